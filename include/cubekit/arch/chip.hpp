@@ -1,0 +1,60 @@
+// The chips, as data. Host code only. The figures are those of CANN 8.1's platform_config files.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/arch/architecture.hpp"
+
+namespace cubekit {
+
+struct Chip {
+    const char* name;
+    Architecture architecture;
+    uint32_t cubeCores;
+    uint32_t vectorCores;  ///< On a coupled chip: those beside the AI cores, which have a vector unit of their own.
+    uint32_t megahertz;
+    uint32_t l2MiB;
+    uint32_t memoryGiB;
+};
+
+inline constexpr Chip kChips[] = {
+    {"Ascend910B1", AtlasA2::kValue, 24, 48, 1850, 192, 64},
+    {"Ascend910B2", AtlasA2::kValue, 24, 48, 1800, 192, 64},
+    {"Ascend910B3", AtlasA2::kValue, 20, 40, 1800, 192, 64},
+    {"Ascend910B4", AtlasA2::kValue, 20, 40, 1500, 96, 32},
+    {"Ascend910B4-1", AtlasA2::kValue, 20, 40, 1500, 168, 32},
+    {"Ascend910_9391", AtlasA2::kValue, 24, 48, 1850, 192, 64},
+    {"Ascend910_9392", AtlasA2::kValue, 24, 48, 1850, 192, 64},
+    {"Ascend910_9381", AtlasA2::kValue, 24, 48, 1800, 192, 64},
+    {"Ascend910_9382", AtlasA2::kValue, 24, 48, 1800, 192, 64},
+    {"Ascend910_9372", AtlasA2::kValue, 20, 40, 1800, 192, 64},
+    {"Ascend910_9362", AtlasA2::kValue, 20, 40, 1500, 168, 32},
+    {"Ascend310P3", Atlas310P::kValue, 8, 7, 1060, 16, 24},
+};
+
+namespace detail {
+
+constexpr char Lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+constexpr bool EqualIgnoringCase(const char* a, const char* b) {
+    while (*a != '\0' && Lower(*a) == Lower(*b)) {
+        ++a;
+        ++b;
+    }
+    return *a == *b;
+}
+
+}  // namespace detail
+
+/// The chip of that name, in any letter case and with or without "Ascend"; null if there is none.
+constexpr const Chip* FindChip(const char* name) {
+    constexpr uint32_t kPrefixLength = sizeof("Ascend") - 1;
+    for (const Chip& chip : kChips) {
+        if (detail::EqualIgnoringCase(chip.name, name) || detail::EqualIgnoringCase(chip.name + kPrefixLength, name)) {
+            return &chip;
+        }
+    }
+    return nullptr;
+}
+
+}  // namespace cubekit

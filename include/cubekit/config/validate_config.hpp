@@ -1,0 +1,125 @@
+// The validator's rules on a config alone, and on its agreement with a plan.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/arch/architecture.hpp"
+#include "cubekit/config/matmul_config.hpp"
+#include "cubekit/config/plan.hpp"
+#include "cubekit/config/status.hpp"
+
+namespace cubekit::detail {
+
+struct FieldValue {
+    Field field;
+    uint64_t value;
+};
+
+/// Breaks `rule` with the first field that is not 0.
+template <uint32_t kCount>
+constexpr Status RefuseAnySet(Rule rule, const FieldValue (&fields)[kCount]) {
+    for (const FieldValue& entry : fields) {
+        if (entry.value != 0) {
+            return {rule, {entry.value}, entry.field};
+        }
+    }
+    return {};
+}
+
+constexpr Status ValidateConfig(const MatmulConfig& c, const Architecture& architecture) {
+    const uint64_t templates = uint64_t{c.doNorm} + c.doBasicBlock + c.doMultiDataLoad + c.doSpecialBasicBlock +
+                               c.doIBShareNorm + c.doSpecialMDL + c.isDynamic;
+    if (templates != 1) {
+        return {Rule::Template, {templates}};
+    }
+    const bool separated = architecture.isSeparated;
+    const FieldValue unsupported[] = {
+        {Field::enableL1CacheUB, separated && c.enableL1CacheUB},
+        {Field::isPerTensor, separated && c.isPerTensor},
+        {Field::hasAntiQuantOffset, separated && c.hasAntiQuantOffset},
+        {Field::intraBlockPartSum, c.intraBlockPartSum},
+        {Field::isCO1Shared, c.isCO1Shared},
+        {Field::enableL1BankConflictOptimise, c.enableL1BankConflictOptimise},
+        {Field::enableRelu, c.enableRelu},
+    };
+    if (const Status status = RefuseAnySet(Rule::NotOnChip, unsupported); !status) {
+        return status;
+    }
+    const FieldValue unimplemented[] = {
+        {Field::doBasicBlock, c.doBasicBlock},
+        {Field::doSpecialBasicBlock, c.doSpecialBasicBlock},
+        {Field::doSpecialMDL, c.doSpecialMDL},
+        {Field::doIBShareNorm, c.doIBShareNorm},
+        {Field::isNBatch, c.isNBatch},
+        {Field::isBiasBatch, !c.isBiasBatch},
+        {Field::doMTE2Preload, c.doMTE2Preload},
+        {Field::baseMN, c.baseMN},
+        {Field::singleCoreMN, c.singleCoreMN},
+        {Field::isPerTensor, c.isPerTensor},
+        {Field::hasAntiQuantOffset, c.hasAntiQuantOffset},
+        {Field::enableReuse, !c.enableReuse},
+        {Field::enableL1CacheUB, c.enableL1CacheUB},
+        {Field::scheduleType, c.scheduleType != ScheduleType::INNER_PRODUCT},
+        {Field::enableDoubleCache, c.enableDoubleCache},
+        {Field::enableStaticPadZeros, c.enableStaticPadZeros},
+        {Field::isPartialOutput, c.isPartialOutput},
+        {Field::enableMixDualMaster, c.enableMixDualMaster},
+        {Field::isA2B2Shared, c.isA2B2Shared},
+        {Field::isEnableChannelSplit, c.isEnableChannelSplit},
+        {Field::enableKdimReorderLoad, c.enableKdimReorderLoad},
+    };
+    return RefuseAnySet(Rule::NotImplemented, unimplemented);
+}
+
+/// A kernel reads fixed values from its config, so a plan that said otherwise would be ignored in silence.
+/// Sizes that `tiling` leaves at 0 agree with anything.
+constexpr Status ValidateAgreement(const MatmulConfig& config, const Tiling& tiling) {
+    const Tiling fixed = WithFixedSizes(tiling, config);
+    const struct {
+        Field field;
+        uint32_t given;
+        uint32_t fixed;
+    } sizes[] = {
+        {Field::singleCoreM, tiling.single.m, fixed.single.m},
+        {Field::singleCoreN, tiling.single.n, fixed.single.n},
+        {Field::singleCoreK, tiling.single.k, fixed.single.k},
+        {Field::baseM, tiling.base.m, fixed.base.m},
+        {Field::baseN, tiling.base.n, fixed.base.n},
+        {Field::baseK, tiling.base.k, fixed.base.k},
+        {Field::stepM, tiling.stepM, fixed.stepM},
+        {Field::stepN, tiling.stepN, fixed.stepN},
+        {Field::stepKa, tiling.stepKa, fixed.stepKa},
+        {Field::stepKb, tiling.stepKb, fixed.stepKb},
+        {Field::depthA1, tiling.depthA1, fixed.depthA1},
+        {Field::depthB1, tiling.depthB1, fixed.depthB1},
+        {Field::swizzle, tiling.swizzle.offset, fixed.swizzle.offset},
+    };
+    for (const auto& size : sizes) {
+        if (size.given != 0 && size.given != size.fixed) {
+            return {Rule::PlanDisagrees, {size.given, size.fixed}, size.field};
+        }
+    }
+    if (tiling.swizzle.offset != 0 && tiling.swizzle.direction != fixed.swizzle.direction) {
+        return {Rule::PlanDisagrees,
+                {static_cast<uint64_t>(tiling.swizzle.direction), static_cast<uint64_t>(fixed.swizzle.direction)},
+                Field::swizzle};
+    }
+    return {};
+}
+
+constexpr Status ValidateAgreement(const MatmulConfig& config, const Switches& given) {
+    const Switches fixed = config.isDynamic ? given : SwitchesOf(config);
+    if (given.kind != fixed.kind) {
+        return {
+            Rule::PlanDisagrees, {given.kind == MatmulTemplate::Mdl, config.doMultiDataLoad}, Field::doMultiDataLoad};
+    }
+    if (given.unitFlag != fixed.unitFlag) {
+        return {Rule::PlanDisagrees, {given.unitFlag, fixed.unitFlag}, Field::enUnitFlag};
+    }
+    if (given.intrinsicsCheck != fixed.intrinsicsCheck) {
+        return {Rule::PlanDisagrees, {given.intrinsicsCheck, fixed.intrinsicsCheck}, Field::intrinsicsCheck};
+    }
+    return {};
+}
+
+}  // namespace cubekit::detail

@@ -1,0 +1,101 @@
+// The validator's rules on a tiling: alignment, depths and buffer capacities.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/arch/architecture.hpp"
+#include "cubekit/config/buffer_use.hpp"
+#include "cubekit/config/plan.hpp"
+#include "cubekit/config/status.hpp"
+#include "cubekit/config/validate_config.hpp"
+
+namespace cubekit::detail {
+
+constexpr Status ValidateSizes(const Tiling& t) {
+    const FieldValue sizes[] = {
+        {Field::singleCoreM, t.single.m}, {Field::singleCoreN, t.single.n},   {Field::baseM, t.base.m},
+        {Field::baseN, t.base.n},         {Field::baseK, t.base.k},           {Field::stepM, t.stepM},
+        {Field::stepN, t.stepN},          {Field::stepKa, t.stepKa},          {Field::stepKb, t.stepKb},
+        {Field::cores, t.cores},          {Field::swizzle, t.swizzle.offset},
+    };
+    for (const FieldValue& size : sizes) {
+        const bool isBase = size.field == Field::baseM || size.field == Field::baseN || size.field == Field::baseK;
+        if (size.value == 0) {
+            return {Rule::ZeroSize, {}, size.field};
+        }
+        if (isBase && size.value > kMaxMmadExtent) {
+            return {Rule::BaseExtent, {size.value, kMaxMmadExtent}, size.field};
+        }
+        if (size.value > kMaxExtent) {
+            return {Rule::Extent, {size.value, kMaxExtent}, size.field};
+        }
+    }
+    const FieldValue counts[] = {{Field::dbL0A, t.dbL0A}, {Field::dbL0B, t.dbL0B}, {Field::dbL0C, t.dbL0C}};
+    for (const FieldValue& count : counts) {
+        if (count.value != 1 && count.value != 2) {
+            return {Rule::DoubleBuffer, {count.value}, count.field};
+        }
+    }
+    return {};
+}
+
+constexpr Status ValidateOperand(Side side, const Plan& plan, const Architecture& architecture) {
+    const bool isA = side == Side::A;
+    const OperandTiling operand = TilingOf(side, isA ? plan.problem.a : plan.problem.b, plan.tiling);
+    // A base block inside a panel must start at the corner of a transposable square.
+    const uint32_t outerAlignment = operand.stepOuter > 1 ? operand.RowAlignment() : kFractalRows;
+    if (operand.baseOuter % outerAlignment != 0) {
+        return {Rule::BaseAlignment, {operand.baseOuter, outerAlignment}, isA ? Field::baseM : Field::baseN};
+    }
+    if (operand.baseK % operand.KAlignment() != 0) {
+        return {Rule::BaseAlignment, {operand.baseK, operand.KAlignment()}, Field::baseK};
+    }
+    // No block is smaller than a fractal. Refusing here also keeps the byte counts below from overflowing.
+    if (operand.PanelBlocks() > architecture.capacity.l1 / kFractalBytes) {
+        const uint64_t blockBytes = BytesOf(operand.type, uint64_t{operand.baseOuter} * operand.baseK);
+        return {Rule::L1Capacity, {Min(operand.PanelBlocks(), kMaxExtent) * blockBytes, architecture.capacity.l1}};
+    }
+    if (operand.depth != operand.PanelBlocks() && operand.depth != 2 * operand.PanelBlocks()) {
+        return {Rule::Depth, {operand.depth, operand.PanelBlocks()}, isA ? Field::depthA1 : Field::depthB1};
+    }
+    const uint64_t panelK = uint64_t{operand.stepK} * operand.baseK;
+    if (plan.switches.kind == MatmulTemplate::Mdl && operand.stepOuter > 1 && panelK < plan.problem.shape.k) {
+        return {Rule::MdlStep, {operand.stepOuter, plan.problem.shape.k, panelK}, isA ? Field::stepM : Field::stepN};
+    }
+    return {};
+}
+
+constexpr Status ValidateCapacity(const BufferBytes& use, const BufferBytes& capacity) {
+    const struct {
+        Rule rule;
+        uint64_t needed;
+        uint64_t available;
+    } buffers[] = {
+        {Rule::L0ACapacity, use.l0a, capacity.l0a}, {Rule::L0BCapacity, use.l0b, capacity.l0b},
+        {Rule::L0CCapacity, use.l0c, capacity.l0c}, {Rule::BiasTableCapacity, use.biasTable, capacity.biasTable},
+        {Rule::UbCapacity, use.ub, capacity.ub},    {Rule::L1Capacity, use.l1, capacity.l1}};
+    for (const auto& buffer : buffers) {
+        if (buffer.needed > buffer.available) {
+            return {buffer.rule, {buffer.needed, buffer.available}};
+        }
+    }
+    return {};
+}
+
+constexpr Status ValidateTiling(const Plan& plan, const Architecture& architecture) {
+    if (const Status status = ValidateSizes(plan.tiling); !status) {
+        return status;
+    }
+    if (plan.tiling.single.k < plan.problem.shape.k) {
+        return {Rule::SingleCoreK, {plan.tiling.single.k, plan.problem.shape.k}};
+    }
+    if (const Status status = ValidateOperand(Side::A, plan, architecture); !status) {
+        return status;
+    }
+    if (const Status status = ValidateOperand(Side::B, plan, architecture); !status) {
+        return status;
+    }
+    return ValidateCapacity(BufferUse(plan, architecture), architecture.capacity);
+}
+
+}  // namespace cubekit::detail
