@@ -1,0 +1,59 @@
+// What the device compiler builds in: keywords, and the global enumerations.
+#pragma once
+
+#if defined(__CCE__) && !defined(CUBEKIT_HOST_BACKEND)
+#error \
+    "This is cubekit's CPU stand-in for a CANN header. Take include/cubekit/ascendc off the include path of device builds."
+#endif
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cubekit/emu/emulator.hpp"
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+#ifndef __NPU_ARCH__
+#define __NPU_ARCH__ 2201
+#endif
+
+#ifndef __global__
+#define __global__
+#endif
+#ifndef __aicore__
+#define __aicore__
+#endif
+#ifndef __forceinline__
+#define __forceinline__ inline
+#endif
+#define __host__
+#define __host_aicore__
+#define __gm__
+#define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
+#define __kfc_workspace__
+#define __inout_pipe__(...)
+#define __in_pipe__(...)
+#define __out_pipe__(...)
+#define __schedmode__(...)
+// NOLINTEND(bugprone-reserved-identifier)
+
+#define GM_ADDR uint8_t*
+
+/// The last parameter of a call that can be reported: the user's source line.
+#define CUBEKIT_CALLER ::cubekit::detail::emu::Site site = ::cubekit::detail::emu::Site::Here()
+
+enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
+
+enum event_t : int32_t { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVENT_ID5, EVENT_ID6, EVENT_ID7 };
+
+enum QuantMode_t { NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8 };
+
+enum pad_t { PAD_NONE };
+
+namespace AscendC {
+namespace emu = ::cubekit::detail::emu;
+}  // namespace AscendC

@@ -1,0 +1,177 @@
+// LoadData in its 2D, transposing and sparse forms, and Fill.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/load_data_3d.hpp"
+#include "cubekit/ascendc/emulated/tensor.hpp"
+
+namespace AscendC {
+
+/// Counts fractals. srcStride runs from start to start, and dstGap from end to start.
+struct LoadData2DParams {
+    LoadData2DParams() = default;
+    LoadData2DParams(uint16_t start, uint8_t repeats, uint16_t stride, uint8_t reserved, uint16_t gap, bool transposes,
+                     uint8_t descends)
+        : startIndex(start),
+          dstGap(gap),
+          srcStride(stride),
+          ifTranspose(transposes),
+          repeatTimes(repeats),
+          sid(reserved),
+          addrMode(descends) {}
+
+    uint16_t startIndex = 0;
+    uint16_t dstGap = 0;
+    uint16_t srcStride = 0;
+    bool ifTranspose = false;
+    uint8_t repeatTimes = 0;
+    uint8_t sid = 0;  ///< Reserved by the vendor.
+    uint8_t addrMode = 0;
+};
+using LoadData2dParams = LoadData2DParams;
+
+/// The source counts squares, and the destination fractals.
+struct LoadData2dTransposeParams {
+    LoadData2dTransposeParams() = default;
+    LoadData2dTransposeParams(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap, uint16_t fractalGap,
+                              uint8_t descends = 0)
+        : startIndex(start),
+          repeatTimes(repeats),
+          srcStride(stride),
+          dstGap(gap),
+          dstFracGap(fractalGap),
+          addrMode(descends) {}
+
+    uint16_t startIndex = 0;
+    uint8_t repeatTimes = 0;
+    uint16_t srcStride = 0;
+    uint16_t dstGap = 0;
+    uint16_t dstFracGap = 0;
+    uint8_t addrMode = 0;
+};
+
+template <class T>
+struct InitConstValueParams {
+    InitConstValueParams() = default;
+    InitConstValueParams(uint16_t repeats, uint16_t blocks, uint16_t gap, T value)
+        : repeatTimes(repeats), blockNum(blocks), dstGap(gap), initValue(value) {}
+    InitConstValueParams(uint16_t repeats, T value) : repeatTimes(repeats), initValue(value) {}
+
+    uint16_t repeatTimes = 0;
+    uint16_t blockNum = 0;
+    uint16_t dstGap = 0;
+    T initValue = 0;
+};
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+inline constexpr int64_t kFractal = kFractalBytes;
+
+inline void LoadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params,
+                         uint32_t elementBits, Site site) {
+    if (dst.space != Space::L1) {
+        RequireL0(dst, "LoadData", site);
+    }
+    const Loop repeats{params.repeatTimes, (params.dstGap + 1) * kFractal,
+                       params.srcStride * (params.addrMode != 0 ? -kFractal : kFractal)};
+    const Operand first = src.At(params.startIndex * kFractal);
+    if (!params.ifTranspose) {
+        Issue(Copy{"LoadData", dst, first, kFractal, {repeats}}, site);
+        return;
+    }
+    // The coupled chip transposes int4 in squares of 64 x 64 here, which cubekit does not emulate.
+    if (elementBits != 16 || src.space != Space::L1) {
+        Fail(FindingKind::Unsupported, site,
+             "LoadData: ifTranspose needs 16-bit elements in L1; these have {} bits and are in {}. Use "
+             "LoadDataWithTranspose",
+             {elementBits, NameOf(src.space)});
+    }
+    Issue(TransposingLoad{"LoadData", dst, first, elementBits, repeats, 0}, site);
+}
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+template <class T>
+void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& params, CUBEKIT_CALLER) {
+    emu::LoadFractals(emu::OperandOf(dst, site), emu::OperandIn(emu::Space::L1, src, "LoadData", "src", site), params,
+                      emu::kBitsOf<T>, site);
+}
+
+template <class T>
+void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& params, CUBEKIT_CALLER) {
+    emu::LoadFractals(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, emu::kBitsOf<T>, site);
+}
+
+template <class T>
+void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                           const LoadData2dTransposeParams& params, CUBEKIT_CALLER) {
+    static_assert(emu::kBitsOf<T> <= 32, "LoadDataWithTranspose takes elements of up to 32 bits");
+    constexpr const char* kName = "LoadDataWithTranspose";
+    constexpr int64_t kSquare = emu::kFractal * (emu::kBitsOf<T> == 16 ? 1 : emu::kBitsOf<T> == 4 ? 4 : 2);
+    emu::RequireArchitecture(true, site, kName);
+    const emu::Operand to = emu::kBitsOf<T> == 4 ? emu::OperandIn(emu::Space::L0B, dst, kName, "an int4 dst", site)
+                                                 : emu::OperandOf(dst, site);
+    emu::RequireL0(to, kName, site);
+    emu::Issue(emu::TransposingLoad{kName,
+                                    to,
+                                    emu::OperandOf(src, site).At(params.startIndex * kSquare),
+                                    emu::kBitsOf<T>,
+                                    {params.repeatTimes, (params.dstGap + 1) * emu::kFractal,
+                                     params.srcStride * (params.addrMode != 0 ? -kSquare : kSquare)},
+                                    (params.dstFracGap + 1) * emu::kFractal},
+               site);
+}
+
+/// As the reference says, only startIndex and repeatTimes count.
+template <class T = int8_t, class U = uint8_t>
+void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& idx,
+                        const LoadData2dParams& params, CUBEKIT_CALLER) {
+    static_assert(emu::kIsOneOf<T, int8_t> && emu::kIsOneOf<U, uint8_t>, "sparse values are int8_t, indices uint8_t");
+    constexpr const char* kName = "LoadDataWithSparse";
+    constexpr int64_t kIndices = emu::kFractal / 4;
+    const emu::Operand to = emu::OperandIn(emu::Space::L0B, dst, kName, "dst", site);
+    emu::Issue(emu::Copy{kName,
+                         {emu::Space::SparseIndex, to.address / 4},
+                         emu::OperandOf(idx, site).At(params.startIndex * kIndices),
+                         uint64_t{params.repeatTimes} * kIndices},
+               site);
+    emu::Issue(emu::Copy{kName, to, emu::OperandOf(src, site).At(params.startIndex * emu::kFractal),
+                         uint64_t{params.repeatTimes} * emu::kFractal},
+               site);
+}
+
+template <class T>
+void Fill(const LocalTensor<T>& dst, const InitConstValueParams<PrimT<T>>& params, CUBEKIT_CALLER) {
+    static_assert(emu::kBitsOf<T> == 16 || emu::kBitsOf<T> == 32, "Fill takes elements of 16 or 32 bits");
+    constexpr int64_t kLimit = 32767;
+    const emu::Operand to = emu::OperandOf(dst, site);
+    if (to.space != emu::Space::L1) {
+        emu::RequireL0(to, "Fill", site);
+    }
+    emu::RequireRange(site, "Fill", "repeatTimes", params.repeatTimes, 0, kLimit);
+    emu::RequireRange(site, "Fill", "blockNum", params.blockNum, 0, kLimit);
+    emu::RequireRange(site, "Fill", "dstGap", params.dstGap, 0, kLimit);
+    const auto word = static_cast<uint32_t>(emu::ToWord(params.initValue) * (emu::kBitsOf<T> == 16 ? 0x10001 : 1));
+    if (!emu::State().architecture.isSeparated) {  // There a repeat is always one fractal, with no gap.
+        emu::Issue(emu::Fill{to, uint64_t{params.repeatTimes} * emu::kFractal, {}, word}, site);
+        return;
+    }
+    const int64_t unit = to.space == emu::Space::L1 ? cubekit::kBlockBytes : emu::kFractal;
+    emu::Issue(emu::Fill{to,
+                         static_cast<uint64_t>(params.blockNum * unit),
+                         {params.repeatTimes, (params.blockNum + params.dstGap) * unit},
+                         word},
+               site);
+}
+
+template <class T>
+void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<PrimT<T>>& params, CUBEKIT_CALLER) {
+    Fill(dst, params, site);
+}
+
+}  // namespace AscendC

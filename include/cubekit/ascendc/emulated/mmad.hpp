@@ -1,0 +1,178 @@
+// Mmad and its modes.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/tensor.hpp"
+
+namespace AscendC {
+
+struct MmadParams {
+    MmadParams() = default;
+    MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, bool accumulates, int32_t offset, bool sparse,
+               bool winogradA, bool winogradB)
+        : m(rows),
+          n(columns),
+          k(depth),
+          isBias(accumulates),
+          fmOffset(offset),
+          enSsparse(sparse),
+          enWinogradA(winogradA),
+          enWinogradB(winogradB) {}
+    MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, uint8_t flag, bool startsFromBias, bool startsFromZero)
+        : m(rows),
+          n(columns),
+          k(depth),
+          unitFlag(flag),
+          cmatrixSource(startsFromBias),
+          cmatrixInitVal(startsFromZero) {}
+
+    uint16_t m = 0;
+    uint16_t n = 0;
+    uint16_t k = 0;
+    bool isBias = false;  ///< An old spelling of cmatrixInitVal = false.
+    // The chip takes no notice of these four.
+    int32_t fmOffset = 0;
+    bool enSsparse = false;
+    bool enWinogradA = false;
+    bool enWinogradB = false;
+    uint8_t unitFlag = 0;
+    bool kDirectionAlign = false;
+    bool cmatrixSource = false;
+    bool cmatrixInitVal = true;
+};
+
+enum class HF32Mode { ENABLE, DISABLE };
+enum class HF32TransMode { NEAREST_ZERO, NEAREST_EVEN };
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+inline UnitFlag UnitFlagOf(uint8_t value, const char* call, Site site) {
+    if (value != 0) {
+        RequireRange(site, call, "unitFlag", value, 2, 3);
+        RequireArchitecture(true, site, "the unit flag");
+    }
+    return static_cast<UnitFlag>(value);
+}
+
+inline Mmad::Start StartOf(const AscendC::MmadParams& params) {
+    if (params.cmatrixInitVal && !params.isBias) {
+        return Mmad::Start::Zero;
+    }
+    return params.cmatrixSource ? Mmad::Start::Bias : Mmad::Start::Accumulator;
+}
+
+/// Completes an Mmad whose operands and types are set.
+inline void IssueMmad(Mmad mmad, const AscendC::MmadParams& params, Site site) {
+    RequireRange(site, "Mmad", "m", params.m, 0, kMaxMmadExtent);
+    RequireRange(site, "Mmad", "n", params.n, 0, kMaxMmadExtent);
+    RequireRange(site, "Mmad", "k", params.k, 0, kMaxMmadExtent);
+    if (mmad.typeA == DataType::F32 || mmad.typeA == DataType::BF16 || mmad.isSparse) {
+        RequireArchitecture(true, site, "Mmad of float, bfloat16_t or sparse operands");
+    } else if (mmad.typeA == DataType::U8) {
+        RequireArchitecture(false, site, "Mmad of uint8_t");
+    }
+    if (mmad.start == Mmad::Start::Bias) {
+        RequireArchitecture(true, site, "the bias table");
+    }
+    const CoreState& state = State();
+    mmad.m = params.m;
+    mmad.n = params.n;
+    mmad.k = params.k;
+    mmad.unitFlag = UnitFlagOf(params.unitFlag, "Mmad", site);
+    mmad.isKPaddedTo16 = params.kDirectionAlign;
+    mmad.hf32 = !state.usesHf32 ? Hf32::Off : state.hf32TiesAway ? Hf32::TiesAway : Hf32::TiesToEven;
+    Issue(mmad, site);
+}
+
+template <class C, class A, class B>
+Mmad MmadOf(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a, const AscendC::LocalTensor<B>& b,
+            const AscendC::MmadParams& params, Site site) {
+    constexpr bool kAreAlike = TypeOf<A>() == TypeOf<B>() || (kIsOneOf<A, uint8_t> && kIsOneOf<B, int8_t>);
+    static_assert(kAreAlike && kIsOneOf<A, half, bfloat16_t, float, int8_t, uint8_t, int4b_t> &&
+                      TypeOf<C>() == AccumulatorOf(TypeOf<A>()),
+                  "Mmad multiplies half, bfloat16_t or float into float, and int8_t or int4b_t into int32_t");
+    Mmad mmad{};
+    mmad.c = OperandIn(Space::L0C, c, "Mmad", "dst", site);
+    mmad.a = OperandIn(Space::L0A, a, "Mmad", "fm", site);
+    mmad.b = OperandIn(Space::L0B, b, "Mmad", "filter", site);
+    mmad.bias = {Space::BiasTable};
+    mmad.typeA = TypeOf<A>();
+    mmad.typeB = TypeOf<B>();
+    mmad.start = StartOf(params);
+    return mmad;
+}
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+template <class T, class U, class S>
+void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const MmadParams& params,
+          CUBEKIT_CALLER) {
+    emu::IssueMmad(emu::MmadOf(dst, fm, filter, params, site), params, site);
+}
+
+/// The bias tensor's position takes the place of cmatrixSource. cmatrixInitVal must still be false for it to count.
+template <class T, class U, class S, class V>
+void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias,
+          const MmadParams& params, CUBEKIT_CALLER) {
+    emu::RequireArchitecture(true, site, "Mmad with a bias tensor");
+    emu::Mmad mmad = emu::MmadOf(dst, fm, filter, params, site);
+    const bool isAccumulator = emu::OperandOf(bias, site).space == emu::Space::L0C;
+    if (!isAccumulator) {
+        mmad.bias = emu::OperandIn(emu::Space::BiasTable, bias, "Mmad", "bias", site);
+    }
+    if (mmad.start != emu::Mmad::Start::Zero) {
+        mmad.start = isAccumulator ? emu::Mmad::Start::Accumulator : emu::Mmad::Start::Bias;
+    }
+    emu::IssueMmad(mmad, params, site);
+}
+
+template <class T = int32_t, class U = int8_t>
+void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<U>& filter,
+                    const MmadParams& params, CUBEKIT_CALLER) {
+    static_assert(emu::kIsOneOf<U, int8_t>, "MmadWithSparse multiplies int8_t");
+    emu::Mmad mmad = emu::MmadOf(dst, fm, filter, params, site);
+    mmad.isSparse = true;
+    emu::IssueMmad(mmad, params, site);
+}
+
+inline void SetHF32Mode(bool enabled, CUBEKIT_CALLER) {
+    emu::RequireArchitecture(true, site, "SetHF32Mode");
+    emu::State().usesHf32 = enabled;
+}
+inline void SetHF32Mode(HF32Mode mode, CUBEKIT_CALLER) { SetHF32Mode(mode == HF32Mode::ENABLE, site); }
+
+inline void SetHF32TransMode(bool tiesAway) { emu::State().hf32TiesAway = tiesAway; }
+inline void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
+
+// The order in which the cube unit visits fractals changes time on the chip, and no value.
+inline void SetMMLayoutTransform(bool /*isRowMajor*/) {}
+inline void SetMMRowMajor() {}
+inline void SetMMColumnMajor() {}
+
+/// Coupled chips: spreads each 16 elements over the 16 rows of a fractal.
+template <class T, class U>
+void BroadCastVecToMM(const LocalTensor<T>& dst, const LocalTensor<U>& src, int32_t blockCount, uint8_t blockLen,
+                      uint8_t srcGap, uint8_t dstGap, CUBEKIT_CALLER) {
+    static_assert(emu::TypeOf<T>() == emu::TypeOf<U>() && emu::kIsOneOf<T, half, float, int32_t>,
+                  "BroadCastVecToMM takes half, float or int32_t");
+    constexpr const char* kName = "BroadCastVecToMM";
+    constexpr int64_t kRow = int64_t{BLOCK_CUBE} * emu::kBytesOf<T>;
+    constexpr int64_t kFractal = kRow * BLOCK_CUBE;
+    emu::RequireRange(site, kName, "blockCount", blockCount, 1, 255);
+    emu::Issue(emu::Copy{kName,
+                         emu::OperandIn(emu::Space::L0C, dst, kName, "dst", site),
+                         emu::OperandOf(src, site),
+                         kRow,
+                         {{BLOCK_CUBE, kRow, 0},
+                          {blockLen, kFractal, kRow},
+                          {static_cast<uint32_t>(blockCount), (blockLen + dstGap) * kFractal,
+                           blockLen * kRow + int64_t{srcGap} * ONE_BLK_SIZE}}},
+               site);
+}
+
+}  // namespace AscendC

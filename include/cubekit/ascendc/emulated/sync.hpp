@@ -1,0 +1,124 @@
+// Events, barriers and cross-core flags.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/language.hpp"
+
+// clang-format off
+#define CUBEKIT_HARD_EVENTS(EVENT) \
+    EVENT(MTE2, MTE1) EVENT(MTE1, MTE2) EVENT(MTE1, M) EVENT(M, MTE1) EVENT(MTE2, V) EVENT(V, MTE2) EVENT(MTE3, V) \
+    EVENT(V, MTE3) EVENT(M, V) EVENT(V, M) EVENT(V, V) EVENT(MTE3, MTE1) EVENT(MTE1, MTE3) EVENT(MTE1, V) \
+    EVENT(MTE2, M) EVENT(M, MTE2) EVENT(V, MTE1) EVENT(M, FIX) EVENT(FIX, M) EVENT(MTE3, MTE2) EVENT(MTE2, MTE3) \
+    EVENT(S, V) EVENT(V, S) EVENT(S, MTE2) EVENT(MTE2, S) EVENT(S, MTE3) EVENT(MTE3, S) EVENT(MTE2, FIX) \
+    EVENT(FIX, MTE2) EVENT(FIX, S) EVENT(M, S) EVENT(FIX, MTE3) EVENT(MTE1, FIX) EVENT(FIX, MTE1) EVENT(FIX, FIX)
+// clang-format on
+
+namespace AscendC {
+
+enum class HardEvent : uint8_t {
+#define CUBEKIT_EVENT_NAME(from, to) from##_##to,
+    CUBEKIT_HARD_EVENTS(CUBEKIT_EVENT_NAME)
+#undef CUBEKIT_EVENT_NAME
+        MAX
+};
+
+using TEventID = int8_t;
+constexpr TEventID INVALID_TEVENTID = -1;
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+constexpr Pipe PipeOf(pipe_t pipe) {
+    return pipe == PIPE_FIX ? Pipe::Fix : pipe == PIPE_ALL ? Pipe::All : static_cast<Pipe>(pipe);
+}
+
+struct PipePair {
+    Pipe from;
+    Pipe to;
+};
+
+constexpr PipePair PipesOf(AscendC::HardEvent event) {
+    constexpr PipePair kPairs[] = {
+#define CUBEKIT_EVENT_PIPES(from, to) {PipeOf(PIPE_##from), PipeOf(PIPE_##to)},
+        CUBEKIT_HARD_EVENTS(CUBEKIT_EVENT_PIPES)
+#undef CUBEKIT_EVENT_PIPES
+    };
+    return kPairs[static_cast<uint8_t>(event)];
+}
+
+inline void IssueEvent(Sync::Kind kind, PipePair pipes, int32_t id, Site site) {
+    RequireRange(site, kind == Sync::Kind::SetEvent ? "SetFlag" : "WaitFlag", "eventID", id, 0, kEventIds - 1);
+    Issue(Sync{kind, pipes.from, pipes.to, static_cast<uint32_t>(id)}, site);
+}
+
+inline void IssueBarrier(Pipe pipe, Site site) { Issue(Sync{Sync::Kind::Barrier, pipe}, site); }
+
+inline void SetCrossCoreFlag(FlagMode mode, Pipe pipe, uint32_t id, Site site) {
+    RequireArchitecture(true, site, "CrossCoreSetFlag");
+    Issue(Sync{Sync::Kind::SetFlag, pipe, Pipe::S, id % kFlagIds, mode}, site);
+}
+
+inline void WaitCrossCoreFlag(uint32_t id, Site site) {
+    RequireArchitecture(true, site, "CrossCoreWaitFlag");
+    Issue(Sync{Sync::Kind::WaitFlag, Pipe::S, Pipe::S, id % kFlagIds}, site);
+}
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+template <HardEvent kEvent>
+void SetFlag(int32_t eventID, CUBEKIT_CALLER) {
+    emu::IssueEvent(emu::Sync::Kind::SetEvent, emu::PipesOf(kEvent), eventID, site);
+}
+
+template <HardEvent kEvent>
+void WaitFlag(int32_t eventID, CUBEKIT_CALLER) {
+    emu::IssueEvent(emu::Sync::Kind::WaitEvent, emu::PipesOf(kEvent), eventID, site);
+}
+
+template <pipe_t kFrom, pipe_t kTo>
+class TQueSync {
+    static_assert(kFrom != PIPE_ALL && kTo != PIPE_ALL, "an event joins two single pipes");
+
+public:
+    void SetFlag(TEventID id, CUBEKIT_CALLER) {
+        emu::IssueEvent(emu::Sync::Kind::SetEvent, {emu::PipeOf(kFrom), emu::PipeOf(kTo)}, id, site);
+    }
+    void WaitFlag(TEventID id, CUBEKIT_CALLER) {
+        emu::IssueEvent(emu::Sync::Kind::WaitEvent, {emu::PipeOf(kFrom), emu::PipeOf(kTo)}, id, site);
+    }
+};
+
+template <pipe_t kPipe>
+void PipeBarrier(CUBEKIT_CALLER) {
+    static_assert(kPipe != PIPE_S, "the scalar pipe orders itself, and the chip faults on a barrier for it");
+    emu::IssueBarrier(emu::PipeOf(kPipe), site);
+}
+
+template <uint8_t kModeId, pipe_t kPipe>
+void CrossCoreSetFlag(uint16_t flagId, CUBEKIT_CALLER) {
+    static_assert(kModeId <= 2, "A2 and A3 have cross-core modes 0, 1 and 2");
+    static_assert(kPipe != PIPE_ALL, "a cross-core flag is set on one pipe");
+    emu::SetCrossCoreFlag(static_cast<emu::FlagMode>(kModeId), emu::PipeOf(kPipe), flagId, site);
+}
+
+/// As on A2 and A3, the template arguments have no effect: the wait holds back every later instruction.
+template <uint8_t kModeId = 0, pipe_t kPipe = PIPE_S>
+void CrossCoreWaitFlag(uint16_t flagId, CUBEKIT_CALLER) {
+    emu::WaitCrossCoreFlag(flagId, site);
+}
+
+template <pipe_t kPipe>
+void NotifyEvent(uint16_t flagId, CUBEKIT_CALLER) {
+    CrossCoreSetFlag<2, kPipe>(flagId, site);
+}
+
+template <pipe_t kPipe = PIPE_S>
+void WaitEvent(uint16_t flagId, CUBEKIT_CALLER) {
+    emu::WaitCrossCoreFlag(flagId, site);
+}
+
+}  // namespace AscendC

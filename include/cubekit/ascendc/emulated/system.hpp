@@ -1,0 +1,95 @@
+// Which core this is, and its persistent state.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/language.hpp"
+
+namespace AscendC {
+
+constexpr int32_t MIX = 0;
+constexpr int32_t AIC = 1;
+constexpr int32_t AIV = 2;
+
+inline int64_t GetBlockNum() { return emu::State().identity.groups; }
+inline int64_t GetBlockIdx() { return emu::State().identity.Index(); }
+inline int64_t GetSubBlockIdx() { return emu::State().identity.subBlock; }
+inline int64_t GetSubBlockNum() { return emu::State().identity.subBlocks; }
+inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
+inline int64_t GetTaskRation() { return GetSubBlockNum(); }
+constexpr int16_t GetDataBlockSizeInBytes() { return cubekit::kBlockBytes; }
+
+inline void InitSocState() {
+    emu::CoreState& state = emu::State();
+    state.atomic.op = emu::AtomicOp::None;
+    state.isMaskCounter = false;
+    state.mask[0] = state.mask[1] = ~uint64_t{0};
+    state.imagePadding = 0;
+}
+
+enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
+
+template <SaturationMode kMode>
+void SetSaturationFlag(bool saturates, CUBEKIT_CALLER) {
+    static_assert(kMode == SaturationMode::FLOAT || kMode == SaturationMode::CAST, "A2 and A3 have FLOAT and CAST");
+    emu::RequireArchitecture(true, site, "SetSaturationFlag");
+    (kMode == SaturationMode::FLOAT ? emu::State().saturatesFloats : emu::State().saturatesCasts) = saturates;
+}
+
+template <SaturationMode kMode>
+bool GetSaturationFlag() {
+    static_assert(kMode == SaturationMode::FLOAT || kMode == SaturationMode::CAST, "A2 and A3 have FLOAT and CAST");
+    return kMode == SaturationMode::FLOAT ? emu::State().saturatesFloats : emu::State().saturatesCasts;
+}
+
+template <int8_t kStartBit, int8_t kEndBit>
+void SetCtrlSpr(int64_t value, CUBEKIT_CALLER) {
+    static_assert(kStartBit == 48 && kEndBit == 48, "A2 and A3 offer only bit 48 of CTRL");
+    SetSaturationFlag<SaturationMode::FLOAT>((value & 1) == 0, site);
+}
+
+template <int8_t kStartBit, int8_t kEndBit>
+int64_t GetCtrlSpr() {
+    static_assert(kStartBit == 48 && kEndBit == 48, "A2 and A3 offer only bit 48 of CTRL");
+    return GetSaturationFlag<SaturationMode::FLOAT>() ? 0 : 1;
+}
+
+struct AscendCUtils {
+    static void SetOverflow(uint64_t keepsInfinities, CUBEKIT_CALLER) {
+        SetSaturationFlag<SaturationMode::FLOAT>(keepsInfinities == 0, site);
+    }
+};
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+/// Both units of a coupled chip count as neither AIC nor AIV.
+inline int32_t CoreType() {
+    const CoreState& state = State();
+    if (!state.architecture.isSeparated) {
+        return AscendC::MIX;
+    }
+    return state.identity.kind == CoreKind::Cube ? AscendC::AIC : AscendC::AIV;
+}
+
+/// A global variable of the device language whose value depends on the running core.
+template <class T, T (*kRead)()>
+struct CoreVariable {
+    operator T() const { return kRead(); }  // NOLINT(google-explicit-constructor)
+};
+
+inline int64_t GroupIndex() { return State().identity.group; }
+
+}  // namespace cubekit::detail::emu
+
+// NOLINTBEGIN(readability-identifier-naming)
+inline constexpr cubekit::detail::emu::CoreVariable<int32_t, cubekit::detail::emu::CoreType> g_coreType;
+inline constexpr cubekit::detail::emu::CoreVariable<int64_t, cubekit::detail::emu::GroupIndex> block_idx;
+inline constexpr cubekit::detail::emu::CoreVariable<int64_t, AscendC::GetBlockNum> block_num;
+// NOLINTEND(readability-identifier-naming)
+
+#define ASCEND_IS_AIC (g_coreType == ::AscendC::AIC)
+#define ASCEND_IS_AIV (g_coreType == ::AscendC::AIV)
+#define ASCEND_IS_NOT_AIC (g_coreType != ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV (g_coreType != ::AscendC::AIV)

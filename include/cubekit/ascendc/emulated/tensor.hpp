@@ -1,0 +1,293 @@
+// LocalTensor and GlobalTensor: views that own nothing.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/element_types.hpp"
+#include "cubekit/ascendc/emulated/position.hpp"
+
+#ifndef K_MAX_SHAPE_DIM
+#define K_MAX_SHAPE_DIM 8
+#endif
+
+namespace AscendC {
+
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
+enum class CacheRwMode { READ = 1, WRITE, RW };
+
+/// Its size does not follow K_MAX_SHAPE_DIM, so files that set that differently still link.
+struct ShapeInfo {
+    ShapeInfo() = default;
+    ShapeInfo(uint8_t rank, const uint32_t extents[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(rank, extents, rank, extents, format) {}
+    ShapeInfo(uint8_t rank, const uint32_t extents[], uint8_t originalRank, const uint32_t originalExtents[],
+              DataFormat format, CUBEKIT_CALLER)
+        : shapeDim(rank), originalShapeDim(originalRank), dataFormat(format) {
+        emu::RequireRange(site, "ShapeInfo", "the rank", rank > originalRank ? rank : originalRank, 0, K_MAX_DIM);
+        __builtin_memcpy(shape, extents, rank * sizeof(uint32_t));
+        __builtin_memcpy(originalShape, originalExtents, originalRank * sizeof(uint32_t));
+    }
+
+    uint8_t shapeDim = 0;
+    uint8_t originalShapeDim = 0;
+    DataFormat dataFormat = DataFormat::ND;
+    uint32_t shape[K_MAX_DIM] = {};
+    uint32_t originalShape[K_MAX_DIM] = {};
+};
+
+inline uint64_t GetShapeSize(const ShapeInfo& info) {
+    uint64_t size = 1;
+    for (uint8_t axis = 0; axis < info.shapeDim; ++axis) {
+        size *= info.shape[axis];
+    }
+    return size;
+}
+
+using TBufHandle = uint8_t*;
+using TTagType = int32_t;
+
+struct TBuffAddr {
+    uint32_t dataLen = 0;  ///< Bytes.
+    uint32_t bufferAddr = 0;
+    TBufHandle bufferHandle = nullptr;
+    uint8_t logicPos = static_cast<uint8_t>(TPosition::MAX);
+};
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+inline Operand OperandOf(const AscendC::TBuffAddr& address, Site site) {
+    const Space space = SpaceOf(static_cast<AscendC::TPosition>(address.logicPos));
+    if (space == Space::Gm) {
+        Fail(FindingKind::Parameter, site, "a LocalTensor is used that was never given a place in an on-chip buffer");
+    }
+    return {space, address.bufferAddr, address.dataLen};
+}
+
+/// Scalar access to element `index` of a tensor of T.
+template <class T>
+struct ScalarView {
+    static constexpr uint32_t kBits = kBitsOf<T>;
+
+    T Load(const char* name, Site site) const {
+        uint64_t word = 0;
+        Issue(ScalarAccess{name, At(), sizeof(T), &word, nullptr}, site);
+        return FromWord<T>(kBits == 4 ? word >> index % 2 * 4 & 0xf : word);
+    }
+
+    void Store(const char* name, T value, Site site) const {
+        uint64_t word = ToWord(value);
+        if constexpr (kBits == 4) {
+            const uint64_t other = ToWord(ScalarView{base, index ^ 1}.Load(name, site));
+            word = index % 2 == 0 ? word | other << 4 : word << 4 | other;
+        }
+        Issue(ScalarAccess{name, At(), sizeof(T), nullptr, &word}, site);
+    }
+
+    /// What is done through the reference cannot be seen, so it counts as a load.
+    T& Reference(Site site) const {
+        Issue(ScalarAccess{"operator()", At(), sizeof(T), nullptr, nullptr}, site);
+        return *reinterpret_cast<T*>(HostAddress(At()));
+    }
+
+    Operand At() const { return base.At(static_cast<int64_t>(kBits == 4 ? index / 2 : index * sizeof(T))); }
+
+    Operand base;
+    uint64_t index;
+};
+
+/// A queue's record of one block. The user's tag is kept here, so that it survives EnQue and DeQue.
+struct BlockRecord {
+    enum class Stage : uint8_t { Free, Allocated, Queued, Dequeued };
+
+    uint32_t address = 0;
+    uint32_t bytes = 0;
+    Stage stage = Stage::Free;
+    Sync filled;  ///< The waits that its next DeQue and its next AllocTensor owe, if any.
+    Sync freed;
+    AscendC::TTagType tag = -1;
+};
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+template <class T>
+class LocalTensor {
+public:
+    using PrimType = PrimT<T>;
+
+    LocalTensor() = default;
+    explicit LocalTensor(const TBuffAddr& address) : address_(address) {}
+
+    /// `address` is in bytes, and `size` in elements.
+    LocalTensor(TPosition position, uint32_t address, uint32_t size, CUBEKIT_CALLER)
+        : address_{BytesOf(size), address, nullptr, static_cast<uint8_t>(position)} {
+        const emu::Space space = emu::OperandOf(address_, site).space;
+        const uint64_t capacity = emu::CapacityOf(space, emu::State().architecture.capacity);
+        const uint64_t end = address + uint64_t{size} * kBits / 8;
+        if (end > capacity) {
+            emu::Fail(emu::FindingKind::Capacity, site,
+                      "a LocalTensor at bytes {} to {} does not fit the {} bytes of {}",
+                      {address, end, capacity, NameOf(space)});
+        }
+    }
+
+    /// For a TensorTrait, which knows its position and its size.
+    template <class Trait = T, class = typename Trait::LiteType>
+    explicit LocalTensor(uint32_t address, const typename Trait::LiteLayoutType& layout = {}, CUBEKIT_CALLER)
+        : LocalTensor(Trait::tPos, address, static_cast<uint32_t>(layout.GetSize()), site) {}
+
+    LocalTensor operator[](uint32_t offset) const {
+        const uint32_t bytes = BytesOf(offset);
+        LocalTensor rest = *this;
+        rest.address_.bufferAddr += bytes;
+        rest.address_.dataLen = bytes < address_.dataLen ? address_.dataLen - bytes : 0;
+        return rest;
+    }
+
+    template <class U>
+    LocalTensor<U> ReinterpretCast() const {
+        LocalTensor<U> cast(address_);
+        cast.SetShapeInfo(shape_);
+        return cast;
+    }
+
+    PrimType GetValue(uint32_t index, CUBEKIT_CALLER) const { return View(index, site).Load("GetValue", site); }
+
+    template <class S>
+    void SetValue(uint32_t index, S value, CUBEKIT_CALLER) const {
+        View(index, site).Store("SetValue", static_cast<PrimType>(value), site);
+    }
+
+    PrimType& operator()(uint32_t index, CUBEKIT_CALLER) const { return View(index, site).Reference(site); }
+
+    /// A host address, so that a kernel can cast it to a pointer. On the chip it is the offset in the buffer.
+    uint64_t GetPhyAddr(uint32_t offset = 0, CUBEKIT_CALLER) const {
+        return reinterpret_cast<uint64_t>(emu::HostAddress(emu::OperandOf(address_, site))) + BytesOf(offset);
+    }
+
+    uint32_t GetSize() const { return static_cast<uint32_t>(uint64_t{address_.dataLen} * 8 / kBits); }
+    void SetSize(uint32_t size) { address_.dataLen = BytesOf(size); }
+    uint32_t GetLength() const { return address_.dataLen; }
+    void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
+    int32_t GetPosition() const { return address_.logicPos; }
+    TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
+    void SetAddr(const TBuffAddr& address) { address_ = address; }
+    void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
+    ShapeInfo GetShapeInfo() const { return shape_; }
+    void SetUserTag(TTagType tag, CUBEKIT_CALLER) { Record(site).tag = tag; }
+    TTagType GetUserTag(CUBEKIT_CALLER) const { return Record(site).tag; }
+
+    template <class S>
+    void SetAddrWithOffset(LocalTensor<S>& source, uint32_t offset) {
+        address_ = source[offset].address_;
+    }
+
+    /// Takes the result of an operator on two tensors, such as `a + b`.
+    template <class Expression, class = typename Expression::IsTensorExpression>
+    LocalTensor& operator=(const Expression& expression) {
+        expression.EvaluateInto(*this);
+        return *this;
+    }
+
+    TBuffAddr address_;  // NOLINT(readability-identifier-naming): public, and so named, in the vendor's class.
+
+private:
+    static constexpr uint32_t kBits = emu::kBitsOf<T>;
+
+    static uint32_t BytesOf(uint32_t elements) { return static_cast<uint32_t>(uint64_t{elements} * kBits / 8); }
+
+    emu::ScalarView<PrimType> View(uint32_t index, emu::Site site) const {
+        const emu::Operand base = emu::OperandOf(address_, site);
+        if (base.space != emu::Space::Ub) {
+            emu::Fail(emu::FindingKind::Unsupported, site, "the scalar unit reaches only UB and GM, not {}",
+                      {NameOf(base.space)});
+        }
+        return {base, index};
+    }
+
+    emu::BlockRecord& Record(emu::Site site) const {
+        if (address_.bufferHandle == nullptr) {
+            emu::Fail(emu::FindingKind::Queue, site, "only a tensor from a queue or a TBuf has a user tag");
+        }
+        return *reinterpret_cast<emu::BlockRecord*>(address_.bufferHandle);
+    }
+
+    ShapeInfo shape_;
+};
+
+template <class T>
+class GlobalTensor {
+public:
+    using PrimType = PrimT<T>;
+
+    /// A size of 0 is unknown.
+    void SetGlobalBuffer(PrimType* buffer, uint64_t size = 0) {
+        address_ = reinterpret_cast<uint64_t>(buffer);
+        size_ = size;
+    }
+
+    GlobalTensor operator[](uint64_t offset) const {
+        GlobalTensor rest = *this;
+        rest.address_ += BytesOf(offset);
+        rest.size_ = offset < size_ ? size_ - offset : 0;
+        return rest;
+    }
+
+    PrimType GetValue(uint64_t index, CUBEKIT_CALLER) const { return View(index).Load("GetValue", site); }
+    void SetValue(uint64_t index, PrimType value, CUBEKIT_CALLER) const { View(index).Store("SetValue", value, site); }
+    PrimType& operator()(uint64_t index, CUBEKIT_CALLER) const { return View(index).Reference(site); }
+
+    const PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
+    PrimType* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<PrimType*>(address_ + BytesOf(offset)); }
+    uint64_t GetSize() const { return size_; }
+    void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
+    ShapeInfo GetShapeInfo() const { return shape_; }
+
+    /// Changes time on the chip, and no value.
+    template <CacheRwMode kMode = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode /*mode*/) {}
+
+private:
+    static uint64_t BytesOf(uint64_t elements) {
+        return emu::kBitsOf<T> == 4 ? elements / 2 : elements * sizeof(PrimType);
+    }
+
+    emu::ScalarView<PrimType> View(uint64_t index) const { return {{emu::Space::Gm, address_}, index}; }
+
+    uint64_t address_ = 0;
+    uint64_t size_ = 0;
+    ShapeInfo shape_;
+};
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+template <class T>
+Operand OperandOf(const AscendC::LocalTensor<T>& tensor, Site site) {
+    return OperandOf(tensor.address_, site);
+}
+
+inline Operand GlobalOperand(const volatile void* address) { return {Space::Gm, reinterpret_cast<uint64_t>(address)}; }
+
+template <class T>
+Operand OperandOf(const AscendC::GlobalTensor<T>& tensor, Site /*site*/) {
+    return GlobalOperand(tensor.GetPhyAddr());
+}
+
+/// The operand, which must lie in `space`.
+template <class Tensor>
+Operand OperandIn(Space space, const Tensor& tensor, const char* call, const char* role, Site site) {
+    const Operand operand = OperandOf(tensor, site);
+    if (operand.space != space) {
+        Fail(FindingKind::Parameter, site, "{}: {} is in {}, and must be in {}",
+             {call, role, NameOf(operand.space), NameOf(space)});
+    }
+    return operand;
+}
+
+}  // namespace cubekit::detail::emu

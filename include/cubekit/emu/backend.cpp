@@ -1,0 +1,20 @@
+// The compiled form of the host backend. Build this file once, and every file with -DCUBEKIT_COMPILED_BACKEND.
+#ifndef CUBEKIT_COMPILED_BACKEND
+#define CUBEKIT_COMPILED_BACKEND
+#endif
+
+#include "cubekit/emu/implementation.hpp"
+
+namespace cubekit::detail::emu {
+
+template void Issue(const Copy&, Site);
+template void Issue(const NdToNz&, Site);
+template void Issue(const Fill&, Site);
+template void Issue(const ScalarAccess&, Site);
+template void Issue(const TransposingLoad&, Site);
+template void Issue(const ImageLoad&, Site);
+template void Issue(const Mmad&, Site);
+template void Issue(const Drain&, Site);
+template void Issue(const Sync&, Site);
+
+}  // namespace cubekit::detail::emu

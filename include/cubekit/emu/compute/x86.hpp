@@ -1,0 +1,142 @@
+// The host kernels for AVX2 and AVX-512. Only these functions are compiled for them, so no -march flag is needed.
+#pragma once
+
+#ifdef __x86_64__
+
+#include <immintrin.h>
+
+#include <cstdint>
+
+#include "cubekit/emu/compute/host_kernels.hpp"
+
+#ifdef __clang__
+#define CUBEKIT_BEGIN_TARGET(features) \
+    CUBEKIT_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define CUBEKIT_END_TARGET CUBEKIT_PRAGMA(clang attribute pop)
+#else
+#define CUBEKIT_BEGIN_TARGET(features) CUBEKIT_PRAGMA(GCC push_options) CUBEKIT_PRAGMA(GCC target(features))
+#define CUBEKIT_END_TARGET CUBEKIT_PRAGMA(GCC pop_options)
+#endif
+
+// NOLINTBEGIN(portability-simd-intrinsics)
+CUBEKIT_BEGIN_TARGET("avx2,fma,f16c")
+namespace cubekit::detail::emu::avx2 {
+
+inline constexpr const char* kName = "AVX2";
+inline constexpr uint32_t kLanes = 8;
+inline constexpr uint32_t kTileRows = 6;
+using Floats = float __attribute__((vector_size(4 * kLanes)));
+using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
+using Words = uint32_t __attribute__((vector_size(4 * kLanes)));
+using Block = long long __attribute__((vector_size(kBlockBytes)));  // NOLINT(google-runtime-int): as __m256i.
+
+CUBEKIT_KERNEL_INLINE __m128i LoadHalf(const uint8_t* src) {
+    return _mm_loadu_si128(reinterpret_cast<const __m128i*>(src));
+}
+
+CUBEKIT_KERNEL_INLINE Words Splat(const uint32_t* word) { return Words{} + *word; }
+CUBEKIT_KERNEL_INLINE Floats Fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+
+CUBEKIT_KERNEL_INLINE Ints AddPairProducts(Ints a, Ints b, Ints c) {
+    c += reinterpret_cast<Ints>(_mm256_madd_epi16(reinterpret_cast<Block>(a), reinterpret_cast<Block>(b)));
+    asm("" : "+x"(c));  // Keeps the compiler from regrouping the sums of an unrolled loop, which spills registers.
+    return c;
+}
+
+CUBEKIT_KERNEL_INLINE Floats WidenHalves(const uint8_t* src) { return _mm256_cvtph_ps(LoadHalf(src)); }
+
+CUBEKIT_KERNEL_INLINE Words WidenShorts(const uint8_t* src) {
+    return reinterpret_cast<Words>(_mm256_cvtepu16_epi32(LoadHalf(src)));
+}
+
+template <bool kIsSigned>
+CUBEKIT_KERNEL_INLINE Block WidenBytes(const uint8_t* src) {
+    return kIsSigned ? _mm256_cvtepi8_epi16(LoadHalf(src)) : _mm256_cvtepu8_epi16(LoadHalf(src));
+}
+
+CUBEKIT_KERNEL_INLINE void NarrowToHalves(uint8_t* dst, Floats floats) {
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(dst), _mm256_cvtps_ph(floats, _MM_FROUND_TO_NEAREST_INT));
+}
+
+CUBEKIT_KERNEL_INLINE void NarrowToShorts(uint8_t* dst, Words words) {
+    const auto both = reinterpret_cast<Block>(words);
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(dst),
+                     _mm_packus_epi32(_mm256_castsi256_si128(both), _mm256_extracti128_si256(both, 1)));
+}
+
+CUBEKIT_KERNEL_INLINE Block LoadHalves(const uint8_t* low, const uint8_t* high) {
+    return _mm256_inserti128_si256(_mm256_castsi128_si256(LoadHalf(low)), LoadHalf(high), 1);
+}
+
+template <uint32_t kBytes>
+CUBEKIT_KERNEL_INLINE Block ZipLow(Block a, Block b) {
+    return kBytes == 1   ? _mm256_unpacklo_epi8(a, b)
+           : kBytes == 2 ? _mm256_unpacklo_epi16(a, b)
+                         : _mm256_unpacklo_epi32(a, b);
+}
+
+template <uint32_t kBytes>
+CUBEKIT_KERNEL_INLINE Block ZipHigh(Block a, Block b) {
+    return kBytes == 1   ? _mm256_unpackhi_epi8(a, b)
+           : kBytes == 2 ? _mm256_unpackhi_epi16(a, b)
+                         : _mm256_unpackhi_epi32(a, b);
+}
+
+#include "cubekit/emu/compute/kernels.inl"
+
+}  // namespace cubekit::detail::emu::avx2
+CUBEKIT_END_TARGET
+
+CUBEKIT_BEGIN_TARGET("avx2,fma,f16c,avx512f,avx512bw")
+namespace cubekit::detail::emu::avx512 {
+
+inline constexpr const char* kName = "AVX-512";
+inline constexpr uint32_t kLanes = 16;
+inline constexpr uint32_t kTileRows = 16;
+using Floats = float __attribute__((vector_size(4 * kLanes)));
+using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
+using Words = uint32_t __attribute__((vector_size(4 * kLanes)));
+using avx2::Block;
+using avx2::LoadHalves;
+using avx2::ZipHigh;
+using avx2::ZipLow;
+
+/// The zero-masking forms with all lanes on: g++ 12 warns about the undefined register inside the plain ones.
+inline constexpr __mmask16 kAll = 0xffff;
+
+CUBEKIT_KERNEL_INLINE Words Splat(const uint32_t* word) { return Words{} + *word; }
+CUBEKIT_KERNEL_INLINE Floats Fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+
+CUBEKIT_KERNEL_INLINE Ints AddPairProducts(Ints a, Ints b, Ints c) {
+    return c + reinterpret_cast<Ints>(_mm512_madd_epi16(reinterpret_cast<__m512i>(a), reinterpret_cast<__m512i>(b)));
+}
+
+CUBEKIT_KERNEL_INLINE Floats WidenHalves(const uint8_t* src) {
+    return _mm512_maskz_cvtph_ps(kAll, avx2::Load<Block>(src));
+}
+
+CUBEKIT_KERNEL_INLINE Words WidenShorts(const uint8_t* src) {
+    return reinterpret_cast<Words>(_mm512_maskz_cvtepu16_epi32(kAll, avx2::Load<Block>(src)));
+}
+
+template <bool kIsSigned>
+CUBEKIT_KERNEL_INLINE Words WidenBytes(const uint8_t* src) {
+    const auto bytes = avx2::Load<Block>(src);
+    return reinterpret_cast<Words>(kIsSigned ? _mm512_cvtepi8_epi16(bytes) : _mm512_cvtepu8_epi16(bytes));
+}
+
+CUBEKIT_KERNEL_INLINE void NarrowToHalves(uint8_t* dst, Floats floats) {
+    avx2::Store<Block>(dst, _mm512_maskz_cvtps_ph(kAll, floats, _MM_FROUND_TO_NEAREST_INT));
+}
+
+CUBEKIT_KERNEL_INLINE void NarrowToShorts(uint8_t* dst, Words words) {
+    avx2::Store<Block>(dst, _mm512_maskz_cvtepi32_epi16(kAll, reinterpret_cast<__m512i>(words)));
+}
+
+#include "cubekit/emu/compute/kernels.inl"  // NOLINT(readability-duplicate-include)
+
+}  // namespace cubekit::detail::emu::avx512
+CUBEKIT_END_TARGET
+// NOLINTEND(portability-simd-intrinsics)
+
+#endif

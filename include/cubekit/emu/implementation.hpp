@@ -1,0 +1,5 @@
+// The definitions behind isa/.
+#pragma once
+
+#include "cubekit/emu/instructions/issue.hpp"
+#include "cubekit/emu/machine/runtime.hpp"

@@ -1,0 +1,120 @@
+// Copy, NdToNz, Fill and ScalarAccess.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "cubekit/base/integer.hpp"
+#include "cubekit/emu/instructions/paths.hpp"
+#include "cubekit/emu/instructions/store.hpp"
+#include "cubekit/emu/isa/transfer.hpp"
+
+namespace cubekit::detail::emu {
+
+inline void Describe(const Copy& copy, const Core& core, Description& description) {
+    DescribePath(copy.name, copy.src.space, copy.dst.space, core, description);
+    if (copy.bytes == 0) {
+        return;
+    }
+    const uint64_t written = copy.padding.before + copy.bytes * (copy.widensHalf ? 2 : 1) + copy.padding.after;
+    const Loop* loops = copy.loops;
+    description.Add("src", Use::Read, copy.src,
+                    {copy.bytes, {SrcLevel(loops[0]), SrcLevel(loops[1]), SrcLevel(loops[2])}});
+    description.Add("dst", StoreUse(copy.dst, copy.atomic), copy.dst,
+                    {written, {DstLevel(loops[0]), DstLevel(loops[1]), DstLevel(loops[2])}});
+}
+
+inline void FillElements(uint8_t* dst, uint64_t bytes, const void* element, uint32_t elementBytes) {
+    for (uint64_t at = 0; at < bytes; at += elementBytes) {
+        std::memcpy(dst + at, element, std::min<uint64_t>(elementBytes, bytes - at));
+    }
+}
+
+inline void CopyRun(const Copy& copy, Core& core, uint8_t* dst, const uint8_t* src) {
+    if (copy.widensHalf) {
+        for (uint64_t i = 0; i < copy.bytes / 2; ++i) {
+            Element<DataType::F32>::Store(dst + 4 * i, Element<DataType::F16>::Load(src + 2 * i));
+        }
+        return;
+    }
+    const Padding& padding = copy.padding;
+    const void* filler = padding.repeatsFirstElement ? static_cast<const void*>(src) : &padding.value;
+    FillElements(dst, padding.before, filler, padding.elementBytes);
+    FillElements(dst + padding.before + copy.bytes, padding.after, filler, padding.elementBytes);
+    Store(core, StoreUse(copy.dst, copy.atomic), copy.atomic, dst + padding.before, src, copy.bytes);
+}
+
+inline void Execute(const Copy& copy, Core& core) {
+    const Loop& inner = copy.loops[0];
+    const bool movesBlocks = copy.bytes % kBlockBytes == 0 && copy.bytes <= kFractalBytes && !copy.widensHalf &&
+                             copy.padding.before + copy.padding.after == 0 && copy.src.space != copy.dst.space &&
+                             StoreUse(copy.dst, copy.atomic) == Use::Write;
+    for (uint32_t k = 0; k < copy.loops[2].count; ++k) {
+        for (uint32_t j = 0; j < copy.loops[1].count; ++j) {
+            uint8_t* dst = core.Bytes(copy.dst) + k * copy.loops[2].dstStep + j * copy.loops[1].dstStep;
+            const uint8_t* src = core.Bytes(copy.src) + k * copy.loops[2].srcStep + j * copy.loops[1].srcStep;
+            if (movesBlocks) {
+                core.Kernels().moveBlocks(dst, src, static_cast<uint32_t>(copy.bytes / kBlockBytes), kBlockBytes,
+                                          inner);
+                continue;
+            }
+            for (uint32_t i = 0; i < inner.count; ++i) {
+                CopyRun(copy, core, dst + i * inner.dstStep, src + i * inner.srcStep);
+            }
+        }
+    }
+}
+
+inline void Describe(const NdToNz& copy, const Core& core, Description& description) {
+    DescribePath("DataCopy (ND to NZ)", copy.src.space, copy.dst.space, core, description);
+    const Pattern::Level strips{CeilDiv(copy.rowBytes, kBlockBytes), copy.stripStep};
+    description.Add("src", Use::Read, copy.src, {copy.rowBytes, {SrcLevel(copy.rows), SrcLevel(copy.matrices)}});
+    description.Add("dst", Use::Write, copy.dst, {kBlockBytes, {DstLevel(copy.rows), strips, DstLevel(copy.matrices)}});
+}
+
+inline void Execute(const NdToNz& copy, Core& core) {
+    const uint32_t wholeBlocks = copy.rowBytes / kBlockBytes;
+    const uint32_t tailBytes = copy.rowBytes % kBlockBytes;
+    for (uint32_t matrix = 0; matrix < copy.matrices.count; ++matrix) {
+        uint8_t* dst = core.Bytes(copy.dst) + matrix * copy.matrices.dstStep;
+        const uint8_t* src = core.Bytes(copy.src) + matrix * copy.matrices.srcStep;
+        core.Kernels().moveBlocks(dst, src, wholeBlocks, copy.stripStep, copy.rows);
+        for (uint32_t row = 0; tailBytes != 0 && row < copy.rows.count; ++row) {
+            uint8_t* tail = dst + row * copy.rows.dstStep + wholeBlocks * copy.stripStep;
+            std::memset(tail, 0, kBlockBytes);
+            std::memcpy(tail, src + row * copy.rows.srcStep + (copy.rowBytes - tailBytes), tailBytes);
+        }
+    }
+}
+
+inline void Describe(const Fill& fill, const Core& /*core*/, Description& description) {
+    description.name = "Fill";
+    description.pipe = fill.dst.space == Space::L1 ? Pipe::Mte2 : Pipe::Mte1;
+    description.unit = Unit::Cube;
+    description.Add("dst", Use::Write, fill.dst, {fill.bytes, {DstLevel(fill.loop)}});
+}
+
+inline void Execute(const Fill& fill, Core& core) {
+    for (uint32_t i = 0; i < fill.loop.count; ++i) {
+        FillElements(core.Bytes(fill.dst) + i * fill.loop.dstStep, fill.bytes, &fill.word, sizeof fill.word);
+    }
+}
+
+inline void Describe(const ScalarAccess& access, const Core& /*core*/, Description& description) {
+    description.name = access.name;
+    description.pipe = Pipe::S;
+    description.unit = access.operand.space == Space::Gm   ? Unit::Any
+                       : access.operand.space == Space::Ub ? Unit::Vector
+                                                           : Unit::Cube;
+    description.Add("an element", access.from != nullptr ? Use::Write : Use::Read, access.operand, {access.bytes}, 1);
+}
+
+inline void Execute(const ScalarAccess& access, Core& core) {
+    if (access.from != nullptr) {
+        std::memmove(core.Bytes(access.operand), access.from, access.bytes);
+    } else if (access.into != nullptr) {
+        std::memcpy(access.into, core.Bytes(access.operand), access.bytes);
+    }
+}
+
+}  // namespace cubekit::detail::emu

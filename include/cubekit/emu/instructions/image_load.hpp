@@ -1,0 +1,181 @@
+// ImageLoad: the 3D form of LoadData.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+
+#include "cubekit/base/integer.hpp"
+#include "cubekit/emu/instructions/copy.hpp"
+#include "cubekit/emu/instructions/paths.hpp"
+#include "cubekit/emu/isa/cube.hpp"
+
+namespace cubekit::detail::emu {
+
+/// The image is planes of [height][width][one block], then perhaps a narrower plane for the last channels. It stands
+/// for a matrix with a row per filter position, whose columns run over plane, filter row, filter column and channel.
+class ImageMatrix {
+public:
+    explicit ImageMatrix(const ImageLoad& load)
+        : load_(load),
+          taps_(load.height.filter * load.width.filter),
+          planes_(load.channels * load.elementBits / 8 / kBlockBytes),
+          tailBytes_(load.channels * load.elementBits / 8 % kBlockBytes),
+          outputWidth_(Positions(load.image.width, load.image.padding, load.width)),
+          rows_(outputWidth_ * Positions(load.image.height, load.image.padding + 2, load.height)) {}
+
+    uint32_t BlockElements() const { return kBlockBytes * 8 / load_.elementBits; }
+    int64_t PlaneBytes() const { return Pixels() * kBlockBytes; }
+    int64_t ImageBytes() const { return Pixels() * (planes_ * kBlockBytes + tailBytes_); }
+
+    /// The matrix is the image itself, in NZ.
+    bool IsPlain() const {
+        const uint8_t* padding = load_.image.padding;
+        return taps_ == 1 && tailBytes_ == 0 && load_.height.stride == 1 && load_.width.stride == 1 &&
+               padding[0] + padding[1] + padding[2] + padding[3] == 0;
+    }
+
+    // The window, in fractals of 16 rows by one block, with its repeats joined.
+    uint32_t RowFractals() const { return WindowRows() * (load_.repeat.alongK ? 1 : load_.repeat.count); }
+    uint32_t ColumnBlocks() const { return WindowBlocks() * (load_.repeat.alongK ? load_.repeat.count : 1); }
+    uint32_t FirstRow(uint32_t fractal) const {
+        return load_.rows.start +
+               (fractal / WindowRows() * load_.repeat.stride + fractal % WindowRows()) * kFractalRows;
+    }
+    uint32_t Block(uint32_t index) const {
+        return load_.columns.start / BlockElements() + index / WindowBlocks() * load_.repeat.stride +
+               index % WindowBlocks();
+    }
+    /// How many rows of a fractal lie in the window and in the matrix.
+    uint32_t ValidRows(uint32_t fractal) const {
+        const uint32_t inWindow = load_.rows.count - fractal % WindowRows() * kFractalRows;
+        return std::min({kFractalRows, inWindow, rows_ - std::min(rows_, FirstRow(fractal))});
+    }
+
+    /// The bytes that the window reads: exact for a plain matrix, else the planes that it reaches.
+    std::pair<int64_t, Pattern> Source() const {
+        const uint32_t firstPlane = std::min(Block(0) / taps_, planes_);
+        const uint32_t endPlane = Block(ColumnBlocks() - 1) / taps_ + 1;
+        const int64_t begin = firstPlane * PlaneBytes();
+        if (IsPlain() && load_.repeat.count == 1) {
+            const uint32_t rows = std::min(load_.rows.count, rows_ - std::min(rows_, load_.rows.start));
+            return {begin + int64_t{load_.rows.start} * kBlockBytes,
+                    {uint64_t{rows} * kBlockBytes, {{std::min(endPlane, planes_) - firstPlane, PlaneBytes()}}}};
+        }
+        return {begin, {static_cast<uint64_t>(std::min(endPlane * PlaneBytes(), ImageBytes()) - begin)}};
+    }
+
+    /// One fractal of the window: in place where the image holds it as it is, else gathered into `spare`.
+    const uint8_t* Fractal(const uint8_t* image, uint32_t rowFractal, uint32_t blockIndex, uint8_t* spare) const {
+        const uint32_t firstRow = FirstRow(rowFractal);
+        const uint32_t block = Block(blockIndex);
+        const uint32_t validRows = ValidRows(rowFractal);
+        if (IsPlain() && validRows == kFractalRows && block < planes_) {
+            return image + block * PlaneBytes() + int64_t{firstRow} * kBlockBytes;
+        }
+        FillElements(spare, kFractalBytes, &load_.padding, std::max(load_.elementBits / 8, 1U));
+        for (uint32_t row = 0; row < validRows; ++row) {
+            uint8_t* out = spare + row * kBlockBytes;
+            if (block < planes_ * taps_) {
+                CopyPixel(out, image + block / taps_ * PlaneBytes(), kBlockBytes, firstRow + row, block % taps_);
+            } else if (tailBytes_ != 0) {
+                const uint32_t tapsPerBlock = kBlockBytes / tailBytes_;
+                const uint32_t firstTap = (block - planes_ * taps_) * tapsPerBlock;
+                for (uint32_t tap = firstTap; tap < std::min(firstTap + tapsPerBlock, taps_); ++tap) {
+                    CopyPixel(out + (tap - firstTap) * tailBytes_, image + planes_ * PlaneBytes(), tailBytes_,
+                              firstRow + row, tap);
+                }
+            }
+        }
+        return spare;
+    }
+
+private:
+    static uint32_t Positions(uint32_t extent, const uint8_t* padding, const ImageLoad::Axis& axis) {
+        const uint32_t padded = extent + padding[0] + padding[1];
+        const uint32_t reach = axis.dilation * (axis.filter - 1) + 1;
+        return padded < reach ? 0 : (padded - reach) / axis.stride + 1;
+    }
+
+    int64_t Pixels() const { return int64_t{load_.image.height} * load_.image.width; }
+    uint32_t WindowRows() const { return CeilDiv(load_.rows.count, kFractalRows); }
+    uint32_t WindowBlocks() const { return CeilDiv(load_.columns.count, BlockElements()); }
+
+    void CopyPixel(uint8_t* out, const uint8_t* plane, uint32_t pixelBytes, uint32_t row, uint32_t tap) const {
+        const int64_t h = int64_t{row / outputWidth_} * load_.height.stride - load_.image.padding[2] +
+                          int64_t{tap / load_.width.filter} * load_.height.dilation;
+        const int64_t w = int64_t{row % outputWidth_} * load_.width.stride - load_.image.padding[0] +
+                          int64_t{tap % load_.width.filter} * load_.width.dilation;
+        if (h >= 0 && h < load_.image.height && w >= 0 && w < load_.image.width) {
+            std::memcpy(out, plane + (h * load_.image.width + w) * pixelBytes, pixelBytes);
+        }
+    }
+
+    const ImageLoad& load_;
+    uint32_t taps_;
+    uint32_t planes_;
+    uint32_t tailBytes_;
+    uint32_t outputWidth_;
+    uint32_t rows_;
+};
+
+/// Where a transposed window goes: fractals of 16 of its columns by one block of its rows.
+struct TransposedWindow {
+    TransposedWindow(const ImageLoad& load, const ImageMatrix& matrix)
+        : columnFractals(CeilDiv(matrix.ColumnBlocks() * matrix.BlockElements(), kFractalRows)),
+          rowBlocks(
+              CeilDiv(matrix.RowFractals() * kFractalRows - (AlignUp(load.rows.count, kFractalRows) - load.rows.count),
+                      matrix.BlockElements())) {
+        const bool isA = load.dst.space == Space::L0A;
+        const int64_t paddedRowBlocks = matrix.RowFractals() * kFractalRows / matrix.BlockElements();
+        columnStep = (isA ? paddedRowBlocks : 1) * kFractalBytes;
+        rowStep = int64_t{isA ? 1 : columnFractals} * kFractalBytes;
+    }
+
+    uint32_t columnFractals;
+    uint32_t rowBlocks;
+    int64_t columnStep;
+    int64_t rowStep;
+};
+
+inline void Describe(const ImageLoad& load, const Core& core, Description& description) {
+    DescribePath("LoadData (3D)", load.src.space, load.dst.space, core, description);
+    const ImageMatrix matrix(load);
+    const auto [offset, source] = matrix.Source();
+    description.Add("src", Use::Read, load.src.At(offset), source);
+    if (load.transposes) {
+        const TransposedWindow to(load, matrix);
+        description.Add("dst", Use::Write, load.dst,
+                        {kFractalBytes, {{to.columnFractals, to.columnStep}, {to.rowBlocks, to.rowStep}}});
+    } else {
+        description.Add("dst", Use::Write, load.dst,
+                        {uint64_t{matrix.RowFractals()} * matrix.ColumnBlocks() * kFractalBytes});
+    }
+}
+
+inline void Execute(const ImageLoad& load, Core& core) {
+    constexpr int64_t kHalf = kFractalBytes / 2;
+    const ImageMatrix matrix(load);
+    const TransposedWindow to(load, matrix);
+    uint8_t* dst = core.Bytes(load.dst);
+    uint8_t spare[kFractalBytes];
+    for (uint32_t row = 0; row < matrix.RowFractals(); ++row) {
+        for (uint32_t block = 0; block < matrix.ColumnBlocks(); ++block) {
+            const uint8_t* fractal = matrix.Fractal(core.Bytes(load.src), row, block, spare);
+            if (!load.transposes) {
+                std::memcpy(dst + (int64_t{row} * matrix.ColumnBlocks() + block) * kFractalBytes, fractal,
+                            kFractalBytes);
+            } else if (load.elementBits == 16) {
+                uint8_t* out = dst + block * to.columnStep + row * to.rowStep;
+                core.Kernels().transpose16(out, out + kHalf, fractal);
+            } else {
+                for (uint32_t half = 0; half < 2 && 2 * row + half < to.rowBlocks; ++half) {
+                    uint8_t* out = dst + block / 2 * to.columnStep + (2 * row + half) * to.rowStep + block % 2 * kHalf;
+                    core.Kernels().transpose32(out, out + kHalf / 2, fractal + half * kHalf);
+                }
+            }
+        }
+    }
+}
+
+}  // namespace cubekit::detail::emu

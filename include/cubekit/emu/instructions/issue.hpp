@@ -1,0 +1,106 @@
+// The one road from a call to its effect. An instruction supplies Describe and Execute; the checks, the queueing and
+// the readers all work from the description.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+
+#include "cubekit/emu/instructions/admission.hpp"
+#include "cubekit/emu/instructions/copy.hpp"
+#include "cubekit/emu/instructions/drain.hpp"
+#include "cubekit/emu/instructions/image_load.hpp"
+#include "cubekit/emu/instructions/mmad.hpp"
+#include "cubekit/emu/instructions/sync.hpp"
+#include "cubekit/emu/instructions/transposing_load.hpp"
+#include "cubekit/emu/machine/core.hpp"
+#include "cubekit/emu/machine/message.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
+namespace cubekit::detail::emu {
+
+inline Core& RunningCore() {
+    Core* core = cubekit_emu_thread()->core;
+    if (core == nullptr) {
+        throw std::logic_error("cubekit: an Ascend C device function was called outside a kernel launch");
+    }
+    return *core;
+}
+
+CUBEKIT_EMU_API CoreState& State() { return RunningCore().state; }
+
+CUBEKIT_EMU_API bool IsInKernel() { return cubekit_emu_thread()->core != nullptr; }
+
+CUBEKIT_EMU_API void Fail(FindingKind kind, Site site, const char* format, std::initializer_list<Detail> details) {
+    Core& core = RunningCore();
+    core.Report(Severity::Error, kind, site, FormatMessage(format, details));
+    core.Stop();
+}
+
+CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand) {
+    Core& core = RunningCore();
+    // Accesses through the pointer cannot be seen, so poison must not arrive after them.
+    core.Memory().Reach(operand.space, core.Memory().Capacity(operand.space));
+    return core.Bytes(operand);
+}
+
+/// True if the core is found to be spinning on GM.
+template <class Effect>
+bool TakeEffect(Core& core, const Description& instruction, const Effect& effect) {
+    LaunchState& launch = core.Launch();
+    bool loadsGlobal = false;
+    bool isSpinning = false;
+    for (const Access& access : instruction.accesses) {
+        if (access.operand.space != Space::Gm) {
+            continue;
+        }
+        const auto span = static_cast<uint64_t>(access.pattern.End());
+        if (access.use != Use::Read) {
+            launch.globalStores.fetch_add(1, std::memory_order_acq_rel);
+        }
+        if (access.use == Use::Read && span <= PollWatch::kMaxBytes && span == access.pattern.run) {
+            isSpinning = core.polls.IsSpinning(access.operand.address, span);
+        } else {
+            core.polls.Reset();
+        }
+        loadsGlobal = loadsGlobal || access.use != Use::Write;
+    }
+    effect();
+    if (loadsGlobal) {
+        static_cast<void>(launch.globalStores.load(std::memory_order_acquire));
+    }
+    core.pipes.Retire(instruction);
+    for (Reader* reader : launch.readers) {
+        reader->Read(core.state.identity, instruction);
+    }
+    return isSpinning;
+}
+
+template <class Instruction>
+void Issue(const Instruction& instruction, Site site) {
+    Core& core = RunningCore();
+    Description& description = core.description;
+    description.Reset(site);
+    Describe(instruction, core, description);
+    if (!Admit(core, description)) {
+        return;
+    }
+    if (description.pipe == Pipe::All) {
+        if (!core.pipes.IsIdle()) {
+            core.StopDeadlocked();
+        }
+    } else if (!core.pipes.CanStart(description)) {
+        const bool hasRoom = core.pipes.Enqueue({description, [instruction, &core] { Execute(instruction, core); }});
+        if (!hasRoom || description.pipe == Pipe::S) {
+            core.StopDeadlocked();
+        }
+        return;
+    }
+    const bool isSpinning = TakeEffect(core, description, [&] { Execute(instruction, core); });
+    core.pipes.Drain([&](const Pipes::Queued& queued) { TakeEffect(core, queued.description, queued.effect); });
+    if (isSpinning) {
+        core.AwaitPolledChange(site);
+    }
+}
+
+}  // namespace cubekit::detail::emu
+// NOLINTEND(misc-definitions-in-headers)

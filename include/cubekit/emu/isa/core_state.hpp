@@ -1,0 +1,86 @@
+// The registers of the running core. A call copies what it needs of them into its instruction, because that
+// instruction may take effect after they have changed.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/arch/architecture.hpp"
+#include "cubekit/base/data_type.hpp"
+#include "cubekit/emu/isa/fault.hpp"
+
+namespace cubekit::detail::emu {
+
+enum class CoreKind : uint8_t { Cube, Vector, Coupled };
+
+enum class AtomicOp : uint8_t { None, Add, Max, Min };
+
+struct Atomic {
+    AtomicOp op = AtomicOp::None;
+    DataType type = DataType::F32;
+};
+
+/// The shape of the image that a 3D load reads.
+struct ImageShape {
+    uint16_t height = 0;
+    uint16_t width = 0;
+    uint8_t padding[4] = {};  ///< Left, right, top, bottom.
+};
+
+struct ImageRepeat {
+    uint16_t stride = 0;  ///< In fractals.
+    uint8_t count = 1;
+    bool alongK = false;
+};
+
+enum class Hf32 : uint8_t { Off, TiesToEven, TiesAway };
+
+struct CoreIdentity {
+    CoreKind kind = CoreKind::Cube;
+    uint32_t group = 0;  ///< The launch's block.
+    uint32_t groups = 0;
+    uint32_t subBlock = 0;
+    uint32_t subBlocks = 1;  ///< Cores of this kind in the group.
+
+    constexpr uint32_t Index() const { return group * subBlocks + subBlock; }
+};
+
+struct CoreState {
+    CoreIdentity identity;
+    Architecture architecture;
+    uint64_t tilingKey = 0;
+    uint8_t* systemWorkspace = nullptr;
+    void* pipe = nullptr;  ///< The current TPipe.
+
+    Atomic atomic;
+    bool saturatesFloats = false;
+    bool saturatesCasts = true;
+
+    ImageShape images[2];
+    ImageRepeat imageRepeat;
+    uint64_t imagePadding = 0;
+    bool usesHf32 = false;
+    bool hf32TiesAway = false;
+    uint64_t quantWord = 0;
+    Operand quantWords{Space::FixpipeBuffer};
+    Loop fixpipeMatrices{0};  ///< In the units of SetFixpipeNz2ndFlag.
+
+    uint64_t copyPadding = 0;
+    uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
+    bool isMaskCounter = false;
+    uint64_t deqScale = 0;
+};
+
+/// The running core's. Throws std::logic_error outside a kernel.
+CUBEKIT_EMU_API CoreState& State();
+
+CUBEKIT_EMU_API bool IsInKernel();
+
+/// Stops the core unless the chip is of the separated architecture (or of the coupled one).
+inline void RequireArchitecture(bool separated, Site site, const char* call) {
+    if (State().architecture.isSeparated != separated) {
+        Fail(FindingKind::Unsupported, site, "{} exists only on {}",
+             {call, separated ? "the separated architecture (A2, A3)" : "the coupled architecture (310P)"});
+    }
+}
+
+}  // namespace cubekit::detail::emu

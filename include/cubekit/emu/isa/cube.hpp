@@ -1,0 +1,104 @@
+// The instructions around the cube unit.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/base/data_type.hpp"
+#include "cubekit/emu/isa/core_state.hpp"
+#include "cubekit/emu/isa/operand.hpp"
+
+namespace cubekit::detail::emu {
+
+/// Transposes squares of 1 fractal (16-bit), 2 (8 and 32-bit) or 4 (4-bit).
+struct TransposingLoad {
+    const char* name;
+    Operand dst;
+    Operand src;
+    uint32_t elementBits;
+    Loop squares;
+    int64_t dstFractalStep;  ///< Between the fractals of one square.
+};
+
+/// Image to column: loads a window of the matrix whose rows are filter positions.
+struct ImageLoad {
+    struct Axis {
+        uint32_t filter;
+        uint32_t stride;
+        uint32_t dilation;
+    };
+    struct Range {
+        uint32_t start;
+        uint32_t count;
+    };
+
+    Operand dst;
+    Operand src;
+    uint32_t elementBits;
+    uint32_t channels;
+    ImageShape image;
+    Axis height;
+    Axis width;
+    Range rows;
+    Range columns;
+    ImageRepeat repeat;
+    bool transposes;
+    uint64_t padding;
+};
+
+enum class UnitFlag : uint8_t { Off = 0, Keep = 2, Flip = 3 };
+
+struct Mmad {
+    enum class Start : uint8_t { Zero, Bias, Accumulator };
+
+    Operand c;
+    Operand a;
+    Operand b;
+    Operand bias;
+    DataType typeA;
+    DataType typeB;
+    uint32_t m;
+    uint32_t n;
+    uint32_t k;
+    Start start;
+    UnitFlag unitFlag;
+    bool isKPaddedTo16;
+    bool isSparse;
+    Hf32 hf32;
+};
+
+/// How an accumulator becomes an output element.
+struct Conversion {
+    enum class Scale : uint8_t {
+        None,
+        Word,  ///< A quantisation word: scale, shift, offset and sign.
+        Half,  ///< A half in the low bits.
+    };
+
+    DataType from = DataType::F32;
+    DataType to = DataType::F32;
+    Scale scale = Scale::None;
+    bool isPerColumn = false;
+    bool relu = false;
+    bool saturates = false;
+    uint64_t word = 0;
+    Operand words{};
+};
+
+/// Reads L0C out: Fixpipe on a separated chip, a vector copy on a coupled one.
+struct Drain {
+    const char* name;
+    Operand dst;
+    Operand src;
+    Conversion conversion;
+    uint32_t rows;
+    uint32_t columns;
+    int64_t srcStripStep;  ///< Between strips of 16 columns.
+    uint32_t dstStripColumns;
+    int64_t dstStripStep;
+    int64_t dstRowStep;
+    Loop matrices{};
+    UnitFlag unitFlag = UnitFlag::Off;
+    Atomic atomic{};
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,57 @@
+// How a call refuses what the chip could not do.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+
+#include "cubekit/emu/isa/operand.hpp"
+
+namespace cubekit::testing {
+
+enum class FindingKind : uint8_t {
+    Bounds,       ///< An access leaves its buffer or its GM allocation.
+    Capacity,     ///< Allocations exceed a buffer, or event ids run out.
+    Alignment,    ///< An operand starts at an address that the unit cannot use.
+    Parameter,    ///< A parameter is outside its range.
+    Unsupported,  ///< The chip lacks the path or the instruction, or cubekit does not emulate it.
+    WrongCore,    ///< No core of the launch has the unit that the instruction needs.
+    Deadlock,     ///< A wait can never end.
+    Queue,        ///< A queue or buffer is used out of order.
+    Launch,       ///< The launch itself is not valid.
+    Assertion,    ///< The kernel stopped itself.
+};
+
+}  // namespace cubekit::testing
+
+namespace cubekit::detail::emu {
+
+using testing::FindingKind;
+
+/// A number or a name in a message. It owns nothing, since the stack of a stopped core is not unwound.
+struct Detail {
+    template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+    constexpr Detail(T value) : number(static_cast<int64_t>(value)) {}  // NOLINT(google-explicit-constructor)
+    constexpr Detail(const char* value) : text(value) {}                // NOLINT(google-explicit-constructor)
+
+    int64_t number = 0;
+    const char* text = nullptr;
+};
+
+/// Reports an error and stops the running core for good. `format` has a {} for each detail.
+[[noreturn]] CUBEKIT_EMU_API void Fail(FindingKind kind, Site site, const char* format,
+                                       std::initializer_list<Detail> details = {});
+
+inline void RequireRange(Site site, const char* call, const char* name, int64_t value, int64_t low, int64_t high) {
+    if (value < low || value > high) {
+        Fail(FindingKind::Parameter, site, "{}: {} is {}, outside {} to {}", {call, name, value, low, high});
+    }
+}
+
+inline void RequireMultiple(Site site, const char* call, const char* name, int64_t value, int64_t multiple) {
+    if (value % multiple != 0) {
+        Fail(FindingKind::Parameter, site, "{}: {} is {}, not a multiple of {}", {call, name, value, multiple});
+    }
+}
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,72 @@
+// The vocabulary of instructions. Headers in isa/ stay light: every kernel includes them.
+#pragma once
+
+#include <cstdint>
+
+#ifdef CUBEKIT_COMPILED_BACKEND
+#define CUBEKIT_EMU_API
+#else
+#define CUBEKIT_EMU_API inline
+#endif
+
+namespace cubekit::detail::emu {
+
+/// A line of the user's source.
+struct Site {
+    /// As a default argument, this is the caller's line.
+    static constexpr Site Here(const char* file = __builtin_FILE(), uint32_t line = __builtin_LINE()) {
+        return Site(file, line);
+    }
+
+    constexpr Site() = default;
+    /// Explicit, so that a braced list meant for a parameter struct never becomes a Site.
+    constexpr explicit Site(const char* fileName, uint32_t lineNumber) : file(fileName), line(lineNumber) {}
+
+    const char* file = "";
+    uint32_t line = 0;
+};
+
+enum class Space : uint8_t { Gm, Ub, L1, L0A, L0B, L0C, BiasTable, FixpipeBuffer, SparseIndex };
+inline constexpr uint32_t kSpaceCount = 9;
+
+enum class Pipe : uint8_t { S, V, M, Mte1, Mte2, Mte3, Fix, All };
+inline constexpr uint32_t kPipeCount = 7;
+
+constexpr const char* NameOf(Space space) {
+    constexpr const char* kNames[] = {
+        "GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the Fixpipe buffer", "the sparse index buffer"};
+    return kNames[static_cast<uint8_t>(space)];
+}
+
+constexpr const char* NameOf(Pipe pipe) {
+    constexpr const char* kNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "ALL"};
+    return kNames[static_cast<uint8_t>(pipe)];
+}
+
+/// Where a tensor starts.
+struct Operand {
+    static constexpr uint64_t kUnknownExtent = ~uint64_t{0};
+
+    Space space = Space::Gm;
+    uint64_t address = 0;              ///< A host address in GM, and an offset elsewhere.
+    uint64_t extent = kUnknownExtent;  ///< Bytes from there to the tensor's end.
+
+    constexpr Operand At(int64_t offset) const {
+        const auto shift = static_cast<uint64_t>(offset);
+        const bool isPastEnd = offset > 0 && shift > extent;
+        return {space, address + shift, extent == kUnknownExtent ? extent : (isPastEnd ? 0 : extent - shift)};
+    }
+};
+
+/// One level of repetition, with its steps in bytes.
+struct Loop {
+    uint32_t count = 1;
+    int64_t dstStep = 0;
+    int64_t srcStep = 0;
+};
+
+/// Hands an instruction to the running core. It takes effect now, or when its pipe stops waiting.
+template <class Instruction>
+void Issue(const Instruction& instruction, Site site);
+
+}  // namespace cubekit::detail::emu

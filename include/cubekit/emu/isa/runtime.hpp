@@ -1,0 +1,58 @@
+// What the host side of a program asks of the emulator: memory, streams and launches.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cubekit/arch/chip.hpp"
+#include "cubekit/arch/kernel_type.hpp"
+#include "cubekit/emu/isa/operand.hpp"
+
+namespace cubekit::detail::emu {
+
+/// The values are ACL's error codes.
+enum class Error : int32_t {
+    None = 0,
+    InvalidParameter = 100000,
+    OutOfMemory = 207001,
+    KernelFault = 507015,
+};
+
+struct KernelBody {
+    void (*run)(const void* closure) = nullptr;
+    const void* closure = nullptr;
+};
+
+struct LaunchRequest {
+    KernelType type = KernelType::AicOnly;
+    uint32_t blocks = 0;
+    void* stream = nullptr;
+    KernelBody body;
+    uint32_t npuArch = 0;  ///< What the kernel was built for; 0 if it suits any chip.
+    uint64_t tilingKey = 0;
+    uint8_t* workspace = nullptr;  ///< Null for a zeroed system workspace of the launch's own.
+};
+
+/// Runs the kernel to its end. A failure is also kept for the stream's next synchronisation.
+CUBEKIT_EMU_API Error Launch(const LaunchRequest& request, Site site);
+
+CUBEKIT_EMU_API Error CreateStream(void** stream);
+CUBEKIT_EMU_API Error DestroyStream(void* stream);
+/// Returns and clears the stream's failure. Null is the default stream.
+CUBEKIT_EMU_API Error SynchronizeStream(void* stream);
+CUBEKIT_EMU_API Error SynchronizeDevice();
+
+CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes);
+CUBEKIT_EMU_API Error FreeGlobal(void* address);
+/// Succeeds if the bytes lie within one allocation. `call` names the caller in the message.
+CUBEKIT_EMU_API Error CheckGlobalRange(const char* call, const void* address, uint64_t bytes);
+
+/// Null, after a message, if the environment's settings are not valid.
+CUBEKIT_EMU_API const Chip* CurrentChip();
+
+/// Prints why a host call failed, and returns `error`.
+CUBEKIT_EMU_API Error Refuse(Error error, const char* call, const char* reason);
+/// The last such message on this thread, or null.
+CUBEKIT_EMU_API const char* LastRefusal();
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,61 @@
+// Instructions that move bytes without rearranging a block.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/emu/isa/core_state.hpp"
+#include "cubekit/emu/isa/operand.hpp"
+
+namespace cubekit::detail::emu {
+
+/// What surrounds each run at the destination.
+struct Padding {
+    uint32_t before = 0;  ///< Bytes.
+    uint32_t after = 0;
+    uint32_t elementBytes = 1;
+    bool repeatsFirstElement = false;
+    uint64_t value = 0;
+};
+
+/// The one copy engine: runs of bytes under up to three loops, innermost first. The two spaces decide the pipe.
+struct Copy {
+    const char* name;
+    Operand dst;
+    Operand src;
+    uint64_t bytes;
+    Loop loops[3] = {};
+    Atomic atomic{};
+    Padding padding{};
+    bool widensHalf = false;  ///< On the way into the bias table.
+};
+
+/// Cuts rows into blocks, and zero-fills the last block of each.
+struct NdToNz {
+    Operand dst;
+    Operand src;
+    uint32_t rowBytes;
+    int64_t stripStep;  ///< Between the blocks of one row, at the destination.
+    Loop rows;
+    Loop matrices;
+};
+
+struct Fill {
+    Operand dst;
+    uint64_t bytes;
+    Loop loop;
+    uint32_t word;
+};
+
+/// A load or store of the scalar unit.
+struct ScalarAccess {
+    const char* name;
+    Operand operand;
+    uint32_t bytes;
+    void* into;        ///< Null in a store.
+    const void* from;  ///< Null in a load.
+};
+
+/// The host address of a local buffer's byte, for kernels that use raw pointers.
+CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand);
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,193 @@
+// One emulated core: its registers, memory and pipes, running the kernel on a fiber.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "cubekit/emu/isa/core_state.hpp"
+#include "cubekit/emu/machine/fiber.hpp"
+#include "cubekit/emu/machine/launch_state.hpp"
+#include "cubekit/emu/machine/local_memory.hpp"
+#include "cubekit/emu/machine/pipes.hpp"
+#include "cubekit/emu/machine/poll_watch.hpp"
+#include "cubekit/emu/machine/process.hpp"
+
+namespace cubekit::detail::emu {
+
+/// The parts of a core that are costly to make, and so pass from core to core and from launch to launch.
+struct CoreStorage {
+    Fiber fiber;
+    LocalMemory memory;
+    std::vector<uint8_t> scratch;
+};
+
+class Core {
+public:
+    enum class Status : uint8_t { Runnable, AwaitingFlag, Polling, Finished };
+
+    Core(LaunchState& launch, const CoreIdentity& identity, std::unique_ptr<CoreStorage> storage)
+        : launch_(launch), storage_(std::move(storage)) {
+        state.identity = identity;
+        state.architecture = launch.settings.chip->architecture;
+        state.tilingKey = launch.request.tilingKey;
+        state.systemWorkspace = launch.request.workspace;
+        storage_->memory.Reset(identity.kind, state.architecture.capacity);
+        storage_->fiber.Start(&Main);
+    }
+
+    // For instructions.
+
+    LaunchState& Launch() const { return launch_; }
+    const HostKernels& Kernels() const { return launch_.kernels; }
+    LocalMemory& Memory() const { return storage_->memory; }
+
+    uint8_t* Bytes(const Operand& operand) const {
+        return operand.space == Space::Gm ? reinterpret_cast<uint8_t*>(operand.address)
+                                          : Memory().Base(operand.space) + operand.address;
+    }
+
+    /// Room for one instruction's intermediate values.
+    uint8_t* Scratch(uint64_t bytes) const {
+        if (storage_->scratch.size() < bytes) {
+            storage_->scratch.resize(bytes);
+        }
+        return storage_->scratch.data();
+    }
+
+    void Report(Severity severity, FindingKind kind, Site site, std::string message) const {
+        launch_.findings.Add(severity, kind, site, &state.identity, std::move(message));
+    }
+
+    [[noreturn]] void Stop() {
+        next_ = Status::Finished;
+        storage_->fiber.Exit();
+    }
+
+    /// Reports each pipe that waits for something that can no longer come, and stops.
+    [[noreturn]] void StopDeadlocked() {
+        for (uint8_t pipe = 0; pipe < kPipeCount; ++pipe) {
+            const auto& queue = pipes.QueueOf(static_cast<Pipe>(pipe));
+            if (!queue.empty()) {
+                const Description& head = queue.front().description;
+                Report(Severity::Error, FindingKind::Deadlock, head.site, DescribeStall(head));
+            }
+        }
+        Stop();
+    }
+
+    void AwaitFlag(uint32_t id, Site site) {
+        awaitedFlag_ = id;
+        bool isThere = false;
+        {
+            const std::lock_guard<std::mutex> lock(launch_.mutex);
+            isThere = HasFlag();
+        }
+        if (!isThere) {
+            Sleep(Status::AwaitingFlag, site);
+        }
+        ++flagsConsumed_[id];
+    }
+
+    void AwaitPolledChange(Site site) { Sleep(Status::Polling, site); }
+
+    // For the scheduler. All but Resume need the launch's mutex.
+
+    Status GetStatus() const { return status_; }
+
+    bool CanRun() const {
+        return status_ == Status::Runnable || (status_ == Status::AwaitingFlag && HasFlag()) ||
+               (status_ == Status::Polling && polls.HasChanged());
+    }
+
+    /// Runs the kernel until it sleeps or ends; Settle then publishes which.
+    void Resume() {
+        cubekit_emu_thread()->core = this;
+        storage_->fiber.Resume();
+        cubekit_emu_thread()->core = nullptr;
+    }
+
+    void Settle() { status_ = next_; }
+
+    /// Gives a polling core the benefit of the doubt; false if it has had it.
+    bool RetryPolling() {
+        if (status_ != Status::Polling || !polls.ExtendPatience()) {
+            return false;
+        }
+        status_ = Status::Runnable;
+        return true;
+    }
+
+    void ReportEndlessSleep(const std::string& hint) const {
+        const std::string wait = status_ == Status::Polling
+                                     ? "this loop polls global memory that no running core will change"
+                                     : "the wait for cross-core flag " + std::to_string(awaitedFlag_) +
+                                           " never ends: it was received " +
+                                           std::to_string(flagsConsumed_[awaitedFlag_]) +
+                                           " times, and no running core will complete it again";
+        Report(Severity::Error, FindingKind::Deadlock, sleepSite_, "deadlock: " + wait + hint);
+    }
+
+    std::unique_ptr<CoreStorage> TakeStorage() { return std::move(storage_); }
+
+    CoreState state;
+    Pipes pipes;
+    PollWatch polls;
+    Description description;  ///< Of the instruction being issued.
+
+private:
+    static void Main() {
+        Core& core = *cubekit_emu_thread()->core;
+        core.storage_->fiber.Begin();
+        core.RunKernel();
+        if (!core.pipes.IsIdle()) {
+            core.StopDeadlocked();
+        }
+        core.Stop();
+    }
+
+    void RunKernel() {
+        const KernelBody& body = launch_.request.body;
+        try {
+            body.run(body.closure);
+        } catch (const std::exception& error) {
+            Report(Severity::Error, FindingKind::Assertion, launch_.site,
+                   std::string("the kernel threw an exception: ") + error.what());
+        } catch (...) {
+            Report(Severity::Error, FindingKind::Assertion, launch_.site, "the kernel threw an exception");
+        }
+    }
+
+    bool HasFlag() const { return launch_.flags.Received(state.identity, awaitedFlag_) > flagsConsumed_[awaitedFlag_]; }
+
+    void Sleep(Status status, Site site) {
+        next_ = status;
+        sleepSite_ = site;
+        storage_->fiber.Suspend();
+    }
+
+    std::string DescribeStall(const Description& head) const {
+        if (head.sync.kind != Sync::Kind::WaitEvent) {
+            return std::string("deadlock: ") + head.name + " waits for unit flags in L0C that no " +
+                   (head.pipe == Pipe::M ? "Fixpipe with unitFlag 3 clears" : "Mmad with unitFlag 3 sets");
+        }
+        const Pipes::EventCounts& counts = pipes.CountsOf(head.sync);
+        return std::string("deadlock: WaitFlag<HardEvent::") + NameOf(head.sync.from) + "_" + NameOf(head.sync.to) +
+               ">(" + std::to_string(head.sync.id) + ") never ends: this is wait " + std::to_string(counts.waits + 1) +
+               ", after " + std::to_string(counts.sets) + " sets";
+    }
+
+    LaunchState& launch_;
+    std::unique_ptr<CoreStorage> storage_;
+    Status status_ = Status::Runnable;
+    Status next_ = Status::Runnable;
+    Site sleepSite_;
+    uint32_t awaitedFlag_ = 0;
+    uint64_t flagsConsumed_[kFlagIds] = {};
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,126 @@
+// An instruction as its readers see it: its pipe, the bytes that it touches, its cost and its source line.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "cubekit/emu/isa/core_state.hpp"
+#include "cubekit/emu/isa/cube.hpp"
+#include "cubekit/emu/isa/operand.hpp"
+#include "cubekit/emu/isa/sync.hpp"
+
+namespace cubekit::detail::emu {
+
+/// Runs of bytes under up to three loops.
+struct Pattern {
+    struct Level {
+        uint32_t count = 1;
+        int64_t step = 0;
+    };
+
+    uint64_t run = 0;
+    Level levels[3] = {};
+
+    uint64_t Bytes() const { return run * levels[0].count * levels[1].count * levels[2].count; }
+
+    /// The offset of the first byte, which is negative if a loop walks down.
+    int64_t Begin() const {
+        int64_t begin = 0;
+        for (const Level& level : levels) {
+            begin += std::min<int64_t>(level.step, 0) * (level.count - 1);
+        }
+        return begin;
+    }
+
+    int64_t End() const {
+        auto end = static_cast<int64_t>(run);
+        for (const Level& level : levels) {
+            end += std::max<int64_t>(level.step, 0) * (level.count - 1);
+        }
+        return end;
+    }
+
+    template <class Visit>
+    void ForEachRun(Visit&& visit) const {
+        for (uint32_t k = 0; k < levels[2].count; ++k) {
+            for (uint32_t j = 0; j < levels[1].count; ++j) {
+                for (uint32_t i = 0; i < levels[0].count; ++i) {
+                    visit(k * levels[2].step + j * levels[1].step + i * levels[0].step);
+                }
+            }
+        }
+    }
+};
+
+inline Pattern::Level DstLevel(const Loop& loop) { return {loop.count, loop.dstStep}; }
+inline Pattern::Level SrcLevel(const Loop& loop) { return {loop.count, loop.srcStep}; }
+
+enum class Use : uint8_t { Read, Write, Update, AtomicUpdate };
+
+struct Access {
+    const char* role;  ///< The parameter's name in the reference.
+    Use use;
+    Operand operand;
+    Pattern pattern;
+    uint32_t alignment;
+};
+
+/// The unit that a core must have.
+enum class Unit : uint8_t { Any, Cube, Vector };
+
+constexpr uint32_t AlignmentOf(Space space) {
+    switch (space) {
+        case Space::Ub:
+        case Space::L1: return 32;
+        case Space::L0A:
+        case Space::L0B: return 512;
+        case Space::L0C:
+        case Space::BiasTable: return 64;
+        case Space::FixpipeBuffer: return 128;
+        default: return 1;
+    }
+}
+
+struct Description {
+    const char* name = "";
+    Site site;
+    Pipe pipe = Pipe::S;
+    Unit unit = Unit::Any;
+    std::vector<Access> accesses;
+    Sync sync;
+    /// With the unit flag: the blocks of L0C whose flags the instruction waits for, from `unitAddress` on.
+    UnitFlag unitFlag = UnitFlag::Off;
+    uint64_t unitAddress = 0;
+    Pattern unitPattern;
+    /// The cost beyond moving the bytes: multiply-adds or vector lanes, on elements of `type`.
+    uint64_t operations = 0;
+    DataType type = DataType::None;
+
+    /// Starts the next description, keeping the list's memory.
+    void Reset(Site at) {
+        site = at;
+        unit = Unit::Any;
+        accesses.clear();
+        sync = {};
+        unitFlag = UnitFlag::Off;
+        operations = 0;
+        type = DataType::None;
+    }
+
+    /// An alignment of 0 is the buffer's own. An access of no bytes is left out.
+    void Add(const char* role, Use use, const Operand& operand, const Pattern& pattern, uint32_t alignment = 0) {
+        if (pattern.Bytes() != 0) {
+            accesses.push_back({role, use, operand, pattern, alignment != 0 ? alignment : AlignmentOf(operand.space)});
+        }
+    }
+};
+
+/// Sees each instruction of each core as it takes effect. Cores call it from several threads at once.
+class Reader {
+public:
+    virtual ~Reader() = default;
+    virtual void Read(const CoreIdentity& core, const Description& instruction) = 0;
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,133 @@
+// A stack of its own for each core, switched in user space and announced to the sanitizers.
+#pragma once
+
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+
+#include "cubekit/emu/machine/mapping.hpp"
+
+// Weak, so that a backend built without a sanitizer still cooperates with a program built with one.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming, readability-redundant-declaration)
+extern "C" {
+__attribute__((weak)) void __sanitizer_start_switch_fiber(void** fakeStack, const void* bottom, size_t size);
+__attribute__((weak)) void __sanitizer_finish_switch_fiber(void* fakeStack, const void** bottom, size_t* size);
+__attribute__((weak)) void __asan_unpoison_memory_region(const volatile void* address, size_t size);
+__attribute__((weak)) void* __tsan_get_current_fiber();
+__attribute__((weak)) void* __tsan_create_fiber(unsigned flags);
+__attribute__((weak)) void __tsan_destroy_fiber(void* fiber);
+__attribute__((weak)) void __tsan_switch_to_fiber(void* fiber, unsigned flags);
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, readability-redundant-declaration)
+
+namespace cubekit::detail::emu {
+
+/// It must stay on one thread from Start to Exit: compilers cache the addresses of thread-local variables.
+class Fiber {
+public:
+    Fiber() : stack_(kStackBytes + GuardBytes()) {
+        if (stack_.Data() == nullptr || mprotect(stack_.Data(), GuardBytes(), PROT_NONE) != 0) {
+            throw std::bad_alloc();
+        }
+    }
+
+    Fiber(const Fiber&) = delete;
+    Fiber& operator=(const Fiber&) = delete;
+    ~Fiber() { Discard(); }
+
+    /// The next Resume calls `entry`, which must call Begin first and Exit last.
+    void Start(void (*entry)()) {
+        Discard();
+        getcontext(&inside_);
+        inside_.uc_stack.ss_sp = Bottom();
+        inside_.uc_stack.ss_size = kStackBytes;
+        inside_.uc_link = nullptr;
+        makecontext(&inside_, entry, 0);
+        tsanInside_ = __tsan_create_fiber != nullptr ? __tsan_create_fiber(0) : nullptr;
+    }
+
+    /// From the worker: runs the fiber until it suspends or exits.
+    void Resume() {
+        void* fakeStack = nullptr;
+        tsanOutside_ = tsanInside_ != nullptr ? __tsan_get_current_fiber() : nullptr;
+        Switch(outside_, inside_, {&fakeStack, Bottom(), kStackBytes, tsanInside_});
+        if (__sanitizer_finish_switch_fiber != nullptr) {
+            __sanitizer_finish_switch_fiber(fakeStack, nullptr, nullptr);
+        }
+    }
+
+    void Begin() { Arrive(nullptr); }
+
+    void Suspend() {
+        void* fakeStack = nullptr;
+        Switch(inside_, outside_, {&fakeStack, outsideBottom_, outsideBytes_, tsanOutside_});
+        Arrive(fakeStack);
+    }
+
+    /// Leaves without unwinding: a kernel's destructors issue instructions, which a stopped core cannot run.
+    [[noreturn]] void Exit() {
+        Switch(inside_, outside_, {nullptr, outsideBottom_, outsideBytes_, tsanOutside_});
+        std::abort();
+    }
+
+private:
+    /// Far more than the chip's 32 KB, because unoptimised and sanitised host code needs it.
+    static constexpr size_t kStackBytes = size_t{1} << 20;
+
+    struct Target {
+        void** fakeStack;
+        const void* bottom;
+        size_t bytes;
+        void* tsanFiber;
+    };
+
+    static size_t GuardBytes() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+    uint8_t* Bottom() const { return stack_.Data() + GuardBytes(); }
+
+    /// Not swapcontext, which AddressSanitizer answers with a warning on every run.
+    __attribute__((noinline)) static void Switch(ucontext_t& from, const ucontext_t& to, const Target& target) {
+        volatile bool isBack = false;
+        getcontext(&from);
+        if (!isBack) {
+            isBack = true;
+            if (__sanitizer_start_switch_fiber != nullptr) {
+                __sanitizer_start_switch_fiber(target.fakeStack, target.bottom, target.bytes);
+            }
+            if (target.tsanFiber != nullptr) {
+                __tsan_switch_to_fiber(target.tsanFiber, 0);
+            }
+            setcontext(&to);
+        }
+    }
+
+    void Arrive(void* fakeStack) {
+        if (__sanitizer_finish_switch_fiber != nullptr) {
+            __sanitizer_finish_switch_fiber(fakeStack, &outsideBottom_, &outsideBytes_);
+        }
+    }
+
+    /// Forgets frames that never returned.
+    void Discard() {
+        if (__asan_unpoison_memory_region != nullptr) {
+            __asan_unpoison_memory_region(Bottom(), kStackBytes);
+        }
+        if (tsanInside_ != nullptr) {
+            __tsan_destroy_fiber(tsanInside_);
+            tsanInside_ = nullptr;
+        }
+    }
+
+    Mapping stack_;
+    ucontext_t inside_{};
+    ucontext_t outside_{};
+    const void* outsideBottom_ = nullptr;
+    size_t outsideBytes_ = 0;
+    void* tsanInside_ = nullptr;
+    void* tsanOutside_ = nullptr;
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,107 @@
+// What the emulator has to say about a launch.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <mutex>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "cubekit/emu/isa/core_state.hpp"
+#include "cubekit/emu/isa/fault.hpp"
+
+namespace cubekit::testing {
+
+enum class Severity : uint8_t { Warning, Error };
+
+struct Finding {
+    Severity severity = Severity::Error;
+    FindingKind kind = FindingKind::Launch;
+    std::string file;
+    uint32_t line = 0;
+    std::string core;  ///< The first core that met it, such as "AIC 3". Empty for a fault of the launch itself.
+    std::string message;
+};
+
+constexpr const char* NameOf(FindingKind kind) {
+    constexpr const char* kNames[] = {"bounds",     "capacity", "alignment", "parameter", "unsupported",
+                                      "wrong-core", "deadlock", "queue",     "launch",    "assertion"};
+    return kNames[static_cast<uint8_t>(kind)];
+}
+
+constexpr const char* NameOf(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
+
+/// One line in a compiler's form.
+inline std::string ToString(const Finding& finding) {
+    const std::string where = finding.core.empty() ? "" : " (on " + finding.core + ")";
+    return finding.file + ":" + std::to_string(finding.line) + ": " + NameOf(finding.severity) + ": " +
+           finding.message + where + " [" + NameOf(finding.kind) + "]";
+}
+
+}  // namespace cubekit::testing
+
+namespace cubekit::detail::emu {
+
+using testing::Finding;
+using testing::Severity;
+
+inline std::string NameOf(const CoreIdentity& core) {
+    const char* kind = core.kind == CoreKind::Cube ? "AIC " : core.kind == CoreKind::Vector ? "AIV " : "AI core ";
+    return kind + std::to_string(core.Index());
+}
+
+/// Keeps one finding per kind and source line: that of the lowest core, whichever thread came first.
+class FindingLog {
+public:
+    /// `core` is null for a fault of the launch itself.
+    void Add(Severity severity, FindingKind kind, Site site, const CoreIdentity* core, std::string message) {
+        const uint64_t rank = core == nullptr ? 0 : uint64_t{static_cast<uint8_t>(core->kind)} << 32 | core->Index();
+        Entry entry{{severity, kind, site.file, site.line, core == nullptr ? "" : NameOf(*core), std::move(message)},
+                    rank};
+        const std::lock_guard<std::mutex> lock(mutex_);
+        for (Entry& known : entries_) {
+            if (KeyOf(known.finding) == KeyOf(entry.finding)) {
+                if (rank < known.rank) {
+                    known = std::move(entry);
+                }
+                return;
+            }
+        }
+        entries_.push_back(std::move(entry));
+    }
+
+    bool HasError() const {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return std::any_of(entries_.begin(), entries_.end(),
+                           [](const Entry& entry) { return entry.finding.severity == Severity::Error; });
+    }
+
+    std::vector<Finding> Sorted() const {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        std::vector<Finding> findings;
+        findings.reserve(entries_.size());
+        for (const Entry& entry : entries_) {
+            findings.push_back(entry.finding);
+        }
+        std::sort(findings.begin(), findings.end(),
+                  [](const Finding& a, const Finding& b) { return KeyOf(a) < KeyOf(b); });
+        return findings;
+    }
+
+private:
+    struct Entry {
+        Finding finding;
+        uint64_t rank;
+    };
+
+    static std::tuple<const std::string&, uint32_t, FindingKind, Severity> KeyOf(const Finding& finding) {
+        return {finding.file, finding.line, finding.kind, finding.severity};
+    }
+
+    mutable std::mutex mutex_;
+    std::vector<Entry> entries_;
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,60 @@
+// The device's allocations. A GM address is a host address.
+#pragma once
+
+#include <cstdint>
+#include <map>
+
+#include "cubekit/emu/machine/mapping.hpp"
+
+namespace cubekit::detail::emu {
+
+class GlobalMemory {
+public:
+    struct Range {
+        uint64_t begin = 0;
+        uint64_t bytes = 0;  ///< 0: no allocation.
+    };
+
+    /// Null if the host has no room. The bytes are zero: programs that run on the chip rely on that.
+    void* Allocate(uint64_t bytes) {
+        // The spare byte keeps an address just past the end from belonging to a neighbour.
+        Mapping mapping(bytes + 1);
+        uint8_t* data = mapping.Data();
+        if (data != nullptr) {
+#ifdef MADV_HUGEPAGE
+            madvise(data, bytes, MADV_HUGEPAGE);  // Tiles touch a page per row.
+#endif
+            allocations_.emplace(reinterpret_cast<uint64_t>(data), std::move(mapping));
+            bytesInUse_ += bytes;
+        }
+        return data;
+    }
+
+    bool Free(void* address) {
+        const auto found = allocations_.find(reinterpret_cast<uint64_t>(address));
+        if (found == allocations_.end()) {
+            return false;
+        }
+        bytesInUse_ -= found->second.Bytes() - 1;
+        allocations_.erase(found);
+        return true;
+    }
+
+    /// The allocation that holds `address`, or ends at it.
+    Range Find(uint64_t address) const {
+        auto after = allocations_.upper_bound(address);
+        if (after == allocations_.begin()) {
+            return {};
+        }
+        const auto& [begin, mapping] = *--after;
+        return address - begin < mapping.Bytes() ? Range{begin, mapping.Bytes() - 1} : Range{};
+    }
+
+    uint64_t BytesInUse() const { return bytesInUse_; }
+
+private:
+    std::map<uint64_t, Mapping> allocations_;
+    uint64_t bytesInUse_ = 0;
+};
+
+}  // namespace cubekit::detail::emu

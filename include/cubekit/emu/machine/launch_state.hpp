@@ -1,0 +1,58 @@
+// What the cores of one launch share.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "cubekit/emu/compute/dispatch.hpp"
+#include "cubekit/emu/isa/runtime.hpp"
+#include "cubekit/emu/machine/cross_core_flags.hpp"
+#include "cubekit/emu/machine/description.hpp"
+#include "cubekit/emu/machine/findings.hpp"
+#include "cubekit/emu/machine/global_memory.hpp"
+#include "cubekit/emu/machine/settings.hpp"
+#include "cubekit/emu/machine/topology.hpp"
+
+namespace cubekit::detail::emu {
+
+struct LaunchState {
+    LaunchState(const LaunchRequest& launch, Site at, const Settings& machine, const GlobalMemory& memory)
+        : request(launch),
+          site(at),
+          settings(machine),
+          topology(launch.type, launch.blocks, *machine.chip),
+          globalMemory(memory),
+          kernels(*FindKernels(machine.hostIsa)) {}
+
+    /// Call with `mutex` held, after a change that may let a sleeping core go on.
+    void Signal() {
+        idleWorkers = 0;
+        ++generation;
+        changed.notify_all();
+    }
+
+    LaunchRequest request;
+    Site site;
+    Settings settings;
+    Topology topology;
+    const GlobalMemory& globalMemory;
+    const HostKernels& kernels;
+    std::vector<Reader*> readers;
+    FindingLog findings;
+
+    std::mutex atomicsMutex;
+    /// Written before each store to GM and read after each load, so that a core that sees another's flag in GM also
+    /// sees the data stored before it, on hosts with weak memory ordering too.
+    std::atomic<uint64_t> globalStores{0};
+
+    std::mutex mutex;  ///< Guards all below.
+    std::condition_variable changed;
+    uint64_t generation = 0;
+    uint32_t idleWorkers = 0;  ///< Those that have found nothing to run in this generation.
+    CrossCoreFlags flags;
+};
+
+}  // namespace cubekit::detail::emu

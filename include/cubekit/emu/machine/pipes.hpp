@@ -1,0 +1,111 @@
+// The pipes of one core. An instruction takes effect when it is issued, unless its pipe is waiting; it then queues,
+// while the scalar unit and the other pipes go on, as on the chip.
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <functional>
+#include <list>
+
+#include "cubekit/emu/machine/description.hpp"
+
+namespace cubekit::detail::emu {
+
+class Pipes {
+public:
+    struct Queued {
+        Description description;
+        std::function<void()> effect;
+    };
+
+    struct EventCounts {
+        uint64_t sets = 0;
+        uint64_t waits = 0;
+    };
+
+    bool CanStart(const Description& instruction) const {
+        return (queued_ == 0 || QueueOf(instruction.pipe).empty()) && IsReady(instruction);
+    }
+
+    /// Applies what the instruction does to events and unit flags.
+    void Retire(const Description& instruction) {
+        const Sync& sync = instruction.sync;
+        if (sync.kind == Sync::Kind::SetEvent) {
+            ++events_[IndexOf(sync)].sets;
+        } else if (sync.kind == Sync::Kind::WaitEvent) {
+            ++events_[IndexOf(sync)].waits;
+        } else if (sync.kind == Sync::Kind::ClearUnitFlags) {
+            unitFlags_.reset();
+        } else if (instruction.unitFlag == UnitFlag::Flip) {
+            unitFlags_ ^= UnitsOf(instruction);
+        }
+    }
+
+    /// False if the queue is full, which stops the scalar unit.
+    bool Enqueue(Queued queued) {
+        std::list<Queued>& queue = queues_[static_cast<uint8_t>(queued.description.pipe)];
+        queue.push_back(std::move(queued));
+        ++queued_;
+        return queue.size() <= kQueueSlots;
+    }
+
+    /// Calls `run` on queued instructions for as long as one can start.
+    template <class Run>
+    void Drain(Run&& run) {
+        for (bool moved = true; moved && queued_ != 0;) {
+            moved = false;
+            for (std::list<Queued>& queue : queues_) {
+                while (!queue.empty() && IsReady(queue.front().description)) {
+                    run(queue.front());
+                    queue.pop_front();
+                    --queued_;
+                    moved = true;
+                }
+            }
+        }
+    }
+
+    bool IsIdle() const { return queued_ == 0; }
+    const std::list<Queued>& QueueOf(Pipe pipe) const { return queues_[static_cast<uint8_t>(pipe)]; }
+    const EventCounts& CountsOf(const Sync& event) const { return events_[IndexOf(event)]; }
+
+private:
+    /// The chip's queues are shorter, but their lengths are not all published.
+    static constexpr size_t kQueueSlots = 1024;
+    static constexpr uint64_t kUnitBytes = 512;
+    using Units = std::bitset<Atlas310P::kValue.capacity.l0c / kUnitBytes>;
+
+    static uint32_t IndexOf(const Sync& event) {
+        return (static_cast<uint8_t>(event.from) * kPipeCount + static_cast<uint8_t>(event.to)) * kEventIds + event.id;
+    }
+
+    static Units UnitsOf(const Description& instruction) {
+        Units units;
+        instruction.unitPattern.ForEachRun([&](int64_t offset) {
+            const uint64_t begin = instruction.unitAddress + static_cast<uint64_t>(offset);
+            const uint64_t first = begin / kUnitBytes;
+            const uint64_t count = (begin + instruction.unitPattern.run - 1) / kUnitBytes + 1 - first;
+            units |= ~(~Units{} << count) << first;
+        });
+        return units;
+    }
+
+    bool IsReady(const Description& instruction) const {
+        if (instruction.sync.kind == Sync::Kind::WaitEvent) {
+            const EventCounts& counts = CountsOf(instruction.sync);
+            return counts.sets > counts.waits;
+        }
+        if (instruction.unitFlag == UnitFlag::Off) {
+            return true;
+        }
+        // Mmad waits for its blocks' flags to be 0, and Fixpipe for them to be 1.
+        return ((instruction.pipe == Pipe::M ? unitFlags_ : ~unitFlags_) & UnitsOf(instruction)).none();
+    }
+
+    std::list<Queued> queues_[kPipeCount];
+    size_t queued_ = 0;
+    EventCounts events_[kPipeCount * kPipeCount * kEventIds] = {};
+    Units unitFlags_;
+};
+
+}  // namespace cubekit::detail::emu

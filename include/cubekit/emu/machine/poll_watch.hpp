@@ -1,0 +1,81 @@
+// Recognises a core that spins on global memory, so that it can sleep until the memory changes.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace cubekit::detail::emu {
+
+class PollWatch {
+public:
+    /// Longer reads are taken for work.
+    static constexpr uint64_t kMaxBytes = 4096;
+
+    /// Notes a read. True if the core has by now seen the same few values so often that it should sleep.
+    bool IsSpinning(uint64_t address, uint64_t bytes) {
+        const uint64_t digest = Digest(address, bytes);
+        for (Watch& watch : watches_) {
+            if (watch.address == address && watch.bytes == bytes) {
+                if (watch.digest == digest) {
+                    return ++repeats_ >= patience_;
+                }
+                break;
+            }
+        }
+        if (watches_.size() == kMaxWatches || repeats_ != 0) {
+            Reset();
+        }
+        watches_.insert(watches_.begin(), {address, bytes, digest});
+        return false;
+    }
+
+    /// The core did something that a spinning core does not do.
+    void Reset() {
+        watches_.clear();
+        repeats_ = 0;
+        patience_ = kFirstPatience;
+    }
+
+    bool HasChanged() const {
+        for (const Watch& watch : watches_) {
+            if (Digest(watch.address, watch.bytes) != watch.digest) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// A loop that rereads a value may yet end by itself. When all else has stopped, it is given more and more reads
+    /// to do so; false once it has had them all.
+    bool ExtendPatience() {
+        patience_ *= 8;
+        return patience_ <= kLastPatience;
+    }
+
+private:
+    static constexpr size_t kMaxWatches = 64;
+    static constexpr uint64_t kFirstPatience = 64;
+    static constexpr uint64_t kLastPatience = uint64_t{1} << 18;
+
+    struct Watch {
+        uint64_t address;
+        uint64_t bytes;
+        uint64_t digest;
+    };
+
+    /// FNV-1a. Another core may be writing these bytes; a torn value only wakes this one early.
+    __attribute__((no_sanitize("thread"))) static uint64_t Digest(uint64_t address, uint64_t bytes) {
+        const auto* data = reinterpret_cast<const volatile uint8_t*>(address);
+        uint64_t digest = 0xcbf29ce484222325;
+        for (uint64_t i = 0; i < bytes; ++i) {
+            digest = (digest ^ data[i]) * 0x100000001b3;
+        }
+        return digest;
+    }
+
+    std::vector<Watch> watches_;
+    uint64_t repeats_ = 0;
+    uint64_t patience_ = kFirstPatience;
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,25 @@
+// The emulator's only mutable global state. It sits behind one C symbol, so that the halves of a program compiled
+// once per core kind can keep all their other symbols to themselves and still share one machine.
+#pragma once
+
+#include <memory>
+
+namespace cubekit::detail::emu {
+
+class Core;
+class Machine;
+
+struct ThreadView {
+    std::shared_ptr<Machine>* machine;  ///< The same for all threads. Empty until first used.
+    Core* core;                         ///< The core that this thread is running, if any.
+};
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" inline __attribute__((visibility("default"))) ThreadView* cubekit_emu_thread() {
+    // Never destroyed: static objects of the program may free device memory in their destructors.
+    static auto* const machine = new std::shared_ptr<Machine>;
+    thread_local ThreadView view{machine, nullptr};
+    return &view;
+}
+
+}  // namespace cubekit::detail::emu

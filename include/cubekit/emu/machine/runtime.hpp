@@ -1,0 +1,218 @@
+// Defines the host calls of isa/runtime.hpp.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "cubekit/emu/isa/runtime.hpp"
+#include "cubekit/emu/machine/machine.hpp"
+#include "cubekit/emu/machine/message.hpp"
+#include "cubekit/emu/machine/observer_reader.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
+namespace cubekit::detail::emu {
+
+/// The machine, locked.
+class MachineLock {
+public:
+    MachineLock() : machine_(Machine::Get()) {
+        if (cubekit_emu_thread()->core != nullptr) {
+            throw std::logic_error("a kernel called the host runtime");
+        }
+        lock_ = std::unique_lock<std::mutex>(machine_.mutex);
+    }
+
+    Machine* operator->() const { return &machine_; }
+    Machine& operator*() const { return machine_; }
+
+private:
+    Machine& machine_;
+    std::unique_lock<std::mutex> lock_;
+};
+
+inline std::string& LastRefusalText() {
+    thread_local std::string text;
+    return text;
+}
+
+CUBEKIT_EMU_API Error Refuse(Error error, const char* call, const char* reason) {
+    LastRefusalText() = fmt::format("{}: {}", call, reason);
+    fmt::print(stderr, "cubekit: error: {}\n", LastRefusalText());
+    return error;
+}
+
+CUBEKIT_EMU_API const char* LastRefusal() { return LastRefusalText().empty() ? nullptr : LastRefusalText().c_str(); }
+
+inline const Settings* UsableSettings(Machine& machine) {
+    try {
+        return &machine.GetSettings();
+    } catch (const std::invalid_argument& error) {
+        Refuse(Error::InvalidParameter, "environment", error.what());
+        machine.hasFailed = true;
+        return nullptr;
+    }
+}
+
+CUBEKIT_EMU_API const char* NameOfHostKernels(HostIsa isa) {
+    const HostKernels* kernels = FindKernels(isa);
+    return kernels != nullptr ? kernels->name : nullptr;
+}
+
+CUBEKIT_EMU_API Overrides* SwapOverrides(Overrides* overrides) {
+    if (overrides != nullptr &&
+        (overrides->settings.chip == nullptr || FindKernels(overrides->settings.hostIsa) == nullptr)) {
+        throw std::invalid_argument("cubekit: the settings name no chip, or a host ISA that this processor lacks");
+    }
+    return std::exchange(MachineLock()->overrides, overrides);
+}
+
+CUBEKIT_EMU_API const Chip* CurrentChip() {
+    const MachineLock machine;
+    const Settings* settings = UsableSettings(*machine);
+    return settings != nullptr ? settings->chip : nullptr;
+}
+
+CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes) {
+    const MachineLock machine;
+    const Settings* settings = UsableSettings(*machine);
+    if (settings == nullptr) {
+        return Error::InvalidParameter;
+    }
+    const uint64_t capacity = uint64_t{settings->chip->memoryGiB} << 30;
+    const uint64_t left = capacity - std::min(machine->memory.BytesInUse(), capacity);
+    if (bytes > left) {
+        return Refuse(
+            Error::OutOfMemory, "aclrtMalloc",
+            fmt::format("{} bytes were asked for, and {} has {} left", bytes, settings->chip->name, left).c_str());
+    }
+    *address = machine->memory.Allocate(bytes);
+    if (*address == nullptr) {
+        return Refuse(Error::OutOfMemory, "aclrtMalloc",
+                      fmt::format("the host has no room for {} bytes", bytes).c_str());
+    }
+    return Error::None;
+}
+
+CUBEKIT_EMU_API Error FreeGlobal(void* address) {
+    return MachineLock()->memory.Free(address)
+               ? Error::None
+               : Refuse(Error::InvalidParameter, "aclrtFree", "the address is not the start of a live allocation");
+}
+
+CUBEKIT_EMU_API Error CheckGlobalRange(const char* call, const void* address, uint64_t bytes) {
+    const auto begin = reinterpret_cast<uint64_t>(address);
+    const GlobalMemory::Range range = MachineLock()->memory.Find(begin);
+    if (range.bytes == 0) {
+        return Refuse(Error::InvalidParameter, call, "the device address is not in memory from aclrtMalloc");
+    }
+    if (bytes > range.bytes - (begin - range.begin)) {
+        return Refuse(Error::InvalidParameter, call,
+                      fmt::format("{} bytes from offset {} do not fit an allocation of {} bytes", bytes,
+                                  begin - range.begin, range.bytes)
+                          .c_str());
+    }
+    return Error::None;
+}
+
+CUBEKIT_EMU_API Error CreateStream(void** stream) {
+    const MachineLock machine;
+    *stream = reinterpret_cast<void*>(++machine->streamsCreated);
+    machine->streams[*stream] = Error::None;
+    return Error::None;
+}
+
+CUBEKIT_EMU_API Error DestroyStream(void* stream) {
+    return stream != nullptr && MachineLock()->streams.erase(stream) == 1
+               ? Error::None
+               : Refuse(Error::InvalidParameter, "aclrtDestroyStream", "there is no such stream");
+}
+
+CUBEKIT_EMU_API Error SynchronizeStream(void* stream) {
+    const MachineLock machine;
+    const auto found = machine->streams.find(stream);
+    return found != machine->streams.end()
+               ? std::exchange(found->second, Error::None)
+               : Refuse(Error::InvalidParameter, "aclrtSynchronizeStream", "there is no such stream");
+}
+
+CUBEKIT_EMU_API Error SynchronizeDevice() {
+    const MachineLock machine;
+    Error result = Error::None;
+    for (auto& [stream, error] : machine->streams) {
+        result = error != Error::None ? std::exchange(error, Error::None) : result;
+    }
+    return result;
+}
+
+/// Why the launch cannot start; empty if it can.
+inline std::string LaunchObjection(const LaunchState& launch, const Machine& machine) {
+    constexpr uint32_t kMaxBlocks = 65535;
+    const LaunchRequest& request = launch.request;
+    const Chip& chip = *launch.settings.chip;
+    if (machine.streams.count(request.stream) == 0) {
+        return "the launch names a stream that does not exist";
+    }
+    if (request.npuArch != 0 && request.npuArch != chip.architecture.npuArch) {
+        return fmt::format("the kernel was built for dav-{}, and {} is dav-{}; set CUBEKIT_SOC or rebuild",
+                           request.npuArch, chip.name, chip.architecture.npuArch);
+    }
+    if (const char* objection = launch.topology.Objection()) {
+        return fmt::format("{} cannot run on {}: it {}", NameOf(request.type), chip.name, objection);
+    }
+    if (request.blocks == 0 || request.blocks > kMaxBlocks) {
+        return fmt::format("the launch has {} blocks, outside 1 to {}", request.blocks, kMaxBlocks);
+    }
+    return "";
+}
+
+/// Hands findings to the user, and an error among them to the stream.
+inline Error Conclude(Machine& machine, const FindingLog& log, void* stream) {
+    for (Finding& finding : log.Sorted()) {
+        if (machine.overrides != nullptr) {
+            machine.overrides->findings.push_back(std::move(finding));
+        } else {
+            fmt::print(stderr, "{}\n", testing::ToString(finding));
+        }
+    }
+    if (!log.HasError()) {
+        return Error::None;
+    }
+    if (const auto found = machine.streams.find(stream); found != machine.streams.end()) {
+        found->second = Error::KernelFault;
+    }
+    machine.hasFailed = machine.hasFailed || machine.overrides == nullptr;
+    return Error::KernelFault;
+}
+
+CUBEKIT_EMU_API Error Launch(const LaunchRequest& request, Site site) {
+    constexpr uint64_t kSystemWorkspaceBytes = uint64_t{16} << 20;
+    const MachineLock machine;
+    const Settings* settings = UsableSettings(*machine);
+    if (settings == nullptr) {
+        return Error::InvalidParameter;
+    }
+    LaunchState launch(request, site, *settings, machine->memory);
+    std::optional<ObserverReader> observer;
+    if (machine->overrides != nullptr && machine->overrides->observer) {
+        launch.readers.push_back(&observer.emplace(machine->overrides->observer));
+    }
+    if (std::string objection = LaunchObjection(launch, *machine); !objection.empty()) {
+        launch.findings.Add(Severity::Error, FindingKind::Launch, site, nullptr, std::move(objection));
+    } else {
+        if (request.workspace == nullptr) {
+            launch.request.workspace = static_cast<uint8_t*>(machine->memory.Allocate(kSystemWorkspaceBytes));
+        }
+        Scheduler(launch, machine->storage).Run();
+        if (request.workspace == nullptr) {
+            machine->memory.Free(launch.request.workspace);
+        }
+    }
+    return Conclude(*machine, launch.findings, request.stream);
+}
+
+}  // namespace cubekit::detail::emu
+// NOLINTEND(misc-definitions-in-headers)

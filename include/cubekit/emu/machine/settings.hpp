@@ -1,0 +1,87 @@
+// How the emulator runs, from the environment or from a test.
+#pragma once
+
+#include <sched.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+#include "cubekit/arch/chip.hpp"
+
+namespace cubekit::testing {
+
+/// The host instructions that do the arithmetic. All give the same bits.
+enum class HostIsa : uint8_t { Best, Portable, Avx2, Avx512, Neon };
+
+struct Settings {
+    static constexpr uint32_t kMaxThreads = 1024;
+
+    const Chip* chip = &kChips[0];
+    uint32_t threads = 0;  ///< 0: all that the process may use.
+    HostIsa hostIsa = HostIsa::Best;
+    /// Mmad also sums the padding along K. The reference says that the chip does not; a field report says it does.
+    bool mmadReadsKPadding = false;
+};
+
+/// Throws std::invalid_argument, listing the chips, if there is none of that name.
+inline const Chip& ChipNamed(const std::string& name) {
+    if (const Chip* chip = FindChip(name.c_str())) {
+        return *chip;
+    }
+    std::string known;
+    for (const Chip& chip : kChips) {
+        known += (known.empty() ? "" : ", ") + std::string(chip.name);
+    }
+    throw std::invalid_argument("unknown chip '" + name + "'; the chips are " + known);
+}
+
+}  // namespace cubekit::testing
+
+namespace cubekit::detail::emu {
+
+using testing::HostIsa;
+using testing::Settings;
+
+inline uint32_t ThreadCount(const Settings& settings) {
+    if (settings.threads != 0) {
+        return settings.threads;
+    }
+#ifdef CPU_COUNT
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return static_cast<uint32_t>(CPU_COUNT(&allowed));
+    }
+#endif
+    return std::max(std::thread::hardware_concurrency(), 1U);
+}
+
+/// Throws std::invalid_argument, naming the variable, on a bad value. An empty variable counts as unset.
+inline Settings SettingsFromEnvironment(Settings settings) {
+    const auto read = [](const char* name) {
+        const char* value = std::getenv(name);
+        return std::string(value != nullptr ? value : "");
+    };
+    if (const std::string name = read("CUBEKIT_SOC"); !name.empty()) {
+        try {
+            settings.chip = &testing::ChipNamed(name);
+        } catch (const std::invalid_argument& error) {
+            throw std::invalid_argument(std::string("CUBEKIT_SOC: ") + error.what());
+        }
+    }
+    if (const std::string text = read("CUBEKIT_THREADS"); !text.empty()) {
+        char* end = nullptr;
+        const int64_t threads = std::strtoll(text.c_str(), &end, 10);
+        if (*end != '\0' || threads < 1 || threads > Settings::kMaxThreads) {
+            throw std::invalid_argument("CUBEKIT_THREADS is '" + text + "'; give a number from 1 to " +
+                                        std::to_string(Settings::kMaxThreads));
+        }
+        settings.threads = static_cast<uint32_t>(threads);
+    }
+    return settings;
+}
+
+}  // namespace cubekit::detail::emu

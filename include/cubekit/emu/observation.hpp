@@ -1,0 +1,49 @@
+// What tests and tools can set and see of the emulator. testing/emulation.hpp is the public face of this.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "cubekit/emu/isa/operand.hpp"
+#include "cubekit/emu/machine/findings.hpp"
+#include "cubekit/emu/machine/settings.hpp"
+
+namespace cubekit::testing {
+
+/// One instruction, as it took effect.
+struct Instruction {
+    const char* name;  ///< As in the reference, such as "Mmad" or "DataCopy (ND to NZ)".
+    const char* pipe;  ///< "MTE2", "M", ...
+    const char* file;
+    uint32_t line;
+    bool isOnVectorCore;
+    uint32_t core;  ///< What GetBlockIdx returns there.
+    uint64_t bytesRead;
+    uint64_t bytesWritten;
+    uint64_t operations;  ///< Multiply-adds, padding included, or vector lanes.
+};
+
+/// Cores call it from several threads at once.
+using InstructionObserver = std::function<void(const Instruction&)>;
+
+}  // namespace cubekit::testing
+
+namespace cubekit::detail::emu {
+
+/// What a test or a tool puts in place of the defaults.
+struct Overrides {
+    Settings settings;
+    std::vector<Finding> findings;  ///< Collected here in place of standard error.
+    testing::InstructionObserver observer;
+};
+
+/// Returns the overrides that were in force. Null restores the defaults. Throws std::invalid_argument if the
+/// processor lacks the host ISA.
+CUBEKIT_EMU_API Overrides* SwapOverrides(Overrides* overrides);
+
+/// Null if the processor lacks it.
+CUBEKIT_EMU_API const char* NameOfHostKernels(HostIsa isa);
+
+}  // namespace cubekit::detail::emu
