@@ -1,0 +1,10 @@
+// Everything that a host program needs. Kernels may include only the parts that they use.
+#pragma once
+
+#include "cubekit/config/get_mm_config.hpp"
+#include "cubekit/host/device.hpp"
+#include "cubekit/host/format.hpp"
+#include "cubekit/host/gemm.hpp"
+#include "cubekit/host/launch.hpp"
+#include "cubekit/kernel/basic_matmul.hpp"
+#include "cubekit/tiler/tiler.hpp"

@@ -1,0 +1,34 @@
+// The launch wrapper.
+#pragma once
+
+#include <cstdint>
+
+#include "acl/acl.h"
+#include "cubekit/config/status.hpp"
+#include "cubekit/host/device.hpp"
+#include "kernel_operator.h"
+
+#if defined(__CCE__) && !defined(CUBEKIT_HOST_BACKEND)
+#error "cubekit's launch wrapper has no device branch yet: call the kernel class from a __global__ function of your own"
+#endif
+
+namespace cubekit {
+
+/// Checks the arguments and queues the kernel. A fault in the kernel is reported by Synchronize.
+template <class Kernel>
+Status Launch(const Stream& stream, const typename Kernel::Arguments& arguments) {
+    if (const Status status = Kernel::Check(arguments, stream.chip); !status) {
+        return status;
+    }
+    LaunchShape shape(Kernel::kKernelType, Kernel::Blocks(arguments), stream.handle);
+    shape.request.npuArch = Kernel::ArchTag::kValue.npuArch;
+    LaunchKernel(shape, Kernel{}, arguments);
+    return {};
+}
+
+inline Status Synchronize(const Stream& stream) {
+    const aclError error = aclrtSynchronizeStream(stream.handle);
+    return error == ACL_SUCCESS ? Status{} : Status{Rule::LaunchFailed, {static_cast<uint64_t>(error)}};
+}
+
+}  // namespace cubekit

@@ -1,0 +1,98 @@
+// Matrices in device memory, as the host holds them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "acl/acl.h"
+
+namespace cubekit {
+
+/// A failed call of the runtime, or a buffer that does not match its shape.
+class DeviceError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+inline void Expect(aclError error, const char* call) {
+    if (error != ACL_SUCCESS) {
+        const char* reason = aclGetRecentErrMsg();
+        throw DeviceError(std::string(call) + " failed with error " + std::to_string(error) +
+                          (reason != nullptr ? std::string(": ") + reason : ""));
+    }
+}
+
+}  // namespace detail
+
+struct MatrixShape {
+    uint32_t rows = 0;
+    uint32_t columns = 0;
+
+    uint64_t Elements() const { return uint64_t{rows} * columns; }
+};
+
+/// Owns nothing. The shape is logical: a transposed view of stored [K, M] has M rows.
+template <class T>
+struct MatrixView {
+    T* data = nullptr;  ///< A device address.
+    MatrixShape shape{};
+    uint64_t pitch = 0;  ///< Elements from one stored row to the next; 0 means dense.
+    bool transposed = false;
+};
+
+/// The same elements, with rows and columns swapped.
+template <class T>
+MatrixView<T> Transposed(const MatrixView<T>& view) {
+    return {view.data, {view.shape.columns, view.shape.rows}, view.pitch, !view.transposed};
+}
+
+/// The view's address, as kernels take it.
+template <class T>
+uint8_t* AddressOf(const MatrixView<T>& view) {
+    return reinterpret_cast<uint8_t*>(const_cast<std::remove_const_t<T>*>(view.data));
+}
+
+/// A dense row-major matrix that owns its device memory. It passes as a view of itself.
+template <class T>
+class Matrix : public MatrixView<T> {
+public:
+    Matrix() = default;
+
+    explicit Matrix(MatrixShape extents) : MatrixView<T>{nullptr, extents, extents.columns, false} {
+        if (extents.Elements() > UINT64_MAX / sizeof(T)) {
+            throw DeviceError("a matrix of " + std::to_string(extents.rows) + " x " + std::to_string(extents.columns) +
+                              " has more bytes than an address can count");
+        }
+        if (extents.Elements() != 0) {
+            void* address = nullptr;
+            detail::Expect(aclrtMalloc(&address, Bytes(), ACL_MEM_MALLOC_HUGE_FIRST), "aclrtMalloc");
+            memory_.reset(address);
+            this->data = static_cast<T*>(address);
+        }
+    }
+
+    Matrix(Matrix&& other) noexcept { *this = std::move(other); }
+
+    Matrix& operator=(Matrix&& other) noexcept {
+        std::swap<MatrixView<T>>(*this, other);
+        std::swap(memory_, other.memory_);
+        return *this;
+    }
+
+    uint64_t Bytes() const { return this->shape.Elements() * sizeof(T); }
+
+private:
+    struct Free {
+        void operator()(void* address) const { aclrtFree(address); }
+    };
+
+    std::unique_ptr<void, Free> memory_;
+};
+
+}  // namespace cubekit

@@ -1,0 +1,27 @@
+// The C++ element types of Ascend C, tied to their DataType tags.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "cubekit/base/data_type.hpp"
+#include "kernel_operator.h"
+
+namespace cubekit {
+
+/// None for void, and for any type that no cubekit kernel takes.
+template <class T>
+inline constexpr DataType kDataTypeOf = std::is_same_v<T, half>         ? DataType::F16
+                                        : std::is_same_v<T, bfloat16_t> ? DataType::BF16
+                                        : std::is_same_v<T, float>      ? DataType::F32
+                                        : std::is_same_v<T, int8_t>     ? DataType::I8
+                                        : std::is_same_v<T, uint8_t>    ? DataType::U8
+                                        : std::is_same_v<T, int16_t>    ? DataType::I16
+                                        : std::is_same_v<T, int32_t>    ? DataType::I32
+                                                                        : DataType::None;
+
+/// The type in which the cube unit sums products of T.
+template <class T>
+using AccumulatorType = std::conditional_t<IsFloating(kDataTypeOf<T>), float, int32_t>;
+
+}  // namespace cubekit

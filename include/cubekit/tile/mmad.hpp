@@ -1,0 +1,40 @@
+// One Mmad step.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/config/plan.hpp"
+#include "cubekit/layout/fractal.hpp"
+#include "kernel_operator.h"
+
+namespace cubekit::detail {
+
+/// Values of the unitFlag parameter of Mmad and Fixpipe.
+inline constexpr uint8_t kUnitFlagOff = 0;
+inline constexpr uint8_t kUnitFlagKeep = 2;
+inline constexpr uint8_t kUnitFlagFlip = 3;
+
+/// The chip orders two Mmads on one accumulator by itself only from this many fractals up.
+inline constexpr uint32_t kSelfOrderingFractals = 10;
+
+CUBEKIT_DEVICE AscendC::MmadParams MmadStep(GemmCoord extent, bool startsFromZero, uint8_t unitFlag,
+                                            bool isKPaddedTo16) {
+    AscendC::MmadParams params;
+    // With m = 1 the chip would read A as a plain vector. The second row is padding, and is never stored.
+    params.m = static_cast<uint16_t>(Max(extent.m, 2));
+    params.n = static_cast<uint16_t>(extent.n);
+    params.k = static_cast<uint16_t>(extent.k);
+    params.cmatrixInitVal = startsFromZero;
+    params.unitFlag = unitFlag;
+    params.kDirectionAlign = isKPaddedTo16;
+    return params;
+}
+
+/// Call between two Mmads that add to the same accumulator.
+CUBEKIT_DEVICE void OrderAccumulation(GemmCoord extent) {
+    if ((extent.m / kFractalRows) * (extent.n / kFractalRows) < kSelfOrderingFractals) {
+        AscendC::PipeBarrier<PIPE_M>();
+    }
+}
+
+}  // namespace cubekit::detail
