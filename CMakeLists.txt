@@ -1,0 +1,72 @@
+cmake_minimum_required(VERSION 3.21)
+project(cubekit VERSION 0.1.0 DESCRIPTION "Matmul kernel templates for Ascend NPUs, with a CPU emulator" LANGUAGES CXX)
+
+set(CUBEKIT_BACKEND host CACHE STRING "Where kernels run: host (the emulator) or ascend")
+set_property(CACHE CUBEKIT_BACKEND PROPERTY STRINGS host ascend)
+option(CUBEKIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CUBEKIT_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CUBEKIT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(CUBEKIT_BUILD_TOOLS "Build the programs" ${PROJECT_IS_TOP_LEVEL})
+option(CUBEKIT_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
+option(CUBEKIT_WERROR "Treat warnings in cubekit's own targets as errors" OFF)
+
+if(CUBEKIT_BACKEND STREQUAL "ascend")
+    message(FATAL_ERROR "CUBEKIT_BACKEND=ascend is not available in this release; only the host backend is.")
+elseif(NOT CUBEKIT_BACKEND STREQUAL "host")
+    message(FATAL_ERROR "CUBEKIT_BACKEND is '${CUBEKIT_BACKEND}'; it must be host or ascend.")
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_CXX_STANDARD 17)
+    set(CMAKE_CXX_EXTENSIONS OFF)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+    endif()
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+find_package(Threads REQUIRED)
+cubekit_require(fmt)
+
+add_library(cubekit INTERFACE)
+add_library(cubekit::cubekit ALIAS cubekit)
+target_compile_features(cubekit INTERFACE cxx_std_17)
+target_include_directories(cubekit INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/cubekit/ascendc>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/cubekit/ascendc>)
+target_link_libraries(cubekit INTERFACE fmt::fmt-header-only Threads::Threads)
+
+# The emulator compiled once. It is optimised in every build type, so that a kernel built for gdb computes at full speed.
+add_library(cubekit_compiled STATIC include/cubekit/emu/backend.cpp)
+add_library(cubekit::compiled ALIAS cubekit_compiled)
+target_compile_definitions(cubekit_compiled PUBLIC CUBEKIT_COMPILED_BACKEND)
+target_compile_options(cubekit_compiled PRIVATE -O2)
+target_link_libraries(cubekit_compiled PUBLIC cubekit)
+set_target_properties(cubekit_compiled PROPERTIES EXPORT_NAME compiled POSITION_INDEPENDENT_CODE ON)
+cubekit_enable_warnings(cubekit_compiled)
+
+if(CUBEKIT_INSTALL)
+    include(cmake/Install.cmake)
+else()
+    set_target_properties(cubekit_compiled PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+if(CUBEKIT_BUILD_TESTS)
+    enable_testing()
+endif()
+if(CUBEKIT_BUILD_TOOLS)
+    add_subdirectory(tools)
+endif()
+if(CUBEKIT_BUILD_EXAMPLES)
+    add_subdirectory(examples)
+endif()
+if(CUBEKIT_BUILD_TESTS)
+    add_subdirectory(tests)
+endif()
+if(CUBEKIT_BUILD_BENCHMARKS)
+    add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,10 @@
+find_package(OpenBLAS CONFIG QUIET)
+if(NOT OpenBLAS_FOUND)
+    message(STATUS "cubekit: OpenBLAS, the benchmarks' peer, is not installed; they are not built")
+    return()
+endif()
+cubekit_require(benchmark)
+
+cubekit_add_program(cubekit_benchmarks gemm_benchmark.cpp)
+target_include_directories(cubekit_benchmarks SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+target_link_libraries(cubekit_benchmarks PRIVATE benchmark::benchmark ${OpenBLAS_LIBRARIES})

@@ -1,0 +1,6 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+if(NOT TARGET fmt::fmt-header-only)
+    find_dependency(fmt)
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/cubekitTargets.cmake)

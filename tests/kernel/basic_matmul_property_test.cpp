@@ -1,0 +1,99 @@
+// Random shapes, types, transposes, pitches, switches and tilings, against a plain reference.
+#include "tests/support/product_case.hpp"
+
+namespace cubekit::test {
+namespace {
+
+class CaseSource {
+public:
+    explicit CaseSource(uint32_t seed) : random_(seed) {}
+
+    /// Draws until the validator accepts the tiling.
+    ProductCase Next(DataType type, const Chip& chip) {
+        while (true) {
+            ProductCase test;
+            test.shape = {Extent(), Extent(), Between(0, 19) == 0 ? 0 : Extent() + Between(0, 1) * Extent()};
+            test.transposeA = Flip();
+            test.transposeB = Flip();
+            test.hasBias = Flip();
+            test.slackA = Flip() ? Between(1, 40) : 0;
+            test.slackB = Flip() ? Between(1, 40) : 0;
+            test.slackC = Flip() ? Between(1, 40) : 0;
+            if (!chip.architecture.isSeparated) {
+                test.shape.n = detail::AlignUp(test.shape.n, 16);
+                test.slackC = detail::AlignUp(test.slackC, 16);
+            }
+            test.seed = Between(0, 1 << 30);
+            test.request = {DrawTiling(chip), Switches{Flip() ? MatmulTemplate::Mdl : MatmulTemplate::Norm,
+                                                       chip.architecture.isSeparated && Flip()}};
+            const Problem problem{test.shape,
+                                  {type, test.transposeA},
+                                  {type, test.transposeB},
+                                  {AccumulatorOf(type)},
+                                  test.hasBias ? AccumulatorOf(type) : DataType::None};
+            const Planned planned = MakePlan(CFG_DYNAMIC, problem, chip, test.request);
+            if (planned.status) {
+                description = ToString(planned.plan);
+                return test;
+            }
+        }
+    }
+
+    bool Flip() { return Between(0, 1) == 1; }
+    uint32_t Between(uint32_t low, uint32_t high) { return low + static_cast<uint32_t>(random_() % (high - low + 1)); }
+
+    std::string description;
+
+private:
+    /// Tiny, at or beside a fractal's edge, or anything.
+    uint32_t Extent() {
+        const uint32_t kind = Between(0, 3);
+        return kind == 0 ? Between(1, 3) : kind == 1 ? 16 * Between(1, 6) + Between(0, 2) - 1 : Between(1, 130);
+    }
+
+    uint32_t Perhaps(uint32_t value) { return Between(0, 3) == 0 ? 0 : value; }
+
+    Tiling DrawTiling(const Chip& chip) {
+        Tiling t;
+        const uint32_t columnUnit = chip.architecture.isSeparated ? 1 : 16;
+        t.cores = Perhaps(Between(1, 5));
+        t.single = {Perhaps(Between(8, 150)), Perhaps(detail::AlignUp(Between(8, 150), columnUnit)), 0};
+        t.base = {Perhaps(16 * Between(1, 4)), Perhaps(16 * Between(1, 4)), Perhaps(8 * Between(1, 8))};
+        t.stepM = Between(1, 3);
+        t.stepN = Between(1, 3);
+        t.stepKa = Perhaps(Between(1, 4));
+        t.stepKb = Perhaps(Between(1, 4));
+        t.depthA1 = t.stepM * t.stepKa * Between(1, 2);
+        t.depthB1 = t.stepN * t.stepKb * Between(1, 2);
+        t.dbL0A = Between(0, 2);
+        t.dbL0B = Between(0, 2);
+        t.dbL0C = Between(0, 2);
+        t.iterateOrder = static_cast<IterateOrder>(Between(0, 2));
+        t.swizzle = {Between(0, 4), static_cast<SwizzleDirection>(Between(0, 1))};
+        return t;
+    }
+
+    std::mt19937 random_;
+};
+
+template <class In, class Out, class Bias = AccumulatorType<In>, class ArchTag = AtlasA2>
+void CheckRandomCases(uint32_t seed, int count) {
+    CaseSource source(seed);
+    for (int i = 0; i < count; ++i) {
+        testing::Settings settings = OnChip(!ArchTag::kValue.isSeparated ? "310P3" : source.Flip() ? "910B1" : "910B4");
+        settings.threads = source.Between(1, 3);
+        settings.mmadReadsKPadding = source.Flip();
+        const ProductCase test = source.Next(kDataTypeOf<In>, *settings.chip);
+        ASSERT_TRUE((Multiplies<In, Out, CFG_DYNAMIC, Bias, ArchTag>(test, settings)))
+            << "case " << i << ": " << source.description;
+    }
+}
+
+TEST(BasicMatmulProperty, HalfToFloat) { CheckRandomCases<half, float>(1, 300); }
+TEST(BasicMatmulProperty, HalfToHalfWithHalfBias) { CheckRandomCases<half, half, half>(2, 100); }
+TEST(BasicMatmulProperty, BfloatToBfloat) { CheckRandomCases<bfloat16_t, bfloat16_t>(3, 100); }
+TEST(BasicMatmulProperty, Float) { CheckRandomCases<float, float>(4, 300); }
+TEST(BasicMatmulProperty, Int8) { CheckRandomCases<int8_t, int32_t>(5, 300); }
+
+}  // namespace
+}  // namespace cubekit::test

@@ -1,0 +1,48 @@
+# Tests that run a compiler. They carry the label "build".
+
+get_target_property(fmt_includes fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+set(check_syntax ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -DCUBEKIT_COMPILED_BACKEND
+    -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/include/cubekit/ascendc
+    "-idirafter$<JOIN:${fmt_includes},$<SEMICOLON>-idirafter>")
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
+    ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/include/*.h)
+foreach(header IN LISTS headers)
+    add_test(NAME alone.${header} COMMAND ${check_syntax} -include ${header} -x c++ /dev/null COMMAND_EXPAND_LISTS)
+    set_tests_properties(alone.${header} PROPERTIES LABELS build)
+endforeach()
+
+# A line "#ifdef CASE_NAME  // error: REGEX" in such a file is a program that must not compile, with that message.
+# With no case defined, the file must compile.
+file(GLOB_RECURSE refused CONFIGURE_DEPENDS *_refused.cpp)
+foreach(source IN LISTS refused)
+    cmake_path(GET source STEM stem)
+    add_library(${stem} OBJECT ${source})
+    target_link_libraries(${stem} PRIVATE cubekit::compiled)
+    target_compile_options(${stem} PRIVATE -O0)
+    cubekit_enable_warnings(${stem})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+    file(STRINGS ${source} cases REGEX "^#ifdef CASE_")
+    foreach(line IN LISTS cases)
+        string(REGEX MATCH "CASE_([A-Z0-9_]+) +// error: (.+)$" matched "${line}")
+        set(test ${stem}.${CMAKE_MATCH_1})
+        add_test(NAME ${test} COMMAND ${check_syntax} -DCASE_${CMAKE_MATCH_1} ${source} COMMAND_EXPAND_LISTS)
+        set_tests_properties(${test} PROPERTIES LABELS build PASS_REGULAR_EXPRESSION "${CMAKE_MATCH_2}")
+    endforeach()
+endforeach()
+
+set(routes fetch_content)
+if(CUBEKIT_INSTALL)
+    list(APPEND routes find_package)
+endif()
+foreach(route IN LISTS routes)
+    add_test(NAME consumer.${route} COMMAND ${CMAKE_COMMAND} -DROUTE=${route} -DSOURCE_DIR=${PROJECT_SOURCE_DIR}
+        -DBINARY_DIR=${PROJECT_BINARY_DIR} -DCXX=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_LIST_DIR}/BuildConsumer.cmake)
+    set_tests_properties(consumer.${route} PROPERTIES LABELS build COST 100)
+endforeach()
+
+# The consumer's sources as an ordinary target too, for the warnings and for clang-tidy.
+add_library(consumer_sources OBJECT project/consumer/main.cpp project/consumer/product.cpp)
+target_link_libraries(consumer_sources PRIVATE cubekit::compiled)
+target_compile_options(consumer_sources PRIVATE -O0)
+cubekit_enable_warnings(consumer_sources)

@@ -1,0 +1,103 @@
+// What tests of kernels share: global memory that the host can read, and launches that return their findings.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cstdint>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "cubekit/host/matrix.hpp"
+#include "cubekit/testing/emulation.hpp"
+#include "kernel_operator.h"
+
+namespace cubekit::testing {
+
+inline void PrintTo(const Finding& finding, std::ostream* out) { *out << ToString(finding); }
+
+}  // namespace cubekit::testing
+
+namespace cubekit::test {
+
+using ::testing::AllOf;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::ElementsAreArray;
+using testing::Finding;
+using testing::FindingKind;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+/// An allocation of exactly `size` elements. On the host backend the host may touch it directly.
+template <class T>
+class Gm {
+public:
+    explicit Gm(const std::vector<T>& values) : memory_({1, static_cast<uint32_t>(values.size())}) {
+        const size_t bytes = values.size() * sizeof(T);
+        aclrtMemcpy(memory_.data, bytes, values.data(), bytes, ACL_MEMCPY_HOST_TO_DEVICE);
+    }
+    explicit Gm(size_t size, T value = T{}) : Gm(std::vector<T>(size, value)) {}
+
+    /// U may be int4b_t for an allocation of bytes.
+    template <class U = T>
+    AscendC::GlobalTensor<U> Tensor() const {
+        AscendC::GlobalTensor<U> tensor;
+        tensor.SetGlobalBuffer(reinterpret_cast<U*>(memory_.data));
+        return tensor;
+    }
+
+    T* Data() const { return memory_.data; }
+    GM_ADDR Address() const { return AddressOf(memory_); }
+    T& operator[](size_t index) const { return memory_.data[index]; }
+
+    template <class U = T>
+    std::vector<U> Values() const {
+        return {memory_.data, memory_.data + memory_.shape.columns};
+    }
+
+private:
+    Matrix<T> memory_;
+};
+
+inline testing::Settings OnChip(const char* name) {
+    testing::Settings settings;
+    settings.chip = &testing::ChipNamed(name);
+    return settings;
+}
+
+/// Runs `body` on every core of a launch.
+template <class Body>
+[[nodiscard]] std::vector<Finding> RunKernel(KernelType type, uint32_t blocks, const Body& body,
+                                             const testing::Settings& settings = {}) {
+    testing::Emulation emulation(settings);
+    LaunchKernel({type, blocks}, body);
+    aclrtSynchronizeStream(nullptr);
+    return emulation.TakeFindings();
+}
+
+template <class Body>
+[[nodiscard]] std::vector<Finding> RunOnCube(const Body& body, const testing::Settings& settings = {}) {
+    return RunKernel(KernelType::AicOnly, 1, body, settings);
+}
+
+template <class Body>
+[[nodiscard]] std::vector<Finding> RunOnVector(const Body& body, const testing::Settings& settings = {}) {
+    return RunKernel(KernelType::AivOnly, 1, body, settings);
+}
+
+template <class Body>
+[[nodiscard]] std::vector<Finding> RunOnCoupled(const Body& body) {
+    return RunKernel(KernelType::AiCore, 1, body, OnChip("Ascend310P3"));
+}
+
+/// Orders everything before it on this core against everything after it.
+inline void Fence(CUBEKIT_CALLER) { AscendC::PipeBarrier<PIPE_ALL>(site); }
+
+/// Matches the findings of a launch that reported exactly one thing.
+inline auto Reports(FindingKind kind, const std::string& text) {
+    return ElementsAre(
+        AllOf(::testing::Field(&Finding::kind, kind), ::testing::Field(&Finding::message, HasSubstr(text))));
+}
+
+}  // namespace cubekit::test

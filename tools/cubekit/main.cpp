@@ -1,0 +1,189 @@
+// The command line of `cubekit`.
+#include <CLI/CLI.hpp>
+
+#include <array>
+#include <charconv>
+#include <map>
+#include <new>
+#include <string>
+
+#include "cubekit/testing/emulation.hpp"
+#include "tools/cubekit/options.hpp"
+#include "tools/cubekit/report.hpp"
+#include "tools/cubekit/run.hpp"
+
+namespace cubekit::tool {
+namespace {
+
+/// Reads decimal numbers joined by 'x', such as 128x256x64. `form` shows the user what is expected.
+template <size_t kCount>
+std::array<uint32_t, kCount> ParseNumbers(const std::string& flag, const std::string& text, const char* form) {
+    std::array<uint32_t, kCount> numbers{};
+    const char* at = text.data();
+    const char* end = at + text.size();
+    for (size_t i = 0; i < kCount; ++i) {
+        const auto [next, error] = std::from_chars(at, end, numbers[i]);
+        if (error == std::errc::result_out_of_range || numbers[i] > kMaxExtent) {
+            throw InputError("{} {}: a number is past the limit of {}", flag, text, kMaxExtent);
+        }
+        const bool isLast = i + 1 == kCount;
+        if (error != std::errc{} || (next == end) != isLast || (!isLast && *next != 'x' && *next != 'X')) {
+            throw InputError("{} takes {}, not '{}'", flag, form, text);
+        }
+        at = isLast ? end : next + 1;
+    }
+    return numbers;
+}
+
+class RunCommand {
+public:
+    RunCommand(CLI::App& command, Options& options) : command_(command) {
+        AddProblem(options);
+        AddTiling(options);
+        group_ = "Running";
+        AddCount("--threads", options.threads, "Host threads (default: CUBEKIT_THREADS, or all)",
+                 testing::Settings::kMaxThreads);
+        AddFlag("--no-verify", options.verify, false, "Skip the comparison with the reference");
+        AddFlag("--json", options.json, true, "Print one JSON object");
+    }
+
+private:
+    void AddProblem(Options& options) {
+        group_ = "Problem";
+        Add("--shape", "MxNxK", "Seeded random inputs, or the shape of raw inputs",
+            [&options](const std::string& text) { options.shape = ParseCoord("--shape", text); });
+        AddPath("--a", options.a, "A, as .npy or raw .bin");
+        AddPath("--b", options.b, "B, as .npy or raw .bin");
+        AddPath("--bias", options.bias, "N values, added to every row");
+        AddPath("--out", options.out, "Where to write the result: .npy, or raw under any other name");
+        const std::map<std::string, DataType> floats{
+            {"f16", DataType::F16}, {"bf16", DataType::BF16}, {"f32", DataType::F32}};
+        auto inputs = floats;
+        auto outputs = floats;
+        inputs["i8"] = DataType::I8;
+        outputs["i32"] = DataType::I32;
+        AddChoice("--dtype", options.type, inputs, "Type of A and B (default: that of the files, or f16)");
+        AddChoice("--out-dtype", options.outType, outputs, "Type of the result (default: f32, or i32)");
+        AddFlag("--trans-a", options.transposeA, true, "A is stored [K, M]");
+        AddFlag("--trans-b", options.transposeB, true, "B is stored [N, K]");
+        AddFlag("--random-bias", options.randomBias, true, "Add a seeded random bias")->excludes("--bias");
+        Add("--seed", "N", "Seed of random inputs (default: 1)", [&options](const std::string& text) {
+            options.seed = ParseNumbers<1>("--seed", text, "a whole number")[0];
+        });
+    }
+
+    void AddTiling(Options& options) {
+        group_ = "Chip and tiling (the tiler fills in what is left out)";
+        Tiling& tiling = options.tiling;
+        Add("--soc", "NAME", "The chip (default: CUBEKIT_SOC, or Ascend910B1)",
+            [&options](const std::string& name) { options.soc = testing::ChipNamed(name).name; });
+        AddCount("--cores", tiling.cores, "Cube cores to use");
+        // There is one kernel and one format of B, so naming them only has to be checked.
+        Add("--kernel", "auto|basic", "The kernel", [](const std::string&) {
+        })->check(CLI::IsMember({"auto", "basic"}).description(""));
+        Add("--b-format", "nd", "The format of B", [](const std::string&) {
+        })->check(CLI::IsMember({"nd"}).description(""));
+        AddChoice("--template", options.switches.kind, {{"norm", MatmulTemplate::Norm}, {"mdl", MatmulTemplate::Mdl}},
+                  "How L1 is filled (default: mdl)");
+        AddFlag("--unit-flag", options.switches.unitFlag, true, "Let Fixpipe follow Mmad fractal by fractal");
+        Add("--single", "MxNxK", "One task",
+            [&tiling](const std::string& text) { tiling.single = ParseCoord("--single", text); });
+        Add("--base", "MxNxK", "One Mmad",
+            [&tiling](const std::string& text) { tiling.base = ParseCoord("--base", text); });
+        AddCount("--step-m", tiling.stepM, "Base blocks along M in a panel of A");
+        AddCount("--step-n", tiling.stepN, "Base blocks along N in a panel of B");
+        AddCount("--step-ka", tiling.stepKa, "Base blocks along K in a panel of A");
+        AddCount("--step-kb", tiling.stepKb, "Base blocks along K in a panel of B");
+        AddCount("--depth-a1", tiling.depthA1, "Base blocks of A in L1: one panel or two");
+        AddCount("--depth-b1", tiling.depthB1, "Base blocks of B in L1: one panel or two");
+        Add("--swizzle", "OFFSETxDIRECTION", "3x0: bands of 3 tile rows; 3x1: of 3 tile columns",
+            [&tiling](const std::string& text) {
+                const auto [offset, direction] = ParseNumbers<2>("--swizzle", text, "OFFSETxDIRECTION, such as 3x0");
+                if (offset == 0 || direction > 1) {
+                    throw InputError("--swizzle {}: the offset is at least 1, and the direction 0 or 1", text);
+                }
+                tiling.swizzle = {offset, static_cast<SwizzleDirection>(direction)};
+            });
+    }
+
+    static GemmCoord ParseCoord(const std::string& flag, const std::string& text) {
+        const auto [m, n, k] = ParseNumbers<3>(flag, text, "MxNxK, such as 128x256x64");
+        return {m, n, k};
+    }
+
+    CLI::Option* Add(const std::string& flag, const std::string& value, const std::string& help,
+                     const std::function<void(const std::string&)>& take) {
+        return command_.add_option_function<std::string>(flag, take, help)->type_name(value)->group(group_);
+    }
+
+    CLI::Option* AddFlag(const std::string& flag, bool& target, bool value, const std::string& help) {
+        return command_
+            .add_flag_callback(
+                flag, [&target, value] { target = value; }, help)
+            ->group(group_);
+    }
+
+    void AddPath(const std::string& flag, std::string& path, const std::string& help) {
+        Add(flag, "FILE", help, [flag, &path](const std::string& text) {
+            if (text.empty()) {
+                throw InputError("{} was given an empty file name", flag);
+            }
+            path = text;
+        });
+    }
+
+    void AddCount(const std::string& flag, uint32_t& count, const std::string& help, uint32_t limit = kMaxExtent) {
+        Add(flag, "N", help, [flag, &count, limit](const std::string& text) {
+            count = ParseNumbers<1>(flag, text, "a whole number")[0];
+            if (count == 0 || count > limit) {
+                throw InputError("{} is {}, outside 1 to {}", flag, count, limit);
+            }
+        });
+    }
+
+    template <class T>
+    void AddChoice(const std::string& flag, T& target, const std::map<std::string, T>& choices,
+                   const std::string& help) {
+        std::string names;
+        for (const auto& choice : choices) {
+            names += (names.empty() ? "" : "|") + choice.first;
+        }
+        Add(flag, names, help, [flag, &target, choices, names](const std::string& text) {
+            if (choices.count(text) == 0) {
+                throw InputError("{} takes {}, not '{}'", flag, names, text);
+            }
+            target = choices.at(text);
+        });
+    }
+
+    CLI::App& command_;
+    std::string group_;
+};
+
+int Main(int argc, char** argv) {
+    Options options;
+    try {
+        CLI::App app{"Matmul on an emulated Ascend chip", "cubekit"};
+        app.set_version_flag("--version", "cubekit " CUBEKIT_VERSION);
+        const RunCommand run(*app.add_subcommand("run", "Compute a product and verify it"), options);
+        try {
+            app.parse(argc, argv);
+        } catch (const CLI::Success& success) {
+            return app.exit(success);
+        }
+        if (app.get_subcommands().empty()) {
+            throw InputError("give a command, as in: cubekit run --shape 1024x4095x1024");
+        }
+        return Run(options);
+    } catch (const std::bad_alloc&) {
+        PrintRefusal("the host ran out of memory", options.json);
+    } catch (const std::exception& error) {
+        PrintRefusal(error.what(), std::find(argv, argv + argc, std::string("--json")) != argv + argc);
+    }
+    return kBadInput;
+}
+
+}  // namespace
+}  // namespace cubekit::tool
+
+int main(int argc, char** argv) { return cubekit::tool::Main(argc, argv); }

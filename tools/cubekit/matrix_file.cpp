@@ -1,0 +1,138 @@
+#include "tools/cubekit/matrix_file.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "tools/cubekit/options.hpp"
+
+namespace cubekit::tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string ExtensionOf(const std::string& path) {
+    std::string extension = fs::path(path).extension().string();
+    std::transform(extension.begin(), extension.end(), extension.begin(),
+                   [](unsigned char c) { return std::tolower(c); });
+    return extension;
+}
+
+uint64_t DataBytesOf(const NpyHeader& header) {
+    uint64_t bytes = BytesOf(header.type);
+    for (const uint64_t extent : header.shape) {
+        if (extent > kMaxExtent || __builtin_mul_overflow(bytes, extent, &bytes)) {
+            throw InputError("its shape ({}) is past the limit of {} on an axis, or of 2^64 bytes",
+                             fmt::join(header.shape, ", "), kMaxExtent);
+        }
+    }
+    return bytes;
+}
+
+}  // namespace
+
+InputFile::InputFile(const std::string& flag, const std::string& path) : label_(flag + " " + path), path_(path) {
+    try {
+        Open();
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", label_, error.what());
+    }
+}
+
+void InputFile::Open() {
+    std::error_code error;
+    const fs::file_status status = fs::status(path_, error);
+    if (error || !fs::is_regular_file(status)) {
+        throw InputError("{}", error ? error.message() : "it is not a regular file");
+    }
+    std::ifstream file(path_, std::ios::binary);
+    if (!file) {
+        throw InputError("{}", std::strerror(errno));
+    }
+    const uint64_t size = fs::file_size(path_);
+    const std::string extension = ExtensionOf(path_);
+    std::string start(kNpyMagic.size(), '\0');
+    file.read(start.data(), static_cast<std::streamsize>(start.size()));
+    if (extension == ".npz" || (extension == ".npy" && start.compare(0, 4, "PK\3\4") == 0)) {
+        throw InputError("it is a zip archive, as numpy.savez writes; save each matrix with numpy.save");
+    }
+    if (start != kNpyMagic && extension != ".npy") {
+        dataBytes_ = size;
+        return;
+    }
+    if (size == 0) {
+        throw InputError("the file is empty");
+    }
+    file.clear();
+    file.seekg(0);
+    header_ = ReadNpyHeader(file);
+    dataOffset_ = static_cast<uint64_t>(file.tellg());
+    dataBytes_ = DataBytesOf(*header_);
+    if (size - dataOffset_ != dataBytes_) {
+        throw InputError("it is {}: {} of shape ({}) takes {} bytes, and {} follow the header",
+                         size - dataOffset_ < dataBytes_ ? "truncated" : "longer than its one array",
+                         NameOf(header_->type), fmt::join(header_->shape, ", "), dataBytes_, size - dataOffset_);
+    }
+}
+
+void InputFile::ReadInto(uint8_t* destination) const {
+    std::ifstream file(path_, std::ios::binary);
+    file.seekg(static_cast<std::streamoff>(dataOffset_));
+    if (dataBytes_ != 0 && !file.read(reinterpret_cast<char*>(destination), static_cast<std::streamsize>(dataBytes_))) {
+        throw InputError("{}: reading failed after {} of {} bytes", label_, file.gcount(), dataBytes_);
+    }
+    if (header_ && header_->isBigEndian) {
+        const uint64_t size = BytesOf(header_->type);
+        for (uint64_t at = 0; at < dataBytes_; at += size) {
+            std::reverse(destination + at, destination + at + size);
+        }
+    }
+}
+
+OutputFile::OutputFile(const std::string& path) : name_(path) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    isSpecial_ = fs::is_other(status);
+    target_ = isSpecial_ ? fs::path(path) : fs::weakly_canonical(fs::absolute(path), error);
+    if (fs::is_directory(status) || !target_.has_filename()) {
+        throw InputError("--out {}: {}", path, error ? error.message() : "it names a folder");
+    }
+    if (ExtensionOf(path) == ".npz") {
+        throw InputError("--out {}: cubekit writes .npy or raw files, not .npz", path);
+    }
+    if ((fs::exists(status) && access(target_.c_str(), W_OK) != 0) ||
+        (!isSpecial_ && access((target_.parent_path() / "").c_str(), W_OK) != 0)) {
+        throw InputError("--out {}: {}", path, std::strerror(errno));
+    }
+}
+
+void OutputFile::Write(DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) const {
+    const fs::path written = isSpecial_ ? target_ : target_.parent_path() / fmt::format(".cubekit-{}.tmp", getpid());
+    std::ofstream file(written, std::ios::binary);
+    if (ExtensionOf(name_) == ".npy") {
+        file << EncodeNpyHeader(type, rows, columns);
+    }
+    file.write(reinterpret_cast<const char*>(data),
+               static_cast<std::streamsize>(BytesOf(type, uint64_t{rows} * columns)));
+    file.close();
+    std::error_code error = file ? std::error_code() : std::error_code(errno, std::generic_category());
+    if (!isSpecial_) {
+        std::error_code ignored;
+        if (const fs::file_status old = fs::status(target_, ignored); fs::exists(old)) {
+            fs::permissions(written, old.permissions(), ignored);
+        }
+        if (!error) {
+            fs::rename(written, target_, error);
+        }
+        fs::remove(written, ignored);
+    }
+    if (error) {
+        throw InputError("--out {}: {}", name_, error.message());
+    }
+}
+
+}  // namespace cubekit::tool

@@ -1,0 +1,51 @@
+// Matrices on disk: .npy or raw bytes.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "tools/cubekit/npy.hpp"
+
+namespace cubekit::tool {
+
+/// Opening reads only the header, so that bad input is refused before any large read. Members throw InputError.
+class InputFile {
+public:
+    InputFile(const std::string& flag, const std::string& path);
+
+    /// Such as "--a a.npy", to start a message with.
+    const std::string& Label() const { return label_; }
+    /// Empty for a raw file.
+    const std::optional<NpyHeader>& Header() const { return header_; }
+    uint64_t DataBytes() const { return dataBytes_; }
+
+    /// Reads all the data, in the host's byte order.
+    void ReadInto(uint8_t* destination) const;
+
+private:
+    void Open();
+
+    std::string label_;
+    std::string path_;
+    std::optional<NpyHeader> header_;
+    uint64_t dataOffset_ = 0;
+    uint64_t dataBytes_ = 0;
+};
+
+/// An existing file is replaced only by a complete new one. Members throw InputError.
+class OutputFile {
+public:
+    /// Checks that the path can be written, and touches nothing.
+    explicit OutputFile(const std::string& path);
+
+    void Write(DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) const;
+
+private:
+    std::string name_;
+    std::filesystem::path target_;
+    bool isSpecial_;  ///< A device or a pipe, which is written in place.
+};
+
+}  // namespace cubekit::tool

@@ -1,0 +1,29 @@
+// The header of numpy's .npy format, versions 1 to 3.
+#pragma once
+
+#include <cstdint>
+#include <istream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cubekit/base/data_type.hpp"
+
+namespace cubekit::tool {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+struct NpyHeader {
+    DataType type = DataType::None;
+    bool isBigEndian = false;
+    bool isFortranOrder = false;
+    std::vector<uint64_t> shape;
+};
+
+/// Reads from the magic string up to the data. Throws InputError.
+NpyHeader ReadNpyHeader(std::istream& file);
+
+/// The bytes that go before a row-major, little-endian matrix.
+std::string EncodeNpyHeader(DataType type, uint32_t rows, uint32_t columns);
+
+}  // namespace cubekit::tool

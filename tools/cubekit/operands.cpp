@@ -1,0 +1,228 @@
+#include "tools/cubekit/operands.hpp"
+
+#include <cstring>
+#include <random>
+#include <vector>
+
+#include "cubekit/base/integer.hpp"
+#include "kernel_operator.h"
+#include "tools/cubekit/host_memory.hpp"
+
+namespace cubekit::tool {
+namespace {
+
+/// bfloat16 often travels as its bits, in 16-bit integers.
+bool HoldsType(const NpyHeader& header, DataType type) {
+    return header.type == type ||
+           (type == DataType::BF16 && (header.type == DataType::U16 || header.type == DataType::I16));
+}
+
+/// The logical extents of an operand in a .npy file.
+MatrixShape ShapeIn(const InputFile& file, bool transposed) {
+    const std::vector<uint64_t>& shape = file.Header()->shape;
+    if (shape.size() != 2) {
+        throw InputError("{}: a matrix has 2 dimensions, and this array's shape is ({})", file.Label(),
+                         fmt::join(shape, ", "));
+    }
+    return {static_cast<uint32_t>(shape[transposed ? 1 : 0]), static_cast<uint32_t>(shape[transposed ? 0 : 1])};
+}
+
+void RequireShape(const InputFile& file, bool transposed, MatrixShape wanted, DataType type) {
+    if (file.Header()) {
+        const MatrixShape shape = ShapeIn(file, transposed);
+        if (shape.rows != wanted.rows || shape.columns != wanted.columns) {
+            throw InputError("{}: the shapes do not match: it gives a {} x {} operand{}, and --shape asks for {} x {}",
+                             file.Label(), shape.rows, shape.columns, transposed ? " once transposed" : "", wanted.rows,
+                             wanted.columns);
+        }
+    } else if (file.DataBytes() != BytesOf(type, wanted.Elements())) {
+        throw InputError("{}: {} x {} of {} takes {} bytes, and the file {}", file.Label(), wanted.rows, wanted.columns,
+                         NameOf(type), BytesOf(type, wanted.Elements()),
+                         file.DataBytes() == 0 ? "is empty" : fmt::format("has {}", file.DataBytes()));
+    }
+}
+
+/// Takes 16 bits of the generator for each element, so the values are the same with every standard library.
+template <class T>
+void FillRandomAs(uint8_t* data, uint64_t count, uint64_t seed) {
+    std::mt19937_64 random(seed);
+    auto* values = reinterpret_cast<T*>(data);
+    uint64_t bits = 0;
+    for (uint64_t i = 0; i < count; ++i, bits >>= 16) {
+        bits = i % 4 == 0 ? random() : bits;
+        const auto draw = static_cast<int16_t>(bits);
+        if constexpr (std::is_integral_v<T>) {
+            values[i] = static_cast<T>(draw);
+        } else {
+            values[i] = static_cast<float>(draw) / 32767.0F;
+        }
+    }
+}
+
+void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed) {
+    switch (type) {
+        case DataType::F16: return FillRandomAs<half>(data, count, seed);
+        case DataType::BF16: return FillRandomAs<bfloat16_t>(data, count, seed);
+        case DataType::F32: return FillRandomAs<float>(data, count, seed);
+        case DataType::I8: return FillRandomAs<int8_t>(data, count, seed);
+        default: return FillRandomAs<int32_t>(data, count, seed);
+    }
+}
+
+Matrix<uint8_t> AllocateBytes(uint64_t bytes) {
+    // A matrix's extents have 32 bits each.
+    constexpr uint32_t kRowBytes = 1U << 31;
+    return Matrix<uint8_t>(bytes <= kRowBytes ? MatrixShape{1, static_cast<uint32_t>(bytes)}
+                                              : MatrixShape{static_cast<uint32_t>(detail::CeilDiv(bytes, 4096)), 4096});
+}
+
+}  // namespace
+
+Inputs::Inputs(const Options& options) : seed_(options.seed) {
+    if (options.a.empty() != options.b.empty()) {
+        throw InputError("--a and --b go together; give both, or neither for random inputs");
+    }
+    if (!options.a.empty()) {
+        a_.emplace("--a", options.a);
+        b_.emplace("--b", options.b);
+    }
+    SettleType(options);
+    SettleShape(options);
+    SettleBias(options);
+}
+
+void Inputs::SettleType(const Options& options) {
+    DataType type = options.type;
+    std::string source = "--dtype says";
+    for (const std::optional<InputFile>* file : {&a_, &b_}) {
+        if (!*file || !(*file)->Header()) {
+            continue;
+        }
+        const NpyHeader& header = *(*file)->Header();
+        if (type == DataType::None) {
+            type = header.type;
+            source = (*file)->Label() + " holds";
+        }
+        if (!HoldsType(header, type)) {
+            throw InputError("{}: the types do not match: it holds {}, and {} {}", (*file)->Label(),
+                             NameOf(header.type), source, NameOf(type));
+        }
+        if (!IsFloating(type) && type != DataType::I8) {
+            throw InputError("{}: it holds {}, and the chip multiplies f16, bf16, f32 or i8{}", (*file)->Label(),
+                             NameOf(type),
+                             BitsOf(type) == 16 ? "; add --dtype bf16 if these are the bits of bfloat16" : "");
+        }
+    }
+    problem_.a.type = problem_.b.type = type == DataType::None ? DataType::F16 : type;
+    problem_.c.type = options.outType == DataType::None ? AccumulatorOf(problem_.a.type) : options.outType;
+}
+
+void Inputs::SettleShape(const Options& options) {
+    problem_.a.transposed = options.transposeA;
+    problem_.b.transposed = options.transposeB;
+    if (options.shape) {
+        problem_.shape = *options.shape;
+    } else if (a_ && a_->Header() && b_->Header()) {
+        const MatrixShape a = ShapeIn(*a_, options.transposeA);
+        const MatrixShape b = ShapeIn(*b_, options.transposeB);
+        if (a.columns != b.rows) {
+            throw InputError(
+                "the shapes do not match: A is {} x {} and B is {} x {}, and A needs as many columns as B has "
+                "rows; see --trans-a and --trans-b",
+                a.rows, a.columns, b.rows, b.columns);
+        }
+        problem_.shape = {a.rows, b.columns, a.columns};
+    } else {
+        throw InputError("{}", a_ ? "a raw file has no shape of its own; give --shape MxNxK"
+                                  : "give --shape MxNxK for random inputs, or files with --a and --b");
+    }
+    if (a_) {
+        const GemmCoord shape = problem_.shape;
+        RequireShape(*a_, options.transposeA, {shape.m, shape.k}, problem_.a.type);
+        RequireShape(*b_, options.transposeB, {shape.k, shape.n}, problem_.b.type);
+        // The bytes of a matrix in Fortran order are those of its transpose, which the kernel reads as well.
+        problem_.a.transposed = options.transposeA != (a_->Header() && a_->Header()->isFortranOrder);
+        problem_.b.transposed = options.transposeB != (b_->Header() && b_->Header()->isFortranOrder);
+    }
+}
+
+void Inputs::SettleBias(const Options& options) {
+    const DataType input = problem_.a.type;
+    const DataType wide = AccumulatorOf(input);
+    if (options.randomBias || !options.bias.empty()) {
+        problem_.bias = wide;
+    }
+    if (options.bias.empty()) {
+        return;
+    }
+    const InputFile& file = bias_.emplace("--bias", options.bias);
+    const uint32_t n = problem_.shape.n;
+    if (!file.Header()) {
+        biasFileType_ = BitsOf(input) == 16 && file.DataBytes() == BytesOf(input, n) ? input : wide;
+        RequireShape(file, false, {1, n}, biasFileType_);
+        return;
+    }
+    const NpyHeader& header = *file.Header();
+    biasFileType_ = IsFloating(input) && HoldsType(header, input) ? input : header.type;
+    if (biasFileType_ != wide && !(IsFloating(input) && IsFloating(biasFileType_))) {
+        throw InputError("{}: it holds {}, and the bias of a product of {} is {}", file.Label(), NameOf(header.type),
+                         NameOf(input), IsFloating(input) ? "f32, f16 or bf16" : "i32");
+    }
+    if (header.shape != std::vector<uint64_t>{n} && header.shape != std::vector<uint64_t>{1, n}) {
+        throw InputError("{}: the shapes do not match: the bias is ({},) or (1, {}), and this is ({})", file.Label(), n,
+                         n, fmt::join(header.shape, ", "));
+    }
+}
+
+void Inputs::LoadBias(uint8_t* bias) const {
+    if (biasFileType_ == problem_.bias) {
+        bias_->ReadInto(bias);
+        return;
+    }
+    const auto widen = [&](auto narrow) {
+        std::vector<decltype(narrow)> values(problem_.shape.n);
+        bias_->ReadInto(reinterpret_cast<uint8_t*>(values.data()));
+        std::copy(values.begin(), values.end(), reinterpret_cast<float*>(bias));
+    };
+    biasFileType_ == DataType::F16 ? widen(half{}) : widen(bfloat16_t{});
+}
+
+Operands Inputs::Load(const Chip& chip) const {
+    constexpr double kGiB = 1 << 30;
+    const GemmCoord shape = problem_.shape;
+    const uint64_t countA = uint64_t{shape.m} * shape.k;
+    const uint64_t countB = uint64_t{shape.k} * shape.n;
+    const uint64_t bytes[] = {BytesOf(problem_.a.type, countA), BytesOf(problem_.b.type, countB),
+                              BytesOf(problem_.c.type, uint64_t{shape.m} * shape.n), BytesOf(problem_.bias, shape.n)};
+    double gibibytes = 0;
+    for (const uint64_t size : bytes) {
+        gibibytes += static_cast<double>(size) / kGiB;
+    }
+    if (const double available = static_cast<double>(AvailableHostBytes()) / kGiB; gibibytes > available) {
+        throw InputError("the operands need {:.1f} GiB of memory, and the host has {:.1f} GiB available", gibibytes,
+                         available);
+    }
+    if (gibibytes > chip.memoryGiB) {
+        throw InputError("the operands need {:.1f} GiB of memory, and {} has {} GiB", gibibytes, chip.name,
+                         chip.memoryGiB);
+    }
+
+    Operands operands{AllocateBytes(bytes[0]), AllocateBytes(bytes[1]), AllocateBytes(bytes[2]),
+                      AllocateBytes(bytes[3])};
+    if (a_) {
+        a_->ReadInto(operands.a.data);
+        b_->ReadInto(operands.b.data);
+    } else {
+        FillRandom(problem_.a.type, operands.a.data, countA, 3 * seed_);
+        FillRandom(problem_.b.type, operands.b.data, countB, 3 * seed_ + 1);
+    }
+    if (bias_) {
+        LoadBias(operands.bias.data);
+    } else if (problem_.bias != DataType::None) {
+        FillRandom(problem_.bias, operands.bias.data, shape.n, 3 * seed_ + 2);
+    }
+    std::fill_n(operands.c.data, bytes[2], 0xff);
+    return operands;
+}
+
+}  // namespace cubekit::tool

@@ -1,0 +1,47 @@
+// From options and files to a problem, and to its operands in device memory.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cubekit/arch/chip.hpp"
+#include "cubekit/host/matrix.hpp"
+#include "tools/cubekit/matrix_file.hpp"
+#include "tools/cubekit/options.hpp"
+
+namespace cubekit::tool {
+
+/// On the host backend, device memory is host memory. The tool fills and reads it in place, and keeps no second copy.
+struct Operands {
+    Matrix<uint8_t> a;
+    Matrix<uint8_t> b;
+    Matrix<uint8_t> c;
+    Matrix<uint8_t> bias;
+};
+
+/// Members throw InputError.
+class Inputs {
+public:
+    /// Reads only the files' headers.
+    explicit Inputs(const Options& options);
+
+    const Problem& GetProblem() const { return problem_; }
+
+    /// C is filled with NaN, or -1, so that an element that is never written is found wrong.
+    Operands Load(const Chip& chip) const;
+
+private:
+    void SettleType(const Options& options);
+    void SettleShape(const Options& options);
+    void SettleBias(const Options& options);
+    void LoadBias(uint8_t* bias) const;
+
+    std::optional<InputFile> a_;
+    std::optional<InputFile> b_;
+    std::optional<InputFile> bias_;
+    DataType biasFileType_ = DataType::None;
+    uint64_t seed_;
+    Problem problem_;
+};
+
+}  // namespace cubekit::tool

@@ -1,0 +1,47 @@
+// What `cubekit run` was asked to do.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+#include "cubekit/config/plan.hpp"
+#include "cubekit/host/format.hpp"
+
+namespace cubekit::tool {
+
+enum ExitStatus : int { kSuccess = 0, kWrongResult = 1, kBadInput = 2 };
+
+/// Bad usage or input. The message names the cause.
+class InputError : public std::runtime_error {
+public:
+    template <class... Arguments>
+    explicit InputError(fmt::format_string<Arguments...> format, Arguments&&... arguments)
+        : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
+};
+
+/// An empty path or name, a type of None and a size of 0 were not given.
+struct Options {
+    std::optional<GemmCoord> shape;
+    std::string a;
+    std::string b;
+    std::string bias;
+    std::string out;
+    DataType type = DataType::None;
+    DataType outType = DataType::None;
+    bool transposeA = false;
+    bool transposeB = false;
+    bool randomBias = false;
+    uint64_t seed = 1;
+
+    std::string soc;
+    Tiling tiling;
+    Switches switches;
+
+    uint32_t threads = 0;
+    bool verify = true;
+    bool json = false;
+};
+
+}  // namespace cubekit::tool

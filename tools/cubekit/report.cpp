@@ -1,0 +1,131 @@
+#include "tools/cubekit/report.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <cstdio>
+
+#include "cubekit/config/buffer_use.hpp"
+#include "cubekit/host/format.hpp"
+
+namespace cubekit::tool {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* kKernelName = "basic";
+
+struct NamedBuffer {
+    const char* key;
+    const char* name;
+    uint64_t BufferBytes::*bytes;
+};
+
+constexpr NamedBuffer kBuffers[] = {
+    {"l1", "L1", &BufferBytes::l1},    {"l0a", "L0A", &BufferBytes::l0a},
+    {"l0b", "L0B", &BufferBytes::l0b}, {"l0c", "L0C", &BufferBytes::l0c},
+    {"ub", "UB", &BufferBytes::ub},    {"bias_table", "bias table", &BufferBytes::biasTable}};
+
+Json JsonOf(const GemmCoord& coord) { return {coord.m, coord.n, coord.k}; }
+
+Json JsonOf(const Plan& plan) {
+    const Tiling& t = plan.tiling;
+    return {{"template", NameOf(plan.switches.kind)},
+            {"unit_flag", plan.switches.unitFlag},
+            {"cores", t.cores},
+            {"single", JsonOf(t.single)},
+            {"base", JsonOf(t.base)},
+            {"step_m", t.stepM},
+            {"step_n", t.stepN},
+            {"step_ka", t.stepKa},
+            {"step_kb", t.stepKb},
+            {"depth_a1", t.depthA1},
+            {"depth_b1", t.depthB1},
+            {"db_l0a", t.dbL0A},
+            {"db_l0b", t.dbL0B},
+            {"db_l0c", t.dbL0C},
+            {"swizzle", {t.swizzle.offset, static_cast<int>(t.swizzle.direction)}}};
+}
+
+Json JsonOf(const testing::Finding& finding) {
+    return {{"severity", NameOf(finding.severity)},
+            {"kind", NameOf(finding.kind)},
+            {"file", finding.file},
+            {"line", finding.line},
+            {"core", finding.core},
+            {"message", finding.message}};
+}
+
+void Print(const Json& object) { fmt::print("{}\n", object.dump(-1, ' ', false, Json::error_handler_t::replace)); }
+
+std::string DescribeVerdict(const Plan& plan, const Outcome& outcome) {
+    if (!outcome.verdict) {
+        return outcome.ok ? "not verified (--no-verify)" : "FAILED: the kernel has errors";
+    }
+    const Verdict& verdict = *outcome.verdict;
+    const uint64_t total = uint64_t{plan.problem.shape.m} * plan.problem.shape.n;
+    const std::string scope = verdict.checked == total
+                                  ? fmt::format("all {} elements", total)
+                                  : fmt::format("{} sampled elements of {}", verdict.checked, total);
+    if (!verdict.first) {
+        return fmt::format("verified: {} match the reference (largest error {:.2g})", scope, verdict.largestError);
+    }
+    return fmt::format("WRONG in {} of {}; C[{}][{}] is {}, and should be {}", verdict.wrong, scope, verdict.first->row,
+                       verdict.first->column, verdict.first->got, verdict.first->expected);
+}
+
+}  // namespace
+
+void PrintPlan(const Plan& plan, const Chip& chip) {
+    const BufferBytes use = BufferUse(plan, chip.architecture);
+    std::vector<std::string> buffers;
+    for (const NamedBuffer& buffer : kBuffers) {
+        if (use.*buffer.bytes != 0) {
+            buffers.push_back(fmt::format("{} {:.4g} of {} KiB", buffer.name,
+                                          static_cast<double>(use.*buffer.bytes) / 1024,
+                                          chip.architecture.capacity.*buffer.bytes / 1024));
+        }
+    }
+    fmt::print("problem  {}\nchip     {}, emulated\nkernel   {}, {}\ntiling   {}\nbuffers  {}\n", plan.problem,
+               chip.name, kKernelName, plan.switches, plan.tiling, fmt::join(buffers, ", "));
+    std::fflush(stdout);
+}
+
+void PrintOutcome(const Plan& plan, const Outcome& outcome, const testing::Settings& settings) {
+    fmt::print("time     {:.3f} s, measured on the host ({})\nverdict  {}\n", outcome.hostSeconds,
+               NameOf(settings.hostIsa), DescribeVerdict(plan, outcome));
+}
+
+void PrintJson(const Plan& plan, const Outcome& outcome, const Chip& chip) {
+    const Problem& problem = plan.problem;
+    Json object{{"ok", outcome.ok},
+                {"host_seconds", outcome.hostSeconds},
+                {"soc", chip.name},
+                {"shape", JsonOf(problem.shape)},
+                {"dtype", NameOf(problem.a.type)},
+                {"out_dtype", NameOf(problem.c.type)},
+                {"kernel", kKernelName},
+                {"tiling", JsonOf(plan)},
+                {"findings", Json::array()},
+                {"verification", nullptr}};
+    for (const NamedBuffer& buffer : kBuffers) {
+        object["buffer_bytes"][buffer.key] = BufferUse(plan, chip.architecture).*buffer.bytes;
+    }
+    for (const testing::Finding& finding : outcome.findings) {
+        object["findings"].push_back(JsonOf(finding));
+    }
+    if (outcome.verdict) {
+        object["verification"] = {{"checked", outcome.verdict->checked},
+                                  {"wrong", outcome.verdict->wrong},
+                                  {"largest_error", outcome.verdict->largestError}};
+    }
+    Print(object);
+}
+
+void PrintRefusal(const std::string& reason, bool json) {
+    fmt::print(stderr, "cubekit: error: {}\n", reason);
+    if (json) {
+        Print({{"ok", false}, {"error", reason}});
+    }
+}
+
+}  // namespace cubekit::tool

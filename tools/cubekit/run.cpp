@@ -1,0 +1,93 @@
+#include "tools/cubekit/run.hpp"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <optional>
+
+#include "cubekit/config/get_mm_config.hpp"
+#include "cubekit/testing/emulation.hpp"
+#include "cubekit/tiler/tiler.hpp"
+#include "tools/cubekit/kernels.hpp"
+#include "tools/cubekit/operands.hpp"
+#include "tools/cubekit/progress_bar.hpp"
+#include "tools/cubekit/report.hpp"
+
+namespace cubekit::tool {
+namespace {
+
+testing::Settings SettingsFor(const Options& options) {
+    testing::Settings settings = testing::EnvironmentSettings();
+    if (!options.soc.empty()) {
+        settings.chip = &testing::ChipNamed(options.soc);
+    }
+    settings.threads = detail::FirstSet(options.threads, settings.threads);
+    return settings;
+}
+
+/// The multiply-adds that the cube cores will report, each task being padded to whole fractals.
+double PaddedOperations(const Plan& plan) {
+    const auto padded = [](uint64_t extent, uint64_t task) {
+        return static_cast<double>(extent / task *
+                                       detail::AlignUp(task, kFractalRows) +  // NOLINT(bugprone-integer-division)
+                                   detail::AlignUp(extent % task, kFractalRows));
+    };
+    const GemmCoord shape = plan.problem.shape;
+    return padded(shape.m, plan.tiling.single.m) * padded(shape.n, plan.tiling.single.n) *
+           detail::AlignUp(std::max(shape.k, 1U), BlockElements(plan.problem.a.type));
+}
+
+Outcome Compute(const Plan& plan, const Operands& operands, const testing::Settings& settings) {
+    ProgressBar progress(PaddedOperations(plan));
+    const testing::InstructionObserver advance = [&](const testing::Instruction& instruction) {
+        if (instruction.operations != 0) {
+            progress.Advance(instruction.operations);
+        }
+    };
+    testing::Emulation emulation(settings, isatty(STDERR_FILENO) != 0 ? advance : nullptr);
+    const Device device;
+    const auto start = std::chrono::steady_clock::now();
+    const Status status = RunPlan(device, plan, operands);
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    progress.Finish();
+    if (!status && status.rule != Rule::LaunchFailed) {
+        throw InputError("{}", status);
+    }
+    return {status.Ok(), elapsed.count(), emulation.TakeFindings(), std::nullopt};
+}
+
+}  // namespace
+
+ExitStatus Run(const Options& options) {
+    const testing::Settings settings = SettingsFor(options);
+    const testing::Emulation emulation(settings);
+    const Chip& chip = *settings.chip;
+    const Inputs inputs(options);
+    const Planned planned = MakePlan(CFG_DYNAMIC, inputs.GetProblem(), chip, {options.tiling, options.switches});
+    if (!planned.status) {
+        throw InputError("{}", planned.status);
+    }
+    const Plan& plan = planned.plan;
+    const std::optional<OutputFile> output =
+        options.out.empty() ? std::nullopt : std::optional(OutputFile(options.out));
+    const Operands operands = inputs.Load(chip);
+    if (!options.json) {
+        PrintPlan(plan, chip);
+    }
+
+    Outcome outcome = Compute(plan, operands, settings);
+    for (const testing::Finding& finding : outcome.findings) {
+        fmt::print(stderr, "{}\n", ToString(finding));
+    }
+    if (outcome.ok && options.verify) {
+        outcome.verdict = Verify(plan.problem, {operands.a.data, operands.b.data, operands.c.data, operands.bias.data});
+        outcome.ok = outcome.verdict->wrong == 0;
+    }
+    if (outcome.ok && output) {
+        output->Write(plan.problem.c.type, plan.problem.shape.m, plan.problem.shape.n, operands.c.data);
+    }
+    options.json ? PrintJson(plan, outcome, chip) : PrintOutcome(plan, outcome, settings);
+    return outcome.ok ? kSuccess : kWrongResult;
+}
+
+}  // namespace cubekit::tool

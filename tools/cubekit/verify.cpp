@@ -1,0 +1,151 @@
+#include "tools/cubekit/verify.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <cstring>
+#include <random>
+#include <vector>
+
+namespace cubekit::tool {
+namespace {
+
+constexpr uint64_t kMaxProducts = uint64_t{1} << 27;
+constexpr uint64_t kMaxElements = uint64_t{1} << 21;
+constexpr uint64_t kFewestElements = 16;
+
+struct Format {
+    int mantissaBits;
+    int exponentBits;
+
+    int Bias() const { return (1 << (exponentBits - 1)) - 1; }
+    double Rounding() const { return std::ldexp(1.0, -mantissaBits - 1); }
+    double Smallest() const { return std::ldexp(1.0, 1 - Bias() - mantissaBits); }
+    double Largest() const { return std::ldexp(2 - 2 * Rounding(), Bias()); }
+
+    double Decode(uint32_t bits) const {
+        const uint32_t mantissa = bits & ((1U << mantissaBits) - 1);
+        const auto exponent = static_cast<int>(bits >> mantissaBits & ((1U << exponentBits) - 1));
+        double magnitude = std::ldexp(mantissa + (exponent != 0 ? 1U << mantissaBits : 0),
+                                      std::max(exponent, 1) - Bias() - mantissaBits);
+        if (exponent == (1 << exponentBits) - 1) {
+            magnitude = mantissa == 0 ? INFINITY : NAN;
+        }
+        return (bits >> (mantissaBits + exponentBits)) != 0 ? -magnitude : magnitude;
+    }
+};
+
+Format FormatOf(DataType type) {
+    return type == DataType::F16 ? Format{10, 5} : type == DataType::BF16 ? Format{7, 8} : Format{23, 8};
+}
+
+double ElementAt(DataType type, const uint8_t* data, uint64_t index) {
+    uint32_t bits = 0;
+    std::memcpy(&bits, data + BytesOf(type, index), BytesOf(type));
+    if (IsFloating(type)) {
+        return FormatOf(type).Decode(bits);
+    }
+    return type == DataType::I8 ? static_cast<int8_t>(bits) : static_cast<int32_t>(bits);
+}
+
+/// One index from each of `count` equal stretches, with both ends.
+std::vector<uint32_t> SpreadIndices(uint32_t extent, uint64_t count) {
+    std::mt19937_64 random(extent);
+    std::vector<uint32_t> indices(count);
+    for (uint64_t i = 0; i < count; ++i) {
+        const uint64_t begin = i * extent / count;
+        const uint64_t end = (i + 1) * extent / count;
+        indices[i] = static_cast<uint32_t>(i == 0           ? begin
+                                           : i + 1 == count ? end - 1
+                                                            : begin + random() % (end - begin));
+    }
+    return indices;
+}
+
+struct Sum {
+    double value = 0;
+    double magnitudes = 0;  ///< Of the terms.
+    double partials = 0;    ///< Of the running sums, each of which a float accumulator rounds.
+};
+
+bool IsAcceptable(double got, const Sum& sum, const Problem& problem) {
+    if (!IsFloating(problem.c.type)) {
+        return got == std::clamp<double>(sum.value, INT32_MIN, INT32_MAX);
+    }
+    if (!std::isfinite(sum.value)) {
+        return std::isnan(sum.value) ? std::isnan(got) : got == sum.value;
+    }
+    const Format accumulator = FormatOf(DataType::F32);
+    const Format output = FormatOf(problem.c.type);
+    // `partials` bounds a sum taken in order of K. The second term leaves room for any other order.
+    const double k = problem.shape.k;
+    const double summing =
+        accumulator.Rounding() * (1.01 * sum.partials + 2 * std::sqrt(k) * sum.magnitudes) + k * accumulator.Smallest();
+    if (!std::isfinite(got)) {
+        const bool mayOverflow = std::abs(sum.value) + summing >= output.Largest() && got * sum.value > 0;
+        return mayOverflow || sum.magnitudes >= FLT_MAX;
+    }
+    return std::abs(got - sum.value) <=
+           summing + output.Rounding() * (std::abs(sum.value) + summing) + output.Smallest();
+}
+
+std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operands, const std::vector<uint32_t>& rows,
+                             const std::vector<uint32_t>& columns) {
+    const GemmCoord shape = problem.shape;
+    std::vector<Sum> sums(rows.size() * columns.size());
+    for (size_t i = 0; problem.bias != DataType::None && i < sums.size(); ++i) {
+        sums[i].value = ElementAt(problem.bias, operands.bias, columns[i % columns.size()]);
+        sums[i].magnitudes = std::abs(sums[i].value);
+    }
+    std::vector<double> b(columns.size());
+    for (uint64_t k = 0; k < shape.k; ++k) {
+        std::transform(columns.begin(), columns.end(), b.begin(), [&](uint64_t column) {
+            return ElementAt(problem.b.type, operands.b,
+                             problem.b.transposed ? column * shape.k + k : k * shape.n + column);
+        });
+        Sum* sum = sums.data();
+        for (const uint64_t row : rows) {
+            const double a =
+                ElementAt(problem.a.type, operands.a, problem.a.transposed ? k * shape.m + row : row * shape.k + k);
+            for (const double factor : b) {
+                sum->value += a * factor;
+                sum->magnitudes += std::abs(a * factor);
+                sum->partials += std::abs(sum->value);
+                ++sum;
+            }
+        }
+    }
+    return sums;
+}
+
+}  // namespace
+
+Verdict Verify(const Problem& problem, const HostOperands& operands) {
+    const GemmCoord shape = problem.shape;
+    if (shape.m == 0 || shape.n == 0) {
+        return {};
+    }
+    const uint64_t budget = std::clamp(kMaxProducts / std::max(shape.k, 1U), kFewestElements, kMaxElements);
+    const auto side = static_cast<uint64_t>(std::sqrt(static_cast<double>(budget)));
+    const uint64_t rowCount = std::min<uint64_t>(shape.m, std::max(side, budget / shape.n));
+    const std::vector<uint32_t> rows = SpreadIndices(shape.m, rowCount);
+    const std::vector<uint32_t> columns = SpreadIndices(shape.n, std::min<uint64_t>(shape.n, budget / rowCount));
+    const std::vector<Sum> sums = ComputeSums(problem, operands, rows, columns);
+
+    Verdict verdict;
+    for (const uint32_t row : rows) {
+        for (const uint32_t column : columns) {
+            const Sum& sum = sums[verdict.checked++];
+            const double got = ElementAt(problem.c.type, operands.c, uint64_t{row} * shape.n + column);
+            if (std::isfinite(got - sum.value)) {
+                verdict.largestError = std::max(verdict.largestError, std::abs(got - sum.value));
+            }
+            if (!IsAcceptable(got, sum, problem) && verdict.wrong++ == 0) {
+                verdict.first = Mismatch{row, column, got, sum.value};
+            }
+        }
+    }
+    return verdict;
+}
+
+}  // namespace cubekit::tool

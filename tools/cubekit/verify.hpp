@@ -1,0 +1,37 @@
+// The tool's reference product. It shares no code with the library or the emulator.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cubekit/config/plan.hpp"
+
+namespace cubekit::tool {
+
+struct Mismatch {
+    uint32_t row;
+    uint32_t column;
+    double got;
+    double expected;
+};
+
+struct Verdict {
+    uint64_t checked = 0;
+    uint64_t wrong = 0;
+    double largestError = 0;
+    std::optional<Mismatch> first;
+};
+
+/// Dense operands in host memory. `bias` is read only if the problem has one.
+struct HostOperands {
+    const uint8_t* a;
+    const uint8_t* b;
+    const uint8_t* c;
+    const uint8_t* bias;
+};
+
+/// Recomputes C in double: all of it if that is cheap, else a grid of rows and columns spread over it, edges
+/// included. Integers must be exact, and floating results within what float accumulation and the output type explain.
+Verdict Verify(const Problem& problem, const HostOperands& operands);
+
+}  // namespace cubekit::tool
