@@ -16,5 +16,14 @@ template void Issue(const ImageLoad&, Site);
 template void Issue(const Mmad&, Site);
 template void Issue(const Drain&, Site);
 template void Issue(const Sync&, Site);
+template void Issue(const Elementwise&, Site);
+template void Issue(const Requantise&, Site);
+template void Issue(const CompareRegisterMove&, Site);
+template void Issue(const Reduce&, Site);
+template void Issue(const Compress&, Site);
+template void Issue(const Indexed&, Site);
+template void Issue(const BlockTranspose&, Site);
+template void Issue(const Sort&, Site);
+template void Issue(const Merge&, Site);
 
 }  // namespace cubekit::detail::emu

@@ -7,6 +7,7 @@
 #include "cubekit/emu/isa/runtime.hpp"
 #include "cubekit/emu/isa/sync.hpp"
 #include "cubekit/emu/isa/transfer.hpp"
+#include "cubekit/emu/isa/vector.hpp"
 
 #ifndef CUBEKIT_COMPILED_BACKEND
 #include "cubekit/emu/implementation.hpp"

@@ -135,11 +135,6 @@ public:
         }
     }
 
-    /// For a TensorTrait, which knows its position and its size.
-    template <class Trait = T, class = typename Trait::LiteType>
-    explicit LocalTensor(uint32_t address, const typename Trait::LiteLayoutType& layout = {}, CUBEKIT_CALLER)
-        : LocalTensor(Trait::tPos, address, static_cast<uint32_t>(layout.GetSize()), site) {}
-
     LocalTensor operator[](uint32_t offset) const {
         const uint32_t bytes = BytesOf(offset);
         LocalTensor rest = *this;

@@ -54,6 +54,8 @@ struct HostKernels {
     Transpose transpose8;
     Transpose transpose16;
     Transpose transpose32;
+    /// Turns blocks of a floating type into floats, `dstStep` bytes per block.
+    void (*widen)(DataType type, uint8_t* dst, int64_t dstStep, const uint8_t* src, uint32_t blocks);
     /// Gathers one row of an accumulator from its strips. A 16-bit `type` narrows floats; any other copies.
     void (*gatherRow)(uint8_t* dst, DataType type, const uint8_t* src, int64_t stripStep, uint32_t columns);
 };

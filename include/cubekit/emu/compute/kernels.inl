@@ -291,4 +291,5 @@ inline void GatherRow(uint8_t* dst, DataType type, const uint8_t* src, int64_t s
     }
 }
 
-inline constexpr HostKernels kKernels{kName, Multiply, MoveBlocks, Transpose<1>, Transpose<2>, Transpose<4>, GatherRow};
+inline constexpr HostKernels kKernels{kName,        Multiply,     MoveBlocks, Transpose<1>,
+                                      Transpose<2>, Transpose<4>, Widen,      GatherRow};

@@ -11,6 +11,10 @@
 
 namespace cubekit::detail::emu {
 
+inline Pattern SourcePattern(const Copy& copy) {
+    return {copy.bytes, {SrcLevel(copy.loops[0]), SrcLevel(copy.loops[1]), SrcLevel(copy.loops[2])}};
+}
+
 inline void Describe(const Copy& copy, const Core& core, Description& description) {
     DescribePath(copy.name, copy.src.space, copy.dst.space, core, description);
     if (copy.bytes == 0) {
@@ -18,8 +22,7 @@ inline void Describe(const Copy& copy, const Core& core, Description& descriptio
     }
     const uint64_t written = copy.padding.before + copy.bytes * (copy.widensHalf ? 2 : 1) + copy.padding.after;
     const Loop* loops = copy.loops;
-    description.Add("src", Use::Read, copy.src,
-                    {copy.bytes, {SrcLevel(loops[0]), SrcLevel(loops[1]), SrcLevel(loops[2])}});
+    description.Add("src", Use::Read, copy.src, SourcePattern(copy));
     description.Add("dst", StoreUse(copy.dst, copy.atomic), copy.dst,
                     {written, {DstLevel(loops[0]), DstLevel(loops[1]), DstLevel(loops[2])}});
 }
@@ -49,10 +52,15 @@ inline void Execute(const Copy& copy, Core& core) {
     const bool movesBlocks = copy.bytes % kBlockBytes == 0 && copy.bytes <= kFractalBytes && !copy.widensHalf &&
                              copy.padding.before + copy.padding.after == 0 && copy.src.space != copy.dst.space &&
                              StoreUse(copy.dst, copy.atomic) == Use::Write;
+    const uint8_t* source = core.Bytes(copy.src);
+    if (copy.readsFirst) {
+        const auto span = static_cast<uint64_t>(SourcePattern(copy).End());
+        source = static_cast<const uint8_t*>(std::memcpy(core.Scratch(span), source, span));
+    }
     for (uint32_t k = 0; k < copy.loops[2].count; ++k) {
         for (uint32_t j = 0; j < copy.loops[1].count; ++j) {
             uint8_t* dst = core.Bytes(copy.dst) + k * copy.loops[2].dstStep + j * copy.loops[1].dstStep;
-            const uint8_t* src = core.Bytes(copy.src) + k * copy.loops[2].srcStep + j * copy.loops[1].srcStep;
+            const uint8_t* src = source + k * copy.loops[2].srcStep + j * copy.loops[1].srcStep;
             if (movesBlocks) {
                 core.Kernels().moveBlocks(dst, src, static_cast<uint32_t>(copy.bytes / kBlockBytes), kBlockBytes,
                                           inner);

@@ -68,6 +68,13 @@ struct CoreState {
     uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
     bool isMaskCounter = false;
     uint64_t deqScale = 0;
+
+    // Written by vector instructions as they take effect.
+    uint64_t compareBits[2] = {};
+    uint64_t reducedSum = 0;
+    uint64_t reducedExtreme = 0;  ///< The value's bits, and from bit 32 its index.
+    uint64_t gatheredCount = 0;
+    uint16_t mergedCounts[4] = {};
 };
 
 /// The running core's. Throws std::logic_error outside a kernel.

@@ -8,6 +8,8 @@
 namespace cubekit::detail::emu {
 
 inline constexpr uint32_t kEventIds = 8;
+/// An id of the emulator's own, for calls that synchronise inside, so that they never meet the kernel's events.
+inline constexpr uint32_t kInternalEvent = kEventIds;
 inline constexpr uint32_t kFlagIds = 16;
 
 /// Who must set a cross-core flag, and whose counters then rise. The values are the vendor's modeId.

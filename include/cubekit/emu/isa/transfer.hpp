@@ -27,6 +27,7 @@ struct Copy {
     Atomic atomic{};
     Padding padding{};
     bool widensHalf = false;  ///< On the way into the bias table.
+    bool readsFirst = false;  ///< The whole source is read before anything is written, so it works in place.
 };
 
 /// Cuts rows into blocks, and zero-fills the last block of each.

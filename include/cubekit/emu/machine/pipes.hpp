@@ -76,7 +76,8 @@ private:
     using Units = std::bitset<Atlas310P::kValue.capacity.l0c / kUnitBytes>;
 
     static uint32_t IndexOf(const Sync& event) {
-        return (static_cast<uint8_t>(event.from) * kPipeCount + static_cast<uint8_t>(event.to)) * kEventIds + event.id;
+        return (static_cast<uint8_t>(event.from) * kPipeCount + static_cast<uint8_t>(event.to)) * (kInternalEvent + 1) +
+               event.id;
     }
 
     static Units UnitsOf(const Description& instruction) {
@@ -104,7 +105,7 @@ private:
 
     std::list<Queued> queues_[kPipeCount];
     size_t queued_ = 0;
-    EventCounts events_[kPipeCount * kPipeCount * kEventIds] = {};
+    EventCounts events_[kPipeCount * kPipeCount * (kInternalEvent + 1)] = {};
     Units unitFlags_;
 };
 

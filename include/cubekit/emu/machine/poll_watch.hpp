@@ -19,6 +19,7 @@ public:
                 if (watch.digest == digest) {
                     return ++repeats_ >= patience_;
                 }
+                Reset();
                 break;
             }
         }

@@ -1,0 +1,219 @@
+// Elementwise, Requantise and CompareRegisterMove.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "cubekit/emu/compute/lane_ops.hpp"
+#include "cubekit/emu/compute/quantise.hpp"
+#include "cubekit/emu/compute/rounding.hpp"
+#include "cubekit/emu/instructions/lanes.hpp"
+
+namespace cubekit::detail::emu {
+
+inline DataType SourceTypeOf(const Elementwise& op) { return op.a.type != DataType::None ? op.a.type : op.dst.type; }
+
+inline void Describe(const Elementwise& op, const Core& /*core*/, Description& description) {
+    DescribeVector(op.name, description);
+    AddLanes(description, op.b.type != DataType::None ? "src0" : "src", Use::Read, op.a, op.lanes);
+    AddLanes(description, "src1", Use::Read, op.b, op.lanes);
+    if (op.hasBits && op.lanes.repeats != 0) {
+        const uint64_t lanes = uint64_t{op.lanes.repeats - 1} * op.lanes.perRepeat +
+                               (op.lanes.inLastRepeat != 0 ? op.lanes.inLastRepeat : op.lanes.perRepeat);
+        const bool writes = op.op == VectorOp::Compare;
+        description.Add(writes ? "dst" : "selMask", writes ? Use::Write : Use::Read, op.bits,
+                        {CeilDiv(op.bitsRepeat ? std::min<uint64_t>(lanes, op.lanes.perRepeat) : lanes, 8)});
+    }
+    AddLanes(description, "dst", ReadsDestination(op.op) ? Use::Update : Use::Write, op.dst, op.lanes);
+    description.type = SourceTypeOf(op);
+    description.operations = uint64_t{op.lanes.repeats} * op.lanes.perRepeat;
+}
+
+/// Runs an Elementwise whose sources compute as Value.
+template <class Value>
+class ElementwiseRun {
+public:
+    ElementwiseRun(const Elementwise& op, Core& core) : op_(op), core_(core) {
+        values_.lanes = op.lanes.perRepeat;
+        if (op.b.type == DataType::None) {
+            PackedLanes scalar;
+            StoreBits(scalar.bytes, op.scalar);
+            scalar.Decode(core, SourceTypeOf(op), values_.lanes, values_.b);
+            std::fill_n(values_.b, kMaxLanes, values_.b[0]);
+        }
+    }
+
+    void operator()(uint32_t repeat, const LaneRuns& runs) {
+        Load(op_.a, repeat, runs, values_.a);
+        Load(op_.b, repeat, runs, values_.b);
+        if (op_.op == VectorOp::Compare) {
+            Compare(repeat);
+            return;
+        }
+        if (op_.op == VectorOp::Select) {
+            Select(repeat, runs);
+        } else if (op_.op == VectorOp::Index) {
+            for (uint32_t lane = 0; lane < values_.lanes; ++lane) {
+                values_.dst[lane] = values_.b[0] + static_cast<Value>(repeat * values_.lanes + lane);
+            }
+        } else {
+            if (ReadsDestination(op_.op)) {
+                Load(op_.dst, repeat, runs, values_.dst);
+            }
+            Apply(op_.op, op_.dst.type, values_);
+        }
+        Encode();
+        packed_.Store(core_, op_.dst, repeat, runs);
+    }
+
+private:
+    static constexpr bool kIsFloat = std::is_same_v<Value, float>;
+
+    void Load(const Strided& from, uint32_t repeat, const LaneRuns& runs, Value* values) {
+        if (from.type != DataType::None) {
+            packed_.Load(core_, from, repeat, runs);
+            packed_.Decode(core_, from.type, values_.lanes, values);
+        }
+    }
+
+    uint8_t* BitsOfRepeat(uint32_t repeat) const {
+        return op_.hasBits ? core_.Bytes(op_.bits) + (op_.bitsRepeat ? 0 : uint64_t{repeat} * values_.lanes / 8)
+                           : reinterpret_cast<uint8_t*>(core_.state.compareBits);
+    }
+
+    void Compare(uint32_t repeat) {
+        uint8_t* bits = BitsOfRepeat(repeat);
+        std::memset(bits, 0, values_.lanes / 8);
+        for (uint32_t lane = 0; lane < values_.lanes; ++lane) {
+            if (Holds(op_.comparison, values_.a[lane], values_.b[lane])) {
+                bits[lane / 8] = static_cast<uint8_t>(bits[lane / 8] | 1U << lane % 8);
+            }
+        }
+    }
+
+    void Select(uint32_t repeat, const LaneRuns& runs) {
+        const uint8_t* bits = BitsOfRepeat(repeat);
+        for (const LaneRuns::Run& run : runs) {
+            for (uint32_t lane = run.begin; lane < run.end; ++lane) {
+                values_.dst[lane] = (bits[lane / 8] >> lane % 8 & 1) != 0 ? values_.a[lane] : values_.b[lane];
+            }
+        }
+    }
+
+    /// From the computed values to the destination's type.
+    void Encode() {
+        const DataType to = op_.dst.type;
+        const uint32_t lanes = values_.lanes;
+        if (!IsFloating(to) && to == SourceTypeOf(op_)) {
+            packed_.Encode(core_, to, lanes, values_.dst);
+        } else if (!IsFloating(to)) {
+            int64_t integers[kMaxLanes];
+            std::transform(values_.dst, values_.dst + lanes, integers, [&](Value value) {
+                return RoundToIntegral(static_cast<Exact>(value), to, op_.rounding, op_.saturatesCasts);
+            });
+            packed_.Encode(core_, to, lanes, integers);
+        } else {
+            EncodeFloating(to, lanes);
+        }
+    }
+
+    void EncodeFloating(DataType to, uint32_t lanes) {
+        const bool keepsType = to == SourceTypeOf(op_);
+        const bool makesWhole = op_.op == VectorOp::Cast && keepsType;
+        const bool saturates = op_.saturatesFloats && to != DataType::F32;
+        if constexpr (kIsFloat) {
+            if (op_.rounding <= Rounding::Even && !makesWhole && !saturates) {
+                packed_.Encode(core_, to, lanes, values_.dst);
+                return;
+            }
+        }
+        alignas(64) float floats[kMaxLanes];
+        std::transform(values_.dst, values_.dst + lanes, floats, [&](Value value) {
+            const Exact exact = static_cast<Exact>(value) * op_.scale;
+            const float rounded = makesWhole ? static_cast<float>(RoundToInteger(exact, op_.rounding) + 0)
+                                             : RoundToFloating(exact, to, op_.rounding);
+            return saturates ? Saturate(rounded, to) : rounded;
+        });
+        packed_.Encode(core_, to, lanes, floats);
+    }
+
+    const Elementwise& op_;
+    Core& core_;
+    LaneValues<Value> values_;
+    PackedLanes packed_;
+};
+
+inline void Execute(const Elementwise& op, Core& core) {
+    if (op.op == VectorOp::Move) {
+        PackedLanes packed;
+        ForEachRepeat(op.lanes, [&](uint32_t repeat, const LaneRuns& runs) {
+            packed.Load(core, op.a, repeat, runs);
+            packed.Store(core, op.dst, repeat, runs);
+        });
+    } else if (IsFloating(SourceTypeOf(op))) {
+        ForEachRepeat(op.lanes, ElementwiseRun<float>(op, core));
+    } else {
+        ForEachRepeat(op.lanes, ElementwiseRun<int64_t>(op, core));
+    }
+}
+
+inline constexpr uint32_t kRequantiseLanes = 16;
+
+/// Where one lane's byte goes.
+inline int64_t OffsetOf(const Requantise& op, uint32_t repeat, uint32_t lane) {
+    return OffsetOf(
+        op.dst, repeat,
+        lane / kRequantiseLanes * kBlockBytes + (op.fillsUpperHalf ? kRequantiseLanes : 0) + lane % kRequantiseLanes);
+}
+
+inline void Describe(const Requantise& op, const Core& /*core*/, Description& description) {
+    DescribeVector("CastDequant", description);
+    AddLanes(description, "src", Use::Read, op.src, op.lanes);
+    if (op.isPerLane) {
+        description.Add("the scales", Use::Read, op.words, {kRequantiseLanes * sizeof(uint64_t)});
+    }
+    ForEachStretch(op.lanes, [&](uint32_t first, uint32_t repeats, const LaneRuns& runs) {
+        for (const LaneRuns::Run& run : runs) {
+            for (uint32_t lane = run.begin; lane < run.end; lane = AlignUp(lane + 1, kRequantiseLanes)) {
+                description.Add("dst", Use::Write, op.dst.operand.At(OffsetOf(op, first, lane)),
+                                {std::min(run.end, AlignUp(lane + 1, kRequantiseLanes)) - lane,
+                                 {{repeats, int64_t{op.dst.repeatStride} * kBlockBytes}}},
+                                lane % kRequantiseLanes == 0 ? kRequantiseLanes : 1);
+            }
+        }
+    });
+    description.type = op.src.type;
+    description.operations = uint64_t{op.lanes.repeats} * op.lanes.perRepeat;
+}
+
+inline void Execute(const Requantise& op, Core& core) {
+    PackedLanes packed;
+    ForEachRepeat(op.lanes, [&](uint32_t repeat, const LaneRuns& runs) {
+        packed.Load(core, op.src, repeat, runs);
+        for (const LaneRuns::Run& run : runs) {
+            for (size_t lane = run.begin; lane < run.end; ++lane) {
+                const uint8_t* word = core.Bytes(op.words) + lane % kRequantiseLanes * sizeof(uint64_t);
+                const QuantWord quant(op.isPerLane ? LoadBits<uint64_t>(word) : op.word);
+                const Exact value = Exact{quant.scale} * LoadBits<int16_t>(packed.bytes + 2 * lane) + quant.offset;
+                core.Bytes(op.dst.operand)[OffsetOf(op, repeat, static_cast<uint32_t>(lane))] = static_cast<uint8_t>(
+                    RoundToIntegral(value, quant.isSigned ? DataType::I8 : DataType::U8, Rounding::Even, true));
+            }
+        }
+    });
+}
+
+inline void Describe(const CompareRegisterMove& move, const Core& core, Description& description) {
+    DescribeVector(move.loads ? "SetCmpMask" : "GetCmpMask", description);
+    description.Add(move.loads ? "src" : "dst", move.loads ? Use::Read : Use::Write, move.operand,
+                    {sizeof core.state.compareBits}, sizeof core.state.compareBits);
+}
+
+inline void Execute(const CompareRegisterMove& move, Core& core) {
+    void* bits = core.state.compareBits;
+    void* memory = core.Bytes(move.operand);
+    std::memcpy(move.loads ? bits : memory, move.loads ? memory : bits, sizeof core.state.compareBits);
+}
+
+}  // namespace cubekit::detail::emu

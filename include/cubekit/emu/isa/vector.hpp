@@ -1,0 +1,184 @@
+// The instructions of the vector unit.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/base/data_type.hpp"
+#include "cubekit/emu/isa/operand.hpp"
+
+namespace cubekit::detail::emu {
+
+inline constexpr uint32_t kRepeatBytes = 256;
+inline constexpr uint32_t kMaxLanes = 128;
+
+/// Which lanes of which repeats an instruction works on.
+struct Lanes {
+    uint32_t perRepeat = 0;
+    uint32_t repeats = 0;
+    uint64_t mask[2] = {};
+    uint32_t inLastRepeat = 0;  ///< In counter mode, the lanes of a last repeat that is not full; else 0.
+};
+
+/// An operand whose lanes lie in blocks of 32 bytes. Strides count blocks, from start to start.
+struct Strided {
+    Operand operand{};
+    DataType type = DataType::None;  ///< None if the instruction has no such operand.
+    uint32_t blockStride = 1;
+    uint32_t repeatStride = 8;
+};
+
+/// In the order of the vendor's RoundMode and CMPMODE.
+enum class Rounding : uint8_t { Default, Even, Floor, Ceil, Away, Truncate, Odd };
+enum class Comparison : uint8_t { Less, Greater, Equal, LessOrEqual, GreaterOrEqual, NotEqual };
+
+enum class VectorOp : uint8_t {
+    Move,
+    Fill,
+    Index,
+    Exp,
+    Ln,
+    Abs,
+    Reciprocal,
+    Sqrt,
+    Rsqrt,
+    Relu,
+    Not,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Max,
+    Min,
+    And,
+    Or,
+    AddRelu,
+    SubRelu,
+    ScaleAndAdd,      ///< a dst + b
+    ScaleAndAddRelu,  ///< The same, then ReLU.
+    Accumulate,       ///< dst + a b
+    LeakyRelu,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightRounded,
+    Cast,
+    Compare,
+    Select,
+};
+
+/// dst = op(a, b), lane by lane. Where `b` is absent, it is `scalar`.
+struct Elementwise {
+    const char* name = "";
+    VectorOp op = VectorOp::Move;
+    Lanes lanes{};
+    Strided dst{};
+    Strided a{};
+    Strided b{};
+    uint64_t scalar = 0;  ///< The bits of a value of a's type, or of dst's if there is no a.
+    Rounding rounding = Rounding::Default;
+    Comparison comparison = Comparison::Less;
+    /// Compare writes one bit per lane here, and Select reads them. Without it they use the compare register.
+    Operand bits{};
+    bool hasBits = false;
+    bool bitsRepeat = false;  ///< Every repeat reads the first one's bits.
+    float scale = 1;          ///< Applied on the way from int32 to half.
+    bool saturatesFloats = false;
+    bool saturatesCasts = true;
+};
+
+/// int16 to 8 bits through quantisation words. Each source block fills half of a destination block.
+struct Requantise {
+    Lanes lanes;
+    Strided dst;
+    Strided src;
+    bool fillsUpperHalf;
+    bool isPerLane;  ///< Lane i uses word i % 16 of `words`, and not `word`.
+    uint64_t word;
+    Operand words;
+};
+
+struct Reduce {
+    enum class Kind : uint8_t { Sum, Max, Min };
+    enum class Scope : uint8_t { Pair, Block, Repeat, Whole };
+    /// In the order of the vendor's ReduceOrder.
+    enum class Record : uint8_t { ValueIndex, IndexValue, Value, Index };
+
+    const char* name;
+    Kind kind;
+    Scope scope;
+    Lanes lanes;
+    Operand dst;
+    uint32_t dstStride;  ///< In units of what one repeat writes.
+    Strided src;
+    Record record = Record::Value;
+    bool addsRepeatsInTurn = false;  ///< For a whole sum: in sequence, and not as a tree.
+    Operand work{};                  ///< In UB, if the reduction leaves its partial results there.
+    bool saturatesFloats = false;
+};
+
+/// Packs the chosen lanes densely: GatherMask.
+struct Compress {
+    Operand dst;
+    Strided src;
+    uint32_t lanesPerRepeat;
+    uint32_t repeats;
+    uint64_t totalLanes;
+    Operand bits;        ///< In UB if the choice is a tensor.
+    uint32_t bitStride;  ///< In blocks per repeat.
+    uint32_t period;     ///< Otherwise lane i is chosen if i % period == phase.
+    uint32_t phase;
+};
+
+/// Moves elements, or whole blocks, between `lanes` and byte offsets into `table`.
+struct Indexed {
+    const char* name;
+    bool scatters;
+    bool movesBlocks;
+    Lanes lanes;
+    Strided strided;
+    Operand table;
+    Operand offsets;
+};
+
+/// TransDataTo5HD: transposes 16 blocks, each at its own address.
+struct BlockTranspose {
+    static constexpr uint32_t kBlocks = 16;
+
+    uint64_t dst[kBlocks];
+    uint64_t src[kBlocks];
+    uint32_t elementBytes;
+    Loop repeats;
+    bool dstUpperHalf;
+    bool srcUpperHalf;
+};
+
+/// A record is 8 bytes: a score, then at byte 4 its index.
+inline constexpr uint32_t kSortRecordBytes = 8;
+
+struct Sort {
+    static constexpr uint32_t kRun = 32;
+
+    Operand dst;
+    Operand scores;
+    Operand indices;
+    DataType type;
+    uint32_t repeats;
+};
+
+struct Merge {
+    static constexpr uint32_t kLists = 4;
+
+    Operand dst;
+    Operand lists[kLists];
+    uint32_t lengths[kLists];
+    DataType type;
+    uint32_t repeats;
+    bool stopsWhenOneEnds;
+};
+
+/// Moves the 16 bytes of the compare register.
+struct CompareRegisterMove {
+    Operand operand;
+    bool loads;
+};
+
+}  // namespace cubekit::detail::emu
