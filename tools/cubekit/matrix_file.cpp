@@ -33,6 +33,14 @@ uint64_t DataBytesOf(const NpyHeader& header) {
     return bytes;
 }
 
+/// Also follows a link to a file that is not there yet, so that writing does not replace the link.
+fs::path Resolve(fs::path path, std::error_code& error) {
+    while (fs::is_symlink(path, error) && fs::status(path, error).type() == fs::file_type::not_found) {
+        path = path.parent_path() / fs::read_symlink(path);
+    }
+    return fs::weakly_canonical(fs::absolute(path), error);
+}
+
 }  // namespace
 
 InputFile::InputFile(const std::string& flag, const std::string& path) : label_(flag + " " + path), path_(path) {
@@ -97,7 +105,7 @@ OutputFile::OutputFile(const std::string& path) : name_(path) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     isSpecial_ = fs::is_other(status);
-    target_ = isSpecial_ ? fs::path(path) : fs::weakly_canonical(fs::absolute(path), error);
+    target_ = isSpecial_ ? fs::path(path) : Resolve(path, error);
     if (fs::is_directory(status) || !target_.has_filename()) {
         throw InputError("--out {}: {}", path, error ? error.message() : "it names a folder");
     }

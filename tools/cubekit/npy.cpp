@@ -74,7 +74,7 @@ private:
         if (known == std::end(kNpyTypes)) {
             throw InputError(
                 "it holds {}elements ('{}'), which the chip does not multiply; convert them with astype to "
-                "float16, float32 or int8",
+                "float16, float32 or int8 (a bias: float32 or int32)",
                 code == "f8" ? "float64 " : "", Printable(descr));
         }
         header_.type = known->type;
@@ -148,11 +148,12 @@ std::string ReadHeaderBytes(std::istream& file, size_t count) {
 
 NpyHeader ReadNpyHeader(std::istream& file) {
     constexpr size_t kMaxHeaderBytes = size_t{1} << 20;
-    const std::string start = ReadHeaderBytes(file, kNpyMagic.size() + 2);
-    if (start.compare(0, kNpyMagic.size(), kNpyMagic) != 0) {
-        throw InputError("it is not a .npy file: it does not start with numpy's magic string");
+    for (const char expected : kNpyMagic) {
+        if (ReadHeaderBytes(file, 1)[0] != expected) {
+            throw InputError("it is not a .npy file: it does not start with numpy's magic string");
+        }
     }
-    const int major = static_cast<uint8_t>(start[kNpyMagic.size()]);
+    const int major = static_cast<uint8_t>(ReadHeaderBytes(file, 2)[0]);
     if (major < 1 || major > 3) {
         throw InputError("it is in .npy format version {}; cubekit reads versions 1 to 3", major);
     }

@@ -67,7 +67,9 @@ std::string DescribeVerdict(const Plan& plan, const Outcome& outcome) {
                                   ? fmt::format("all {} elements", total)
                                   : fmt::format("{} sampled elements of {}", verdict.checked, total);
     if (!verdict.first) {
-        return fmt::format("verified: {} match the reference (largest error {:.2g})", scope, verdict.largestError);
+        return fmt::format(
+            "verified: {} match the reference (largest error {:.2g}){}", scope, verdict.largestError,
+            verdict.saturated == 0 ? "" : fmt::format("; {} overflowed i32 and saturated", verdict.saturated));
     }
     return fmt::format("WRONG in {} of {}; C[{}][{}] is {}, and should be {}", verdict.wrong, scope, verdict.first->row,
                        verdict.first->column, verdict.first->got, verdict.first->expected);
@@ -116,6 +118,7 @@ void PrintJson(const Plan& plan, const Outcome& outcome, const Chip& chip) {
     if (outcome.verdict) {
         object["verification"] = {{"checked", outcome.verdict->checked},
                                   {"wrong", outcome.verdict->wrong},
+                                  {"saturated", outcome.verdict->saturated},
                                   {"largest_error", outcome.verdict->largestError}};
     }
     Print(object);

@@ -62,6 +62,9 @@ ExitStatus Run(const Options& options) {
     const testing::Settings settings = SettingsFor(options);
     const testing::Emulation emulation(settings);
     const Chip& chip = *settings.chip;
+    if (!chip.architecture.isSeparated) {
+        throw InputError("the tool has no kernel for {}; choose a chip of the 910 family", chip.name);
+    }
     const Inputs inputs(options);
     const Planned planned = MakePlan(CFG_DYNAMIC, inputs.GetProblem(), chip, {options.tiling, options.switches});
     if (!planned.status) {

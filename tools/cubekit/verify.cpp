@@ -64,16 +64,32 @@ std::vector<uint32_t> SpreadIndices(uint32_t extent, uint64_t count) {
 
 struct Sum {
     double value = 0;
-    double magnitudes = 0;  ///< Of the terms.
+    double magnitudes = 0;  ///< Of the finite terms.
     double partials = 0;    ///< Of the running sums, each of which a float accumulator rounds.
+    double lowest = 0;      ///< Of the running sums.
+    double highest = 0;
+
+    void Add(double term) {
+        value += term;
+        magnitudes += std::isfinite(term) ? std::abs(term) : 0;
+        partials += std::abs(value);
+        lowest = std::min(lowest, value);
+        highest = std::max(highest, value);
+    }
+
+    /// The most that a saturating 32-bit accumulator can have dropped at each end of its range.
+    double ExcessAbove() const { return std::max(highest - INT32_MAX, 0.0); }
+    double ExcessBelow() const { return std::max(INT32_MIN - lowest, 0.0); }
 };
 
 bool IsAcceptable(double got, const Sum& sum, const Problem& problem) {
     if (!IsFloating(problem.c.type)) {
-        return got == std::clamp<double>(sum.value, INT32_MIN, INT32_MAX);
+        // Each Mmad saturates, so a sum that leaves the range and comes back depends on how K is cut.
+        return got >= sum.value - sum.ExcessAbove() && got <= sum.value + sum.ExcessBelow();
     }
     if (!std::isfinite(sum.value)) {
-        return std::isnan(sum.value) ? std::isnan(got) : got == sum.value;
+        // Finite terms that overflow a float can meet an infinity of the other sign.
+        return std::isnan(got) ? std::isnan(sum.value) || sum.magnitudes >= FLT_MAX : got == sum.value;
     }
     const Format accumulator = FormatOf(DataType::F32);
     const Format output = FormatOf(problem.c.type);
@@ -94,8 +110,7 @@ std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operand
     const GemmCoord shape = problem.shape;
     std::vector<Sum> sums(rows.size() * columns.size());
     for (size_t i = 0; problem.bias != DataType::None && i < sums.size(); ++i) {
-        sums[i].value = ElementAt(problem.bias, operands.bias, columns[i % columns.size()]);
-        sums[i].magnitudes = std::abs(sums[i].value);
+        sums[i].Add(ElementAt(problem.bias, operands.bias, columns[i % columns.size()]));
     }
     std::vector<double> b(columns.size());
     for (uint64_t k = 0; k < shape.k; ++k) {
@@ -108,10 +123,7 @@ std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operand
             const double a =
                 ElementAt(problem.a.type, operands.a, problem.a.transposed ? k * shape.m + row : row * shape.k + k);
             for (const double factor : b) {
-                sum->value += a * factor;
-                sum->magnitudes += std::abs(a * factor);
-                sum->partials += std::abs(sum->value);
-                ++sum;
+                (sum++)->Add(a * factor);
             }
         }
     }
@@ -137,7 +149,9 @@ Verdict Verify(const Problem& problem, const HostOperands& operands) {
         for (const uint32_t column : columns) {
             const Sum& sum = sums[verdict.checked++];
             const double got = ElementAt(problem.c.type, operands.c, uint64_t{row} * shape.n + column);
-            if (std::isfinite(got - sum.value)) {
+            if (!IsFloating(problem.c.type) && sum.ExcessAbove() + sum.ExcessBelow() > 0) {
+                ++verdict.saturated;
+            } else if (std::isfinite(got - sum.value)) {
                 verdict.largestError = std::max(verdict.largestError, std::abs(got - sum.value));
             }
             if (!IsAcceptable(got, sum, problem) && verdict.wrong++ == 0) {

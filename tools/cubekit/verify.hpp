@@ -18,6 +18,7 @@ struct Mismatch {
 struct Verdict {
     uint64_t checked = 0;
     uint64_t wrong = 0;
+    uint64_t saturated = 0;  ///< Integer sums that left 32 bits on the way. `largestError` leaves them out.
     double largestError = 0;
     std::optional<Mismatch> first;
 };
@@ -31,7 +32,8 @@ struct HostOperands {
 };
 
 /// Recomputes C in double: all of it if that is cheap, else a grid of rows and columns spread over it, edges
-/// included. Integers must be exact, and floating results within what float accumulation and the output type explain.
+/// included. Integers must be exact but for saturation, and floating results within what float accumulation and the
+/// output type explain.
 Verdict Verify(const Problem& problem, const HostOperands& operands);
 
 }  // namespace cubekit::tool
