@@ -1,0 +1,56 @@
+#include "tests/support/kernel_test.hpp"
+
+namespace cubekit::test {
+namespace {
+
+TEST(Acl, CopiesStayInsideTheirAllocation) {
+    void* device = nullptr;
+    ASSERT_EQ(aclrtMalloc(&device, 8, ACL_MEM_MALLOC_HUGE_FIRST), ACL_SUCCESS);
+    char host[16] = "abcdefgh";
+    EXPECT_EQ(aclrtMemcpy(device, 8, host, 8, ACL_MEMCPY_HOST_TO_DEVICE), ACL_SUCCESS);
+    EXPECT_EQ(aclrtMemset(device, 8, 'x', 3), ACL_SUCCESS);
+    EXPECT_EQ(aclrtMemset(device, 2, 'y', 3), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtMemcpy(device, 4, host, 8, ACL_MEMCPY_HOST_TO_DEVICE), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtMemcpy(host, 16, host + 8, 4, ACL_MEMCPY_HOST_TO_DEVICE), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtMemcpy(host, 16, device, 9, ACL_MEMCPY_DEVICE_TO_HOST), ACL_ERROR_INVALID_PARAM);
+    EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("allocation of 8 bytes"));
+    EXPECT_EQ(aclrtMemcpy(host, 16, device, 8, ACL_MEMCPY_DEVICE_TO_HOST), ACL_SUCCESS);
+    EXPECT_STREQ(host, "xxxdefgh");
+    EXPECT_EQ(aclrtFree(device), ACL_SUCCESS);
+    EXPECT_EQ(aclrtFree(device), ACL_ERROR_INVALID_PARAM);
+}
+
+TEST(Acl, MemsetStaysInsideItsAllocation) {
+    const Gm<uint8_t> device(8);
+    EXPECT_EQ(aclrtMemset(device.Data(), 9, 1, 9), ACL_ERROR_INVALID_PARAM);
+}
+
+TEST(Acl, RefusesWhatTheDeviceDoesNotHave) {
+    const testing::Emulation emulation(OnChip("Ascend910B4"));
+    void* device = nullptr;
+    EXPECT_STREQ(aclrtGetSocName(), "Ascend910B4");
+    EXPECT_EQ(aclrtSetDevice(0), ACL_SUCCESS);
+    EXPECT_EQ(aclrtSetDevice(1), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtCreateStream(nullptr), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtMalloc(&device, 0, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtMalloc(&device, size_t{33} << 30, ACL_MEM_MALLOC_HUGE_FIRST), ACL_ERROR_RT_MEMORY_ALLOCATION);
+}
+
+TEST(Acl, AFaultFailsTheNextSynchronisationOfItsOwnStream) {
+    const testing::Emulation emulation;
+    const auto faulty = [] { AscendC::WaitFlag<AscendC::HardEvent::MTE2_V>(0); };
+    aclrtStream stream = nullptr;
+    ASSERT_EQ(aclrtCreateStream(&stream), ACL_SUCCESS);
+    EXPECT_EQ(LaunchKernel({KernelType::AivOnly, 1, stream}, faulty), ACL_ERROR_RT_AICORE_EXCEPTION);
+    EXPECT_EQ(LaunchKernel({KernelType::AivOnly, 1, stream}, [] {}), ACL_SUCCESS);
+    EXPECT_EQ(aclrtSynchronizeStream(nullptr), ACL_SUCCESS);
+    EXPECT_EQ(aclrtSynchronizeStream(stream), ACL_ERROR_RT_AICORE_EXCEPTION);
+    EXPECT_EQ(aclrtSynchronizeStream(stream), ACL_SUCCESS);
+    LaunchKernel({KernelType::AivOnly, 1, stream}, faulty);
+    EXPECT_EQ(aclrtSynchronizeDevice(), ACL_ERROR_RT_AICORE_EXCEPTION);
+    EXPECT_EQ(aclrtDestroyStream(stream), ACL_SUCCESS);
+    EXPECT_EQ(aclrtSynchronizeStream(stream), ACL_ERROR_INVALID_PARAM);
+}
+
+}  // namespace
+}  // namespace cubekit::test
