@@ -4,6 +4,7 @@
 
 #include "cubekit/emu/isa/core_state.hpp"
 #include "cubekit/emu/isa/cube.hpp"
+#include "cubekit/emu/isa/printing.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
 #include "cubekit/emu/isa/sync.hpp"
 #include "cubekit/emu/isa/transfer.hpp"

@@ -145,6 +145,9 @@ inline aclError aclrtMemset(void* address, size_t maxCount, int32_t value, size_
     if (address == nullptr || count > maxCount) {
         return emu::Demand(false, "aclrtMemset", "the address is null, or count is more than maxCount");
     }
+    if (emu::IsGlobal(address) && emu::CheckGlobalRange("aclrtMemset", address, count) != emu::Error::None) {
+        return ACL_ERROR_INVALID_PARAM;
+    }
     __builtin_memset(address, value, count);
     return ACL_SUCCESS;
 }

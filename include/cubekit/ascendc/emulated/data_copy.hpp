@@ -81,20 +81,27 @@ constexpr int64_t BurstUnit(Space dst) {
     return dst == Space::BiasTable ? 64 : dst == Space::FixpipeBuffer ? 128 : kBlock;
 }
 
-inline void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params, bool widensHalf,
-                       Site site) {
+/// To and from UB, the address in GM is a multiple of the element's size.
+inline void IssueAligned(Copy copy, uint32_t elementBytes, Site site) {
+    copy.globalAlignment = copy.dst.space == Space::Ub || copy.src.space == Space::Ub ? elementBytes : 1;
+    Issue(copy, site);
+}
+
+inline void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params,
+                       uint32_t elementBytes, bool widensHalf, Site site) {
     RequireRange(site, "DataCopy", "blockCount", params.blockCount, 0, kMaxBursts);
     const int64_t unit = BurstUnit(dst.space);
     const int64_t bytes = params.blockLen * unit;
     const Loop bursts{params.blockCount, bytes * (widensHalf ? 2 : 1) + params.dstGap * unit,
                       bytes + params.srcGap * kBlock};
-    Issue(Copy{"DataCopy", dst, src, static_cast<uint64_t>(bytes), {bursts}, State().atomic, {}, widensHalf}, site);
+    IssueAligned({"DataCopy", dst, src, static_cast<uint64_t>(bytes), {bursts}, State().atomic, {}, widensHalf},
+                 elementBytes, site);
 }
 
 /// The chip rounds the size down to whole bursts, without complaint.
-inline void CopyCount(const Operand& dst, const Operand& src, uint64_t bytes, Site site) {
+inline void CopyCount(const Operand& dst, const Operand& src, uint64_t bytes, uint32_t elementBytes, Site site) {
     const auto unit = static_cast<uint64_t>(BurstUnit(dst.space));
-    Issue(Copy{"DataCopy", dst, src, bytes / unit * unit, {}, State().atomic}, site);
+    IssueAligned({"DataCopy", dst, src, bytes / unit * unit, {}, State().atomic}, elementBytes, site);
 }
 
 inline void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params, int64_t elementBytes,
@@ -130,15 +137,15 @@ namespace AscendC {
 #define CUBEKIT_EACH_DIRECTION(FORM) \
     FORM(LocalTensor, GlobalTensor) FORM(GlobalTensor, LocalTensor) FORM(LocalTensor, LocalTensor)
 
-#define CUBEKIT_DATA_COPY(Dst, Src)                                                                                 \
-    template <class T>                                                                                              \
-    void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, CUBEKIT_CALLER) {                           \
-        emu::CopyCount(emu::OperandOf(dst, site), emu::OperandOf(src, site), uint64_t{count} * emu::kBitsOf<T> / 8, \
-                       site);                                                                                       \
-    }                                                                                                               \
-    template <class T>                                                                                              \
-    void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params, CUBEKIT_CALLER) {             \
-        emu::CopyBursts(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, false, site);                 \
+#define CUBEKIT_DATA_COPY(Dst, Src)                                                                                   \
+    template <class T>                                                                                                \
+    void DataCopy(const Dst<T>& dst, const Src<T>& src, uint32_t count, CUBEKIT_CALLER) {                             \
+        emu::CopyCount(emu::OperandOf(dst, site), emu::OperandOf(src, site), uint64_t{count} * emu::kBitsOf<T> / 8,   \
+                       emu::kBytesOf<T>, site);                                                                       \
+    }                                                                                                                 \
+    template <class T>                                                                                                \
+    void DataCopy(const Dst<T>& dst, const Src<T>& src, const DataCopyParams& params, CUBEKIT_CALLER) {               \
+        emu::CopyBursts(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, emu::kBytesOf<T>, false, site); \
     }
 CUBEKIT_EACH_DIRECTION(CUBEKIT_DATA_COPY)
 #undef CUBEKIT_DATA_COPY
@@ -148,7 +155,7 @@ template <class T, class U, std::enable_if_t<!std::is_same_v<T, U>, int> = 0>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCopyParams& params, CUBEKIT_CALLER) {
     static_assert(emu::kIsOneOf<T, float> && emu::kIsOneOf<U, half>, "DataCopy converts only half to float");
     emu::CopyBursts(emu::OperandIn(emu::Space::BiasTable, dst, "a converting DataCopy", "dst", site),
-                    emu::OperandOf(src, site), params, true, site);
+                    emu::OperandOf(src, site), params, emu::kBytesOf<U>, true, site);
 }
 
 template <class T>
@@ -164,6 +171,8 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2Nd
     constexpr int64_t kRun = BLOCK_CUBE * kBytes;
     emu::RequireRange(site, "DataCopy", "nValue", params.nValue, 0, 8192);
     emu::RequireRange(site, "DataCopy", "dValue", params.dValue, 0, 8192);
+    emu::RequireRange(site, "DataCopy", "srcNStride", params.srcNStride, 0, 4096);
+    emu::RequireRange(site, "DataCopy", "srcNdMatrixStride", params.srcNdMatrixStride, 0, 512);
     emu::RequireMultiple(site, "DataCopy", "dValue", params.dValue, BLOCK_CUBE);
     emu::Issue(emu::Copy{"DataCopy (NZ to ND)",
                          emu::OperandOf(dst, site),

@@ -170,6 +170,9 @@ inline void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedO
         Issue(drain, site);
         return;
     }
+    RequireMultiple(site, name, "nSize", params.nSize, splits ? 8 : kFractalRows);
+    RequireRange(site, name, "dstStride", params.dstStride, 1, UINT32_MAX);
+    drain.dstAlignment = kBlockBytes;
     // 8-bit output merges pairs of strips, and leaves an odd last one as it is.
     drain.dstStripColumns = splits ? 8 : bytes == 1 ? 32 : kFractalRows;
     drain.dstStripStep = params.dstStride * kBlock;

@@ -16,8 +16,17 @@
 #define __NPU_ARCH__ 2201
 #endif
 
-#ifndef __global__
+// Under cubekit-cc these outlive the preprocessor as markers, which its rewriter reads and removes.
+#ifdef CUBEKIT_CC
+#define __global__ __cubekit_global__
+#define __cube__ __cubekit_cube__
+#define __vector__ __cubekit_vector__
+#define __mix__ __cubekit_mix__
+#else
 #define __global__
+#define __cube__
+#define __vector__
+#define __mix__(...)
 #endif
 #ifndef __aicore__
 #define __aicore__

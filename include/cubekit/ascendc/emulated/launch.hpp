@@ -1,20 +1,35 @@
-// Launching a kernel with a plain compiler, in place of <<<>>>.
+// Launching a kernel: by a function, or by what cubekit-cc makes of <<<>>>.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "cubekit/arch/kernel_type.hpp"
-#include "cubekit/ascendc/emulated/language.hpp"
+#include "cubekit/ascendc/emulated/kernel_type.hpp"
 
 namespace cubekit {
 
-/// What stands between the brackets of <<<>>>, and the kernel's type.
+/// A kernel with its name, by which the macros in its body are found. CUBEKIT_KERNEL makes one.
+template <class Call>
+struct NamedKernel {
+    Call call;
+    detail::emu::KernelIdentity identity;
+    bool answersQueries;  ///< It was built by cubekit-cc.
+};
+
+/// What stands between the brackets of <<<>>>.
 struct LaunchShape {
+    /// The kernel's own declarations give the type.
     // NOLINTNEXTLINE(google-explicit-constructor): written as a braced list at the call.
-    LaunchShape(KernelType kernelType, uint32_t blocks, void* stream = nullptr, CUBEKIT_CALLER) : launchSite(site) {
-        request.type = kernelType;
+    LaunchShape(uint32_t blocks, void* stream = nullptr, CUBEKIT_CALLER) : launchSite(site) {
         request.blocks = blocks;
         request.stream = stream;
+    }
+
+    LaunchShape(KernelType type, uint32_t blocks, void* stream = nullptr, CUBEKIT_CALLER)
+        : LaunchShape(blocks, stream, site) {
+        request.type = type;
+        request.isTypeGiven = true;
     }
 
     detail::emu::LaunchRequest request;
@@ -24,10 +39,58 @@ struct LaunchShape {
 /// Runs `kernel(arguments...)` on every core of the launch, and returns an ACL error code when all have ended. As on
 /// the chip, a failure is also returned by the stream's next synchronisation.
 template <class Kernel, class... Arguments>
-int32_t LaunchKernel(LaunchShape shape, const Kernel& kernel, const Arguments&... arguments) {
+int32_t LaunchKernel(LaunchShape shape, const Kernel& kernel, Arguments... arguments) {
     const auto call = [&] { kernel(arguments...); };
     shape.request.body = {[](const void* closure) { (*static_cast<decltype(&call)>(closure))(); }, &call};
     return static_cast<int32_t>(detail::emu::Launch(shape.request, shape.launchSite));
 }
 
+template <class Call, class... Arguments>
+int32_t LaunchKernel(LaunchShape shape, NamedKernel<Call> kernel, Arguments... arguments) {
+    if (kernel.answersQueries) {
+        detail::emu::PendingQuery() = &kernel.identity;
+        kernel.call(arguments...);
+        detail::emu::PendingQuery() = nullptr;
+    }
+    shape.request.kernel = &kernel.identity;
+    return LaunchKernel(shape, kernel.call, arguments...);
+}
+
+namespace detail::emu {
+
+template <class Call>
+NamedKernel<Call> Name(const char* name, const SourceFile* file, bool answersQueries, Call call) {
+    return {call, {name, nullptr, file}, answersQueries};
+}
+
+/// The middle argument is the size of dynamic UB, which A2, A3 and 310P do not have.
+struct Chevrons {
+    template <class Blocks, class Unused = std::nullptr_t>
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    Chevrons(Blocks blocks, Unused /*unused*/ = {}, void* stream = nullptr, CUBEKIT_CALLER)
+        : shape(static_cast<uint32_t>(blocks), stream, site) {}
+
+    LaunchShape shape;
+};
+
+template <class Call>
+auto LaunchChevrons(uint32_t npuArch, Call call, Chevrons chevrons) {
+    chevrons.shape.request.npuArch = npuArch;
+    return [=](auto... arguments) {
+        LaunchKernel(chevrons.shape, Name("the kernel", &thisFile, true, call), arguments...);
+    };
+}
+
+}  // namespace detail::emu
 }  // namespace cubekit
+
+#ifdef CUBEKIT_CC
+#define CUBEKIT_KERNELS_ANSWER true
+#else
+#define CUBEKIT_KERNELS_ANSWER false
+#endif
+
+/// Names a kernel for LaunchKernel or LaunchOperator. It may be overloaded, or have template arguments.
+#define CUBEKIT_KERNEL(...)                                                                               \
+    ::cubekit::detail::emu::Name(#__VA_ARGS__, &::cubekit::detail::emu::thisFile, CUBEKIT_KERNELS_ANSWER, \
+                                 [](const auto&... cubekitArguments) { __VA_ARGS__(cubekitArguments...); })

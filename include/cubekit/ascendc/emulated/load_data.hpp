@@ -75,6 +75,9 @@ inline void LoadFractals(const Operand& dst, const Operand& src, const AscendC::
     if (dst.space != Space::L1) {
         RequireL0(dst, "LoadData", site);
     }
+    if (elementBits == 32) {
+        RequireArchitecture(true, site, "LoadData of 32-bit elements");
+    }
     const Loop repeats{params.repeatTimes, (params.dstGap + 1) * kFractal,
                        params.srcStride * (params.addrMode != 0 ? -kFractal : kFractal)};
     const Operand first = src.At(params.startIndex * kFractal);
@@ -156,6 +159,9 @@ void Fill(const LocalTensor<T>& dst, const InitConstValueParams<PrimT<T>>& param
     emu::RequireRange(site, "Fill", "repeatTimes", params.repeatTimes, 0, kLimit);
     emu::RequireRange(site, "Fill", "blockNum", params.blockNum, 0, kLimit);
     emu::RequireRange(site, "Fill", "dstGap", params.dstGap, 0, kLimit);
+    if (!emu::kIsOneOf<T, half, int16_t, uint16_t>) {
+        emu::RequireArchitecture(true, site, "Fill of this type");
+    }
     const auto word = static_cast<uint32_t>(emu::ToWord(params.initValue) * (emu::kBitsOf<T> == 16 ? 0x10001 : 1));
     if (!emu::State().architecture.isSeparated) {  // There a repeat is always one fractal, with no gap.
         emu::Issue(emu::Fill{to, uint64_t{params.repeatTimes} * emu::kFractal, {}, word}, site);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cubekit/ascendc/emulated/kernel_type.hpp"
 #include "cubekit/ascendc/emulated/tensor.hpp"
 
 namespace AscendC {
@@ -94,6 +95,7 @@ Mmad MmadOf(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a, 
     static_assert(kAreAlike && kIsOneOf<A, half, bfloat16_t, float, int8_t, uint8_t, int4b_t> &&
                       TypeOf<C>() == AccumulatorOf(TypeOf<A>()),
                   "Mmad multiplies half, bfloat16_t or float into float, and int8_t or int4b_t into int32_t");
+    NoteUnit<kUsesCube, C>();
     Mmad mmad{};
     mmad.c = OperandIn(Space::L0C, c, "Mmad", "dst", site);
     mmad.a = OperandIn(Space::L0A, a, "Mmad", "fm", site);

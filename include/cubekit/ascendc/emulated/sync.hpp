@@ -57,6 +57,10 @@ inline void IssueBarrier(Pipe pipe, Site site) { Issue(Sync{Sync::Kind::Barrier,
 
 inline void SetCrossCoreFlag(FlagMode mode, Pipe pipe, uint32_t id, Site site) {
     RequireArchitecture(true, site, "CrossCoreSetFlag");
+    if (!State().hasHardwareSync) {
+        Warn(FindingKind::WrongCore, site,
+             "CrossCoreSetFlag needs hardware synchronisation, which the reference gives only to mixed kernel types");
+    }
     Issue(Sync{Sync::Kind::SetFlag, pipe, Pipe::S, id % kFlagIds, mode}, site);
 }
 

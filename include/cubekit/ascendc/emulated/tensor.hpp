@@ -105,8 +105,8 @@ struct BlockRecord {
     uint32_t address = 0;
     uint32_t bytes = 0;
     Stage stage = Stage::Free;
-    Sync filled;  ///< The waits that its next DeQue and its next AllocTensor owe, if any.
-    Sync freed;
+    Sync filled{};  ///< The waits that its next DeQue and its next AllocTensor owe, if any.
+    Sync freed{};
     AscendC::TTagType tag = -1;
 };
 

@@ -22,9 +22,17 @@ inline void Describe(const Copy& copy, const Core& core, Description& descriptio
     }
     const uint64_t written = copy.padding.before + copy.bytes * (copy.widensHalf ? 2 : 1) + copy.padding.after;
     const Loop* loops = copy.loops;
-    description.Add("src", Use::Read, copy.src, SourcePattern(copy));
-    description.Add("dst", StoreUse(copy.dst, copy.atomic), copy.dst,
-                    {written, {DstLevel(loops[0]), DstLevel(loops[1]), DstLevel(loops[2])}});
+    const auto alignment = [&](const Operand& operand) {
+        return operand.space == Space::Gm ? copy.globalAlignment : 0;
+    };
+    const Use store = StoreUse(copy.dst, copy.atomic);
+    description.Add("src", Use::Read, copy.src, SourcePattern(copy), alignment(copy.src));
+    description.Add("src", Use::Read, copy.src.At(loops[0].count * loops[0].srcStep),
+                    {copy.tailBytes, {SrcLevel(loops[1]), SrcLevel(loops[2])}});
+    description.Add("dst", store, copy.dst, {written, {DstLevel(loops[0]), DstLevel(loops[1]), DstLevel(loops[2])}},
+                    alignment(copy.dst));
+    description.Add("dst", store, copy.dst.At(loops[0].count * loops[0].dstStep),
+                    {copy.tailBytes, {DstLevel(loops[1]), DstLevel(loops[2])}});
 }
 
 inline void FillElements(uint8_t* dst, uint64_t bytes, const void* element, uint32_t elementBytes) {
@@ -68,6 +76,9 @@ inline void Execute(const Copy& copy, Core& core) {
             }
             for (uint32_t i = 0; i < inner.count; ++i) {
                 CopyRun(copy, core, dst + i * inner.dstStep, src + i * inner.srcStep);
+            }
+            if (copy.tailBytes != 0) {
+                std::memmove(dst + inner.count * inner.dstStep, src + inner.count * inner.srcStep, copy.tailBytes);
             }
         }
     }

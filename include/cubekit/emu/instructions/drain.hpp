@@ -38,12 +38,12 @@ inline void Describe(const Drain& drain, const Core& core, Description& descript
     const Pattern::Level rows{drain.rows, drain.dstRowStep};
     const uint32_t width = HasContiguousRows(drain) ? drain.columns : drain.dstStripColumns;
     const uint32_t whole = drain.columns / width;
-    const uint32_t alignment = drain.dst.space == Space::Ub ? kBlockBytes / 2 : 0;
     description.Add("dst", use, drain.dst,
                     {BytesOf(conversion.to, width), {rows, {whole, drain.dstStripStep}, DstLevel(drain.matrices)}},
-                    alignment);
+                    drain.dstAlignment);
     description.Add("dst", use, drain.dst.At(whole * drain.dstStripStep),
-                    {BytesOf(conversion.to, drain.columns % width), {rows, DstLevel(drain.matrices)}}, alignment);
+                    {BytesOf(conversion.to, drain.columns % width), {rows, DstLevel(drain.matrices)}},
+                    drain.dstAlignment);
     description.unitFlag = drain.unitFlag;
     description.unitAddress = drain.src.address;
     description.unitPattern = {AlignUp(drain.rows, kFractalRows) * uint64_t{kAccumulatorRowBytes},

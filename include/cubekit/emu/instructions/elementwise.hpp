@@ -131,7 +131,8 @@ private:
         }
         alignas(64) float floats[kMaxLanes];
         std::transform(values_.dst, values_.dst + lanes, floats, [&](Value value) {
-            const Exact exact = static_cast<Exact>(value) * op_.scale;
+            const Exact scaled = static_cast<Exact>(value) * op_.scale;
+            const Exact exact = op_.reluAfterScale ? Larger(scaled, Exact{0}) : scaled;
             const float rounded = makesWhole ? static_cast<float>(RoundToInteger(exact, op_.rounding) + 0)
                                              : RoundToFloating(exact, to, op_.rounding);
             return saturates ? Saturate(rounded, to) : rounded;

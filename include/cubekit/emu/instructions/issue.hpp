@@ -40,6 +40,21 @@ CUBEKIT_EMU_API void Fail(FindingKind kind, Site site, const char* format, std::
     core.Stop();
 }
 
+CUBEKIT_EMU_API void Warn(FindingKind kind, Site site, const char* message) {
+    RunningCore().Report(Severity::Warning, kind, site, message);
+}
+
+CUBEKIT_EMU_API void WatchCacheLine(uint64_t address, Site site) {
+    constexpr uint64_t kLineBytes = 64;
+    Core& core = RunningCore();
+    const GlobalMemory::Range range = core.Launch().globalMemory.Find(address);
+    const uint64_t begin = address / kLineBytes * kLineBytes;
+    if (range.bytes != 0 && core.polls.IsSpinning(begin, std::min(kLineBytes, range.begin + range.bytes - begin))) {
+        core.AwaitPolledChange(site);
+    }
+    static_cast<void>(core.Launch().globalStores.load(std::memory_order_acquire));
+}
+
 CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand) {
     Core& core = RunningCore();
     // Accesses through the pointer cannot be seen, so poison must not arrive after them.
@@ -83,6 +98,7 @@ template <class Instruction>
 void Issue(const Instruction& instruction, Site site) {
     Core& core = RunningCore();
     Description& description = core.description;
+    ++core.state.issued;
     description.Reset(site);
     Describe(instruction, core, description);
     if (!Admit(core, description)) {

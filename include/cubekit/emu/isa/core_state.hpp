@@ -49,6 +49,8 @@ struct CoreState {
     Architecture architecture;
     uint64_t tilingKey = 0;
     uint8_t* systemWorkspace = nullptr;
+    bool hasHardwareSync = false;
+    uint64_t issued = 0;
     void* pipe = nullptr;  ///< The current TPipe.
 
     Atomic atomic;

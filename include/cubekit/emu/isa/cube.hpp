@@ -99,6 +99,7 @@ struct Drain {
     Loop matrices{};
     UnitFlag unitFlag = UnitFlag::Off;
     Atomic atomic{};
+    uint32_t dstAlignment = 1;
 };
 
 }  // namespace cubekit::detail::emu

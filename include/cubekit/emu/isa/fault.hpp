@@ -42,6 +42,9 @@ struct Detail {
 [[noreturn]] CUBEKIT_EMU_API void Fail(FindingKind kind, Site site, const char* format,
                                        std::initializer_list<Detail> details = {});
 
+/// Reports what is only suspect, and goes on.
+CUBEKIT_EMU_API void Warn(FindingKind kind, Site site, const char* message);
+
 inline void RequireRange(Site site, const char* call, const char* name, int64_t value, int64_t low, int64_t high) {
     if (value < low || value > high) {
         Fail(FindingKind::Parameter, site, "{}: {} is {}, outside {} to {}", {call, name, value, low, high});

@@ -6,7 +6,7 @@
 
 #include "cubekit/arch/chip.hpp"
 #include "cubekit/arch/kernel_type.hpp"
-#include "cubekit/emu/isa/operand.hpp"
+#include "cubekit/emu/isa/kernel_declaration.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -23,8 +23,19 @@ struct KernelBody {
     const void* closure = nullptr;
 };
 
+enum class LaunchStyle : uint8_t {
+    Direct,    ///< <<<>>> or LaunchKernel.
+    Harness,   ///< ICPU_RUN_KF.
+    Operator,  ///< Driven by a tiling function.
+};
+
 struct LaunchRequest {
     KernelType type = KernelType::AicOnly;
+    bool isTypeGiven = false;
+    const KernelIdentity* kernel = nullptr;  ///< If known, its declarations decide a type that is not given.
+    LaunchStyle style = LaunchStyle::Direct;
+    uint64_t workspaceBytes = 0;
+    const char* objection = nullptr;  ///< A reason to refuse that the caller has found.
     uint32_t blocks = 0;
     void* stream = nullptr;
     KernelBody body;
@@ -34,7 +45,7 @@ struct LaunchRequest {
 };
 
 /// Runs the kernel to its end. A failure is also kept for the stream's next synchronisation.
-CUBEKIT_EMU_API Error Launch(const LaunchRequest& request, Site site);
+CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site);
 
 CUBEKIT_EMU_API Error CreateStream(void** stream);
 CUBEKIT_EMU_API Error DestroyStream(void* stream);
@@ -44,11 +55,15 @@ CUBEKIT_EMU_API Error SynchronizeDevice();
 
 CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes);
 CUBEKIT_EMU_API Error FreeGlobal(void* address);
+CUBEKIT_EMU_API bool IsGlobal(const void* address);
 /// Succeeds if the bytes lie within one allocation. `call` names the caller in the message.
 CUBEKIT_EMU_API Error CheckGlobalRange(const char* call, const void* address, uint64_t bytes);
 
 /// Null, after a message, if the environment's settings are not valid.
 CUBEKIT_EMU_API const Chip* CurrentChip();
+
+/// Makes the default chip one of that architecture, and the exit status non-zero after an error. Returns true.
+CUBEKIT_EMU_API bool ActAsDeviceProgram(uint32_t npuArch);
 
 /// Prints why a host call failed, and returns `error`.
 CUBEKIT_EMU_API Error Refuse(Error error, const char* call, const char* reason);

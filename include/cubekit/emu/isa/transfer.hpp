@@ -28,6 +28,8 @@ struct Copy {
     Padding padding{};
     bool widensHalf = false;  ///< On the way into the bias table.
     bool readsFirst = false;  ///< The whole source is read before anything is written, so it works in place.
+    uint32_t tailBytes = 0;   ///< A shorter run after the last of the innermost loop.
+    uint32_t globalAlignment = 1;
 };
 
 /// Cuts rows into blocks, and zero-fills the last block of each.
@@ -55,6 +57,9 @@ struct ScalarAccess {
     void* into;        ///< Null in a store.
     const void* from;  ///< Null in a load.
 };
+
+/// Counts as a read of the cache line, if it is in GM, for recognising a core that polls.
+CUBEKIT_EMU_API void WatchCacheLine(uint64_t address, Site site);
 
 /// The host address of a local buffer's byte, for kernels that use raw pointers.
 CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand);

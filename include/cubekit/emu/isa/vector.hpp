@@ -81,6 +81,7 @@ struct Elementwise {
     bool hasBits = false;
     bool bitsRepeat = false;  ///< Every repeat reads the first one's bits.
     float scale = 1;          ///< Applied on the way from int32 to half.
+    bool reluAfterScale = false;
     bool saturatesFloats = false;
     bool saturatesCasts = true;
 };

@@ -35,6 +35,8 @@ public:
         state.identity = identity;
         state.architecture = launch.settings.chip->architecture;
         state.tilingKey = launch.request.tilingKey;
+        state.hasHardwareSync =
+            launch.request.type != KernelType::AivOnly && launch.request.type != KernelType::AicOnly;
         state.systemWorkspace = launch.request.workspace;
         storage_->memory.Reset(identity.kind, state.architecture.capacity);
         storage_->fiber.Start(&Main);

@@ -45,6 +45,7 @@ public:
     Overrides* overrides = nullptr;
     GlobalMemory memory;
     StoragePool storage;
+    std::vector<Declaration> declarations;
     std::map<void*, Error> streams{{nullptr, Error::None}};
     uint64_t streamsCreated = 0;
     bool hasFailed = false;

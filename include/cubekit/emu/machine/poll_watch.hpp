@@ -13,6 +13,9 @@ public:
 
     /// Notes a read. True if the core has by now seen the same few values so often that it should sleep.
     bool IsSpinning(uint64_t address, uint64_t bytes) {
+        if (repeats_ >= patience_ && HasChanged()) {
+            Reset();  // Or a change to a word that is no longer read would wake the core for ever.
+        }
         const uint64_t digest = Digest(address, bytes);
         for (Watch& watch : watches_) {
             if (watch.address == address && watch.bytes == bytes) {

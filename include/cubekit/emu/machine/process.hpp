@@ -8,17 +8,19 @@ namespace cubekit::detail::emu {
 
 class Core;
 class Machine;
+struct KernelIdentity;
 
 struct ThreadView {
     std::shared_ptr<Machine>* machine;  ///< The same for all threads. Empty until first used.
     Core* core;                         ///< The core that this thread is running, if any.
+    KernelIdentity* query;
 };
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" inline __attribute__((visibility("default"))) ThreadView* cubekit_emu_thread() {
     // Never destroyed: static objects of the program may free device memory in their destructors.
     static auto* const machine = new std::shared_ptr<Machine>;
-    thread_local ThreadView view{machine, nullptr};
+    thread_local ThreadView view{machine, nullptr, nullptr};
     return &view;
 }
 

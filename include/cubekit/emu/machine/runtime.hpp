@@ -3,12 +3,14 @@
 
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <mutex>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
 #include "cubekit/emu/isa/runtime.hpp"
+#include "cubekit/emu/machine/kernel_types.hpp"
 #include "cubekit/emu/machine/machine.hpp"
 #include "cubekit/emu/machine/message.hpp"
 #include "cubekit/emu/machine/observer_reader.hpp"
@@ -103,6 +105,10 @@ CUBEKIT_EMU_API Error FreeGlobal(void* address) {
                : Refuse(Error::InvalidParameter, "aclrtFree", "the address is not the start of a live allocation");
 }
 
+CUBEKIT_EMU_API bool IsGlobal(const void* address) {
+    return MachineLock()->memory.Find(reinterpret_cast<uint64_t>(address)).bytes != 0;
+}
+
 CUBEKIT_EMU_API Error CheckGlobalRange(const char* call, const void* address, uint64_t bytes) {
     const auto begin = reinterpret_cast<uint64_t>(address);
     const GlobalMemory::Range range = MachineLock()->memory.Find(begin);
@@ -148,11 +154,36 @@ CUBEKIT_EMU_API Error SynchronizeDevice() {
     return result;
 }
 
+CUBEKIT_EMU_API bool Declare(const Declaration& declaration) {
+    MachineLock()->declarations.push_back(declaration);
+    return true;
+}
+
+CUBEKIT_EMU_API KernelIdentity*& PendingQuery() { return cubekit_emu_thread()->query; }
+
+CUBEKIT_EMU_API bool ActAsDeviceProgram(uint32_t npuArch) {
+    MachineLock()->defaults.chip = std::find_if(std::begin(kChips), std::end(kChips),
+                                                [&](const Chip& chip) { return chip.architecture.npuArch == npuArch; });
+    std::atexit([] {
+        if (Machine::Get().hasFailed) {
+            std::fflush(nullptr);
+            std::_Exit(EXIT_FAILURE);
+        }
+    });
+    return true;
+}
+
 /// Why the launch cannot start; empty if it can.
 inline std::string LaunchObjection(const LaunchState& launch, const Machine& machine) {
     constexpr uint32_t kMaxBlocks = 65535;
     const LaunchRequest& request = launch.request;
     const Chip& chip = *launch.settings.chip;
+    if (request.objection != nullptr) {
+        return request.objection;
+    }
+    if (request.kernel == nullptr && !request.isTypeGiven) {
+        return "the launch has no kernel type; give one, or name the kernel with CUBEKIT_KERNEL";
+    }
     if (machine.streams.count(request.stream) == 0) {
         return "the launch names a stream that does not exist";
     }
@@ -188,12 +219,21 @@ inline Error Conclude(Machine& machine, const FindingLog& log, void* stream) {
     return Error::KernelFault;
 }
 
-CUBEKIT_EMU_API Error Launch(const LaunchRequest& request, Site site) {
+CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
     constexpr uint64_t kSystemWorkspaceBytes = uint64_t{16} << 20;
     const MachineLock machine;
     const Settings* settings = UsableSettings(*machine);
     if (settings == nullptr) {
         return Error::InvalidParameter;
+    }
+    LaunchRequest request = asked;
+    std::optional<KernelTypeChoice> choice;
+    if (request.kernel != nullptr && request.objection == nullptr) {
+        request.type = choice.emplace(asked, site, machine->declarations, *settings->chip).type;
+        if (!choice->objection.empty()) {
+            request.objection = choice->objection.c_str();
+            site = choice->site;
+        }
     }
     LaunchState launch(request, site, *settings, machine->memory);
     std::optional<ObserverReader> observer;

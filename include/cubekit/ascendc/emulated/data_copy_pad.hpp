@@ -1,0 +1,187 @@
+// The copies between GM and UB that are not whole, evenly spaced blocks: DataCopyPad and slices.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/data_copy.hpp"
+#include "cubekit/base/integer.hpp"
+
+namespace AscendC {
+
+/// The length and the gap in GM count bytes; the gap in UB counts blocks.
+struct DataCopyExtParams {
+    DataCopyExtParams() = default;
+    DataCopyExtParams(uint16_t bursts, uint32_t bytes, uint32_t sourceGap, uint32_t destinationGap, uint32_t reserved)
+        : blockCount(bursts), blockLen(bytes), srcStride(sourceGap), dstStride(destinationGap), rsv(reserved) {}
+
+    uint16_t blockCount = 1;
+    uint32_t blockLen = 0;
+    uint32_t srcStride = 0;
+    uint32_t dstStride = 0;
+    uint32_t rsv = 0;  ///< Reserved by the vendor.
+};
+
+template <class T>
+struct DataCopyPadExtParams {
+    DataCopyPadExtParams() = default;
+    DataCopyPadExtParams(bool setsValue, uint8_t left, uint8_t right, T value)
+        : isPad(setsValue), leftPadding(left), rightPadding(right), paddingValue(value) {}
+
+    bool isPad = false;
+    uint8_t leftPadding = 0;
+    uint8_t rightPadding = 0;
+    T paddingValue = 0;
+};
+
+/// Its value is the element's bits.
+using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
+
+/// One axis, innermost first. endIndex is inclusive, stride is a gap in elements, and burstLen counts blocks.
+struct SliceInfo {
+    SliceInfo() = default;
+    SliceInfo(uint32_t start, uint32_t last, uint32_t gap, uint32_t blocks, uint32_t extent = 0)
+        : startIndex(start), endIndex(last), stride(gap), burstLen(blocks), shapeValue(extent) {}
+
+    uint32_t startIndex = 0;
+    uint32_t endIndex = ONE_BLK_SIZE - 1;
+    uint32_t stride = 0;
+    uint32_t burstLen = ONE_BLK_SIZE;
+    uint32_t shapeValue = 0;
+};
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+inline void CopyPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
+                       const AscendC::DataCopyPadParams& pad, uint32_t elementBytes, Site site) {
+    constexpr const char* kName = "DataCopyPad";
+    RequireArchitecture(true, site, kName);
+    RequireRange(site, kName, "blockCount", params.blockCount, 0, kMaxBursts);
+    RequireRange(site, kName, "blockLen", params.blockLen, 0, (1 << 21) - 1);
+    RequireMultiple(site, kName, "blockLen", params.blockLen, elementBytes);
+    RequireRange(site, kName, "the padding in bytes", Max(pad.leftPadding, pad.rightPadding) * int64_t{elementBytes}, 0,
+                 kBlock);
+    CoreState& state = State();
+    if (pad.isPad) {
+        state.copyPadding = pad.paddingValue;
+    }
+    const uint32_t left = pad.leftPadding * elementBytes;
+    const uint32_t inUb = AlignUp(left + params.blockLen + pad.rightPadding * elementBytes, kBlockBytes);
+    Copy copy{kName, dst, src, params.blockLen};
+    if (dst.space == Space::Gm) {
+        copy.loops[0] = {params.blockCount, int64_t{params.blockLen} + params.dstStride,
+                         inUb + params.srcStride * kBlock};
+        copy.atomic = state.atomic;
+    } else {
+        copy.loops[0] = {params.blockCount, inUb + params.dstStride * kBlock,
+                         int64_t{params.blockLen} + params.srcStride};
+        copy.padding = {left, inUb - left - params.blockLen, elementBytes, pad.leftPadding + pad.rightPadding == 0,
+                        state.copyPadding};
+    }
+    Issue(copy, site);
+}
+
+inline AscendC::DataCopyExtParams Extended(const AscendC::DataCopyParams& params) {
+    return {params.blockCount, params.blockLen, params.srcGap, params.dstGap, 0};
+}
+
+/// One side of a sliced copy.
+struct Slices {
+    Operand operand;
+    const AscendC::SliceInfo* axes;
+    AscendC::ShapeInfo shape;
+
+    /// Elements from one selected index, or run, to the next.
+    int64_t Step(uint32_t axis, int64_t run) const { return (axis == 0 ? run : 1) + axes[axis].stride; }
+
+    int64_t Pitch(uint32_t axis) const {
+        int64_t pitch = 1;
+        for (uint32_t lower = 0; lower < axis; ++lower) {
+            pitch *= axes[0].shapeValue != 0 ? axes[lower].shapeValue : shape.shape[lower];
+        }
+        return pitch;
+    }
+};
+
+inline void CopySlices(const Slices& dst, const Slices& src, uint32_t rank, int64_t elementBytes, Site site) {
+    RequireRange(site, "DataCopy", "dimValue", rank, 1, AscendC::K_MAX_DIM);
+    RequireRange(site, "DataCopy", "the source's burstLen", src.axes[0].burstLen, 1, UINT16_MAX);
+    RequireRange(site, "DataCopy", "the destination's burstLen", dst.axes[0].burstLen, src.axes[0].burstLen,
+                 src.axes[0].burstLen);
+    const int64_t run = src.axes[0].burstLen * kBlock / elementBytes;
+    Copy copy{"DataCopy (slices)", dst.operand, src.operand, static_cast<uint64_t>(run * elementBytes), {},
+              State().atomic};
+    Loop loops[AscendC::K_MAX_DIM];
+    uint64_t outerCount = 1;
+    for (uint32_t axis = 0; axis < rank; ++axis) {
+        const AscendC::SliceInfo& from = src.axes[axis];
+        RequireRange(site, "DataCopy", "endIndex", from.endIndex, from.startIndex, UINT32_MAX);
+        const int64_t span = int64_t{from.endIndex} - from.startIndex + 1 + from.stride;
+        loops[axis] = {static_cast<uint32_t>(span / src.Step(axis, run)),
+                       dst.Step(axis, run) * dst.Pitch(axis) * elementBytes,
+                       src.Step(axis, run) * src.Pitch(axis) * elementBytes};
+        copy.dst = copy.dst.At(dst.axes[axis].startIndex * dst.Pitch(axis) * elementBytes);
+        copy.src = copy.src.At(from.startIndex * src.Pitch(axis) * elementBytes);
+        outerCount *= axis >= 3 ? loops[axis].count : 1;
+    }
+    __builtin_memcpy(copy.loops, loops, sizeof copy.loops);
+    for (uint64_t outer = 0; outer < outerCount; ++outer) {
+        Copy part = copy;
+        for (uint64_t axis = 3, rest = outer; axis < rank; rest /= loops[axis++].count) {
+            const auto index = static_cast<int64_t>(rest % loops[axis].count);
+            part.dst = part.dst.At(index * loops[axis].dstStep);
+            part.src = part.src.At(index * loops[axis].srcStep);
+        }
+        Issue(part, site);
+    }
+}
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+template <class T, class U = PrimT<T>>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
+                 const DataCopyPadExtParams<U>& pad, CUBEKIT_CALLER) {
+    emu::CopyPadded(emu::OperandIn(emu::Space::Ub, dst, "DataCopyPad", "dst", site), emu::OperandOf(src, site), params,
+                    {pad.isPad, pad.leftPadding, pad.rightPadding, emu::ToWord(pad.paddingValue)}, emu::kBytesOf<T>,
+                    site);
+}
+
+template <class T>
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
+                 const DataCopyPadParams& pad, CUBEKIT_CALLER) {
+    DataCopyPad(dst, src, emu::Extended(params), pad, site);
+}
+
+template <class T>
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
+                 CUBEKIT_CALLER) {
+    emu::CopyPadded(emu::OperandOf(dst, site), emu::OperandIn(emu::Space::Ub, src, "DataCopyPad", "src", site), params,
+                    {}, emu::kBytesOf<T>, site);
+}
+
+template <class T>
+void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params, CUBEKIT_CALLER) {
+    DataCopyPad(dst, src, emu::Extended(params), site);
+}
+
+template <class T, TPosition kPosition = TPosition::MAX>
+void SetPadValue(T value) {
+    emu::State().copyPadding = emu::ToWord(value);
+}
+
+#define CUBEKIT_SLICE_COPY(Dst, Src)                                                                               \
+    template <class T>                                                                                             \
+    void DataCopy(const Dst<T>& dst, const Src<T>& src, const SliceInfo dstSliceInfo[],                            \
+                  const SliceInfo srcSliceInfo[], uint32_t dimValue = 1, CUBEKIT_CALLER) {                         \
+        emu::CopySlices({emu::OperandOf(dst, site), dstSliceInfo, dst.GetShapeInfo()},                             \
+                        {emu::OperandOf(src, site), srcSliceInfo, src.GetShapeInfo()}, dimValue, emu::kBytesOf<T>, \
+                        site);                                                                                     \
+    }
+CUBEKIT_SLICE_COPY(LocalTensor, GlobalTensor)
+CUBEKIT_SLICE_COPY(GlobalTensor, LocalTensor)
+#undef CUBEKIT_SLICE_COPY
+
+}  // namespace AscendC

@@ -1,0 +1,97 @@
+// printf, DumpTensor and assertions. ASCENDC_DUMP=0 silences them, as on the chip.
+#pragma once
+
+#include <cassert>
+#include <cstdint>
+#include <cstdio>
+#include <type_traits>
+
+#include "cubekit/ascendc/emulated/tensor.hpp"
+
+#ifndef ASCENDC_DUMP
+#define ASCENDC_DUMP 1
+#endif
+
+namespace cubekit::detail::emu {
+
+template <class T>
+Printed ToPrinted(const T& value) {
+    using Plain = std::decay_t<const T>;
+    if constexpr (std::is_pointer_v<Plain> || std::is_null_pointer_v<Plain>) {
+        const Plain pointer = value;
+        const bool isText = std::is_convertible_v<Plain, const char*>;
+        return {isText ? Printed::Kind::Text : Printed::Kind::Pointer, sizeof(void*),
+                reinterpret_cast<uint64_t>(pointer), 0};
+    } else if constexpr (std::is_floating_point_v<T> || kIsOneOf<T, half, bfloat16_t>) {
+        return {Printed::Kind::Floating, sizeof(T), 0, static_cast<double>(value)};
+    } else {
+        const auto wide = static_cast<int64_t>(value);
+        return {std::is_unsigned_v<T> ? Printed::Kind::Unsigned : Printed::Kind::Signed, sizeof(T),
+                static_cast<uint64_t>(wide), static_cast<double>(wide)};
+    }
+}
+
+struct AssertionFailure {
+    Site site;
+    const char* condition;
+
+    template <class... Arguments>
+    [[noreturn]] void operator()(const char* format = "", const Arguments&... arguments) const {
+        FailAssertion(site, condition, format, {ToPrinted(arguments)...});
+    }
+};
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+/// Host code that says `using namespace AscendC` reaches this too, so it also works outside a kernel.
+template <class... Arguments>
+void printf(const char* format, const Arguments&... arguments) {  // NOLINT(readability-identifier-naming)
+    if (ASCENDC_DUMP != 0 || !emu::IsInKernel()) {
+        emu::Print(format, {emu::ToPrinted(arguments)...});
+    }
+}
+
+template <class... Arguments>
+void PRINTF(const char* format, const Arguments&... arguments) {
+    AscendC::printf(format, arguments...);
+}
+
+template <template <class> class Tensor, class T>
+void DumpTensor(const Tensor<T>& tensor, uint32_t desc, uint32_t dumpSize, const ShapeInfo& shape = {},
+                CUBEKIT_CALLER) {
+    static_assert(emu::TypeOf<T>() != cubekit::DataType::None && emu::kBitsOf<T> >= 8,
+                  "DumpTensor does not take this type");
+    if (ASCENDC_DUMP != 0) {
+        emu::Dump(emu::OperandOf(tensor, site), emu::TypeOf<T>(), desc, dumpSize, shape.shape, shape.shapeDim, site);
+    }
+}
+
+template <template <class> class Tensor, class T>
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff, uint32_t dumpSize, CUBEKIT_CALLER) {
+    DumpTensor(tensor[countOff], index, dumpSize, {}, site);
+}
+
+[[noreturn]] inline void Trap(CUBEKIT_CALLER) {
+    emu::Fail(emu::FindingKind::Assertion, site, "the kernel called Trap");
+}
+
+}  // namespace AscendC
+
+// As in the vendor's header, assert takes a message, in host code too. The extra empty argument keeps the macros
+// standard when there is none.
+#if defined(NDEBUG) || ASCENDC_DUMP == 0
+#define ascendc_assert(...) static_cast<void>(0)
+#else
+#define CUBEKIT_ASSERT(text, condition, ...) \
+    ((condition) ? static_cast<void>(0)      \
+                 : ::cubekit::detail::emu::AssertionFailure{::cubekit::detail::emu::Site::Here(), text}(__VA_ARGS__))
+#define CUBEKIT_ASSERT_TEXT(condition, ...) #condition
+#define ascendc_assert(...) CUBEKIT_ASSERT(CUBEKIT_ASSERT_TEXT(__VA_ARGS__, ""), __VA_ARGS__, "")
+#endif
+#undef assert
+#define assert(...) ascendc_assert(__VA_ARGS__)
+#ifndef ASSERT
+#define ASSERT(...) ascendc_assert(__VA_ARGS__)
+#endif

@@ -1,0 +1,100 @@
+// Kernel types and tiling keys. The macros register themselves before main, so they count wherever they stand.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/language.hpp"
+
+enum KernelMetaType {
+    KERNEL_TYPE_AIV_ONLY,
+    KERNEL_TYPE_AIC_ONLY,
+    KERNEL_TYPE_MIX_AIV_1_0,
+    KERNEL_TYPE_MIX_AIC_1_0,
+    KERNEL_TYPE_MIX_AIC_1_1,
+    KERNEL_TYPE_MIX_AIC_1_2,
+    KERNEL_TYPE_AICORE,
+    KERNEL_TYPE_VECTORCORE,
+    KERNEL_TYPE_MIX_AICORE,
+    KERNEL_TYPE_MIX_VECTOR_CORE,
+    KERNEL_TYPE_MAX,
+};
+
+namespace cubekit::detail::emu {
+
+// Each source file has its own, on purpose. Which copy of NoteUnit the linker keeps does not matter: the mark is made
+// by the initialiser that instantiating it brings into the file.
+namespace {  // NOLINT(google-build-namespaces)
+
+[[maybe_unused]] SourceFile thisFile;  // NOLINT(misc-definitions-in-headers)
+
+template <uint8_t kUnit>
+struct UnitMark {
+    static inline const bool kIsMade = (thisFile.units |= kUnit) != 0;
+};
+
+}  // namespace
+
+/// `Types` make the call depend on the caller's template arguments, so that only instantiated code counts.
+template <uint8_t kUnit, class... Types>
+void NoteUnit() {
+    static_cast<void>(&UnitMark<kUnit>::kIsMade);
+}
+
+template <class Tag>
+struct Declared {
+    static inline const bool kIsDone = Declare(Tag::Get());
+};
+
+template <KernelMetaType kType>
+constexpr KernelType Checked() {
+    static_assert(kType != KERNEL_TYPE_VECTORCORE && kType != KERNEL_TYPE_MIX_AICORE && kType != KERNEL_TYPE_MAX,
+                  "this kernel type is reserved, and no chip supports it");
+    return static_cast<KernelType>(kType);
+}
+
+/// The type of __mix__(cubes, vectors).
+template <int kCubes, int kVectors>
+constexpr KernelType MixType() {
+    static_assert((kCubes == 1 && kVectors >= 0 && kVectors <= 2) || (kCubes == 0 && kVectors == 1),
+                  "__mix__ takes (1, 0), (0, 1), (1, 1) or (1, 2)");
+    return kCubes == 0     ? KernelType::MixAiv1To0
+           : kVectors == 0 ? KernelType::MixAic1To0
+           : kVectors == 1 ? KernelType::MixAic1To1
+                           : KernelType::MixAic1To2;
+}
+
+/// The first statement that cubekit-cc puts into each kernel. True if the kernel is to return at once.
+inline bool AnswersQuery(const KernelIdentity& identity) {
+    KernelIdentity* query = PendingQuery();
+    if (query != nullptr) {
+        *query = identity;
+    }
+    return query != nullptr;
+}
+
+}  // namespace cubekit::detail::emu
+
+#define CUBEKIT_DECLARE(kind, key, type)                                           \
+    __extension__({                                                                \
+        static constexpr const char* cubekitName = __func__;                       \
+        static constexpr const char* cubekitSignature = __PRETTY_FUNCTION__;       \
+        struct CubekitTag {                                                        \
+            static ::cubekit::detail::emu::Declaration Get() {                     \
+                namespace cubekitEmu = ::cubekit::detail::emu;                     \
+                return {cubekitEmu::Declaration::Kind::kind,                       \
+                        static_cast<uint64_t>(key),                                \
+                        cubekitEmu::Checked<(type)>(),                             \
+                        {cubekitName, cubekitSignature, &cubekitEmu::thisFile},    \
+                        cubekitEmu::Site(__FILE__, __LINE__)};                     \
+            }                                                                      \
+        };                                                                         \
+        static_cast<void>(&::cubekit::detail::emu::Declared<CubekitTag>::kIsDone); \
+    })
+
+#define KERNEL_TASK_TYPE_DEFAULT(type) CUBEKIT_DECLARE(DefaultType, 0, type)
+#define KERNEL_TASK_TYPE(key, type) CUBEKIT_DECLARE(KeyType, key, type)
+
+#define TILING_KEY_VAR (::cubekit::detail::emu::State().tilingKey)
+#define TILING_KEY_IS(key) \
+    (CUBEKIT_DECLARE(KeyTest, key, KERNEL_TYPE_AIV_ONLY), TILING_KEY_VAR == static_cast<uint64_t>(key))
+#define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))

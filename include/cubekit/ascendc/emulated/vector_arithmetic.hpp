@@ -1,0 +1,227 @@
+// Element-wise arithmetic and logic. Each call has a form with a mask and repeats, and a form with a count.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/vector_mask.hpp"
+
+namespace AscendC {
+
+#define CUBEKIT_REQUIRE_TYPE(Name, isAllowed) \
+    static_assert(isAllowed, #Name " does not take this element type on A2, A3 or 310P")
+
+#define CUBEKIT_UNARY(Name, isAllowed)                                                                               \
+    template <class T, bool isSetMask = true>                                                                        \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, uint8_t repeatTime,      \
+              const UnaryRepeatParams& params, CUBEKIT_CALLER) {                                                     \
+        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                       \
+        Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Name, {isSetMask, mask, repeatTime, params}, site, dst, src), \
+              site);                                                                                                 \
+    }                                                                                                                \
+    template <class T>                                                                                               \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, CUBEKIT_CALLER) {                 \
+        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                       \
+        Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Name, emu::Coverage(count), site, dst, src), site);           \
+    }
+
+CUBEKIT_UNARY(Exp, emu::kIsFloat<T>)
+CUBEKIT_UNARY(Ln, emu::kIsFloat<T>)
+CUBEKIT_UNARY(Abs, emu::kIsFloat<T>)
+CUBEKIT_UNARY(Reciprocal, emu::kIsFloat<T>)
+CUBEKIT_UNARY(Sqrt, emu::kIsFloat<T>)
+CUBEKIT_UNARY(Rsqrt, emu::kIsFloat<T>)
+CUBEKIT_UNARY(Relu, (emu::kIsOneOf<T, half, float, int32_t>))
+CUBEKIT_UNARY(Not, (emu::kIsOneOf<T, int16_t, uint16_t>))
+#undef CUBEKIT_UNARY
+
+/// `Parameters` declares T, the destination's type, and U if the sources have their own; `Source` is one of the two.
+#define CUBEKIT_BINARY(Name, Op, Parameters, Source, isAllowed)                                                    \
+    template <Parameters, bool isSetMask = true>                                                                   \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,         \
+              emu::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params, CUBEKIT_CALLER) {      \
+        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                     \
+        Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Op, {isSetMask, mask, repeatTime, params}, site, dst, src0, \
+                                 src1),                                                                            \
+              site);                                                                                               \
+    }                                                                                                              \
+    template <Parameters>                                                                                          \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,         \
+              int32_t count, CUBEKIT_CALLER) {                                                                     \
+        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                     \
+        Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Op, emu::Coverage(count), site, dst, src0, src1), site);    \
+    }
+#define CUBEKIT_TWO_TYPES class T, class U
+
+template <class T, class U>
+inline constexpr bool kIsAccumulable = emu::kIsFloat<T>&& emu::kIsFloat<U>&& emu::kBitsOf<T> >= emu::kBitsOf<U>;
+template <class T, class U>
+inline constexpr bool kIsReluCast = (emu::kIsOneOf<T, half> && emu::kIsOneOf<U, float>) ||
+                                    (emu::kIsOneOf<T, int8_t> && emu::kIsOneOf<U, half, int16_t>);
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+CUBEKIT_BINARY(Add, Add, class T, T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(Sub, Sub, class T, T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(Mul, Mul, class T, T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(Div, Div, class T, T, emu::kIsFloat<T>)
+CUBEKIT_BINARY(Max, Max, class T, T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(Min, Min, class T, T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(And, And, class T, T, (emu::kIsOneOf<T, int16_t, uint16_t>))
+CUBEKIT_BINARY(Or, Or, class T, T, (emu::kIsOneOf<T, int16_t, uint16_t>))
+CUBEKIT_BINARY(AddRelu, AddRelu, class T, T, (emu::kIsOneOf<T, half, float, int16_t>))
+CUBEKIT_BINARY(SubRelu, SubRelu, class T, T, (emu::kIsOneOf<T, half, float, int16_t>))
+CUBEKIT_BINARY(FusedMulAdd, ScaleAndAdd, class T, T, emu::kIsFloat<T>)
+CUBEKIT_BINARY(MulAddRelu, ScaleAndAddRelu, class T, T, emu::kIsFloat<T>)
+CUBEKIT_BINARY(FusedMulAddRelu, ScaleAndAddRelu, class T, T, emu::kIsFloat<T>)
+CUBEKIT_BINARY(MulAddDst, Accumulate, CUBEKIT_TWO_TYPES, U, (kIsAccumulable<T, U>))
+CUBEKIT_BINARY(AddReluCast, AddRelu, CUBEKIT_TWO_TYPES, U, (kIsReluCast<T, U>))
+CUBEKIT_BINARY(SubReluCast, SubRelu, CUBEKIT_TWO_TYPES, U, (kIsReluCast<T, U>))
+CUBEKIT_BINARY(MulCast, Mul, CUBEKIT_TWO_TYPES, U, (emu::kIsOneOf<T, int8_t, uint8_t> && emu::kIsOneOf<U, half>))
+// NOLINTEND(bugprone-macro-parentheses)
+#undef CUBEKIT_BINARY
+#undef CUBEKIT_TWO_TYPES
+
+/// With 32-bit elements, the count forms of And and Or still count 16-bit units.
+#define CUBEKIT_WIDE_LOGIC(Name, T)                                                                                    \
+    template <>                                                                                                        \
+    inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count, \
+                     emu::Site site) {                                                                                 \
+        emu::RequireArchitecture(true, site, #Name " of 32-bit elements");                                             \
+        const auto units = [&](const LocalTensor<T>& tensor) {                                                         \
+            return emu::Strided{emu::OperandIn(emu::Space::Ub, tensor, #Name, "an operand", site),                     \
+                                cubekit::DataType::U16};                                                               \
+        };                                                                                                             \
+        Issue(emu::Elementwise{#Name, emu::VectorOp::Name, emu::Coverage(count).Resolve(#Name, emu::kMaxLanes, site),  \
+                               units(dst), units(src0), units(src1)},                                                  \
+              site);                                                                                                   \
+    }
+CUBEKIT_WIDE_LOGIC(And, int32_t)
+CUBEKIT_WIDE_LOGIC(And, uint32_t)
+CUBEKIT_WIDE_LOGIC(Or, int32_t)
+CUBEKIT_WIDE_LOGIC(Or, uint32_t)
+#undef CUBEKIT_WIDE_LOGIC
+
+#define CUBEKIT_WITH_SCALAR(Name, Op, isAllowed)                                                                    \
+    template <class T, bool isSetMask = true>                                                                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, emu::MaskArgument mask, \
+              uint8_t repeatTime, const UnaryRepeatParams& params, CUBEKIT_CALLER) {                                \
+        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                      \
+        emu::IssueWithScalar(                                                                                       \
+            emu::ElementwiseOf(#Name, emu::VectorOp::Op, {isSetMask, mask, repeatTime, params}, site, dst, src),    \
+            scalar, site);                                                                                          \
+    }                                                                                                               \
+    template <class T, bool isSetMask = true>                                                                       \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, int32_t count,          \
+              CUBEKIT_CALLER) {                                                                                     \
+        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                      \
+        emu::IssueWithScalar(                                                                                       \
+            emu::ElementwiseOf(#Name, emu::VectorOp::Op, emu::Coverage(count, isSetMask), site, dst, src), scalar,  \
+            site);                                                                                                  \
+    }
+
+CUBEKIT_WITH_SCALAR(Adds, Add, emu::kIsArithmetic<T>)
+CUBEKIT_WITH_SCALAR(Muls, Mul, emu::kIsArithmetic<T>)
+CUBEKIT_WITH_SCALAR(Maxs, Max, emu::kIsArithmetic<T>)
+CUBEKIT_WITH_SCALAR(Mins, Min, emu::kIsArithmetic<T>)
+CUBEKIT_WITH_SCALAR(LeakyRelu, LeakyRelu, emu::kIsFloat<T>)
+#undef CUBEKIT_WITH_SCALAR
+#undef CUBEKIT_REQUIRE_TYPE
+
+template <class T, class U, bool isSetMask = true>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, emu::MaskArgument mask,
+          uint8_t repeatTime, const UnaryRepeatParams& params, CUBEKIT_CALLER) {
+    static_assert(kIsAccumulable<T, U>, "Axpy adds half or float to a type that is at least as wide");
+    emu::IssueWithScalar(
+        emu::ElementwiseOf("Axpy", emu::VectorOp::Accumulate, {isSetMask, mask, repeatTime, params}, site, dst, src),
+        scalar, site);
+}
+
+template <class T, class U>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, int32_t count, CUBEKIT_CALLER) {
+    static_assert(kIsAccumulable<T, U>, "Axpy adds half or float to a type that is at least as wide");
+    emu::IssueWithScalar(emu::ElementwiseOf("Axpy", emu::VectorOp::Accumulate, emu::Coverage(count), site, dst, src),
+                         scalar, site);
+}
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+template <class T>
+void Shift(VectorOp op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, AscendC::PrimT<T> bits,
+           const Coverage& coverage, Site site) {
+    static_assert(kIsOneOf<T, int16_t, uint16_t, int32_t, uint32_t>, "shifts take integers of 16 or 32 bits");
+    const char* name = op == VectorOp::ShiftLeft ? "ShiftLeft" : "ShiftRight";
+    RequireArchitecture(true, site, name);
+    RequireRange(site, name, "the shift", bits, 0, kBitsOf<T>);
+    IssueWithScalar(ElementwiseOf(name, op, coverage, site, dst, src), bits, site);
+}
+
+/// What an operator on two tensors yields. Assigning it to a tensor computes as many elements as that has.
+template <VectorOp kOp, class T>
+struct TensorExpression {
+    using IsTensorExpression = void;
+
+    void EvaluateInto(const AscendC::LocalTensor<T>& dst) const {
+        static_assert(kIsArithmetic<T> || kOp == VectorOp::And || kOp == VectorOp::Or, "the type has no such operator");
+        static_assert(kOp != VectorOp::Div || kIsFloat<T>, "only half and float tensors divide");
+        Issue(ElementwiseOf("a tensor operator", kOp, Coverage(dst.GetSize()), left.site, dst, left.tensor, right),
+              left.site);
+    }
+
+    /// An operator takes no default argument, but this conversion of its left operand does.
+    struct Located {
+        Located(const AscendC::LocalTensor<T>& from, Site at = Site::Here())
+            : tensor(from), site(at) {}  // NOLINT(google-explicit-constructor)
+        AscendC::LocalTensor<T> tensor;
+        Site site;
+    };
+
+    Located left;
+    AscendC::LocalTensor<T> right;
+};
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+template <class T, bool isSetMask = true>
+void ShiftLeft(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& bits, emu::MaskArgument mask,
+               uint8_t repeatTime, const UnaryRepeatParams& params, CUBEKIT_CALLER) {
+    emu::Shift(emu::VectorOp::ShiftLeft, dst, src, bits, {isSetMask, mask, repeatTime, params}, site);
+}
+
+template <class T, bool isSetMask = true>
+void ShiftLeft(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& bits, int32_t count,
+               CUBEKIT_CALLER) {
+    emu::Shift(emu::VectorOp::ShiftLeft, dst, src, bits, emu::Coverage(count, isSetMask), site);
+}
+
+template <class T, bool isSetMask = true>
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& bits, emu::MaskArgument mask,
+                uint8_t repeatTime, const UnaryRepeatParams& params, bool roundEn = false, CUBEKIT_CALLER) {
+    const bool rounds = roundEn && std::is_signed_v<PrimT<T>>;
+    emu::Shift(rounds ? emu::VectorOp::ShiftRightRounded : emu::VectorOp::ShiftRight, dst, src, bits,
+               {isSetMask, mask, repeatTime, params}, site);
+}
+
+template <class T, bool isSetMask = true>
+void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& bits, int32_t count,
+                CUBEKIT_CALLER) {
+    emu::Shift(emu::VectorOp::ShiftRight, dst, src, bits, emu::Coverage(count, isSetMask), site);
+}
+
+#define CUBEKIT_TENSOR_OPERATOR(symbol, Op)                                                                       \
+    template <class T>                                                                                            \
+    emu::TensorExpression<emu::VectorOp::Op, T> operator symbol(                                                  \
+        const typename emu::TensorExpression<emu::VectorOp::Op, T>::Located& left, const LocalTensor<T>& right) { \
+        return {left, right};                                                                                     \
+    }
+CUBEKIT_TENSOR_OPERATOR(+, Add)
+CUBEKIT_TENSOR_OPERATOR(-, Sub)
+CUBEKIT_TENSOR_OPERATOR(*, Mul)
+CUBEKIT_TENSOR_OPERATOR(/, Div)
+CUBEKIT_TENSOR_OPERATOR(&, And)
+CUBEKIT_TENSOR_OPERATOR(|, Or)
+#undef CUBEKIT_TENSOR_OPERATOR
+
+}  // namespace AscendC

@@ -1,0 +1,177 @@
+// Cast, and the conversions that scale.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/vector_mask.hpp"
+
+namespace AscendC {
+
+enum class RoundMode : uint8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };
+
+constexpr uint32_t VDEQ_TENSOR_SIZE = 16;
+
+struct VdeqInfo {
+    VdeqInfo() = default;
+    VdeqInfo(const float scales[], const int16_t offsets[], const bool signs[]) {
+        __builtin_memcpy(vdeqScale, scales, sizeof vdeqScale);
+        __builtin_memcpy(vdeqOffset, offsets, sizeof vdeqOffset);
+        __builtin_memcpy(vdeqSignMode, signs, sizeof vdeqSignMode);
+    }
+
+    float vdeqScale[VDEQ_TENSOR_SIZE] = {};
+    int16_t vdeqOffset[VDEQ_TENSOR_SIZE] = {};
+    bool vdeqSignMode[VDEQ_TENSOR_SIZE] = {};
+};
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+/// The modes that a pair of types takes on each architecture, as a bit per RoundMode.
+struct CastRule {
+    DataType from;
+    DataType to;
+    uint8_t onSeparated;
+    uint8_t onCoupled;
+};
+
+constexpr CastRule CastRuleFor(DataType from, DataType to) {
+    using D = DataType;
+    constexpr uint8_t kNone = 1;
+    constexpr uint8_t kEven = 2;
+    constexpr uint8_t kFive = 0x3e;  // RINT, FLOOR, CEIL, ROUND and TRUNC.
+    constexpr uint8_t kOdd = 0x40;
+    constexpr uint8_t kSix = kFive | kNone;
+    constexpr CastRule kRules[] = {
+        {D::I4, D::F16, kNone, 0},           {D::I8, D::F16, kNone, kNone},        {D::U8, D::F16, kNone, kNone},
+        {D::I16, D::F16, kSix, kNone},       {D::I16, D::F32, kNone, 0},           {D::F16, D::I4, kSix, kNone},
+        {D::F16, D::I8, kSix, kSix - kEven}, {D::F16, D::U8, kSix, kSix - kEven},  {D::F16, D::I16, kFive, kEven},
+        {D::F16, D::I32, kFive, kFive},      {D::F16, D::F32, kNone, kNone},       {D::BF16, D::I32, kFive, 0},
+        {D::BF16, D::F32, kNone, 0},         {D::I32, D::I16, kNone, kNone},       {D::I32, D::F16, 0x7f, 0x7f},
+        {D::I32, D::F32, kSix, kNone},       {D::I32, D::I64, kNone, 0},           {D::I64, D::I32, kNone, 0},
+        {D::I64, D::F32, kFive, 0},          {D::F32, D::F16, 0x7f, kOdd | kNone}, {D::F32, D::I32, kFive, kFive},
+        {D::F32, D::BF16, kFive, 0},         {D::F32, D::I16, kFive, 0},           {D::F32, D::I64, kFive, 0},
+        {D::F32, D::F32, kFive, 0},
+    };
+    for (const CastRule& rule : kRules) {
+        if (rule.from == from && rule.to == to) {
+            return rule;
+        }
+    }
+    return {from, to, 0, 0};
+}
+
+inline float DeqScale() { return HalfToFloat(static_cast<uint16_t>(State().deqScale)); }
+
+template <class T, class U>
+void Cast(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, AscendC::RoundMode mode,
+          const Coverage& coverage, Site site) {
+    constexpr CastRule kRule = CastRuleFor(TypeOf<U>(), TypeOf<T>());
+    static_assert(kRule.onSeparated != 0, "the chip has no Cast between these two types");
+    constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
+    const auto index = static_cast<uint8_t>(mode);
+    RequireRange(site, "Cast", "roundMode", index, 0, static_cast<int>(Rounding::Odd));
+    if (((State().architecture.isSeparated ? kRule.onSeparated : kRule.onCoupled) >> index & 1) == 0) {
+        Fail(FindingKind::Unsupported, site, "Cast: this chip does not turn {} into {} with RoundMode::CAST_{}",
+             {NameOf(kRule.from), NameOf(kRule.to), kModes[index]});
+    }
+    Elementwise cast = ElementwiseOf("Cast", VectorOp::Cast, coverage, site, dst, src);
+    if constexpr (kRule.from == DataType::I32 && kRule.to == DataType::F16) {
+        cast.scale = DeqScale();
+    } else {
+        cast.rounding = static_cast<Rounding>(index);
+    }
+    Issue(cast, site);
+}
+
+template <bool kIsPerLane, bool kFillsUpperHalf, class T, class U>
+void CastDequant(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, const Coverage& coverage,
+                 Site site) {
+    if constexpr (kIsOneOf<U, int32_t>) {
+        Cast(dst, src, AscendC::RoundMode::CAST_NONE, coverage, site);
+    } else {
+        static_assert(kIsOneOf<U, int16_t> && kIsOneOf<T, int8_t, uint8_t>, "CastDequant turns int16_t into 8 bits");
+        constexpr const char* kName = "CastDequant";
+        const uint64_t word = State().deqScale;
+        Issue(Requantise{coverage.Resolve(kName, kMaxLanes, site),
+                         coverage.Place(dst.template ReinterpretCast<int16_t>(), 0, kName, kMaxLanes, site),
+                         coverage.Place(src, 1, kName, kMaxLanes, site),
+                         kFillsUpperHalf,
+                         kIsPerLane,
+                         word,
+                         {Space::Ub, kIsPerLane ? word * kBlockBytes : 0}},
+              site);
+    }
+}
+
+template <class T, class U>
+void AddDeqRelu(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src0,
+                const AscendC::LocalTensor<U>& src1, const Coverage& coverage, Site site) {
+    static_assert(kIsOneOf<T, half> && kIsOneOf<U, int32_t>, "AddDeqRelu turns int32_t into half");
+    Elementwise add = ElementwiseOf("AddDeqRelu", VectorOp::Add, coverage, site, dst, src0, src1);
+    add.scale = DeqScale();
+    add.reluAfterScale = true;
+    Issue(add, site);
+}
+
+inline uint64_t DeqWord(float scale, int16_t offset, bool isSigned) {
+    return ToWord(scale) | (static_cast<uint64_t>(offset) & 0x1ff) << 37 | uint64_t{isSigned} << 46;
+}
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+template <class T, class U, bool isSetMask = true>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, emu::MaskArgument mask,
+          uint8_t repeatTime, const UnaryRepeatParams& params, CUBEKIT_CALLER) {
+    emu::Cast(dst, src, mode, {isSetMask, mask, repeatTime, params}, site);
+}
+
+template <class T, class U>
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count, CUBEKIT_CALLER) {
+    emu::Cast(dst, src, mode, emu::Coverage(count), site);
+}
+
+inline void SetDeqScale(half scale) { emu::State().deqScale = emu::ToWord(scale); }
+inline void SetDeqScale(float scale, int16_t offset, bool signMode) {
+    emu::State().deqScale = emu::DeqWord(scale, offset, signMode);
+}
+
+template <class T>
+void SetDeqScale(const LocalTensor<T>& vdeq, const VdeqInfo& info, CUBEKIT_CALLER) {
+    static_assert(emu::kIsOneOf<T, uint64_t>, "the scales are uint64_t words");
+    for (uint32_t i = 0; i < VDEQ_TENSOR_SIZE; ++i) {
+        vdeq.SetValue(i, emu::DeqWord(info.vdeqScale[i], info.vdeqOffset[i], info.vdeqSignMode[i]), site);
+    }
+    emu::State().deqScale = vdeq.address_.bufferAddr / ONE_BLK_SIZE;
+}
+
+#define CUBEKIT_CAST_DEQUANT(Name)                                                                              \
+    template <class T, class U, bool isSetMask = true, bool isVecDeq = true, bool halfBlock = true>             \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::MaskArgument mask, uint8_t repeatTime, \
+              const UnaryRepeatParams& params, CUBEKIT_CALLER) {                                                \
+        emu::CastDequant<isVecDeq, halfBlock>(dst, src, {isSetMask, mask, repeatTime, params}, site);           \
+    }                                                                                                           \
+    template <class T, class U, bool isVecDeq = true, bool halfBlock = true>                                    \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, uint32_t count, CUBEKIT_CALLER) {           \
+        emu::CastDequant<isVecDeq, halfBlock>(dst, src, emu::Coverage(count), site);                            \
+    }
+CUBEKIT_CAST_DEQUANT(CastDequant)
+CUBEKIT_CAST_DEQUANT(CastDeq)
+#undef CUBEKIT_CAST_DEQUANT
+
+template <class T, class U, bool isSetMask = true>
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,
+                emu::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params, CUBEKIT_CALLER) {
+    emu::AddDeqRelu(dst, src0, src1, {isSetMask, mask, repeatTime, params}, site);
+}
+
+template <class T, class U>
+void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count,
+                CUBEKIT_CALLER) {
+    emu::AddDeqRelu(dst, src0, src1, emu::Coverage(count), site);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,227 @@
+// The mask register, repeat parameters, and how a vector call turns them into lanes.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/kernel_type.hpp"
+#include "cubekit/ascendc/emulated/tensor.hpp"
+#include "cubekit/base/integer.hpp"
+
+namespace AscendC {
+
+/// Strides count blocks of 32 bytes, from start to start.
+struct UnaryRepeatParams {
+    UnaryRepeatParams() = default;
+    UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat,
+                      bool upperHalf = false)
+        : dstBlkStride(dstBlock),
+          srcBlkStride(srcBlock),
+          dstRepStride(dstRepeat),
+          srcRepStride(srcRepeat),
+          halfBlock(upperHalf) {}
+
+    uint16_t dstBlkStride = 1;
+    uint16_t srcBlkStride = 1;
+    uint8_t dstRepStride = 8;
+    uint8_t srcRepStride = 8;
+    // Reserved by the vendor.
+    uint32_t blockNumber = 8;
+    bool repeatStrideMode = false;
+    bool strideSizeMode = false;
+    bool halfBlock = false;
+};
+
+struct BinaryRepeatParams {
+    BinaryRepeatParams() = default;
+    BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat,
+                       uint8_t src1Repeat)
+        : dstBlkStride(dstBlock),
+          src0BlkStride(src0Block),
+          src1BlkStride(src1Block),
+          dstRepStride(dstRepeat),
+          src0RepStride(src0Repeat),
+          src1RepStride(src1Repeat) {}
+
+    uint8_t dstBlkStride = 1;
+    uint8_t src0BlkStride = 1;
+    uint8_t src1BlkStride = 1;
+    uint8_t dstRepStride = 8;
+    uint8_t src0RepStride = 8;
+    uint8_t src1RepStride = 8;
+    // Reserved by the vendor.
+    uint32_t blockNumber = 8;
+    bool repeatStrideMode = false;
+    bool strideSizeMode = false;
+};
+
+enum class MaskMode : uint8_t { NORMAL, COUNTER };
+
+constexpr uint64_t MASK_PLACEHOLDER = 0;
+constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
+
+inline void SetMaskCount() { emu::State().isMaskCounter = true; }
+inline void SetMaskNorm() { emu::State().isMaskCounter = false; }
+
+/// The mode says how the caller means the words; only SetMaskCount and SetMaskNorm switch it.
+template <class T, MaskMode kMode = MaskMode::NORMAL>
+void SetVectorMask(uint64_t maskHigh, uint64_t maskLow) {
+    emu::State().mask[0] = maskLow;
+    emu::State().mask[1] = maskHigh;
+}
+
+template <class T, MaskMode kMode = MaskMode::NORMAL>
+void SetVectorMask(int32_t len) {
+    const auto lowOnes = [](int32_t count) {
+        return count >= 64 ? FULL_MASK : count > 0 ? (uint64_t{1} << count) - 1 : 0;
+    };
+    if (kMode == MaskMode::COUNTER) {
+        SetVectorMask<T>(0, static_cast<uint64_t>(len));
+    } else {
+        SetVectorMask<T>(lowOnes(len - 64), lowOnes(len));
+    }
+}
+
+inline void ResetMask() { SetVectorMask<uint8_t>(FULL_MASK, FULL_MASK); }
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+/// The `mask` parameter of a call: a number of lanes, or a bit per lane. One type spares two overloads of each call.
+struct MaskArgument {
+    template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+    MaskArgument(T lanes) : count(static_cast<uint64_t>(lanes)) {}  // NOLINT(google-explicit-constructor)
+    template <class T, std::enable_if_t<sizeof(T) == sizeof(uint64_t) && std::is_unsigned_v<T>, int> = 0>
+    MaskArgument(const T* words) : bits(words) {}  // NOLINT(google-explicit-constructor)
+
+    uint64_t count = 0;
+    const void* bits = nullptr;
+};
+
+/// A repeat covers 256 bytes of the widest operand.
+template <class... Types>
+constexpr uint32_t LanesPerRepeat() {
+    uint32_t widest = 16;
+    ((widest = Max(widest, kBitsOf<Types>)), ...);
+    return kRepeatBytes * 8 / widest;
+}
+
+/// How much of its operands a call covers, and with which strides: by mask and repeats, or the first `count` elements.
+class Coverage {
+public:
+    Coverage(bool setsMask, MaskArgument mask, int64_t repeats, const AscendC::BinaryRepeatParams& p)
+        : setsMask_(setsMask),
+          mask_(mask),
+          amount_(repeats),
+          strides_{{p.dstBlkStride, p.dstRepStride},
+                   {p.src0BlkStride, p.src0RepStride},
+                   {p.src1BlkStride, p.src1RepStride}} {}
+
+    Coverage(bool setsMask, MaskArgument mask, int64_t repeats, const AscendC::UnaryRepeatParams& p)
+        : Coverage(setsMask, mask, repeats, {p.dstBlkStride, p.dstRepStride}, {p.srcBlkStride, p.srcRepStride}) {}
+
+    struct Strides {
+        uint32_t block = 1;
+        uint32_t repeat = 8;
+    };
+
+    Coverage(bool setsMask, MaskArgument mask, int64_t repeats, Strides dst, Strides src)
+        : setsMask_(setsMask), mask_(mask), amount_(repeats), strides_{dst, src, {}} {}
+
+    explicit Coverage(int64_t count, bool setsMask = true)
+        : setsMask_(setsMask), isDense_(true), mask_(0), amount_(count) {}
+
+    /// Also leaves the mask register as the call does on the chip.
+    Lanes Resolve(const char* name, uint32_t perRepeat, Site site) const {
+        CoreState& state = State();
+        if (isDense_ && setsMask_) {
+            RequireRange(site, name, "count", amount_, 0, INT32_MAX);
+            AscendC::SetMaskNorm();
+            AscendC::ResetMask();
+            return Counted(static_cast<uint64_t>(amount_), perRepeat);
+        }
+        if (setsMask_ && mask_.bits != nullptr) {
+            // With 64 lanes or fewer the array may have one word.
+            state.mask[1] = 0;
+            __builtin_memcpy(state.mask, mask_.bits, perRepeat > 64 && !state.isMaskCounter ? 16 : 8);
+        } else if (setsMask_) {
+            RequireRange(site, name, "mask", static_cast<int64_t>(mask_.count), 0,
+                         state.isMaskCounter ? INT32_MAX : kMaxLanes);
+            state.isMaskCounter ? AscendC::SetVectorMask<uint8_t>(0, mask_.count)
+                                : AscendC::SetVectorMask<uint8_t>(static_cast<int32_t>(mask_.count));
+        }
+        if (state.isMaskCounter) {
+            RequireRange(site, name, "the mask register, in counter mode,", static_cast<int64_t>(state.mask[0]), 0,
+                         INT32_MAX);
+            return Counted(state.mask[0], perRepeat);
+        }
+        RequireRange(site, name, "repeatTime", isDense_ ? 1 : amount_, 0, INT32_MAX);
+        return {perRepeat, isDense_ ? 1 : static_cast<uint32_t>(amount_), {state.mask[0], state.mask[1]}};
+    }
+
+    /// `role` is 0 for dst, 1 for src0 and 2 for src1.
+    template <class T>
+    Strided Place(const AscendC::LocalTensor<T>& tensor, int role, const char* name, uint32_t perRepeat,
+                  Site site) const {
+        const Strides strides = isDense_ ? Strides{1, perRepeat * kBitsOf<T> / 8 / kBlockBytes} : strides_[role];
+        return {OperandIn(Space::Ub, tensor, name, role == 0 ? "dst" : "a source", site), TypeOf<T>(), strides.block,
+                strides.repeat};
+    }
+
+    static Lanes Counted(uint64_t count, uint32_t perRepeat) {
+        return {perRepeat,
+                static_cast<uint32_t>(CeilDiv(count, perRepeat)),
+                {~uint64_t{0}, ~uint64_t{0}},
+                static_cast<uint32_t>(count % perRepeat)};
+    }
+
+private:
+    bool setsMask_;
+    bool isDense_ = false;
+    MaskArgument mask_;
+    int64_t amount_;
+    Strides strides_[3] = {};
+};
+
+/// An element-wise instruction on one to three tensors, destination first.
+template <class... Types>
+Elementwise ElementwiseOf(const char* name, VectorOp op, const Coverage& coverage, Site site,
+                          const AscendC::LocalTensor<Types>&... tensors) {
+    NoteUnit<kUsesVector, Types...>();
+    constexpr uint32_t kLanes = LanesPerRepeat<Types...>();
+    if constexpr ((kIsOneOf<Types, bfloat16_t> || ...)) {
+        RequireArchitecture(true, site, "bfloat16_t");
+    }
+    Elementwise instruction{name, op, coverage.Resolve(name, kLanes, site)};
+    Strided* operands[] = {&instruction.dst, &instruction.a, &instruction.b};
+    int role = 0;
+    ((*operands[role] = coverage.Place(tensors, role, name, kLanes, site), ++role), ...);
+    instruction.saturatesFloats = State().saturatesFloats;
+    instruction.saturatesCasts = State().saturatesCasts;
+    return instruction;
+}
+
+template <class T>
+void IssueWithScalar(Elementwise instruction, const T& scalar, Site site) {
+    instruction.scalar = ToWord(scalar);
+    Issue(instruction, site);
+}
+
+/// For instructions that only move elements, and must keep every bit.
+inline Elementwise AsBits(Elementwise instruction) {
+    for (Strided* operand : {&instruction.dst, &instruction.a, &instruction.b}) {
+        if (operand->type != DataType::None) {
+            operand->type = BitsOf(operand->type) == 16 ? DataType::U16 : DataType::U32;
+        }
+    }
+    return instruction;
+}
+
+template <class T>
+inline constexpr bool kIsFloat = kIsOneOf<T, half, float>;
+template <class T>
+inline constexpr bool kIsArithmetic = kIsOneOf<T, half, float, int16_t, int32_t>;
+template <class T>
+inline constexpr bool kIs16Or32Bits = kBitsOf<T> == 16 || kBitsOf<T> == 32;
+
+}  // namespace cubekit::detail::emu

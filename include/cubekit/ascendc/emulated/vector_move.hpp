@@ -1,0 +1,173 @@
+// Filling, copying, gathering and scattering within UB.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/data_copy.hpp"
+#include "cubekit/ascendc/emulated/vector_mask.hpp"
+
+namespace AscendC {
+
+struct BrcbRepeatParams {
+    BrcbRepeatParams() = default;
+    BrcbRepeatParams(uint16_t block, uint16_t repeat) : dstBlkStride(block), dstRepStride(repeat) {}
+
+    uint16_t dstBlkStride = 1;
+    uint16_t dstRepStride = 8;
+};
+using GatherRepeatParams = BrcbRepeatParams;
+
+/// The first two are block strides, and the last two repeat strides.
+struct CopyRepeatParams {
+    CopyRepeatParams() = default;
+    CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
+        : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat) {}
+
+    uint16_t dstStride = 0;
+    uint16_t srcStride = 0;
+    uint16_t dstRepeatSize = 8;
+    uint16_t srcRepeatSize = 8;
+};
+
+}  // namespace AscendC
+
+namespace cubekit::detail::emu {
+
+template <class T>
+void Duplicate(const AscendC::LocalTensor<T>& dst, const AscendC::PrimT<T>& value, const Coverage& coverage,
+               Site site) {
+    static_assert(kIs16Or32Bits<T>, "Duplicate takes elements of 16 or 32 bits");
+    IssueWithScalar(AsBits(ElementwiseOf("Duplicate", VectorOp::Fill, coverage, site, dst)), value, site);
+}
+
+template <class T>
+void CreateVecIndex(const AscendC::LocalTensor<T>& dst, const AscendC::PrimT<T>& first, const Coverage& coverage,
+                    Site site) {
+    static_assert(kIsArithmetic<T>, "CreateVecIndex takes half, float, int16_t or int32_t");
+    IssueWithScalar(ElementwiseOf("CreateVecIndex", VectorOp::Index, coverage, site, dst), first, site);
+}
+
+enum class Indexing : uint8_t { Gather, GatherBlocks, Scatter };
+
+template <class T>
+void MoveIndexed(Indexing kind, const AscendC::LocalTensor<T>& strided, const AscendC::LocalTensor<T>& table,
+                 uint32_t base, const AscendC::LocalTensor<uint32_t>& offsets, const Coverage& coverage, Site site) {
+    static_assert(kIs16Or32Bits<T>, "gathers and scatters take elements of 16 or 32 bits");
+    NoteUnit<kUsesVector, T>();
+    constexpr uint32_t kLanes = LanesPerRepeat<T>();
+    const char* name = kind == Indexing::Gather ? "Gather" : kind == Indexing::Scatter ? "Scatter" : "Gatherb";
+    if (kind != Indexing::Gather) {
+        RequireArchitecture(kind == Indexing::GatherBlocks, site, name);
+    }
+    Operand start = OperandIn(Space::Ub, table, name, "the indexed tensor", site).At(base);
+    start.extent = Operand::kUnknownExtent;  // Offsets may reach anywhere in UB.
+    Issue(Indexed{name, kind == Indexing::Scatter, kind == Indexing::GatherBlocks, coverage.Resolve(name, kLanes, site),
+                  coverage.Place(strided, 0, name, kLanes, site), start,
+                  OperandIn(Space::Ub, offsets, name, "the offsets", site)},
+          site);
+}
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+template <class T, bool isSetMask = true>
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& value, emu::MaskArgument mask, uint8_t repeatTime,
+               uint16_t dstBlockStride, uint8_t dstRepeatStride, CUBEKIT_CALLER) {
+    emu::Duplicate(dst, value, {isSetMask, mask, repeatTime, {dstBlockStride, dstRepeatStride}, {}}, site);
+}
+
+template <class T>
+void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& value, int32_t count, CUBEKIT_CALLER) {
+    emu::Duplicate(dst, value, emu::Coverage(count), site);
+}
+
+template <class T>
+void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, emu::MaskArgument mask, uint8_t repeatTime,
+                    uint16_t dstBlkStride, uint8_t dstRepStride, CUBEKIT_CALLER) {
+    emu::CreateVecIndex(dst, firstValue, {true, mask, repeatTime, {dstBlkStride, dstRepStride}, {}}, site);
+}
+
+template <class T>
+void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, uint32_t count, CUBEKIT_CALLER) {
+    emu::CreateVecIndex(dst, firstValue, emu::Coverage(count), site);
+}
+
+/// Each source element fills one block.
+template <class T>
+void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTime, const BrcbRepeatParams& params,
+          CUBEKIT_CALLER) {
+    static_assert(emu::kIs16Or32Bits<T>, "Brcb takes elements of 16 or 32 bits");
+    emu::NoteUnit<emu::kUsesVector, T>();
+    constexpr int64_t kBytes = emu::kBytesOf<T>;
+    ResetMask();
+    Issue(emu::Copy{"Brcb",
+                    emu::OperandIn(emu::Space::Ub, dst, "Brcb", "dst", site),
+                    emu::OperandIn(emu::Space::Ub, src, "Brcb", "src", site),
+                    kBytes,
+                    {{ONE_BLK_SIZE / kBytes, kBytes, 0},
+                     {DEFAULT_BLK_NUM, params.dstBlkStride * emu::kBlock, kBytes},
+                     {repeatTime, params.dstRepStride * emu::kBlock, DEFAULT_BLK_NUM * kBytes}}},
+          site);
+}
+
+/// In counter mode the mask counts the elements of each repeat, which may then span more than 8 blocks.
+template <class T, bool isSetMask = true>
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, uint8_t repeatTime,
+          const CopyRepeatParams& params, CUBEKIT_CALLER) {
+    static_assert(emu::kIs16Or32Bits<T>, "Copy takes elements of 16 or 32 bits");
+    emu::RequireArchitecture(true, site, "Copy");
+    emu::RequireRange(site, "Copy", "a repeat stride", cubekit::detail::Max(params.dstRepeatSize, params.srcRepeatSize),
+                      0, 4095);
+    const emu::Coverage coverage(isSetMask, mask, repeatTime, {params.dstStride, params.dstRepeatSize},
+                                 {params.srcStride, params.srcRepeatSize});
+    const emu::Elementwise move = emu::ElementwiseOf("Copy", emu::VectorOp::Move, coverage, site, dst, src);
+    if (!emu::State().isMaskCounter) {
+        Issue(move, site);
+        return;
+    }
+    const uint64_t bytes = emu::State().mask[0] * emu::kBytesOf<T>;
+    const emu::Loop blocks{static_cast<uint32_t>(bytes / ONE_BLK_SIZE), params.dstStride * emu::kBlock,
+                           params.srcStride * emu::kBlock};
+    const emu::Loop repeats{repeatTime, params.dstRepeatSize * emu::kBlock, params.srcRepeatSize * emu::kBlock};
+    emu::Copy copy{"Copy", move.dst.operand, move.a.operand, ONE_BLK_SIZE, {blocks, repeats}};
+    copy.tailBytes = static_cast<uint32_t>(bytes % ONE_BLK_SIZE);
+    Issue(copy, site);
+}
+
+template <class T>
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& srcOffset,
+            uint32_t srcBaseOffset, uint32_t count, CUBEKIT_CALLER) {
+    emu::MoveIndexed(emu::Indexing::Gather, dst, src, srcBaseOffset, srcOffset, emu::Coverage(count), site);
+}
+
+template <class T>
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& srcOffset,
+            uint32_t srcBaseOffset, emu::MaskArgument mask, uint8_t repeatTime, uint16_t dstRepStride, CUBEKIT_CALLER) {
+    emu::MoveIndexed(emu::Indexing::Gather, dst, src, srcBaseOffset, srcOffset,
+                     {true, mask, repeatTime, {1, dstRepStride}, {}}, site);
+}
+
+template <class T>
+void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,
+             uint8_t repeatTime, const GatherRepeatParams& params, CUBEKIT_CALLER) {
+    SetMaskNorm();
+    const uint32_t blockStride = cubekit::detail::Max(params.dstBlkStride, 1);
+    emu::MoveIndexed(emu::Indexing::GatherBlocks, dst, src, 0, offset,
+                     {true, emu::kMaxLanes, repeatTime, {blockStride, params.dstRepStride}, {}}, site);
+}
+
+template <class T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset,
+             uint32_t dstBaseAddr, uint32_t count, CUBEKIT_CALLER) {
+    emu::MoveIndexed(emu::Indexing::Scatter, src, dst, dstBaseAddr, dstOffset, emu::Coverage(count), site);
+}
+
+template <class T>
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& dstOffset,
+             uint32_t dstBaseAddr, emu::MaskArgument mask, uint8_t repeatTime, uint8_t srcRepStride, CUBEKIT_CALLER) {
+    emu::MoveIndexed(emu::Indexing::Scatter, src, dst, dstBaseAddr, dstOffset,
+                     {true, mask, repeatTime, {1, srcRepStride}, {}}, site);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,107 @@
+// The chip, as tiling functions see it.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+
+#include "cubekit/ascendc/emulated/language.hpp"
+
+enum class NpuArch : uint32_t { DAV_2002 = 2002, DAV_2201 = 2201, DAV_3510 = 3510 };
+
+namespace fe {
+
+struct PlatFormInfos {
+    const cubekit::Chip* chip;
+};
+
+}  // namespace fe
+
+namespace platform_ascendc {
+
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
+enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
+enum class SocVersion {
+    ASCEND910,
+    ASCEND910B,
+    ASCEND310P,
+    ASCEND310B,
+    ASCEND950,
+    ASCEND910_93 = 12,
+    RESERVED_VERSION = 99999
+};
+
+class PlatformAscendC {
+public:
+    /// Null stands for the emulated chip. Throws std::invalid_argument if there is none.
+    explicit PlatformAscendC(const fe::PlatFormInfos* info)
+        : chip_(info != nullptr ? info->chip : cubekit::detail::emu::CurrentChip()) {
+        if (chip_ == nullptr) {
+            throw std::invalid_argument("PlatformAscendC: the chip is not one that cubekit knows");
+        }
+    }
+
+    uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
+    uint32_t GetCoreNumAic() const { return chip_->cubeCores; }
+    uint32_t GetCoreNumAiv() const { return IsSeparated() ? chip_->vectorCores : chip_->cubeCores; }
+    uint32_t GetCoreNumVector() const { return IsSeparated() ? 0 : chip_->vectorCores; }
+    /// A3 answers as A2 does.
+    SocVersion GetSocVersion() const { return IsSeparated() ? SocVersion::ASCEND910B : SocVersion::ASCEND310P; }
+    NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(chip_->architecture.npuArch); }
+    uint32_t GetLibApiWorkSpaceSize() const { return (IsSeparated() ? 16U : 2U) << 20; }
+    uint32_t GetResGroupBarrierWorkSpaceSize() const { return IsSeparated() ? 1U << 20 : UINT32_MAX; }
+    void ReserveLocalMemory(ReservedSize size) { reservedUb_ = uint64_t{8192} << static_cast<int>(size); }
+
+    /// On A2 and A3 the runtime keeps 256 bytes of UB and of L1.
+    void GetCoreMemSize(const CoreMemType& type, uint64_t& bytes) const {
+        const cubekit::BufferBytes& c = chip_->architecture.capacity;
+        const uint64_t kept = IsSeparated() ? 256 : 0;
+        const uint64_t sizes[] = {c.l0a,
+                                  c.l0b,
+                                  c.l0c,
+                                  c.l1 - kept,
+                                  uint64_t{chip_->l2MiB} << 20,
+                                  c.ub - kept - reservedUb_,
+                                  uint64_t{chip_->memoryGiB} << 30,
+                                  c.fixpipe,
+                                  c.biasTable,
+                                  0};
+        bytes = sizes[static_cast<int>(type)];
+    }
+
+    /// The blocks of a mixed launch that give `slices` vector cores.
+    uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const {
+        if (cubeCores == 0 || cubeCores > vectorCores) {
+            return slices;
+        }
+        const uint32_t ratio = vectorCores / cubeCores;
+        return (slices + ratio - 1) / ratio;
+    }
+    uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const {
+        return CalcTschNumBlocks(slices, cubeCores, vectorCores);
+    }
+
+private:
+    bool IsSeparated() const { return chip_->architecture.isSeparated; }
+
+    const cubekit::Chip* chip_;
+    uint64_t reservedUb_ = 0;
+};
+
+class PlatformAscendCManager {
+public:
+    /// The named chip, or the emulated one. Null if cubekit does not know it.
+    static PlatformAscendC* GetInstance(const char* socVersion = nullptr) {
+        const fe::PlatFormInfos info{socVersion != nullptr ? cubekit::FindChip(socVersion)
+                                                           : cubekit::detail::emu::CurrentChip()};
+        if (info.chip == nullptr) {
+            return nullptr;
+        }
+        // One for each chip, never freed, since callers keep the pointer.
+        static PlatformAscendC* instances[sizeof cubekit::kChips / sizeof cubekit::kChips[0]] = {};
+        const cubekit::Chip* known = cubekit::FindChip(info.chip->name);
+        PlatformAscendC*& instance = instances[known != nullptr ? known - cubekit::kChips : 0];
+        return instance != nullptr ? instance : instance = new PlatformAscendC(&info);
+    }
+};
+
+}  // namespace platform_ascendc

@@ -1,0 +1,4 @@
+// printf for kernels, without the rest of the API.
+#pragma once
+
+#include "cubekit/ascendc/emulated/debug.hpp"

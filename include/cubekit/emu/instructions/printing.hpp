@@ -1,0 +1,142 @@
+// Defines isa/printing.hpp.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cubekit/emu/instructions/issue.hpp"
+#include "cubekit/emu/isa/printing.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
+namespace cubekit::detail::emu {
+
+template <class T>
+std::string FormatAsC(const std::string& specification, T value) {
+    std::string text(static_cast<size_t>(std::max(std::snprintf(nullptr, 0, specification.c_str(), value), 0)), '\0');
+    std::snprintf(text.data(), text.size() + 1, specification.c_str(), value);
+    return text;
+}
+
+/// `prefix` is the percent sign with its flags, width and precision.
+inline std::string FormatPrinted(const std::string& prefix, char conversion, const Printed& argument) {
+    using Kind = Printed::Kind;
+    const bool asksFloating = std::string_view("aAeEfFgG").find(conversion) != std::string_view::npos;
+    if (argument.kind == Kind::Text && conversion != 'p') {
+        return FormatAsC(prefix + 's', argument.bits != 0 ? reinterpret_cast<const char*>(argument.bits) : "(null)");
+    }
+    if (argument.kind == Kind::Floating || asksFloating) {
+        return FormatAsC(prefix + (asksFloating ? conversion : 'f'), argument.floating);
+    }
+    if (conversion == 'p' || conversion == 'c') {
+        return conversion == 'p' ? fmt::format("{:#x}", argument.bits)
+                                 : FormatAsC(prefix + 'c', static_cast<int>(argument.bits));
+    }
+    if (std::string_view("ouxX").find(conversion) != std::string_view::npos) {
+        const uint64_t bits = argument.bytes <= 4 ? argument.bits & UINT32_MAX : argument.bits;
+        return FormatAsC(prefix + "ll" + conversion, static_cast<unsigned long long>(bits));
+    }
+    return FormatAsC(prefix + (argument.kind == Kind::Signed ? "lld" : "llu"), static_cast<long long>(argument.bits));
+}
+
+inline std::string FormatPrintf(std::string_view format, std::initializer_list<Printed> arguments) {
+    std::string text;
+    const Printed* next = arguments.begin();
+    for (size_t at = 0; at < format.size(); ++at) {
+        const size_t end = format[at] == '%' ? format.find_first_not_of("-+ #0123456789.*hljztL", at + 1) : at;
+        if (end == at || end == std::string_view::npos || (format[end] != '%' && next == arguments.end())) {
+            text += format[at];
+            continue;
+        }
+        std::string prefix;
+        for (; at < end; ++at) {
+            if (format[at] == '*') {
+                prefix += next + 1 < arguments.end() ? std::to_string(static_cast<int32_t>(next++->bits)) : "";
+            } else if (std::string_view("hljztL").find(format[at]) == std::string_view::npos) {
+                prefix += format[at];
+            }
+        }
+        text += format[end] == '%' ? "%" : FormatPrinted(prefix, format[end], *next++);
+    }
+    return text;
+}
+
+inline std::string CorePrefix() {
+    if (!IsInKernel()) {
+        return "";
+    }
+    const CoreIdentity& core = State().identity;
+    return fmt::format("[{} Block {}/{}] ", core.kind == CoreKind::Cube ? "AIC" : "AIV", core.Index(),
+                       core.groups * core.subBlocks);
+}
+
+CUBEKIT_EMU_API void Print(const char* format, std::initializer_list<Printed> arguments) {
+    fmt::print("{}{}", CorePrefix(), FormatPrintf(format, arguments));
+}
+
+CUBEKIT_EMU_API void FailAssertion(Site site, const char* condition, const char* format,
+                                   std::initializer_list<Printed> arguments) {
+    const auto message = [&] {
+        std::string text = FormatPrintf(format, arguments);
+        text.erase(text.find_last_not_of('\n') + 1);
+        return fmt::format("assertion `{}' failed{}{}", condition, text.empty() ? "" : ": ", text);
+    };
+    if (!IsInKernel()) {
+        fmt::print(stderr, "{}:{}: {}\n", site.file, site.line, message());
+        std::abort();
+    }
+    RunningCore().Report(Severity::Error, FindingKind::Assertion, site, message());
+    RunningCore().Stop();
+}
+
+inline std::string FormatElement(DataType type, const uint8_t* data, uint64_t index) {
+    std::string text;
+    WithType<DataType::F16, DataType::BF16, DataType::F32, DataType::I8, DataType::U8, DataType::I16, DataType::U16,
+             DataType::I32, DataType::U32, DataType::I64, DataType::U64>(type, [&](auto known) {
+        using E = Element<known.value>;
+        const auto value = E::Load(data + index * E::kBytes);
+        text = known.value == DataType::U64 ? std::to_string(static_cast<uint64_t>(value)) : std::to_string(value);
+    });
+    return text;
+}
+
+/// Elements past `count` show as a dash.
+inline std::string FormatTensor(DataType type, const uint8_t* data, uint64_t count,
+                                const std::vector<uint32_t>& shape) {
+    uint64_t total = 1;
+    for (const uint32_t extent : shape) {
+        total *= extent;
+    }
+    std::string text(shape.size(), '[');
+    for (uint64_t i = 0; i < total; ++i) {
+        size_t closed = 0;
+        for (uint64_t rest = i; i != 0 && rest % shape[shape.size() - 1 - closed] == 0; ++closed) {
+            rest /= shape[shape.size() - 1 - closed];
+        }
+        text += i == 0 ? "" : std::string(closed, ']') + (closed != 0 ? ",\n" : ", ") + std::string(closed, '[');
+        text += i < count ? FormatElement(type, data, i) : "-";
+    }
+    return text + std::string(shape.size(), ']');
+}
+
+/// It shows the bytes as they are now, and orders nothing.
+CUBEKIT_EMU_API void Dump(const Operand& operand, DataType type, uint32_t tag, uint32_t count, const uint32_t* shape,
+                          uint32_t rank, Site site) {
+    Core& core = RunningCore();
+    if (operand.space != Space::Gm && core.Memory().Capacity(operand.space) == 0) {
+        return;
+    }
+    core.description.Reset(site);
+    core.description.name = "DumpTensor";
+    core.description.Add("the tensor", Use::Read, operand, {BytesOf(type, count)}, 1);
+    Admit(core, core.description);
+    fmt::print("{}DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n{}\n", CorePrefix(), tag,
+               operand.address, NameOf(type), NameOf(operand.space), count,
+               FormatTensor(type, core.Bytes(operand), count,
+                            rank != 0 ? std::vector(shape, shape + rank) : std::vector{count}));
+}
+
+}  // namespace cubekit::detail::emu
+// NOLINTEND(misc-definitions-in-headers)

@@ -1,0 +1,46 @@
+// What a kernel's source says about its type.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/arch/kernel_type.hpp"
+#include "cubekit/emu/isa/operand.hpp"
+
+namespace cubekit::detail::emu {
+
+inline constexpr uint8_t kUsesCube = 1;
+inline constexpr uint8_t kUsesVector = 2;
+
+/// One translation unit.
+struct SourceFile {
+    uint8_t units = 0;  ///< Those whose instructions the file instantiates.
+    /// Set by ASCENDC_TPL_SEL. False if no selection has that key; `type` is left alone if the selection names none.
+    bool (*selectTemplate)(uint64_t key, KernelType& type, bool& hasType) = nullptr;
+};
+
+struct KernelIdentity {
+    const char* name = "";
+    const char* signature = nullptr;  ///< Known only under cubekit-cc, as is the attribute.
+    const SourceFile* file = nullptr;
+    bool hasAttribute = false;
+    KernelType attribute = KernelType::AivOnly;
+};
+
+/// One macro in a kernel's body.
+struct Declaration {
+    enum class Kind : uint8_t { DefaultType, KeyType, KeyTest };
+
+    Kind kind;
+    uint64_t key;
+    KernelType type;
+    KernelIdentity kernel;
+    Site site;
+};
+
+/// Called before main, so that a macro counts wherever in the body it stands. Returns true.
+CUBEKIT_EMU_API bool Declare(const Declaration& declaration);
+
+/// While this is not null, a kernel built by cubekit-cc describes itself there and returns.
+CUBEKIT_EMU_API KernelIdentity*& PendingQuery();
+
+}  // namespace cubekit::detail::emu

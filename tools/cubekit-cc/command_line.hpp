@@ -1,0 +1,34 @@
+// A compiler's command line, sorted by the step that each flag belongs to.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cubekit::cc {
+
+using Words = std::vector<std::string>;
+
+struct CommandLine {
+    enum class Goal { Help, Version, Preprocess, CheckSyntax, Assemble, Compile, Link };
+
+    /// A file or a linker flag. Their order matters to the linker.
+    struct Input {
+        std::string text;
+        bool isSource;
+    };
+
+    Goal goal = Goal::Link;
+    uint32_t npuArch = 2201;
+    bool autoSync = true;
+    bool isVerbose = false;
+    std::string output;
+    std::vector<Input> inputs;
+    Words preprocessorFlags;
+    Words commonFlags;
+};
+
+/// Throws std::invalid_argument, naming the cause.
+CommandLine Parse(const Words& arguments);
+
+}  // namespace cubekit::cc

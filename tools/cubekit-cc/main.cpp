@@ -1,0 +1,37 @@
+// cubekit-cc: compiles unchanged Ascend C for the emulator.
+#include <iostream>
+
+#include "tools/cubekit-cc/driver.hpp"
+#include "tools/cubekit-cc/rewriter.hpp"
+
+namespace {
+
+constexpr const char* kUsage = R"(Usage: cubekit-cc [flags] app.asc -o app
+
+Compiles Ascend C for cubekit's emulator. It takes a C++ compiler's usual flags, and:
+  --npu-arch=dav-2201|dav-2002   the architecture (default: dav-2201)
+  --cce-auto-sync=on|off         the device compiler's automatic synchronisation (default: on)
+  -x asc                         treat the files that follow as sources, whatever their names
+  -v                             show the commands that are run
+CUBEKIT_CXX names the C++ compiler underneath.
+)";
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    using namespace cubekit::cc;
+    try {
+        const CommandLine line = Parse({argv + 1, argv + argc});
+        if (line.goal > CommandLine::Goal::Version) {
+            return Build(line);
+        }
+        std::cout << (line.goal == CommandLine::Goal::Help ? kUsage : "cubekit-cc " CUBEKIT_VERSION "\n");
+        return 0;
+    } catch (const SyntaxError& error) {
+        std::cerr << error.what() << "\n";
+        return 1;
+    } catch (const std::exception& error) {
+        std::cerr << "cubekit-cc: error: " << error.what() << "\n";
+        return 2;
+    }
+}
