@@ -8,3 +8,12 @@ endfunction()
 
 cubekit_add_example(01_first_matmul)
 cubekit_add_example(02_compose_a_kernel)
+
+# An operator's kernel with its unit test, as its author would build them.
+if(CUBEKIT_BUILD_TESTS)
+    cubekit_require(GTest)
+    cubekit_add_program(example_kernel_unit_test kernel_unit_test/scaled_add_test.cpp)
+    target_compile_options(example_kernel_unit_test PRIVATE -O0)
+    target_link_libraries(example_kernel_unit_test PRIVATE GTest::gtest_main)
+    add_test(NAME example.kernel_unit_test COMMAND example_kernel_unit_test)
+endif()

@@ -40,7 +40,7 @@ TEST(Validator, NamesTheBufferThatOverflowsWithItsNumbers) {
     EXPECT_VERDICT((t.base.k = 80), "L0B: it needs 81920 bytes of 65536");
     EXPECT_VERDICT((t.dbL0C = 2), "L0C: it needs 262144 bytes of 131072");
     EXPECT_VERDICT((t.stepKb = 8, t.depthB1 = 16), "L1: they need 655360 bytes of 524288");
-    EXPECT_VERDICT((t.stepKa = t.stepM = kMaxExtent), "[L1Capacity]");
+    EXPECT_VERDICT((t.stepKa = t.stepM = kMaxExtent), "[PanelBlocks]");
     EXPECT_VERDICT((p.bias = DataType::F32, t.base = {16, 272, 16}), "bias table: it needs 1088 bytes of 1024");
 }
 
@@ -71,6 +71,24 @@ TEST(Validator, RefusesProblemsThatTheChipCannotCompute) {
     EXPECT_VERDICT((p.shape.m = kMaxExtent + 1), "an extent of 2147483648 is past the limit");
     EXPECT_VERDICT((p.b.pitch = 4094), "b: a row pitch of 4094 elements is outside 4095 to");
     EXPECT_VERDICT((p.c.pitch = kMaxPitch + 1), "[Pitch]");
+}
+
+TEST(Validator, HoldsTheCoupledChipToWholeBlocksAndNoUnitFlag) {
+    const auto verdict = [](const std::function<void(Plan&)>& change) {
+        Plan plan = Recommended();
+        plan.problem.shape = {1001, 4096, 1024};
+        plan.tiling.cores = 8;
+        change(plan);
+        return Validate(CFG_DYNAMIC, plan, *FindChip("310P3")).rule;
+    };
+    EXPECT_EQ(verdict([](Plan&) {}), Rule::Ok);
+    EXPECT_EQ(verdict([](Plan& p) { p.problem.shape.n = 4095; }), Rule::WholeBlocks);
+    EXPECT_EQ(verdict([](Plan& p) { p.problem.a.transposed = true; }), Rule::WholeBlocks);
+    EXPECT_EQ(verdict([](Plan& p) { p.tiling.single.n = 1000; }), Rule::WholeBlocks);
+    EXPECT_EQ(verdict([](Plan& p) { p.problem.c.pitch = kMaxCoupledPitch + 16; }), Rule::Pitch);
+    EXPECT_EQ(verdict([](Plan& p) { p.problem.a.type = p.problem.b.type = DataType::F32; }), Rule::InputTypes);
+    EXPECT_EQ(verdict([](Plan& p) { p.tiling.base.m = 256, p.problem.bias = DataType::F32; }), Rule::UbCapacity);
+    EXPECT_EQ(verdict([](Plan& p) { p.switches.unitFlag = true; }), Rule::NotOnChip);
 }
 
 TEST(Validator, HoldsAPlanToItsConfig) {

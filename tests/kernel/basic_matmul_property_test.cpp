@@ -20,8 +20,12 @@ public:
             test.slackB = Flip() ? Between(1, 40) : 0;
             test.slackC = Flip() ? Between(1, 40) : 0;
             if (!chip.architecture.isSeparated) {
-                test.shape.n = detail::AlignUp(test.shape.n, 16);
-                test.slackC = detail::AlignUp(test.slackC, 16);
+                const bool isKInARow = !test.transposeA || test.transposeB;
+                test.shape = {detail::AlignUp(test.shape.m, test.transposeA ? 16 : 1),
+                              detail::AlignUp(test.shape.n, 16), detail::AlignUp(test.shape.k, isKInARow ? 16 : 1)};
+                for (uint32_t* slack : {&test.slackA, &test.slackB, &test.slackC}) {
+                    *slack = detail::AlignUp(*slack, 16);
+                }
             }
             test.seed = Between(0, 1 << 30);
             test.request = {DrawTiling(chip), Switches{Flip() ? MatmulTemplate::Mdl : MatmulTemplate::Norm,
@@ -57,7 +61,8 @@ private:
         Tiling t;
         const uint32_t columnUnit = chip.architecture.isSeparated ? 1 : 16;
         t.cores = Perhaps(Between(1, 5));
-        t.single = {Perhaps(Between(8, 150)), Perhaps(detail::AlignUp(Between(8, 150), columnUnit)), 0};
+        t.single = {Perhaps(detail::AlignUp(Between(8, 150), Flip() ? columnUnit : 1)),
+                    Perhaps(detail::AlignUp(Between(8, 150), columnUnit)), 0};
         t.base = {Perhaps(16 * Between(1, 4)), Perhaps(16 * Between(1, 4)), Perhaps(8 * Between(1, 8))};
         t.stepM = Between(1, 3);
         t.stepN = Between(1, 3);
@@ -94,6 +99,8 @@ TEST(BasicMatmulProperty, HalfToHalfWithHalfBias) { CheckRandomCases<half, half,
 TEST(BasicMatmulProperty, BfloatToBfloat) { CheckRandomCases<bfloat16_t, bfloat16_t>(3, 100); }
 TEST(BasicMatmulProperty, Float) { CheckRandomCases<float, float>(4, 300); }
 TEST(BasicMatmulProperty, Int8) { CheckRandomCases<int8_t, int32_t>(5, 300); }
+TEST(BasicMatmulProperty, CoupledHalfToFloat) { CheckRandomCases<half, float, float, Atlas310P>(6, 200); }
+TEST(BasicMatmulProperty, CoupledHalfToHalf) { CheckRandomCases<half, half, float, Atlas310P>(7, 100); }
 
 }  // namespace
 }  // namespace cubekit::test

@@ -24,6 +24,10 @@ Status LaunchFloating(const Stream& stream, const Plan& plan, const Operands& op
 }
 
 Status LaunchPlan(const Stream& stream, const Plan& plan, const Operands& operands) {
+    if (!stream.chip.architecture.isSeparated) {
+        return plan.problem.c.type == DataType::F16 ? LaunchAs<half, half, Atlas310P>(stream, plan, operands)
+                                                    : LaunchAs<half, float, Atlas310P>(stream, plan, operands);
+    }
     switch (plan.problem.a.type) {
         case DataType::F16: return LaunchFloating<half>(stream, plan, operands);
         case DataType::BF16: return LaunchFloating<bfloat16_t>(stream, plan, operands);

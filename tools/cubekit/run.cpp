@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <optional>
 
 #include "cubekit/config/get_mm_config.hpp"
@@ -16,13 +17,15 @@
 namespace cubekit::tool {
 namespace {
 
+/// A flag takes the place of its variable, so that a bad value there no longer matters.
 testing::Settings SettingsFor(const Options& options) {
-    testing::Settings settings = testing::EnvironmentSettings();
     if (!options.soc.empty()) {
-        settings.chip = &testing::ChipNamed(options.soc);
+        setenv("CUBEKIT_SOC", options.soc.c_str(), 1);
     }
-    settings.threads = detail::FirstSet(options.threads, settings.threads);
-    return settings;
+    if (options.threads != 0) {
+        setenv("CUBEKIT_THREADS", std::to_string(options.threads).c_str(), 1);
+    }
+    return testing::EnvironmentSettings();
 }
 
 /// The multiply-adds that the cube cores will report, each task being padded to whole fractals.
@@ -62,9 +65,6 @@ ExitStatus Run(const Options& options) {
     const testing::Settings settings = SettingsFor(options);
     const testing::Emulation emulation(settings);
     const Chip& chip = *settings.chip;
-    if (!chip.architecture.isSeparated) {
-        throw InputError("the tool has no kernel for {}; choose a chip of the 910 family", chip.name);
-    }
     const Inputs inputs(options);
     const Planned planned = MakePlan(CFG_DYNAMIC, inputs.GetProblem(), chip, {options.tiling, options.switches});
     if (!planned.status) {
@@ -90,6 +90,9 @@ ExitStatus Run(const Options& options) {
         output->Write(plan.problem.c.type, plan.problem.shape.m, plan.problem.shape.n, operands.c.data);
     }
     options.json ? PrintJson(plan, outcome, chip) : PrintOutcome(plan, outcome, settings);
+    if (std::fflush(stdout) != 0) {
+        throw InputError("the report could not be written to standard output");
+    }
     return outcome.ok ? kSuccess : kWrongResult;
 }
 

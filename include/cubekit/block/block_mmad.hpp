@@ -133,8 +133,8 @@ private:
     }
 
     detail::PlanView<Config> plan_;
-    detail::OperandStream<Config, detail::Side::A, TypeA> a_;
-    detail::OperandStream<Config, detail::Side::B, TypeB> b_;
+    detail::OperandStream<Config, detail::Side::A, TypeA, ArchTag> a_;
+    detail::OperandStream<Config, detail::Side::B, TypeB, ArchTag> b_;
     detail::BiasStage<ArchTag, ElementBias, ElementAccumulator> bias_;
     detail::AccumulatorBuffer<ArchTag, ElementAccumulator> l0c_;
     uint32_t l0cSlot_ = 0;

@@ -14,7 +14,7 @@ namespace cubekit::detail {
 
 /// L1 is a cache of one or two panels. Norm and MDL differ only in how much of a panel a miss fetches, so an operand
 /// that fits stays resident under either. The operand is seen as outer (M or N) by K, and addressed in base blocks.
-template <const MatmulConfig& Config, Side kSide, class Type>
+template <const MatmulConfig& Config, Side kSide, class Type, class ArchTag>
 class OperandStream {
     using T = typename Type::Element;
     using HardEvent = AscendC::HardEvent;
@@ -159,15 +159,12 @@ private:
         const NzMatrix<T> panel = PanelIn(slot, place);
         const GlobalMatrix<T> tile = source_.Tile(place.panel.outerStart + part.outerStart,
                                                   place.panel.kStart + part.kStart, part.outer, part.k);
-        CopyNdToNz(sizes.isKInner ? panel.At(part.outerStart, part.kStart) : panel.At(part.kStart, part.outerStart),
-                   panel.rows, tile, plan_.GetSwitches().intrinsicsCheck);
         // The reference says that Mmad skips the padding along K, and a field report says that it does not. Zeros are
-        // right under both. Where K runs along the rows, ND2NZ has already written them.
-        const uint32_t padding = AlignUp(part.k, kBlockElements<T>) - part.k;
-        if (!sizes.isKInner && padding != 0) {
-            ZeroNzRows(panel.At(part.kStart + part.k, part.outerStart), panel.rows, padding,
-                       CeilDiv(part.outer, kBlockElements<T>));
-        }
+        // right under both. Where K runs along the rows, the copy writes them itself.
+        const uint32_t padding = sizes.isKInner ? 0 : AlignUp(part.k, kBlockElements<T>) - part.k;
+        CopyToL1<ArchTag>(
+            sizes.isKInner ? panel.At(part.outerStart, part.kStart) : panel.At(part.kStart, part.outerStart),
+            panel.rows, tile, padding, plan_.GetSwitches().intrinsicsCheck);
         l1_.Publish(slot);
         panels_[slot].isInFlight = true;
         ++panels_[slot].end;

@@ -19,8 +19,8 @@ namespace cubekit {
          "use an f32 bias (or f16, on A2 and A3) for floating products, and i32 for integer ones") \
     RULE(BiasDisabled, "a bias was given, but enableSetBias is false", "set enableSetBias, or drop the bias") \
     RULE(TransposedOutput, "C cannot be stored transposed", "swap A and B and transpose both") \
-    RULE(OutputRowBytes, "310P stores whole 32-byte blocks, but a row of C has {0} bytes and a pitch of {1} bytes", \
-         "pad N, the pitch and singleCoreN to multiples of 32 bytes") \
+    RULE(WholeBlocks, "310P copies whole blocks, and a stored row, a pitch or a task has {0} elements", \
+         "pad it to a multiple of 16") \
     RULE(Extent, "an extent of {0} is past the limit of {1}", "split the problem") \
     RULE(Pitch, "a row pitch of {0} elements is outside {1} to {2}", "give a pitch of at least one stored row") \
     RULE(WidePitch, "an input's row pitch of {0} elements is past the {1} that one ND2NZ copy can describe", \
@@ -47,6 +47,7 @@ namespace cubekit {
     RULE(BaseExtent, "a base extent of {0} is past the {1} that one Mmad takes", "reduce it") \
     RULE(Depth, "an L1 depth of {0} base blocks is neither one panel of {1} nor two", \
          "make depthA1 stepM x stepKa or twice that, and depthB1 likewise with stepN x stepKb") \
+    RULE(PanelBlocks, "a panel of {0} base blocks does not fit L1, which holds at most {1}", "reduce the steps") \
     RULE(DoubleBuffer, "an L0 buffer count is {0}", "make dbL0A, dbL0B and dbL0C 1 or 2") \
     RULE(MdlStep, "MDL with a step of {0} along M or N needs all of K = {1} in one panel, which holds {2}", \
          "use a step of 1, or raise stepKa or stepKb") \

@@ -63,10 +63,15 @@ constexpr Status ValidateProblem(const Problem& problem, const Switches& switche
     for (const auto& operand : operands) {
         const uint64_t dense = operand.storage.transposed ? operand.rows : operand.columns;
         const uint64_t pitch = PitchOf(operand.storage, operand.rows, operand.columns);
-        if (pitch < dense || pitch > kMaxPitch) {
-            return {Rule::Pitch, {pitch, dense, kMaxPitch}, operand.field};
+        const uint64_t limit = architecture.isSeparated ? kMaxPitch : kMaxCoupledPitch;
+        if (pitch < dense || pitch > limit) {
+            return {Rule::Pitch, {pitch, dense, limit}, operand.field};
         }
-        if (operand.field != Field::c && pitch > kMaxNd2NzPitch && !switches.intrinsicsCheck) {
+        if (!architecture.isSeparated && (dense % kFractalRows != 0 || pitch % kFractalRows != 0)) {
+            return {Rule::WholeBlocks, {dense % kFractalRows != 0 ? dense : pitch}, operand.field};
+        }
+        if (architecture.isSeparated && operand.field != Field::c && pitch > kMaxNd2NzPitch &&
+            !switches.intrinsicsCheck) {
             return {Rule::WidePitch, {pitch, kMaxNd2NzPitch}, operand.field};
         }
     }

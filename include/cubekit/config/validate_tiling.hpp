@@ -50,10 +50,16 @@ constexpr Status ValidateOperand(Side side, const Plan& plan, const Architecture
     if (operand.baseK % operand.KAlignment() != 0) {
         return {Rule::BaseAlignment, {operand.baseK, operand.KAlignment()}, Field::baseK};
     }
+    const uint32_t task = isA ? plan.tiling.single.m : plan.tiling.single.n;
+    const bool cutsRows = task < (isA ? plan.problem.shape.m : plan.problem.shape.n) && !(isA && operand.isKInner);
+    if (!architecture.isSeparated && cutsRows && task % kFractalRows != 0) {
+        return {Rule::WholeBlocks, {task}, isA ? Field::singleCoreM : Field::singleCoreN};
+    }
     // No block is smaller than a fractal. Refusing here also keeps the byte counts below from overflowing.
     if (operand.PanelBlocks() > architecture.capacity.l1 / kFractalBytes) {
-        const uint64_t blockBytes = BytesOf(operand.type, uint64_t{operand.baseOuter} * operand.baseK);
-        return {Rule::L1Capacity, {Min(operand.PanelBlocks(), kMaxExtent) * blockBytes, architecture.capacity.l1}};
+        return {Rule::PanelBlocks,
+                {operand.PanelBlocks(), architecture.capacity.l1 / kFractalBytes},
+                isA ? Field::stepKa : Field::stepKb};
     }
     if (operand.depth != operand.PanelBlocks() && operand.depth != 2 * operand.PanelBlocks()) {
         return {Rule::Depth, {operand.depth, operand.PanelBlocks()}, isA ? Field::depthA1 : Field::depthB1};

@@ -27,6 +27,10 @@ constexpr Status Validate(const MatmulConfig& config, const Plan& plan, const Ch
     if (plan.problem.bias != DataType::None && !config.enableSetBias) {
         return {Rule::BiasDisabled};
     }
+    // The Norm preset sets it on every chip, so only a request at run time is refused.
+    if (config.isDynamic && plan.switches.unitFlag && !chip.architecture.isSeparated) {
+        return {Rule::NotOnChip, {1}, Field::enUnitFlag};
+    }
     if (plan.tiling.cores > chip.cubeCores) {
         return {Rule::Cores, {plan.tiling.cores, chip.cubeCores}};
     }

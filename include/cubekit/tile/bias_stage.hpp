@@ -55,4 +55,42 @@ private:
     uint32_t columns_ = 0;
 };
 
+/// GM to UB, from which the vector unit spreads it over the accumulator.
+template <class T>
+class BiasStage<Atlas310P, T, T> {
+    using HardEvent = AscendC::HardEvent;
+
+public:
+    CUBEKIT_DEVICE BiasStage(CoreResources& resources, uint64_t elements)
+        : ub_(resources, elements != 0 ? 1 : 0, elements * sizeof(T)),
+          spread_(resources.AllocateEvents<HardEvent::V_M>(1)) {}
+
+    CUBEKIT_DEVICE void Fetch(const GlobalMatrix<T>& bias) {
+        ub_.Claim(0);
+        AscendC::DataCopy(ub_[0], bias.Data(), bias.Columns());
+        ub_.Publish(0);
+    }
+
+    template <class In>
+    CUBEKIT_DEVICE void Multiply(const AscendC::LocalTensor<T>& c, const AscendC::LocalTensor<In>& a,
+                                 const AscendC::LocalTensor<In>& b, const AscendC::MmadParams& params) {
+        const uint32_t rowFractals = CeilDiv(uint32_t{params.m}, kFractalRows);
+        ub_.Await(0);
+        AscendC::PipeBarrier<PIPE_V>();  // The same pipe has just read the last tile out.
+        for (uint32_t row = 0; row < rowFractals; ++row) {
+            AscendC::BroadCastVecToMM(c[row * kFractalRows * kFractalRows], ub_[0],
+                                      static_cast<int32_t>(params.n / kFractalRows), 1, 0,
+                                      static_cast<uint8_t>(rowFractals - 1));
+        }
+        ub_.Release(0);
+        AscendC::SetFlag<HardEvent::V_M>(spread_);
+        AscendC::WaitFlag<HardEvent::V_M>(spread_);
+        AscendC::Mmad(c, a, b, params);
+    }
+
+private:
+    StagedBuffer<T, AscendC::TPosition::VECIN, HardEvent::MTE2_V, HardEvent::V_MTE2> ub_;
+    int32_t spread_;
+};
+
 }  // namespace cubekit::detail

@@ -43,4 +43,43 @@ CUBEKIT_DEVICE void ZeroNzRows(const AscendC::LocalTensor<T>& first, uint32_t st
     AscendC::Fill(first.template ReinterpretCast<uint16_t>(), params);
 }
 
+/// A coupled chip has no ND2NZ in hardware, so each strip is a block copy. The validator ensures whole blocks.
+template <class T>
+CUBEKIT_DEVICE void CopyStrips(const AscendC::LocalTensor<T>& destination, uint32_t stripRows,
+                               const GlobalMatrix<T>& source) {
+    constexpr uint32_t kMaxBursts = 4095;
+    const auto gap = static_cast<uint16_t>(source.Pitch() / kBlockElements<T> - 1);
+    for (uint32_t column = 0; column < source.StoredColumns(); column += kBlockElements<T>) {
+        for (uint32_t row = 0; row < source.StoredRows(); row += kMaxBursts) {
+            const auto rows = static_cast<uint16_t>(Min(source.StoredRows() - row, kMaxBursts));
+            AscendC::DataCopy(destination[column * stripRows + row * kBlockElements<T>],
+                              source.Data()[row * source.Pitch() + column], AscendC::DataCopyParams(rows, 1, gap, 0));
+        }
+    }
+}
+
+/// Copies `source`, and zeroes `paddingRows` rows after it in each strip.
+template <class ArchTag, class T>
+CUBEKIT_DEVICE void CopyToL1(const AscendC::LocalTensor<T>& destination, uint32_t stripRows,
+                             const GlobalMatrix<T>& source, uint32_t paddingRows, bool allowWidePitch) {
+    const uint32_t strips = CeilDiv(source.StoredColumns(), kBlockElements<T>);
+    if constexpr (ArchTag::kValue.isSeparated) {
+        CopyNdToNz(destination, stripRows, source, allowWidePitch);
+        if (paddingRows != 0) {
+            ZeroNzRows(destination[source.StoredRows() * kBlockElements<T>], stripRows, paddingRows, strips);
+        }
+    } else {
+        if (paddingRows != 0) {  // Fill writes whole fractals there, so it goes first.
+            const uint32_t lastFractalRow = source.StoredRows() + paddingRows - kFractalRows;
+            for (uint32_t strip = 0; strip < strips; ++strip) {
+                AscendC::Fill(destination[(strip * stripRows + lastFractalRow) * kBlockElements<T>]
+                                  .template ReinterpretCast<uint16_t>(),
+                              AscendC::InitConstValueParams<uint16_t>(1, 0));
+            }
+            AscendC::PipeBarrier<PIPE_MTE2>();
+        }
+        CopyStrips(destination, stripRows, source);
+    }
+}
+
 }  // namespace cubekit::detail

@@ -46,4 +46,34 @@ public:
     }
 };
 
+/// CO1 to CO2, converting the type, and then to GM a strip at a time.
+template <class Output>
+class AccumulatorStore<Atlas310P, Output> {
+public:
+    CUBEKIT_DEVICE AccumulatorStore(CoreResources& resources, GemmCoord base)
+        : ub_(resources, 1, uint64_t{base.m} * base.n * sizeof(Output)) {}
+
+    template <class Accumulator>
+    CUBEKIT_DEVICE void operator()(const GlobalMatrix<Output>& destination, const AccumulatorTile<Accumulator>& tile) {
+        constexpr uint16_t kStripBlocks = kFractalRows * sizeof(Output) / kBlockBytes;
+        const AscendC::DataCopyParams fractals(static_cast<uint16_t>(tile.columns / kFractalRows),
+                                               static_cast<uint16_t>(tile.PaddedRows() / kFractalRows), 0, 0);
+        AscendC::DataCopyEnhancedParams asMatrix;
+        asMatrix.blockMode = AscendC::BlockMode::BLOCK_MODE_MATRIX;
+        ub_.Claim(0);
+        AscendC::DataCopy(ub_[0], tile.data, fractals, asMatrix);
+        ub_.HandOver(0);
+        const AscendC::DataCopyParams rows(
+            static_cast<uint16_t>(tile.rows), kStripBlocks, 0,
+            static_cast<uint16_t>(destination.Pitch() / kBlockElements<Output> - kStripBlocks));
+        for (uint32_t column = 0; column < tile.columns; column += kFractalRows) {
+            AscendC::DataCopy(destination.Data()[column], ub_[0][column * tile.PaddedRows()], rows);
+        }
+        ub_.Release(0);
+    }
+
+private:
+    StagedBuffer<Output, AscendC::TPosition::CO2, AscendC::HardEvent::V_MTE3, AscendC::HardEvent::MTE3_V> ub_;
+};
+
 }  // namespace cubekit::detail
