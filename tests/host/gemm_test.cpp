@@ -34,10 +34,10 @@ TEST_F(GemmTest, RefusesMismatchedShapesAndLeavesTheOutputAlone) {
 }
 
 TEST_F(GemmTest, ReportsAViewThatIsLargerThanItsAllocation) {
-    const MatrixView<half> wide{a.data, a.shape, 100};
+    const MatrixView<half> wide{a.data, a.shape, 10000};
     EXPECT_EQ(Gemm(device, wide, b, c).rule, Rule::LaunchFailed);
     EXPECT_THAT(emulation.Findings(),
-                Reports(FindingKind::Bounds, "bytes 0 to 206 of its GM allocation, which has 12"));
+                Reports(FindingKind::Bounds, "bytes 0 to 20006 of its GM allocation, which has 12"));
     EXPECT_TRUE(Gemm(device, a, b, c)) << "the failure is reported once";
 }
 

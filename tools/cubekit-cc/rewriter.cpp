@@ -171,8 +171,9 @@ private:
         const size_t close = Match(open);
         for (size_t i = open + 1, start = i; i <= close && close > open + 1; ++i) {
             if (i != close && Text(i) != ",") {
-                // Among template arguments, a comma does not end the argument.
-                isCountable = isCountable && (Text(i) != "<" || Text(i - 1).find("_cast") != std::string_view::npos);
+                // Among template arguments, a comma does not end the argument, and a pack is any number of them.
+                isCountable = isCountable && !IsTriple(i, '.') &&
+                              (Text(i) != "<" || Text(i - 1).find("_cast") != std::string_view::npos);
                 i = IsOneOf(i, "([{") ? Match(i) : i;
                 continue;
             }

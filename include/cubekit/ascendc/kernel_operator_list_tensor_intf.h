@@ -16,8 +16,9 @@ public:
     uint64_t GetShape(uint32_t axis) const { return shape_[axis]; }
     T* GetDataPtr() const { return data_; }
 
+    /// As the vendor's, the tensor has its count of bytes for a size.
     GlobalTensor<T> GetDataObj() const {
-        uint64_t size = 1;
+        uint64_t size = sizeof(T);
         for (uint32_t axis = 0; axis < rank_; ++axis) {
             size *= shape_[axis];
         }

@@ -73,8 +73,14 @@ namespace AscendC {
 
 using ::GetSysWorkSpacePtr;
 
-inline void SetSysWorkspace(GM_ADDR workspace) { emu::State().systemWorkspace = workspace; }
-inline void SetSysWorkspaceForce(GM_ADDR workspace) { SetSysWorkspace(workspace); }
+inline void SetSysWorkspaceForce(GM_ADDR workspace) { emu::State().systemWorkspace = workspace; }
+
+/// Only the first call counts.
+inline void SetSysWorkspace(GM_ADDR workspace) {
+    if (GetSysWorkSpacePtr() == nullptr) {
+        SetSysWorkspaceForce(workspace);
+    }
+}
 
 /// The system's part comes first.
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
@@ -204,10 +210,11 @@ private:
     int32_t waited_ = 0;
 };
 
-/// Fills GM from the part of UB that the TPipe has not handed out. It ends with no barrier.
+/// Fills GM from the part of UB that the TPipe has not handed out. It ends with no barrier. As the
+/// vendor's, it does nothing on an AIC or a coupled chip.
 template <class T>
 void InitOutput(const GlobalTensor<T>& dst, uint32_t size, PrimT<T> value = 0, CUBEKIT_CALLER) {
-    if ASCEND_IS_NOT_AIC {
+    if ASCEND_IS_AIV {
         LocalTensor<T> staging;
         PopStackBuffer<T, TPosition::LCM>(staging, site);
         emu::RequireRange(site, "InitOutput", "the free UB, in elements,", staging.GetSize(), 1, UINT32_MAX);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/ascendc/emulated/language.hpp"
 
@@ -52,6 +53,13 @@ constexpr KernelType Checked() {
     return static_cast<KernelType>(kType);
 }
 
+template <auto kKey>
+constexpr uint64_t CheckedKey() {
+    static_assert(!std::is_signed_v<decltype(kKey)> || static_cast<int64_t>(kKey) >= 0,
+                  "a tiling key cannot be negative");
+    return static_cast<uint64_t>(kKey);
+}
+
 /// The type of __mix__(cubes, vectors).
 template <int kCubes, int kVectors>
 constexpr KernelType MixType() {
@@ -92,7 +100,7 @@ inline bool AnswersQuery(const KernelIdentity& identity) {
     })
 
 #define KERNEL_TASK_TYPE_DEFAULT(type) CUBEKIT_DECLARE(DefaultType, 0, type)
-#define KERNEL_TASK_TYPE(key, type) CUBEKIT_DECLARE(KeyType, key, type)
+#define KERNEL_TASK_TYPE(key, type) CUBEKIT_DECLARE(KeyType, ::cubekit::detail::emu::CheckedKey<(key)>(), type)
 
 #define TILING_KEY_VAR (::cubekit::detail::emu::State().tilingKey)
 #define TILING_KEY_IS(key) \

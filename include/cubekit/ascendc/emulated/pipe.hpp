@@ -134,8 +134,10 @@ public:
         }
     }
 
+    /// Frees every event id. As on the chip, the Matmul object's flags stay set.
     void Reset(CUBEKIT_CALLER) {
         Release(site);
+        static_cast<EventIds&>(*this) = {};
         InitSocState();
     }
 
@@ -202,8 +204,8 @@ private:
 template <Hardware kHardware = Hardware::UB>
 class LocalMemAllocator {
     static_assert(kHardware != Hardware::GM && kHardware != Hardware::MAX, "LocalMemAllocator serves on-chip buffers");
-    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
-                                               TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
+    static constexpr TPosition kPositions[8] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+                                                TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM};
     static constexpr TPosition kUsual = kPositions[static_cast<uint8_t>(kHardware)];
 
 public:
@@ -246,13 +248,16 @@ namespace AscendC {
 
 using ::GetTPipePtr;
 
-/// All of the buffer that the TPipe has not handed out. It reserves nothing.
+/// All of the buffer that the TPipe has not handed out, but for the last 128 bytes of UB on A2 and A3. It reserves
+/// nothing.
 template <class T, TPosition kPosition>
 bool PopStackBuffer(LocalTensor<T>& tensor, CUBEKIT_CALLER) {
     emu::EventIds::Current(site);
     const emu::Arena::Range& range = GetTPipePtr()->RangeOf(emu::SpaceOf(kPosition));
-    tensor.SetAddr({range.end - range.next, range.next, nullptr, static_cast<uint8_t>(kPosition)});
-    return range.end != range.next;
+    const uint32_t kept = emu::State().architecture.isSeparated && emu::SpaceOf(kPosition) == emu::Space::Ub ? 128 : 0;
+    const uint32_t bytes = range.end - range.next > kept ? range.end - range.next - kept : 0;
+    tensor.SetAddr({bytes, range.next, nullptr, static_cast<uint8_t>(kPosition)});
+    return bytes != 0;
 }
 
 }  // namespace AscendC

@@ -347,6 +347,16 @@ public:
         return Get<T>(site);
     }
 
+    template <class T>
+    LocalTensor<T> DeQue(CUBEKIT_CALLER) const {
+        return Get<T>(site);
+    }
+
+    template <class T>
+    bool EnQue(const LocalTensor<T>& /*tensor*/) const {
+        return true;
+    }
+
     /// The block stays the TBuf's.
     template <class T>
     void FreeTensor(const LocalTensor<T>& /*tensor*/) const {}

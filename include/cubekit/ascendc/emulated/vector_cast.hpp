@@ -168,6 +168,12 @@ void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const Loc
     emu::AddDeqRelu(dst, src0, src1, {isSetMask, mask, repeatTime, params}, site);
 }
 
+template <bool isSetMask>
+void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, const LocalTensor<int32_t>& src1,
+                emu::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params, CUBEKIT_CALLER) {
+    emu::AddDeqRelu(dst, src0, src1, {isSetMask, mask, repeatTime, params}, site);
+}
+
 template <class T, class U>
 void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count,
                 CUBEKIT_CALLER) {

@@ -194,4 +194,10 @@ void GetReduceMaxMinCount(T& value, Index&... index) {
     GetReduceRepeatMaxMinSpr(value, index...);
 }
 
+/// The raw bits of a result of type T.
+template <class T, class... Index, std::enable_if_t<emu::kIsFloat<T>, int> = 0>
+void GetReduceMaxMinCount(uint32_t& value, Index&... index) {
+    GetReduceRepeatMaxMinSpr(value, index...);
+}
+
 }  // namespace AscendC

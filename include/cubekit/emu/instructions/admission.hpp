@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/emu/machine/core.hpp"
+#include "cubekit/emu/machine/message.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -29,9 +30,23 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
     const int64_t begin = offset + access.pattern.Begin();
     const int64_t end = offset + access.pattern.End();
     if (begin < 0 || end > static_cast<int64_t>(range.bytes)) {
-        Fail(FindingKind::Bounds, instruction.site, "{} {} {} at bytes {} to {} of {}, which has {} bytes",
-             {instruction.name, verb, access.role, begin, end,
-              operand.space == Space::Gm ? "its GM allocation" : NameOf(operand.space), range.bytes});
+        constexpr const char* kFormat = "{} {} {} at bytes {} to {} of {}, which has {} bytes";
+        const std::initializer_list<Detail> details{
+            instruction.name,
+            verb,
+            access.role,
+            begin,
+            end,
+            operand.space == Space::Gm ? "its GM allocation" : NameOf(operand.space),
+            range.bytes};
+        const bool mayBePadding = operand.space == Space::Gm && access.use == Use::Read &&
+                                  instruction.pipe != Pipe::S && begin >= 0 &&
+                                  end <= static_cast<int64_t>(range.bytes + GlobalMemory::kSlackBytes);
+        if (!mayBePadding) {
+            Fail(FindingKind::Bounds, instruction.site, kFormat, details);
+        }
+        core.Report(Severity::Warning, FindingKind::Bounds, instruction.site,
+                    FormatMessage(kFormat, details) + "; the rest is junk, and on the chip may fault");
     }
     if (operand.space != Space::Gm) {
         core.Memory().Reach(operand.space, static_cast<uint64_t>(end));

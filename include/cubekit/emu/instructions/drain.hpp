@@ -52,7 +52,7 @@ inline void Describe(const Drain& drain, const Core& core, Description& descript
 }
 
 /// Converts one row of the accumulator into contiguous elements.
-inline void ConvertRow(const Drain& drain, Core& core, uint8_t* dst, const uint8_t* src) {
+inline void ConvertRow(const Drain& drain, Core& core, const uint8_t* words, uint8_t* dst, const uint8_t* src) {
     const Conversion& conversion = drain.conversion;
     const bool isPlain = conversion.scale == Conversion::Scale::None && !conversion.relu && !conversion.saturates;
     if (isPlain) {
@@ -63,8 +63,7 @@ inline void ConvertRow(const Drain& drain, Core& core, uint8_t* dst, const uint8
         uint64_t word = conversion.word;
         if (conversion.isPerColumn) {
             word = 0;
-            std::memcpy(&word, core.Bytes(conversion.words) + uint64_t{column} * ScaleBytes(conversion),
-                        ScaleBytes(conversion));
+            std::memcpy(&word, words + uint64_t{column} * ScaleBytes(conversion), ScaleBytes(conversion));
         }
         Quantise(conversion, word, dst + BytesOf(conversion.to, column),
                  src + column / kFractalRows * drain.srcStripStep + column % kFractalRows * kAccumulatorBytes);
@@ -76,13 +75,17 @@ inline void Execute(const Drain& drain, Core& core) {
     const Use use = StoreUse(drain.dst, drain.atomic);
     const uint32_t width = HasContiguousRows(drain) ? drain.columns : drain.dstStripColumns;
     const bool isDirect = use == Use::Write && width == drain.columns;
-    uint8_t* row = core.Scratch(BytesOf(type, drain.columns));
+    // The chip takes the scales into its own buffer first, so the output may overwrite them.
+    const uint64_t wordBytes =
+        drain.conversion.isPerColumn ? uint64_t{drain.columns} * ScaleBytes(drain.conversion) : 0;
+    uint8_t* words = core.Scratch(wordBytes + BytesOf(type, drain.columns));
+    uint8_t* row = std::copy_n(core.Bytes(drain.conversion.words), wordBytes, words);
     for (uint32_t matrix = 0; matrix < drain.matrices.count; ++matrix) {
         uint8_t* dst = core.Bytes(drain.dst) + matrix * drain.matrices.dstStep;
         const uint8_t* src = core.Bytes(drain.src) + matrix * drain.matrices.srcStep;
         for (uint32_t i = 0; i < drain.rows; ++i) {
             uint8_t* out = dst + i * drain.dstRowStep;
-            ConvertRow(drain, core, isDirect ? out : row, src + i * kAccumulatorRowBytes);
+            ConvertRow(drain, core, words, isDirect ? out : row, src + i * kAccumulatorRowBytes);
             for (uint32_t column = 0; !isDirect && column < drain.columns; column += width) {
                 Store(core, use, drain.atomic, out + column / width * drain.dstStripStep, row + BytesOf(type, column),
                       BytesOf(type, std::min(width, drain.columns - column)));

@@ -102,23 +102,37 @@ inline std::string FormatElement(DataType type, const uint8_t* data, uint64_t in
     return text;
 }
 
-/// Elements past `count` show as a dash.
-inline std::string FormatTensor(DataType type, const uint8_t* data, uint64_t count,
-                                const std::vector<uint32_t>& shape) {
+/// Elements past `count` show as a dash. A line goes first if `count` is not the shape's size.
+inline std::string FormatTensor(DataType type, const uint8_t* data, uint64_t count, const std::vector<uint32_t>& shape,
+                                const char* separator) {
     uint64_t total = 1;
+    std::string extents;
     for (const uint32_t extent : shape) {
         total *= extent;
+        extents += (extents.empty() ? "" : ", ") + std::to_string(extent);
     }
-    std::string text(shape.size(), '[');
+    std::string text;
+    if (total != count) {
+        text = fmt::format("shape is [{}], dumpSize is {}, {}.\n", extents, count,
+                           count > total ? "dumpSize is greater than shapeSize" : "data is not enough");
+    }
+    text.append(shape.size(), '[');
     for (uint64_t i = 0; i < total; ++i) {
         size_t closed = 0;
         for (uint64_t rest = i; i != 0 && rest % shape[shape.size() - 1 - closed] == 0; ++closed) {
             rest /= shape[shape.size() - 1 - closed];
         }
-        text += i == 0 ? "" : std::string(closed, ']') + (closed != 0 ? ",\n" : ", ") + std::string(closed, '[');
+        text += i == 0 ? "" : std::string(closed, ']') + (closed != 0 ? ",\n" : separator) + std::string(closed, '[');
         text += i < count ? FormatElement(type, data, i) : "-";
     }
     return text + std::string(shape.size(), ']');
+}
+
+/// The vendor spells f16 as float16; the other names follow that one.
+inline std::string DumpedNameOf(DataType type) {
+    const std::string name = NameOf(type);
+    const size_t bits = name.find_first_of("0123456789");
+    return name.substr(0, bits) + (name[0] == 'i' ? "nt" : name[0] == 'u' ? "int" : "loat") + name.substr(bits);
 }
 
 /// It shows the bytes as they are now, and orders nothing.
@@ -133,9 +147,9 @@ CUBEKIT_EMU_API void Dump(const Operand& operand, DataType type, uint32_t tag, u
     core.description.Add("the tensor", Use::Read, operand, {BytesOf(type, count)}, 1);
     Admit(core, core.description);
     fmt::print("{}DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n{}\n", CorePrefix(), tag,
-               operand.address, NameOf(type), NameOf(operand.space), count,
+               operand.address, DumpedNameOf(type), NameOf(operand.space), count,
                FormatTensor(type, core.Bytes(operand), count,
-                            rank != 0 ? std::vector(shape, shape + rank) : std::vector{count}));
+                            rank != 0 ? std::vector(shape, shape + rank) : std::vector{count}, rank != 0 ? "," : ", "));
 }
 
 }  // namespace cubekit::detail::emu

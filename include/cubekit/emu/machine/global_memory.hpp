@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <map>
 
 #include "cubekit/emu/machine/mapping.hpp"
@@ -10,6 +11,9 @@ namespace cubekit::detail::emu {
 
 class GlobalMemory {
 public:
+    /// Poison after each allocation. Kernels that run on the chip copy in whole tiles whose padding lies past the end.
+    static constexpr uint64_t kSlackBytes = 4096;
+
     struct Range {
         uint64_t begin = 0;
         uint64_t bytes = 0;  ///< 0: no allocation.
@@ -17,10 +21,10 @@ public:
 
     /// Null if the host has no room. The bytes are zero: programs that run on the chip rely on that.
     void* Allocate(uint64_t bytes) {
-        // The spare byte keeps an address just past the end from belonging to a neighbour.
-        Mapping mapping(bytes + 1);
+        Mapping mapping(bytes + kSlackBytes);
         uint8_t* data = mapping.Data();
         if (data != nullptr) {
+            std::memset(data + bytes, kPoisonByte, kSlackBytes);
 #ifdef MADV_HUGEPAGE
             madvise(data, bytes, MADV_HUGEPAGE);  // Tiles touch a page per row.
 #endif
@@ -35,7 +39,7 @@ public:
         if (found == allocations_.end()) {
             return false;
         }
-        bytesInUse_ -= found->second.Bytes() - 1;
+        bytesInUse_ -= found->second.Bytes() - kSlackBytes;
         allocations_.erase(found);
         return true;
     }
@@ -47,7 +51,7 @@ public:
             return {};
         }
         const auto& [begin, mapping] = *--after;
-        return address - begin < mapping.Bytes() ? Range{begin, mapping.Bytes() - 1} : Range{};
+        return address - begin <= mapping.Bytes() - kSlackBytes ? Range{begin, mapping.Bytes() - kSlackBytes} : Range{};
     }
 
     uint64_t BytesInUse() const { return bytesInUse_; }

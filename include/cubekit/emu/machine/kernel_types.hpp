@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,9 +26,10 @@ public:
                                      : BareName(kernel_.name) == declaration.kernel.name;
             if (matches) {
                 declared_.push_back(declaration);
-                kernel_.file = declaration.kernel.file;
             }
         }
+        DropNamesakes();
+        kernel_.file = declared_.empty() ? kernel_.file : declared_.back().kernel.file;
         Choose();
         if (objection.empty() && request.style == LaunchStyle::Operator && request.workspaceBytes == 0 &&
             IsForcedMix()) {
@@ -45,11 +47,31 @@ public:
 private:
     using Kind = Declaration::Kind;
 
-    /// As __func__ has it: with no namespace and no template arguments.
-    static std::string_view BareName(std::string_view name) {
+    /// As __func__ has it: with no template arguments, and with no namespace unless the innermost is asked for.
+    static std::string_view BareName(std::string_view name, bool keepsNamespace = false) {
         name = name.substr(0, name.find('<'));
         name = name.substr(0, name.find_last_not_of(") ") + 1);
-        return name.substr(name.find_last_of(":( ") + 1);
+        const size_t colons = keepsNamespace ? name.rfind("::") : std::string_view::npos;
+        return name.substr(name.substr(0, colons).find_last_of(":( ") + 1);
+    }
+
+    /// Kernels in different namespaces may share a name, and static ones in different files a signature too.
+    void DropNamesakes() {
+        const std::string_view name = BareName(kernel_.name, true);
+        Prefer([&](const Declaration& d) {
+            const std::string_view signature = d.kernel.signature;
+            const size_t at = signature.find(name);
+            return at != std::string_view::npos && (at == 0 || signature[at - 1] == ' ' || signature[at - 1] == ':');
+        });
+        Prefer([&](const Declaration& d) { return d.kernel.file == kernel_.file; });
+    }
+
+    /// Keeps the declarations that pass, or all if none does.
+    template <class Test>
+    void Prefer(const Test& passes) {
+        if (std::any_of(declared_.begin(), declared_.end(), passes)) {
+            declared_.erase(std::remove_if(declared_.begin(), declared_.end(), std::not_fn(passes)), declared_.end());
+        }
     }
 
     void Choose() {
@@ -99,8 +121,12 @@ private:
                     "tiling key {} has no kernel type; add KERNEL_TASK_TYPE for it, or KERNEL_TASK_TYPE_DEFAULT",
                     d.key);
             } else if (d.kind != Kind::KeyTest && Find(d.kind, d.key)->type != d.type) {
-                objection = fmt::format("{} is declared both {} and {}", kernel_.name,
-                                        NameOf(Find(d.kind, d.key)->type), NameOf(d.type));
+                const Declaration& first = *Find(d.kind, d.key);
+                objection =
+                    fmt::format("{} is declared both {} and {}", kernel_.name, NameOf(first.type), NameOf(d.type));
+                if (std::strcmp(first.kernel.signature, d.kernel.signature) != 0) {
+                    objection += ", by functions that share the name; rename one, or build with cubekit-cc";
+                }
             } else if (d.kind == Kind::DefaultType && kernel_.hasAttribute && isSeparated_ &&
                        CoresOf(d.type) != CoresOf(kernel_.attribute)) {
                 objection = fmt::format("{} is declared {}, but its attribute says {}", kernel_.name, NameOf(d.type),

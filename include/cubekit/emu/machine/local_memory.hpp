@@ -12,9 +12,6 @@
 
 namespace cubekit::detail::emu {
 
-/// NaN in every floating type.
-inline constexpr uint8_t kPoisonByte = 0xff;
-
 class LocalMemory {
 public:
     LocalMemory() : mapping_(kSpaceCount * kSlotBytes) {

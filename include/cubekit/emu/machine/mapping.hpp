@@ -8,6 +8,9 @@
 
 namespace cubekit::detail::emu {
 
+/// What unwritten memory holds: NaN in every floating type.
+inline constexpr uint8_t kPoisonByte = 0xff;
+
 class Mapping {
 public:
     Mapping() = default;

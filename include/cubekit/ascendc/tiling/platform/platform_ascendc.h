@@ -68,13 +68,14 @@ public:
         bytes = sizes[static_cast<int>(type)];
     }
 
-    /// The blocks of a mixed launch that give `slices` vector cores.
+    /// The blocks of a mixed launch that give `slices` vector cores. At two to a block, 0 if there are too few.
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const {
         if (cubeCores == 0 || cubeCores > vectorCores) {
             return slices;
         }
         const uint32_t ratio = vectorCores / cubeCores;
-        return (slices + ratio - 1) / ratio;
+        const uint32_t blocks = (slices + ratio - 1) / ratio;
+        return ratio == 2 && blocks > cubeCores ? 0 : blocks;
     }
     uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const {
         return CalcTschNumBlocks(slices, cubeCores, vectorCores);
