@@ -43,6 +43,8 @@ void GemmAgainstSgemm(benchmark::State& state) {
     const auto k = static_cast<uint32_t>(state.range(2));
     testing::Settings settings;
     settings.threads = static_cast<uint32_t>(state.range(3));
+    settings.checks = state.range(4) != 0;
+    settings.autoSync = false;
     openblas_set_num_threads(static_cast<int>(settings.threads));
     const testing::Emulation emulation(settings);
 
@@ -70,13 +72,16 @@ void GemmAgainstSgemm(benchmark::State& state) {
                                [](auto got, float expected) { return static_cast<float>(got) == expected; })) {
         state.SkipWithError("cubekit and sgemm disagree");
     }
+    if (!emulation.Findings().empty()) {
+        state.SkipWithError("the checker has a finding");
+    }
     state.counters["sgemm_ms"] = 1e3 * Median(peer);
     state.counters["cubekit_ms"] = 1e3 * Median(ours);
     state.counters["ratio"] = Median(peer) / Median(ours);
 }
 
 void Cube(benchmark::internal::Benchmark* benchmark) {
-    benchmark->ArgNames({"m", "n", "k", "threads"})->ArgsProduct({{3072}, {3072}, {3072}, {1, 2}});
+    benchmark->ArgNames({"m", "n", "k", "threads", "checks"})->ArgsProduct({{3072}, {3072}, {3072}, {1, 2}, {0, 1}});
     benchmark->Iterations(7)->UseManualTime()->Unit(benchmark::kMillisecond);
 }
 

@@ -107,7 +107,7 @@ protected:
 TEST_F(ArchitectureFlow, SeparatedRunsOnlyOnASeparatedChip) {
     EXPECT_THAT(RunOnCube([&] { Separated(); }, OnChip("Ascend910B1")), IsEmpty());
     EXPECT_EQ(c.Values(), product);
-    EXPECT_THAT(RunOnCoupled([&] { Separated(); }), Reports(FindingKind::Unsupported, "Fixpipe"));
+    EXPECT_THAT(RunOnCoupled([&] { Separated(); }), testing::HasFinding(FindingKind::Unsupported, "Fixpipe"));
 }
 
 TEST_F(ArchitectureFlow, CoupledRunsOnlyOnACoupledChip) {

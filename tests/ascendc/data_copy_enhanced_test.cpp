@@ -70,7 +70,7 @@ TEST(EnhancedCopy, ConvertsOnTheWay) {
     CheckEnhancedCopy<uint8_t, int32_t>(four, InMatrixMode(D::DEQ8, kHalfAsFloat | uint64_t{9} << 37), 1024,
                                         [&](int i) { return std::max(x(i) / 2 + 9, 0); });
     CheckEnhancedCopy<int8_t, int32_t>({1, 1, 0, 0}, InMatrixMode(D::DEQ8, kHalfAsFloat, 1), 512,
-                                       [&](int i) { return i % 32 < 16 ? 1 : x(i) / 2; });
+                                       [&](int i) { return i % 32 < 16 ? 1 : x(i % 16) / 2; });
 }
 
 TEST(EnhancedCopy, ScalesEachColumn) {

@@ -5,7 +5,7 @@ namespace {
 
 class GemmTest : public ::testing::Test {
 protected:
-    testing::Emulation emulation;
+    testing::Emulation emulation{WithoutAutoSync()};
     Device device;
     Matrix<half> a = device.Upload<half>(std::vector<float>{1, 2, 3, 4, 5, 6}, {2, 3});
     Matrix<half> b = device.Upload<half>(std::vector<float>{7, 8, 9, 10, 11, 12}, {3, 2});

@@ -54,7 +54,7 @@ TEST(BasicMatmul, DoesNothingWhenMOrNIsZero) {
 TEST(BasicMatmul, AddressesPast4GiB) {
     // Pages that are never touched take no memory. Row 16 starts 2^32 elements in, in a task of its own.
     constexpr uint32_t kPitch = 1U << 28;
-    const testing::Emulation emulation;
+    const testing::Emulation emulation(WithoutAutoSync());
     const Device device;
     const Matrix<int8_t> a({17, kPitch});
     const Matrix<int32_t> c({17, kPitch / 4});
@@ -104,7 +104,7 @@ TEST(BasicMatmul, GivesTheSameBitsWithAnyThreadCountAndHostIsa) {
     using testing::HostIsa;
     for (const HostIsa isa : {HostIsa::Portable, HostIsa::Avx2, HostIsa::Avx512, HostIsa::Neon}) {
         for (uint32_t threads = 1; NameOf(isa) != nullptr && threads <= 4; threads += 3) {
-            const testing::Emulation emulation({&kChips[0], threads, isa});
+            const testing::Emulation emulation(WithoutAutoSync({&kChips[0], threads, isa}));
             ASSERT_TRUE(Gemm(device, a, a, c));
             EXPECT_EQ(device.Download(c), expected) << NameOf(isa) << ", " << threads << " threads";
         }

@@ -4,19 +4,12 @@
 #include <gmock/gmock.h>
 
 #include <cstdint>
-#include <ostream>
 #include <string>
 #include <vector>
 
 #include "cubekit/host/matrix.hpp"
-#include "cubekit/testing/emulation.hpp"
+#include "cubekit/testing/matchers.hpp"
 #include "kernel_operator.h"
-
-namespace cubekit::testing {
-
-inline void PrintTo(const Finding& finding, std::ostream* out) { *out << ToString(finding); }
-
-}  // namespace cubekit::testing
 
 namespace cubekit::test {
 
@@ -66,6 +59,11 @@ inline testing::Settings OnChip(const char* name) {
     return settings;
 }
 
+inline testing::Settings WithoutAutoSync(testing::Settings settings = {}) {
+    settings.autoSync = false;
+    return settings;
+}
+
 /// Runs `body` on every core of a launch.
 template <class Body>
 [[nodiscard]] std::vector<Finding> RunKernel(KernelType type, uint32_t blocks, const Body& body,
@@ -95,9 +93,6 @@ template <class Body>
 inline void Fence(CUBEKIT_CALLER) { AscendC::PipeBarrier<PIPE_ALL>(site); }
 
 /// Matches the findings of a launch that reported exactly one thing.
-inline auto Reports(FindingKind kind, const std::string& text) {
-    return ElementsAre(
-        AllOf(::testing::Field(&Finding::kind, kind), ::testing::Field(&Finding::message, HasSubstr(text))));
-}
+inline auto Reports(FindingKind kind, const std::string& text) { return testing::HasOnlyFinding(kind, text); }
 
 }  // namespace cubekit::test

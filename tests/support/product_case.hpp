@@ -25,6 +25,7 @@ struct ProductCase {
     uint32_t slackC = 0;
     PlanRequest request{};
     uint32_t seed = 1;
+    testing::InstructionFilter dropsSync{};
 };
 
 /// The allocation ends with the last element, so a read past it is a finding. Slack holds bytes of 0xff, which are NaN.
@@ -85,7 +86,8 @@ template <class In, class Out = AccumulatorType<In>, const MatmulConfig& Config 
           class Bias = AccumulatorType<In>, class ArchTag = AtlasA2>
 ::testing::AssertionResult Multiplies(const ProductCase& test, const testing::Settings& settings = {},
                                       const testing::InstructionObserver& observer = nullptr) {
-    const testing::Emulation emulation(settings, observer);
+    testing::Emulation emulation(WithoutAutoSync(settings), observer);
+    emulation.DropSync(test.dropsSync);
     const auto [m, n, k] = test.shape;
     std::mt19937 random(test.seed);
     StoredMatrix<In> a({m, k}, test.transposeA, test.slackA);

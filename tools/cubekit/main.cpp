@@ -43,6 +43,9 @@ public:
         group_ = "Running";
         AddCount("--threads", options.threads, "Host threads (default: CUBEKIT_THREADS, or all)",
                  testing::Settings::kMaxThreads);
+        Add("--check", "on|off", "Look for races and unwritten data (default: CUBEKIT_CHECK, or on)",
+            [&options](const std::string& text) { options.check = text; })
+            ->check(CLI::IsMember({"on", "off"}).description(""));
         AddFlag("--no-verify", options.verify, false, "Skip the comparison with the reference");
         AddFlag("--json", options.json, true, "Print one JSON object");
     }

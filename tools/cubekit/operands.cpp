@@ -209,6 +209,12 @@ Operands Inputs::Load(const Chip& chip) const {
 
     Operands operands{AllocateBytes(bytes[0]), AllocateBytes(bytes[1]), AllocateBytes(bytes[2]),
                       AllocateBytes(bytes[3])};
+    // The inputs are filled in place, which the checker cannot see. Any byte of C that stays 0xff fails verification.
+    for (const Matrix<uint8_t>* operand : {&operands.a, &operands.b, &operands.c, &operands.bias}) {
+        if (operand->Bytes() != 0) {
+            aclrtMemset(operand->data, operand->Bytes(), 0xff, operand->Bytes());
+        }
+    }
     if (a_) {
         a_->ReadInto(operands.a.data);
         b_->ReadInto(operands.b.data);
@@ -221,7 +227,6 @@ Operands Inputs::Load(const Chip& chip) const {
     } else if (problem_.bias != DataType::None) {
         FillRandom(problem_.bias, operands.bias.data, shape.n, 3 * seed_ + 2);
     }
-    std::fill_n(operands.c.data, bytes[2], 0xff);
     return operands;
 }
 

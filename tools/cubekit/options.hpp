@@ -40,6 +40,7 @@ struct Options {
     Switches switches;
 
     uint32_t threads = 0;
+    std::string check;
     bool verify = true;
     bool json = false;
 };

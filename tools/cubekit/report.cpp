@@ -46,15 +46,6 @@ Json JsonOf(const Plan& plan) {
             {"swizzle", {t.swizzle.offset, static_cast<int>(t.swizzle.direction)}}};
 }
 
-Json JsonOf(const testing::Finding& finding) {
-    return {{"severity", NameOf(finding.severity)},
-            {"kind", NameOf(finding.kind)},
-            {"file", finding.file},
-            {"line", finding.line},
-            {"core", finding.core},
-            {"message", finding.message}};
-}
-
 void Print(const Json& object) { fmt::print("{}\n", object.dump(-1, ' ', false, Json::error_handler_t::replace)); }
 
 std::string DescribeVerdict(const Plan& plan, const Outcome& outcome) {
@@ -113,7 +104,7 @@ void PrintJson(const Plan& plan, const Outcome& outcome, const Chip& chip) {
         object["buffer_bytes"][buffer.key] = BufferUse(plan, chip.architecture).*buffer.bytes;
     }
     for (const testing::Finding& finding : outcome.findings) {
-        object["findings"].push_back(JsonOf(finding));
+        object["findings"].push_back(Json::parse(ToJson(finding), nullptr, false));
     }
     if (outcome.verdict) {
         object["verification"] = {{"checked", outcome.verdict->checked},

@@ -25,7 +25,12 @@ testing::Settings SettingsFor(const Options& options) {
     if (options.threads != 0) {
         setenv("CUBEKIT_THREADS", std::to_string(options.threads).c_str(), 1);
     }
-    return testing::EnvironmentSettings();
+    if (!options.check.empty()) {
+        setenv("CUBEKIT_CHECK", options.check.c_str(), 1);
+    }
+    testing::Settings settings = testing::EnvironmentSettings();
+    settings.autoSync = false;  // The library's kernels do not rely on it.
+    return settings;
 }
 
 /// The multiply-adds that the cube cores will report, each task being padded to whole fractals.

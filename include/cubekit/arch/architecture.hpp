@@ -16,6 +16,8 @@ inline constexpr uint32_t kFractalBytes = kFractalRows * kBlockBytes;
 /// Accumulators are float or int32, in fractals of 16 x 16.
 inline constexpr uint32_t kAccumulatorBytes = 4;
 inline constexpr uint32_t kMaxMmadExtent = 4095;
+/// The chip orders two Mmads on one accumulator by itself only from this many fractals up.
+inline constexpr uint32_t kSelfOrderingFractals = 10;
 /// The widest row pitch, in elements, that one ND2NZ copy can describe.
 inline constexpr uint32_t kMaxNd2NzPitch = 65535;
 

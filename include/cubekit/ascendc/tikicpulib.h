@@ -38,7 +38,7 @@ using ::KernelMode;
 /// Null if there is no room.
 inline void* GmAlloc(size_t size) {
     void* address = nullptr;
-    emu::AllocateGlobal(&address, size != 0 ? size : 1);
+    emu::AllocateGlobal(&address, size != 0 ? size : 1, true);
     return address;
 }
 

@@ -23,10 +23,13 @@ struct Instruction {
     uint64_t bytesRead;
     uint64_t bytesWritten;
     uint64_t operations;  ///< Multiply-adds, padding included, or vector lanes.
+    std::string event;    ///< Of SetFlag and WaitFlag, such as "MTE2_V". Otherwise empty.
+    uint32_t id;          ///< Of the event or the cross-core flag.
 };
 
 /// Cores call it from several threads at once.
 using InstructionObserver = std::function<void(const Instruction&)>;
+using InstructionFilter = std::function<bool(const Instruction&)>;
 
 }  // namespace cubekit::testing
 
@@ -37,6 +40,7 @@ struct Overrides {
     Settings settings;
     std::vector<Finding> findings;  ///< Collected here in place of standard error.
     testing::InstructionObserver observer;
+    testing::InstructionFilter dropsSync;
 };
 
 /// Returns the overrides that were in force. Null restores the defaults. Throws std::invalid_argument if the

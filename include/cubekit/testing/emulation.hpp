@@ -9,7 +9,8 @@
 
 namespace cubekit::testing {
 
-/// The defaults, with CUBEKIT_SOC and CUBEKIT_THREADS applied. Throws std::invalid_argument on a bad value.
+/// The defaults, with CUBEKIT_SOC, CUBEKIT_THREADS and CUBEKIT_CHECK applied. Throws std::invalid_argument on a bad
+/// value.
 inline Settings EnvironmentSettings() { return detail::emu::SettingsFromEnvironment({}); }
 
 /// The name of the kernels that `isa` selects; null if this processor cannot run them.
@@ -19,7 +20,7 @@ inline const char* NameOf(HostIsa isa) { return detail::emu::NameOfHostKernels(i
 class Emulation {
 public:
     explicit Emulation(const Settings& settings = {}, InstructionObserver observer = nullptr)
-        : overrides_{settings, {}, std::move(observer)}, outer_(detail::emu::SwapOverrides(&overrides_)) {}
+        : overrides_{settings, {}, std::move(observer), nullptr}, outer_(detail::emu::SwapOverrides(&overrides_)) {}
 
     Emulation(const Emulation&) = delete;
     Emulation& operator=(const Emulation&) = delete;
@@ -28,6 +29,9 @@ public:
     /// Of all launches so far; those of one launch are in source order.
     const std::vector<Finding>& Findings() const { return overrides_.findings; }
     std::vector<Finding> TakeFindings() { return std::exchange(overrides_.findings, {}); }
+
+    /// Later launches skip the events, barriers and cross-core flags that `drops` picks, to show which are needed.
+    void DropSync(InstructionFilter drops) { overrides_.dropsSync = std::move(drops); }
 
 private:
     detail::emu::Overrides overrides_;

@@ -14,9 +14,6 @@ inline constexpr uint8_t kUnitFlagOff = 0;
 inline constexpr uint8_t kUnitFlagKeep = 2;
 inline constexpr uint8_t kUnitFlagFlip = 3;
 
-/// The chip orders two Mmads on one accumulator by itself only from this many fractals up.
-inline constexpr uint32_t kSelfOrderingFractals = 10;
-
 CUBEKIT_DEVICE AscendC::MmadParams MmadStep(GemmCoord extent, bool startsFromZero, uint8_t unitFlag,
                                             bool isKPaddedTo16) {
     AscendC::MmadParams params;

@@ -93,7 +93,7 @@ inline aclError aclrtSynchronizeDevice() { return Code(cubekit::detail::emu::Syn
 inline aclError aclrtMalloc(void** address, size_t size, aclrtMemMallocPolicy /*policy*/) {
     namespace emu = cubekit::detail::emu;
     const aclError error = emu::Demand(address != nullptr && size != 0, "aclrtMalloc", "the size or the pointer is 0");
-    return error != ACL_SUCCESS ? error : emu::Code(emu::AllocateGlobal(address, size));
+    return error != ACL_SUCCESS ? error : emu::Code(emu::AllocateGlobal(address, size, false));
 }
 
 inline aclError aclrtFree(void* address) { return Code(cubekit::detail::emu::FreeGlobal(address)); }
@@ -117,7 +117,8 @@ inline aclError aclrtFreeHost(void* address) {
     return cubekit::detail::emu::Demand(isAddress, "aclrtFreeHost", "the address is null");
 }
 
-inline aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind) {
+inline aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                            CUBEKIT_CALLER) {
     namespace emu = cubekit::detail::emu;
     if (count == 0) {
         return ACL_SUCCESS;
@@ -131,13 +132,18 @@ inline aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t c
         (isFromDevice && emu::CheckGlobalRange("aclrtMemcpy", src, count) != emu::Error::None)) {
         return ACL_ERROR_INVALID_PARAM;
     }
+    if (kind == ACL_MEMCPY_DEVICE_TO_HOST) {
+        emu::NoteHostRead(src, count, site);
+    }
+    emu::NoteHostWrite(dst, count);
     __builtin_memmove(dst, src, count);
     return ACL_SUCCESS;
 }
 
 inline aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
-                                 aclrtStream /*stream*/) {
-    return aclrtMemcpy(dst, destMax, src, count, kind);
+                                 aclrtStream stream, CUBEKIT_CALLER) {
+    const aclError error = Code(cubekit::detail::emu::CheckStream("aclrtMemcpyAsync", stream));
+    return error != ACL_SUCCESS ? error : aclrtMemcpy(dst, destMax, src, count, kind, site);
 }
 
 inline aclError aclrtMemset(void* address, size_t maxCount, int32_t value, size_t count) {
@@ -148,12 +154,14 @@ inline aclError aclrtMemset(void* address, size_t maxCount, int32_t value, size_
     if (emu::IsGlobal(address) && emu::CheckGlobalRange("aclrtMemset", address, count) != emu::Error::None) {
         return ACL_ERROR_INVALID_PARAM;
     }
+    emu::NoteHostWrite(address, count);
     __builtin_memset(address, value, count);
     return ACL_SUCCESS;
 }
 
-inline aclError aclrtMemsetAsync(void* address, size_t maxCount, int32_t value, size_t count, aclrtStream /*stream*/) {
-    return aclrtMemset(address, maxCount, value, count);
+inline aclError aclrtMemsetAsync(void* address, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
+    const aclError error = Code(cubekit::detail::emu::CheckStream("aclrtMemsetAsync", stream));
+    return error != ACL_SUCCESS ? error : aclrtMemset(address, maxCount, value, count);
 }
 
 inline float aclFloat16ToFloat(aclFloat16 value) { return cubekit::detail::emu::HalfToFloat(value); }

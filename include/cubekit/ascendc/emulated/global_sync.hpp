@@ -30,7 +30,11 @@ public:
     }
 
     int32_t Read(int64_t slot) const { return View(slot).Load(call_, site_); }
-    void Write(int64_t slot, int32_t value) const { View(slot).Store(call_, value, site_); }
+
+    void Write(int64_t slot, int32_t value) const {
+        IssueBarrier(Pipe::S, site_);
+        View(slot).Store(call_, value, site_);
+    }
 
     template <class Condition>
     void Await(int64_t slot, const Condition& isReached) const {
@@ -46,7 +50,7 @@ public:
     }
 
 private:
-    ScalarView<int32_t> View(int64_t slot) const { return {base_.At(slot * static_cast<int64_t>(spacing_)), 0}; }
+    ScalarView<int32_t> View(int64_t slot) const { return {base_.At(slot * static_cast<int64_t>(spacing_)), 0, true}; }
 
     const char* call_;
     Operand base_;
@@ -73,11 +77,14 @@ namespace AscendC {
 
 using ::GetSysWorkSpacePtr;
 
-inline void SetSysWorkspaceForce(GM_ADDR workspace) { emu::State().systemWorkspace = workspace; }
+inline void SetSysWorkspaceForce(GM_ADDR workspace) {
+    emu::State().systemWorkspace = workspace;
+    emu::State().isWorkspaceGiven = true;
+}
 
-/// Only the first call counts.
+/// Has no effect once the launch or an earlier call has given one.
 inline void SetSysWorkspace(GM_ADDR workspace) {
-    if (GetSysWorkSpacePtr() == nullptr) {
+    if (!emu::State().isWorkspaceGiven) {
         SetSysWorkspaceForce(workspace);
     }
 }

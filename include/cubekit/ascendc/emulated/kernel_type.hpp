@@ -26,7 +26,7 @@ namespace cubekit::detail::emu {
 // by the initialiser that instantiating it brings into the file.
 namespace {  // NOLINT(google-build-namespaces)
 
-[[maybe_unused]] SourceFile thisFile;  // NOLINT(misc-definitions-in-headers)
+[[maybe_unused]] SourceFile thisFile{CUBEKIT_AUTO_SYNC != 0};  // NOLINT(misc-definitions-in-headers)
 
 template <uint8_t kUnit>
 struct UnitMark {

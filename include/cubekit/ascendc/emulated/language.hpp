@@ -50,6 +50,11 @@
 #define __schedmode__(...)
 // NOLINTEND(bugprone-reserved-identifier)
 
+/// What --cce-auto-sync says.
+#ifndef CUBEKIT_AUTO_SYNC
+#define CUBEKIT_AUTO_SYNC 1
+#endif
+
 #define GM_ADDR uint8_t*
 
 /// The last parameter of a call that can be reported: the user's source line.

@@ -58,6 +58,7 @@ public:
             }
         }
         blocksUsed = 0;
+        cutCount_ = 0;
         for (Range& range : ranges_) {
             range.next = range.begin;
         }
@@ -67,12 +68,38 @@ public:
     uint32_t blockLimit = kMaxBlocks;
 
 private:
+    struct PastCut {
+        Space space;
+        uint32_t count;
+        uint32_t bytes;
+        uint32_t line;
+    };
+
+    void ListCuts(Space space, char* text, size_t room) const {
+        for (size_t i = 0, used = 0; i < cutCount_ && used < room; ++i) {
+            if (const PastCut& cut = cuts_[i]; cut.space == space) {
+                used += __builtin_snprintf(text + used, room - used, "%s %u x %u at line %u", used == 0 ? ", by" : ",",
+                                           cut.count, cut.bytes, cut.line);
+            }
+        }
+    }
+
     uint32_t Cut(Space space, uint32_t count, uint32_t len, Site site) {
         Range& range = RangeOf(space);
         const uint64_t bytes = count * AlignUp(uint64_t{len}, kBlockBytes);
+        if (space == Space::Gm) {
+            Fail(FindingKind::Unsupported, site,
+                 "InitBuffer: on this chip that position is GM; with no path from L0C to UB, CO2 is no buffer");
+        }
         if (bytes > range.end - range.next) {
-            Fail(FindingKind::Capacity, site, "{} x {} bytes do not fit {}: {} of the {} bytes here are already taken",
-                 {count, len, NameOf(space), range.next - range.begin, range.end - range.begin});
+            char table[kMaxBlocks * 32] = "";
+            ListCuts(space, table, sizeof table);
+            Fail(FindingKind::Capacity, site,
+                 "{} x {} bytes do not fit {}: {} of the {} bytes here are already taken{}",
+                 {count, len, NameOf(space), range.next - range.begin, range.end - range.begin, table});
+        }
+        if (cutCount_ < kMaxBlocks) {
+            cuts_[cutCount_++] = {space, count, len, site.line};
         }
         range.next += static_cast<uint32_t>(bytes);
         return range.next - static_cast<uint32_t>(bytes);
@@ -94,6 +121,8 @@ private:
 
     Range ranges_[kSpaceCount];
     BlockRecord records_[kMaxBlocks];
+    PastCut cuts_[kMaxBlocks] = {};
+    uint32_t cutCount_ = 0;
 };
 
 }  // namespace cubekit::detail::emu

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cubekit/ascendc/emulated/sync.hpp"
 #include "cubekit/ascendc/emulated/tensor.hpp"
 #include "cubekit/base/integer.hpp"
 
@@ -17,27 +18,30 @@ enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT };
 enum class MemDsbT { ALL, DDR, UB, SEQ };
 
-/// Emulated scalar accesses go straight to memory, so there is nothing to write back. A loop that cleans a line and
-/// reads it through a raw pointer is polling, and this call is where the core can sleep.
+/// Emulated scalar accesses go straight to memory, and the checker reports where the chip's cache would differ. A loop
+/// that cleans a line and reads it through a raw pointer is polling, and this call is where the core can sleep.
 template <class T, CacheLine kLines, DcciDst kDestination = DcciDst::CACHELINE_OUT>
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, CUBEKIT_CALLER) {
-    emu::WatchCacheLine(reinterpret_cast<uint64_t>(tensor.GetPhyAddr()), site);
+    if (kDestination != DcciDst::CACHELINE_UB) {
+        emu::CleanCache(reinterpret_cast<uint64_t>(tensor.GetPhyAddr()), kLines == CacheLine::ENTIRE_DATA_CACHE, site);
+    }
 }
 
 template <class T>
 T ReadGmByPassDCache(const T* address, CUBEKIT_CALLER) {
-    return emu::ScalarView<T>{emu::GlobalOperand(address), 0}.Load("ReadGmByPassDCache", site);
+    return emu::ScalarView<T>{emu::GlobalOperand(address), 0, true}.Load("ReadGmByPassDCache", site);
 }
 
 template <class T>
 void WriteGmByPassDCache(T* address, cubekit::detail::Same<T> value, CUBEKIT_CALLER) {
-    emu::ScalarView<T>{emu::GlobalOperand(address), 0}.Store("WriteGmByPassDCache", value, site);
+    emu::ScalarView<T>{emu::GlobalOperand(address), 0, true}.Store("WriteGmByPassDCache", value, site);
 }
 
-/// Emulated scalar accesses are complete when they return.
+/// The checker takes it to complete all of the scalar unit's accesses, whichever memory is named.
 template <MemDsbT kMemory>
 void DataSyncBarrier(CUBEKIT_CALLER) {
     emu::RequireArchitecture(true, site, "DataSyncBarrier");
+    emu::IssueBarrier(emu::Pipe::S, site);
 }
 
 // Hints, which change time on the chip and no value.

@@ -71,19 +71,19 @@ template <class T>
 struct ScalarView {
     static constexpr uint32_t kBits = kBitsOf<T>;
 
-    T Load(const char* name, Site site) const {
+    T Load(const char* name, Site site, bool usesValue = true) const {
         uint64_t word = 0;
-        Issue(ScalarAccess{name, At(), sizeof(T), &word, nullptr}, site);
+        Issue(ScalarAccess{name, At(), sizeof(T), &word, nullptr, bypassesCache, usesValue}, site);
         return FromWord<T>(kBits == 4 ? word >> index % 2 * 4 & 0xf : word);
     }
 
     void Store(const char* name, T value, Site site) const {
         uint64_t word = ToWord(value);
         if constexpr (kBits == 4) {
-            const uint64_t other = ToWord(ScalarView{base, index ^ 1}.Load(name, site));
+            const uint64_t other = ToWord(ScalarView{base, index ^ 1}.Load(name, site, false));
             word = index % 2 == 0 ? word | other << 4 : word << 4 | other;
         }
-        Issue(ScalarAccess{name, At(), sizeof(T), nullptr, &word}, site);
+        Issue(ScalarAccess{name, At(), sizeof(T), nullptr, &word, bypassesCache}, site);
     }
 
     /// What is done through the reference cannot be seen, so it counts as a load.
@@ -96,6 +96,7 @@ struct ScalarView {
 
     Operand base;
     uint64_t index;
+    bool bypassesCache = false;
 };
 
 /// A queue's record of one block. The user's tag is kept here, so that it survives EnQue and DeQue.

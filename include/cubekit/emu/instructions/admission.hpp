@@ -1,12 +1,38 @@
-// The checks that every instruction passes. They keep the host's memory safe, so they cannot be turned off.
+// The checks that every instruction passes. Those that keep the host's memory safe cannot be turned off.
 #pragma once
 
 #include <cstdint>
 
+#include "cubekit/base/integer.hpp"
 #include "cubekit/emu/machine/core.hpp"
 #include "cubekit/emu/machine/message.hpp"
 
 namespace cubekit::detail::emu {
+
+/// The rest of a tensor's last block is its own, since no other tensor can start there. In L0 the vendor's programs let
+/// padding spill over, and a clash with another tile there is a race anyway.
+inline void CheckExtent(const Core& core, const Description& instruction, const Access& access) {
+    const Operand& operand = access.operand;
+    const auto end = static_cast<uint64_t>(access.pattern.End());
+    if (operand.extent >= end || access.use == Use::Read ||
+        AlignUp(operand.address + operand.extent, kBlockBytes) >= operand.address + end) {
+        return;
+    }
+    constexpr const char* kFormat =
+        "{} writes {} at bytes {} to {} of {}, but that tensor ends at byte {}, so it overwrites what lies behind{}";
+    const std::initializer_list<Detail> details{
+        instruction.name,
+        access.role,
+        operand.address,
+        operand.address + end,
+        NameOf(operand.space),
+        operand.address + operand.extent,
+        instruction.unit == Unit::Cube ? "; size it in whole fractals, padding included" : ""};
+    if (operand.space == Space::Ub || operand.space == Space::L1) {
+        Fail(FindingKind::Bounds, instruction.site, kFormat, details);
+    }
+    core.Report(Severity::Warning, FindingKind::Bounds, instruction.site, FormatMessage(kFormat, details));
+}
 
 inline void AdmitAccess(Core& core, const Description& instruction, const Access& access) {
     const Operand& operand = access.operand;
@@ -51,6 +77,9 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
     if (operand.space != Space::Gm) {
         core.Memory().Reach(operand.space, static_cast<uint64_t>(end));
     }
+    if (core.checker != nullptr) {
+        CheckExtent(core, instruction, access);
+    }
 }
 
 /// False if the instruction is not for this core. In a mixed kernel both kinds of core may run the same lines, and
@@ -74,7 +103,10 @@ inline bool Admit(Core& core, const Description& instruction) {
     for (const Access& access : instruction.accesses) {
         AdmitAccess(core, instruction, access);
     }
-    return !instruction.accesses.empty() || instruction.sync.kind != Sync::Kind::None;
+    if (instruction.sync.kind != Sync::Kind::None) {
+        return !core.Launch().dropsSync || !core.Launch().dropsSync(core.state.identity, instruction);
+    }
+    return !instruction.accesses.empty();
 }
 
 }  // namespace cubekit::detail::emu

@@ -125,6 +125,7 @@ inline void Execute(const Fill& fill, Core& core) {
 inline void Describe(const ScalarAccess& access, const Core& /*core*/, Description& description) {
     description.name = access.name;
     description.pipe = Pipe::S;
+    description.bypassesCache = access.bypassesCache;
     description.unit = access.operand.space == Space::Gm   ? Unit::Any
                        : access.operand.space == Space::Ub ? Unit::Vector
                                                            : Unit::Cube;

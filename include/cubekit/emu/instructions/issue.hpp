@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "cubekit/emu/check/unwritten.hpp"
 #include "cubekit/emu/instructions/admission.hpp"
 #include "cubekit/emu/instructions/copy.hpp"
 #include "cubekit/emu/instructions/drain.hpp"
@@ -44,12 +45,15 @@ CUBEKIT_EMU_API void Warn(FindingKind kind, Site site, const char* message) {
     RunningCore().Report(Severity::Warning, kind, site, message);
 }
 
-CUBEKIT_EMU_API void WatchCacheLine(uint64_t address, Site site) {
-    constexpr uint64_t kLineBytes = 64;
+CUBEKIT_EMU_API void CleanCache(uint64_t address, bool isWholeCache, Site site) {
     Core& core = RunningCore();
+    if (core.checker != nullptr) {
+        core.checker->CleanCache(address, isWholeCache, site);
+    }
     const GlobalMemory::Range range = core.Launch().globalMemory.Find(address);
-    const uint64_t begin = address / kLineBytes * kLineBytes;
-    if (range.bytes != 0 && core.polls.IsSpinning(begin, std::min(kLineBytes, range.begin + range.bytes - begin))) {
+    const uint64_t begin = address / kCacheLineBytes * kCacheLineBytes;
+    if (range.bytes != 0 &&
+        core.polls.IsSpinning(begin, std::min(kCacheLineBytes, range.begin + range.bytes - begin))) {
         core.AwaitPolledChange(site);
     }
     static_cast<void>(core.Launch().globalStores.load(std::memory_order_acquire));
@@ -57,16 +61,12 @@ CUBEKIT_EMU_API void WatchCacheLine(uint64_t address, Site site) {
 
 CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand) {
     Core& core = RunningCore();
-    // Accesses through the pointer cannot be seen, so poison must not arrive after them.
-    core.Memory().Reach(operand.space, core.Memory().Capacity(operand.space));
+    core.Memory().Expose(operand.space);
     return core.Bytes(operand);
 }
 
-/// True if the core is found to be spinning on GM.
-template <class Effect>
-bool TakeEffect(Core& core, const Description& instruction, const Effect& effect) {
-    LaunchState& launch = core.Launch();
-    bool loadsGlobal = false;
+/// Notes the instruction's accesses to GM. True if the core is found to be spinning there.
+inline bool WatchGlobal(Core& core, const Description& instruction) {
     bool isSpinning = false;
     for (const Access& access : instruction.accesses) {
         if (access.operand.space != Space::Gm) {
@@ -74,23 +74,46 @@ bool TakeEffect(Core& core, const Description& instruction, const Effect& effect
         }
         const auto span = static_cast<uint64_t>(access.pattern.End());
         if (access.use != Use::Read) {
-            launch.globalStores.fetch_add(1, std::memory_order_acq_rel);
+            core.Launch().globalStores.fetch_add(1, std::memory_order_acq_rel);
         }
         if (access.use == Use::Read && span <= PollWatch::kMaxBytes && span == access.pattern.run) {
             isSpinning = core.polls.IsSpinning(access.operand.address, span);
         } else {
             core.polls.Reset();
         }
-        loadsGlobal = loadsGlobal || access.use != Use::Write;
     }
-    effect();
-    if (loadsGlobal) {
+    return isSpinning;
+}
+
+inline void Retire(Core& core, const Description& instruction) {
+    LaunchState& launch = core.Launch();
+    const auto loadsGlobal = [](const Access& a) { return a.operand.space == Space::Gm && a.use != Use::Write; };
+    if (std::any_of(instruction.accesses.begin(), instruction.accesses.end(), loadsGlobal)) {
         static_cast<void>(launch.globalStores.load(std::memory_order_acquire));
     }
     core.pipes.Retire(instruction);
+    if (core.checker != nullptr) {
+        core.checker->End(instruction);
+    }
     for (Reader* reader : launch.readers) {
         reader->Read(core.state.identity, instruction);
     }
+}
+
+/// True if the core is found to be spinning on GM.
+template <class Instruction>
+bool TakeEffect(const Instruction& instruction, Core& core, const Description& description) {
+    const bool isSpinning = WatchGlobal(core, description);
+    if (core.checker != nullptr) {
+        const CoreChecker::Hold hold = core.checker->Begin(description);
+        FollowUnwritten(instruction, core, description);
+        core.globalShift = hold.globalShift;
+        Execute(instruction, core);
+        core.globalShift = 0;
+    } else {
+        Execute(instruction, core);
+    }
+    Retire(core, description);
     return isSpinning;
 }
 
@@ -104,19 +127,23 @@ void Issue(const Instruction& instruction, Site site) {
     if (!Admit(core, description)) {
         return;
     }
-    if (description.pipe == Pipe::All) {
-        if (!core.pipes.IsIdle()) {
-            core.StopDeadlocked();
-        }
-    } else if (!core.pipes.CanStart(description)) {
-        const bool hasRoom = core.pipes.Enqueue({description, [instruction, &core] { Execute(instruction, core); }});
+    if (description.pipe == Pipe::All && !core.pipes.IsIdle()) {
+        core.StopDeadlocked();
+    }
+    const bool isDeferred = description.pipe != Pipe::All && !core.pipes.CanStart(description);
+    if (core.checker != nullptr) {
+        core.checker->Issue(description, isDeferred);
+    }
+    if (isDeferred) {
+        const bool hasRoom = core.pipes.Enqueue(
+            {description, [instruction, &core](const Description& queued) { TakeEffect(instruction, core, queued); }});
         if (!hasRoom || description.pipe == Pipe::S) {
             core.StopDeadlocked();
         }
         return;
     }
-    const bool isSpinning = TakeEffect(core, description, [&] { Execute(instruction, core); });
-    core.pipes.Drain([&](const Pipes::Queued& queued) { TakeEffect(core, queued.description, queued.effect); });
+    const bool isSpinning = TakeEffect(instruction, core, description);
+    core.pipes.Drain();
     if (isSpinning) {
         core.AwaitPolledChange(site);
     }

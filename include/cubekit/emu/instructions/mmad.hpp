@@ -67,6 +67,7 @@ inline void Describe(const Mmad& mmad, const Core& /*core*/, Description& descri
     description.unitFlag = mmad.unitFlag;
     description.unitAddress = mmad.c.address;
     description.unitPattern = c;
+    description.holdsBackPipe = shape.rowFractals * shape.columnFractals >= kSelfOrderingFractals;
     description.type = mmad.typeA;
     description.operations = uint64_t{shape.rowFractals} * shape.columnFractals * kFractalRows * kFractalRows *
                              shape.kBlocksA * BlockElements(mmad.typeA);

@@ -49,6 +49,7 @@ struct CoreState {
     Architecture architecture;
     uint64_t tilingKey = 0;
     uint8_t* systemWorkspace = nullptr;
+    bool isWorkspaceGiven = false;
     bool hasHardwareSync = false;
     uint64_t issued = 0;
     void* pipe = nullptr;  ///< The current TPipe.

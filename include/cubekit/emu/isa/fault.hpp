@@ -10,7 +10,7 @@
 namespace cubekit::testing {
 
 enum class FindingKind : uint8_t {
-    Bounds,       ///< An access leaves its buffer or its GM allocation.
+    Bounds,       ///< An access leaves its tensor, its buffer or its GM allocation.
     Capacity,     ///< Allocations exceed a buffer, or event ids run out.
     Alignment,    ///< An operand starts at an address that the unit cannot use.
     Parameter,    ///< A parameter is outside its range.
@@ -20,6 +20,9 @@ enum class FindingKind : uint8_t {
     Queue,        ///< A queue or buffer is used out of order.
     Launch,       ///< The launch itself is not valid.
     Assertion,    ///< The kernel stopped itself.
+    Race,         ///< Nothing orders two accesses to the same bytes.
+    Unpaired,     ///< Sets and waits do not match, although nothing hung in this run.
+    Unwritten,    ///< Data that nothing wrote reaches the host or the scalar unit.
 };
 
 }  // namespace cubekit::testing

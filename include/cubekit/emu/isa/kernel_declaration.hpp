@@ -13,6 +13,7 @@ inline constexpr uint8_t kUsesVector = 2;
 
 /// One translation unit.
 struct SourceFile {
+    bool hasAutoSync = true;
     uint8_t units = 0;  ///< Those whose instructions the file instantiates.
     /// Set by ASCENDC_TPL_SEL. False if no selection has that key; `type` is left alone if the selection names none.
     bool (*selectTemplate)(uint64_t key, KernelType& type, bool& hasType) = nullptr;

@@ -49,15 +49,20 @@ CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site);
 
 CUBEKIT_EMU_API Error CreateStream(void** stream);
 CUBEKIT_EMU_API Error DestroyStream(void* stream);
+CUBEKIT_EMU_API Error CheckStream(const char* call, void* stream);
 /// Returns and clears the stream's failure. Null is the default stream.
 CUBEKIT_EMU_API Error SynchronizeStream(void* stream);
 CUBEKIT_EMU_API Error SynchronizeDevice();
 
-CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes);
+/// The host may touch shared memory directly.
+CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes, bool isShared);
 CUBEKIT_EMU_API Error FreeGlobal(void* address);
 CUBEKIT_EMU_API bool IsGlobal(const void* address);
 /// Succeeds if the bytes lie within one allocation. `call` names the caller in the message.
 CUBEKIT_EMU_API Error CheckGlobalRange(const char* call, const void* address, uint64_t bytes);
+/// For the checker. An address outside GM is none of its business.
+CUBEKIT_EMU_API void NoteHostWrite(const void* address, uint64_t bytes);
+CUBEKIT_EMU_API void NoteHostRead(const void* address, uint64_t bytes, Site site);
 
 /// Null, after a message, if the environment's settings are not valid.
 CUBEKIT_EMU_API const Chip* CurrentChip();

@@ -56,10 +56,13 @@ struct ScalarAccess {
     uint32_t bytes;
     void* into;        ///< Null in a store.
     const void* from;  ///< Null in a load.
+    bool bypassesCache = false;
+    bool usesValue = true;  ///< False if the bytes are only loaded to be stored again.
 };
 
-/// Counts as a read of the cache line, if it is in GM, for recognising a core that polls.
-CUBEKIT_EMU_API void WatchCacheLine(uint64_t address, Site site);
+/// Writes back and drops one line of the scalar unit's cache, or all. It counts as a read of the line, for recognising
+/// a core that polls.
+CUBEKIT_EMU_API void CleanCache(uint64_t address, bool isWholeCache, Site site);
 
 /// The host address of a local buffer's byte, for kernels that use raw pointers.
 CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand);

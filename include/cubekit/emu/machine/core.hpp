@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "cubekit/emu/check/core_checker.hpp"
+#include "cubekit/emu/check/local_shadow.hpp"
 #include "cubekit/emu/isa/core_state.hpp"
 #include "cubekit/emu/machine/fiber.hpp"
 #include "cubekit/emu/machine/launch_state.hpp"
@@ -39,6 +41,14 @@ public:
             launch.request.type != KernelType::AivOnly && launch.request.type != KernelType::AicOnly;
         state.systemWorkspace = launch.request.workspace;
         storage_->memory.Reset(identity.kind, state.architecture.capacity);
+        state.isWorkspaceGiven = launch.isWorkspaceGiven;
+        if (launch.checker) {
+            checker = std::make_unique<CoreChecker>(*launch.checker, identity, [this](Site site) {
+                polls.Reset();
+                AwaitPolledChange(site);
+            });
+            shadow = std::make_unique<LocalShadow>(storage_->memory);
+        }
         storage_->fiber.Start(&Main);
     }
 
@@ -49,7 +59,7 @@ public:
     LocalMemory& Memory() const { return storage_->memory; }
 
     uint8_t* Bytes(const Operand& operand) const {
-        return operand.space == Space::Gm ? reinterpret_cast<uint8_t*>(operand.address)
+        return operand.space == Space::Gm ? reinterpret_cast<uint8_t*>(operand.address + globalShift)
                                           : Memory().Base(operand.space) + operand.address;
     }
 
@@ -139,7 +149,11 @@ public:
     CoreState state;
     Pipes pipes;
     PollWatch polls;
-    Description description;  ///< Of the instruction being issued.
+    Description description;   ///< Of the instruction being issued.
+    uint64_t globalShift = 0;  ///< While the checker puts other bytes in the place of GM.
+    // Null with the checks off.
+    std::unique_ptr<CoreChecker> checker;
+    std::unique_ptr<LocalShadow> shadow;
 
 private:
     static void Main() {
@@ -148,6 +162,9 @@ private:
         core.RunKernel();
         if (!core.pipes.IsIdle()) {
             core.StopDeadlocked();
+        }
+        if (core.checker != nullptr) {
+            core.checker->Finish();
         }
         core.Stop();
     }
@@ -178,9 +195,8 @@ private:
                    (head.pipe == Pipe::M ? "Fixpipe with unitFlag 3 clears" : "Mmad with unitFlag 3 sets");
         }
         const Pipes::EventCounts& counts = pipes.CountsOf(head.sync);
-        return std::string("deadlock: WaitFlag<HardEvent::") + NameOf(head.sync.from) + "_" + NameOf(head.sync.to) +
-               ">(" + std::to_string(head.sync.id) + ") never ends: this is wait " + std::to_string(counts.waits + 1) +
-               ", after " + std::to_string(counts.sets) + " sets";
+        return "deadlock: WaitFlag" + NameOfEvent(head.sync) + " never ends: this is wait " +
+               std::to_string(counts.waits + 1) + ", after " + std::to_string(counts.sets) + " sets";
     }
 
     LaunchState& launch_;

@@ -93,6 +93,8 @@ struct Description {
     UnitFlag unitFlag = UnitFlag::Off;
     uint64_t unitAddress = 0;
     Pattern unitPattern;
+    bool holdsBackPipe = false;  ///< The chip orders the pipe's next instruction after this one by itself.
+    bool bypassesCache = false;  ///< Of a scalar access to GM.
     /// The cost beyond moving the bytes: multiply-adds or vector lanes, on elements of `type`.
     uint64_t operations = 0;
     DataType type = DataType::None;
@@ -104,6 +106,8 @@ struct Description {
         accesses.clear();
         sync = {};
         unitFlag = UnitFlag::Off;
+        holdsBackPipe = false;
+        bypassesCache = false;
         operations = 0;
         type = DataType::None;
     }

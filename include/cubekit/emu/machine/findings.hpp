@@ -23,11 +23,14 @@ struct Finding {
     uint32_t line = 0;
     std::string core;  ///< The first core that met it, such as "AIC 3". Empty for a fault of the launch itself.
     std::string message;
+    std::string otherFile;  ///< The second line that is involved, such as the other access of a race. Empty if none.
+    uint32_t otherLine = 0;
 };
 
 constexpr const char* NameOf(FindingKind kind) {
     constexpr const char* kNames[] = {"bounds",     "capacity", "alignment", "parameter", "unsupported",
-                                      "wrong-core", "deadlock", "queue",     "launch",    "assertion"};
+                                      "wrong-core", "deadlock", "queue",     "launch",    "assertion",
+                                      "race",       "unpaired", "unwritten"};
     return kNames[static_cast<uint8_t>(kind)];
 }
 
@@ -38,6 +41,24 @@ inline std::string ToString(const Finding& finding) {
     const std::string where = finding.core.empty() ? "" : " (on " + finding.core + ")";
     return finding.file + ":" + std::to_string(finding.line) + ": " + NameOf(finding.severity) + ": " +
            finding.message + where + " [" + NameOf(finding.kind) + "]";
+}
+
+/// One JSON object, with a key for each field.
+inline std::string ToJson(const Finding& finding) {
+    const auto quoted = [](const std::string& text) {
+        std::string json = "\"";
+        for (const char c : text) {
+            const bool isPlain = c != '"' && c != '\\' && static_cast<unsigned char>(c) >= ' ';
+            json +=
+                isPlain ? std::string(1, c) : std::string("\\u00") + char('0' + c / 16) + "0123456789abcdef"[c % 16];
+        }
+        return json + '"';
+    };
+    return "{\"severity\":" + quoted(NameOf(finding.severity)) + ",\"kind\":" + quoted(NameOf(finding.kind)) +
+           ",\"file\":" + quoted(finding.file) + ",\"line\":" + std::to_string(finding.line) +
+           ",\"core\":" + quoted(finding.core) + ",\"message\":" + quoted(finding.message) +
+           ",\"other_file\":" + quoted(finding.otherFile) + ",\"other_line\":" + std::to_string(finding.otherLine) +
+           "}";
 }
 
 }  // namespace cubekit::testing
@@ -56,9 +77,11 @@ inline std::string NameOf(const CoreIdentity& core) {
 class FindingLog {
 public:
     /// `core` is null for a fault of the launch itself.
-    void Add(Severity severity, FindingKind kind, Site site, const CoreIdentity* core, std::string message) {
+    void Add(Severity severity, FindingKind kind, Site site, const CoreIdentity* core, std::string message,
+             Site other = {}) {
         const uint64_t rank = core == nullptr ? 0 : uint64_t{static_cast<uint8_t>(core->kind)} << 32 | core->Index();
-        Entry entry{{severity, kind, site.file, site.line, core == nullptr ? "" : NameOf(*core), std::move(message)},
+        Entry entry{{severity, kind, site.file, site.line, core == nullptr ? "" : NameOf(*core), std::move(message),
+                     other.file, other.line},
                     rank};
         const std::lock_guard<std::mutex> lock(mutex_);
         for (Entry& known : entries_) {

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <memory>
 
+#include "cubekit/emu/check/global_shadow.hpp"
 #include "cubekit/emu/machine/mapping.hpp"
 
 namespace cubekit::detail::emu {
@@ -17,20 +19,28 @@ public:
     struct Range {
         uint64_t begin = 0;
         uint64_t bytes = 0;  ///< 0: no allocation.
+        GlobalShadow* shadow = nullptr;
+        bool isShared = false;  ///< The host reads and writes it directly.
     };
 
     /// Null if the host has no room. The bytes are zero: programs that run on the chip rely on that.
-    void* Allocate(uint64_t bytes) {
+    void* Allocate(uint64_t bytes, bool isShared) {
         Mapping mapping(bytes + kSlackBytes);
         uint8_t* data = mapping.Data();
-        if (data != nullptr) {
-            std::memset(data + bytes, kPoisonByte, kSlackBytes);
-#ifdef MADV_HUGEPAGE
-            madvise(data, bytes, MADV_HUGEPAGE);  // Tiles touch a page per row.
-#endif
-            allocations_.emplace(reinterpret_cast<uint64_t>(data), std::move(mapping));
-            bytesInUse_ += bytes;
+        if (data == nullptr) {
+            return nullptr;
         }
+        std::memset(data + bytes, kPoisonByte, kSlackBytes);
+#ifdef MADV_HUGEPAGE
+        madvise(data, bytes, MADV_HUGEPAGE);  // Tiles touch a page per row.
+#endif
+        auto shadow = std::make_unique<GlobalShadow>(data, bytes);
+        if (isShared) {
+            shadow->Forget();
+        }
+        const Range range{reinterpret_cast<uint64_t>(data), bytes, shadow.get(), isShared};
+        allocations_.emplace(range.begin, Allocation{range, std::move(mapping), std::move(shadow)});
+        bytesInUse_ += bytes;
         return data;
     }
 
@@ -39,7 +49,7 @@ public:
         if (found == allocations_.end()) {
             return false;
         }
-        bytesInUse_ -= found->second.Bytes() - kSlackBytes;
+        bytesInUse_ -= found->second.range.bytes;
         allocations_.erase(found);
         return true;
     }
@@ -50,14 +60,27 @@ public:
         if (after == allocations_.begin()) {
             return {};
         }
-        const auto& [begin, mapping] = *--after;
-        return address - begin <= mapping.Bytes() - kSlackBytes ? Range{begin, mapping.Bytes() - kSlackBytes} : Range{};
+        const Range& range = (--after)->second.range;
+        return address - range.begin <= range.bytes ? range : Range{};
+    }
+
+    template <class Visit>
+    void ForEach(Visit&& visit) const {
+        for (const auto& [begin, allocation] : allocations_) {
+            visit(allocation.range);
+        }
     }
 
     uint64_t BytesInUse() const { return bytesInUse_; }
 
 private:
-    std::map<uint64_t, Mapping> allocations_;
+    struct Allocation {
+        Range range;
+        Mapping mapping;
+        std::unique_ptr<GlobalShadow> shadow;
+    };
+
+    std::map<uint64_t, Allocation> allocations_;
     uint64_t bytesInUse_ = 0;
 };
 

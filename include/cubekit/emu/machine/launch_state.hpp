@@ -4,9 +4,12 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
+#include <functional>
 #include <mutex>
+#include <optional>
 #include <vector>
 
+#include "cubekit/emu/check/launch_checker.hpp"
 #include "cubekit/emu/compute/dispatch.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
 #include "cubekit/emu/machine/cross_core_flags.hpp"
@@ -25,7 +28,13 @@ struct LaunchState {
           settings(machine),
           topology(launch.type, launch.blocks, *machine.chip),
           globalMemory(memory),
-          kernels(*FindKernels(machine.hostIsa)) {}
+          kernels(*FindKernels(machine.hostIsa)),
+          isWorkspaceGiven(launch.workspace != nullptr) {
+        if (machine.checks) {
+            const SourceFile* file = launch.kernel != nullptr ? launch.kernel->file : nullptr;
+            checker.emplace(topology, memory, findings, machine.autoSync && (file == nullptr || file->hasAutoSync));
+        }
+    }
 
     /// Call with `mutex` held, after a change that may let a sleeping core go on.
     void Signal() {
@@ -41,7 +50,11 @@ struct LaunchState {
     const GlobalMemory& globalMemory;
     const HostKernels& kernels;
     std::vector<Reader*> readers;
+    bool isWorkspaceGiven;
+    std::function<bool(const CoreIdentity&, const Description&)> dropsSync;  ///< Usually empty.
     FindingLog findings;
+    std::optional<LaunchChecker> checker;
+    ShadowNames<Origin> origins;
 
     std::mutex atomicsMutex;
     /// Written before each store to GM and read after each load, so that a core that sees another's flag in GM also

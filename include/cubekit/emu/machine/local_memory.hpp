@@ -14,7 +14,11 @@ namespace cubekit::detail::emu {
 
 class LocalMemory {
 public:
-    LocalMemory() : mapping_(kSpaceCount * kSlotBytes) {
+    static constexpr uint64_t kPageBytes = 4096;
+    /// The largest buffer of any chip, and a page so that buffers do not share cache sets.
+    static constexpr uint64_t kSlotBytes = Atlas310P::kValue.capacity.l1 + kPageBytes;
+
+    LocalMemory() : mapping_(kSlotBytes * kSpaceCount * 2) {
         if (mapping_.Data() == nullptr) {
             throw std::bad_alloc();
         }
@@ -35,32 +39,45 @@ public:
                                                   cube * chip.l0b / 4};
         std::copy_n(capacities, kSpaceCount, capacities_);
         std::fill_n(poisoned_, kSpaceCount, 0);
+        exposed_ = 0;
     }
 
     uint64_t Capacity(Space space) const { return capacities_[IndexOf(space)]; }
 
-    uint8_t* Base(Space space) const { return mapping_.Data() + IndexOf(space) * kSlotBytes; }
+    uint8_t* Values(Space space) const { return mapping_.Data() + IndexOf(space) * kSlotBytes; }
+    /// The checker's byte for each byte.
+    uint8_t* Shadow(Space space) const { return Values(space) + kSpaceCount * kSlotBytes; }
+
+    /// What instructions work on.
+    uint8_t* Base(Space space) const { return showsShadow_ ? Shadow(space) : Values(space); }
+    void ShowShadow(bool shows) { showsShadow_ = shows; }
+
+    /// The kernel takes a raw pointer. Accesses through it cannot be seen, so poison must not arrive after them.
+    void Expose(Space space) {
+        Reach(space, Capacity(space));
+        exposed_ |= 1U << IndexOf(space);
+    }
+
+    bool IsExposed(Space space) const { return (exposed_ >> IndexOf(space) & 1) != 0; }
 
     /// Poison is written on first use, so that a launch pays only for the bytes that it reaches.
     void Reach(Space space, uint64_t end) {
         uint64_t& poisoned = poisoned_[IndexOf(space)];
         if (end > poisoned) {
             const uint64_t next = (end + kPageBytes - 1) / kPageBytes * kPageBytes;
-            std::memset(Base(space) + poisoned, kPoisonByte, next - poisoned);
+            std::memset(Values(space) + poisoned, kPoisonByte, next - poisoned);
             poisoned = next;
         }
     }
 
 private:
-    static constexpr uint64_t kPageBytes = 4096;
-    /// The largest buffer of any chip, and a page so that buffers do not share cache sets.
-    static constexpr uint64_t kSlotBytes = Atlas310P::kValue.capacity.l1 + kPageBytes;
-
     static uint32_t IndexOf(Space space) { return static_cast<uint8_t>(space); }
 
     Mapping mapping_;
     uint64_t capacities_[kSpaceCount] = {};
     uint64_t poisoned_[kSpaceCount] = {};
+    uint32_t exposed_ = 0;
+    bool showsShadow_ = false;
 };
 
 }  // namespace cubekit::detail::emu

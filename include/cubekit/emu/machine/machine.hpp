@@ -1,11 +1,16 @@
 // The emulated device: its settings, memory and streams.
 #pragma once
 
+#include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "cubekit/emu/isa/runtime.hpp"
@@ -40,6 +45,22 @@ public:
         return *environment_;
     }
 
+    /// Hands findings to the test or tool that collects them, or else to standard error and to CUBEKIT_FINDINGS.
+    void Deliver(const FindingLog& log) {
+        const size_t known = json_.size();
+        for (Finding& finding : log.Sorted()) {
+            if (overrides != nullptr) {
+                overrides->findings.push_back(std::move(finding));
+            } else if (printed_.insert(ToString(finding)).second) {
+                fmt::print(stderr, "{}\n", ToString(finding));
+                json_ += (json_.empty() ? "" : ",\n") + ToJson(finding);
+            }
+        }
+        if (overrides == nullptr && (!std::exchange(hasSaved_, true) || json_.size() != known)) {
+            Save(std::getenv("CUBEKIT_FINDINGS"));
+        }
+    }
+
     std::mutex mutex;  ///< Guards all else. A launch holds it, so launches from several threads take turns.
     Settings defaults;
     Overrides* overrides = nullptr;
@@ -51,7 +72,17 @@ public:
     bool hasFailed = false;
 
 private:
+    void Save(const char* path) {
+        if (path != nullptr && *path != '\0' && !(std::ofstream(path) << '[' << json_ << "]\n" << std::flush)) {
+            fmt::print(stderr, "cubekit: error: CUBEKIT_FINDINGS: cannot write '{}'\n", path);
+            hasFailed = true;
+        }
+    }
+
     std::optional<Settings> environment_;
+    std::set<std::string> printed_;  ///< A launch in a loop speaks once.
+    std::string json_;
+    bool hasSaved_ = false;
 };
 
 }  // namespace cubekit::detail::emu

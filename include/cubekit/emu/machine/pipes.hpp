@@ -6,16 +6,30 @@
 #include <cstdint>
 #include <functional>
 #include <list>
+#include <string>
 
 #include "cubekit/emu/machine/description.hpp"
 
 namespace cubekit::detail::emu {
 
+inline constexpr uint32_t kEventCount = kPipeCount * kPipeCount * (kInternalEvent + 1);
+
+constexpr uint32_t IndexOf(const Sync& event) {
+    return (static_cast<uint8_t>(event.from) * kPipeCount + static_cast<uint8_t>(event.to)) * (kInternalEvent + 1) +
+           event.id;
+}
+
+/// What follows SetFlag or WaitFlag in the source.
+inline std::string NameOfEvent(const Sync& event) {
+    return std::string("<HardEvent::") + NameOf(event.from) + "_" + NameOf(event.to) + ">(" + std::to_string(event.id) +
+           ")";
+}
+
 class Pipes {
 public:
     struct Queued {
         Description description;
-        std::function<void()> effect;
+        std::function<void(const Description&)> takeEffect;
     };
 
     struct EventCounts {
@@ -49,14 +63,13 @@ public:
         return queue.size() <= kQueueSlots;
     }
 
-    /// Calls `run` on queued instructions for as long as one can start.
-    template <class Run>
-    void Drain(Run&& run) {
+    /// Runs queued instructions for as long as one can start.
+    void Drain() {
         for (bool moved = true; moved && queued_ != 0;) {
             moved = false;
             for (std::list<Queued>& queue : queues_) {
                 while (!queue.empty() && IsReady(queue.front().description)) {
-                    run(queue.front());
+                    queue.front().takeEffect(queue.front().description);
                     queue.pop_front();
                     --queued_;
                     moved = true;
@@ -74,11 +87,6 @@ private:
     static constexpr size_t kQueueSlots = 1024;
     static constexpr uint64_t kUnitBytes = 512;
     using Units = std::bitset<Atlas310P::kValue.capacity.l0c / kUnitBytes>;
-
-    static uint32_t IndexOf(const Sync& event) {
-        return (static_cast<uint8_t>(event.from) * kPipeCount + static_cast<uint8_t>(event.to)) * (kInternalEvent + 1) +
-               event.id;
-    }
 
     static Units UnitsOf(const Description& instruction) {
         Units units;
@@ -105,7 +113,7 @@ private:
 
     std::list<Queued> queues_[kPipeCount];
     size_t queued_ = 0;
-    EventCounts events_[kPipeCount * kPipeCount * (kInternalEvent + 1)] = {};
+    EventCounts events_[kEventCount] = {};
     Units unitFlags_;
 };
 

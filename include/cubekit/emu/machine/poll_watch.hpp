@@ -1,10 +1,21 @@
 // Recognises a core that spins on global memory, so that it can sleep until the memory changes.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
 namespace cubekit::detail::emu {
+
+/// FNV-1a of some GM. Another core may be writing these bytes; a torn value only counts as a change.
+__attribute__((no_sanitize("thread"))) inline uint64_t DigestOf(uint64_t address, uint64_t bytes) {
+    const auto* data = reinterpret_cast<const volatile uint8_t*>(address);
+    uint64_t digest = 0xcbf29ce484222325;
+    for (uint64_t i = 0; i < bytes; ++i) {
+        digest = (digest ^ data[i]) * 0x100000001b3;
+    }
+    return digest;
+}
 
 class PollWatch {
 public:
@@ -16,7 +27,7 @@ public:
         if (repeats_ >= patience_ && HasChanged()) {
             Reset();  // Or a change to a word that is no longer read would wake the core for ever.
         }
-        const uint64_t digest = Digest(address, bytes);
+        const uint64_t digest = DigestOf(address, bytes);
         for (Watch& watch : watches_) {
             if (watch.address == address && watch.bytes == bytes) {
                 if (watch.digest == digest) {
@@ -42,7 +53,7 @@ public:
 
     bool HasChanged() const {
         for (const Watch& watch : watches_) {
-            if (Digest(watch.address, watch.bytes) != watch.digest) {
+            if (DigestOf(watch.address, watch.bytes) != watch.digest) {
                 return true;
             }
         }
@@ -66,16 +77,6 @@ private:
         uint64_t bytes;
         uint64_t digest;
     };
-
-    /// FNV-1a. Another core may be writing these bytes; a torn value only wakes this one early.
-    __attribute__((no_sanitize("thread"))) static uint64_t Digest(uint64_t address, uint64_t bytes) {
-        const auto* data = reinterpret_cast<const volatile uint8_t*>(address);
-        uint64_t digest = 0xcbf29ce484222325;
-        for (uint64_t i = 0; i < bytes; ++i) {
-            digest = (digest ^ data[i]) * 0x100000001b3;
-        }
-        return digest;
-    }
 
     std::vector<Watch> watches_;
     uint64_t repeats_ = 0;

@@ -9,6 +9,7 @@
 #include <string>
 #include <utility>
 
+#include "cubekit/emu/check/unwritten.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
 #include "cubekit/emu/machine/kernel_types.hpp"
 #include "cubekit/emu/machine/machine.hpp"
@@ -78,7 +79,7 @@ CUBEKIT_EMU_API const Chip* CurrentChip() {
     return settings != nullptr ? settings->chip : nullptr;
 }
 
-CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes) {
+CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes, bool isShared) {
     const MachineLock machine;
     const Settings* settings = UsableSettings(*machine);
     if (settings == nullptr) {
@@ -91,7 +92,7 @@ CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes) {
             Error::OutOfMemory, "aclrtMalloc",
             fmt::format("{} bytes were asked for, and {} has {} left", bytes, settings->chip->name, left).c_str());
     }
-    *address = machine->memory.Allocate(bytes);
+    *address = machine->memory.Allocate(bytes, isShared);
     if (*address == nullptr) {
         return Refuse(Error::OutOfMemory, "aclrtMalloc",
                       fmt::format("the host has no room for {} bytes", bytes).c_str());
@@ -135,6 +136,11 @@ CUBEKIT_EMU_API Error DestroyStream(void* stream) {
     return stream != nullptr && MachineLock()->streams.erase(stream) == 1
                ? Error::None
                : Refuse(Error::InvalidParameter, "aclrtDestroyStream", "there is no such stream");
+}
+
+CUBEKIT_EMU_API Error CheckStream(const char* call, void* stream) {
+    return MachineLock()->streams.count(stream) == 1 ? Error::None
+                                                     : Refuse(Error::InvalidParameter, call, "there is no such stream");
 }
 
 CUBEKIT_EMU_API Error SynchronizeStream(void* stream) {
@@ -202,13 +208,7 @@ inline std::string LaunchObjection(const LaunchState& launch, const Machine& mac
 
 /// Hands findings to the user, and an error among them to the stream.
 inline Error Conclude(Machine& machine, const FindingLog& log, void* stream) {
-    for (Finding& finding : log.Sorted()) {
-        if (machine.overrides != nullptr) {
-            machine.overrides->findings.push_back(std::move(finding));
-        } else {
-            fmt::print(stderr, "{}\n", testing::ToString(finding));
-        }
-    }
+    machine.Deliver(log);
     if (!log.HasError()) {
         return Error::None;
     }
@@ -217,6 +217,42 @@ inline Error Conclude(Machine& machine, const FindingLog& log, void* stream) {
     }
     machine.hasFailed = machine.hasFailed || machine.overrides == nullptr;
     return Error::KernelFault;
+}
+
+CUBEKIT_EMU_API void NoteHostWrite(const void* address, uint64_t bytes) {
+    const auto begin = reinterpret_cast<uint64_t>(address);
+    const MachineLock machine;
+    if (const GlobalMemory::Range range = machine->memory.Find(begin); range.bytes != 0) {
+        range.shadow->MarkWritten(begin - range.begin, bytes);
+    }
+}
+
+CUBEKIT_EMU_API void NoteHostRead(const void* address, uint64_t bytes, Site site) {
+    const auto begin = reinterpret_cast<uint64_t>(address);
+    const MachineLock machine;
+    const GlobalMemory::Range range = machine->memory.Find(begin);
+    const Settings* settings = UsableSettings(*machine);
+    if (range.bytes != 0 && settings != nullptr && settings->checks) {
+        FindingLog log;
+        ReportReachingHost(range, begin - range.begin, bytes, &site, log);
+        machine->Deliver(log);
+    }
+}
+
+/// The host sees shared memory as soon as a launch ends. And what an unchecked launch wrote is not known.
+inline void ConcludeChecks(LaunchState& launch) {
+    if (launch.checker) {
+        launch.checker->Conclude();
+    }
+    const bool isKnown = launch.checker && !launch.findings.HasError();
+    launch.globalMemory.ForEach([&](const GlobalMemory::Range& range) {
+        if (isKnown && range.isShared && range.shadow->HasJunk()) {
+            ReportReachingHost(range, 0, range.bytes, nullptr, launch.findings);
+        }
+        if (!isKnown || range.isShared) {
+            range.shadow->Forget();
+        }
+    });
 }
 
 CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
@@ -240,16 +276,22 @@ CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
     if (machine->overrides != nullptr && machine->overrides->observer) {
         launch.readers.push_back(&observer.emplace(machine->overrides->observer));
     }
+    if (machine->overrides != nullptr && machine->overrides->dropsSync) {
+        launch.dropsSync = [&](const CoreIdentity& core, const Description& instruction) {
+            return machine->overrides->dropsSync(Observed(core, instruction));
+        };
+    }
     if (std::string objection = LaunchObjection(launch, *machine); !objection.empty()) {
         launch.findings.Add(Severity::Error, FindingKind::Launch, site, nullptr, std::move(objection));
     } else {
         if (request.workspace == nullptr) {
-            launch.request.workspace = static_cast<uint8_t*>(machine->memory.Allocate(kSystemWorkspaceBytes));
+            launch.request.workspace = static_cast<uint8_t*>(machine->memory.Allocate(kSystemWorkspaceBytes, true));
         }
         Scheduler(launch, machine->storage).Run();
         if (request.workspace == nullptr) {
             machine->memory.Free(launch.request.workspace);
         }
+        ConcludeChecks(launch);
     }
     return Conclude(*machine, launch.findings, request.stream);
 }

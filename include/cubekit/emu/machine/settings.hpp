@@ -25,6 +25,8 @@ struct Settings {
     HostIsa hostIsa = HostIsa::Best;
     /// Mmad also sums the padding along K. The reference says that the chip does not; a field report says it does.
     bool mmadReadsKPadding = false;
+    bool checks = true;    ///< False leaves only the checks that keep the host's memory safe.
+    bool autoSync = true;  ///< False judges every kernel as if built with --cce-auto-sync=off.
 };
 
 /// Throws std::invalid_argument, listing the chips, if there is none of that name.
@@ -80,6 +82,12 @@ inline Settings SettingsFromEnvironment(Settings settings) {
                                         std::to_string(Settings::kMaxThreads));
         }
         settings.threads = static_cast<uint32_t>(threads);
+    }
+    if (const std::string text = read("CUBEKIT_CHECK"); !text.empty()) {
+        if (text != "on" && text != "off") {
+            throw std::invalid_argument("CUBEKIT_CHECK is '" + text + "'; give on or off");
+        }
+        settings.checks = text == "on";
     }
     return settings;
 }

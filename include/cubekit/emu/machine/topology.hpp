@@ -1,6 +1,7 @@
 // The cores that a kernel type starts on a chip.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -67,7 +68,19 @@ public:
         return cores;
     }
 
+    /// A number for each core of the launch.
+    static uint32_t NumberOf(const CoreIdentity& core) {
+        return core.group * kMaxGroupCores + (core.kind == CoreKind::Vector ? 1 + core.subBlock : 0);
+    }
+
+    CoreIdentity CoreNumbered(uint32_t number) const {
+        const std::vector<CoreIdentity> cores = CoresOf(number / kMaxGroupCores);
+        return *std::find_if(cores.begin(), cores.end(), [&](const auto& core) { return NumberOf(core) == number; });
+    }
+
 private:
+    static constexpr uint32_t kMaxGroupCores = 3;
+
     bool IsCoupledType() const { return type_ == KernelType::AiCore || type_ == KernelType::MixVectorCore; }
 
     KernelType type_;

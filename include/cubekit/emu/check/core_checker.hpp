@@ -1,0 +1,281 @@
+// Judges each instruction of one core against all earlier ones, by what orders them and not by when they ran.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <utility>
+
+#include "cubekit/emu/check/global_view.hpp"
+#include "cubekit/emu/check/local_history.hpp"
+#include "cubekit/emu/check/sync_audit.hpp"
+#include "cubekit/emu/machine/poll_watch.hpp"
+
+namespace cubekit::detail::emu {
+
+class CoreChecker {
+public:
+    /// Holds a flag still while an instruction reads or writes it.
+    struct Hold {
+        std::unique_lock<std::mutex> lock;
+        uint64_t globalShift = 0;  ///< To add to the GM address that the instruction reads.
+    };
+
+    /// `letOthersRun` returns when no other core can go on.
+    CoreChecker(LaunchChecker& launch, const CoreIdentity& core, std::function<void(Site)> letOthersRun)
+        : launch_(launch),
+          core_(core),
+          hasAutoSync_(launch.hasAutoSync && core.kind != CoreKind::Cube),
+          letOthersRun_(std::move(letOthersRun)),
+          order_(launch.newsroom, Topology::NumberOf(core)),
+          global_(launch, order_),
+          audit_(launch.findings, core) {}
+
+    /// In program order.
+    void Issue(const Description& instruction, bool isDeferred) {
+        audit_.Issue(instruction, order_);
+        if (isDeferred) {
+            order_.Defer(instruction.pipe);
+        }
+    }
+
+    /// Just before the instruction takes effect.
+    Hold Begin(const Description& instruction) {
+        const Pipe pipe = instruction.pipe;
+        if (pipe == Pipe::All) {
+            order_.OrderAll();
+            return {};
+        }
+        order_.Start(pipe);
+        if (instruction.sync.kind != Sync::Kind::None) {
+            Synchronise(instruction);
+            return {};
+        }
+        if (hasAutoSync_ && pipe == Pipe::V) {
+            order_.Order(pipe, pipe);
+        }
+        if (instruction.unitFlag != UnitFlag::Off) {
+            order_.AwaitUnitFlags(pipe, UnitsOf(instruction));
+        }
+        return CheckAccesses(instruction);
+    }
+
+    /// Just after.
+    void End(const Description& instruction) {
+        if (instruction.sync.kind == Sync::Kind::WaitFlag) {
+            const FlagLedger::Rise rise = launch_.flags.Take(order_.Self(), instruction.sync.id);
+            order_.Import(Pipe::S, rise.news);
+            audit_.NoteWait(instruction, rise, order_.FinishNow());
+        }
+        if (instruction.unitFlag == UnitFlag::Flip) {
+            order_.FlipUnitFlags(instruction.pipe, UnitsOf(instruction));
+        }
+        if (instruction.holdsBackPipe) {
+            order_.Order(instruction.pipe, instruction.pipe);
+        }
+    }
+
+    void CleanCache(uint64_t address, bool isWholeCache, Site site) {
+        global_.ReceiveRawPolls(Pipe::S);
+        global_.Clean(address, isWholeCache, site);
+    }
+
+    /// When the kernel returns.
+    void Finish() const { audit_.ReportLeftovers(order_); }
+
+private:
+    static Footprint UnitsOf(const Description& instruction) {
+        return Footprint(Access{"", Use::Read, {Space::L0C, instruction.unitAddress}, instruction.unitPattern, 1});
+    }
+
+    void Synchronise(const Description& instruction) {
+        const Sync& sync = instruction.sync;
+        if (sync.kind == Sync::Kind::SetEvent) {
+            order_.SetEvent(sync, instruction.site);
+        } else if (sync.kind == Sync::Kind::WaitEvent) {
+            order_.WaitEvent(sync);
+        } else if (sync.kind == Sync::Kind::Barrier) {
+            order_.Order(sync.from, sync.from);
+        } else if (sync.kind == Sync::Kind::SetFlag) {
+            global_.ReceiveRawPolls(sync.from);
+            launch_.flags.Set(core_, sync, order_.Export(sync.from), instruction.site);
+        }
+    }
+
+    Record RecordOf(const Description& instruction, const Access& access) const {
+        return {Footprint(access), order_.Now(TrackOf(instruction.pipe)),
+                instruction.site,  instruction.name,
+                access.role,       access.use,
+                instruction.pipe,  instruction.unitFlag != UnitFlag::Off};
+    }
+
+    static uint64_t ProvenanceOf(const Description& instruction) {
+        const Access& source = instruction.accesses.front();
+        if ((instruction.pipe != Pipe::Mte1 && instruction.pipe != Pipe::Mte2) || source.use != Use::Read) {
+            return 0;
+        }
+        uint64_t digest = source.operand.address * 31 + source.pattern.run;
+        for (const Pattern::Level& level : source.pattern.levels) {
+            digest = (digest * 0x100000001b3 + level.count) * 0x100000001b3 + static_cast<uint64_t>(level.step);
+        }
+        return digest;
+    }
+
+    static bool IsHarmless(Space space, const Record& earlier, const Record& later) {
+        if (earlier.pipe != later.pipe) {
+            return space == Space::L0C && earlier.usesUnitFlag && later.usesUnitFlag;
+        }
+        return later.provenance != 0 && later.provenance == earlier.provenance && later.name == earlier.name &&
+               later.bytes.begin == earlier.bytes.begin && later.bytes.HasShapeOf(earlier.bytes);
+    }
+
+    /// All accesses are judged before any is remembered: an instruction does not race with itself.
+    Hold CheckAccesses(const Description& instruction) {
+        local_.clear();
+        inGlobal_.clear();
+        for (const Access& access : instruction.accesses) {
+            const Space space = access.operand.space;
+            if (space == Space::Gm) {
+                inGlobal_.push_back(RecordOf(instruction, access));
+            } else {
+                Record& record = local_.emplace_back(space, RecordOf(instruction, access)).second;
+                record.provenance = access.use == Use::Write ? ProvenanceOf(instruction) : 0;
+                history_.ForEachConflict(space, record, order_, [&](const Record& earlier, uint64_t byte) {
+                    if (!IsHarmless(space, earlier, record)) {
+                        Judge({Hazard::Unordered, record, earlier, space, byte});
+                    }
+                });
+            }
+        }
+        for (auto& [space, record] : local_) {
+            record.stamp = order_.Now(record.stamp.track);
+            history_.Add(space, record, order_);
+        }
+        return inGlobal_.empty() ? Hold{} : CheckGlobal(instruction);
+    }
+
+    /// Within a core the missing order is then supplied, as the device compiler would or as the author will, so that
+    /// one fault is one report.
+    void Judge(const Conflict& conflict) {
+        const Pipe first = conflict.earlier.pipe;
+        const Pipe then = conflict.later.pipe;
+        const bool isOneCore = conflict.earlier.stamp.core == order_.Self();
+        const auto isScalarPair = [](Pipe scalar, Pipe other) {
+            return scalar == Pipe::S && (other == Pipe::V || other == Pipe::Mte2 || other == Pipe::Mte3);
+        };
+        if (!isOneCore || !hasAutoSync_ || !(isScalarPair(first, then) || isScalarPair(then, first))) {
+            launch_.races.Add(conflict);
+        }
+        if (isOneCore) {
+            order_.Order(first, then);
+        }
+    }
+
+    Hold CheckGlobal(const Description& instruction) {
+        Record& first = inGlobal_.front();
+        const Pipe pipe = instruction.pipe;
+        const bool reads = first.use == Use::Read;
+        first.isCached = pipe == Pipe::S && !instruction.bypassesCache;
+        first.isBrief = inGlobal_.size() == 1 && first.bytes.rank == 1 && instruction.unit != Unit::Cube &&
+                        first.bytes.levels[0].count <= (reads ? PollWatch::kMaxBytes : Signal::kMaxBytes);
+        if (pipe == Pipe::S && reads) {
+            global_.NoteSeenLoad(first.bytes.begin);
+        }
+        if (instruction.bypassesCache && reads) {
+            launch_.races.NotePoll(instruction.site);
+        }
+        GlobalHistory& history = global_.HistoryAt(first.bytes.begin);
+        if (global_.MayPollRaw()) {
+            SettleRawPolls(history, first);
+        }
+        Hold hold{std::unique_lock<std::mutex>(history.mutex)};
+        const Clock* cachedSince = first.isCached ? global_.CachedSince(first.bytes.begin) : nullptr;
+        const GlobalView::Glimpse glimpse =
+            first.isBrief && reads ? global_.Probe(history, first) : GlobalView::Glimpse{};
+        hold.globalShift = glimpse.bytes != nullptr ? reinterpret_cast<uint64_t>(glimpse.bytes) - first.bytes.begin : 0;
+        for (const Record& access : inGlobal_) {
+            if (!glimpse.isInconclusive) {
+                FindGlobalConflicts(history, access, cachedSince);
+            }
+        }
+        for (Record& access : inGlobal_) {
+            access.stamp = pipe == Pipe::S && reads ? order_.FinishNow() : order_.Now(TrackOf(pipe));
+            global_.Remember(history, access);
+        }
+        if (!first.isBrief) {
+            hold.lock.unlock();
+        } else if (reads) {
+            global_.Receive(history, first.bytes, pipe, first.site);
+        } else {
+            global_.Send(history, first, true);
+        }
+        if (first.isCached) {
+            global_.Fetch(first.bytes.begin);
+        }
+        if (first.isCached && !reads) {
+            global_.StoreInCache(history, first);
+        }
+        global_.NoteAccess(first, cachedSince != nullptr);
+        return hold;
+    }
+
+    void FindGlobalConflicts(const GlobalHistory& history, const Record& access, const Clock* cachedSince) {
+        const auto report = [&](Hazard hazard, const Record& earlier, uint64_t byte) {
+            launch_.races.Add({hazard, access, earlier, Space::Gm, byte, history.begin});
+        };
+        const Clock& known = order_.Known(access.pipe);
+        history.ForEachConflict(access, known, [&](const Record& earlier, uint64_t byte) {
+            Judge({Hazard::Unordered, access, earlier, Space::Gm, byte, history.begin});
+        });
+        history.ForEachHiddenStore(access, [&](const Record& store, uint64_t byte) {
+            if (known.Covers(store.stamp, order_.Self())) {
+                report(Hazard::Uncleaned, store, byte);
+            }
+        });
+        if (cachedSince != nullptr && access.use == Use::Read) {
+            history.ForEachConflict(access, *cachedSince, [&](const Record& earlier, uint64_t byte) {
+                if (known.Covers(earlier.stamp, order_.Self())) {
+                    report(Hazard::Stale, earlier, byte);
+                }
+            });
+        }
+        if (access.isCached && access.use != Use::Read) {
+            Record line = access;
+            line.bytes = {GlobalView::LineOf(access.bytes.begin), kCacheLineBytes};
+            history.ForEachConflict(line, known, [&](const Record& earlier, uint64_t byte) {
+                if (earlier.isCached && earlier.use != Use::Read) {
+                    report(Hazard::SharedLine, earlier, GlobalView::LineOf(byte));
+                }
+            });
+        }
+    }
+
+    /// A raw store is seen before its writer has cleaned the line, and so before it has said what it knows.
+    void SettleRawPolls(GlobalHistory& history, const Record& access) {
+        global_.ReceiveRawPolls(access.pipe);
+        bool racesAnotherCore = false;
+        {
+            const std::lock_guard<std::mutex> lock(history.mutex);
+            history.ForEachConflict(access, order_.Known(access.pipe), [&](const Record& earlier, uint64_t /*byte*/) {
+                racesAnotherCore = racesAnotherCore || earlier.stamp.core != order_.Self();
+            });
+        }
+        if (racesAnotherCore && !(access.isBrief && access.use == Use::Read && launch_.races.IsPoll(access.site))) {
+            letOthersRun_(access.site);
+            global_.ReceiveRawPolls(access.pipe);
+        }
+    }
+
+    LaunchChecker& launch_;
+    CoreIdentity core_;
+    bool hasAutoSync_;
+    std::function<void(Site)> letOthersRun_;
+    CoreOrder order_;
+    LocalHistory history_;
+    GlobalView global_;
+    SyncAudit audit_;
+    std::vector<std::pair<Space, Record>> local_;  ///< The current instruction's accesses.
+    std::vector<Record> inGlobal_;
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,50 @@
+// What the checkers of one launch's cores share.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <mutex>
+
+#include "cubekit/emu/check/flag_ledger.hpp"
+#include "cubekit/emu/check/global_history.hpp"
+#include "cubekit/emu/check/race_log.hpp"
+#include "cubekit/emu/machine/global_memory.hpp"
+
+namespace cubekit::detail::emu {
+
+class LaunchChecker {
+public:
+    LaunchChecker(const Topology& topology, const GlobalMemory& globalMemory, FindingLog& log, bool isAutoSyncOn)
+        : memory(globalMemory),
+          findings(log),
+          hasAutoSync(isAutoSyncOn),
+          flags(newsroom, topology),
+          topology_(topology) {}
+
+    GlobalHistory& HistoryOf(uint64_t allocation) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return histories_.try_emplace(allocation, allocation).first->second;
+    }
+
+    /// Call when all cores have ended. What a stopped core leaves behind follows from its fault.
+    void Conclude() {
+        if (!findings.HasError()) {
+            flags.ReportLeftovers(findings);
+        }
+        races.Conclude(topology_, findings);
+    }
+
+    const GlobalMemory& memory;
+    FindingLog& findings;
+    const bool hasAutoSync;
+    Newsroom newsroom;
+    FlagLedger flags;
+    RaceLog races;
+
+private:
+    const Topology& topology_;
+    std::mutex mutex_;
+    std::map<uint64_t, GlobalHistory> histories_;
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,66 @@
+// The past accesses to one core's on-chip buffers.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cubekit/emu/check/core_order.hpp"
+#include "cubekit/emu/check/record.hpp"
+
+namespace cubekit::detail::emu {
+
+class LocalHistory {
+public:
+    /// Calls `visit(earlier, byte)` for each access that conflicts with `access` and is not ordered before it. `visit`
+    /// may add order. Lists are in the order of their epochs, so the search ends at the first record that is known.
+    template <class Visit>
+    void ForEachConflict(Space space, const Record& access, const CoreOrder& order, Visit&& visit) const {
+        const Epochs& known = order.Known(access.pipe).own;
+        for (const List& list : lists_[static_cast<uint8_t>(space)]) {
+            if ((!list.writes && access.use == Use::Read) || (list.pipe == Pipe::S && access.pipe == Pipe::S)) {
+                continue;
+            }
+            for (auto earlier = list.records.rbegin();
+                 earlier != list.records.rend() && earlier->stamp.epoch > known[TrackOf(list.pipe)]; ++earlier) {
+                if (const uint64_t byte = FirstCommonByte(earlier->bytes, access.bytes); byte != kNoByte) {
+                    visit(*earlier, byte);
+                }
+            }
+        }
+    }
+
+    void Add(Space space, const Record& access, const CoreOrder& order) {
+        List& list = ListFor(space, access);
+        list.records.push_back(access);
+        if (list.records.size() >= list.limit) {
+            DropRepeats(list.records);
+            if (list.records.size() > list.limit * 3 / 4) {
+                Condenser::Run(list.records, order.Marks());
+            }
+            list.limit = NextCondensing(list.records.size());
+        }
+    }
+
+private:
+    struct List {
+        Pipe pipe;
+        bool writes;
+        size_t limit;
+        std::vector<Record> records;
+    };
+
+    List& ListFor(Space space, const Record& access) {
+        const bool writes = access.use != Use::Read;
+        std::vector<List>& lists = lists_[static_cast<uint8_t>(space)];
+        for (List& list : lists) {
+            if (list.pipe == access.pipe && list.writes == writes) {
+                return list;
+            }
+        }
+        return lists.emplace_back(List{access.pipe, writes, NextCondensing(0), {}});
+    }
+
+    std::vector<List> lists_[kSpaceCount];
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,51 @@
+// Where unwritten data came from. A shadow byte is 0 for written data, and otherwise names an origin.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "cubekit/emu/isa/operand.hpp"
+
+namespace cubekit::detail::emu {
+
+/// The shadow of a byte that nothing has written, and nothing has read yet.
+inline constexpr uint8_t kUnwritten = 0xff;
+
+/// The instruction that first took unwritten bytes in.
+struct Origin {
+    bool operator==(const Origin& other) const {
+        return site.file == other.site.file && site.line == other.site.line && space == other.space;
+    }
+
+    Site site;
+    const char* name;
+    Space space;
+    bool isAtomic;
+};
+
+/// Numbers values from 1. Past 254 of them, the last stands for all further ones.
+template <class T>
+class ShadowNames {
+public:
+    uint8_t IdOf(const T& value) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        const auto index = static_cast<size_t>(std::find(values_.begin(), values_.end(), value) - values_.begin());
+        if (index == values_.size() && index < kUnwritten - 1) {
+            values_.push_back(value);
+        }
+        return static_cast<uint8_t>(std::min(index + 1, values_.size()));
+    }
+
+    T operator[](uint8_t id) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return values_[std::min<size_t>(id, values_.size()) - 1];
+    }
+
+private:
+    std::mutex mutex_;
+    std::vector<T> values_;
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,197 @@
+// Turns conflicts into findings: one per source line, the same whichever core met it first.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "cubekit/emu/check/record.hpp"
+#include "cubekit/emu/machine/findings.hpp"
+#include "cubekit/emu/machine/message.hpp"
+#include "cubekit/emu/machine/topology.hpp"
+
+namespace cubekit::detail::emu {
+
+enum class Hazard : uint8_t {
+    Unordered,
+    Uncleaned,   ///< The earlier access is a scalar store that is still in its core's cache.
+    Stale,       ///< The later access is a scalar load from a line that was cached before the earlier access.
+    SharedLine,  ///< Scalar stores of two cores to different bytes of one cache line.
+};
+
+struct Conflict {
+    Hazard hazard;
+    Record later;
+    Record earlier;
+    Space space;
+    uint64_t byte;
+    uint64_t base = 0;  ///< Of the allocation, in GM.
+};
+
+using SiteKey = std::pair<std::string_view, uint32_t>;
+
+inline SiteKey KeyOf(Site site) { return {site.file, site.line}; }
+
+class RaceLog {
+public:
+    void Add(Conflict conflict) {
+        // Between cores, which access came first is chance. The read is blamed, or else the later line.
+        const auto rank = [](const Record& r) { return std::tuple(r.use == Use::Read, KeyOf(r.site), r.stamp.core); };
+        const bool isSymmetric = conflict.hazard == Hazard::Unordered || conflict.hazard == Hazard::SharedLine;
+        if (isSymmetric && conflict.later.stamp.core != conflict.earlier.stamp.core &&
+            rank(conflict.later) < rank(conflict.earlier)) {
+            std::swap(conflict.later, conflict.earlier);
+        }
+        const bool mayBePoll = conflict.later.use == Use::Read && conflict.later.isBrief &&
+                               conflict.later.stamp.core != conflict.earlier.stamp.core &&
+                               conflict.hazard != Hazard::Stale;
+        const std::lock_guard<std::mutex> lock(mutex_);
+        const auto [at, isNew] = conflicts_.try_emplace({KeyOf(conflict.later.site), mayBePoll}, conflict);
+        if (!isNew && RankOf(conflict) < RankOf(at->second)) {
+            at->second = conflict;
+        }
+    }
+
+    /// The line reads a flag again until it changes, so it is meant to meet other cores' writes.
+    void NotePoll(Site site) { Insert(polls_, site); }
+    void NoteCleaned(Site store) { Insert(cleanedStores_, store); }
+
+    bool IsPoll(Site site) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return polls_.count(KeyOf(site)) != 0;
+    }
+
+    /// A read, perhaps a poll, has taken another core's word from a write that has a flaw as a flag.
+    void NoteDoubtfulFlag(Site write, Site read, Pipe pipe, bool isCached) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        doubtfulFlags_.try_emplace({KeyOf(write), KeyOf(read)}, DoubtfulFlag{write, read, pipe, isCached});
+    }
+
+    /// Call when all cores have ended: only then is it known which lines poll.
+    void Conclude(const Topology& topology, FindingLog& findings) const {
+        for (const auto& [key, conflict] : conflicts_) {
+            if (!key.second || polls_.count(key.first) == 0) {
+                const CoreIdentity core = topology.CoreNumbered(conflict.later.stamp.core);
+                findings.Add(SeverityOf(conflict), FindingKind::Race, conflict.later.site, &core,
+                             Describe(conflict, topology), conflict.earlier.site);
+            }
+        }
+        for (const auto& [key, flag] : doubtfulFlags_) {
+            if (polls_.count(key.second) != 0 && (!flag.isCached || cleanedStores_.count(key.first) == 0)) {
+                findings.Add(Severity::Warning, FindingKind::Race, flag.write, nullptr, Describe(flag), flag.read);
+            }
+        }
+    }
+
+private:
+    struct DoubtfulFlag {
+        Site write;
+        Site read;
+        Pipe pipe;
+        bool isCached;
+    };
+
+    void Insert(std::set<SiteKey>& sites, Site site) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        sites.insert(KeyOf(site));
+    }
+
+    static std::tuple<bool, Hazard, uint32_t, uint32_t, SiteKey, uint64_t, std::string_view, std::string_view> RankOf(
+        const Conflict& c) {
+        return {SeverityOf(c) == Severity::Warning,
+                c.hazard,
+                c.later.stamp.core,
+                c.earlier.stamp.core,
+                KeyOf(c.earlier.site),
+                c.byte - c.base,
+                c.later.role,
+                c.earlier.role};
+    }
+
+    /// The reference puts a barrier between loading the Fixpipe buffer and using it, and the vendor's programs do not.
+    static Severity SeverityOf(const Conflict& conflict) {
+        return conflict.hazard == Hazard::SharedLine || conflict.space == Space::FixpipeBuffer ? Severity::Warning
+                                                                                               : Severity::Error;
+    }
+
+    /// Whether HardEvent has that pair.
+    static bool HasEvent(Pipe from, Pipe to) {
+        const auto isCubeOnly = [](Pipe pipe) { return pipe == Pipe::M || pipe == Pipe::Mte1 || pipe == Pipe::Fix; };
+        return from == Pipe::S      ? !isCubeOnly(to)
+               : from == Pipe::Mte3 ? to != Pipe::M && to != Pipe::Fix
+                                    : !(from == Pipe::M && to == Pipe::Mte3) && !(from == Pipe::Mte1 && to == Pipe::S);
+    }
+
+    static std::string Remedy(const Conflict& conflict) {
+        const Pipe from = conflict.earlier.pipe;
+        const Pipe to = conflict.later.pipe;
+        if (conflict.earlier.stamp.core != conflict.later.stamp.core) {
+            return conflict.later.use == Use::Read
+                       ? "order the two cores with CrossCoreSetFlag and CrossCoreWaitFlag, or with SyncAll"
+                       : "give each core its own bytes, use an atomic mode, or order the two cores";
+        }
+        return from != to && HasEvent(from, to)
+                   ? fmt::format("add SetFlag/WaitFlag<HardEvent::{}_{}> between these", NameOf(from), NameOf(to))
+                   : fmt::format("add PipeBarrier<PIPE_{}> between these", NameOf(from == to ? to : Pipe::All));
+    }
+
+    static std::string Describe(const Conflict& conflict, const Topology& topology) {
+        const Record& later = conflict.later;
+        const Record& earlier = conflict.earlier;
+        const bool isOneCore = later.stamp.core == earlier.stamp.core;
+        // A record in GM may have grown by joining others, and how far depends on the schedule.
+        const std::string place =
+            conflict.space == Space::Gm
+                ? fmt::format("byte {} of its GM allocation", conflict.byte - conflict.base)
+                : fmt::format("{} bytes {} to {}", NameOf(conflict.space), conflict.byte,
+                              std::min(later.bytes.end, std::max(earlier.bytes.end, conflict.byte + 1)));
+        const std::string access =
+            fmt::format("{} {} {} (pipe {}, {})", later.name, later.use == Use::Read ? "reads" : "writes", later.role,
+                        NameOf(later.pipe), place);
+        const std::string other = fmt::format(
+            "{} at {}:{} (pipe {}{})", earlier.name, earlier.site.file, earlier.site.line, NameOf(earlier.pipe),
+            isOneCore ? "" : " of " + NameOf(topology.CoreNumbered(earlier.stamp.core)));
+        switch (conflict.hazard) {
+            case Hazard::Uncleaned:
+                return fmt::format(
+                    "{}, but the value from {} may still be in that core's data cache; add "
+                    "DataCacheCleanAndInvalid after the store",
+                    access, other);
+            case Hazard::Stale:
+                return fmt::format(
+                    "{} from a line that this core cached before {} wrote it; add "
+                    "DataCacheCleanAndInvalid before the load",
+                    access, other);
+            case Hazard::SharedLine:
+                return fmt::format(
+                    "{} in the same 64-byte cache line as {}, so either core may undo the other's "
+                    "store; give each core a line of its own",
+                    access, other);
+            default:
+                return fmt::format("{}, which {} may {} be {}; {}", access, other, isOneCore ? "still" : "also",
+                                   earlier.use == Use::Read ? "reading" : "writing", Remedy(conflict));
+        }
+    }
+
+    static std::string Describe(const DoubtfulFlag& flag) {
+        const std::string start = fmt::format("this flag, which is polled at {}:{},", flag.read.file, flag.read.line);
+        if (flag.isCached) {
+            return start + " may stay in the data cache; add DataCacheCleanAndInvalid after it";
+        }
+        return fmt::format("{} may arrive before the pipe's earlier writes; add {} before it", start,
+                           flag.pipe == Pipe::S ? "DataSyncBarrier" : "PipeBarrier<PIPE_MTE3>");
+    }
+
+    std::mutex mutex_;
+    std::map<std::pair<SiteKey, bool>, Conflict> conflicts_;  ///< By line, and whether a poll would excuse it.
+    std::set<SiteKey> polls_;
+    std::set<SiteKey> cleanedStores_;
+    std::map<std::pair<SiteKey, SiteKey>, DoubtfulFlag> doubtfulFlags_;
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,148 @@
+// A past access, and how a list of them is kept short without losing a byte or an ordering.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+#include "cubekit/emu/check/clock.hpp"
+#include "cubekit/emu/check/footprint.hpp"
+
+namespace cubekit::detail::emu {
+
+struct Record {
+    /// All but the bytes and the epoch.
+    auto Source() const { return std::tie(site.line, site.file, name, role, stamp.track, use, isBrief, isCached); }
+
+    Footprint bytes;
+    Stamp stamp;
+    Site site;
+    const char* name;
+    const char* role;
+    Use use;
+    Pipe pipe;
+    bool usesUnitFlag = false;
+    bool isBrief = false;   ///< Small enough to be a flag in GM.
+    bool isCached = false;  ///< Through the scalar unit's cache.
+    /// Of a load into an on-chip buffer, a digest of where it read; otherwise 0. The same load twice is harmless.
+    uint64_t provenance = 0;
+};
+
+/// Drops each record that a later one repeats. That is enough for a loop over the same buffers, and is cheap.
+inline void DropRepeats(std::vector<Record>& records) {
+    constexpr uint32_t kSlotBits = 10;
+    const Record* latest[1U << kSlotBits] = {};
+    auto kept = records.end();
+    for (auto record = records.rbegin(); record != records.rend(); ++record) {
+        const uint64_t hash = (record->bytes.begin * 31 + record->bytes.end + record->site.line) * 0x9e3779b97f4a7c15;
+        const Record*& slot = latest[hash >> (64 - kSlotBits)];
+        if (slot == nullptr || slot->bytes.begin != record->bytes.begin || !slot->bytes.HasShapeOf(record->bytes) ||
+            slot->Source() != record->Source()) {
+            slot = &(*--kept = *record);
+        }
+    }
+    records.erase(records.begin(), kept);
+}
+
+/// Joins the records of one core that come from the same line and that no clock can tell apart.
+class Condenser {
+public:
+    /// Leaves the records in the order of their epochs. `marks` must hold the core's current epochs too.
+    static void Run(std::vector<Record>& records, const EpochMarks& marks) {
+        std::vector<uint64_t> ofTrack[kTrackCount];
+        for (Record& record : records) {
+            std::vector<uint64_t>& known = ofTrack[record.stamp.track];
+            if (known.empty()) {
+                known = marks.Of(record.stamp.track);
+            }
+            record.stamp.epoch = *std::lower_bound(known.begin(), known.end(), record.stamp.epoch);
+        }
+        for (size_t before = records.size() + 1; records.size() < before;) {
+            before = records.size();
+            for (uint32_t level = 0; level < Footprint::kMaxRank; ++level) {
+                JoinAlong(level, records);
+            }
+            if (records.size() == before) {
+                JoinProgressions(records);
+            }
+        }
+        std::sort(records.begin(), records.end(),
+                  [](const Record& a, const Record& b) { return a.stamp.epoch < b.stamp.epoch; });
+    }
+
+private:
+    /// Records with equal keys differ only in where they start along `level` and in how far they go. A level past the
+    /// last compares whole shapes.
+    static auto KeyOf(const Record& record, uint32_t level) {
+        std::array<Footprint::Level, Footprint::kMaxRank> levels;
+        std::copy_n(record.bytes.levels, levels.size(), levels.begin());
+        uint64_t phase = 0;
+        if (level < levels.size() && level < record.bytes.rank) {
+            levels[level].count = 0;
+            phase = record.bytes.begin % levels[level].step;
+        }
+        return std::make_tuple(record.stamp.epoch, record.Source(), levels, phase);
+    }
+
+    static void Sort(uint32_t level, std::vector<Record>& records) {
+        std::sort(records.begin(), records.end(), [level](const Record& a, const Record& b) {
+            return std::make_pair(KeyOf(a, level), a.bytes.begin) < std::make_pair(KeyOf(b, level), b.bytes.begin);
+        });
+    }
+
+    static void JoinAlong(uint32_t level, std::vector<Record>& records) {
+        if (std::none_of(records.begin(), records.end(), [level](const Record& r) { return level < r.bytes.rank; })) {
+            return;
+        }
+        Sort(level, records);
+        size_t kept = 0;
+        for (size_t next = 0; next < records.size(); ++kept) {
+            Record joined = records[next++];
+            Footprint::Level& along = joined.bytes.levels[level];
+            for (; level < joined.bytes.rank && next < records.size(); ++next) {
+                const Footprint& other = records[next].bytes;
+                const uint64_t start = (other.begin - joined.bytes.begin) / along.step;
+                if (start > along.count || KeyOf(joined, level) != KeyOf(records[next], level)) {
+                    break;
+                }
+                along.count = std::max(along.count, start + other.levels[level].count);
+            }
+            joined.bytes.Simplify();
+            records[kept] = joined;
+        }
+        records.resize(kept);
+    }
+
+    /// Equal shapes at equal distances become one more level. Two or three may be chance, and would spoil later joins.
+    static void JoinProgressions(std::vector<Record>& records) {
+        constexpr size_t kShortest = 4;
+        constexpr uint32_t kWhole = Footprint::kMaxRank;
+        Sort(kWhole, records);
+        size_t kept = 0;
+        for (size_t first = 0; first < records.size(); ++kept) {
+            Record joined = records[first];
+            Footprint& bytes = joined.bytes;
+            const uint64_t step = first + 1 < records.size() ? records[first + 1].bytes.begin - bytes.begin : 0;
+            size_t count = 1;
+            while (first + count < records.size() && records[first + count].bytes.begin == bytes.begin + count * step &&
+                   KeyOf(records[first + count], kWhole) == KeyOf(joined, kWhole)) {
+                ++count;
+            }
+            if (count >= kShortest && bytes.rank < Footprint::kMaxRank) {
+                bytes.levels[bytes.rank++] = {count, step};
+                bytes.Simplify();
+            } else {
+                count = 1;
+            }
+            first += count;
+            records[kept] = joined;
+        }
+        records.resize(kept);
+    }
+};
+
+/// The size at which a list that was just condensed to `size` is condensed again.
+constexpr size_t NextCondensing(size_t size) { return 2 * size + 128; }
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,77 @@
+// Events and cross-core counters that would hang or fault the chip, although they did not in this run.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string>
+
+#include "cubekit/emu/check/core_order.hpp"
+#include "cubekit/emu/check/launch_checker.hpp"
+#include "cubekit/emu/machine/pipes.hpp"
+
+namespace cubekit::detail::emu {
+
+class SyncAudit {
+public:
+    SyncAudit(FindingLog& findings, const CoreIdentity& core) : findings_(findings), core_(core) {}
+
+    /// In program order. The vendor's queues set an id again as soon as its wait is issued, so that must be legal.
+    void Issue(const Description& instruction, const CoreOrder& order) {
+        const Sync& sync = instruction.sync;
+        if (sync.kind == Sync::Kind::WaitEvent) {
+            --balances_[IndexOf(sync)];
+        } else if (sync.kind == Sync::Kind::SetEvent && ++balances_[IndexOf(sync)] > 1 && !hasDoubled_) {
+            hasDoubled_ = true;
+            Site first = instruction.site;
+            for (const CoreOrder::Event& event : order.PendingEvents()) {
+                first = IndexOf(event.sync) == IndexOf(sync) ? event.site : first;
+            }
+            findings_.Add(Severity::Error, FindingKind::Unpaired, instruction.site, &core_,
+                          fmt::format("SetFlag{} repeats the one at {}:{} with no WaitFlag between them; an event is "
+                                      "one bit, so the chip may hang: wait first, or use another id",
+                                      NameOfEvent(sync), first.file, first.line),
+                          first);
+        }
+    }
+
+    /// A counter holds 15 at most, so each rise must be ordered after the wait that came 15 before its own.
+    void NoteWait(const Description& wait, const FlagLedger::Rise& rise, const Stamp& stamp) {
+        constexpr size_t kCounterLimit = 15;
+        std::deque<Stamp>& waits = waits_[wait.sync.id];
+        waits.push_back(stamp);
+        if (waits.size() <= kCounterLimit) {
+            return;
+        }
+        if (!rise.news->Covers(waits.front())) {
+            findings_.Add(Severity::Error, FindingKind::Unpaired, rise.site, &core_,
+                          fmt::format("cross-core flag {} can be set here 16 times before the CrossCoreWaitFlag at "
+                                      "{}:{} takes one, and its counter holds only 15; let the waiting core answer "
+                                      "with another flag, and wait for that",
+                                      wait.sync.id, wait.site.file, wait.site.line),
+                          wait.site);
+        }
+        waits.pop_front();
+    }
+
+    /// Call when the kernel returns.
+    void ReportLeftovers(const CoreOrder& order) const {
+        for (const CoreOrder::Event& event : order.PendingEvents()) {
+            if (!hasDoubled_) {
+                findings_.Add(Severity::Error, FindingKind::Unpaired, event.site, &core_,
+                              fmt::format("SetFlag{} is never waited for; it stays set for the core's next kernel, so "
+                                          "add a WaitFlag before this one ends",
+                                          NameOfEvent(event.sync)));
+            }
+        }
+    }
+
+private:
+    FindingLog& findings_;
+    CoreIdentity core_;
+    int32_t balances_[kEventCount] = {};
+    bool hasDoubled_ = false;
+    std::map<uint32_t, std::deque<Stamp>> waits_;  ///< The latest, by flag.
+};
+
+}  // namespace cubekit::detail::emu
