@@ -2,9 +2,12 @@
 #pragma once
 
 #include "cubekit/config/get_mm_config.hpp"
+#include "cubekit/config/presets.hpp"
 #include "cubekit/host/device.hpp"
 #include "cubekit/host/format.hpp"
 #include "cubekit/host/gemm.hpp"
 #include "cubekit/host/launch.hpp"
 #include "cubekit/kernel/basic_matmul.hpp"
+#include "cubekit/kernel/matmul.hpp"
+#include "cubekit/tiler/cube_tiler.hpp"
 #include "cubekit/tiler/tiler.hpp"

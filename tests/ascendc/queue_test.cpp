@@ -12,8 +12,8 @@ void CheckQueueEvents(KernelType type, TPosition storage, HardEvent filled, Hard
         TPipe pipe;
         Queue queue;
         pipe.InitBuffer(queue, 1, 512);
-        const int filledId = pipe.FetchEventID(filled);
-        const int freedId = pipe.FetchEventID(freed);
+        const TEventID filledId = pipe.FetchEventID(filled);
+        const TEventID freedId = pipe.FetchEventID(freed);
         const auto held = [&] {
             return std::pair(pipe.FetchEventID(filled) - filledId, pipe.FetchEventID(freed) - freedId);
         };

@@ -95,8 +95,8 @@ TEST(VectorCast, DequantFillsHalfOfEachBlock) {
     InUb([](UbArena& ub) {
         const auto d = ub.Out<int8_t>(64);
         const auto x = ub.In<int16_t>(Ramp(32));
-        const Numbers lower =
-            Series(64, [](uint32_t i) { return i % 32 < 16 ? std::min(5.0 * (i - i / 32 * 16) - 7, 127.0) : kKept; });
+        const Numbers lower = Series(
+            64, [](uint32_t i) { return i % 32 < 16 ? std::min(5.0 * (i - (i & ~31U) * 0.5) - 7, 127.0) : kKept; });
         SetDeqScale(5.0F, -7, true);
         CastDequant<int8_t, int16_t, false, false>(d, x, 32);
         EXPECT_EQ(Take(d), lower);
@@ -112,7 +112,7 @@ TEST(VectorCast, DequantFillsHalfOfEachBlock) {
         }
         SetDeqScale(ub.Out<uint64_t>(16), VdeqInfo(scales, offsets, signs));
         Fence();
-        const Numbers upper = Series(64, [](uint32_t i) { return i % 32 < 16 ? kKept : i / 32 * 32 + i % 16 * 3; });
+        const Numbers upper = Series(64, [](uint32_t i) { return i % 32 < 16 ? kKept : (i & ~31U) + i % 16 * 3; });
         CastDeq(d, x, 32);
         EXPECT_EQ(Take(d), upper);
         CastDequant(d, x, 32, 1, {});

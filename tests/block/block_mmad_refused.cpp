@@ -15,7 +15,7 @@ constexpr MatmulConfig kFits = Base(128, 256, 64);
 static_assert(kKernelBytes<kFits> != 0);
 
 // The builder itself does not know the types or the chip, so it accepts this.
-constexpr MatmulConfig kLarge = Base(256, 256, 64);
+[[maybe_unused]] constexpr MatmulConfig kLarge = Base(256, 256, 64);
 
 #ifdef CASE_L0C  // error: L0CCapacity.*262144, 131072.*does not fit L0C
 static_assert(kKernelBytes<kLarge> != 0);

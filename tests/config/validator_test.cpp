@@ -108,8 +108,7 @@ TEST(Validator, HoldsAPlanToItsConfig) {
 }
 
 TEST(Validator, RefusesByNameASwitchThatWouldHaveNoEffect) {
-    MatmulConfig config = CFG_MDL;
-    config.enableKdimReorderLoad = true;
+    MatmulConfig config = CFG_NORM.WithKReorder();
     EXPECT_THAT(VerdictOn([](Problem&, Tiling&) {}, config), ::testing::StartsWith("enableKdimReorderLoad: "));
     config = CFG_MDL;
     config.enableL1CacheUB = true;

@@ -26,7 +26,7 @@ TEST(CcRewriter, FindsTheWholeNameOfTheKernel) {
     for (const std::string name :
          {"k", "::k", "a::b::k", "k<A<B<int>>, (2 > 1)>", "::a::Outer<T>::template k<U>", "(*pointer)"}) {
         for (const std::string before : {"", "if (a > b)", "else", "return", "case 1:", "c = '\"'; n = 1'000;"}) {
-            EXPECT_THAT(Rewritten(before + " " + name + "<<<n >> 1, nullptr, s>>>(x);"),
+            EXPECT_THAT(Rewritten((before + " ").append(name).append("<<<n >> 1, nullptr, s>>>(x);")),
                         ::testing::AllOf(StartsWith(before + "  ::cubekit::detail::emu::LaunchChevrons(2201, "),
                                          HasSubstr("{ " + name + "(cubekitArguments...); }"),
                                          ::testing::EndsWith("Chevrons(n >> 1, nullptr, s))(x);")));

@@ -36,8 +36,8 @@ testing::Settings SettingsFor(const Options& options) {
 /// The multiply-adds that the cube cores will report, each task being padded to whole fractals.
 double PaddedOperations(const Plan& plan) {
     const auto padded = [](uint64_t extent, uint64_t task) {
-        return static_cast<double>(extent / task *
-                                       detail::AlignUp(task, kFractalRows) +  // NOLINT(bugprone-integer-division)
+        const uint64_t wholeTasks = extent / task;
+        return static_cast<double>(wholeTasks * detail::AlignUp(task, kFractalRows) +
                                    detail::AlignUp(extent % task, kFractalRows));
     };
     const GemmCoord shape = plan.problem.shape;

@@ -5,9 +5,12 @@
 #if defined(__CCE__) && !defined(CUBEKIT_HOST_BACKEND)
 #define CUBEKIT_DEVICE __forceinline__[aicore]
 #define CUBEKIT_HOST_DEVICE __forceinline__[host, aicore]
+#define CUBEKIT_ON_HOST_BACKEND(...)
 #else
 #define CUBEKIT_DEVICE inline
 #define CUBEKIT_HOST_DEVICE inline
+/// A check in a kernel that calls host code, and so is left out of device builds.
+#define CUBEKIT_ON_HOST_BACKEND(...) __VA_ARGS__
 #endif
 
 // The device compiler's host pass does not define __NPU_ARCH__.

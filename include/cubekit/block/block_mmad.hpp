@@ -9,6 +9,7 @@
 #include "cubekit/config/plan_view.hpp"
 #include "cubekit/config/validator.hpp"
 #include "cubekit/tile/bias_stage.hpp"
+#include "cubekit/tile/l0_stage.hpp"
 #include "cubekit/tile/l0c_to_gm.hpp"
 #include "cubekit/tile/mmad.hpp"
 #include "kernel_operator.h"
@@ -16,9 +17,9 @@
 namespace cubekit {
 
 /// Multiplies one task on one cube core, a base tile at a time. TypeA and TypeB are MatrixTypes. With a BiasElement
-/// other than void, the plan says whether there is a bias.
+/// other than void, the plan says whether there may be a bias.
 template <const MatmulConfig& Config, class TypeA_, class TypeB_, class BiasElement = void,
-          class ArchTag_ = DefaultArch>
+          class ArchTag_ = DefaultArch, class Copies = OwnCopies>
 class BlockMmad {
 public:
     using TypeA = TypeA_;
@@ -28,6 +29,7 @@ public:
     using ElementB = typename TypeB::Element;
     using ElementAccumulator = AccumulatorType<ElementA>;
     using ElementBias = std::conditional_t<std::is_void_v<BiasElement>, ElementAccumulator, BiasElement>;
+    using Tile = AccumulatorTile<ElementAccumulator>;
     static constexpr const MatmulConfig& kConfig = Config;
     static constexpr bool kTakesBias = !std::is_void_v<BiasElement>;
 
@@ -38,106 +40,228 @@ public:
                                     {kDataTypeOf<ElementAccumulator>},
                                     kDataTypeOf<BiasElement>};
 
-    CUBEKIT_DEVICE BlockMmad(CoreResources& resources, const Plan& plan)
-        : plan_(plan),
-          a_(resources, plan_),
-          b_(resources, plan_),
-          bias_(resources, HasBias() ? detail::BiasElements(kDataTypeOf<ElementBias>, plan_.GetTiling().base.n) : 0),
-          l0c_(resources, plan_.GetTiling().dbL0C, detail::AccumulatorBytes(plan_.GetTiling())) {}
+    CUBEKIT_DEVICE BlockMmad() : plan_(Plan{}), a_(plan_, vector_, copies), b_(plan_, vector_, copies) {}
+    CUBEKIT_DEVICE BlockMmad(CoreResources& resources, const Plan& plan) : BlockMmad() { Open(resources, plan); }
 
     /// Computes a b + bias, and calls `store(AccumulatorTile)` for each base tile. `store` must read the whole tile
-    /// out of L0C. The views have the orders of the plan; `bias` is one row, and is read only if the plan has one.
+    /// out of L0C. The views have the orders and formats of the plan; `bias` is one row, or none.
     template <class Store>
-    CUBEKIT_DEVICE void operator()(const GlobalMatrix<ElementA>& a, const GlobalMatrix<ElementB>& b,
+    CUBEKIT_DEVICE void operator()(const OperandSource<ElementA>& a, const OperandSource<ElementB>& b,
                                    const GlobalMatrix<ElementBias>& bias, Store&& store) {
-        const Tiling tiling = plan_.GetTiling();
-        a_.SetSource(a);
-        b_.SetSource(b.Transposed());
-        detail::TileWalk walk(detail::CeilDiv(a.Rows(), tiling.base.m), detail::CeilDiv(b.Columns(), tiling.base.n),
-                              tiling);
-        for (; !walk.IsDone(); walk.Advance()) {
-            AccumulatorTile<ElementAccumulator> tile;
-            tile.data = l0c_[l0cSlot_];
-            tile.row = walk.BlockM() * tiling.base.m;
-            tile.column = walk.BlockN() * tiling.base.n;
-            tile.rows = detail::Min(tiling.base.m, a.Rows() - tile.row);
-            tile.columns = detail::Min(tiling.base.n, b.Columns() - tile.column);
-            tile.usesUnitFlag = ArchTag::kValue.isSeparated && plan_.GetSwitches().unitFlag;
-            if (HasBias()) {
-                bias_.Fetch(bias.Tile(0, tile.column, 1, tile.columns));
-            }
-            l0c_.Claim(l0cSlot_);
-            Accumulate(tile, walk.BlockM(), walk.BlockN(), a.Columns());
-            if (tile.usesUnitFlag) {
-                store(tile);
-            } else {
-                l0c_.HandOver(l0cSlot_);
-                store(tile);
-                l0c_.Release(l0cSlot_);
-            }
-            l0cSlot_ = l0c_.After(l0cSlot_);
+        SetOperands(a, b, bias);
+        const detail::TileWalk walk = Walk();
+        for (uint64_t index = 0; index < walk.Count(); ++index) {
+            Compute(walk.At(index));
+            Drain(store);
         }
     }
+
+    // The same in steps, for a caller that decides what happens between them.
+
+    CUBEKIT_DEVICE void Open(CoreResources& resources, const Plan& plan) {
+        plan_ = detail::PlanView<Config>(plan);
+        const Tiling tiling = plan_.GetTiling();
+        l0_.Open(resources, plan_.GetSwitches().a2b2Shared);
+        a_.Open(resources);
+        b_.Open(resources);
+        vector_.Open(resources, plan.problem, plan_.GetSwitches());
+        bias_.Open(resources, kTakesBias ? detail::BiasElements(plan.problem.bias, tiling.base.n) : 0);
+        l0c_.Open(resources, tiling.dbL0C, detail::AccumulatorBytes(tiling));
+        firstSlot_ %= tiling.dbL0C;
+        lastReadsBias_ = true;  // For all that is known.
+    }
+
+    /// Orders the next user of the buffers after this one. A kernel that simply ends need not call it.
+    CUBEKIT_DEVICE void Close() {
+        Discard();
+        if (tileCount_ != 0 && tiles_[0].usesUnitFlag) {
+            l0c_.Release(0);
+        }
+        tileCount_ = 0;
+        a_.Close();
+        b_.Close();
+        vector_.Close();
+        bias_.Close();
+        l0_.Close();
+        l0c_.Close();
+    }
+
+    CUBEKIT_DEVICE void SetOperands(const OperandSource<ElementA>& a, const OperandSource<ElementB>& b,
+                                    const GlobalMatrix<ElementBias>& bias) {
+        shape_ = {a.matrix.Rows(), b.matrix.Columns(), a.matrix.Columns()};
+        const uint32_t width = detail::GroupWidth(plan_.GetSwitches(), plan_.GetTiling());
+        a_.SetSource(a, Walk().IsMLeading() ? 1 : width);
+        b_.SetSource(b, Walk().IsMLeading() ? width : 1);
+        biasRow_ = bias;
+    }
+
+    /// For an int8 B beside a half A, on a coupled chip.
+    CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { vector_.SetAntiQuant(antiQuant); }
+
+    CUBEKIT_DEVICE detail::TileWalk Walk() const { return {shape_, plan_.GetTiling(), plan_.GetSwitches()}; }
+
+    /// Leaves a step's tiles in L0C. With `continues` it adds them to those of the last step. With `own` it uses that
+    /// part of L0C, and ordering what reads it is left to the caller.
+    CUBEKIT_DEVICE void Compute(const detail::WalkStep& step, bool continues = false,
+                                const AscendC::LocalTensor<ElementAccumulator>* own = nullptr) {
+        const GemmCoord base = plan_.GetTiling().base;
+        Discard();
+        const bool isPaired = detail::GroupWidth(plan_.GetSwitches(), plan_.GetTiling()) == 2;
+        firstSlot_ = isPaired ? 0 : continues ? firstSlot_ : l0c_.After(firstSlot_);
+        tileCount_ = step.tiles;
+        for (uint32_t i = 0; i < step.tiles; ++i) {
+            Tile& tile = tiles_[i];
+            tile.data = own != nullptr ? (*own)[i * base.m * base.n] : l0c_[firstSlot_ + i];
+            tile.row = (step.blockM + (step.isAlongN ? 0 : i)) * base.m;
+            tile.column = (step.blockN + (step.isAlongN ? i : 0)) * base.n;
+            tile.rows = detail::Min(base.m, shape_.m - tile.row);
+            tile.columns = detail::Min(base.n, shape_.n - tile.column);
+            tile.usesUnitFlag = ArchTag::kValue.isSeparated && plan_.GetSwitches().unitFlag && own == nullptr;
+            l0c_.Claim(firstSlot_ + i);
+        }
+        if (continues) {
+            AscendC::PipeBarrier<PIPE_M>();
+        }
+        Accumulate(step, continues);
+        isUnread_ = own == nullptr;
+    }
+
+    /// Hands the last step's tiles to `store`, unless that was done.
+    template <class Store>
+    CUBEKIT_DEVICE void Drain(Store&& store) {
+        for (uint32_t i = 0; isUnread_ && i < tileCount_; ++i) {
+            tiles_[i].usesUnitFlag ? void() : l0c_.HandOver(firstSlot_ + i);
+            store(tiles_[i]);
+            tiles_[i].usesUnitFlag ? void() : l0c_.Release(firstSlot_ + i);
+        }
+        isUnread_ = false;
+    }
+
+    Copies copies;
 
 private:
     static constexpr Status kVerdict = detail::ValidateStatic(Config, kTypes, ArchTag::kValue);
     static_assert(detail::kRequire<kVerdict>);
 
-    CUBEKIT_DEVICE bool HasBias() const { return kTakesBias && plan_.GetProblem().bias != DataType::None; }
-
-    CUBEKIT_DEVICE void Accumulate(const AccumulatorTile<ElementAccumulator>& tile, uint32_t blockM, uint32_t blockN,
-                                   uint32_t k) {
-        if (k == 0) {
-            Multiply(tile, a_.StageZeros(tile.rows), b_.StageZeros(tile.columns), detail::kBlockElements<ElementA>,
-                     {true, true, false});
-            return;
+    /// Tiles that nobody read still hold their unit flags.
+    CUBEKIT_DEVICE void Discard() {
+        for (uint32_t i = 0; isUnread_ && i < tileCount_; ++i) {
+            l0c_.HandOver(firstSlot_ + i);
+            if constexpr (ArchTag::kValue.isSeparated) {
+                tiles_[i].usesUnitFlag ? AscendC::SetFixPipeConfig(tiles_[i].data, true) : void();
+            }
+            l0c_.Release(firstSlot_ + i);
         }
-        const uint32_t baseK = plan_.GetTiling().base.k;
-        const uint32_t steps = detail::CeilDiv(k, baseK);
-        // Transposing float into L0A lays K out in multiples of 16, not of 8.
-        const bool isKPaddedTo16 = sizeof(ElementA) == 4 && !a_.Sizes().isKInner;
-        for (uint32_t step = 0; step < steps; ++step) {
-            a_.Fetch(blockM, step);
-            b_.Fetch(blockN, step);
-            a_.Prefetch(blockM, step);
-            b_.Prefetch(blockN, step);
-            const AscendC::LocalTensor<ElementA> a = a_.Stage(blockM, step);
-            const AscendC::LocalTensor<ElementB> b = b_.Stage(blockN, step);
-            Multiply(tile, a, b, detail::Min(baseK, k - step * baseK), {step == 0, step + 1 == steps, isKPaddedTo16});
+        isUnread_ = false;
+    }
+
+    /// Cores that share an operand start at different panels of it, so that they do not queue for the same addresses.
+    CUBEKIT_DEVICE uint32_t FirstK(const detail::WalkStep& step) const {
+        const Tiling tiling = plan_.GetTiling();
+        const uint32_t stepK = detail::Max(tiling.stepKa, tiling.stepKb);
+        return plan_.GetSwitches().kReorder && step.blocksK != 0
+                   ? static_cast<uint32_t>(AscendC::GetBlockIdx()) % detail::CeilDiv(step.blocksK, stepK) * stepK
+                   : step.firstK;
+    }
+
+    /// `left` counts this block of K and the step's later ones.
+    template <class Stream>
+    CUBEKIT_DEVICE void FetchAhead(Stream& stream, Preload axis, uint32_t outerBlock, uint32_t kBlock, uint32_t left) {
+        const detail::OperandTiling sizes = stream.Sizes();
+        const uint32_t blocksK = detail::CeilDiv(shape_.k, plan_.GetTiling().base.k);
+        const uint32_t inPanel = detail::Min(sizes.stepK - kBlock % sizes.stepK, blocksK - kBlock);
+        const uint64_t nextPanel = uint64_t{outerBlock / sizes.stepOuter + 1} * sizes.stepOuter;
+        if (kBlock % sizes.stepK == 0 && left > inPanel) {
+            stream.Prefetch(outerBlock, (kBlock + inPanel) % blocksK);
+        } else if (plan_.GetSwitches().preload == axis && kBlock == 0 &&
+                   nextPanel * sizes.baseOuter < (axis == Preload::M ? shape_.m : shape_.n)) {
+            stream.Prefetch(static_cast<uint32_t>(nextPanel), 0);
         }
     }
 
-    struct Step {
-        bool isFirst;
+    CUBEKIT_DEVICE void Accumulate(const detail::WalkStep& step, bool continues) {
+        const GemmCoord base = plan_.GetTiling().base;
+        const uint32_t blocksK = detail::Max(detail::CeilDiv(shape_.k, base.k), 1);
+        const uint32_t count = detail::Max(step.blocksK, 1);
+        const uint32_t firstK = FirstK(step);
+        AscendC::LocalTensor<ElementA> a;
+        AscendC::LocalTensor<ElementA> b;
+        for (uint32_t done = 0; done < count; ++done) {
+            const uint32_t kBlock = (firstK + done) % blocksK;
+            for (uint32_t i = 0; i < step.tiles; ++i) {
+                const Tile& tile = tiles_[i];
+                const uint32_t blockM = tile.row / base.m;
+                const uint32_t blockN = tile.column / base.n;
+                const bool starts = done == 0 && !continues;
+                const bool addsBias = starts && kTakesBias && biasRow_.Rows() != 0;
+                if (addsBias) {
+                    bias_.Fetch(biasRow_.Tile(0, tile.column, 1, tile.columns));
+                }
+                if (shape_.k != 0) {
+                    a_.Fetch(blockM, kBlock);
+                    b_.Fetch(blockN, kBlock);
+                    FetchAhead(a_, Preload::M, blockM, kBlock, count - done);
+                    FetchAhead(b_, Preload::N, blockN, kBlock, count - done);
+                }
+                // Of a pair, the second tile finds one operand in L0, unless that is shared and changes halves.
+                const bool keepsOne = i != 0 && !plan_.GetSwitches().a2b2Shared;
+                const bool stagesA = !keepsOne || !step.isAlongN;
+                const bool stagesB = !keepsOne || step.isAlongN;
+                l0_.Claim((stagesA && a_.HasOneL0Slot()) || (stagesB && b_.HasOneL0Slot()) ||
+                          (addsBias && lastReadsBias_));
+                if (stagesA) {
+                    a = shape_.k != 0 ? a_.Stage(blockM, kBlock, l0_.Turn()) : a_.StageZeros(tile.rows, l0_.Turn());
+                }
+                if (stagesB) {
+                    b = shape_.k != 0 ? b_.Stage(blockN, kBlock, l0_.Turn()) : b_.StageZeros(tile.columns, l0_.Turn());
+                }
+                addsBias ? bias_.Stage() : void();
+                l0_.HandOver();
+                Multiply(tile, a, b, shape_.k != 0 ? detail::Min(base.k, shape_.k - kBlock * base.k) : 0,
+                         {starts, addsBias, done + 1 == count});
+                l0_.Release();
+                lastReadsBias_ = addsBias;
+            }
+        }
+    }
+
+    struct Turn {
+        bool starts;
+        bool addsBias;
         bool isLast;
-        bool isKPaddedTo16;
     };
 
-    CUBEKIT_DEVICE void Multiply(const AccumulatorTile<ElementAccumulator>& tile,
-                                 const AscendC::LocalTensor<ElementA>& a, const AscendC::LocalTensor<ElementB>& b,
-                                 uint32_t k, Step step) {
-        const GemmCoord extent{tile.rows, tile.columns, k};
-        const uint8_t flagged = step.isLast ? detail::kUnitFlagFlip : detail::kUnitFlagKeep;
+    CUBEKIT_DEVICE void Multiply(const Tile& tile, const AscendC::LocalTensor<ElementA>& a,
+                                 const AscendC::LocalTensor<ElementA>& b, uint32_t k, Turn turn) {
+        // Transposing float into L0A lays K out in multiples of 16, not of 8.
+        const bool isKPaddedTo16 = sizeof(ElementA) == 4 && !a_.Sizes().isKInner && k != 0;
+        const GemmCoord extent{tile.rows, tile.columns, k != 0 ? k : detail::kBlockElements<ElementA>};
+        const uint8_t flagged = turn.isLast ? detail::kUnitFlagFlip : detail::kUnitFlagKeep;
         const AscendC::MmadParams params = detail::MmadStep(
-            extent, step.isFirst && !HasBias(), tile.usesUnitFlag ? flagged : detail::kUnitFlagOff, step.isKPaddedTo16);
-        if (!step.isFirst) {
+            extent, turn.starts && !turn.addsBias, tile.usesUnitFlag ? flagged : detail::kUnitFlagOff, isKPaddedTo16);
+        const auto multiply = [&](const AscendC::MmadParams& given) {
+            detail::Multiply(tile.data, a, b, given, k != 0 && b_.Sizes().format == Format::Sparse);
+        };
+        turn.addsBias ? bias_.Start(tile.data, params, multiply) : multiply(params);
+        if (!turn.isLast) {
             detail::OrderAccumulation(extent);
         }
-        if (step.isFirst && HasBias()) {
-            bias_.Multiply(tile.data, a, b, params);
-        } else {
-            AscendC::Mmad(tile.data, a, b, params);
-        }
-        a_.Consume();
-        b_.Consume();
     }
 
     detail::PlanView<Config> plan_;
-    detail::OperandStream<Config, detail::Side::A, TypeA, ArchTag> a_;
-    detail::OperandStream<Config, detail::Side::B, TypeB, ArchTag> b_;
+    detail::VectorToL1<ArchTag> vector_;
+    detail::OperandStream<Config, detail::Side::A, TypeA, ElementA, ArchTag, Copies> a_;
+    detail::OperandStream<Config, detail::Side::B, TypeB, ElementA, ArchTag, Copies> b_;
+    detail::L0Stage l0_;
     detail::BiasStage<ArchTag, ElementBias, ElementAccumulator> bias_;
     detail::AccumulatorBuffer<ArchTag, ElementAccumulator> l0c_;
-    uint32_t l0cSlot_ = 0;
+    GemmCoord shape_;
+    GlobalMatrix<ElementBias> biasRow_;
+    Tile tiles_[2];
+    uint32_t tileCount_ = 0;
+    uint32_t firstSlot_ = 0;
+    bool isUnread_ = false;
+    bool lastReadsBias_ = false;
 };
 
 }  // namespace cubekit

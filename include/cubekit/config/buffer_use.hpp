@@ -14,10 +14,11 @@ enum class Side : uint8_t { A, B };
 
 /// A and B seen alike: an outer axis (M or N) by K.
 struct OperandTiling {
-    DataType type = DataType::None;
+    DataType type = DataType::None;  ///< In L1.
+    Format format = Format::Nd;
     bool isKInner = false;  ///< K runs along the stored rows, as the cube unit wants it: no transpose is needed.
     uint32_t baseOuter = 0;
-    uint32_t baseK = 0;
+    uint32_t baseK = 0;  ///< Of the stored values, which are half of a sparse operand's.
     uint32_t stepOuter = 0;
     uint32_t stepK = 0;
     uint32_t depth = 0;
@@ -28,24 +29,63 @@ struct OperandTiling {
         return isKInner ? kFractalRows : Max(kFractalRows, BlockElements(type));
     }
     CUBEKIT_HOST_DEVICE constexpr uint32_t KAlignment() const {
-        return isKInner ? BlockElements(type) : RowAlignment();
+        return (isKInner ? BlockElements(type) : RowAlignment()) * (format == Format::Sparse ? 2 : 1);
     }
     CUBEKIT_HOST_DEVICE constexpr uint64_t PanelBlocks() const { return uint64_t{stepOuter} * stepK; }
-    CUBEKIT_HOST_DEVICE constexpr uint32_t L1Slots() const { return depth == PanelBlocks() ? 1 : 2; }
-    CUBEKIT_HOST_DEVICE constexpr uint64_t PanelBytes() const {
+    CUBEKIT_HOST_DEVICE constexpr uint32_t L1Slots() const {
+        return format == Format::Resident ? 0 : depth == PanelBlocks() ? 1 : 2;
+    }
+    CUBEKIT_HOST_DEVICE constexpr uint64_t ValueBytes() const {
         return BytesOf(type, AlignUp(uint64_t{stepOuter} * baseOuter, RowAlignment()) * stepK * baseK);
+    }
+    /// A sparse panel's values are followed by their indices, of two bits each.
+    CUBEKIT_HOST_DEVICE constexpr uint64_t PanelBytes() const {
+        return ValueBytes() + (format == Format::Sparse ? ValueBytes() / 4 : 0);
     }
     CUBEKIT_HOST_DEVICE constexpr uint64_t L0Bytes() const {
         return BytesOf(type, AlignUp(uint64_t{baseOuter}, RowAlignment()) * baseK);
     }
 };
 
-CUBEKIT_HOST_DEVICE constexpr OperandTiling TilingOf(Side side, const Storage& storage, const Tiling& t) {
+/// `type` is A's: an int8 B beside a half A is widened on its way into L1.
+CUBEKIT_HOST_DEVICE constexpr OperandTiling TilingOf(Side side, DataType type, const Storage& stored, const Tiling& t) {
     if (side == Side::A) {
-        return {storage.type, !storage.transposed, t.base.m, t.base.k, t.stepM, t.stepKa, t.depthA1, t.dbL0A};
+        return {type, stored.format, !stored.transposed, t.base.m, t.base.k, t.stepM, t.stepKa, t.depthA1, t.dbL0A};
     }
-    return {storage.type, storage.transposed, t.base.n, t.base.k, t.stepN, t.stepKb, t.depthB1, t.dbL0B};
+    const uint32_t baseK = stored.format == Format::Sparse ? t.base.k / 2 : t.base.k;
+    return {type, stored.format, stored.transposed, t.base.n, baseK, t.stepN, t.stepKb, t.depthB1, t.dbL0B};
 }
+
+CUBEKIT_HOST_DEVICE constexpr const Storage& StorageOf(Side side, const Problem& problem) {
+    return side == Side::A ? problem.a : problem.b;
+}
+
+CUBEKIT_HOST_DEVICE constexpr OperandTiling TilingOf(Side side, const Plan& plan) {
+    return TilingOf(side, plan.problem.a.type, StorageOf(side, plan.problem), plan.tiling);
+}
+
+CUBEKIT_HOST_DEVICE constexpr bool IsShared(Side side, const Plan& plan) {
+    return plan.switches.kind == MatmulTemplate::IbShare && plan.problem.sharesA == (side == Side::A);
+}
+
+CUBEKIT_HOST_DEVICE constexpr bool IsPreloaded(Side side, const Plan& plan) {
+    return plan.switches.preload == (side == Side::A ? Preload::M : Preload::N);
+}
+
+/// MDL would fetch a panel of several tiles anew for each of them, unless they are computed together.
+CUBEKIT_HOST_DEVICE constexpr bool NeedsWholeK(Side side, const Plan& plan) {
+    const bool isPaired = side == Side::B && plan.switches.kind == MatmulTemplate::SpecialMdl;
+    const uint32_t step = side == Side::A ? plan.tiling.stepM : plan.tiling.stepN;
+    return (plan.switches.LoadsPanels() && step > (isPaired ? 2 : 1)) || IsShared(side, plan) ||
+           IsPreloaded(side, plan);
+}
+
+/// How many tiles are computed together.
+CUBEKIT_HOST_DEVICE constexpr uint32_t GroupWidth(const Switches& switches, const Tiling& tiling) {
+    return switches.outerProduct || (switches.kind == MatmulTemplate::SpecialMdl && tiling.stepN > 1) ? 2 : 1;
+}
+
+CUBEKIT_HOST_DEVICE constexpr uint32_t GroupWidth(const Plan& plan) { return GroupWidth(plan.switches, plan.tiling); }
 
 /// The bias table is filled in bursts of 64 source bytes.
 inline constexpr uint32_t kBiasBurstBytes = 64;
@@ -58,13 +98,35 @@ CUBEKIT_HOST_DEVICE constexpr uint64_t AccumulatorBytes(const Tiling& tiling) {
     return uint64_t{tiling.base.m} * tiling.base.n * kAccumulatorBytes;
 }
 
+/// With isA2B2Shared, L0A and L0B are two halves each, whatever the base block.
+inline constexpr uint32_t kSharedL0Bytes = 32 << 10;
+
+/// A coupled chip's vector unit converts an operand in pieces of this many elements.
+inline constexpr uint32_t kVectorPieceElements = 4096;
+inline constexpr uint32_t kVectorPieceBytes = kVectorPieceElements * 2;
+
+CUBEKIT_HOST_DEVICE constexpr bool IsAntiQuantised(const Problem& problem) { return problem.b.type != problem.a.type; }
+
+/// On a coupled chip: whether the operand passes through UB.
+CUBEKIT_HOST_DEVICE constexpr bool PassesUb(Side side, const Problem& problem, const Switches& switches) {
+    return StorageOf(side, problem).format == Format::Nd &&
+           (switches.vecNd2Nz || switches.l1CacheUb || (side == Side::B && IsAntiQuantised(problem)));
+}
+
+/// The regions of UB that pieces pass through in turn; 0 if none does.
+CUBEKIT_HOST_DEVICE constexpr uint32_t VectorRegions(const Problem& problem, const Switches& switches) {
+    return !PassesUb(Side::A, problem, switches) && !PassesUb(Side::B, problem, switches) ? 0
+           : switches.ubReuse                                                             ? 2
+                                                                                          : 1;
+}
+
 }  // namespace detail
 
 /// What one core uses under a plan whose sizes are all set.
 CUBEKIT_HOST_DEVICE constexpr BufferBytes BufferUse(const Plan& plan, const Architecture& architecture) {
     const Problem& problem = plan.problem;
-    const detail::OperandTiling a = detail::TilingOf(detail::Side::A, problem.a, plan.tiling);
-    const detail::OperandTiling b = detail::TilingOf(detail::Side::B, problem.b, plan.tiling);
+    const detail::OperandTiling a = detail::TilingOf(detail::Side::A, plan);
+    const detail::OperandTiling b = detail::TilingOf(detail::Side::B, plan);
     const uint64_t biasElements = detail::BiasElements(problem.bias, plan.tiling.base.n);
     BufferBytes use;
     use.l1 = a.L1Slots() * a.PanelBytes() + b.L1Slots() * b.PanelBytes();
@@ -72,11 +134,16 @@ CUBEKIT_HOST_DEVICE constexpr BufferBytes BufferUse(const Plan& plan, const Arch
     use.l0b = b.l0Slots * b.L0Bytes();
     use.l0c = plan.tiling.dbL0C * detail::AccumulatorBytes(plan.tiling);
     if (architecture.isSeparated) {
-        use.l1 += BytesOf(problem.bias, biasElements);
+        use.fixpipe = problem.quantisation == Quantisation::Vector ? plan.tiling.base.n * sizeof(uint64_t) : 0;
+        use.l1 += BytesOf(problem.bias, biasElements) + use.fixpipe;
         use.biasTable = biasElements * kAccumulatorBytes;
     } else {
+        // Each region holds a piece as it is stored and in fractals. Widening needs room for one more.
+        const uint64_t regions = detail::VectorRegions(problem, plan.switches);
+        use.l1 += regions != 0 && plan.switches.l1CacheUb ? 2 * detail::kVectorPieceBytes : 0;
         use.ub = BytesOf(problem.bias, biasElements) +
-                 BytesOf(problem.c.type, uint64_t{plan.tiling.base.m} * plan.tiling.base.n);
+                 BytesOf(problem.c.type, uint64_t{plan.tiling.base.m} * plan.tiling.base.n) +
+                 (2 * regions + (detail::IsAntiQuantised(problem) ? 1 : 0)) * detail::kVectorPieceBytes;
     }
     return use;
 }

@@ -21,6 +21,9 @@ enum IterateMode : uint8_t {
     ITERATE_MODE_DEFAULT = 255,
 };
 
+/// The axis whose next panel is fetched while this one is used: the values of doMTE2Preload.
+enum class Preload : uint8_t { None, M, N };
+
 enum class SwizzleDirection : uint8_t { Rows, Columns };
 
 /// The order of output tiles: bands of `offset` tile rows (or columns), walked back and forth.
@@ -94,41 +97,42 @@ struct MatmulConfig {
     Swizzle swizzle{};
     bool isDynamic = false;  ///< The template and the switches are read from the plan too.
 
-    [[nodiscard]] CUBEKIT_HOST_DEVICE constexpr MatmulConfig WithSteps(uint32_t m, uint32_t n, uint32_t ka,
-                                                                       uint32_t kb) const {
-        MatmulConfig config = *this;
-        config.stepM = m;
-        config.stepN = n;
-        config.stepKa = ka;
-        config.stepKb = kb;
-        return config;
+    // Each setter returns a changed copy, so that they chain.
+#define CUBEKIT_SETTER(name, parameters, changes)                                    \
+    [[nodiscard]] CUBEKIT_HOST_DEVICE constexpr MatmulConfig name parameters const { \
+        MatmulConfig c = *this;                                                      \
+        changes;                                                                     \
+        return c;                                                                    \
     }
-
-    [[nodiscard]] CUBEKIT_HOST_DEVICE constexpr MatmulConfig WithDepths(uint32_t a1, uint32_t b1) const {
-        MatmulConfig config = *this;
-        config.depthA1 = a1;
-        config.depthB1 = b1;
-        return config;
-    }
-
-    [[nodiscard]] CUBEKIT_HOST_DEVICE constexpr MatmulConfig WithSwizzle(uint32_t offset,
-                                                                         SwizzleDirection direction) const {
-        MatmulConfig config = *this;
-        config.swizzle = {offset, direction};
-        return config;
-    }
-
-    [[nodiscard]] CUBEKIT_HOST_DEVICE constexpr MatmulConfig WithUnitFlag(bool enabled = true) const {
-        MatmulConfig config = *this;
-        config.enUnitFlag = enabled;
-        return config;
-    }
-
-    [[nodiscard]] CUBEKIT_HOST_DEVICE constexpr MatmulConfig WithIntrinsicsCheck(bool enabled = true) const {
-        MatmulConfig config = *this;
-        config.intrinsicsCheck = enabled;
-        return config;
-    }
+    CUBEKIT_SETTER(WithSingleCore, (uint32_t m, uint32_t n, uint32_t k),
+                   (c.singleCoreM = m, c.singleCoreN = n, c.singleCoreK = k))
+    CUBEKIT_SETTER(WithBase, (uint32_t m, uint32_t n, uint32_t k), (c.basicM = m, c.basicN = n, c.basicK = k))
+    CUBEKIT_SETTER(WithSteps, (uint32_t m, uint32_t n, uint32_t ka, uint32_t kb),
+                   (c.stepM = m, c.stepN = n, c.stepKa = ka, c.stepKb = kb))
+    CUBEKIT_SETTER(WithDepths, (uint32_t a1, uint32_t b1), (c.depthA1 = a1, c.depthB1 = b1))
+    CUBEKIT_SETTER(WithSwizzle, (uint32_t offset, SwizzleDirection direction), (c.swizzle = {offset, direction}))
+    CUBEKIT_SETTER(WithPreload, (Preload axis), c.doMTE2Preload = static_cast<uint32_t>(axis))
+    CUBEKIT_SETTER(WithOuterProduct, (IterateOrder order),
+                   (c.scheduleType = ScheduleType::OUTER_PRODUCT, c.iterateOrder = order))
+    CUBEKIT_SETTER(WithBatchMode, (BatchMode mode), c.batchMode = mode)
+    CUBEKIT_SETTER(WithUnitFlag, (bool enabled = true), c.enUnitFlag = enabled)
+    CUBEKIT_SETTER(WithIntrinsicsCheck, (bool enabled = true), c.intrinsicsCheck = enabled)
+    CUBEKIT_SETTER(WithKReorder, (bool enabled = true), c.enableKdimReorderLoad = enabled)
+    CUBEKIT_SETTER(WithDoubleCache, (bool enabled = true), c.enableDoubleCache = enabled)
+    CUBEKIT_SETTER(WithChannelSplit, (bool enabled = true), c.isEnableChannelSplit = enabled)
+    CUBEKIT_SETTER(WithPartialOutput, (bool enabled = true), c.isPartialOutput = enabled)
+    CUBEKIT_SETTER(WithA2B2Shared, (bool enabled = true), c.isA2B2Shared = enabled)
+    CUBEKIT_SETTER(WithVecND2NZ, (bool enabled = true), c.enVecND2NZ = enabled)
+    CUBEKIT_SETTER(WithL1CacheUB, (bool enabled = true), c.enableL1CacheUB = enabled)
+    CUBEKIT_SETTER(WithUBReuse, (bool enabled = true), c.enableUBReuse = enabled)
+    CUBEKIT_SETTER(WithPerTensor, (bool enabled = true), c.isPerTensor = enabled)
+    CUBEKIT_SETTER(WithAntiQuantOffset, (bool enabled = true), c.hasAntiQuantOffset = enabled)
+    CUBEKIT_SETTER(WithNBatch, (bool enabled = true), c.isNBatch = enabled)
+    CUBEKIT_SETTER(WithBiasBatch, (bool enabled = true), c.isBiasBatch = enabled)
+    CUBEKIT_SETTER(WithBias, (bool enabled = true), c.enableSetBias = enabled)
+    CUBEKIT_SETTER(WithDataReuse, (bool enabled = true), c.enableReuse = enabled)
+    CUBEKIT_SETTER(WithMixDualMaster, (bool enabled = true), c.enableMixDualMaster = enabled)
+#undef CUBEKIT_SETTER
 };
 
 }  // namespace cubekit

@@ -3,9 +3,12 @@
 
 #include <cstdint>
 
+#include "cubekit/arch/architecture.hpp"
 #include "cubekit/base/data_type.hpp"
+#include "cubekit/base/integer.hpp"
 #include "cubekit/base/macros.hpp"
 #include "cubekit/config/matmul_config.hpp"
+#include "cubekit/config/switches.hpp"
 
 namespace cubekit {
 
@@ -24,12 +27,23 @@ struct GemmCoord {
     uint32_t k = 0;
 };
 
-/// How one operand lies in global memory.
+enum class Format : uint8_t {
+    Nd,        ///< Rows.
+    Nz,        ///< Strips one block wide, each holding every row.
+    Sparse,    ///< The two values kept of each four along K, in rows, with their indices apart.
+    Resident,  ///< NZ that is already in L1.
+};
+
+/// How one operand lies in memory.
 struct Storage {
     DataType type = DataType::None;
     bool transposed = false;  ///< A is stored [K, M]; B is stored [N, K].
-    uint64_t pitch = 0;       ///< Elements from one stored row to the next; 0 means dense.
+    uint64_t pitch = 0;  ///< Elements from one stored row to the next, or in NZ the rows of a strip; 0 means dense.
+    Format format = Format::Nd;
 };
+
+/// How Fixpipe scales the accumulator: by one quantisation word, or by one for each column.
+enum class Quantisation : uint8_t { None, Scalar, Vector };
 
 /// C[M, N] = A[M, K] B[K, N] + bias[N].
 struct Problem {
@@ -38,12 +52,19 @@ struct Problem {
     Storage b{};
     Storage c{};
     DataType bias = DataType::None;
+    Quantisation quantisation = Quantisation::None;
+    bool sharesA = false;  ///< Under IBShare, A and not B is the operand that stays in L1.
 };
 
-/// The pitch of an operand with these logical extents.
+/// The pitch of an operand with these logical extents. Dense strips hold whole fractals.
 CUBEKIT_HOST_DEVICE constexpr uint64_t PitchOf(const Storage& storage, uint32_t rows, uint32_t columns) {
-    const uint32_t dense = storage.transposed ? rows : columns;
-    return storage.pitch != 0 ? storage.pitch : dense;
+    if (storage.pitch != 0) {
+        return storage.pitch;
+    }
+    return storage.format == Format::Nz || storage.format == Format::Resident
+               ? detail::AlignUp(uint64_t{storage.transposed ? columns : rows}, kFractalRows)
+           : storage.transposed ? rows
+                                : columns;
 }
 
 /// How a problem is cut up. Names follow the vendor's TCubeTiling. Given to the tiler, a 0 means "choose".
@@ -67,18 +88,6 @@ struct Tiling {
     Swizzle swizzle{};
 };
 
-enum class MatmulTemplate : uint8_t {
-    Norm,  ///< Fills an L1 panel one base block at a time, so that the first Mmad starts early.
-    Mdl,   ///< Fills an L1 panel in one transfer, and fetches the next while this one is used.
-};
-
-/// The policies of the main loop.
-struct Switches {
-    MatmulTemplate kind = MatmulTemplate::Mdl;
-    bool unitFlag = false;        ///< Fixpipe follows Mmad fractal by fractal, with no event between them.
-    bool intrinsicsCheck = true;  ///< Pitches past 65535 are copied row by row.
-};
-
 struct Plan {
     Problem problem{};
     Tiling tiling{};
@@ -86,12 +95,6 @@ struct Plan {
 };
 
 namespace detail {
-
-/// The switches that a config other than CFG_DYNAMIC fixes.
-CUBEKIT_HOST_DEVICE constexpr Switches SwitchesOf(const MatmulConfig& config) {
-    return {config.doMultiDataLoad ? MatmulTemplate::Mdl : MatmulTemplate::Norm, config.enUnitFlag,
-            config.intrinsicsCheck};
-}
 
 CUBEKIT_HOST_DEVICE constexpr uint32_t FirstSet(uint32_t preferred, uint32_t fallback) {
     return preferred != 0 ? preferred : fallback;
@@ -109,6 +112,9 @@ CUBEKIT_HOST_DEVICE constexpr Tiling WithFixedSizes(Tiling tiling, const MatmulC
     tiling.stepKb = FirstSet(config.stepKb, tiling.stepKb);
     tiling.depthA1 = FirstSet(config.depthA1, tiling.depthA1);
     tiling.depthB1 = FirstSet(config.depthB1, tiling.depthB1);
+    if (config.scheduleType == ScheduleType::OUTER_PRODUCT) {
+        tiling.iterateOrder = config.iterateOrder;
+    }
     if (config.swizzle.offset != 0) {
         tiling.swizzle = config.swizzle;
     }

@@ -12,15 +12,24 @@ namespace cubekit {
 // clang-format off
 #define CUBEKIT_RULES(RULE) \
     RULE(InputTypes, "A and B must have one element type that the chip multiplies; they are {3} and {4}", \
-         "use f16, bf16, f32 or i8 on A2 and A3, and f16 on 310P") \
+         "use f16, bf16, f32, i8 or i4 on A2 and A3; on 310P f16, or f16 times i8") \
     RULE(OutputType, "a product of {3} cannot be stored as {4}", \
          "store floating products as f32, f16 or bf16 (not bf16 on 310P), and integer products as i32") \
+    RULE(Quantisation, "a product of {3} stored as {4} and its quantisation do not go together", \
+         "give the Matmul object a scale if and only if the output has 8 bits, or is f16 from integers") \
+    RULE(TransposedInt4, "the chip cannot transpose an int4 A", "store it [M, K]") \
+    RULE(Sparse, "only a transposed B of i8 can be sparse", "store it [N, K / 2]") \
+    RULE(InputFormat, "this operand cannot have this format or position", "see the table in docs/matmul-object.md") \
+    RULE(OutputFormat, "C cannot have this format or position", "see the table in docs/matmul-object.md") \
+    RULE(WholeBytes, "a stored row, a pitch or a task of {0} packed elements ends inside a byte", \
+         "make it a multiple of {1}") \
+    RULE(WholeStrips, "a task of {0} elements ends inside a strip of an NZ matrix", "make it a multiple of {1}") \
     RULE(BiasType, "a product of {3} cannot take a bias of {4}", \
          "use an f32 bias (or f16, on A2 and A3) for floating products, and i32 for integer ones") \
     RULE(BiasDisabled, "a bias was given, but enableSetBias is false", "set enableSetBias, or drop the bias") \
     RULE(TransposedOutput, "C cannot be stored transposed", "swap A and B and transpose both") \
     RULE(WholeBlocks, "310P copies whole blocks, and a stored row, a pitch or a task has {0} elements", \
-         "pad it to a multiple of 16") \
+         "pad it to a multiple of 16, or of 32 for i8") \
     RULE(Extent, "an extent of {0} is past the limit of {1}", "split the problem") \
     RULE(Pitch, "a row pitch of {0} elements is outside {1} to {2}", "give a pitch of at least one stored row") \
     RULE(WidePitch, "an input's row pitch of {0} elements is past the {1} that one ND2NZ copy can describe", \
@@ -33,6 +42,51 @@ namespace cubekit {
     RULE(Template, "a config must select exactly one template; this one selects {0}", "build it with GetMMConfig") \
     RULE(NotImplemented, "the config sets a field that cubekit does not implement", "leave it at its default") \
     RULE(NotOnChip, "the config sets a field that this chip does not support", "leave it at its default") \
+    RULE(NeedsMdl, "the switch works only under the MDL template", "use CONFIG_MDL") \
+    RULE(NeedsNorm, "this works only under the Norm template", "use CONFIG_NORM") \
+    RULE(NeedsNormOrMdl, "this works only under the Norm and MDL templates", "use CONFIG_NORM or CONFIG_MDL") \
+    RULE(NeedsIbShare, "this works only under the IBShare template", "use CONFIG_IBSHARE") \
+    RULE(NeedsAntiQuant, "the switch is for a product of f16 and i8", "leave it at its default") \
+    RULE(NeedsObject, "only the Matmul object can do this", "use MatmulImpl or MatmulClient") \
+    RULE(PreloadAxis, "doMTE2Preload is {0}", "give 0 for none, 1 for M or 2 for N") \
+    RULE(PreloadK, "preloading needs all of K = {0} in one panel, which holds {1}", "raise the step") \
+    RULE(PreloadDepth, "preloading needs two panels in L1", "double the depth") \
+    RULE(OuterOrder, "OUTER_PRODUCT needs an order", "set iterateOrder to ORDER_M or ORDER_N") \
+    RULE(OuterStep, "OUTER_PRODUCT needs two tiles in a panel", "raise stepN under ORDER_M, or stepM under ORDER_N") \
+    RULE(OuterK, "OUTER_PRODUCT under MDL or in a batch needs K = {0} in one base block of {1}", \
+         "raise baseK, or use INNER_PRODUCT") \
+    RULE(PairedTiles, "two tiles are computed together, and L0C is given room for one", "make dbL0C 2") \
+    RULE(SharedPanel, "IBShare keeps the shared operand whole in L1, but its panel spans {0} of {1}", "raise the step") \
+    RULE(SharedDepth, "the shared operand has {0} panels in L1", "give it one, or two with enableDoubleCache") \
+    RULE(SharedL0, "with isA2B2Shared, a base block of {0} bytes is past the limit of {1}", "reduce the base tile") \
+    RULE(ChannelSplit, "channel split needs C in GM, as f32 in NZ", "change C, or drop the switch") \
+    RULE(SplitWithUnitFlag, "the chip cannot use the unit flag while it splits channels", "drop one of them") \
+    RULE(PartialOutput, "partial output takes no bias, IterateAll, batch, K reorder or outer product", \
+         "fetch each slice of K with Iterate and GetTensorC") \
+    RULE(BiasReuse, "under SINGLE_LARGE_THAN_L1 each product has a bias of its own", "leave isBiasBatch true") \
+    RULE(BasicBlock, "the BasicBlock template takes no integers, and no tail: {0} is not a multiple of {1}", \
+         "use CONFIG_NORM") \
+    RULE(NeedsCubeOnly, "this works only on the cube core's own object", "define ASCENDC_CUBE_ONLY, or use MatmulImpl") \
+    RULE(NeedsMixed, "this works only for a vector core's object", "drop ASCENDC_CUBE_ONLY, or use MatmulClient") \
+    RULE(NeedsIterateAll, "this works only with IterateAll to GM", "call that, or drop the switch") \
+    RULE(SharedOperand, "the IBShare template needs a shared operand in GM", "set IBSHARE in A's or B's MatmulType") \
+    RULE(SharedCalls, "the two vector cores wait on different shared objects", "make the same calls in the same order") \
+    RULE(DualMaster, "enableMixDualMaster needs operands in GM, and at 1:2 IBShare on both", "drop the switch") \
+    RULE(NBuffer33, "NBuffer33 needs 3 x 3 blocks of A at most, with all of K; there are {0} x {1}", \
+         "tile with N_BUFFER_33") \
+    RULE(SplitBias, "with K split among cores, each would add the bias", "add it afterwards") \
+    RULE(SingleRange, "no split among {0} cores keeps to the ranges given", "widen them, or use more cores") \
+    RULE(Disabled, "the call is switched off by the config or the tiling", "set the field") \
+    RULE(MissingCall, "a call that must come first was not made", "see the order of calls in docs/matmul-object.md") \
+    RULE(Argument, "an argument is {0}, outside {1} to {2}", "see docs/matmul-object.md") \
+    RULE(PartialSum, "enPartialSum needs a product of one tile, and this has {0}", "make the single shape the base") \
+    RULE(BatchLayout, "a batch needs A and B in one layout and format, and a layout for C that suits the call", \
+         "set LAYOUT in each MatmulType; sequential writes need BNGS1S2 or NORMAL, and IterateNBatch not NORMAL") \
+    RULE(BatchCounts, "batches of {0} and {1} matrices do not broadcast", "make one a multiple of the other") \
+    RULE(BatchCapacity, "the batch does not fit L1: it needs {0} bytes of {1}", \
+         "use BATCH_LARGE_THAN_L1, or SINGLE_LARGE_THAN_L1 if one product is too much, with the NORMAL layout") \
+    RULE(Workspace, "the workspace is too small: {0} bytes are needed, and there are {1}", "give a larger one") \
+    RULE(OutputTensor, "the result spans {0} elements, and the tensor has {1}", "enlarge it, or write sequentially") \
     RULE(PlanDisagrees, "the plan or request has {0} where the config fixes {1}", \
          "make the plan from the same config, and leave fixed sizes out of the request") \
     RULE(KernelTypes, "the plan has elements of {3} where the kernel was built for {4}", \
@@ -55,6 +109,7 @@ namespace cubekit {
     RULE(L0BCapacity, "the B tile does not fit L0B: it needs {0} bytes of {1}", "reduce baseN or baseK") \
     RULE(L0CCapacity, "the accumulator tile does not fit L0C: it needs {0} bytes of {1}", "reduce baseM or baseN") \
     RULE(BiasTableCapacity, "the bias does not fit the bias table: it needs {0} bytes of {1}", "reduce baseN") \
+    RULE(FixpipeCapacity, "the scales do not fit the Fixpipe buffer: they need {0} bytes of {1}", "reduce baseN") \
     RULE(UbCapacity, "the output tile does not fit UB: it needs {0} bytes of {1}", "reduce baseM or baseN") \
     RULE(L1Capacity, "the panels do not fit L1: they need {0} bytes of {1}", \
          "reduce the steps, the depths or the base tile") \
@@ -72,7 +127,13 @@ namespace cubekit {
     FIELD(enableL1CacheUB) FIELD(intraBlockPartSum) FIELD(scheduleType) FIELD(enableDoubleCache) FIELD(isBiasBatch) \
     FIELD(enableStaticPadZeros) FIELD(isPartialOutput) FIELD(enableMixDualMaster) FIELD(isA2B2Shared) \
     FIELD(isEnableChannelSplit) FIELD(enableKdimReorderLoad) FIELD(isCO1Shared) FIELD(enableL1BankConflictOptimise) \
-    FIELD(enableRelu) FIELD(a) FIELD(b) FIELD(c) FIELD(bias)
+    FIELD(enableRelu) FIELD(enVecND2NZ) FIELD(enableUBReuse) FIELD(batchMode) FIELD(iterateOrder) FIELD(iterateMode) \
+    FIELD(enableInit) FIELD(enableEnd) FIELD(enableGetTensorC) FIELD(enableSetOrgShape) FIELD(enableSetBias) \
+    FIELD(enableSetTail) FIELD(enableQuantVector) FIELD(enableSetDefineData) FIELD(isBias) FIELD(depthAL1CacheUB) \
+    FIELD(a) FIELD(b) FIELD(c) FIELD(bias) FIELD(policy) FIELD(callback) FIELD(batch) FIELD(enAtomic) FIELD(Init) \
+    FIELD(Iterate) FIELD(SetWorkspace) FIELD(SetLocalWorkspace) FIELD(SetSparseIndex) FIELD(SetSelfDefineData) \
+    FIELD(SetAntiQuantScalar) FIELD(SetAntiQuantVector) FIELD(SetTensorA) FIELD(SetTensorB) \
+    FIELD(GetTiling)
 // clang-format on
 
 enum class Field : uint8_t {
@@ -89,7 +150,7 @@ enum class Rule : uint8_t {
 #undef CUBEKIT_RULE_NAME
 };
 
-/// Success, or a broken rule with its numbers. host/format.hpp turns it into a sentence with a remedy.
+/// Success, or a broken rule with its numbers. status_text.hpp turns it into a sentence with a remedy.
 struct [[nodiscard]] Status {
     Rule rule = Rule::Ok;
     uint64_t values[3] = {};
@@ -100,6 +161,16 @@ struct [[nodiscard]] Status {
 };
 
 namespace detail {
+
+template <uint32_t kCount>
+constexpr Status FirstRefusal(const Status (&statuses)[kCount]) {
+    for (const Status& status : statuses) {
+        if (!status) {
+            return status;
+        }
+    }
+    return {};
+}
 
 /// A compiler prints this type's arguments, so the error holds the rule, the field and the numbers.
 template <Rule kRule, Field kField, uint64_t kValue0, uint64_t kValue1, uint64_t kValue2>

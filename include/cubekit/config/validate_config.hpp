@@ -7,6 +7,7 @@
 #include "cubekit/config/matmul_config.hpp"
 #include "cubekit/config/plan.hpp"
 #include "cubekit/config/status.hpp"
+#include "cubekit/config/validate_switches.hpp"
 
 namespace cubekit::detail {
 
@@ -32,43 +33,29 @@ constexpr Status ValidateConfig(const MatmulConfig& c, const Architecture& archi
     if (templates != 1) {
         return {Rule::Template, {templates}};
     }
-    const bool separated = architecture.isSeparated;
     const FieldValue unsupported[] = {
-        {Field::enableL1CacheUB, separated && c.enableL1CacheUB},
-        {Field::isPerTensor, separated && c.isPerTensor},
-        {Field::hasAntiQuantOffset, separated && c.hasAntiQuantOffset},
+        {Field::doBasicBlock, c.doBasicBlock && !architecture.isSeparated},
+        {Field::enableMixDualMaster, c.enableMixDualMaster && !architecture.isSeparated},
         {Field::intraBlockPartSum, c.intraBlockPartSum},
         {Field::isCO1Shared, c.isCO1Shared},
         {Field::enableL1BankConflictOptimise, c.enableL1BankConflictOptimise},
         {Field::enableRelu, c.enableRelu},
     };
-    if (const Status status = RefuseAnySet(Rule::NotOnChip, unsupported); !status) {
-        return status;
-    }
     const FieldValue unimplemented[] = {
-        {Field::doBasicBlock, c.doBasicBlock},
         {Field::doSpecialBasicBlock, c.doSpecialBasicBlock},
-        {Field::doSpecialMDL, c.doSpecialMDL},
-        {Field::doIBShareNorm, c.doIBShareNorm},
-        {Field::isNBatch, c.isNBatch},
-        {Field::isBiasBatch, !c.isBiasBatch},
-        {Field::doMTE2Preload, c.doMTE2Preload},
         {Field::baseMN, c.baseMN},
         {Field::singleCoreMN, c.singleCoreMN},
-        {Field::isPerTensor, c.isPerTensor},
-        {Field::hasAntiQuantOffset, c.hasAntiQuantOffset},
-        {Field::enableReuse, !c.enableReuse},
-        {Field::enableL1CacheUB, c.enableL1CacheUB},
-        {Field::scheduleType, c.scheduleType != ScheduleType::INNER_PRODUCT},
-        {Field::enableDoubleCache, c.enableDoubleCache},
         {Field::enableStaticPadZeros, c.enableStaticPadZeros},
-        {Field::isPartialOutput, c.isPartialOutput},
-        {Field::enableMixDualMaster, c.enableMixDualMaster},
-        {Field::isA2B2Shared, c.isA2B2Shared},
-        {Field::isEnableChannelSplit, c.isEnableChannelSplit},
-        {Field::enableKdimReorderLoad, c.enableKdimReorderLoad},
     };
-    return RefuseAnySet(Rule::NotImplemented, unimplemented);
+    const bool lacksOrder = c.scheduleType == ScheduleType::OUTER_PRODUCT && c.iterateOrder == IterateOrder::UNDEF;
+    return FirstRefusal({
+        RefuseAnySet(Rule::NotOnChip, unsupported),
+        RefuseAnySet(Rule::NotImplemented, unimplemented),
+        FirstBreach({{c.doMTE2Preload > 2, {Rule::PreloadAxis, {c.doMTE2Preload}}},
+                     {c.enableMixDualMaster && !c.doNorm, {Rule::NeedsNorm, {}, Field::enableMixDualMaster}}}),
+        c.isDynamic ? Status{} : ValidateSwitches(SwitchesOf(c), architecture),
+        lacksOrder ? Status{Rule::OuterOrder, {}, Field::iterateOrder} : Status{},
+    });
 }
 
 /// A kernel reads fixed values from its config, so a plan that said otherwise would be ignored in silence.
@@ -108,16 +95,12 @@ constexpr Status ValidateAgreement(const MatmulConfig& config, const Tiling& til
 }
 
 constexpr Status ValidateAgreement(const MatmulConfig& config, const Switches& given) {
-    const Switches fixed = config.isDynamic ? given : SwitchesOf(config);
-    if (given.kind != fixed.kind) {
-        return {
-            Rule::PlanDisagrees, {given.kind == MatmulTemplate::Mdl, config.doMultiDataLoad}, Field::doMultiDataLoad};
-    }
-    if (given.unitFlag != fixed.unitFlag) {
-        return {Rule::PlanDisagrees, {given.unitFlag, fixed.unitFlag}, Field::enUnitFlag};
-    }
-    if (given.intrinsicsCheck != fixed.intrinsicsCheck) {
-        return {Rule::PlanDisagrees, {given.intrinsicsCheck, fixed.intrinsicsCheck}, Field::intrinsicsCheck};
+    const SwitchValues asked = ValuesOf(given);
+    const SwitchValues fixed = ValuesOf(config.isDynamic ? given : SwitchesOf(config));
+    for (uint32_t i = 0; i < kSwitchCount; ++i) {
+        if (asked.items[i].value != fixed.items[i].value) {
+            return {Rule::PlanDisagrees, {asked.items[i].value, fixed.items[i].value}, asked.items[i].field};
+        }
     }
     return {};
 }

@@ -1,4 +1,4 @@
-// The validator's rules on a problem: element types, extents and pitches.
+// The validator's rules on a problem: element types, formats, extents and pitches.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include "cubekit/base/integer.hpp"
 #include "cubekit/config/plan.hpp"
 #include "cubekit/config/status.hpp"
+#include "cubekit/config/validate_switches.hpp"
 
 namespace cubekit::detail {
 
@@ -15,33 +16,72 @@ constexpr Status RefuseTypes(Rule rule, DataType first, DataType second, Field f
 }
 
 constexpr Status ValidateInputTypes(const Problem& problem, const Architecture& architecture) {
-    const DataType input = problem.a.type;
+    const DataType a = problem.a.type;
+    const DataType b = problem.b.type;
     const bool separated = architecture.isSeparated;
-    const bool multiplies = separated ? IsFloating(input) || input == DataType::I8 : input == DataType::F16;
-    if (!multiplies || problem.b.type != input) {
-        return RefuseTypes(Rule::InputTypes, input, problem.b.type);
-    }
-    const bool widens = separated && IsFloating(input) && problem.bias == DataType::F16;
-    if (problem.bias != DataType::None && problem.bias != AccumulatorOf(input) && !widens) {
-        return RefuseTypes(Rule::BiasType, input, problem.bias);
-    }
-    return {};
+    const bool multiplies = separated ? b == a && (IsFloating(a) || a == DataType::I8 || a == DataType::I4)
+                                      : a == DataType::F16 && (b == a || b == DataType::I8);
+    const bool widens = separated && IsFloating(a) && problem.bias == DataType::F16;
+    return FirstBreach({
+        {!multiplies, RefuseTypes(Rule::InputTypes, a, b)},
+        {problem.bias != DataType::None && problem.bias != AccumulatorOf(a) && !widens,
+         RefuseTypes(Rule::BiasType, a, problem.bias)},
+        {a == DataType::I4 && problem.a.transposed, {Rule::TransposedInt4, {}, Field::a}},
+        {problem.a.format == Format::Sparse, {Rule::Sparse, {}, Field::a}},
+        {problem.b.format == Format::Sparse && (a != DataType::I8 || !problem.b.transposed),
+         {Rule::Sparse, {}, Field::b}},
+        {b != a && problem.b.format != Format::Nd, {Rule::InputFormat, {}, Field::b}},
+    });
 }
 
 constexpr Status ValidateTypes(const Problem& problem, const Architecture& architecture) {
-    if (const Status status = ValidateInputTypes(problem, architecture); !status) {
-        return status;
-    }
+    const Status inputs = ValidateInputTypes(problem, architecture);
+    const DataType input = problem.a.type;
     const DataType output = problem.c.type;
-    const bool narrows = IsFloating(problem.a.type) &&
-                         (output == DataType::F16 || (output == DataType::BF16 && architecture.isSeparated));
-    if (output != AccumulatorOf(problem.a.type) && !narrows) {
-        return RefuseTypes(Rule::OutputType, problem.a.type, output);
-    }
-    if (problem.c.transposed) {
-        return {Rule::TransposedOutput};
-    }
-    return {};
+    const bool isQuantised = problem.quantisation != Quantisation::None;
+    const bool narrows =
+        IsFloating(input) && (output == DataType::F16 || (output == DataType::BF16 && architecture.isSeparated));
+    const bool scales =
+        architecture.isSeparated && (BitsOf(output) == 8 || (output == DataType::F16 && !IsFloating(input)));
+    return FirstBreach({
+        {!inputs, inputs},
+        {output != AccumulatorOf(input) && !narrows && !scales, RefuseTypes(Rule::OutputType, input, output)},
+        {scales != isQuantised, RefuseTypes(Rule::Quantisation, input, output)},
+        {problem.c.transposed, {Rule::TransposedOutput}},
+        {problem.c.format != Format::Nd && problem.c.format != Format::Nz, {Rule::OutputFormat, {}, Field::c}},
+    });
+}
+
+constexpr Status ValidateStorage(Field field, const Storage& storage, uint32_t rows, uint32_t columns,
+                                 const Switches& switches, const Architecture& architecture) {
+    const uint64_t storedRows = storage.transposed ? columns : rows;
+    const uint64_t width = storage.transposed ? rows : columns;
+    const uint64_t pitch = PitchOf(storage, rows, columns);
+    const bool isInRows = storage.format == Format::Nd || storage.format == Format::Sparse;
+    const uint64_t least = isInRows ? width : storedRows;
+    const uint64_t limit = architecture.isSeparated ? kMaxPitch : kMaxCoupledPitch;
+    const uint64_t ragged = architecture.isSeparated ? 1 : Max(kFractalRows, BlockElements(storage.type));
+    const uint64_t packed = storage.format == Format::Sparse ? 8 : storage.type == DataType::I4 && isInRows ? 2 : 1;
+    return FirstBreach({
+        {pitch < least || pitch > limit, {Rule::Pitch, {pitch, least, limit}, field}},
+        {width % ragged != 0 || (isInRows && pitch % ragged != 0),
+         {Rule::WholeBlocks, {width % ragged != 0 ? width : pitch}, field}},
+        {width % packed != 0 || pitch % packed != 0,
+         {Rule::WholeBytes, {width % packed != 0 ? width : pitch, packed}, field}},
+        {architecture.isSeparated && field != Field::c && isInRows && pitch > kMaxNd2NzPitch &&
+             !switches.intrinsicsCheck,
+         {Rule::WidePitch, {pitch, kMaxNd2NzPitch}, field}},
+    });
+}
+
+constexpr Status ValidateSwitchesOn(const Problem& problem, const Switches& s) {
+    return FirstBreach({
+        {s.channelSplit && (problem.c.format != Format::Nz || problem.c.type != DataType::F32),
+         {Rule::ChannelSplit, {}, Field::isEnableChannelSplit}},
+        {s.partialOutput && problem.bias != DataType::None, {Rule::PartialOutput, {}, Field::bias}},
+        {s.perTensor && !IsAntiQuantised(problem), {Rule::NeedsAntiQuant, {}, Field::isPerTensor}},
+        {s.antiQuantOffset && !IsAntiQuantised(problem), {Rule::NeedsAntiQuant, {}, Field::hasAntiQuantOffset}},
+    });
 }
 
 constexpr Status ValidateProblem(const Problem& problem, const Switches& switches, const Architecture& architecture) {
@@ -49,33 +89,14 @@ constexpr Status ValidateProblem(const Problem& problem, const Switches& switche
         return status;
     }
     const GemmCoord shape = problem.shape;
-    if (const uint32_t longest = Max(shape.m, Max(shape.n, shape.k)); longest > kMaxExtent) {
-        return {Rule::Extent, {longest, kMaxExtent}};
-    }
-    const struct {
-        Field field;
-        Storage storage;
-        uint32_t rows;
-        uint32_t columns;
-    } operands[] = {{Field::a, problem.a, shape.m, shape.k},
-                    {Field::b, problem.b, shape.k, shape.n},
-                    {Field::c, problem.c, shape.m, shape.n}};
-    for (const auto& operand : operands) {
-        const uint64_t dense = operand.storage.transposed ? operand.rows : operand.columns;
-        const uint64_t pitch = PitchOf(operand.storage, operand.rows, operand.columns);
-        const uint64_t limit = architecture.isSeparated ? kMaxPitch : kMaxCoupledPitch;
-        if (pitch < dense || pitch > limit) {
-            return {Rule::Pitch, {pitch, dense, limit}, operand.field};
-        }
-        if (!architecture.isSeparated && (dense % kFractalRows != 0 || pitch % kFractalRows != 0)) {
-            return {Rule::WholeBlocks, {dense % kFractalRows != 0 ? dense : pitch}, operand.field};
-        }
-        if (architecture.isSeparated && operand.field != Field::c && pitch > kMaxNd2NzPitch &&
-            !switches.intrinsicsCheck) {
-            return {Rule::WidePitch, {pitch, kMaxNd2NzPitch}, operand.field};
-        }
-    }
-    return {};
+    const uint32_t longest = Max(shape.m, Max(shape.n, shape.k));
+    return FirstRefusal({
+        longest > kMaxExtent ? Status{Rule::Extent, {longest, kMaxExtent}} : Status{},
+        ValidateStorage(Field::a, problem.a, shape.m, shape.k, switches, architecture),
+        ValidateStorage(Field::b, problem.b, shape.k, shape.n, switches, architecture),
+        ValidateStorage(Field::c, problem.c, shape.m, shape.n, switches, architecture),
+        ValidateSwitchesOn(problem, switches),
+    });
 }
 
 }  // namespace cubekit::detail

@@ -39,21 +39,57 @@ constexpr Status ValidateSizes(const Tiling& t) {
     return {};
 }
 
+/// What a task's extent along M or N must be a multiple of, so that the next task starts where a copy can.
+constexpr uint32_t TaskAlignment(Side side, const Plan& plan, const Architecture& architecture) {
+    const Storage& stored = StorageOf(side, plan.problem);
+    const uint32_t ofOutput = side == Side::A ? 1
+                              : plan.problem.c.format == Format::Nz
+                                  ? Max(kFractalRows, BlockElements(plan.problem.c.type))
+                              : architecture.isSeparated ? 1
+                                                         : kFractalRows;
+    const uint32_t ofInput = TilingOf(side, plan).isKInner                              ? 1
+                             : stored.format != Format::Nd || !architecture.isSeparated ? BlockElements(stored.type)
+                             : stored.type == DataType::I4                              ? 2
+                                                                                        : 1;
+    return Max(ofOutput, ofInput);
+}
+
+constexpr Status ValidateCut(Side side, const Plan& plan, const Architecture& architecture) {
+    const bool isA = side == Side::A;
+    const uint32_t task = isA ? plan.tiling.single.m : plan.tiling.single.n;
+    const uint32_t multiple = TaskAlignment(side, plan, architecture);
+    const uint32_t base = isA ? plan.tiling.base.m : plan.tiling.base.n;
+    const uint32_t extent = isA ? plan.problem.shape.m : plan.problem.shape.n;
+    const uint32_t storedBlock = BlockElements(StorageOf(side, plan.problem).type);
+    const Rule rule = !architecture.isSeparated ? Rule::WholeBlocks
+                      : multiple == 2           ? Rule::WholeBytes
+                                                : Rule::WholeStrips;
+    return FirstBreach({
+        {task < extent && task % multiple != 0,
+         {rule, {task, multiple}, isA ? Field::singleCoreM : Field::singleCoreN}},
+        {base < Min(task, extent) && base % multiple != 0,
+         {Rule::BaseAlignment, {base, multiple}, isA ? Field::baseM : Field::baseN}},
+        {TilingOf(side, plan).isKInner && plan.tiling.base.k % storedBlock != 0,
+         {Rule::BaseAlignment, {plan.tiling.base.k, storedBlock}, Field::baseK}},
+    });
+}
+
 constexpr Status ValidateOperand(Side side, const Plan& plan, const Architecture& architecture) {
     const bool isA = side == Side::A;
-    const OperandTiling operand = TilingOf(side, isA ? plan.problem.a : plan.problem.b, plan.tiling);
+    const OperandTiling operand = TilingOf(side, plan);
+    const uint32_t extent = isA ? plan.problem.shape.m : plan.problem.shape.n;
     // A base block inside a panel must start at the corner of a transposable square.
-    const uint32_t outerAlignment = operand.stepOuter > 1 ? operand.RowAlignment() : kFractalRows;
+    const bool isPacked = operand.format == Format::Nz || operand.format == Format::Resident;
+    const bool sharesPanel = operand.stepOuter > 1 || (isPacked && operand.baseOuter < extent);
+    const uint32_t outerAlignment = sharesPanel ? operand.RowAlignment() : kFractalRows;
     if (operand.baseOuter % outerAlignment != 0) {
         return {Rule::BaseAlignment, {operand.baseOuter, outerAlignment}, isA ? Field::baseM : Field::baseN};
     }
-    if (operand.baseK % operand.KAlignment() != 0) {
-        return {Rule::BaseAlignment, {operand.baseK, operand.KAlignment()}, Field::baseK};
+    if (plan.tiling.base.k % operand.KAlignment() != 0) {
+        return {Rule::BaseAlignment, {plan.tiling.base.k, operand.KAlignment()}, Field::baseK};
     }
-    const uint32_t task = isA ? plan.tiling.single.m : plan.tiling.single.n;
-    const bool cutsRows = task < (isA ? plan.problem.shape.m : plan.problem.shape.n) && !(isA && operand.isKInner);
-    if (!architecture.isSeparated && cutsRows && task % kFractalRows != 0) {
-        return {Rule::WholeBlocks, {task}, isA ? Field::singleCoreM : Field::singleCoreN};
+    if (const Status status = ValidateCut(side, plan, architecture); !status) {
+        return status;
     }
     // No block is smaller than a fractal. Refusing here also keeps the byte counts below from overflowing.
     if (operand.PanelBlocks() > architecture.capacity.l1 / kFractalBytes) {
@@ -64,10 +100,6 @@ constexpr Status ValidateOperand(Side side, const Plan& plan, const Architecture
     if (operand.depth != operand.PanelBlocks() && operand.depth != 2 * operand.PanelBlocks()) {
         return {Rule::Depth, {operand.depth, operand.PanelBlocks()}, isA ? Field::depthA1 : Field::depthB1};
     }
-    const uint64_t panelK = uint64_t{operand.stepK} * operand.baseK;
-    if (plan.switches.kind == MatmulTemplate::Mdl && operand.stepOuter > 1 && panelK < plan.problem.shape.k) {
-        return {Rule::MdlStep, {operand.stepOuter, plan.problem.shape.k, panelK}, isA ? Field::stepM : Field::stepN};
-    }
     return {};
 }
 
@@ -76,10 +108,13 @@ constexpr Status ValidateCapacity(const BufferBytes& use, const BufferBytes& cap
         Rule rule;
         uint64_t needed;
         uint64_t available;
-    } buffers[] = {
-        {Rule::L0ACapacity, use.l0a, capacity.l0a}, {Rule::L0BCapacity, use.l0b, capacity.l0b},
-        {Rule::L0CCapacity, use.l0c, capacity.l0c}, {Rule::BiasTableCapacity, use.biasTable, capacity.biasTable},
-        {Rule::UbCapacity, use.ub, capacity.ub},    {Rule::L1Capacity, use.l1, capacity.l1}};
+    } buffers[] = {{Rule::L0ACapacity, use.l0a, capacity.l0a},
+                   {Rule::L0BCapacity, use.l0b, capacity.l0b},
+                   {Rule::L0CCapacity, use.l0c, capacity.l0c},
+                   {Rule::BiasTableCapacity, use.biasTable, capacity.biasTable},
+                   {Rule::FixpipeCapacity, use.fixpipe, capacity.fixpipe},
+                   {Rule::UbCapacity, use.ub, capacity.ub},
+                   {Rule::L1Capacity, use.l1, capacity.l1}};
     for (const auto& buffer : buffers) {
         if (buffer.needed > buffer.available) {
             return {buffer.rule, {buffer.needed, buffer.available}};
@@ -101,7 +136,8 @@ constexpr Status ValidateTiling(const Plan& plan, const Architecture& architectu
     if (const Status status = ValidateOperand(Side::B, plan, architecture); !status) {
         return status;
     }
-    return ValidateCapacity(BufferUse(plan, architecture), architecture.capacity);
+    return FirstRefusal(
+        {ValidateSwitchesOn(plan), ValidateCapacity(BufferUse(plan, architecture), architecture.capacity)});
 }
 
 }  // namespace cubekit::detail

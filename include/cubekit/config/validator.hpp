@@ -4,84 +4,112 @@
 #include <cstdint>
 
 #include "cubekit/arch/chip.hpp"
+#include "cubekit/config/fit_buffers.hpp"
 #include "cubekit/config/status.hpp"
 #include "cubekit/config/validate_config.hpp"
 #include "cubekit/config/validate_problem.hpp"
 #include "cubekit/config/validate_tiling.hpp"
 
 namespace cubekit {
+namespace detail {
+
+constexpr Status ValidateBasicBlock(const MatmulConfig& config, const Plan& plan) {
+    const GemmCoord shape = plan.problem.shape;
+    const Tiling& t = plan.tiling;
+    const uint32_t rows = shape.m % t.base.m != 0 ? shape.m : Min(t.single.m, shape.m);
+    const uint32_t columns = shape.n % t.base.n != 0 ? shape.n : Min(t.single.n, shape.n);
+    return !config.doBasicBlock
+               ? Status{}
+               : FirstBreach({{rows % t.base.m != 0 || !IsFloating(plan.problem.a.type),
+                               {Rule::BasicBlock, {rows, t.base.m}, Field::baseM}},
+                              {columns % t.base.n != 0, {Rule::BasicBlock, {columns, t.base.n}, Field::baseN}}});
+}
+
+/// All that does not depend on the tiling.
+constexpr Status ValidateRequest(const MatmulConfig& config, const Plan& plan, const Architecture& architecture) {
+    return FirstRefusal({
+        ValidateConfig(config, architecture),
+        ValidateAgreement(config, plan.switches),
+        ValidateSwitches(plan.switches, architecture),
+        ValidateProblem(plan.problem, plan.switches, architecture),
+        FirstBreach({{plan.problem.bias != DataType::None && !config.enableSetBias, {Rule::BiasDisabled}},
+                     // The Norm preset sets it on every chip, so only a request at run time is refused.
+                     {config.isDynamic && plan.switches.unitFlag && !architecture.isSeparated,
+                      {Rule::NotOnChip, {1}, Field::enUnitFlag}}}),
+    });
+}
+
+constexpr Status ValidatePlan(const MatmulConfig& config, const Plan& plan, const Architecture& architecture) {
+    if (const Status status =
+            FirstRefusal({ValidateRequest(config, plan, architecture), ValidateAgreement(config, plan.tiling)});
+        !status) {
+        return status;
+    }
+    const Status status = ValidateTiling(plan, architecture);
+    return status ? ValidateBasicBlock(config, plan) : status;
+}
+
+}  // namespace detail
 
 /// The first rule that running `plan` under `config` on `chip` would break.
 constexpr Status Validate(const MatmulConfig& config, const Plan& plan, const Chip& chip) {
-    const Status steps[] = {
-        detail::ValidateConfig(config, chip.architecture),
-        detail::ValidateAgreement(config, plan.tiling),
-        detail::ValidateAgreement(config, plan.switches),
-        detail::ValidateProblem(plan.problem, plan.switches, chip.architecture),
-    };
-    for (const Status& status : steps) {
-        if (!status) {
-            return status;
-        }
-    }
-    if (plan.problem.bias != DataType::None && !config.enableSetBias) {
-        return {Rule::BiasDisabled};
-    }
-    // The Norm preset sets it on every chip, so only a request at run time is refused.
-    if (config.isDynamic && plan.switches.unitFlag && !chip.architecture.isSeparated) {
-        return {Rule::NotOnChip, {1}, Field::enUnitFlag};
-    }
-    if (plan.tiling.cores > chip.cubeCores) {
-        return {Rule::Cores, {plan.tiling.cores, chip.cubeCores}};
-    }
-    return detail::ValidateTiling(plan, chip.architecture);
+    const bool hasCores = plan.tiling.cores <= chip.cubeCores;
+    return detail::FirstRefusal({detail::ValidatePlan(config, plan, chip.architecture),
+                                 hasCores ? Status{} : Status{Rule::Cores, {plan.tiling.cores, chip.cubeCores}}});
 }
 
 namespace detail {
 
-/// The step along K that a depth implies: half of it per panel where that divides, for double buffering.
-constexpr uint32_t StepForDepth(uint32_t depth, uint32_t stepOuter) {
-    const uint32_t blocks = Max(depth / stepOuter, 1);
-    return blocks % 2 == 0 ? blocks / 2 : blocks;
+/// What a base extent is a multiple of, whatever the steps and the task.
+constexpr GemmCoord BaseAlignment(const Plan& plan, const Architecture& architecture) {
+    const OperandTiling a = TilingOf(Side::A, plan);
+    const OperandTiling b = TilingOf(Side::B, plan);
+    return {Max(a.RowAlignment(), TaskAlignment(Side::A, plan, architecture)),
+            Max(b.RowAlignment(), TaskAlignment(Side::B, plan, architecture)),
+            Max(Max(a.KAlignment(), b.KAlignment()), b.isKInner ? BlockElements(plan.problem.b.type) : 1)};
 }
 
-/// `tiling` with each open size as small as the rules allow. If that breaks a rule, so does every other completion.
-constexpr Tiling SmallestCompletion(Tiling t, const Problem& problem) {
+/// The tiling with each open size as small as the rules allow, or else as fits. If that breaks a rule, so do all.
+constexpr Tiling SmallestCompletion(Plan plan, const Architecture& architecture) {
+    Tiling& t = plan.tiling;
+    const GemmCoord least = BaseAlignment(plan, architecture);
+    const bool needsWholeK = plan.switches.outerProduct && plan.switches.kind == MatmulTemplate::Mdl;
+    t.base = {FirstSet(t.base.m, least.m), FirstSet(t.base.n, least.n),
+              FirstSet(t.base.k, needsWholeK ? AlignUp(Max(plan.problem.shape.k, 1), least.k) : least.k)};
     t.cores = FirstSet(t.cores, 1);
-    t.stepM = FirstSet(t.stepM, 1);
-    t.stepN = FirstSet(t.stepN, 1);
-    t.stepKa = FirstSet(t.stepKa, StepForDepth(t.depthA1, t.stepM));
-    t.stepKb = FirstSet(t.stepKb, StepForDepth(t.depthB1, t.stepN));
-    const OperandTiling a = TilingOf(Side::A, problem.a, t);
-    const OperandTiling b = TilingOf(Side::B, problem.b, t);
-    t.base = {FirstSet(t.base.m, t.stepM > 1 ? a.RowAlignment() : kFractalRows),
-              FirstSet(t.base.n, t.stepN > 1 ? b.RowAlignment() : kFractalRows),
-              FirstSet(t.base.k, Max(a.KAlignment(), b.KAlignment()))};
-    t.single = {FirstSet(t.single.m, t.base.m), FirstSet(t.single.n, t.base.n), FirstSet(t.single.k, problem.shape.k)};
-    t.depthA1 = FirstSet(t.depthA1, t.stepM * t.stepKa);
-    t.depthB1 = FirstSet(t.depthB1, t.stepN * t.stepKb);
-    t.dbL0A = FirstSet(t.dbL0A, 1);
-    t.dbL0B = FirstSet(t.dbL0B, 1);
-    t.dbL0C = FirstSet(t.dbL0C, 1);
     t.swizzle.offset = FirstSet(t.swizzle.offset, 1);
-    return t;
+    return FitBuffers(plan, architecture);
 }
 
-/// The rules that a config and element types break whatever the problem's shape.
+/// The rules that a config and the inputs' types break whatever the problem's shape.
 constexpr Status ValidateStatic(const MatmulConfig& config, const Problem& types, const Architecture& architecture) {
-    if (const Status status = ValidateConfig(config, architecture); !status) {
-        return status;
-    }
-    if (const Status status = ValidateTypes(types, architecture); !status) {
+    if (const Status status = FirstRefusal({ValidateConfig(config, architecture), ValidateTypes(types, architecture)});
+        !status) {
         return status;
     }
     if (types.bias != DataType::None && !config.enableSetBias) {
         return {Rule::BiasDisabled};
     }
-    Plan plan{types, {}, SwitchesOf(config)};
+    Plan plan{types, WithFixedSizes({}, config), SwitchesOf(config)};
     plan.problem.bias = DataType::None;  // A kernel that can take a bias may still run without one.
-    plan.tiling = SmallestCompletion(WithFixedSizes({}, config), types);
+    plan.tiling = SmallestCompletion(plan, architecture);
     return ValidateTiling(plan, architecture);
+}
+
+/// What a kernel that is not built on the Matmul object cannot do.
+constexpr Status ValidateWithoutObject(const MatmulConfig& config, const Problem& problem, const Switches& switches) {
+    const auto isPlain = [](const Storage& storage) {
+        return storage.format == Format::Nd || storage.format == Format::Nz;
+    };
+    return FirstRefusal({
+        RefuseSwitches(
+            Rule::NeedsObject, switches,
+            {Field::isPartialOutput, Field::isA2B2Shared, Field::isNBatch, Field::isBiasBatch, Field::enableReuse}),
+        FirstBreach({{config.enableMixDualMaster, {Rule::NeedsObject, {}, Field::enableMixDualMaster}},
+                     {switches.batchMode > BatchMode::BATCH_LESS_THAN_L1, {Rule::NeedsObject, {}, Field::batchMode}},
+                     {!isPlain(problem.a), {Rule::NeedsObject, {}, Field::a}},
+                     {!isPlain(problem.b) || IsAntiQuantised(problem), {Rule::NeedsObject, {}, Field::b}}}),
+    });
 }
 
 /// Fails to compile, naming the rule and the numbers, unless `kStatus` is success.

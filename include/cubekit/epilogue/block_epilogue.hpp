@@ -21,8 +21,9 @@ public:
     using ArchTag = ArchTag_;
     static constexpr const MatmulConfig& kConfig = Config;
 
-    CUBEKIT_DEVICE BlockEpilogue(CoreResources& resources, const Plan& plan)
-        : store_(resources, detail::PlanView<Config>(plan).GetTiling().base) {}
+    CUBEKIT_DEVICE BlockEpilogue(CoreResources& resources, const Plan& plan) {
+        store_.Open(resources, plan.problem, detail::PlanView<Config>(plan).GetTiling().base);
+    }
 
     /// Names the task's part of C.
     CUBEKIT_DEVICE void SetOutput(const GlobalMatrix<ElementC>& output) { output_ = output; }

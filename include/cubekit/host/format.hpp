@@ -10,47 +10,17 @@
 #include <string>
 
 #include "cubekit/config/plan.hpp"
-#include "cubekit/config/status.hpp"
+#include "cubekit/config/status_text.hpp"
+#include "cubekit/config/validate_switches.hpp"
 
 namespace cubekit {
 
-constexpr const char* NameOf(Rule rule) {
-    constexpr const char* kNames[] = {"Ok",
-#define CUBEKIT_RULE_STRING(name, text, remedy) #name,
-                                      CUBEKIT_RULES(CUBEKIT_RULE_STRING)
-#undef CUBEKIT_RULE_STRING
-    };
-    return kNames[static_cast<uint8_t>(rule)];
+constexpr const char* NameOf(MatmulTemplate kind) {
+    constexpr const char* kNames[] = {"norm", "mdl", "specialmdl", "ibshare"};
+    return kNames[static_cast<uint8_t>(kind)];
 }
 
-constexpr const char* NameOf(Field field) {
-    constexpr const char* kNames[] = {"",
-#define CUBEKIT_FIELD_STRING(name) #name,
-                                      CUBEKIT_FIELDS(CUBEKIT_FIELD_STRING)
-#undef CUBEKIT_FIELD_STRING
-    };
-    return kNames[static_cast<uint8_t>(field)];
-}
-
-constexpr const char* NameOf(MatmulTemplate kind) { return kind == MatmulTemplate::Mdl ? "mdl" : "norm"; }
-
-/// "ok", or the field, the broken rule with its numbers, a remedy, and the rule's name.
-inline std::string ToString(const Status& status) {
-    constexpr const char* kTexts[] = {"ok",
-#define CUBEKIT_RULE_TEXT(name, text, remedy) text "; " remedy,
-                                      CUBEKIT_RULES(CUBEKIT_RULE_TEXT)
-#undef CUBEKIT_RULE_TEXT
-    };
-    const auto type = [&](int i) {
-        return status.values[i] <= static_cast<uint64_t>(DataType::U64)
-                   ? NameOf(static_cast<DataType>(status.values[i]))
-                   : "";
-    };
-    const std::string text = fmt::format(fmt::runtime(kTexts[static_cast<uint8_t>(status.rule)]), status.values[0],
-                                         status.values[1], status.values[2], type(0), type(1));
-    const std::string field = status.field != Field::None ? std::string(NameOf(status.field)) + ": " : "";
-    return status ? text : fmt::format("{}{} [{}]", field, text, NameOf(status.rule));
-}
+inline std::string ToString(const Status& status) { return detail::StatusText(status).Get(); }
 
 inline std::string ToString(const GemmCoord& coord) { return fmt::format("{}x{}x{}", coord.m, coord.n, coord.k); }
 
@@ -66,14 +36,30 @@ inline std::string ToString(const Tiling& t) {
         t.dbL0A, t.dbL0B, t.dbL0C, ToString(t.swizzle));
 }
 
+/// The template, and the switches that are on, by their names in MatmulConfig.
 inline std::string ToString(const Switches& switches) {
-    return fmt::format("{}{}", NameOf(switches.kind), switches.unitFlag ? " with unit flag" : "");
+    constexpr uint32_t kTemplateFields = 3;
+    const detail::SwitchValues values = detail::ValuesOf(switches);
+    std::string text;
+    for (const detail::SwitchValue* item = values.items + kTemplateFields; item != std::end(values.items); ++item) {
+        if (item->value != item->usual) {
+            text += fmt::format("{}{}", text.empty() ? " with " : ", ", NameOf(item->field));
+            text += item->value != 1 ? fmt::format(" {}", item->value) : "";
+        }
+    }
+    return NameOf(switches.kind) + text;
+}
+
+inline std::string ToString(const Storage& storage) {
+    constexpr const char* kFormats[] = {"", " nz", " sparse", " in L1"};
+    return fmt::format("{}{}{}", NameOf(storage.type), storage.transposed ? "^T" : "",
+                       kFormats[static_cast<uint8_t>(storage.format)]);
 }
 
 inline std::string ToString(const Problem& p) {
-    return fmt::format("{}, {}{} x {}{}{}{} -> {}", ToString(p.shape), NameOf(p.a.type), p.a.transposed ? "^T" : "",
-                       NameOf(p.b.type), p.b.transposed ? "^T" : "", p.bias != DataType::None ? " + " : "",
-                       p.bias != DataType::None ? NameOf(p.bias) : "", NameOf(p.c.type));
+    return fmt::format("{}, {} x {}{}{} -> {}", ToString(p.shape), ToString(p.a), ToString(p.b),
+                       p.bias != DataType::None ? " + " : "", p.bias != DataType::None ? NameOf(p.bias) : "",
+                       ToString(p.c));
 }
 
 inline std::string ToString(const Plan& plan) {

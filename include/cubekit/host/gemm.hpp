@@ -15,7 +15,7 @@ namespace detail {
 
 template <class T>
 Storage StorageOf(const MatrixView<T>& view) {
-    return {kDataTypeOf<std::remove_const_t<T>>, view.transposed, view.pitch};
+    return {kDataTypeOf<std::remove_const_t<T>>, view.transposed, view.pitch, view.format};
 }
 
 inline Status CheckShapes(MatrixShape a, MatrixShape b, MatrixShape c) {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "acl/acl.h"
+#include "cubekit/config/plan.hpp"
 
 namespace cubekit {
 
@@ -44,12 +45,13 @@ struct MatrixView {
     MatrixShape shape{};
     uint64_t pitch = 0;  ///< Elements from one stored row to the next; 0 means dense.
     bool transposed = false;
+    Format format = Format::Nd;  ///< In NZ, `pitch` counts the rows of a strip.
 };
 
 /// The same elements, with rows and columns swapped.
 template <class T>
 MatrixView<T> Transposed(const MatrixView<T>& view) {
-    return {view.data, {view.shape.columns, view.shape.rows}, view.pitch, !view.transposed};
+    return {view.data, {view.shape.columns, view.shape.rows}, view.pitch, !view.transposed, view.format};
 }
 
 /// The view's address, as kernels take it.

@@ -67,7 +67,9 @@ public:
                 return {Rule::NullOperand, {}, operand.field};
             }
         }
-        return Validate(BlockMmad::kConfig, arguments.plan, chip);
+        return detail::FirstRefusal(
+            {detail::ValidateWithoutObject(BlockMmad::kConfig, problem, arguments.plan.switches),
+             Validate(BlockMmad::kConfig, arguments.plan, chip)});
     }
 
     /// Host code: the launch's block count.
@@ -77,9 +79,13 @@ public:
         AscendC::InitSocState();
         const Problem& problem = arguments.plan.problem;
         const GemmCoord shape = problem.shape;
-        const auto a = View<typename BlockMmad::TypeA>(arguments.a, problem.a, shape.m, shape.k);
-        const auto b = View<typename BlockMmad::TypeB>(arguments.b, problem.b, shape.k, shape.n);
-        const auto c = View<MatrixType<typename BlockEpilogue::ElementC>>(arguments.c, problem.c, shape.m, shape.n);
+        const Switches switches = detail::PlanView<BlockMmad::kConfig>(arguments.plan).GetSwitches();
+        using ElementC = typename BlockEpilogue::ElementC;
+        constexpr uint32_t kStrip = detail::kBlockElements<typename BlockMmad::ElementA>;
+        const auto a = View<typename BlockMmad::TypeA>(arguments.a, problem.a, shape.m, shape.k, kStrip);
+        const auto b = View<typename BlockMmad::TypeB>(arguments.b, problem.b, shape.k, shape.n, kStrip);
+        const auto c = View<MatrixType<ElementC>>(arguments.c, problem.c, shape.m, shape.n,
+                                                  detail::OutputStripColumns<ElementC>(switches));
         const uint32_t biasRows = problem.bias != DataType::None ? 1 : 0;
         const GlobalMatrix<typename BlockMmad::ElementBias> bias(arguments.bias, biasRows, shape.n, shape.n);
 
@@ -94,8 +100,10 @@ public:
             const GemmCoord at = task.origin;
             const GemmCoord extent = task.extent;
             epilogue.SetOutput(c.Tile(at.m, at.n, extent.m, extent.n));
-            mmad(a.Tile(at.m, at.k, extent.m, extent.k), b.Tile(at.k, at.n, extent.k, extent.n),
-                 bias.Tile(0, at.n, biasRows, extent.n), epilogue);
+            OperandSource<typename BlockMmad::ElementA> left = a.Tile(at.m, at.k, extent.m, extent.k);
+            OperandSource<typename BlockMmad::ElementB> right = b.Tile(at.k, at.n, extent.k, extent.n);
+            (problem.sharesA ? left.shareTag : right.shareTag) = switches.kind == MatmulTemplate::IbShare ? 1 : 0;
+            mmad(left, right, bias.Tile(0, at.n, biasRows, extent.n), epilogue);
         }
     }
 
@@ -110,13 +118,21 @@ private:
                                     BlockMmad::kTypes.b,
                                     {kDataTypeOf<typename BlockEpilogue::ElementC>},
                                     BlockMmad::kTypes.bias};
-    static constexpr Status kVerdict = detail::ValidateTypes(kTypes, ArchTag::kValue);
+    static constexpr Status kVerdict = detail::FirstRefusal(
+        {detail::ValidateTypes(kTypes, ArchTag::kValue),
+         detail::ValidateWithoutObject(BlockMmad::kConfig, kTypes, detail::SwitchesOf(BlockMmad::kConfig))});
     static_assert(detail::kRequire<kVerdict>);
 
     template <class Type>
     CUBEKIT_DEVICE static GlobalMatrix<typename Type::Element> View(GM_ADDR address, const Storage& storage,
-                                                                    uint32_t rows, uint32_t columns) {
-        return {address, rows, columns, PitchOf(storage, rows, columns), Type::IsTransposed(storage.transposed)};
+                                                                    uint32_t rows, uint32_t columns,
+                                                                    uint32_t stripColumns) {
+        return {address,
+                rows,
+                columns,
+                PitchOf(storage, rows, columns),
+                Type::IsTransposed(storage.transposed),
+                storage.format == Format::Nz ? stripColumns : 0};
     }
 };
 

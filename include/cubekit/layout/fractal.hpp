@@ -21,13 +21,26 @@ inline constexpr uint32_t kFractalElements = kFractalRows* kBlockElements<T>;
 template <class T>
 struct NzMatrix {
     AscendC::LocalTensor<T> data;
-    uint32_t rows;  ///< With padding; a multiple of 16.
+    uint32_t rows = 0;  ///< With padding; a multiple of 16.
 
     /// `column` is a multiple of the block's elements.
     CUBEKIT_DEVICE AscendC::LocalTensor<T> At(uint32_t row, uint32_t column) const {
         return data[column * rows + row * kBlockElements<T>];
     }
 };
+
+/// A part of an operand that is seen as outer (M or N) by K.
+struct PanelBlock {
+    uint32_t outerStart;
+    uint32_t kStart;
+    uint32_t outer;
+    uint32_t k;
+};
+
+/// The indices of a sparse panel lie as its values do, at a quarter of the size.
+CUBEKIT_DEVICE uint32_t SparseIndexOffset(uint32_t panelRows, uint32_t row, uint32_t column) {
+    return (column * panelRows + row * kBlockBytes) / 4;
+}
 
 /// A grid of fractals, each 16 along M or N by one block along K, with the distances between them in fractals.
 struct FractalGrid {

@@ -21,37 +21,39 @@ class BiasStage<AtlasA2, Bias, Accumulator> {
 
 public:
     /// With 0 elements it takes nothing.
-    CUBEKIT_DEVICE BiasStage(CoreResources& resources, uint64_t elements)
-        : l1_(resources, elements != 0 ? 1 : 0, elements * sizeof(Bias)),
-          table_(resources, elements != 0 ? 1 : 0, elements * sizeof(Accumulator)) {}
+    CUBEKIT_DEVICE void Open(CoreResources& resources, uint64_t elements) {
+        l1_.Open(resources, elements != 0 ? 1 : 0, elements * sizeof(Bias));
+        table_.Open(resources, elements != 0 ? 1 : 0, elements * sizeof(Accumulator));
+    }
+
+    CUBEKIT_DEVICE void Close() { l1_.Close(); }
 
     /// Starts to fetch one row of values.
     CUBEKIT_DEVICE void Fetch(const GlobalMatrix<Bias>& bias) {
         columns_ = bias.Columns();
-        // ND2NZ of one row reads exactly its bytes, where a block copy would read past the end of the bias.
-        AscendC::Nd2NzParams row(1, 1, static_cast<uint16_t>(columns_), 0, static_cast<uint16_t>(columns_), 1, 1, 0);
         l1_.Claim(0);
-        AscendC::DataCopy(l1_[0], bias.Data(), row);
+        CopyRowToL1(l1_[0], bias.Data(), columns_);
         l1_.Publish(0);
     }
 
-    /// The tile's first Mmad.
-    template <class T>
-    CUBEKIT_DEVICE void Multiply(const AscendC::LocalTensor<Accumulator>& c, const AscendC::LocalTensor<T>& a,
-                                 const AscendC::LocalTensor<T>& b, const AscendC::MmadParams& params) {
+    /// Call with the loads of the tile's first Mmad.
+    CUBEKIT_DEVICE void Stage() {
         const auto bursts = static_cast<uint16_t>(CeilDiv(columns_ * sizeof(Bias), kBiasBurstBytes));
         l1_.Await(0);
-        table_.Claim(0);
         AscendC::DataCopy(table_[0], l1_[0], AscendC::DataCopyParams(1, bursts, 0, 0));
         l1_.Release(0);
-        table_.HandOver(0);
-        AscendC::Mmad(c, a, b, table_[0], params);
-        table_.Release(0);
+    }
+
+    template <class Multiplier>
+    CUBEKIT_DEVICE void Start(const AscendC::LocalTensor<Accumulator>& /*c*/, AscendC::MmadParams params,
+                              const Multiplier& multiply) {
+        params.cmatrixSource = true;  // The table is read from its start, which is where it was allocated.
+        multiply(params);
     }
 
 private:
     StagedBuffer<Bias, AscendC::TPosition::C1, HardEvent::MTE2_MTE1, HardEvent::MTE1_MTE2> l1_;
-    StagedBuffer<Accumulator, AscendC::TPosition::C2, HardEvent::MTE1_M, HardEvent::M_MTE1> table_;
+    SlotBuffer<Accumulator, AscendC::TPosition::C2> table_;
     uint32_t columns_ = 0;
 };
 
@@ -61,9 +63,15 @@ class BiasStage<Atlas310P, T, T> {
     using HardEvent = AscendC::HardEvent;
 
 public:
-    CUBEKIT_DEVICE BiasStage(CoreResources& resources, uint64_t elements)
-        : ub_(resources, elements != 0 ? 1 : 0, elements * sizeof(T)),
-          spread_(resources.AllocateEvents<HardEvent::V_M>(1)) {}
+    CUBEKIT_DEVICE void Open(CoreResources& resources, uint64_t elements) {
+        ub_.Open(resources, elements != 0 ? 1 : 0, elements * sizeof(T));
+        spread_.Open(resources, 1);
+    }
+
+    CUBEKIT_DEVICE void Close() {
+        ub_.Close();
+        spread_.Close();
+    }
 
     CUBEKIT_DEVICE void Fetch(const GlobalMatrix<T>& bias) {
         ub_.Claim(0);
@@ -71,9 +79,11 @@ public:
         ub_.Publish(0);
     }
 
-    template <class In>
-    CUBEKIT_DEVICE void Multiply(const AscendC::LocalTensor<T>& c, const AscendC::LocalTensor<In>& a,
-                                 const AscendC::LocalTensor<In>& b, const AscendC::MmadParams& params) {
+    CUBEKIT_DEVICE void Stage() {}
+
+    template <class Multiplier>
+    CUBEKIT_DEVICE void Start(const AscendC::LocalTensor<T>& c, const AscendC::MmadParams& params,
+                              const Multiplier& multiply) {
         const uint32_t rowFractals = CeilDiv(uint32_t{params.m}, kFractalRows);
         ub_.Await(0);
         AscendC::PipeBarrier<PIPE_V>();  // The same pipe has just read the last tile out.
@@ -83,14 +93,13 @@ public:
                                       static_cast<uint8_t>(rowFractals - 1));
         }
         ub_.Release(0);
-        AscendC::SetFlag<HardEvent::V_M>(spread_);
-        AscendC::WaitFlag<HardEvent::V_M>(spread_);
-        AscendC::Mmad(c, a, b, params);
+        spread_.Pass();
+        multiply(params);
     }
 
 private:
     StagedBuffer<T, AscendC::TPosition::VECIN, HardEvent::MTE2_V, HardEvent::V_MTE2> ub_;
-    int32_t spread_;
+    EventSlots<HardEvent::V_M> spread_;
 };
 
 }  // namespace cubekit::detail

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/arch/architecture.hpp"
+#include "cubekit/layout/element.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit {
@@ -13,24 +14,36 @@ class CoreResources {
 public:
     CUBEKIT_DEVICE CoreResources() {}  // NOLINT(modernize-use-equals-default): the attribute needs a body.
 
-    /// Leaves the first `reserved` bytes of each buffer to the caller.
-    CUBEKIT_DEVICE explicit CoreResources(const BufferBytes& reserved) : used_(reserved) {}
+    /// Leaves the first `reserved` bytes of each buffer to the caller, but none of the bias table. With a pipe, event
+    /// ids come from it.
+    CUBEKIT_DEVICE explicit CoreResources(const BufferBytes& reserved, AscendC::TPipe* pipe = nullptr)
+        : used_(reserved), pipe_(pipe) {
+        used_.biasTable = 0;
+    }
+
+    CUBEKIT_DEVICE AscendC::TPipe* Pipe() const { return pipe_; }
 
     template <class T, AscendC::TPosition kPosition>
     CUBEKIT_DEVICE AscendC::LocalTensor<T> Allocate(uint64_t bytes) {
         uint64_t& used = Used<kPosition>();
         const auto address = static_cast<uint32_t>(used);
         used += bytes;
-        return AscendC::LocalTensor<T>(kPosition, address, static_cast<uint32_t>(bytes / sizeof(T)));
+        return AscendC::LocalTensor<T>(kPosition, address, static_cast<uint32_t>(detail::ElementsIn<T>(bytes)));
     }
 
-    /// The first of `count` consecutive ids. A chip has 8 for each event.
+    /// A chip has 8 ids for each event.
     template <AscendC::HardEvent kEvent>
-    CUBEKIT_DEVICE int32_t AllocateEvents(uint32_t count) {
-        uint8_t& used = events_[static_cast<uint32_t>(kEvent)];
-        const int32_t first = used;
-        used = static_cast<uint8_t>(used + count);
-        return first;
+    CUBEKIT_DEVICE int32_t TakeEvent() {
+        return pipe_ != nullptr ? int32_t{static_cast<uint8_t>(pipe_->AllocEventID<kEvent>())}
+                                : events_[static_cast<uint32_t>(kEvent)]++;
+    }
+
+    /// A Matmul object may outlive its pipe.
+    template <AscendC::HardEvent kEvent>
+    CUBEKIT_DEVICE static void GiveEvent(AscendC::TPipe* pipe, int32_t id) {
+        if (pipe != nullptr && pipe == GetTPipePtr()) {
+            pipe->ReleaseEventID<kEvent>(static_cast<AscendC::TEventID>(id));
+        }
     }
 
 private:
@@ -53,6 +66,7 @@ private:
     }
 
     BufferBytes used_;
+    AscendC::TPipe* pipe_ = nullptr;
     uint8_t events_[static_cast<uint32_t>(AscendC::HardEvent::MAX)] = {};
 };
 

@@ -2,20 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/config/buffer_use.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {
-
-/// A base block within an L1 panel.
-struct PanelBlock {
-    uint32_t outerStart;
-    uint32_t kStart;
-    uint32_t outer;
-    uint32_t k;
-};
 
 /// Moves whole fractals from one grid to another, repeating along the longer axis to save instructions.
 template <class T>
@@ -34,32 +27,31 @@ CUBEKIT_DEVICE void LoadFractals(const AscendC::LocalTensor<T>& destination, con
     }
 }
 
-/// 8-bit elements transpose in squares of 32 x 32, each of which yields two fractals along the outer axis.
+/// 8-bit and 4-bit elements transpose in squares, each of which yields two or four fractals along the outer axis.
 template <class T>
 CUBEKIT_DEVICE void LoadSquares(const AscendC::LocalTensor<T>& destination, const FractalGrid& to,
                                 const NzMatrix<T>& panel, const PanelBlock& block) {
     constexpr uint32_t kSquare = kBlockElements<T>;
+    constexpr uint32_t kFractals = kSquare / kFractalRows;
     AscendC::LoadData2dTransposeParams params;
     params.srcStride = 1;
-    for (uint32_t outer = 0; outer < to.outerCount; outer += 2) {
-        const AscendC::LocalTensor<T> source = panel.At(block.kStart, block.outerStart + outer * kFractalRows);
-        const uint32_t first = outer * to.outerStride;
-        if (outer + 1 < to.outerCount || to.outerStride == to.kCount) {
-            params.repeatTimes = static_cast<uint8_t>(to.kCount);
-            params.dstGap = static_cast<uint16_t>(to.kStride - 1);
-            params.dstFracGap = static_cast<uint16_t>(to.outerStride - 1);
-            AscendC::LoadDataWithTranspose(destination[first * kFractalElements<T>], source, params);
-            continue;
-        }
-        // In Zn the surplus half of a last odd square would land on the next row of fractals: send it past the grid.
-        params.repeatTimes = 1;
-        params.dstGap = 0;
-        for (uint32_t k = 0; k < to.kCount; ++k) {
-            const uint32_t kept = first + k * to.kStride;
-            params.dstFracGap = static_cast<uint16_t>(to.outerCount * to.kCount + k - kept - 1);
-            AscendC::LoadDataWithTranspose(destination[kept * kFractalElements<T>], source[k * kSquare * kSquare],
-                                           params);
-        }
+    params.dstFracGap = static_cast<uint16_t>(to.outerStride - 1);
+    const auto load = [&](uint32_t outer, uint32_t k) {
+        AscendC::LoadDataWithTranspose(destination[(outer * to.outerStride + k * to.kStride) * kFractalElements<T>],
+                                       panel.At(block.kStart + k * kSquare, block.outerStart + outer * kFractalRows),
+                                       params);
+    };
+    // In Zn the surplus of a last square that is not full lands on the next row of fractals, so it goes first.
+    const uint32_t whole = to.outerStride == to.kCount ? to.outerCount : to.outerCount / kFractals * kFractals;
+    params.repeatTimes = 1;
+    for (uint32_t k = 0; whole != to.outerCount && k < to.kCount; ++k) {
+        load(whole, k);
+        AscendC::PipeBarrier<PIPE_MTE1>();
+    }
+    params.repeatTimes = static_cast<uint8_t>(to.kCount);
+    params.dstGap = static_cast<uint16_t>(to.kStride - 1);
+    for (uint32_t outer = 0; outer < whole; outer += kFractals) {
+        load(outer, 0);
     }
 }
 
@@ -85,25 +77,38 @@ CUBEKIT_DEVICE void LoadBlock(const AscendC::LocalTensor<T>& destination, const 
     const uint32_t kCount = CeilDiv(block.k, kBlockElements<T>);
     const FractalGrid to = kSide == Side::A ? FractalGrid::Zz(outerCount, kCount) : FractalGrid::Zn(outerCount, kCount);
     const uint32_t stripFractals = panel.rows / kFractalRows;
-    if (isKInner) {
-        LoadFractals(destination, to, panel.At(block.outerStart, block.kStart), {outerCount, kCount, 1, stripFractals},
-                     false);
-    } else if constexpr (sizeof(T) == 2) {
-        LoadFractals(destination, to, panel.At(block.kStart, block.outerStart), {outerCount, kCount, stripFractals, 1},
-                     true);
-    } else if constexpr (sizeof(T) == 1) {
+    if (isKInner || kElementBits<T> == 16) {
+        LoadFractals(destination, to,
+                     isKInner ? panel.At(block.outerStart, block.kStart) : panel.At(block.kStart, block.outerStart),
+                     {outerCount, kCount, isKInner ? 1 : stripFractals, isKInner ? stripFractals : 1}, !isKInner);
+    } else if constexpr (kElementBits<T> < 16) {
         LoadSquares(destination, to, panel, block);
-    } else {
+    } else if constexpr (kElementBits<T> == 32) {
         LoadAsImage(destination, panel, block, kSide == Side::A);
     }
 }
 
-/// Zeroes the one row of fractals that an Mmad with K of one block reads.
+/// The instruction moves only consecutive fractals, so it takes one row of them at a time.
 template <class T>
-CUBEKIT_DEVICE void ZeroBlock(const AscendC::LocalTensor<T>& destination, uint32_t outer) {
-    const auto fractals = static_cast<uint16_t>(CeilDiv(outer, kFractalRows));
-    AscendC::Fill(destination.template ReinterpretCast<uint16_t>(),
-                  AscendC::InitConstValueParams<uint16_t>(fractals, 1, 0, 0));
+CUBEKIT_DEVICE void LoadSparseBlock(const AscendC::LocalTensor<T>& destination, const NzMatrix<T>& panel,
+                                    const AscendC::LocalTensor<uint8_t>& index, const PanelBlock& block) {
+    AscendC::LoadData2DParams params;
+    params.repeatTimes = static_cast<uint8_t>(CeilDiv(block.outer, kFractalRows));
+    for (uint32_t k = 0; k < block.k; k += kBlockBytes) {
+        AscendC::LoadDataWithSparse(destination[k * params.repeatTimes * kFractalRows],
+                                    panel.At(block.outerStart, block.kStart + k),
+                                    index[SparseIndexOffset(panel.rows, block.outerStart, block.kStart + k)], params);
+    }
+}
+
+/// Fills the fractals of a block with a pattern of 32 bits, or of 16 where the elements are narrower.
+template <class T>
+CUBEKIT_DEVICE void FillBlock(const AscendC::LocalTensor<T>& destination, uint32_t outer, uint32_t k,
+                              uint32_t pattern) {
+    using Word = std::conditional_t<sizeof(T) == 4, uint32_t, uint16_t>;
+    const auto fractals = static_cast<uint16_t>(CeilDiv(outer, kFractalRows) * CeilDiv(k, kBlockElements<T>));
+    AscendC::Fill(destination.template ReinterpretCast<Word>(),
+                  AscendC::InitConstValueParams<Word>(fractals, 1, 0, static_cast<Word>(pattern)));
 }
 
 }  // namespace cubekit::detail

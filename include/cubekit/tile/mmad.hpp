@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/config/plan.hpp"
 #include "cubekit/layout/fractal.hpp"
@@ -19,7 +20,7 @@ CUBEKIT_DEVICE AscendC::MmadParams MmadStep(GemmCoord extent, bool startsFromZer
     AscendC::MmadParams params;
     // With m = 1 the chip would read A as a plain vector. The second row is padding, and is never stored.
     params.m = static_cast<uint16_t>(Max(extent.m, 2));
-    params.n = static_cast<uint16_t>(extent.n);
+    params.n = static_cast<uint16_t>(AlignUp(extent.n, kFractalRows));  // ND_ALIGN stores some padding.
     params.k = static_cast<uint16_t>(extent.k);
     params.cmatrixInitVal = startsFromZero;
     params.unitFlag = unitFlag;
@@ -27,9 +28,22 @@ CUBEKIT_DEVICE AscendC::MmadParams MmadStep(GemmCoord extent, bool startsFromZer
     return params;
 }
 
+template <class C, class T>
+CUBEKIT_DEVICE void Multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<T>& a,
+                             const AscendC::LocalTensor<T>& b, const AscendC::MmadParams& params,
+                             [[maybe_unused]] bool isSparse) {
+    if constexpr (std::is_same_v<T, int8_t>) {
+        if (isSparse) {
+            AscendC::MmadWithSparse(c, a, b, params);
+            return;
+        }
+    }
+    AscendC::Mmad(c, a, b, params);
+}
+
 /// Call between two Mmads that add to the same accumulator.
 CUBEKIT_DEVICE void OrderAccumulation(GemmCoord extent) {
-    if ((extent.m / kFractalRows) * (extent.n / kFractalRows) < kSelfOrderingFractals) {
+    if (extent.m / kFractalRows * (extent.n / kFractalRows) < kSelfOrderingFractals) {
         AscendC::PipeBarrier<PIPE_M>();
     }
 }

@@ -28,12 +28,13 @@ namespace detail {
 /// Fills in the sizes that a request leaves open, for one choice of baseM and baseN at a time.
 class TilingSearch {
 public:
-    TilingSearch(const Plan& request, const Chip& chip) : request_(request), chip_(chip) {}
+    TilingSearch(const Plan& request, const Chip& chip)
+        : request_(request), chip_(chip), alignment_(BaseAlignment(request, chip.architecture)) {}
 
     Planned Run() const {
         const Tiling& given = request_.tiling;
         Planned best{{}, request_};
-        best.plan.tiling = SmallestCompletion(given, request_.problem);
+        best.plan.tiling = SmallestCompletion(request_, chip_.architecture);
         best.status = ValidateTiling(best.plan, chip_.architecture);
         double bestCost = std::numeric_limits<double>::infinity();
         for (uint32_t limitM = kLargestBase; limitM >= kFractalRows; limitM /= 2) {
@@ -52,75 +53,47 @@ public:
 private:
     static constexpr uint32_t kLargestBase = 256;
     static constexpr uint32_t kLargestBaseKBytes = 1024;
-    /// ND2NZ runs at its best on row pieces of 512 bytes.
-    static constexpr uint32_t kPanelRowBytes = 512;
     static constexpr uint32_t kDefaultBand = 3;
-
-    OperandTiling Operand(Side side, const Tiling& tiling) const {
-        return TilingOf(side, side == Side::A ? request_.problem.a : request_.problem.b, tiling);
-    }
 
     uint32_t BaseExtent(Side side, uint32_t limit) const {
         const GemmCoord shape = request_.problem.shape;
         const GemmCoord single = request_.tiling.single;
         const uint32_t extent = side == Side::A ? shape.m : shape.n;
         const uint32_t task = std::min(extent, FirstSet(side == Side::A ? single.m : single.n, extent));
-        return AlignUp(std::clamp(task, 1U, limit), Operand(side, request_.tiling).RowAlignment());
+        return AlignUp(std::clamp(task, 1U, limit), side == Side::A ? alignment_.m : alignment_.n);
     }
 
-    /// The deepest buffering that fits around this base tile.
+    /// The longest baseK that leaves room for double buffers, or else for single ones.
     std::optional<Plan> Complete(uint32_t baseM, uint32_t baseN) const {
-        const Tiling& given = request_.tiling;
-        const DataType type = request_.problem.a.type;
-        const uint32_t alignment = std::max(Operand(Side::A, given).KAlignment(), Operand(Side::B, given).KAlignment());
-        const uint32_t wholeK = AlignUp(std::max(request_.problem.shape.k, 1U), alignment);
-        for (const uint32_t l0Slots : {2U, 1U}) {
-            for (const uint32_t l1Slots : {2U, 1U}) {
-                for (uint32_t limitK = kLargestBaseKBytes * 8 / BitsOf(type); limitK >= alignment; limitK /= 2) {
-                    const GemmCoord base{baseM, baseN, FirstSet(given.base.k, std::min(limitK, wholeK))};
-                    for (uint32_t panelBytes = kPanelRowBytes; panelBytes >= kBlockBytes; panelBytes /= 2) {
-                        const Plan plan = Fill(base, panelBytes * 8 / BitsOf(type), l1Slots, l0Slots);
-                        if (ValidateTiling(plan, chip_.architecture)) {
-                            return plan;
-                        }
-                    }
+        const uint32_t wholeK = AlignUp(std::max(request_.problem.shape.k, 1U), alignment_.k);
+        const uint32_t longestK = kLargestBaseKBytes * 8 / BitsOf(request_.problem.a.type);
+        for (const bool wantsDouble : {true, false}) {
+            for (uint32_t limitK = longestK; limitK >= alignment_.k; limitK /= 2) {
+                const Plan plan = Fill({baseM, baseN, FirstSet(request_.tiling.base.k, std::min(limitK, wholeK))});
+                if ((!wantsDouble || (IsDoubled(Side::A, plan) && IsDoubled(Side::B, plan))) &&
+                    ValidateTiling(plan, chip_.architecture)) {
+                    return plan;
                 }
             }
         }
         return std::nullopt;
     }
 
-    uint32_t StepK(uint32_t depth, uint32_t stepOuter, uint32_t baseK, uint32_t panelK) const {
-        const uint32_t wholeK = std::max(CeilDiv(request_.problem.shape.k, baseK), 1U);
-        const bool needsWholeK = stepOuter > 1 && request_.switches.kind == MatmulTemplate::Mdl;
-        if (depth != 0) {
-            const uint32_t step = StepForDepth(depth, stepOuter);
-            return needsWholeK && step < wholeK ? std::max(depth / stepOuter, 1U) : step;
-        }
-        return needsWholeK ? wholeK : std::clamp(panelK / baseK, 1U, wholeK);
+    /// As far as the request leaves that open.
+    bool IsDoubled(Side side, const Plan& plan) const {
+        const OperandTiling given = TilingOf(side, request_);
+        const OperandTiling chosen = TilingOf(side, plan);
+        return (given.l0Slots != 0 || chosen.l0Slots == 2) &&
+               (given.depth != 0 || chosen.L1Slots() != 1 || IsShared(side, plan));
     }
 
-    Plan Fill(GemmCoord base, uint32_t panelK, uint32_t l1Slots, uint32_t l0Slots) const {
+    Plan Fill(GemmCoord base) const {
         Plan plan = request_;
         Tiling& t = plan.tiling;
         const GemmCoord shape = plan.problem.shape;
-        const BufferBytes& capacity = chip_.architecture.capacity;
         t.base = base;
-        t.stepM = FirstSet(t.stepM, 1);
-        t.stepN = FirstSet(t.stepN, 1);
-        t.stepKa = FirstSet(t.stepKa, StepK(t.depthA1, t.stepM, base.k, panelK));
-        t.stepKb = FirstSet(t.stepKb, StepK(t.depthB1, t.stepN, base.k, panelK));
-        t.depthA1 = FirstSet(t.depthA1, l1Slots * t.stepM * t.stepKa);
-        t.depthB1 = FirstSet(t.depthB1, l1Slots * t.stepN * t.stepKb);
-        t.dbL0A = FirstSet(t.dbL0A, l0Slots == 2 || 2 * Operand(Side::A, t).L0Bytes() <= capacity.l0a ? 2 : 1);
-        t.dbL0B = FirstSet(t.dbL0B, l0Slots == 2 || 2 * Operand(Side::B, t).L0Bytes() <= capacity.l0b ? 2 : 1);
-        t.dbL0C = FirstSet(t.dbL0C, 2 * AccumulatorBytes(t) <= capacity.l0c ? 2 : 1);
-        t.single = {FirstSet(t.single.m, std::max(base.m * t.stepM, 1U)),
-                    FirstSet(t.single.n, std::max(base.n * t.stepN, 1U)), FirstSet(t.single.k, shape.k)};
+        t = FitBuffers(plan, chip_.architecture);
         t.cores = FirstSet(t.cores, static_cast<uint32_t>(std::clamp<uint64_t>(Tasks(plan), 1, chip_.cubeCores)));
-        if (t.iterateOrder == IterateOrder::UNDEF) {
-            t.iterateOrder = IterateOrder::ORDER_M;
-        }
         if (t.swizzle.offset == 0) {
             t.swizzle = {kDefaultBand, shape.m > shape.n ? SwizzleDirection::Rows : SwizzleDirection::Columns};
         }
@@ -155,6 +128,7 @@ private:
 
     Plan request_;
     const Chip& chip_;
+    GemmCoord alignment_;
 };
 
 }  // namespace detail
@@ -164,12 +138,10 @@ inline Planned MakePlan(const MatmulConfig& config, const Problem& problem, cons
                         const PlanRequest& request = {}) {
     const Switches switches = request.switches.value_or(config.isDynamic ? Switches{} : detail::SwitchesOf(config));
     const Plan partial{problem, detail::WithFixedSizes(request.tiling, config), switches};
-    for (const Status& status :
-         {detail::ValidateConfig(config, chip.architecture), detail::ValidateAgreement(config, request.tiling),
-          detail::ValidateProblem(problem, switches, chip.architecture)}) {
-        if (!status) {
-            return {status, partial};
-        }
+    if (const Status status = detail::FirstRefusal({detail::ValidateRequest(config, partial, chip.architecture),
+                                                    detail::ValidateAgreement(config, request.tiling)});
+        !status) {
+        return {status, partial};
     }
     Planned planned = detail::TilingSearch(partial, chip).Run();
     planned.status = Validate(config, planned.plan, chip);

@@ -81,6 +81,24 @@ constexpr int64_t BurstUnit(Space dst) {
     return dst == Space::BiasTable ? 64 : dst == Space::FixpipeBuffer ? 128 : kBlock;
 }
 
+/// A vector core has no L1. While a Matmul object is registered, its copies there are made by the cube core.
+struct ForwardedCopy {
+    Operand dst;
+    Operand src;
+    uint32_t elementBytes;  ///< 0 for a copy of bursts.
+    AscendC::DataCopyParams bursts;
+    AscendC::Nd2NzParams rows;
+};
+
+inline bool IsForwarded(const ForwardedCopy& copy) {
+    const CoreState::Forwarder forwarder = State().forwarder;
+    const bool isForwarded = forwarder.forward != nullptr && copy.dst.space == Space::L1;
+    if (isForwarded) {
+        forwarder.forward(forwarder.context, copy);
+    }
+    return isForwarded;
+}
+
 /// To and from UB, the address in GM is a multiple of the element's size.
 inline void IssueAligned(Copy copy, uint32_t elementBytes, Site site) {
     copy.globalAlignment = copy.dst.space == Space::Ub || copy.src.space == Space::Ub ? elementBytes : 1;
@@ -90,6 +108,9 @@ inline void IssueAligned(Copy copy, uint32_t elementBytes, Site site) {
 inline void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params,
                        uint32_t elementBytes, bool widensHalf, Site site) {
     RequireRange(site, "DataCopy", "blockCount", params.blockCount, 0, kMaxBursts);
+    if (IsForwarded({dst, src, 0, params, {}})) {
+        return;
+    }
     const int64_t unit = BurstUnit(dst.space);
     const int64_t bytes = params.blockLen * unit;
     const Loop bursts{params.blockCount, bytes * (widensHalf ? 2 : 1) + params.dstGap * unit,
@@ -101,6 +122,9 @@ inline void CopyBursts(const Operand& dst, const Operand& src, const AscendC::Da
 /// The chip rounds the size down to whole bursts, without complaint.
 inline void CopyCount(const Operand& dst, const Operand& src, uint64_t bytes, uint32_t elementBytes, Site site) {
     const auto unit = static_cast<uint64_t>(BurstUnit(dst.space));
+    if (IsForwarded({dst, src, 0, {1, static_cast<uint16_t>(bytes / unit), 0, 0}, {}})) {
+        return;
+    }
     IssueAligned({"DataCopy", dst, src, bytes / unit * unit, {}, State().atomic}, elementBytes, site);
 }
 
@@ -119,6 +143,9 @@ inline void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd
                  kMaxRows);
     if (elementBytes == 1) {
         RequireArchitecture(true, site, "ND to NZ of 8-bit elements");
+    }
+    if (IsForwarded({dst, src, static_cast<uint32_t>(elementBytes), {}, params})) {
+        return;
     }
     Issue(NdToNz{dst,
                  src,

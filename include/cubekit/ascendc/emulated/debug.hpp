@@ -25,7 +25,7 @@ Printed ToPrinted(const T& value) {
     } else if constexpr (std::is_floating_point_v<T> || kIsOneOf<T, half, bfloat16_t>) {
         return {Printed::Kind::Floating, sizeof(T), 0, static_cast<double>(value)};
     } else {
-        const auto wide = static_cast<int64_t>(value);
+        const auto wide = static_cast<int64_t>(value);  // NOLINT(bugprone-signed-char-misuse): int8_t is a number.
         return {std::is_unsigned_v<T> ? Printed::Kind::Unsigned : Printed::Kind::Signed, sizeof(T),
                 static_cast<uint64_t>(wide), static_cast<double>(wide)};
     }
@@ -73,9 +73,7 @@ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff,
     DumpTensor(tensor[countOff], index, dumpSize, {}, site);
 }
 
-[[noreturn]] inline void Trap(CUBEKIT_CALLER) {
-    emu::Fail(emu::FindingKind::Assertion, site, "the kernel called Trap");
-}
+[[noreturn]] inline void Trap(CUBEKIT_CALLER) { emu::FailAfterPrinting(site); }
 
 }  // namespace AscendC
 

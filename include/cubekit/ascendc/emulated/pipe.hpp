@@ -58,7 +58,7 @@ public:
             }
         }
         blocksUsed = 0;
-        cutCount_ = 0;
+        cutCount_ = takenFromTop_ = 0;
         for (Range& range : ranges_) {
             range.next = range.begin;
         }
@@ -105,13 +105,27 @@ private:
         return range.next - static_cast<uint32_t>(bytes);
     }
 
+    /// TSCM lies at the top of L1, clear of the Matmul object, with a part for each vector core.
+    uint32_t CutFromTop(uint32_t count, uint32_t len, Site site) {
+        const CoreIdentity& core = State().identity;
+        const uint64_t bytes = count * AlignUp(uint64_t{len}, kBlockBytes);
+        const uint32_t top = static_cast<uint32_t>(State().architecture.capacity.l1) - takenFromTop_;
+        RequireRange(site, "InitBuffer", "the bytes of TSCM, for all vector cores,",
+                     static_cast<int64_t>(bytes * core.subBlocks), 0,
+                     Max<int64_t>(int64_t{top} - RangeOf(Space::L1).next, 0));
+        takenFromTop_ += static_cast<uint32_t>(bytes * core.subBlocks);
+        return top - static_cast<uint32_t>(bytes * (core.subBlock + 1));
+    }
+
     bool Give(Blocks& blocks, uint8_t count, uint32_t len, Site site) {
         RequireRange(site, "InitBuffer", "num", count, 1, kMaxBlocks);
         if (count > blockLimit - blocksUsed) {
             Fail(FindingKind::Capacity, site, "InitBuffer: this pipe or pool holds {} blocks, and {} are taken",
                  {blockLimit, blocksUsed});
         }
-        const uint32_t first = Cut(SpaceOf(blocks.Position()), count, len, site);
+        const uint32_t first = blocks.Position() == AscendC::TPosition::TSCM
+                                   ? CutFromTop(count, len, site)
+                                   : Cut(SpaceOf(blocks.Position()), count, len, site);
         blocks.InitStartBufHandle(HandleOf(blocksUsed, site), count, len);
         for (uint32_t i = 0; i < count; ++i) {
             blocks.InitBufHandle(this, i, HandleOf(blocksUsed++, site), first + i * AlignUp(len, kBlockBytes), len);
@@ -123,6 +137,7 @@ private:
     BlockRecord records_[kMaxBlocks];
     PastCut cuts_[kMaxBlocks] = {};
     uint32_t cutCount_ = 0;
+    uint32_t takenFromTop_ = 0;
 };
 
 }  // namespace cubekit::detail::emu
@@ -295,8 +310,8 @@ bool PopStackBuffer(LocalTensor<T>& tensor, CUBEKIT_CALLER) {
 #define EXTERN_IMPL_BUFPOOL(Class, POSITION, BLOCKS)                                                                 \
 public:                                                                                                              \
     static constexpr ::AscendC::TPosition poolPos = POSITION;                                                        \
-    static constexpr uint32_t bufIDSize = BLOCKS;                                                                    \
-    static constexpr bool isTbufPool = true;                                                                         \
+    [[maybe_unused]] static constexpr uint32_t bufIDSize = BLOCKS;                                                   \
+    [[maybe_unused]] static constexpr bool isTbufPool = true;                                                        \
     ::AscendC::emu::Arena& CubekitArena() { return cubekitPool_; }                                                   \
     void Init() { cubekitPool_.blocksUsed = 0; }                                                                     \
     void Reset(CUBEKIT_CALLER) { cubekitPool_.Reset(site); }                                                         \

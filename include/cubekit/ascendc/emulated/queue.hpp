@@ -317,6 +317,10 @@ private:
 template <TPosition kPosition, int32_t kDepth, auto kMask = 0>
 class TQue : public TQueBind<emu::QueueEnd(kPosition, true), emu::QueueEnd(kPosition, false), kDepth, kMask> {};
 
+/// A queue in L1 that a vector core fills for its Matmul object.
+template <TPosition kFrom, int32_t kDepth = 1, auto kMask = 0>
+using TSCM = TQueBind<kFrom, TPosition::TSCM, kDepth, kMask>;
+
 /// One block, with no events.
 template <TPosition kPosition = TPosition::LCM>
 class TBuf : public emu::Blocks {

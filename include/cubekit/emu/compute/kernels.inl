@@ -196,6 +196,7 @@ __attribute__((noinline)) void MultiplyStrip(const Strip& strip, uint32_t rows) 
     // Too few rows cannot hide the latency of a multiply-add, so a remainder of 1 or 2 borrows from a whole tile.
     constexpr uint32_t kShortRows = kTileRows > 4 ? 4 : kTileRows;
     uint32_t row = 0;
+    // NOLINTNEXTLINE(misc-redundant-expression): only for some heights of tile.
     for (; rows - row >= kTileRows && rows - row != 2 * kShortRows; row += kTileRows) {
         MultiplyRows<kIsFloat, kTileRows>(strip, row);
     }

@@ -79,7 +79,7 @@ inline void Execute(const Drain& drain, Core& core) {
     const uint64_t wordBytes =
         drain.conversion.isPerColumn ? uint64_t{drain.columns} * ScaleBytes(drain.conversion) : 0;
     uint8_t* words = core.Scratch(wordBytes + BytesOf(type, drain.columns));
-    uint8_t* row = std::copy_n(core.Bytes(drain.conversion.words), wordBytes, words);
+    uint8_t* row = wordBytes != 0 ? std::copy_n(core.Bytes(drain.conversion.words), wordBytes, words) : words;
     for (uint32_t matrix = 0; matrix < drain.matrices.count; ++matrix) {
         uint8_t* dst = core.Bytes(drain.dst) + matrix * drain.matrices.dstStep;
         const uint8_t* src = core.Bytes(drain.src) + matrix * drain.matrices.srcStep;

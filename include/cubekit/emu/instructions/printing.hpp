@@ -73,7 +73,19 @@ inline std::string CorePrefix() {
 }
 
 CUBEKIT_EMU_API void Print(const char* format, std::initializer_list<Printed> arguments) {
-    fmt::print("{}{}", CorePrefix(), FormatPrintf(format, arguments));
+    std::string text = FormatPrintf(format, arguments);
+    fmt::print("{}{}", CorePrefix(), text);
+    if (IsInKernel()) {
+        text.erase(text.find_last_not_of('\n') + 1);
+        RunningCore().lastPrinted = {std::move(text), State().issued};
+    }
+}
+
+CUBEKIT_EMU_API void FailAfterPrinting(Site site) {
+    const auto& [text, issued] = RunningCore().lastPrinted;
+    const bool isReason = !text.empty() && issued == State().issued;
+    Fail(FindingKind::Assertion, site, "the kernel called Trap{}{}",
+         {isReason ? ": " : "", isReason ? text.c_str() : ""});
 }
 
 CUBEKIT_EMU_API void FailAssertion(Site site, const char* condition, const char* format,

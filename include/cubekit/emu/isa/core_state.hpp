@@ -44,7 +44,14 @@ struct CoreIdentity {
     constexpr uint32_t Index() const { return group * subBlocks + subBlock; }
 };
 
+struct ForwardedCopy;
+
 struct CoreState {
+    struct Forwarder {
+        void* context = nullptr;
+        void (*forward)(void* context, const ForwardedCopy& copy) = nullptr;
+    };
+
     CoreIdentity identity;
     Architecture architecture;
     uint64_t tilingKey = 0;
@@ -53,6 +60,7 @@ struct CoreState {
     bool hasHardwareSync = false;
     uint64_t issued = 0;
     void* pipe = nullptr;  ///< The current TPipe.
+    Forwarder forwarder;
 
     Atomic atomic;
     bool saturatesFloats = false;

@@ -30,4 +30,7 @@ CUBEKIT_EMU_API void Print(const char* format, std::initializer_list<Printed> ar
 CUBEKIT_EMU_API void Dump(const Operand& operand, DataType type, uint32_t tag, uint32_t count, const uint32_t* shape,
                           uint32_t rank, Site site);
 
+/// Trap. What the core printed just before is taken for the reason.
+[[noreturn]] CUBEKIT_EMU_API void FailAfterPrinting(Site site);
+
 }  // namespace cubekit::detail::emu

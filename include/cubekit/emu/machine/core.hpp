@@ -149,8 +149,9 @@ public:
     CoreState state;
     Pipes pipes;
     PollWatch polls;
-    Description description;   ///< Of the instruction being issued.
-    uint64_t globalShift = 0;  ///< While the checker puts other bytes in the place of GM.
+    Description description;                       ///< Of the instruction being issued.
+    uint64_t globalShift = 0;                      ///< While the checker puts other bytes in the place of GM.
+    std::pair<std::string, uint64_t> lastPrinted;  ///< With the count of instructions then.
     // Null with the checks off.
     std::unique_ptr<CoreChecker> checker;
     std::unique_ptr<LocalShadow> shadow;

@@ -1,0 +1,99 @@
+// cubekit's Matmul object and configs under the vendor's names. Define ASCENDC_CUBE_ONLY first for the cube core's
+// form.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/kernel_tiling/kernel_tiling.h"
+#include "cubekit/kernel/matmul.hpp"
+#include "kernel_operator.h"
+
+// NOLINTBEGIN(misc-unused-using-decls)
+using ::cubekit::BatchMode, ::cubekit::BatchOutMode, ::cubekit::CubeFormat, ::cubekit::DecompressionMode,
+    ::cubekit::IterateMode, ::cubekit::IterateOrder, ::cubekit::LayoutMode, ::cubekit::MatmulConfigMode,
+    ::cubekit::ScheduleType;
+using ::cubekit::CFG_IBSHARE_NORM, ::cubekit::CFG_MDL, ::cubekit::CFG_NORM, ::cubekit::MM_CFG_BB;
+using ::cubekit::GetBasicConfig, ::cubekit::GetIBShareNormConfig, ::cubekit::GetMDLConfig, ::cubekit::GetMMConfig,
+    ::cubekit::GetNormalConfig, ::cubekit::GetSpecialMDLConfig;
+using ::cubekit::ITERATE_MODE_ALL, ::cubekit::ITERATE_MODE_BATCH, ::cubekit::ITERATE_MODE_DEFAULT,
+    ::cubekit::ITERATE_MODE_N_BATCH, ::cubekit::ITERATE_MODE_NORMAL;
+using ::cubekit::MatmulApiStaticTiling, ::cubekit::MatmulBatchParams, ::cubekit::MatmulBiasParams,
+    ::cubekit::MatmulConfig, ::cubekit::MatmulFuncParams, ::cubekit::MatmulQuantParams, ::cubekit::MatmulShapeParams;
+
+namespace AscendC {
+
+using ::cubekit::DataCopyOutParams, ::cubekit::GetMatmulApiTiling, ::cubekit::MatmulCallBackFunc,
+    ::cubekit::MatmulClient, ::cubekit::MatmulImpl, ::cubekit::MatmulType, ::cubekit::SparseMatmulType;
+
+template <class T>
+struct GetMmDstType {
+    using Type = ::cubekit::AccumulatorType<T>;
+};
+
+namespace Impl {
+
+constexpr int32_t QUEUE_DEPTH = 1;
+constexpr int32_t L1_SIZE = ::cubekit::DefaultArch::kValue.capacity.l1;
+
+namespace Detail {
+
+using ::cubekit::MatmulPolicy, ::cubekit::NBuffer33MatmulPolicy, ::cubekit::TrianLowerMatmulPolicy,
+    ::cubekit::TrianUpperMatmulPolicy;
+
+}  // namespace Detail
+}  // namespace Impl
+// NOLINTEND(misc-unused-using-decls)
+
+template <class A, class B, class C, class Bias = C, const auto& Config = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>,
+          template <const auto&, class...> class Policy = Impl::Detail::MatmulPolicy>
+#if defined(ASCENDC_CUBE_ONLY) || __NPU_ARCH__ == 2002
+using Matmul = MatmulImpl<A, B, C, Bias, Config, Callbacks, Policy>;
+#else
+using Matmul = MatmulClient<A, B, C, Bias, Config, Callbacks, Policy>;
+#endif
+
+}  // namespace AscendC
+
+namespace matmul = AscendC;  // NOLINT(misc-unused-alias-decls)
+
+namespace cubekit::detail::emu {
+
+/// While it lives, a vector core's DataCopy to L1 goes to its cube core, as the vendor's does.
+class L1Forwarding {
+public:
+    template <class Object, class... Rest>
+    explicit L1Forwarding(MatmulLink& link, const Object& /*first*/, const Rest&... /*rest*/) {
+        if constexpr (Object::Traits::kUse.isMixed) {
+            NoteUnit<kUsesVector, Object>();
+            if constexpr (!Object::Traits::kUse.isDualMaster) {
+                State().forwarder = {&link, &Forward};
+            }
+        }
+    }
+
+    L1Forwarding(const L1Forwarding&) = delete;
+    L1Forwarding& operator=(const L1Forwarding&) = delete;
+    ~L1Forwarding() { State().forwarder = {}; }
+
+private:
+    static void Forward(void* link, const ForwardedCopy& copy) {
+        const bool isInUb = copy.src.space == Space::Ub;
+        const auto bytes = static_cast<uint32_t>(isInUb ? copy.src.extent : 0);
+        static_cast<MatmulLink*>(link)->CopyToL1(
+            {copy.src.address, static_cast<uint32_t>(copy.dst.address), copy.elementBytes, copy.bursts, copy.rows},
+            {AscendC::TPosition::VECOUT, static_cast<uint32_t>(isInUb ? copy.src.address : 0), bytes}, bytes);
+    }
+};
+
+}  // namespace cubekit::detail::emu
+
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)            \
+    CUBEKIT_REGISTER_MATMUL(pipe, workspace, __VA_ARGS__); \
+    const ::cubekit::detail::emu::L1Forwarding cubekitForwarding(cubekitLink, __VA_ARGS__)
+#define REGIST_MATMUL_OBJ_STATIC REGIST_MATMUL_OBJ
+#define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define MATMUL_POLICY_DEFAULT_OF(policy) \
+    template <const auto&, class...>     \
+    class MATMUL_POLICY = ::AscendC::Impl::Detail::policy

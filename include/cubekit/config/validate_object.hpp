@@ -1,0 +1,100 @@
+// The validator's rules on how a Matmul object is declared.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/config/cube_tiling.hpp"
+#include "cubekit/config/validate_switches.hpp"
+
+namespace cubekit {
+
+/// Which tiles of a task are computed.
+enum class TilePolicy : uint8_t { All, Upper, Lower, NBuffer33 };
+
+namespace detail {
+
+enum class Memory : uint8_t { Gm, Ub, L1, L0C, Other };
+
+/// A MatmulType as a value.
+struct OperandUse {
+    Memory memory = Memory::Gm;
+    CubeFormat format = CubeFormat::ND;
+    LayoutMode layout = LayoutMode::NONE;
+    bool isShared = false;
+    bool isSparse = false;
+    bool hasCallback = false;
+};
+
+struct ObjectUse {
+    OperandUse a;
+    OperandUse b;
+    OperandUse c;
+    TilePolicy policy = TilePolicy::All;
+    bool isMixed = false;
+    bool isDualMaster = false;
+};
+
+constexpr Status ValidateInputUse(Field field, const OperandUse& input, bool isMixed,
+                                  const Architecture& architecture) {
+    const bool isRow = field == Field::a && (input.format == CubeFormat::VECTOR || input.format == CubeFormat::SCALAR);
+    const bool isKnown =
+        input.format == CubeFormat::ND || input.format == CubeFormat::NZ || (isRow && architecture.isSeparated);
+    const bool isReachable = input.memory == Memory::Gm || (input.memory == Memory::Ub && architecture.isSeparated) ||
+                             (input.memory == Memory::L1 && input.format == CubeFormat::NZ && architecture.isSeparated);
+    const bool isPlain = input.memory == Memory::Gm && input.format == CubeFormat::ND;
+    return FirstBreach({{!isKnown || !isReachable || (input.isSparse && !isPlain), {Rule::InputFormat, {}, field}},
+                        {input.memory == Memory::Ub && !isMixed, {Rule::NeedsMixed, {}, field}},
+                        {input.hasCallback && !architecture.isSeparated, {Rule::NotOnChip, {}, Field::callback}}});
+}
+
+constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const Architecture& architecture) {
+    const OperandUse& c = use.c;
+    const bool separated = architecture.isSeparated;
+    const bool isBatch = use.a.layout != LayoutMode::NONE;
+    const bool isMdl = s.kind == MatmulTemplate::Mdl;
+    const bool isKnown = c.format == CubeFormat::ND || c.format == CubeFormat::NZ || c.format == CubeFormat::ND_ALIGN;
+    const bool isOnCube = c.memory == Memory::L1 || c.memory == Memory::L0C;
+    const bool isTriangular = use.policy == TilePolicy::Upper || use.policy == TilePolicy::Lower;
+    const bool isInGm = use.a.memory == Memory::Gm && use.b.memory == Memory::Gm;
+    const OperandUse& shared = use.a.isShared && !use.b.isShared ? use.a : use.b;
+    return FirstRefusal({
+        ValidateInputUse(Field::a, use.a, use.isMixed, architecture),
+        ValidateInputUse(Field::b, use.b, use.isMixed, architecture),
+        FirstBreach({
+            {!isKnown || c.memory == Memory::Other || (isOnCube && (c.format != CubeFormat::NZ || !separated)),
+             {Rule::OutputFormat, {}, Field::c}},
+            {use.isMixed && !separated, {Rule::NeedsCubeOnly}},
+            {!separated && use.policy != TilePolicy::All, {Rule::NotOnChip, {}, Field::policy}},
+            {!separated && c.hasCallback, {Rule::NotOnChip, {}, Field::callback}},
+            {use.b.layout != use.a.layout || (isBatch && c.layout == LayoutMode::NONE) ||
+                 (isBatch && !separated && use.a.layout != LayoutMode::NORMAL),
+             {Rule::BatchLayout, {}, Field::batch}},
+            {isBatch && s.kind != MatmulTemplate::Norm, {Rule::NeedsNorm, {}, Field::batch}},
+            {(s.nBatch || !s.biasBatch) && !isBatch,
+             {Rule::BatchLayout, {}, s.nBatch ? Field::isNBatch : Field::isBiasBatch}},
+            {s.batchMode > BatchMode::BATCH_LESS_THAN_L1 && use.a.layout != LayoutMode::NORMAL,
+             {Rule::BatchLayout, {}, Field::batchMode}},
+            {s.nBatch && !use.isMixed, {Rule::NeedsMixed, {}, Field::isNBatch}},
+            {s.outerProduct && use.isMixed && !isBatch, {Rule::NeedsCubeOnly, {}, Field::scheduleType}},
+            {s.outerProduct && c.memory != Memory::Gm, {Rule::OutputFormat, {}, Field::scheduleType}},
+            {s.channelSplit && (c.memory != Memory::Gm || c.format != CubeFormat::NZ),
+             {Rule::ChannelSplit, {}, Field::isEnableChannelSplit}},
+            {c.memory == Memory::L0C && use.isMixed, {Rule::NeedsCubeOnly, {}, Field::c}},
+            {use.b.isSparse && !isMdl, {Rule::NeedsMdl, {}, Field::b}},
+            {use.b.isSparse && use.isMixed, {Rule::NeedsCubeOnly, {}, Field::b}},
+            {isTriangular && ((!isMdl && s.kind != MatmulTemplate::Norm) || s.outerProduct),
+             {Rule::NeedsNormOrMdl, {}, Field::policy}},
+            {use.policy == TilePolicy::NBuffer33 && !isMdl, {Rule::NeedsMdl, {}, Field::policy}},
+            {use.policy == TilePolicy::NBuffer33 && use.isMixed, {Rule::NeedsCubeOnly, {}, Field::policy}},
+            {s.kind == MatmulTemplate::IbShare &&
+                 (!shared.isShared || shared.memory != Memory::Gm || shared.hasCallback),
+             {Rule::SharedOperand}},
+            {use.isMixed && use.a.isShared != use.b.isShared && s.kind != MatmulTemplate::IbShare,
+             {Rule::NeedsIbShare, {}, use.a.isShared ? Field::a : Field::b}},
+            {use.isDualMaster && !isInGm, {Rule::DualMaster}},
+        }),
+    });
+}
+
+}  // namespace detail
+}  // namespace cubekit

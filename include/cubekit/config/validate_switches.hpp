@@ -1,0 +1,142 @@
+// The validator's rules on the switches: the chips and templates that each needs, and what each asks of a tiling.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/config/buffer_use.hpp"
+#include "cubekit/config/status.hpp"
+
+namespace cubekit::detail {
+
+struct SwitchValue {
+    Field field;
+    uint64_t value;
+    uint64_t usual;
+};
+
+inline constexpr uint32_t kSwitchCount = 21;
+
+struct SwitchValues {
+    SwitchValue items[kSwitchCount];
+};
+
+/// Each switch under its name in MatmulConfig.
+constexpr SwitchValues ValuesOf(const Switches& s) {
+    return {{{Field::doMultiDataLoad, s.kind == MatmulTemplate::Mdl, 0},
+             {Field::doSpecialMDL, s.kind == MatmulTemplate::SpecialMdl, 0},
+             {Field::doIBShareNorm, s.kind == MatmulTemplate::IbShare, 0},
+             {Field::enUnitFlag, s.unitFlag, 0},
+             {Field::intrinsicsCheck, s.intrinsicsCheck, 0},
+             {Field::doMTE2Preload, static_cast<uint64_t>(s.preload), 0},
+             {Field::scheduleType, s.outerProduct, 0},
+             {Field::enableKdimReorderLoad, s.kReorder, 0},
+             {Field::enableDoubleCache, s.doubleCache, 0},
+             {Field::isEnableChannelSplit, s.channelSplit, 0},
+             {Field::isPartialOutput, s.partialOutput, 0},
+             {Field::isA2B2Shared, s.a2b2Shared, 0},
+             {Field::enVecND2NZ, s.vecNd2Nz, 0},
+             {Field::enableL1CacheUB, s.l1CacheUb, 0},
+             {Field::enableUBReuse, s.ubReuse, 0},
+             {Field::isPerTensor, s.perTensor, 0},
+             {Field::hasAntiQuantOffset, s.antiQuantOffset, 0},
+             {Field::isNBatch, s.nBatch, 0},
+             {Field::batchMode, static_cast<uint64_t>(s.batchMode), 0},
+             {Field::isBiasBatch, s.biasBatch, 1},
+             {Field::enableReuse, s.reuse, 1}}};
+}
+
+/// Breaks `rule` with the first of `fields` that is switched on.
+template <uint32_t kCount>
+constexpr Status RefuseSwitches(Rule rule, const Switches& switches, const Field (&fields)[kCount]) {
+    for (const SwitchValue& item : ValuesOf(switches).items) {
+        for (const Field field : fields) {
+            if (item.field == field && item.value != item.usual) {
+                return {rule, {item.value}, field};
+            }
+        }
+    }
+    return {};
+}
+
+/// A rule, and whether it is broken.
+struct Breach {
+    bool isBroken;
+    Status status;
+};
+
+template <uint32_t kCount>
+constexpr Status FirstBreach(const Breach (&breaches)[kCount]) {
+    for (const Breach& breach : breaches) {
+        if (breach.isBroken) {
+            return breach.status;
+        }
+    }
+    return {};
+}
+
+constexpr Status ValidateSwitches(const Switches& s, const Architecture& architecture) {
+    const Status onChip =
+        architecture.isSeparated
+            ? RefuseSwitches(Rule::NotOnChip, s,
+                             {Field::enableL1CacheUB, Field::isPerTensor, Field::hasAntiQuantOffset})
+            : RefuseSwitches(Rule::NotOnChip, s,
+                             {Field::doSpecialMDL, Field::doIBShareNorm, Field::scheduleType,
+                              Field::enableKdimReorderLoad, Field::isEnableChannelSplit, Field::isPartialOutput,
+                              Field::isA2B2Shared, Field::isNBatch, Field::isBiasBatch});
+    const bool isMdl = s.kind == MatmulTemplate::Mdl;
+    const bool isNorm = s.kind == MatmulTemplate::Norm;
+    return FirstBreach({
+        {!onChip, onChip},
+        {s.preload != Preload::None && !s.LoadsPanels(), {Rule::NeedsMdl, {}, Field::doMTE2Preload}},
+        {s.kReorder && !isMdl, {Rule::NeedsMdl, {}, Field::enableKdimReorderLoad}},
+        {s.partialOutput && !isMdl, {Rule::NeedsMdl, {}, Field::isPartialOutput}},
+        {s.nBatch && !isNorm, {Rule::NeedsNorm, {}, Field::isNBatch}},
+        {s.outerProduct && !isNorm && !isMdl, {Rule::NeedsNormOrMdl, {}, Field::scheduleType}},
+        {s.doubleCache && s.kind != MatmulTemplate::IbShare, {Rule::NeedsIbShare, {}, Field::enableDoubleCache}},
+        {!s.biasBatch && s.batchMode == BatchMode::SINGLE_LARGE_THAN_L1, {Rule::BiasReuse, {}, Field::isBiasBatch}},
+        {s.unitFlag && s.channelSplit, {Rule::SplitWithUnitFlag, {}, Field::enUnitFlag}},
+        {s.partialOutput && (s.kReorder || s.outerProduct), {Rule::PartialOutput, {}, Field::isPartialOutput}},
+    });
+}
+
+constexpr Status ValidateSwitchesOn(Side side, const Plan& plan) {
+    const OperandTiling operand = TilingOf(side, plan);
+    const bool isA = side == Side::A;
+    const GemmCoord shape = plan.problem.shape;
+    const uint64_t panelK = uint64_t{operand.stepK} * plan.tiling.base.k;
+    const uint64_t panelOuter = uint64_t{operand.stepOuter} * operand.baseOuter;
+    const uint64_t task = isA ? Min(plan.tiling.single.m, shape.m) : Min(plan.tiling.single.n, shape.n);
+    const bool lacksK = operand.format != Format::Resident && panelK < shape.k;
+    const Field step = isA ? Field::stepM : Field::stepN;
+    const Field stepK = isA ? Field::stepKa : Field::stepKb;
+    const Field depth = isA ? Field::depthA1 : Field::depthB1;
+    const bool isShared = IsShared(side, plan);
+    const bool isPaired = plan.switches.outerProduct && isA == (plan.tiling.iterateOrder == IterateOrder::ORDER_N);
+    return FirstBreach({
+        {isShared && lacksK, {Rule::SharedPanel, {panelK, shape.k}, stepK}},
+        {isShared && panelOuter < task, {Rule::SharedPanel, {panelOuter, task}, step}},
+        {isShared && operand.L1Slots() != (plan.switches.doubleCache ? 2 : 1),
+         {Rule::SharedDepth, {operand.L1Slots()}, depth}},
+        {IsPreloaded(side, plan) && lacksK, {Rule::PreloadK, {shape.k, panelK}, stepK}},
+        {IsPreloaded(side, plan) && operand.L1Slots() != 2, {Rule::PreloadDepth, {}, depth}},
+        {NeedsWholeK(side, plan) && lacksK, {Rule::MdlStep, {operand.stepOuter, shape.k, panelK}, step}},
+        {isPaired && operand.stepOuter < 2, {Rule::OuterStep, {}, step}},
+        {plan.switches.a2b2Shared && operand.L0Bytes() > kSharedL0Bytes,
+         {Rule::SharedL0, {operand.L0Bytes(), kSharedL0Bytes}, isA ? Field::baseM : Field::baseN}},
+    });
+}
+
+constexpr Status ValidateSwitchesOn(const Plan& plan) {
+    const Status a = ValidateSwitchesOn(Side::A, plan);
+    const Status b = ValidateSwitchesOn(Side::B, plan);
+    const Tiling& t = plan.tiling;
+    const bool isOuterMdl = plan.switches.outerProduct && plan.switches.kind == MatmulTemplate::Mdl;
+    return FirstBreach({
+        {isOuterMdl && plan.problem.shape.k > t.base.k, {Rule::OuterK, {plan.problem.shape.k, t.base.k}, Field::baseK}},
+        {!a, a},
+        {!b, b},
+        {GroupWidth(plan) > t.dbL0C, {Rule::PairedTiles, {}, Field::dbL0C}},
+    });
+}
+
+}  // namespace cubekit::detail

@@ -1,0 +1,268 @@
+// The cube core's side of a Matmul object: it carries out requests with BlockMmad.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "cubekit/block/block_mmad.hpp"
+#include "cubekit/kernel/matmul/batch_run.hpp"
+#include "cubekit/kernel/matmul/output.hpp"
+
+namespace cubekit::detail {
+
+/// Hands the main loop's copies to the user's callbacks.
+template <class Traits>
+struct CallbackCopies {
+    template <Side kSide>
+    static constexpr bool kCopies = kSide == Side::A ? Traits::kUse.a.hasCallback : Traits::kUse.b.hasCallback;
+
+    /// The starts of `blocks` count base blocks.
+    template <Side kSide, class T>
+    CUBEKIT_DEVICE void Copy(const AscendC::LocalTensor<T>& l1, const PanelBlock& blocks) const {
+        const AscendC::LocalTensor<int8_t> bytes = l1.template ReinterpretCast<int8_t>();
+        if constexpr (kSide == Side::A) {
+            Traits::Callbacks::CopyA1Ptr(bytes, reinterpret_cast<const __gm__ void*>(product.a),
+                                         static_cast<int>(blocks.outerStart), static_cast<int>(blocks.kStart),
+                                         static_cast<int>(blocks.outer), static_cast<int>(blocks.k), product.userInfo,
+                                         product.userData);
+        } else {
+            Traits::Callbacks::CopyB1Ptr(bytes, reinterpret_cast<const __gm__ void*>(product.b),
+                                         static_cast<int>(blocks.kStart), static_cast<int>(blocks.outerStart),
+                                         static_cast<int>(blocks.k), static_cast<int>(blocks.outer), product.userInfo,
+                                         product.userData);
+        }
+    }
+
+    Product product;
+};
+
+/// Whether the main loop, opened for one, can run the other.
+CUBEKIT_HOST_DEVICE constexpr bool HasSameBuffers(const Plan& x, const Plan& y) {
+    const Tiling& s = x.tiling;
+    const Tiling& t = y.tiling;
+    return s.base.m == t.base.m && s.base.n == t.base.n && s.base.k == t.base.k && s.stepM == t.stepM &&
+           s.stepN == t.stepN && s.stepKa == t.stepKa && s.stepKb == t.stepKb && s.depthA1 == t.depthA1 &&
+           s.depthB1 == t.depthB1 && s.dbL0A == t.dbL0A && s.dbL0B == t.dbL0B && s.dbL0C == t.dbL0C &&
+           s.iterateOrder == t.iterateOrder && x.problem.a.transposed == y.problem.a.transposed &&
+           x.problem.b.transposed == y.problem.b.transposed && x.problem.a.format == y.problem.a.format &&
+           x.problem.quantisation == y.problem.quantisation &&
+           (x.problem.bias == y.problem.bias || y.problem.bias == DataType::None) && x.switches == y.switches;
+}
+
+template <class Traits>
+class MatmulEngine {
+    using A = typename Traits::ElementA;
+    using B = typename Traits::ElementB;
+    using ArchTag = typename Traits::ArchTag;
+    using Kind = MatmulRequest::Kind;
+    using Copies =
+        std::conditional_t<Traits::kUse.a.hasCallback || Traits::kUse.b.hasCallback, CallbackCopies<Traits>, OwnCopies>;
+    using Loop = BlockMmad<Traits::kConfig, MatrixType<A, Order::Dynamic>, MatrixType<B, Order::Dynamic>,
+                           typename Traits::ElementBias, ArchTag, Copies>;
+
+public:
+    /// The engine uses L1 and UB from these offsets on, and all of L0.
+    CUBEKIT_DEVICE void Place(AscendC::TPipe* pipe, uint32_t l1Start) {
+        Close();
+        pipe_ = pipe;
+        start_.l1 = l1Start;
+    }
+
+    CUBEKIT_DEVICE void PlaceInUb(uint32_t start, uint32_t bytes) {
+        Close();
+        start_.ub = start;
+        ubBytes_ = bytes;
+    }
+
+    CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { loop_.SetAntiQuant(antiQuant); }
+
+    /// True while a tile waits in L0C for its Store.
+    CUBEKIT_DEVICE bool IsHoldingTiles() const { return holding_ != Holding::Nothing && holding_ != Holding::Stored; }
+
+    CUBEKIT_DEVICE void Close() {
+        if (isOpen_) {
+            loop_.Close();
+            output_.Close();
+            batchRoom_.Close();
+        }
+        if (isOpen_ && !ArchTag::kValue.isSeparated) {
+            AscendC::PipeBarrier<PIPE_ALL>();  // The workspace in UB is the caller's again.
+        }
+        isOpen_ = false;
+        holding_ = Holding::Nothing;
+    }
+
+    /// Calls `report()` as often as the request's Reports() says.
+    template <class Report>
+    CUBEKIT_DEVICE void Run(const TCubeTiling& tiling, const MatmulRequest& request, uint32_t client,
+                            const Report& report) {
+        const uint8_t atomic = request.destination.atomic;
+        MatmulOutput<Traits>::SetAtomic(atomic);
+        if (request.kind == Kind::Store) {
+            CUBEKIT_REQUIRE_THAT(IsHoldingTiles(), Rule::MissingCall, {}, Field::Iterate);
+            Store(request, 0, output_.PitchFor(request.product, request.destination), 0);
+        } else if (request.kind == Kind::Compute || request.kind == Kind::ComputeAndStore) {
+            RunSteps(tiling, request, client, report);
+        } else if (request.kind == Kind::Skip) {
+            holding_ = Holding::Nothing;
+        } else if constexpr (Traits::kUse.a.layout != LayoutMode::NONE) {
+            for (uint32_t loop = 0; loop < request.batch.loops; ++loop) {
+                RunBatch(tiling, request, loop);
+                request.reportsEach ? report() : void();
+            }
+        }
+        if (atomic != 0) {
+            AscendC::DisableDmaAtomic();
+        }
+        request.reportsEach ? void() : report();
+    }
+
+private:
+    enum class Holding : uint8_t { Nothing, Tiles, SkippedTiles, Stored };
+
+    CUBEKIT_DEVICE void Prepare(const Plan& plan, const Product& product) {
+        constexpr Architecture kArchitecture = ArchTag::kValue;
+        CUBEKIT_REQUIRE(Traits::Check(plan));
+        CUBEKIT_REQUIRE_THAT(kArchitecture.isSeparated || ubBytes_ != 0, Rule::MissingCall, {},
+                             Field::SetLocalWorkspace);
+        const BufferBytes use = BufferUse(plan, kArchitecture);
+        CUBEKIT_REQUIRE_THAT(start_.l1 + use.l1 <= kArchitecture.capacity.l1, Rule::L1Capacity,
+                             {use.l1, kArchitecture.capacity.l1 - start_.l1});
+        CUBEKIT_REQUIRE_THAT(use.ub <= ubBytes_, Rule::Workspace, {use.ub, ubBytes_}, Field::SetLocalWorkspace);
+        if (!isOpen_ || !HasSameBuffers(plan_, plan)) {
+            Close();
+            CoreResources resources(start_, pipe_);
+            loop_.Open(resources, plan);
+            output_.Open(resources, plan);
+            batchSlotBytes_ = (kArchitecture.capacity.l1 - start_.l1 - use.l1) / 2 / kFractalBytes * kFractalBytes;
+            batchRoom_.Open(resources, IsBatchResident(plan) ? 2 : 0, batchSlotBytes_);
+            plan_ = plan;
+            isOpen_ = true;
+        }
+        if constexpr (!std::is_same_v<Copies, OwnCopies>) {
+            loop_.copies.product = product;
+        }
+        if constexpr (std::is_same_v<A, float>) {
+            AscendC::SetHF32Mode(product.usesHf32);
+            AscendC::SetHF32TransMode(product.hf32TiesAway);
+        }
+        if (!plan.switches.reuse) {
+            AscendC::GlobalTensor<uint8_t> data;
+            data.SetGlobalBuffer(reinterpret_cast<GM_ADDR>(product.userData));
+            AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(data);
+        }
+        // The product may write where the last one did.
+        AscendC::PipeBarrier<kArchitecture.isSeparated ? PIPE_FIX : PIPE_MTE3>();
+    }
+
+    CUBEKIT_DEVICE static bool IsBatchResident(const Plan& plan) {
+        return Traits::kUse.a.layout != LayoutMode::NONE && plan.problem.a.format == Format::Resident;
+    }
+
+    template <Side kSide, class T>
+    CUBEKIT_DEVICE OperandSource<T> SourceOf(const Plan& plan, uint64_t address, uint32_t shareTag) const {
+        const Storage& stored = StorageOf(kSide, plan.problem);
+        const GemmCoord shape = plan.problem.shape;
+        const uint32_t kept = stored.format == Format::Sparse ? 2 : 1;
+        const uint32_t rows = kSide == Side::A ? shape.m : shape.k;
+        const uint32_t columns = kSide == Side::A ? shape.k : shape.n;
+        const uint64_t pitch = PitchOf(stored, rows, columns);
+        OperandSource<T> source =
+            GlobalMatrix<T>(reinterpret_cast<GM_ADDR>(address), rows / kept, columns, pitch / kept, stored.transposed,
+                            stored.format == Format::Nz ? kBlockElements<T> : 0);
+        source.shareTag = IsShared(kSide, plan) ? shareTag : 0;
+        if (stored.format == Format::Resident) {
+            const uint64_t ownEnd = start_.l1 + BufferUse(plan, Architecture{ArchTag::kValue}).l1;
+            CUBEKIT_REQUIRE_THAT(address < start_.l1 || address >= ownEnd, Rule::L1Capacity, {ownEnd, address});
+            source.resident = {AscendC::LocalTensor<T>(AscendC::TPosition::TSCM, static_cast<uint32_t>(address), 0),
+                               static_cast<uint32_t>(pitch)};
+        }
+        return source;
+    }
+
+    CUBEKIT_DEVICE void Begin(const TCubeTiling& tiling, const MatmulRequest& request) {
+        const Product& product = request.product;
+        const Plan plan = Traits::PlanFor(tiling, product);
+        Prepare(plan, product);
+        OperandSource<A> a = SourceOf<Side::A, A>(plan, product.a, request.shareTag);
+        OperandSource<B> b = SourceOf<Side::B, B>(plan, product.b, request.shareTag);
+        a.isConstant = Traits::kUse.a.format == CubeFormat::SCALAR;
+        a.constant = static_cast<uint32_t>(product.a);
+        b.sparseIndex = {reinterpret_cast<GM_ADDR>(product.sparseIndex),
+                         product.shape.n,
+                         product.shape.k / 8,
+                         AlignUp(product.orgN, kFractalRows),
+                         false,
+                         8};
+        loop_.SetOperands(a, b, BiasRow<typename Loop::ElementBias>(product, 0, product.hasBias));
+    }
+
+    template <class Report>
+    CUBEKIT_DEVICE void RunSteps(const TCubeTiling& tiling, const MatmulRequest& request, uint32_t client,
+                                 const Report& report) {
+        constexpr TilePolicy kPolicy = Traits::kUse.policy;
+        CUBEKIT_REQUIRE_THAT(!request.continues || (holding_ != Holding::Nothing && client == client_),
+                             Rule::MissingCall, {}, Field::Iterate);
+        if (!isOpen_ || client != client_ || request.product.serial != serial_ || request.first == 0) {
+            Begin(tiling, request);
+            client_ = client;
+            serial_ = request.product.serial;
+        }
+        const TileWalk walk = loop_.Walk();
+        const Destination& to = request.destination;
+        const uint32_t stepElements = GroupWidth(plan_) * plan_.tiling.base.m * plan_.tiling.base.n;
+        for (uint64_t done = 0; done < request.count; ++done) {
+            const WalkStep step = walk.At(request.first + done);
+            const bool isSkipped = kPolicy == TilePolicy::Upper
+                                       ? step.blockM > step.blockN
+                                       : kPolicy == TilePolicy::Lower && step.blockM < step.blockN;
+            holding_ = isSkipped ? Holding::SkippedTiles : Holding::Tiles;
+            if (!isSkipped && to.memory == Memory::L0C) {
+                const AscendC::LocalTensor<typename Loop::ElementAccumulator> all(
+                    AscendC::TPosition::CO1, static_cast<uint32_t>(to.address), to.elements);
+                const auto own = all[static_cast<uint32_t>(done) * stepElements];
+                loop_.Compute(step, request.continues, &own);
+            } else if (!isSkipped) {
+                loop_.Compute(step, request.continues);
+            }
+            if (request.kind == Kind::ComputeAndStore) {
+                Store(request, 0, output_.PitchFor(request.product, to), done * GroupWidth(plan_));
+            }
+            request.reportsEach ? report() : void();
+        }
+    }
+
+    CUBEKIT_DEVICE void Store(const MatmulRequest& request, uint64_t start, uint64_t pitch, uint64_t slot) {
+        if (holding_ == Holding::Tiles) {
+            loop_.Drain([&](const typename Loop::Tile& tile) {
+                output_.Store(tile, request.product, request.destination, start, pitch, slot++);
+            });
+        }
+        holding_ = Holding::Stored;
+    }
+
+    CUBEKIT_DEVICE void RunBatch(const TCubeTiling& tiling, const MatmulRequest& request, uint32_t loop) {
+        const BatchMode mode = Traits::SwitchesFor(request.product).batchMode;
+        const Plan plan = Traits::PlanFor(
+            tiling, request.product, mode == BatchMode::BATCH_LESS_THAN_L1 || mode == BatchMode::BATCH_LARGE_THAN_L1);
+        Prepare(plan, request.product);
+        BatchRun<Traits, Loop>(loop_, output_, plan, tiling, request, loop).Run(batchRoom_, batchSlotBytes_);
+        serial_ = request.product.serial - 1;  // The main loop no longer has that product's operands.
+        holding_ = Holding::Nothing;
+    }
+
+    Loop loop_;
+    MatmulOutput<Traits> output_;
+    BatchRoom batchRoom_;
+    Plan plan_;
+    AscendC::TPipe* pipe_ = nullptr;
+    BufferBytes start_;
+    uint64_t ubBytes_ = 0;
+    uint64_t batchSlotBytes_ = 0;
+    uint32_t client_ = 0;
+    uint32_t serial_ = 0;
+    Holding holding_ = Holding::Nothing;
+    bool isOpen_ = false;
+};
+
+}  // namespace cubekit::detail

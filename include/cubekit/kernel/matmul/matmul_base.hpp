@@ -1,0 +1,286 @@
+// The setters that both forms of the Matmul object have, and the requests that their calls become.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "cubekit/kernel/matmul/engine.hpp"
+
+namespace cubekit::detail {
+
+template <class T>
+CUBEKIT_DEVICE uint64_t AddressOf(const AscendC::GlobalTensor<T>& tensor) {
+    return reinterpret_cast<uint64_t>(tensor.GetPhyAddr());
+}
+
+template <class Traits>
+class MatmulBase {
+protected:
+    using A = typename Traits::ElementA;
+    using B = typename Traits::ElementB;
+    using C = typename Traits::ElementC;
+    using Bias = typename Traits::GivenBias;
+    using Kind = MatmulRequest::Kind;
+    static constexpr const MatmulConfig& kConfig = Traits::kConfig;
+
+public:
+    /// The matrices that the operands are parts of. `orgKc` is C's row pitch; 0 means `orgN`.
+    CUBEKIT_DEVICE void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0) {
+        CUBEKIT_REQUIRE_THAT(kConfig.enableSetOrgShape, Rule::Disabled, {}, Field::enableSetOrgShape);
+        Product& p = Changed();
+        p.orgM = SizeOrOpen(orgM);
+        p.orgN = SizeOrOpen(orgN);
+        p.orgKa = SizeOrOpen(orgKa);
+        p.orgKb = SizeOrOpen(orgKb);
+        p.orgKc = SizeOrOpen(orgKc);
+    }
+
+    CUBEKIT_DEVICE void SetOrgShape(int orgM, int orgN, int orgK) { SetOrgShape(orgM, orgN, orgK, orgK); }
+
+    /// The extents of the next products. -1 keeps one as it is.
+    CUBEKIT_DEVICE void SetTail(int m = -1, int n = -1, int k = -1) {
+        CUBEKIT_REQUIRE_THAT(kConfig.enableSetTail, Rule::Disabled, {}, Field::enableSetTail);
+        CUBEKIT_REQUIRE_THAT(Min(m, Min(n, k)) >= -1, Rule::Extent,
+                             {static_cast<uint32_t>(Min(m, Min(n, k))), kMaxExtent});
+        GemmCoord& shape = Changed().shape;
+        shape = {m < 0 ? shape.m : SizeOrOpen(m), n < 0 ? shape.n : SizeOrOpen(n), k < 0 ? shape.k : SizeOrOpen(k)};
+    }
+
+    CUBEKIT_DEVICE void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
+
+    CUBEKIT_DEVICE void SetTensorA(const AscendC::GlobalTensor<A>& a, bool isTransposed = false) {
+        CUBEKIT_REQUIRE_THAT(Traits::kUse.a.memory == Memory::Gm, Rule::InputFormat, {}, Field::a);
+        SetA(AddressOf(a), isTransposed);
+    }
+
+    CUBEKIT_DEVICE void SetTensorB(const AscendC::GlobalTensor<B>& b, bool isTransposed = false) {
+        CUBEKIT_REQUIRE_THAT(Traits::kUse.b.memory == Memory::Gm, Rule::InputFormat, {}, Field::b);
+        SetB(AddressOf(b), isTransposed);
+    }
+
+    /// Every element of A is `value`.
+    CUBEKIT_DEVICE void SetTensorA(A value) {
+        static_assert(Traits::kUse.a.format == CubeFormat::SCALAR, "cubekit: a scalar A needs CubeFormat::SCALAR");
+        uint64_t bits = 0;
+        for (uint32_t i = 0; i < sizeof(uint32_t); ++i) {
+            bits |= uint64_t{reinterpret_cast<const uint8_t*>(&value)[i % sizeof(A)]} << 8 * i;
+        }
+        SetA(bits, false);
+    }
+
+    CUBEKIT_DEVICE void SetBias(const AscendC::GlobalTensor<Bias>& bias) { SetBiasAt(AddressOf(bias)); }
+    CUBEKIT_DEVICE void DisableBias() { Changed().hasBias = isBiasFresh_ = false; }
+    CUBEKIT_DEVICE void ClearBias() { DisableBias(); }
+
+    CUBEKIT_DEVICE void SetQuantScalar(uint64_t word) { SetScale(Quantisation::Scalar, word); }
+    CUBEKIT_DEVICE void SetQuantVector(const AscendC::GlobalTensor<uint64_t>& words) {
+        SetScale(Quantisation::Vector, AddressOf(words));
+    }
+
+    CUBEKIT_DEVICE void SetSparseIndex(const AscendC::GlobalTensor<uint8_t>& index) {
+        static_assert(Traits::kUse.b.isSparse, "cubekit: SetSparseIndex needs a SparseMatmulType for B");
+        Changed().sparseIndex = AddressOf(index);
+    }
+
+    /// `transMode` 0 rounds ties to even, and 1 away from zero.
+    CUBEKIT_DEVICE void SetHF32(bool enabled = false, int32_t transMode = 0) {
+        CUBEKIT_REQUIRE_THAT(!enabled || kDataTypeOf<A> == DataType::F32,
+                             RefuseTypes(Rule::KernelTypes, DataType::F32, kDataTypeOf<A>));
+        Changed().usesHf32 = enabled;
+        product_.hf32TiesAway = transMode != 0;
+    }
+
+    /// These two are passed to the callbacks.
+    CUBEKIT_DEVICE void SetUserDefInfo(uint64_t info) { Changed().userInfo = info; }
+
+    /// With enableReuse false, `data` is an address in GM, and what this core has stored there is written back.
+    CUBEKIT_DEVICE void SetSelfDefineData(uint64_t data) {
+        CUBEKIT_REQUIRE_THAT(kConfig.enableSetDefineData, Rule::Disabled, {}, Field::enableSetDefineData);
+        Changed().userData = data;
+        if (!Traits::SwitchesFor(product_).reuse) {
+            AscendC::GlobalTensor<uint8_t> tensor;
+            tensor.SetGlobalBuffer(reinterpret_cast<GM_ADDR>(data));
+            AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(tensor);
+        }
+    }
+
+    /// cubekit's own.
+    CUBEKIT_DEVICE void SetSwitches(const Switches& switches) {
+        static_assert(kConfig.isDynamic, "cubekit: only CFG_DYNAMIC leaves the switches to run time");
+        Changed().switches = switches;
+    }
+
+protected:
+    /// What the config fixes takes the place of the tiling's fields, so a null tiling may be enough.
+    CUBEKIT_DEVICE void SetTiling(const TCubeTiling* given) {
+        constexpr MatmulApiStaticTiling kFixed = Traits::kFixed;
+        tiling_ = Overlaid(given != nullptr ? *given : TCubeTiling{}, kFixed);
+        const GemmCoord limit = WithFixedSizes({}, kFixed.cfg).single;
+        const GemmCoord single = TilingIn(tiling_).single;
+        CUBEKIT_REQUIRE(
+            ValidateAgreement(kFixed.cfg, Tiling{0,
+                                                 {single.m > limit.m ? single.m : 0, single.n > limit.n ? single.n : 0,
+                                                  single.k > limit.k ? single.k : 0}}));
+        tiling_.isBias = given == nullptr && kFixed.isBias == -1 ? 1 : tiling_.isBias;
+        Product& p = Changed();
+        p.shape = {FirstSet(single.m, limit.m), FirstSet(single.n, limit.n), FirstSet(single.k, limit.k)};
+        p.orgM = FirstSet(SizeOrOpen(tiling_.M), p.shape.m);
+        p.orgN = FirstSet(SizeOrOpen(tiling_.N), p.shape.n);
+        p.orgKa = FirstSet(SizeOrOpen(tiling_.Ka), p.shape.k);
+        p.orgKb = FirstSet(SizeOrOpen(tiling_.Kb), p.shape.k);
+        p.orgKc = 0;
+        p.transposeA = p.transposeB = false;
+        cursor_ = 0;
+        isInitialised_ = true;
+        hasTiling_ = given != nullptr;
+    }
+
+    CUBEKIT_DEVICE Product& Changed() {
+        ++product_.serial;
+        return product_;
+    }
+
+    CUBEKIT_DEVICE void SetA(uint64_t address, bool isTransposed) {
+        Changed().a = address;
+        product_.transposeA = isTransposed;
+        cursor_ = 0;
+        hasA_ = true;
+    }
+
+    CUBEKIT_DEVICE void SetB(uint64_t address, bool isTransposed) {
+        Changed().b = address;
+        product_.transposeB = isTransposed;
+        cursor_ = 0;
+        hasB_ = true;
+    }
+
+    CUBEKIT_DEVICE void SetBiasAt(uint64_t address) {
+        CUBEKIT_REQUIRE_THAT(kConfig.enableSetBias, Rule::BiasDisabled);
+        CUBEKIT_REQUIRE_THAT(Traits::kTakesBias, RefuseTypes(Rule::BiasType, kDataTypeOf<A>, kDataTypeOf<Bias>));
+        CUBEKIT_REQUIRE_THAT(tiling_.isBias != 0, Rule::Disabled, {}, Field::isBias);
+        Changed().bias = address;
+        product_.hasBias = isBiasFresh_ = true;
+    }
+
+    CUBEKIT_DEVICE void SetScale(Quantisation quantisation, uint64_t scale) {
+        CUBEKIT_REQUIRE_THAT(kConfig.enableQuantVector, Rule::Disabled, {}, Field::enableQuantVector);
+        Changed().quantisation = quantisation;
+        product_.scale = scale;
+    }
+
+    CUBEKIT_DEVICE MatmulRequest RequestOf(Kind kind, const Destination& destination = {}) const {
+        MatmulRequest request;
+        request.kind = kind;
+        request.product = product_;
+        request.destination = destination;
+        return request;
+    }
+
+    /// Call as a product starts. For a vector core's object, as for the vendor's, a bias lasts for one product.
+    CUBEKIT_DEVICE void StartProduct(IterateMode mode) {
+        CUBEKIT_REQUIRE(CheckStart(mode));
+        if (Traits::kUse.isMixed && product_.hasBias != isBiasFresh_) {
+            Changed().hasBias = isBiasFresh_;
+        }
+        isBiasFresh_ = false;
+        const Plan plan = Traits::PlanFor(tiling_, product_);
+        CUBEKIT_REQUIRE(mode == ITERATE_MODE_NORMAL || mode == ITERATE_MODE_ALL ? Traits::Check(plan)
+                                                                                : ValidateSizes(plan.tiling));
+        steps_ = TileWalk(product_.shape, plan.tiling, plan.switches).Count();
+        stepElements_ = GroupWidth(plan) * plan.tiling.base.m * plan.tiling.base.n;
+    }
+
+    /// The next step of the product. False if there is none.
+    CUBEKIT_DEVICE bool NextStep(bool continues, MatmulRequest& request) {
+        if (cursor_ == 0) {
+            StartProduct(ITERATE_MODE_NORMAL);
+        }
+        CUBEKIT_REQUIRE_THAT(!continues || steps_ == 1, Rule::PartialSum, {steps_});
+        request = RequestOf(Kind::Compute);
+        request.first = cursor_;
+        request.continues = continues;
+        cursor_ += cursor_ < steps_ ? 1 : 0;
+        return request.first < steps_;
+    }
+
+    CUBEKIT_DEVICE MatmulRequest AllSteps(const Destination& destination) {
+        StartProduct(ITERATE_MODE_ALL);
+        MatmulRequest request = RequestOf(Kind::ComputeAndStore, destination);
+        request.count = cursor_ = steps_;
+        return request;
+    }
+
+    CUBEKIT_DEVICE MatmulRequest StoreTo(const Destination& destination) const {
+        CUBEKIT_REQUIRE_THAT(kConfig.enableGetTensorC, Rule::Disabled, {}, Field::enableGetTensorC);
+        return RequestOf(Kind::Store, destination);
+    }
+
+    /// The vendor reserves `strideC`, and offers partial sums only for a single product.
+    CUBEKIT_DEVICE MatmulRequest BatchOf(IterateMode mode, const Destination& destination, const BatchCall& call,
+                                         bool continues, uint32_t strideC) {
+        static_assert(Traits::kUse.a.layout != LayoutMode::NONE, "cubekit: a batch needs a LAYOUT in each MatmulType");
+        constexpr LayoutMode kLayout = Traits::kUse.c.layout;
+        const uint32_t fewer = Min(call.countA, call.countB);
+        CUBEKIT_REQUIRE(
+            FirstBreach({{fewer == 0 || Max(call.countA, call.countB) % Max(fewer, 1) != 0,
+                          {Rule::BatchCounts, {call.countA, call.countB}}},
+                         {destination.isSequential && kLayout != LayoutMode::NORMAL && kLayout != LayoutMode::BNGS1S2,
+                          {Rule::BatchLayout, {}, Field::c}},
+                         {continues, {Rule::PartialSum, {Max(call.countA, call.countB)}, Field::batch}},
+                         {strideC != 0, {Rule::Argument, {strideC, 0, 0}, Field::c}}}));
+        StartProduct(mode);
+        MatmulRequest request = RequestOf(Kind::Batch, destination);
+        request.batch = call;
+        request.count = call.loops;
+        return request;
+    }
+
+    template <class T>
+    CUBEKIT_DEVICE static Destination InBuffer(Memory memory, const AscendC::LocalTensor<T>& tensor, uint8_t atomic,
+                                               bool isSequential) {
+        CUBEKIT_REQUIRE_THAT(atomic == 0, Rule::Argument, {atomic, 0, 0}, Field::enAtomic);
+        CUBEKIT_REQUIRE_THAT(memory == Traits::kUse.c.memory, Rule::OutputFormat, {}, Field::c);
+        return {tensor.address_.bufferAddr, Max(tensor.GetSize(), 1), memory, 0, isSequential};
+    }
+
+    TCubeTiling tiling_;
+    Product product_;
+    MatmulEngine<Traits> engine_;
+    uint64_t cursor_ = 0;
+    uint64_t steps_ = 0;
+    uint32_t stepElements_ = 0;
+
+private:
+    /// Host code.
+    Status CheckStart(IterateMode mode) const {
+        const Switches s = Traits::SwitchesFor(product_);
+        const bool isStep = mode == ITERATE_MODE_NORMAL;
+        const bool isWhole = mode == ITERATE_MODE_ALL;
+        const bool sharesOperand = Traits::kUse.isMixed && (Traits::kUse.a.isShared || Traits::kUse.b.isShared);
+        const bool hasCache = !hasTiling_ || tiling_.depthAL1CacheUB > 0 || tiling_.depthBL1CacheUB > 0;
+        return FirstBreach({
+            {!isInitialised_, {Rule::MissingCall, {}, Field::Init}},
+            {!hasA_, {Rule::MissingCall, {}, Field::SetTensorA}},
+            {!hasB_, {Rule::MissingCall, {}, Field::SetTensorB}},
+            {Traits::kUse.b.isSparse && product_.sparseIndex == 0, {Rule::MissingCall, {}, Field::SetSparseIndex}},
+            {!s.reuse && product_.userData == 0, {Rule::MissingCall, {}, Field::SetSelfDefineData}},
+            {(kConfig.iterateMode & mode) == 0, {Rule::Disabled, {}, Field::iterateMode}},
+            {mode == ITERATE_MODE_N_BATCH && !s.nBatch, {Rule::Disabled, {}, Field::isNBatch}},
+            {s.l1CacheUb && !hasCache, {Rule::Disabled, {}, Field::depthAL1CacheUB}},
+            {s.partialOutput && !isStep, {Rule::PartialOutput, {}, Field::isPartialOutput}},
+            {s.outerProduct && s.kind == MatmulTemplate::Mdl && !isWhole,
+             {Rule::NeedsIterateAll, {}, Field::scheduleType}},
+            {Traits::kUse.policy == TilePolicy::NBuffer33 && !isWhole, {Rule::NeedsIterateAll, {}, Field::policy}},
+            {sharesOperand && !isWhole, {Rule::NeedsIterateAll, {}, Field::doIBShareNorm}},
+            {Traits::kUse.isDualMaster && !isWhole, {Rule::NeedsIterateAll, {}, Field::enableMixDualMaster}},
+        });
+    }
+
+    bool isInitialised_ = false;
+    bool hasTiling_ = false;
+    bool hasA_ = false;
+    bool hasB_ = false;
+    bool isBiasFresh_ = false;
+};
+
+}  // namespace cubekit::detail

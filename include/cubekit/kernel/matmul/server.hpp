@@ -1,0 +1,187 @@
+// The cube core's loop in a mixed kernel: it serves its vector cores' requests until they have all gone.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/kernel/matmul/matmul_client.hpp"
+
+namespace cubekit::detail {
+
+/// The side of a MatmulClient that only registration and the server see.
+struct ClientAccess {
+    template <class Client>
+    CUBEKIT_DEVICE static void Bind(Client& client, uint8_t number, const TCubeTiling* tiling, AscendC::TPipe* pipe,
+                                    MatmulLink& link) {
+        client.SetTiling(tiling);
+        client.served_[0] = client.served_[1] = client.tiling_;
+        client.engine_.Place(pipe, 0);
+        client.number_ = number;
+        client.link_ = &link;
+    }
+
+    template <class Client>
+    CUBEKIT_DEVICE static auto& EngineOf(Client& client) {
+        return client.engine_;
+    }
+
+    template <class Client>
+    CUBEKIT_DEVICE static TCubeTiling& TilingOf(Client& client, uint32_t core) {
+        return client.served_[core];
+    }
+};
+
+/// `forEach(visit)` calls `visit(object, number)` for each registered object.
+template <class ForEach>
+class MatmulServer {
+    using Kind = MatmulRequest::Kind;
+    static constexpr uint32_t kNobody = 2;
+    static constexpr uint32_t kMaxObjects = 4;
+
+public:
+    CUBEKIT_DEVICE MatmulServer(GM_ADDR workspace, const ForEach& forEach) : forEach_(forEach) {
+        for (uint32_t core = 0; core < 2; ++core) {
+            Mailbox& mailbox = cores_[core].mailbox;
+            mailbox = Mailbox(workspace, static_cast<uint64_t>(AscendC::GetBlockIdx()), core);
+            mailbox.Write(Mailbox::Counter::Posted, 0);
+            mailbox.Write(Mailbox::Counter::Taken, 0);
+            mailbox.Write(Mailbox::Counter::Reported, 0);
+        }
+        AscendC::DataSyncBarrier<AscendC::MemDsbT::DDR>();
+        AscendC::CrossCoreSetFlag<2, PIPE_FIX>(Mailbox::kReadyFlag);
+    }
+
+    CUBEKIT_DEVICE void Run() {
+        while (!cores_[0].hasQuit || !cores_[1].hasQuit) {
+            for (uint32_t core = 0; core < 2; ++core) {
+                Poll(core);
+                if (cores_[core].isWaiting && MayServe(core)) {
+                    Serve(core);
+                }
+            }
+            CUBEKIT_REQUIRE_THAT(!cores_[0].isWaiting || !cores_[1].isWaiting || MayServe(0) || MayServe(1),
+                                 Rule::SharedCalls);
+        }
+        forEach_([](auto& object, uint32_t /*number*/) { ClientAccess::EngineOf(object).Close(); });
+    }
+
+private:
+    struct VectorCore {
+        Mailbox mailbox;
+        MatmulRequest request;
+        uint64_t taken = 0;
+        uint64_t reported = 0;
+        uint32_t sharedCalls[kMaxObjects] = {};
+        bool isWaiting = false;
+        bool hasQuit = false;
+    };
+
+    CUBEKIT_DEVICE void Poll(uint32_t index) {
+        VectorCore& core = cores_[index];
+        if (core.hasQuit || core.isWaiting || core.mailbox.Read(Mailbox::Counter::Posted) == core.taken) {
+            return;
+        }
+        core.mailbox.Get(Mailbox::kRequest, core.request);
+        core.mailbox.Write(Mailbox::Counter::Taken, ++core.taken);
+        cores_[1].hasQuit = cores_[1].hasQuit || core.request.clients == 1;
+        core.hasQuit = core.request.kind == Kind::Quit;
+        core.isWaiting = !core.hasQuit;
+        holder_ = core.hasQuit && holder_ == index ? kNobody : holder_;
+    }
+
+    CUBEKIT_DEVICE bool SharesBoth(const MatmulRequest& request) const {
+        bool sharesBoth = false;
+        forEach_([&](auto& object, uint32_t number) {
+            sharesBoth = sharesBoth ||
+                         (number == request.object && std::remove_reference_t<decltype(object)>::Traits::kSharesBoth);
+        });
+        return sharesBoth && request.shareTag != 0;
+    }
+
+    /// A core keeps the cube unit while its tile is in L0C. On a shared operand it may lead the other by as many calls
+    /// as L1 keeps, and on two shared operands the cores go together.
+    CUBEKIT_DEVICE bool MayServe(uint32_t index) const {
+        const MatmulRequest& request = cores_[index].request;
+        const VectorCore& other = cores_[1 - index];
+        if (holder_ == 1 - index) {
+            return false;
+        }
+        if (request.shareTag == 0 || other.hasQuit) {
+            return true;
+        }
+        if (SharesBoth(request)) {
+            return index == 0 && other.isWaiting && other.request.object == request.object &&
+                   other.request.shareTag != 0;
+        }
+        uint32_t lead = 1;
+        forEach_([&](auto& object, uint32_t number) {
+            lead += number == request.object &&
+                            std::remove_reference_t<decltype(object)>::Traits::SwitchesFor(request.product).doubleCache
+                        ? 1
+                        : 0;
+        });
+        return request.shareTag <= other.sharedCalls[request.object] + lead;
+    }
+
+    CUBEKIT_DEVICE void Report(VectorCore& core) {
+        OrderPipes<AscendC::HardEvent::FIX_S>();
+        core.mailbox.Write(Mailbox::Counter::Reported, ++core.reported);
+    }
+
+    CUBEKIT_DEVICE void Serve(uint32_t index) {
+        VectorCore& core = cores_[index];
+        const MatmulRequest& request = core.request;
+        core.isWaiting = false;
+        if (request.kind == Kind::CopyToL1) {
+            CopyToL1(core);
+            return;
+        }
+        forEach_([&](auto& object, uint32_t number) {
+            number != request.object ? ClientAccess::EngineOf(object).Close() : void();
+        });
+        forEach_([&](auto& object, uint32_t number) {
+            if (number != request.object) {
+                return;
+            }
+            auto& engine = ClientAccess::EngineOf(object);
+            if (request.kind == Kind::Init) {
+                core.mailbox.Get(Mailbox::kExtra, ClientAccess::TilingOf(object, index));
+                Report(core);
+            } else {
+                engine.Run(ClientAccess::TilingOf(object, index), request, index, [&] {
+                    request.kind == Kind::Compute ? OrderPipes<AscendC::HardEvent::M_S>() : void();
+                    Report(core);
+                });
+            }
+            holder_ = engine.IsHoldingTiles() ? index : kNobody;
+        });
+        core.sharedCalls[request.object] = Max(core.sharedCalls[request.object], request.shareTag);
+        if (VectorCore& other = cores_[1 - index]; SharesBoth(request) && other.isWaiting) {
+            other.isWaiting = false;
+            Report(other);
+        }
+    }
+
+    CUBEKIT_DEVICE void CopyToL1(VectorCore& core) {
+        L1Copy copy;
+        core.mailbox.Get(Mailbox::kExtra, copy);
+        const auto run = [&](auto element) {
+            using T = decltype(element);
+            constexpr uint64_t kL1Bytes = AtlasA2::kValue.capacity.l1;
+            const AscendC::LocalTensor<T> to(AscendC::TPosition::TSCM, copy.destination,
+                                             static_cast<uint32_t>((kL1Bytes - copy.destination) / sizeof(T)));
+            AscendC::GlobalTensor<T> from;
+            from.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(copy.source));
+            copy.elementBytes != 0 ? AscendC::DataCopy(to, from, copy.rows) : AscendC::DataCopy(to, from, copy.bursts);
+        };
+        AscendC::PipeBarrier<PIPE_ALL>();
+        copy.elementBytes == 4 ? run(int32_t{}) : copy.elementBytes == 2 ? run(int16_t{}) : run(int8_t{});
+        AscendC::PipeBarrier<PIPE_ALL>();
+        Report(core);
+    }
+
+    const ForEach& forEach_;
+    VectorCore cores_[2];
+    uint32_t holder_ = kNobody;
+};
+
+}  // namespace cubekit::detail

@@ -1,0 +1,182 @@
+// What follows from a Matmul object's template arguments, and the plan for each of its products.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "cubekit/config/validator.hpp"
+#include "cubekit/kernel/matmul/matmul_type.hpp"
+#include "cubekit/kernel/matmul/request.hpp"
+#include "cubekit/layout/element.hpp"
+
+namespace cubekit::detail {
+
+template <auto kPointer>
+inline constexpr bool kIsSet = !std::is_same_v<std::integral_constant<decltype(kPointer), kPointer>,
+                                               std::integral_constant<decltype(kPointer), nullptr>>;
+
+template <class Type>
+CUBEKIT_HOST_DEVICE constexpr OperandUse UseOf(bool hasCallback = false) {
+    using P = AscendC::TPosition;
+    const Memory memory = Type::pos == P::GM                                                           ? Memory::Gm
+                          : Type::pos == P::VECIN || Type::pos == P::VECOUT || Type::pos == P::VECCALC ? Memory::Ub
+                          : Type::pos == P::TSCM || Type::pos == P::A1 || Type::pos == P::B1           ? Memory::L1
+                          : Type::pos == P::CO1                                                        ? Memory::L0C
+                                                                                                       : Memory::Other;
+    return {memory, Type::format, Type::layout, Type::ibShare, Type::isSparse, hasCallback};
+}
+
+CUBEKIT_HOST_DEVICE constexpr Format FormatOf(const OperandUse& use) {
+    return use.isSparse ? Format::Sparse : use.format != CubeFormat::NZ ? Format::Nd : Format::Nz;
+}
+
+CUBEKIT_HOST_DEVICE constexpr Format InputFormatOf(const OperandUse& use) {
+    return use.memory == Memory::L1 ? Format::Resident : FormatOf(use);
+}
+
+/// Programs change a tiling's steps and leave its depths, so a depth says only whether two panels fit.
+CUBEKIT_HOST_DEVICE constexpr Tiling WithWholePanels(Tiling t) {
+    const uint32_t panelA = t.stepM * t.stepKa;
+    const uint32_t panelB = t.stepN * t.stepKb;
+    t.depthA1 = panelA == 0 || t.depthA1 < panelA ? t.depthA1 : Min(t.depthA1 / panelA, 2) * panelA;
+    t.depthB1 = panelB == 0 || t.depthB1 < panelB ? t.depthB1 : Min(t.depthB1 / panelB, 2) * panelB;
+    return t;
+}
+
+/// The config of the main loop: the switches, and the sizes that are constants.
+CUBEKIT_HOST_DEVICE constexpr MatmulConfig LoopConfig(const MatmulApiStaticTiling& fixed, bool keepsPanels) {
+    const Tiling own = WithFixedSizes({}, fixed.cfg);
+    const Tiling t = WithWholePanels(TilingIn(fixed));
+    const MatmulConfig config = fixed.cfg.WithSingleCore(0, 0, 0).WithBase(
+        FirstSet(t.base.m, own.base.m), FirstSet(t.base.n, own.base.n), FirstSet(t.base.k, own.base.k));
+    return !keepsPanels ? config.WithSteps(0, 0, 0, 0).WithDepths(0, 0)
+                        : config
+                              .WithSteps(FirstSet(t.stepM, own.stepM), FirstSet(t.stepN, own.stepN),
+                                         FirstSet(t.stepKa, own.stepKa), FirstSet(t.stepKb, own.stepKb))
+                              .WithDepths(FirstSet(t.depthA1, own.depthA1), FirstSet(t.depthB1, own.depthB1));
+}
+
+template <class A, class B, class C, class Bias, const auto& Given, class Callbacks_, TilePolicy kPolicy, bool kMixed,
+          class ArchTag_>
+struct MatmulTraits {
+    using ArchTag = ArchTag_;
+    using Callbacks = Callbacks_;
+    using ElementA = typename A::T;
+    using ElementB = typename B::T;
+    using ElementC = typename C::T;
+    using GivenBias = typename Bias::T;
+
+    static constexpr MatmulApiStaticTiling kFixed = AsStaticTiling(Given);
+    static constexpr ObjectUse kUse{UseOf<A>(kIsSet<Callbacks::CopyA1Ptr>),
+                                    UseOf<B>(kIsSet<Callbacks::CopyB1Ptr>),
+                                    UseOf<C>(kIsSet<Callbacks::DataCopyOutPtr>),
+                                    kPolicy,
+                                    kMixed,
+                                    kMixed&& kFixed.cfg.enableMixDualMaster};
+    static constexpr bool kSharesBoth = A::ibShare && B::ibShare;
+    static constexpr MatmulConfig kConfig =
+        LoopConfig(kFixed, !kFixed.cfg.doIBShareNorm && !kUse.a.hasCallback && !kUse.b.hasCallback);
+
+    static constexpr Problem kTypes{{},
+                                    {kDataTypeOf<ElementA>, A::isTrans, 0, InputFormatOf(kUse.a)},
+                                    {kDataTypeOf<ElementB>, B::isTrans, 0, InputFormatOf(kUse.b)},
+                                    {kDataTypeOf<ElementC>, false, 0, FormatOf(kUse.c)},
+                                    kDataTypeOf<GivenBias>,
+                                    Quantisation::None,
+                                    A::ibShare && !B::ibShare};
+    /// The bias type defaults to C's, which need not be one that a bias can have.
+    static constexpr bool kTakesBias =
+        kConfig.enableSetBias && ValidateInputTypes(kTypes, ArchTag::kValue).rule != Rule::BiasType;
+    using ElementBias = std::conditional_t<kTakesBias, GivenBias, void>;
+
+    static constexpr Status kVerdict =
+        kConfig.isDynamic ? Status{} : ValidateObject(kUse, SwitchesOf(kConfig), ArchTag::kValue);
+    static_assert(kRequire<kVerdict>);
+
+    CUBEKIT_DEVICE static Switches SwitchesFor(const Product& product) {
+        constexpr Switches kSwitches = SwitchesOf(kConfig);
+        return kConfig.isDynamic ? product.switches : kSwitches;
+    }
+
+    /// A batch that is first loaded to L1 is `isResident`.
+    CUBEKIT_DEVICE static Plan PlanFor(const TCubeTiling& record, const Product& p, bool isResident = false) {
+        constexpr Problem kProblem = kTypes;
+        constexpr ObjectUse kObject = kUse;
+        constexpr MatmulConfig kLoop = kConfig;
+        constexpr Architecture kArchitecture = ArchTag::kValue;
+        Plan plan{kProblem, {}, SwitchesFor(p)};
+        Problem& problem = plan.problem;
+        problem.shape = p.shape;
+        problem.a = Stored(kObject.a, problem.a, p.transposeA, {p.orgM, p.orgKa}, p.transposeA ? p.shape.k : p.shape.m,
+                           isResident);
+        problem.b = Stored(kObject.b, problem.b, p.transposeB, {p.orgKb, p.orgN}, p.transposeB ? p.shape.n : p.shape.k,
+                           isResident);
+        problem.bias = p.hasBias ? problem.bias : DataType::None;
+        problem.quantisation = p.quantisation;
+
+        const Tiling given = WithWholePanels(TilingIn(record));
+        Tiling& t = plan.tiling;
+        t = WithFixedSizes(given, kLoop);
+        if (t.base.m != given.base.m || t.base.n != given.base.n || t.base.k != given.base.k) {
+            t = WithFixedSizes({0, {}, t.base}, kLoop);  // The rest was chosen for another base block.
+            t.iterateOrder = t.iterateOrder == IterateOrder::UNDEF ? given.iterateOrder : t.iterateOrder;
+        }
+        t.cores = t.swizzle.offset = 1;
+        t.swizzle = kLoop.swizzle.offset != 0 ? kLoop.swizzle : t.swizzle;
+        t.single = {Max(p.shape.m, 1), Max(p.shape.n, 1), p.shape.k};
+        t.dbL0A = 2 * TilingOf(Side::A, plan).L0Bytes() > kArchitecture.capacity.l0a ? 0 : t.dbL0A;
+        t.dbL0B = 2 * TilingOf(Side::B, plan).L0Bytes() > kArchitecture.capacity.l0b ? 0 : t.dbL0B;
+        t.dbL0C = 2 * AccumulatorBytes(t) > kArchitecture.capacity.l0c || GroupWidth(plan) == 2 ? 0 : t.dbL0C;
+        AdaptPanel(Side::A, plan, kObject.a, t.stepM, t.stepKa, t.depthA1);
+        AdaptPanel(Side::B, plan, kObject.b, t.stepN, t.stepKb, t.depthB1);
+        if (t.base.m != 0 && t.base.n != 0 && t.base.k != 0) {
+            t = FitBuffers(plan, kArchitecture);
+        }
+        return plan;
+    }
+
+    /// Host code.
+    static Status Check(const Plan& plan) {
+        const Tiling& t = plan.tiling;
+        const uint32_t blocksK = CeilDiv(plan.problem.shape.k, Max(t.base.k, 1));
+        const bool isNBuffered = t.stepM <= 3 && blocksK <= Min(t.stepKa, 3);
+        return FirstRefusal(
+            {ValidateObject(kUse, plan.switches, ArchTag::kValue), ValidatePlan(kConfig, plan, ArchTag::kValue),
+             kPolicy != TilePolicy::NBuffer33 || isNBuffered ? Status{} : Status{Rule::NBuffer33, {t.stepM, blocksK}}});
+    }
+
+private:
+    struct Extents {
+        uint32_t rows;
+        uint32_t columns;
+    };
+
+    /// Only a matrix in GM lies within the original shape. A batch has pitches of its own.
+    CUBEKIT_DEVICE static Storage Stored(const OperandUse& use, Storage storage, bool transposed, Extents original,
+                                         uint32_t storedRows, bool isResident) {
+        storage.transposed = transposed;
+        storage.format = isResident ? Format::Resident : storage.format;
+        if (use.memory != Memory::Gm || use.layout != LayoutMode::NONE || use.hasCallback) {
+            return storage;
+        }
+        if (storage.format == Format::Nz) {
+            storage.pitch = AlignUp(transposed ? original.columns : original.rows, kFractalRows);
+        } else if (storedRows > 1) {
+            storage.pitch = transposed ? original.rows : original.columns;
+        }
+        return storage;
+    }
+
+    /// A shared operand is one panel. Under Norm a callback fills one base block, as a matrix of its own.
+    CUBEKIT_DEVICE static void AdaptPanel(Side side, const Plan& plan, const OperandUse& use, uint32_t& stepOuter,
+                                          uint32_t& stepK, uint32_t& depth) {
+        if (IsShared(side, plan)) {
+            stepOuter = stepK = depth = 0;
+        } else if (use.hasCallback && !plan.switches.LoadsPanels()) {
+            stepOuter = stepK = 1;
+            depth = Min(depth, 2);
+        }
+    }
+};
+
+}  // namespace cubekit::detail

@@ -1,0 +1,157 @@
+// Makes a TCubeTiling for the Matmul object. The vendor's matmul_tiling classes are setters over this.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "cubekit/config/cube_tiling.hpp"
+#include "cubekit/config/validator.hpp"
+#include "cubekit/tiler/core_split.hpp"
+
+namespace cubekit {
+
+/// Sizes of 0 are left to the tiler.
+struct CubeTilingRequest {
+    Problem problem{};  ///< The work to divide.
+    Switches switches{};
+    Architecture architecture = DefaultArch::kValue;  ///< With the room that the object may use.
+    uint32_t cores = 1;
+    bool splitsK = false;
+    bool keepsNineBlocks = false;  ///< For NBuffer33MatmulPolicy.
+    bool outputsToUb = false;
+    IterateOrder iterateOrder = IterateOrder::UNDEF;
+    GemmCoord base{};
+    GemmCoord single{};  ///< With any of these set, all of `cores` are taken to be used.
+    GemmCoord multiple{};
+    GemmCoord least{};
+    GemmCoord most{};
+    uint32_t residentA = 0;  ///< Matrices of a batch that must fit L1 together.
+    uint32_t residentB = 0;
+};
+
+/// `tiling` is meaningful only if `status` is success. Its original shape is the problem's.
+struct [[nodiscard]] CubeTiled {
+    Status status{};
+    TCubeTiling tiling{};
+};
+
+namespace detail {
+
+/// Square blocks leave room for two accumulators, and for two tiles in a vector core's UB.
+inline GemmCoord BaseFor(const CubeTilingRequest& request, const Plan& plan) {
+    constexpr uint32_t kSide = 128;
+    constexpr uint32_t kRowBits = 256 * 8;
+    const GemmCoord unit = BaseAlignment(plan, request.architecture);
+    const GemmCoord shape = plan.problem.shape;
+    const BufferBytes& room = request.architecture.capacity;
+    const auto side = [](uint32_t extent, uint32_t most, uint32_t multiple) {
+        return AlignUp(
+            std::clamp(extent, 1U, most != 0 ? std::clamp(most / multiple * multiple, multiple, kSide) : kSide),
+            multiple);
+    };
+    GemmCoord base{FirstSet(request.base.m, side(FirstSet(request.single.m, shape.m), request.most.m, unit.m)),
+                   FirstSet(request.base.n, side(FirstSet(request.single.n, shape.n), request.most.n, unit.n)),
+                   request.base.k};
+    const uint64_t tileBytes =
+        std::min(room.l0c / (plan.switches.outerProduct ? 2 : 1),
+                 request.outputsToUb || !request.architecture.isSeparated ? room.ub / 2 : room.l0c);
+    while (uint64_t{base.m} * base.n * kAccumulatorBytes > tileBytes) {
+        const bool canHalveM = request.base.m == 0 && base.m > unit.m;
+        const bool canHalveN = request.base.n == 0 && base.n > unit.n;
+        if (canHalveM && (base.m >= base.n || !canHalveN)) {
+            base.m = AlignUp(base.m / 2, unit.m);
+        } else if (canHalveN) {
+            base.n = AlignUp(base.n / 2, unit.n);
+        } else {
+            break;
+        }
+    }
+    const uint32_t bits = BitsOf(plan.problem.a.type);
+    const uint32_t wholeK = AlignUp(std::max(FirstSet(request.single.k, shape.k), 1U), std::max(unit.k, kFractalRows));
+    const uint64_t fitting =
+        std::min({room.l0a / 2 / base.m, room.l0b / 2 / base.n, room.l1 / (base.m + base.n)}) * 8 / bits;
+    const uint32_t longest =
+        std::min(static_cast<uint32_t>(fitting), plan.switches.outerProduct ? wholeK : kRowBits / bits);
+    base.k = FirstSet(base.k, std::min(wholeK, std::max(longest / unit.k, 1U) * unit.k));
+    return base;
+}
+
+inline CoreSplit SplitFor(const CubeTilingRequest& r, GemmCoord base) {
+    const GemmCoord shape = r.problem.shape;
+    if (r.single.m != 0 || r.single.n != 0 || r.single.k != 0) {
+        return {{FirstSet(r.single.m, shape.m), FirstSet(r.single.n, shape.n), FirstSet(r.single.k, shape.k)}, r.cores};
+    }
+    const auto axis = [](uint32_t extent, uint32_t block, uint32_t multiple, uint32_t least, uint64_t most) {
+        return SplitAxis{extent, block, FirstSet(multiple, 1), least,
+                         static_cast<uint32_t>(std::min<uint64_t>(most, kMaxExtent))};
+    };
+    const auto most = [&](uint32_t given, uint32_t block) {
+        return std::min<uint64_t>(FirstSet(given, kMaxExtent), r.keepsNineBlocks ? uint64_t{3} * block : kMaxExtent);
+    };
+    return SplitAmongCores(axis(shape.m, base.m, r.multiple.m, r.least.m, most(r.most.m, base.m)),
+                           axis(shape.n, base.n, r.multiple.n, r.least.n, FirstSet(r.most.n, kMaxExtent)),
+                           axis(shape.k, base.k, r.multiple.k, r.least.k, most(r.most.k, base.k)), r.cores, r.splitsK);
+}
+
+inline uint64_t ResidentBytes(Side side, const Plan& plan) {
+    const OperandTiling sizes = TilingOf(side, plan);
+    const uint64_t outer = side == Side::A ? plan.problem.shape.m : plan.problem.shape.n;
+    const uint64_t k = plan.problem.shape.k;
+    return BytesOf(sizes.type, AlignUp(sizes.isKInner ? outer : k, sizes.RowAlignment()) *
+                                   AlignUp(sizes.isKInner ? k : outer, BlockElements(sizes.type)));
+}
+
+}  // namespace detail
+
+/// A tiling whose single block passes the validator, or the rule that stands in the way.
+inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
+    const Architecture& architecture = request.architecture;
+    Plan plan{request.problem, {}, request.switches};
+    Tiling& t = plan.tiling;
+    const GemmCoord whole = request.problem.shape;
+    if (const Status status = detail::FirstRefusal(
+            {detail::ValidateRequest(CFG_DYNAMIC, plan, architecture),
+             detail::FirstBreach({{request.cores == 0, {Rule::ZeroSize, {}, Field::cores}},
+                                  {whole.m == 0 || whole.n == 0,
+                                   {Rule::ZeroSize, {}, whole.m == 0 ? Field::singleCoreM : Field::singleCoreN}},
+                                  {request.splitsK && request.problem.bias != DataType::None, {Rule::SplitBias}}})});
+        !status) {
+        return {status};
+    }
+    t.base = detail::BaseFor(request, plan);
+    const detail::CoreSplit split = detail::SplitFor(request, t.base);
+    if (split.cores == 0) {
+        return {request.keepsNineBlocks
+                    ? Status{Rule::NBuffer33, {detail::CeilDiv(whole.m, t.base.m), detail::CeilDiv(whole.k, t.base.k)}}
+                    : Status{Rule::SingleRange, {request.cores}}};
+    }
+    plan.problem.shape = t.single = split.single;
+    t.cores = t.swizzle.offset = 1;
+    t.iterateOrder = request.iterateOrder;
+    if (request.keepsNineBlocks) {
+        t.stepM = t.depthA1 = detail::CeilDiv(t.single.m, t.base.m);
+        t.stepKa = t.stepKb = std::max(detail::CeilDiv(t.single.k, t.base.k), 1U);
+        t.depthA1 *= t.stepKa;
+    }
+    t = detail::FitBuffers(plan, architecture);
+    BufferBytes use = BufferUse(plan, architecture);
+    const uint64_t batchBytes = request.residentA * detail::ResidentBytes(detail::Side::A, plan) +
+                                request.residentB * detail::ResidentBytes(detail::Side::B, plan);
+    CubeTiled tiled{detail::FirstRefusal({detail::ValidateTiling(plan, architecture),
+                                          batchBytes <= architecture.capacity.l1
+                                              ? Status{}
+                                              : Status{Rule::BatchCapacity, {batchBytes, architecture.capacity.l1}}})};
+    use.l1 = std::max(use.l1, batchBytes);
+    TCubeTiling& out = tiled.tiling;
+    detail::PutTiling(out, t, use);
+    out.usedCoreNum = static_cast<int32_t>(split.cores);
+    out.M = static_cast<int32_t>(whole.m);
+    out.N = static_cast<int32_t>(whole.n);
+    out.Ka = out.Kb = static_cast<int32_t>(whole.k);
+    out.isBias = request.problem.bias != DataType::None ? 1 : 0;
+    out.transLength = architecture.isSeparated ? 0 : static_cast<int32_t>(detail::kVectorPieceBytes);
+    out.depthAL1CacheUB = out.depthBL1CacheUB = request.switches.l1CacheUb ? 1 : 0;
+    return tiled;
+}
+
+}  // namespace cubekit
