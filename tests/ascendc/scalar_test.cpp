@@ -18,7 +18,7 @@ TEST(ScalarUnit, Rounds) {
     // Both are ties, since bfloat16_t has steps of 2 here.
     EXPECT_EQ(ToFloat(ToBfloat16(257.0F)), 256.0F);
     EXPECT_EQ(ToFloat(ToBfloat16(259.0F)), 260.0F);
-    EXPECT_THAT((std::vector{DivCeil(9, 4), Ceil(8, 4), ConstCeil(0, 4), AscendC::AlignUp(9, 4)}),
+    EXPECT_THAT((std::vector{DivCeil(9, 4), Ceil(8U, 4), ConstCeil(0, 4), AscendC::AlignUp(9, 4)}),
                 ElementsAre(3, 2, 0, 12));
     EXPECT_TRUE(likely(CeilDivision(9, 4) == 3) && !unlikely(CeilDivision(9, 0)));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/ascendc/emulated/sync.hpp"
 #include "cubekit/ascendc/emulated/tensor.hpp"
@@ -81,5 +82,12 @@ constexpr uint32_t Ceil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
 constexpr uint32_t ConstCeil(uint32_t a, uint32_t b) { return DivCeil(a, b); }
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
 constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b == 0 ? 0 : (a + b - 1) / b; }
+
+/// For two integers of one type; mixed types go to the uint32_t form. The empty pack makes this less specialised than a
+/// user's own Ceil template, which then wins where both are visible.
+template <class T, class... None, std::enable_if_t<std::is_integral_v<T> && sizeof...(None) == 0, int> = 0>
+constexpr T Ceil(T a, T b, None... /*none*/) {
+    return static_cast<T>((a + b - 1) / b);
+}
 
 }  // namespace AscendC

@@ -1,0 +1,50 @@
+// What the high-level vector calls share: their temporary space, and the rule against overlaps.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/pipe.hpp"
+
+namespace cubekit::detail::emu {
+
+/// The temporary space of a call that was given none.
+inline AscendC::LocalTensor<uint8_t> FreeUb(Site site) {
+    AscendC::LocalTensor<uint8_t> rest;
+    AscendC::PopStackBuffer<uint8_t, AscendC::TPosition::LCM>(rest, site);
+    return rest;
+}
+
+/// The part of a tensor in UB that a call touches.
+struct UbSpan {
+    template <class T>
+    UbSpan(const char* name, const AscendC::LocalTensor<T>& tensor, uint64_t elements)
+        : role(name), begin(tensor.address_.bufferAddr), end(begin + elements * sizeof(T)) {}
+
+    const char* role;
+    uint64_t begin;
+    uint64_t end;
+};
+
+inline void RequireApart(Site site, const char* call, const UbSpan& a, const UbSpan& b) {
+    if (Max(a.begin, b.begin) < Min(a.end, b.end)) {
+        Fail(FindingKind::Parameter, site, "{}: {} at bytes {} to {} must not overlap {} at bytes {} to {}",
+             {call, a.role, a.begin, a.end, b.role, b.begin, b.end});
+    }
+}
+
+/// The first `elements` of the temporary space, which must stay clear of the call's operands.
+template <class T>
+AscendC::LocalTensor<T> TakeTemporary(Site site, const char* call, const AscendC::LocalTensor<uint8_t>& tmp,
+                                      uint32_t elements, const UbSpan& dst, const UbSpan& src) {
+    const uint64_t bytes = uint64_t{elements} * sizeof(T);
+    if (tmp.GetLength() < bytes) {
+        Fail(FindingKind::Capacity, site, "{}: the temporary space has {} bytes, and needs at least {}",
+             {call, tmp.GetLength(), bytes});
+    }
+    const UbSpan used("the temporary space", tmp, bytes);
+    RequireApart(site, call, used, dst);
+    RequireApart(site, call, used, src);
+    return tmp.ReinterpretCast<T>();
+}
+
+}  // namespace cubekit::detail::emu
