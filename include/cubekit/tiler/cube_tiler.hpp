@@ -39,7 +39,7 @@ namespace detail {
 
 /// Square blocks leave room for two accumulators, and for two tiles in a vector core's UB.
 inline GemmCoord BaseFor(const CubeTilingRequest& request, const Plan& plan) {
-    constexpr uint32_t kSide = 128;
+    static constexpr uint32_t kSide = 128;
     constexpr uint32_t kRowBits = 256 * 8;
     const GemmCoord unit = BaseAlignment(plan, request.architecture);
     const GemmCoord shape = plan.problem.shape;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
+#include <iostream>  // Programs rely on the vendor's header for it.
 #include <tuple>
 #include <utility>
 
