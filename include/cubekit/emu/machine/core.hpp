@@ -72,6 +72,9 @@ public:
     }
 
     void Report(Severity severity, FindingKind kind, Site site, std::string message) const {
+        if (severity == Severity::Error) {
+            launch_.hasFaultedCore = true;
+        }
         launch_.findings.Add(severity, kind, site, &state.identity, std::move(message));
     }
 

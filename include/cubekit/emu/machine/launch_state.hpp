@@ -53,6 +53,7 @@ struct LaunchState {
     bool isWorkspaceGiven;
     std::function<bool(const CoreIdentity&, const Description&)> dropsSync;  ///< Usually empty.
     FindingLog findings;
+    std::atomic<bool> hasFaultedCore{false};  ///< The checker's errors do not count: their cores go on.
     std::optional<LaunchChecker> checker;
     ShadowNames<Origin> origins;
 

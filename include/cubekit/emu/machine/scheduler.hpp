@@ -141,7 +141,7 @@ private:
 
     void ResolveStall() {
         // Cores that wait for one that has faulted have nothing to add.
-        if (launch_.findings.HasError()) {
+        if (launch_.hasFaultedCore) {
             isAbandoned_ = true;
             return;
         }
