@@ -178,7 +178,7 @@ private:
         first.isCached = pipe == Pipe::S && !instruction.bypassesCache;
         first.isBrief = inGlobal_.size() == 1 && first.bytes.rank == 1 && instruction.unit != Unit::Cube &&
                         first.bytes.levels[0].count <= (reads ? PollWatch::kMaxBytes : Signal::kMaxBytes);
-        if (pipe == Pipe::S && reads) {
+        if (reads) {
             global_.NoteSeenLoad(first.bytes.begin);
         }
         if (instruction.bypassesCache && reads) {

@@ -136,6 +136,8 @@ struct GlobalHistory {
     RecordIndex reads;
     RecordIndex writes;
     Signals signals;
+    /// By core and source line: what the latest signal that was dropped from `signals` told.
+    std::map<std::pair<uint32_t, uint32_t>, SharedNews> droppedSignals;
     uint64_t signalCount = 0;
     uint64_t longestSignal = 0;
     std::map<std::pair<uint64_t, uint32_t>, DirtyLine> dirtyLines;  ///< By address and core.

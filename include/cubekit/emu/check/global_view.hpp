@@ -102,6 +102,9 @@ public:
                 dirty->second.mask = 0;
             }
         }
+        if (!history.droppedSignals.empty()) {
+            ReceiveDropped(history, run, pipe);
+        }
     }
 
     /// Call before the write takes effect.
@@ -109,7 +112,8 @@ public:
         const uint64_t bytes = write.bytes.end - write.bytes.begin;
         const auto* before = reinterpret_cast<const uint8_t*>(write.bytes.begin);
         const Track track = write.stamp.track;
-        const bool mayOvertake = isSeen && lastWrites_[track] > order_.Known(write.pipe).own[track];
+        const bool mayOvertake =
+            isSeen && lastWrites_[track].EpochApartFrom(write.site) > order_.Known(write.pipe).own[track];
         Signal signal{bytes,
                       ++history.signalCount,
                       write.stamp,
@@ -123,8 +127,10 @@ public:
         std::deque<GlobalHistory::Signals::iterator>& sent = trails_[history.begin].signals[write.site.line];
         sent.push_back(history.signals.emplace(write.bytes.begin, std::move(signal)));
         if (sent.size() > kSignalsPerLine) {
-            history.signals.erase(sent.front());
-            sent.pop_front();
+            // The first stays, so that Probe can still show a counter as it began.
+            history.droppedSignals[{order_.Self(), write.site.line}] = sent[1]->second.news;
+            history.signals.erase(sent[1]);
+            sent.erase(sent.begin() + 1);
         }
     }
 
@@ -133,7 +139,8 @@ public:
         if (access.use != Use::Read || !access.isBrief || recentReads_.size() == kRecentLimit) {
             recentReads_.clear();
             if (access.use != Use::Read && !access.isCached) {
-                lastWrites_[access.stamp.track] = access.stamp.epoch;
+                LastWrite& last = lastWrites_[access.stamp.track];
+                last = {access.site, access.stamp.epoch, last.EpochApartFrom(access.site)};
             }
             return;
         }
@@ -216,6 +223,29 @@ private:
         std::map<uint32_t, std::deque<GlobalHistory::Signals::iterator>> signals;  ///< The latest, by source line.
     };
 
+    /// A line's own earlier writes are earlier flags, and not data that its flag announces.
+    struct LastWrite {
+        uint64_t EpochApartFrom(Site line) const { return KeyOf(line) == KeyOf(site) ? epochOfOtherLines : epoch; }
+
+        Site site;
+        uint64_t epoch = 0;
+        uint64_t epochOfOtherLines = 0;
+    };
+
+    /// A later signal stands in for one that was dropped. It tells more, which may hide a race but cannot invent one.
+    void ReceiveDropped(const GlobalHistory& history, const Footprint& run, Pipe pipe) {
+        history.writes.ForEachNear(run, [&](const Record& write) {
+            if (write.isBrief && write.stamp.core != order_.Self() &&
+                !order_.Known(pipe).Covers(write.stamp, order_.Self()) &&
+                FirstCommonByte(write.bytes, run) != kNoByte) {
+                const auto dropped = history.droppedSignals.find({write.stamp.core, write.site.line});
+                if (dropped != history.droppedSignals.end()) {
+                    order_.Import(pipe, dropped->second);
+                }
+            }
+        });
+    }
+
     /// Each stored byte is written once more, now.
     void WriteBack(GlobalHistory& history, uint64_t begin, uint64_t end) {
         for (auto at = history.dirtyLines.lower_bound({begin, 0});
@@ -258,7 +288,7 @@ private:
     std::map<uint64_t, Trail> trails_;  ///< By allocation.
     std::vector<uint8_t> glimpse_;
     std::map<uint64_t, Site> recentReads_;
-    Epochs lastWrites_{};
+    LastWrite lastWrites_[kTrackCount];
     std::map<uint64_t, Clock> cachedLines_;
     std::map<uint64_t, uint64_t> cleanedLines_;  ///< The digest at the last cleaning.
     std::map<uint64_t, Site> rawPolls_;
