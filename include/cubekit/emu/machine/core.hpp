@@ -87,7 +87,7 @@ public:
     [[noreturn]] void StopDeadlocked() {
         for (uint8_t pipe = 0; pipe < kPipeCount; ++pipe) {
             const auto& queue = pipes.QueueOf(static_cast<Pipe>(pipe));
-            if (!queue.empty()) {
+            if (!queue.empty() && !pipes.IsHeldUpByAnother(queue.front())) {
                 const Description& head = queue.front().description;
                 Report(Severity::Error, FindingKind::Deadlock, head.site, DescribeStall(head));
             }

@@ -2,6 +2,7 @@
 // while the scalar unit and the other pipes go on, as on the chip.
 #pragma once
 
+#include <algorithm>
 #include <bitset>
 #include <cstdint>
 #include <functional>
@@ -30,6 +31,7 @@ public:
     struct Queued {
         Description description;
         std::function<void(const Description&)> takeEffect;
+        uint64_t serial = 0;  ///< In program order.
     };
 
     struct EventCounts {
@@ -58,6 +60,7 @@ public:
     /// False if the queue is full, which stops the scalar unit.
     bool Enqueue(Queued queued) {
         std::list<Queued>& queue = queues_[static_cast<uint8_t>(queued.description.pipe)];
+        queued.serial = ++enqueued_;
         queue.push_back(std::move(queued));
         ++queued_;
         return queue.size() <= kQueueSlots;
@@ -76,6 +79,17 @@ public:
                 }
             }
         }
+    }
+
+    /// Whether this waits for a set that was issued before it, and is only held up by another pipe's wait.
+    bool IsHeldUpByAnother(const Queued& head) const {
+        const Sync& wait = head.description.sync;
+        const std::list<Queued>& source = QueueOf(wait.from);
+        return wait.kind == Sync::Kind::WaitEvent && std::any_of(source.begin(), source.end(), [&](const Queued& item) {
+                   const Sync& set = item.description.sync;
+                   return item.serial < head.serial && set.kind == Sync::Kind::SetEvent &&
+                          IndexOf(set) == IndexOf(wait);
+               });
     }
 
     bool IsIdle() const { return queued_ == 0; }
@@ -113,6 +127,7 @@ private:
 
     std::list<Queued> queues_[kPipeCount];
     size_t queued_ = 0;
+    uint64_t enqueued_ = 0;
     EventCounts events_[kEventCount] = {};
     Units unitFlags_;
 };
