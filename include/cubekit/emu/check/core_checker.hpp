@@ -65,6 +65,7 @@ public:
         if (instruction.sync.kind == Sync::Kind::WaitFlag) {
             const FlagLedger::Rise rise = launch_.flags.Take(order_.Self(), instruction.sync.id);
             order_.Import(Pipe::S, rise.news);
+            global_.NoteFlagWait();
             audit_.NoteWait(instruction, rise, order_.FinishNow());
         }
         if (instruction.unitFlag == UnitFlag::Flip) {

@@ -151,6 +151,9 @@ public:
         }
     }
 
+    /// A core that rereads after a cross-core wait is reusing a workspace, and not polling it.
+    void NoteFlagWait() { recentReads_.clear(); }
+
     // The scalar unit's cache.
 
     /// What the core knew when it fetched the line; null if the line is not cached.
