@@ -186,7 +186,7 @@ private:
             launch_.races.NotePoll(instruction.site);
         }
         GlobalHistory& history = global_.HistoryAt(first.bytes.begin);
-        if (global_.MayPollRaw()) {
+        if (global_.MayAwaitRaw()) {
             SettleRawPolls(history, first);
         }
         Hold hold{std::unique_lock<std::mutex>(history.mutex)};
@@ -207,6 +207,7 @@ private:
             hold.lock.unlock();
         } else if (reads) {
             global_.Receive(history, first.bytes, pipe, first.site);
+            global_.NoteUnsettledRead(first.bytes);
         } else {
             global_.Send(history, first, true);
         }
@@ -251,6 +252,10 @@ private:
         }
     }
 
+    bool IsPoll(const Record& access) const {
+        return access.isBrief && access.use == Use::Read && launch_.races.IsPoll(access.site);
+    }
+
     /// A raw store is seen before its writer has cleaned the line, and so before it has said what it knows.
     void SettleRawPolls(GlobalHistory& history, const Record& access) {
         global_.ReceiveRawPolls(access.pipe);
@@ -258,11 +263,12 @@ private:
         {
             const std::lock_guard<std::mutex> lock(history.mutex);
             history.ForEachConflict(access, order_.Known(access.pipe), [&](const Record& earlier, uint64_t /*byte*/) {
-                racesAnotherCore = racesAnotherCore || earlier.stamp.core != order_.Self();
+                racesAnotherCore = racesAnotherCore || (earlier.stamp.core != order_.Self() && !IsPoll(earlier));
             });
         }
-        if (racesAnotherCore && !(access.isBrief && access.use == Use::Read && launch_.races.IsPoll(access.site))) {
+        if (racesAnotherCore && !IsPoll(access)) {
             letOthersRun_(access.site);
+            global_.SettleReads(access.pipe);
             global_.ReceiveRawPolls(access.pipe);
         }
     }

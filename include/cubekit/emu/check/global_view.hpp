@@ -199,7 +199,7 @@ public:
 
     // Loads and stores through raw pointers cannot be seen, but a kernel that polls with them must clean the line.
 
-    bool MayPollRaw() const { return !rawPolls_.empty(); }
+    bool MayAwaitRaw() const { return !rawPolls_.empty() || !unsettledReads_.empty(); }
     void NoteSeenLoad(uint64_t address) { rawPolls_.erase(LineOf(address)); }
 
     /// Takes the mutexes itself.
@@ -210,6 +210,34 @@ public:
             Receive(history, {line, kCacheLineBytes}, Pipe::S, site);
             Receive(history, {line, kCacheLineBytes}, pipe, site);
         }
+    }
+
+    /// A seen read may have met a raw store whose writer has yet to clean the line.
+    void NoteUnsettledRead(const Footprint& run) {
+        if (unsettledReads_.empty() || unsettledReads_.back().begin != run.begin ||
+            unsettledReads_.back().end != run.end) {
+            unsettledReads_.push_back(run);
+        }
+        if (unsettledReads_.size() > kRecentLimit) {
+            unsettledReads_.pop_front();
+        }
+    }
+
+    /// Call once the other cores have run. Takes the mutexes itself.
+    void SettleReads(Pipe pipe) {
+        for (const Footprint& run : unsettledReads_) {
+            GlobalHistory& history = HistoryAt(run.begin);
+            const std::lock_guard<std::mutex> lock(history.mutex);
+            for (const auto* found : history.SignalsIn(run)) {
+                const Signal& signal = found->second;
+                const bool isRaw = signal.before.empty() && !signal.isCached;
+                if (isRaw && signal.stamp.core != order_.Self()) {
+                    order_.Import(Pipe::S, signal.news);
+                    order_.Import(pipe, signal.news);
+                }
+            }
+        }
+        unsettledReads_.clear();
     }
 
     static uint64_t LineOf(uint64_t address) { return address / kCacheLineBytes * kCacheLineBytes; }
@@ -295,6 +323,7 @@ private:
     std::map<uint64_t, Clock> cachedLines_;
     std::map<uint64_t, uint64_t> cleanedLines_;  ///< The digest at the last cleaning.
     std::map<uint64_t, Site> rawPolls_;
+    std::deque<Footprint> unsettledReads_;
 };
 
 }  // namespace cubekit::detail::emu
