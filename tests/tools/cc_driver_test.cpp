@@ -1,6 +1,8 @@
 // Each build costs seconds, so one program checks many things.
 #include <gmock/gmock.h>
 
+#include <nlohmann/json.hpp>
+
 #include "tests/support/process.hpp"
 
 namespace cubekit::test {
@@ -122,6 +124,37 @@ int main() { Good<<<3>>>(); Show(); Bad<<<1>>>(); Asserts<<<1>>>(7); return 0; }
     EXPECT_EQ(run.out, "0/0/3 ");
     EXPECT_THAT(run.err, AllOf(HasSubstr("app.asc:4: error:"), HasSubstr("app.asc:5: error:"), HasSubstr("n is 7")));
     EXPECT_EQ(run.status, 1);
+}
+
+TEST_F(CcDriver, TheCheckerFollowsTheBuildFlagAndTheEnvironment) {
+    const std::string source = R"(#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __vector__ void K() { LocalTensor<float> x(TPosition::VECCALC, 0, 8); Duplicate(x, 1.0F, 8);
+    Abs(x, x, 8); }
+int main() { K<<<2>>>(); K<<<2>>>(); })";
+    const auto runWith = [&](const char* variable) {
+        return RunProcess({"/usr/bin/env", "CUBEKIT_FINDINGS=found.json", variable, "./app"}, folder.Path());
+    };
+    EXPECT_EQ(BuildAndRun(source).status, 0);
+    EXPECT_EQ(BuildAndRun(source, {"--cce-auto-sync=off"}).status, 1);
+
+    EXPECT_THAT(runWith("CUBEKIT_CHECK=on").err, AllOf(HasSubstr("app.asc:4: error:"), HasSubstr("[race]")));
+    nlohmann::json found = nlohmann::json::parse(folder.Read("found.json"));
+    ASSERT_EQ(found.size(), 1U);
+    EXPECT_THAT(found[0]["message"].get<std::string>(), HasSubstr("PipeBarrier<PIPE_V>"));
+    found[0].erase("message");
+    EXPECT_EQ(found[0], nlohmann::json::parse(R"({"severity": "error", "kind": "race", "file": "app.asc", "line": 4,
+                                                  "core": "AIV 0", "other_file": "app.asc", "other_line": 3})"));
+
+    EXPECT_EQ(runWith("CUBEKIT_CHECK=off").status, 0);
+    EXPECT_EQ(folder.Read("found.json"), "[]\n");
+    const std::pair<const char*, const char*> refused[] = {{"CUBEKIT_CHECK=1", "give on or off"},
+                                                           {"CUBEKIT_FINDINGS=absent/found.json", "cannot write"}};
+    for (const auto& [variable, cause] : refused) {
+        const ProcessResult run = runWith(variable);
+        EXPECT_EQ(run.status, 1) << variable;
+        EXPECT_THAT(run.err, HasSubstr(cause));
+    }
 }
 
 TEST_F(CcDriver, CompileErrorsNameTheUsersLine) {

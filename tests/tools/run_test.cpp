@@ -117,5 +117,20 @@ TEST(RunTool, WritesThroughALinkWhetherOrNotItsTargetExists) {
     }
 }
 
+TEST(RunTool, TheCheckFlagOverridesTheEnvironment) {
+    const TemporaryFolder folder;
+    const std::string tool = CUBEKIT_BIN_DIR "/cubekit";
+    for (const std::string value : {"on", "off", "", "maybe"}) {
+        std::vector<std::string> command{"/usr/bin/env", "CUBEKIT_CHECK=bad", tool, "run", "--shape", "20x30x40"};
+        if (!value.empty()) {
+            command.push_back("--check=" + value);
+        }
+        const ProcessResult result = RunProcess(command, folder.Path());
+        EXPECT_EQ(result.status, value == "on" || value == "off" ? 0 : 2) << value;
+        EXPECT_EQ(result.err.find(value.empty() ? "CUBEKIT_CHECK" : "--check") != std::string::npos, result.status != 0)
+            << result.err;
+    }
+}
+
 }  // namespace
 }  // namespace cubekit::test
