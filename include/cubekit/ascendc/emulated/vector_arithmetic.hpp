@@ -170,8 +170,8 @@ struct TensorExpression {
 
     /// An operator takes no default argument, but this conversion of its left operand does.
     struct Located {
-        Located(const AscendC::LocalTensor<T>& from, Site at = Site::Here())
-            : tensor(from), site(at) {}  // NOLINT(google-explicit-constructor)
+        // NOLINTNEXTLINE(google-explicit-constructor)
+        Located(const AscendC::LocalTensor<T>& from, Site at = Site::Here()) : tensor(from), site(at) {}
         AscendC::LocalTensor<T> tensor;
         Site site;
     };
