@@ -65,6 +65,7 @@ public:
         if (instruction.sync.kind == Sync::Kind::WaitFlag) {
             const FlagLedger::Rise rise = launch_.flags.Take(order_.Self(), instruction.sync.id);
             order_.Import(Pipe::S, rise.news);
+            global_.NoteFlagWait();
             audit_.NoteWait(instruction, rise, order_.FinishNow());
         }
         if (instruction.unitFlag == UnitFlag::Flip) {
@@ -178,14 +179,14 @@ private:
         first.isCached = pipe == Pipe::S && !instruction.bypassesCache;
         first.isBrief = inGlobal_.size() == 1 && first.bytes.rank == 1 && instruction.unit != Unit::Cube &&
                         first.bytes.levels[0].count <= (reads ? PollWatch::kMaxBytes : Signal::kMaxBytes);
-        if (pipe == Pipe::S && reads) {
+        if (reads) {
             global_.NoteSeenLoad(first.bytes.begin);
         }
         if (instruction.bypassesCache && reads) {
             launch_.races.NotePoll(instruction.site);
         }
         GlobalHistory& history = global_.HistoryAt(first.bytes.begin);
-        if (global_.MayPollRaw()) {
+        if (global_.MayAwaitRaw()) {
             SettleRawPolls(history, first);
         }
         Hold hold{std::unique_lock<std::mutex>(history.mutex)};
@@ -206,6 +207,7 @@ private:
             hold.lock.unlock();
         } else if (reads) {
             global_.Receive(history, first.bytes, pipe, first.site);
+            global_.NoteUnsettledRead(first.bytes);
         } else {
             global_.Send(history, first, true);
         }
@@ -250,6 +252,10 @@ private:
         }
     }
 
+    bool IsPoll(const Record& access) const {
+        return access.isBrief && access.use == Use::Read && launch_.races.IsPoll(access.site);
+    }
+
     /// A raw store is seen before its writer has cleaned the line, and so before it has said what it knows.
     void SettleRawPolls(GlobalHistory& history, const Record& access) {
         global_.ReceiveRawPolls(access.pipe);
@@ -257,11 +263,12 @@ private:
         {
             const std::lock_guard<std::mutex> lock(history.mutex);
             history.ForEachConflict(access, order_.Known(access.pipe), [&](const Record& earlier, uint64_t /*byte*/) {
-                racesAnotherCore = racesAnotherCore || earlier.stamp.core != order_.Self();
+                racesAnotherCore = racesAnotherCore || (earlier.stamp.core != order_.Self() && !IsPoll(earlier));
             });
         }
-        if (racesAnotherCore && !(access.isBrief && access.use == Use::Read && launch_.races.IsPoll(access.site))) {
+        if (racesAnotherCore && !IsPoll(access)) {
             letOthersRun_(access.site);
+            global_.SettleReads(access.pipe);
             global_.ReceiveRawPolls(access.pipe);
         }
     }

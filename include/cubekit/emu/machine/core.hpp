@@ -72,6 +72,9 @@ public:
     }
 
     void Report(Severity severity, FindingKind kind, Site site, std::string message) const {
+        if (severity == Severity::Error) {
+            launch_.hasFaultedCore = true;
+        }
         launch_.findings.Add(severity, kind, site, &state.identity, std::move(message));
     }
 
@@ -84,7 +87,7 @@ public:
     [[noreturn]] void StopDeadlocked() {
         for (uint8_t pipe = 0; pipe < kPipeCount; ++pipe) {
             const auto& queue = pipes.QueueOf(static_cast<Pipe>(pipe));
-            if (!queue.empty()) {
+            if (!queue.empty() && !pipes.IsHeldUpByAnother(queue.front())) {
                 const Description& head = queue.front().description;
                 Report(Severity::Error, FindingKind::Deadlock, head.site, DescribeStall(head));
             }
