@@ -15,6 +15,7 @@ namespace cubekit {
 struct PlanRequest {
     Tiling tiling{};
     std::optional<Switches> switches{};  ///< Only CFG_DYNAMIC leaves these open.
+    bool sharesA = false;  ///< Sets Problem::sharesA, for callers that do not build the problem themselves.
 };
 
 /// `plan` is meaningful only if `status` is success.
@@ -137,9 +138,13 @@ private:
 inline Planned MakePlan(const MatmulConfig& config, const Problem& problem, const Chip& chip,
                         const PlanRequest& request = {}) {
     const Switches switches = request.switches.value_or(config.isDynamic ? Switches{} : detail::SwitchesOf(config));
-    const Plan partial{problem, detail::WithFixedSizes(request.tiling, config), switches};
+    Plan partial{problem, detail::WithFixedSizes(request.tiling, config), switches};
+    partial.problem.sharesA = problem.sharesA || request.sharesA;
     if (const Status status = detail::FirstRefusal({detail::ValidateRequest(config, partial, chip.architecture),
-                                                    detail::ValidateAgreement(config, request.tiling)});
+                                                    detail::ValidateAgreement(config, request.tiling),
+                                                    request.sharesA && switches.kind != MatmulTemplate::IbShare
+                                                        ? Status{Rule::NeedsIbShare, {}, Field::a}
+                                                        : Status{}});
         !status) {
         return {status, partial};
     }
