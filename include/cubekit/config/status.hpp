@@ -42,6 +42,8 @@ namespace cubekit {
     RULE(Template, "a config must select exactly one template; this one selects {0}", "build it with GetMMConfig") \
     RULE(NotImplemented, "the config sets a field that cubekit does not implement", "leave it at its default") \
     RULE(NotOnChip, "the config sets a field that this chip does not support", "leave it at its default") \
+    RULE(DynamicSwitch, "CFG_DYNAMIC reads its switches from the plan, so one set on it would have no effect", \
+         "set it in PlanRequest::switches, or start from a preset") \
     RULE(NeedsMdl, "the switch works only under the MDL template", "use CONFIG_MDL") \
     RULE(NeedsNorm, "this works only under the Norm template", "use CONFIG_NORM") \
     RULE(NeedsNormOrMdl, "this works only under the Norm and MDL templates", "use CONFIG_NORM or CONFIG_MDL") \

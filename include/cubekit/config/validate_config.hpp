@@ -27,6 +27,18 @@ constexpr Status RefuseAnySet(Rule rule, const FieldValue (&fields)[kCount]) {
     return {};
 }
 
+/// Breaks `rule` with the first switch on which the two differ.
+constexpr Status RefuseDifference(Rule rule, const Switches& given, const Switches& expected) {
+    const SwitchValues asked = ValuesOf(given);
+    const SwitchValues fixed = ValuesOf(expected);
+    for (uint32_t i = 0; i < kSwitchCount; ++i) {
+        if (asked.items[i].value != fixed.items[i].value) {
+            return {rule, {asked.items[i].value, fixed.items[i].value}, asked.items[i].field};
+        }
+    }
+    return {};
+}
+
 constexpr Status ValidateConfig(const MatmulConfig& c, const Architecture& architecture) {
     const uint64_t templates = uint64_t{c.doNorm} + c.doBasicBlock + c.doMultiDataLoad + c.doSpecialBasicBlock +
                                c.doIBShareNorm + c.doSpecialMDL + c.isDynamic;
@@ -47,13 +59,16 @@ constexpr Status ValidateConfig(const MatmulConfig& c, const Architecture& archi
         {Field::singleCoreMN, c.singleCoreMN},
         {Field::enableStaticPadZeros, c.enableStaticPadZeros},
     };
+    Switches unset = SwitchesOf({});
+    unset.unitFlag = !c.isEnableChannelSplit;  // So that the refusal names channel split, which clears it.
     const bool lacksOrder = c.scheduleType == ScheduleType::OUTER_PRODUCT && c.iterateOrder == IterateOrder::UNDEF;
     return FirstRefusal({
         RefuseAnySet(Rule::NotOnChip, unsupported),
         RefuseAnySet(Rule::NotImplemented, unimplemented),
         FirstBreach({{c.doMTE2Preload > 2, {Rule::PreloadAxis, {c.doMTE2Preload}}},
                      {c.enableMixDualMaster && !c.doNorm, {Rule::NeedsNorm, {}, Field::enableMixDualMaster}}}),
-        c.isDynamic ? Status{} : ValidateSwitches(SwitchesOf(c), architecture),
+        c.isDynamic ? RefuseDifference(Rule::DynamicSwitch, SwitchesOf(c), unset)
+                    : ValidateSwitches(SwitchesOf(c), architecture),
         lacksOrder ? Status{Rule::OuterOrder, {}, Field::iterateOrder} : Status{},
     });
 }
@@ -91,18 +106,16 @@ constexpr Status ValidateAgreement(const MatmulConfig& config, const Tiling& til
                 {static_cast<uint64_t>(tiling.swizzle.direction), static_cast<uint64_t>(fixed.swizzle.direction)},
                 Field::swizzle};
     }
+    if (tiling.iterateOrder != IterateOrder::UNDEF && tiling.iterateOrder != fixed.iterateOrder) {
+        return {Rule::PlanDisagrees,
+                {static_cast<uint64_t>(tiling.iterateOrder), static_cast<uint64_t>(fixed.iterateOrder)},
+                Field::iterateOrder};
+    }
     return {};
 }
 
 constexpr Status ValidateAgreement(const MatmulConfig& config, const Switches& given) {
-    const SwitchValues asked = ValuesOf(given);
-    const SwitchValues fixed = ValuesOf(config.isDynamic ? given : SwitchesOf(config));
-    for (uint32_t i = 0; i < kSwitchCount; ++i) {
-        if (asked.items[i].value != fixed.items[i].value) {
-            return {Rule::PlanDisagrees, {asked.items[i].value, fixed.items[i].value}, asked.items[i].field};
-        }
-    }
-    return {};
+    return config.isDynamic ? Status{} : RefuseDifference(Rule::PlanDisagrees, given, SwitchesOf(config));
 }
 
 }  // namespace cubekit::detail

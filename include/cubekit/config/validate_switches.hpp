@@ -87,6 +87,7 @@ constexpr Status ValidateSwitches(const Switches& s, const Architecture& archite
     const bool isNorm = s.kind == MatmulTemplate::Norm;
     return FirstBreach({
         {!onChip, onChip},
+        {s.preload > Preload::N, {Rule::PreloadAxis, {static_cast<uint64_t>(s.preload)}}},
         {s.preload != Preload::None && !s.LoadsPanels(), {Rule::NeedsMdl, {}, Field::doMTE2Preload}},
         {s.kReorder && !isMdl, {Rule::NeedsMdl, {}, Field::enableKdimReorderLoad}},
         {s.partialOutput && !isMdl, {Rule::NeedsMdl, {}, Field::isPartialOutput}},
@@ -132,6 +133,8 @@ constexpr Status ValidateSwitchesOn(const Plan& plan) {
     const Tiling& t = plan.tiling;
     const bool isOuterMdl = plan.switches.outerProduct && plan.switches.kind == MatmulTemplate::Mdl;
     return FirstBreach({
+        {plan.switches.outerProduct && t.iterateOrder == IterateOrder::UNDEF,
+         {Rule::OuterOrder, {}, Field::iterateOrder}},
         {isOuterMdl && plan.problem.shape.k > t.base.k, {Rule::OuterK, {plan.problem.shape.k, t.base.k}, Field::baseK}},
         {!a, a},
         {!b, b},
