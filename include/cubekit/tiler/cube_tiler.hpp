@@ -37,6 +37,29 @@ struct [[nodiscard]] CubeTiled {
 
 namespace detail {
 
+/// The most blocks in one launch.
+inline constexpr uint32_t kMaxBlocks = 65535;
+
+/// Bounds the request's own numbers, so that the search neither overflows nor runs for long.
+inline Status ValidateCubeRequest(const CubeTilingRequest& r) {
+    const GemmCoord shape = r.problem.shape;
+    const uint32_t longestBase = std::max({r.base.m, r.base.n, r.base.k});
+    const Field baseField = longestBase == r.base.m   ? Field::baseM
+                            : longestBase == r.base.n ? Field::baseN
+                                                      : Field::baseK;
+    const uint32_t longest = std::max(
+        {r.single.m, r.single.n, r.single.k, r.multiple.m, r.multiple.n, r.multiple.k, r.residentA, r.residentB});
+    return FirstBreach({
+        {r.cores == 0, {Rule::ZeroSize, {}, Field::cores}},
+        {r.cores > kMaxBlocks, {Rule::Argument, {r.cores, 1, kMaxBlocks}, Field::cores}},
+        {shape.m == 0 || shape.n == 0, {Rule::ZeroSize, {}, shape.m == 0 ? Field::singleCoreM : Field::singleCoreN}},
+        {longestBase > kMaxMmadExtent, {Rule::BaseExtent, {longestBase, kMaxMmadExtent}, baseField}},
+        {longest > kMaxExtent, {Rule::Extent, {longest, kMaxExtent}}},
+        {r.splitsK && r.problem.bias != DataType::None, {Rule::SplitBias}},
+        {r.splitsK && r.outputsToUb, {Rule::OutputFormat, {}, Field::c}},
+    });
+}
+
 /// Square blocks leave room for two accumulators, and for two tiles in a vector core's UB.
 inline GemmCoord BaseFor(const CubeTilingRequest& request, const Plan& plan) {
     static constexpr uint32_t kSide = 128;
@@ -97,8 +120,16 @@ inline uint64_t ResidentBytes(Side side, const Plan& plan) {
     const OperandTiling sizes = TilingOf(side, plan);
     const uint64_t outer = side == Side::A ? plan.problem.shape.m : plan.problem.shape.n;
     const uint64_t k = plan.problem.shape.k;
-    return BytesOf(sizes.type, AlignUp(sizes.isKInner ? outer : k, sizes.RowAlignment()) *
-                                   AlignUp(sizes.isKInner ? k : outer, BlockElements(sizes.type)));
+    constexpr uint64_t kFarTooMany = uint64_t{1} << 30;  // Stopping here keeps a batch's bytes within 64 bits.
+    return BytesOf(sizes.type,
+                   std::min(kFarTooMany, AlignUp(sizes.isKInner ? outer : k, sizes.RowAlignment()) *
+                                             AlignUp(sizes.isKInner ? k : outer, BlockElements(sizes.type))));
+}
+
+/// A core's block, whose pitches are those of the whole problem and are already judged.
+inline Status ValidateBlock(Plan plan, const Architecture& architecture) {
+    plan.problem.a.pitch = plan.problem.b.pitch = plan.problem.c.pitch = 0;
+    return ValidateProblem(plan.problem, plan.switches, architecture);
 }
 
 }  // namespace detail
@@ -110,11 +141,7 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
     Tiling& t = plan.tiling;
     const GemmCoord whole = request.problem.shape;
     if (const Status status = detail::FirstRefusal(
-            {detail::ValidateRequest(CFG_DYNAMIC, plan, architecture),
-             detail::FirstBreach({{request.cores == 0, {Rule::ZeroSize, {}, Field::cores}},
-                                  {whole.m == 0 || whole.n == 0,
-                                   {Rule::ZeroSize, {}, whole.m == 0 ? Field::singleCoreM : Field::singleCoreN}},
-                                  {request.splitsK && request.problem.bias != DataType::None, {Rule::SplitBias}}})});
+            {detail::ValidateRequest(CFG_DYNAMIC, plan, architecture), detail::ValidateCubeRequest(request)});
         !status) {
         return {status};
     }
@@ -126,11 +153,17 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
                     : Status{Rule::SingleRange, {request.cores}}};
     }
     plan.problem.shape = t.single = split.single;
+    if (const Status status = detail::ValidateBlock(plan, architecture); !status) {
+        return {status};
+    }
     t.cores = t.swizzle.offset = 1;
     t.iterateOrder = request.iterateOrder;
     if (request.keepsNineBlocks) {
         t.stepM = t.depthA1 = detail::CeilDiv(t.single.m, t.base.m);
         t.stepKa = t.stepKb = std::max(detail::CeilDiv(t.single.k, t.base.k), 1U);
+        if (t.stepM > 3 || t.stepKa > 3) {
+            return {{Rule::NBuffer33, {t.stepM, t.stepKa}}};
+        }
         t.depthA1 *= t.stepKa;
     }
     t = detail::FitBuffers(plan, architecture);
@@ -141,6 +174,9 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
                                           batchBytes <= architecture.capacity.l1
                                               ? Status{}
                                               : Status{Rule::BatchCapacity, {batchBytes, architecture.capacity.l1}}})};
+    if (!tiled.status) {
+        return tiled;
+    }
     use.l1 = std::max(use.l1, batchBytes);
     TCubeTiling& out = tiled.tiling;
     detail::PutTiling(out, t, use);

@@ -317,8 +317,8 @@ public:
 
 /// Raises `size` to what the tiling needs. The vendor has a name for each tiler, and for each of its two records.
 inline int32_t MatmulGetTmpBufSize(const cubekit::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& size) {
-    size = {std::max(size.ubSize, tiling.shareUbSize), std::max(size.l1Size, tiling.shareL1Size),
-            std::max(size.l0cSize, tiling.shareL0CSize)};
+    size = {std::max({size.ubSize, tiling.shareUbSize, 2 * std::clamp(tiling.transLength, 0, INT32_MAX / 2)}),
+            std::max(size.l1Size, tiling.shareL1Size), std::max(size.l0cSize, tiling.shareL0CSize)};
     return 0;
 }
 
