@@ -11,18 +11,22 @@ namespace {
 TEST(Refusal, NamesTheCauseAndTouchesNoFile) {
     const TemporaryFolder folder;
     const std::string data(12, '\0');
-    const std::pair<const char*, std::string> files[] = {{"a.npy", Npy("<f2", "(2, 3)", data)},
-                                                         {"b.npy", Npy("<f2", "(3, 2)", data)},
-                                                         {"short.npy", Npy("<f2", "(2, 4)", data)},
-                                                         {"long.npy", Npy("<f2", "(2, 2)", data)},
-                                                         {"f32.npy", Npy("<f4", "(3, 1)", data)},
-                                                         {"u16.npy", Npy("<u2", "(2, 3)", data)},
-                                                         {"vector.npy", Npy("<f2", "(6,)", data)},
-                                                         {"vast.npy", Npy("<f2", "(4294967296, 0)")},
-                                                         {"empty.npy", ""},
-                                                         {"zip.npy", "PK\3\4"},
-                                                         {"raw.bin", data},
-                                                         {"c.npy", "kept"}};
+    const std::pair<const char*, std::string> files[] = {
+        {"a.npy", Npy("<f2", "(2, 3)", data)},
+        {"b.npy", Npy("<f2", "(3, 2)", data)},
+        {"short.npy", Npy("<f2", "(2, 4)", data)},
+        {"long.npy", Npy("<f2", "(2, 2)", data)},
+        {"f32.npy", Npy("<f4", "(3, 1)", data)},
+        {"u16.npy", Npy("<u2", "(2, 3)", data)},
+        {"vector.npy", Npy("<f2", "(6,)", data)},
+        {"vast.npy", Npy("<f2", "(4294967296, 0)")},
+        {"i8.npy", Npy("|i1", "(2, 2)", "\1\2\10\3")},
+        {"nz.npy", Npy("<f2", "(1, 1, 16, 16)", std::string(512, 0))},
+        {"nzf.npy", Npy("<f2", "(1, 1, 16, 16)", std::string(512, 0), true)},
+        {"empty.npy", ""},
+        {"zip.npy", "PK\3\4"},
+        {"raw.bin", data},
+        {"c.npy", "kept"}};
     for (const auto& [name, bytes] : files) {
         folder.Write(name, bytes);
     }
@@ -46,6 +50,18 @@ TEST(Refusal, NamesTheCauseAndTouchesNoFile) {
         {"--a a.npy", "go together"},
         {"--a raw.bin --b raw.bin", "no shape of its own"},
         {"--a raw.bin --b raw.bin --shape 2x2x4", "takes 16 bytes, and the file has 12"},
+        {"--a a.npy --b b.npy --b-format nz", "4 dimensions"},
+        {"--a a.npy --b nz.npy --b-format nz --shape 2x17x3", "has the shape (2, 1, 16, 16)"},
+        {"--a a.npy --b nzf.npy --b-format nz", "C order"},
+        {"--a a.npy --b raw.bin --b-format nz --shape 2x2x3", "takes 512 bytes"},
+        {"--a i8.npy --b i8.npy --dtype i4", "element 2 is 8"},
+        {"--a a.npy --b b.npy --dtype i4", "--dtype says i4"},
+        {"--shape 2x2x3 --dtype i4", "inside a byte"},
+        {"--shape 2x2x2 --dtype i4 --trans-a", "cannot transpose an int4 A"},
+        {"--shape 0x2147483647x2147483647 --dtype f32 --b-format nz", "GiB of memory"},
+        {"--shape 1x1x1 --k-reorder --template norm", "only under the MDL"},
+        {"--shape 1x1x99999 --template ibshare", "L1"},
+        {"--shape 16x16x16 --template specialmdl --soc 310P3", "does not support"},
         {"", "give --shape"},
         {"--shape 1x2", "takes MxNxK"},
         {"--shape 1x-2x3", "takes MxNxK"},

@@ -21,6 +21,14 @@ TEST(RunTool, MultipliesEveryFormOfFile) {
     const std::string bias = RawBytes<float>({1, 2});
     const std::string plain = Npy("<f4", "(2, 2)", RawBytes<float>({7, -1, 16, -1}));
     const std::string biased = Npy("<f4", "(2, 2)", RawBytes<float>({8, 1, 17, 1}));
+    const std::string aInt4 = Npy("|i1", "(2, 2)", RawBytes<int8_t>({1, -8, 7, 2}));
+    const std::string ofInt4 = Npy("<i4", "(2, 2)", RawBytes<int32_t>({11, -36, 19, -20}));
+    // B in one fractal of 16 x 8, and the B of ones whose ninth column, of twos, starts a second strip.
+    std::vector<float> fractal(128);
+    fractal[0] = fractal[9] = 1, fractal[16] = 2, fractal[17] = -1;
+    std::vector<float> strips(256);
+    std::fill_n(strips.begin(), 24, 1.0F);
+    strips[128] = strips[136] = strips[144] = 2;
     const struct {
         const char* name;
         std::string a, b, bias, flags, c;
@@ -37,6 +45,11 @@ TEST(RunTool, MultipliesEveryFormOfFile) {
          "--dtype bf16 --out-dtype bf16", Npy("<V2", "(2, 2)", RawBytes<uint16_t>({0x4100, 0x3f80, 0x4188, 0x3f80}))},
         {"int8", Npy("|i1", "(2, 3)", "\1\2\3\4\5\6"), Npy("|i1", "(3, 2)", RawBytes<int8_t>({1, 0, 0, 1, 2, -1})),
          Npy("<i4", "(2,)", RawBytes<int32_t>({1, 2})), "", Npy("<i4", "(2, 2)", RawBytes<int32_t>({8, 1, 17, 1}))},
+        {"int4", aInt4, Npy("|i1", "(2, 2)", RawBytes<int8_t>({3, -4, -1, 4})), "", "--dtype i4", ofInt4},
+        {"raw int4", "\x81\x27", "\xc3\x4f", "", "--dtype i4 --shape 2x2x2", ofInt4},
+        {"raw NZ", a, RawBytes(fractal), "", "--b-format nz --dtype f32 --shape 2x2x3", plain},
+        {"NZ", Npy("<f4", "(1, 3)", a.substr(0, 12)), Npy("<f4", "(2, 1, 16, 8)", RawBytes(strips)), "",
+         "--b-format nz", Npy("<f4", "(1, 16)", RawBytes<float>({6, 6, 6, 6, 6, 6, 6, 6, 12, 0, 0, 0, 0, 0, 0, 0}))},
         {"K = 0", Npy("<f2", "(2, 0)"), Npy("<f2", "(0, 2)"), bias, "", Npy("<f4", "(2, 2)", bias + bias)},
         {"M = 0", Npy("<f4", "(0, 3)"), Npy("<f4", "(3, 2)", b), "", "", Npy("<f4", "(0, 2)")},
     };
@@ -105,6 +118,25 @@ TEST(RunTool, OnlyTheSeedChangesARandomProduct) {
     EXPECT_EQ(first.size(), 4800U);
     EXPECT_EQ(product("--seed 7 --threads 3"), first);
     EXPECT_NE(product("--seed 8"), first);
+}
+
+TEST(RunTool, NoTemplateOrFormatChangesAnIntegerProduct) {
+    for (const std::string problem : {"--dtype i8 --trans-b", "--dtype i4"}) {
+        std::string first;
+        for (const std::string flags :
+             {"", "--template specialmdl", "--template ibshare", "--k-reorder", "--b-format nz"}) {
+            const TemporaryFolder folder;
+            const ProcessResult result =
+                RunTool(folder, "--json --shape 70x150x1200 --random-bias --out c.bin " + problem + " " + flags);
+            ASSERT_EQ(result.status, 0) << problem << " " << flags << result.err;
+            first = flags.empty() ? folder.Read("c.bin") : first;
+            EXPECT_TRUE(folder.Read("c.bin") == first) << problem << " " << flags;
+            const auto report = nlohmann::json::parse(result.out);
+            EXPECT_EQ(report.at("tiling").at("template"), flags.rfind("--template", 0) == 0 ? flags.substr(11) : "mdl");
+            EXPECT_EQ(report.at("tiling").at("k_reorder"), flags == "--k-reorder");
+            EXPECT_EQ(report.at("b_format"), flags == "--b-format nz" ? "nz" : "nd");
+        }
+    }
 }
 
 TEST(RunTool, WritesThroughALinkWhetherOrNotItsTargetExists) {

@@ -32,6 +32,7 @@ Status LaunchPlan(const Stream& stream, const Plan& plan, const Operands& operan
         case DataType::F16: return LaunchFloating<half>(stream, plan, operands);
         case DataType::BF16: return LaunchFloating<bfloat16_t>(stream, plan, operands);
         case DataType::F32: return LaunchFloating<float>(stream, plan, operands);
+        case DataType::I4: return LaunchAs<AscendC::int4b_t, int32_t>(stream, plan, operands);
         default: return LaunchAs<int8_t, int32_t>(stream, plan, operands);
     }
 }

@@ -64,11 +64,14 @@ private:
         auto inputs = floats;
         auto outputs = floats;
         inputs["i8"] = DataType::I8;
+        inputs["i4"] = DataType::I4;
         outputs["i32"] = DataType::I32;
         AddChoice("--dtype", options.type, inputs, "Type of A and B (default: that of the files, or f16)");
         AddChoice("--out-dtype", options.outType, outputs, "Type of the result (default: f32, or i32)");
         AddFlag("--trans-a", options.transposeA, true, "A is stored [K, M]");
         AddFlag("--trans-b", options.transposeB, true, "B is stored [N, K]");
+        AddChoice("--b-format", options.formatB, {{"nd", Format::Nd}, {"nz", Format::Nz}},
+                  "B is stored in rows, or in fractals (default: nd)");
         AddFlag("--random-bias", options.randomBias, true, "Add a seeded random bias")->excludes("--bias");
         Add("--seed", "N", "Seed of random inputs (default: 1)", [&options](const std::string& text) {
             options.seed = ParseNumbers<1>("--seed", text, "a whole number")[0];
@@ -81,14 +84,17 @@ private:
         Add("--soc", "NAME", "The chip (default: CUBEKIT_SOC, or Ascend910B1)",
             [&options](const std::string& name) { options.soc = testing::ChipNamed(name).name; });
         AddCount("--cores", tiling.cores, "Cube cores to use");
-        // There is one kernel and one format of B, so naming them only has to be checked.
+        // There is one kernel, so naming it only has to be checked.
         Add("--kernel", "auto|basic", "The kernel", [](const std::string&) {
         })->check(CLI::IsMember({"auto", "basic"}).description(""));
-        Add("--b-format", "nd", "The format of B", [](const std::string&) {
-        })->check(CLI::IsMember({"nd"}).description(""));
-        AddChoice("--template", options.switches.kind, {{"norm", MatmulTemplate::Norm}, {"mdl", MatmulTemplate::Mdl}},
+        AddChoice("--template", options.switches.kind,
+                  {{"norm", MatmulTemplate::Norm},
+                   {"mdl", MatmulTemplate::Mdl},
+                   {"specialmdl", MatmulTemplate::SpecialMdl},
+                   {"ibshare", MatmulTemplate::IbShare}},
                   "How L1 is filled (default: mdl)");
         AddFlag("--unit-flag", options.switches.unitFlag, true, "Let Fixpipe follow Mmad fractal by fractal");
+        AddFlag("--k-reorder", options.switches.kReorder, true, "Start each core at another panel of K (mdl only)");
         Add("--single", "MxNxK", "One task",
             [&tiling](const std::string& text) { tiling.single = ParseCoord("--single", text); });
         Add("--base", "MxNxK", "One Mmad",

@@ -101,6 +101,21 @@ void InputFile::ReadInto(uint8_t* destination) const {
     }
 }
 
+void InputFile::PackInto(uint8_t* destination) const {
+    std::ifstream file(path_, std::ios::binary);
+    file.seekg(static_cast<std::streamoff>(dataOffset_));
+    for (uint64_t i = 0; i < dataBytes_; ++i) {
+        const int byte = file.rdbuf()->sbumpc();
+        if (byte == std::ifstream::traits_type::eof()) {
+            throw InputError("{}: reading failed after {} of {} bytes", label_, i, dataBytes_);
+        }
+        if (const int value = (byte ^ 0x80) - 0x80; value < -8 || value > 7) {
+            throw InputError("{}: element {} is {}, and i4 holds -8 to 7", label_, i, value);
+        }
+        destination[i / 2] = static_cast<uint8_t>(i % 2 == 0 ? byte & 15 : destination[i / 2] | byte << 4);
+    }
+}
+
 OutputFile::OutputFile(const std::string& path) : name_(path) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);

@@ -1,5 +1,6 @@
 #include "tools/cubekit/operands.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <random>
 #include <vector>
@@ -7,13 +8,14 @@
 #include "cubekit/base/integer.hpp"
 #include "kernel_operator.h"
 #include "tools/cubekit/host_memory.hpp"
+#include "tools/cubekit/stored_shape.hpp"
 
 namespace cubekit::tool {
 namespace {
 
-/// bfloat16 often travels as its bits, in 16-bit integers.
+/// bfloat16 often travels as its bits, in 16-bit integers. numpy has no int4, so that travels in int8.
 bool HoldsType(const NpyHeader& header, DataType type) {
-    return header.type == type ||
+    return header.type == type || (type == DataType::I4 && header.type == DataType::I8) ||
            (type == DataType::BF16 && (header.type == DataType::U16 || header.type == DataType::I16));
 }
 
@@ -25,6 +27,17 @@ MatrixShape ShapeIn(const InputFile& file, bool transposed) {
                          fmt::join(shape, ", "));
     }
     return {static_cast<uint32_t>(shape[transposed ? 1 : 0]), static_cast<uint32_t>(shape[transposed ? 0 : 1])};
+}
+
+/// The logical extents of B in a .npy file of fractals, given K. N is taken to fill its last fractal.
+MatrixShape ShapeInFractals(const InputFile& file, bool transposed, uint32_t k) {
+    const std::vector<uint64_t>& shape = file.Header()->shape;
+    if (shape.size() != 4) {
+        throw InputError("{}: an NZ matrix has 4 dimensions, and this array's shape is ({})", file.Label(),
+                         fmt::join(shape, ", "));
+    }
+    const uint64_t n = transposed ? shape[1] * shape[2] : shape[0] * shape[3];
+    return {k, static_cast<uint32_t>(std::min<uint64_t>(n, UINT32_MAX))};
 }
 
 void RequireShape(const InputFile& file, bool transposed, MatrixShape wanted, DataType type) {
@@ -42,31 +55,40 @@ void RequireShape(const InputFile& file, bool transposed, MatrixShape wanted, Da
     }
 }
 
-/// Takes 16 bits of the generator for each element, so the values are the same with every standard library.
+/// Takes 16 bits of the generator for each element, so the values are the same with every standard library, and in
+/// every format. int4 and the padding of NZ need zeroed memory.
 template <class T>
-void FillRandomAs(uint8_t* data, uint64_t count, uint64_t seed) {
+void FillRandomAs(uint8_t* data, uint64_t count, uint64_t seed, const StoredShape& stored) {
     std::mt19937_64 random(seed);
     auto* values = reinterpret_cast<T*>(data);
     uint64_t bits = 0;
     for (uint64_t i = 0; i < count; ++i, bits >>= 16) {
         bits = i % 4 == 0 ? random() : bits;
         const auto draw = static_cast<int16_t>(bits);
-        if constexpr (std::is_integral_v<T>) {
-            values[i] = static_cast<T>(draw);
+        const uint64_t at = stored.strip == 0 ? i : stored.IndexOf(i / stored.columns, i % stored.columns);
+        if constexpr (std::is_same_v<T, AscendC::int4b_t>) {
+            data[at / 2] |= static_cast<uint8_t>((draw & 15) << (at % 2 * 4));
+        } else if constexpr (std::is_integral_v<T>) {
+            values[at] = static_cast<T>(draw);
         } else {
-            values[i] = static_cast<float>(draw) / 32767.0F;
+            values[at] = static_cast<float>(draw) / 32767.0F;
         }
     }
 }
 
-void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed) {
+void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed, const StoredShape& stored = {}) {
     switch (type) {
-        case DataType::F16: return FillRandomAs<half>(data, count, seed);
-        case DataType::BF16: return FillRandomAs<bfloat16_t>(data, count, seed);
-        case DataType::F32: return FillRandomAs<float>(data, count, seed);
-        case DataType::I8: return FillRandomAs<int8_t>(data, count, seed);
-        default: return FillRandomAs<int32_t>(data, count, seed);
+        case DataType::F16: return FillRandomAs<half>(data, count, seed, stored);
+        case DataType::BF16: return FillRandomAs<bfloat16_t>(data, count, seed, stored);
+        case DataType::F32: return FillRandomAs<float>(data, count, seed, stored);
+        case DataType::I8: return FillRandomAs<int8_t>(data, count, seed, stored);
+        case DataType::I4: return FillRandomAs<AscendC::int4b_t>(data, count, seed, stored);
+        default: return FillRandomAs<int32_t>(data, count, seed, stored);
     }
+}
+
+void ReadInput(const InputFile& file, DataType type, uint8_t* data) {
+    type == DataType::I4&& file.Header() ? file.PackInto(data) : file.ReadInto(data);
 }
 
 Matrix<uint8_t> AllocateBytes(uint64_t bytes) {
@@ -107,7 +129,7 @@ void Inputs::SettleType(const Options& options) {
             throw InputError("{}: the types do not match: it holds {}, and {} {}", (*file)->Label(),
                              NameOf(header.type), source, NameOf(type));
         }
-        if (!IsFloating(type) && type != DataType::I8) {
+        if (!IsFloating(type) && type != DataType::I8 && type != DataType::I4) {
             throw InputError("{}: it holds {}, and the chip multiplies f16, bf16, f32 or i8{}", (*file)->Label(),
                              NameOf(type),
                              BitsOf(type) == 16 ? "; add --dtype bf16 if these are the bits of bfloat16" : "");
@@ -120,11 +142,14 @@ void Inputs::SettleType(const Options& options) {
 void Inputs::SettleShape(const Options& options) {
     problem_.a.transposed = options.transposeA;
     problem_.b.transposed = options.transposeB;
+    problem_.b.format = options.formatB;
+    const bool isNz = options.formatB == Format::Nz;
     if (options.shape) {
         problem_.shape = *options.shape;
     } else if (a_ && a_->Header() && b_->Header()) {
         const MatrixShape a = ShapeIn(*a_, options.transposeA);
-        const MatrixShape b = ShapeIn(*b_, options.transposeB);
+        const MatrixShape b =
+            isNz ? ShapeInFractals(*b_, options.transposeB, a.columns) : ShapeIn(*b_, options.transposeB);
         if (a.columns != b.rows) {
             throw InputError(
                 "the shapes do not match: A is {} x {} and B is {} x {}, and A needs as many columns as B has "
@@ -139,10 +164,28 @@ void Inputs::SettleShape(const Options& options) {
     if (a_) {
         const GemmCoord shape = problem_.shape;
         RequireShape(*a_, options.transposeA, {shape.m, shape.k}, problem_.a.type);
-        RequireShape(*b_, options.transposeB, {shape.k, shape.n}, problem_.b.type);
+        isNz ? RequireFractals() : RequireShape(*b_, options.transposeB, {shape.k, shape.n}, problem_.b.type);
         // The bytes of a matrix in Fortran order are those of its transpose, which the kernel reads as well.
         problem_.a.transposed = options.transposeA != (a_->Header() && a_->Header()->isFortranOrder);
         problem_.b.transposed = options.transposeB != (b_->Header() && b_->Header()->isFortranOrder);
+    }
+}
+
+void Inputs::RequireFractals() const {
+    const StoredShape stored = StoredShapeOfB(problem_);
+    const std::vector<uint64_t> wanted{stored.Strips(), stored.StripRows() / kFractalRows, kFractalRows, stored.strip};
+    const std::string what = fmt::format("{} x {} of {} in NZ has the shape ({})", stored.rows, stored.columns,
+                                         NameOf(problem_.b.type), fmt::join(wanted, ", "));
+    const std::optional<NpyHeader>& header = b_->Header();
+    if (const uint64_t bytes = BytesOf(problem_.b.type, stored.Elements()); !header && b_->DataBytes() != bytes) {
+        throw InputError("{}: {} and takes {} bytes, and the file has {}", b_->Label(), what, bytes, b_->DataBytes());
+    }
+    if (header && header->shape != wanted) {
+        throw InputError("{}: the shapes do not match: {}, and this is ({})", b_->Label(), what,
+                         fmt::join(header->shape, ", "));
+    }
+    if (header && header->isFortranOrder) {
+        throw InputError("{}: an NZ matrix must be in C order; save numpy.ascontiguousarray of it", b_->Label());
     }
 }
 
@@ -192,9 +235,11 @@ Operands Inputs::Load(const Chip& chip) const {
     const GemmCoord shape = problem_.shape;
     const uint64_t countA = uint64_t{shape.m} * shape.k;
     const uint64_t countB = uint64_t{shape.k} * shape.n;
-    const uint64_t bytes[] = {BytesOf(problem_.a.type, countA), BytesOf(problem_.b.type, countB),
+    const StoredShape storedB = StoredShapeOfB(problem_);
+    const uint64_t bytes[] = {BytesOf(problem_.a.type, countA), BytesOf(problem_.b.type, storedB.Elements()),
                               BytesOf(problem_.c.type, uint64_t{shape.m} * shape.n), BytesOf(problem_.bias, shape.n)};
-    double gibibytes = 0;
+    // Padding can take the bytes of B to 2^64, which wraps.
+    double gibibytes = bytes[1] == 0 && countB != 0 ? static_cast<double>(UINT64_MAX) / kGiB : 0;
     for (const uint64_t size : bytes) {
         gibibytes += static_cast<double>(size) / kGiB;
     }
@@ -212,15 +257,15 @@ Operands Inputs::Load(const Chip& chip) const {
     // The inputs are filled in place, which the checker cannot see. Any byte of C that stays 0xff fails verification.
     for (const Matrix<uint8_t>* operand : {&operands.a, &operands.b, &operands.c, &operands.bias}) {
         if (operand->Bytes() != 0) {
-            aclrtMemset(operand->data, operand->Bytes(), 0xff, operand->Bytes());
+            aclrtMemset(operand->data, operand->Bytes(), operand == &operands.c ? 0xff : 0, operand->Bytes());
         }
     }
     if (a_) {
-        a_->ReadInto(operands.a.data);
-        b_->ReadInto(operands.b.data);
+        ReadInput(*a_, problem_.a.type, operands.a.data);
+        ReadInput(*b_, problem_.b.type, operands.b.data);
     } else {
         FillRandom(problem_.a.type, operands.a.data, countA, 3 * seed_);
-        FillRandom(problem_.b.type, operands.b.data, countB, 3 * seed_ + 1);
+        FillRandom(problem_.b.type, operands.b.data, countB, 3 * seed_ + 1, storedB);
     }
     if (bias_) {
         LoadBias(operands.bias.data);

@@ -33,6 +33,7 @@ public:
 private:
     void SettleType(const Options& options);
     void SettleShape(const Options& options);
+    void RequireFractals() const;
     void SettleBias(const Options& options);
     void LoadBias(uint8_t* bias) const;
 

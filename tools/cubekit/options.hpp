@@ -32,6 +32,7 @@ struct Options {
     DataType outType = DataType::None;
     bool transposeA = false;
     bool transposeB = false;
+    Format formatB = Format::Nd;
     bool randomBias = false;
     uint64_t seed = 1;
 

@@ -31,6 +31,7 @@ Json JsonOf(const Plan& plan) {
     const Tiling& t = plan.tiling;
     return {{"template", NameOf(plan.switches.kind)},
             {"unit_flag", plan.switches.unitFlag},
+            {"k_reorder", plan.switches.kReorder},
             {"cores", t.cores},
             {"single", JsonOf(t.single)},
             {"base", JsonOf(t.base)},
@@ -96,6 +97,7 @@ void PrintJson(const Plan& plan, const Outcome& outcome, const Chip& chip) {
                 {"shape", JsonOf(problem.shape)},
                 {"dtype", NameOf(problem.a.type)},
                 {"out_dtype", NameOf(problem.c.type)},
+                {"b_format", problem.b.format == Format::Nz ? "nz" : "nd"},
                 {"kernel", kKernelName},
                 {"tiling", JsonOf(plan)},
                 {"findings", Json::array()},

@@ -7,6 +7,8 @@
 #include <random>
 #include <vector>
 
+#include "tools/cubekit/stored_shape.hpp"
+
 namespace cubekit::tool {
 namespace {
 
@@ -40,6 +42,9 @@ Format FormatOf(DataType type) {
 }
 
 double ElementAt(DataType type, const uint8_t* data, uint64_t index) {
+    if (type == DataType::I4) {
+        return ((data[index / 2] >> (index % 2 * 4) & 15) ^ 8) - 8;
+    }
     uint32_t bits = 0;
     std::memcpy(&bits, data + BytesOf(type, index), BytesOf(type));
     if (IsFloating(type)) {
@@ -112,11 +117,12 @@ std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operand
     for (size_t i = 0; problem.bias != DataType::None && i < sums.size(); ++i) {
         sums[i].Add(ElementAt(problem.bias, operands.bias, columns[i % columns.size()]));
     }
+    const StoredShape storedB = StoredShapeOfB(problem);
     std::vector<double> b(columns.size());
     for (uint64_t k = 0; k < shape.k; ++k) {
         std::transform(columns.begin(), columns.end(), b.begin(), [&](uint64_t column) {
             return ElementAt(problem.b.type, operands.b,
-                             problem.b.transposed ? column * shape.k + k : k * shape.n + column);
+                             problem.b.transposed ? storedB.IndexOf(column, k) : storedB.IndexOf(k, column));
         });
         Sum* sum = sums.data();
         for (const uint64_t row : rows) {
