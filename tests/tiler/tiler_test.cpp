@@ -72,6 +72,7 @@ TEST(Tiler, RefusesWithTheRuleThatStandsInTheWay) {
     EXPECT_EQ(rule(CFG_DYNAMIC, {{99}}), Rule::Cores);
     EXPECT_EQ(rule(CFG_MDL.WithSteps(1, 1, 2, 2), {{0, {}, {}, 1, 1, 4}}), Rule::PlanDisagrees);
     EXPECT_EQ(rule(CFG_NORM, {{}, Switches{}}), Rule::PlanDisagrees);
+    EXPECT_EQ(rule(CFG_MDL, {{}, {}, true}), Rule::NeedsIbShare);
 }
 
 }  // namespace
