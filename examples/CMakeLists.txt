@@ -8,6 +8,9 @@ endfunction()
 
 cubekit_add_example(01_first_matmul)
 cubekit_add_example(02_compose_a_kernel)
+cubekit_add_example(04_bias_and_gelu)
+cubekit_add_example(05_two_outputs_and_a_reduction)
+cubekit_add_example(06_nd2nz_on_vector_cores)
 
 # An operator's kernel with its unit test, as its author would build them.
 if(CUBEKIT_BUILD_TESTS)

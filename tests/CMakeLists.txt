@@ -15,7 +15,7 @@ function(cubekit_add_tests name)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
 
-cubekit_add_tests(library_tests arch base config tiler scheduler block kernel host project)
+cubekit_add_tests(library_tests arch base config tiler scheduler block epilogue kernel host project)
 cubekit_add_tests(emulator_tests emu ascendc)
 
 if(CUBEKIT_BUILD_TOOLS)

@@ -3,15 +3,20 @@
 #include <map>
 #include <set>
 
-#include "tests/support/product_case.hpp"
+#include "tests/support/graph_case.hpp"
 
 namespace cubekit::test {
 namespace {
 
-/// An event, set and waited for, by its id; or a barrier by its line.
+bool IsFlag(const testing::Instruction& seen) { return std::strncmp(seen.name, "CrossCore", 9) == 0; }
+
+/// An event, set and waited for, by its id; a barrier by its line; or a cross-core flag by its id.
 std::string SyncOf(const testing::Instruction& seen) {
     if (!seen.event.empty()) {
         return seen.event + " " + std::to_string(seen.id);
+    }
+    if (IsFlag(seen)) {
+        return "flag " + std::to_string(seen.id);
     }
     return std::string(seen.name) == "PipeBarrier" ? seen.file + (":" + std::to_string(seen.line)) : "";
 }
@@ -69,6 +74,23 @@ TEST(Mutation, TheCoupledKernelNeedsAllOfItsSynchronisation) {
         return Multiplies<half, float, CFG_DYNAMIC, float, Atlas310P>(test, OnChip("Ascend310P3"));
     };
     ExpectEachSyncIsNeeded(UsualCases(), 23, product);
+}
+
+TEST(Mutation, TheVectorCoresNeedAllOfTheirSynchronisation) {
+    const auto product = [](const ProductCase& mutated) {
+        GraphCase<> test(mutated.shape, mutated.request);
+        test.options.nd2nz = mutated.shape.k > 32 ? Nd2Nz::A : Nd2Nz::None;
+        test.emulation.DropSync([&](const testing::Instruction& seen) {
+            const bool isInSyncAll = std::strcmp(seen.pipe, "ALL") == 0;
+            return (seen.isOnVectorCore || IsFlag(seen)) && !isInSyncAll && mutated.dropsSync(seen);
+        });
+        const auto out = test.Output<float>();
+        return test.Runs(Store(out.View(), Acc{} * 2));
+    };
+    // A set and a release for two slots each of input and output; the barrier between operations; four flags.
+    ExpectEachSyncIsNeeded({{{96, 16, 32}, false, false, false, 0, 0, 0, TilesOf(16, 16, 1)},
+                            {{800, 16, 48}, false, false, false, 0, 0, 0, TilesOf(16, 16, 2)}},
+                           2 * 4 + 1 + 4, product);
 }
 
 }  // namespace

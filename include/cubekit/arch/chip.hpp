@@ -32,6 +32,10 @@ inline constexpr Chip kChips[] = {
     {"Ascend310P3", Atlas310P::kValue, 8, 7, 1060, 16, 24},
 };
 
+/// The most that any of them has.
+inline constexpr uint32_t kMaxCubeCores = 24;
+inline constexpr uint32_t kMaxVectorCores = 48;
+
 namespace detail {
 
 constexpr char Lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }

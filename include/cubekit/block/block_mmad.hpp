@@ -110,13 +110,9 @@ public:
         firstSlot_ = isPaired ? 0 : continues ? firstSlot_ : l0c_.After(firstSlot_);
         tileCount_ = step.tiles;
         for (uint32_t i = 0; i < step.tiles; ++i) {
-            Tile& tile = tiles_[i];
-            tile.data = own != nullptr ? (*own)[i * base.m * base.n] : l0c_[firstSlot_ + i];
-            tile.row = (step.blockM + (step.isAlongN ? 0 : i)) * base.m;
-            tile.column = (step.blockN + (step.isAlongN ? i : 0)) * base.n;
-            tile.rows = detail::Min(base.m, shape_.m - tile.row);
-            tile.columns = detail::Min(base.n, shape_.n - tile.column);
-            tile.usesUnitFlag = ArchTag::kValue.isSeparated && plan_.GetSwitches().unitFlag && own == nullptr;
+            tiles_[i] = {step.Tile(i, shape_, base),
+                         own != nullptr ? (*own)[i * base.m * base.n] : l0c_[firstSlot_ + i],
+                         ArchTag::kValue.isSeparated && plan_.GetSwitches().unitFlag && own == nullptr};
             l0c_.Claim(firstSlot_ + i);
         }
         if (continues) {

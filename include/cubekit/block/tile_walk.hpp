@@ -5,6 +5,7 @@
 
 #include "cubekit/base/integer.hpp"
 #include "cubekit/config/buffer_use.hpp"
+#include "cubekit/layout/fractal.hpp"
 
 namespace cubekit::detail {
 
@@ -16,6 +17,12 @@ struct WalkStep {
     bool isAlongN;   ///< The second lies beside the first, and not below it.
     uint32_t firstK;
     uint32_t blocksK;
+
+    CUBEKIT_HOST_DEVICE TileExtent Tile(uint32_t index, GemmCoord task, GemmCoord base) const {
+        const uint32_t row = (blockM + (isAlongN ? 0 : index)) * base.m;
+        const uint32_t column = (blockN + (isAlongN ? index : 0)) * base.n;
+        return {row, column, Min(base.m, task.m - row), Min(base.n, task.n - column)};
+    }
 };
 
 /// Walks the leading axis (M under ORDER_M) from end to end once per panel of the other axis, taking that panel's

@@ -16,7 +16,7 @@ namespace cubekit {
     RULE(OutputType, "a product of {3} cannot be stored as {4}", \
          "store floating products as f32, f16 or bf16 (not bf16 on 310P), and integer products as i32") \
     RULE(Quantisation, "a product of {3} stored as {4} and its quantisation do not go together", \
-         "give the Matmul object a scale if and only if the output has 8 bits, or is f16 from integers") \
+         "give a scale if and only if the output has 8 bits, or is f16 from integers") \
     RULE(TransposedInt4, "the chip cannot transpose an int4 A", "store it [M, K]") \
     RULE(Sparse, "only a transposed B of i8 can be sparse", "store it [N, K / 2]") \
     RULE(InputFormat, "this operand cannot have this format or position", "see the table in docs/matmul-object.md") \
@@ -113,6 +113,13 @@ namespace cubekit {
     RULE(UbCapacity, "the output tile does not fit UB: it needs {0} bytes of {1}", "reduce baseM or baseN") \
     RULE(L1Capacity, "the panels do not fit L1: they need {0} bytes of {1}", \
          "reduce the steps, the depths or the base tile") \
+    RULE(GraphCapacity, "the graph does not fit UB: it needs {0} bytes of {1}, for pieces of {2} elements", \
+         "use fewer loads, stores or values that are alive at once, or a smaller baseN") \
+    RULE(GraphOperand, "a graph's operand is of {3}, or is transposed or NZ", \
+         "give a row-major matrix of f32, f16, bf16, i32, i8 or u8") \
+    RULE(GraphRows, "a graph's operand has {0} rows where {1} are needed", "give M x N, or one row or column") \
+    RULE(GraphColumns, "a graph's operand has {0} columns where {1} are needed", "give M x N, or one row or column") \
+    RULE(PrologueStorage, "the plan is not for this operand, nor for it in dense NZ", "plan for WithNzInputs(problem)") \
     RULE(WrongArchitecture, "the kernel was built for architecture {0}, and the chip is of architecture {1}", \
          "instantiate it with the chip's ArchTag") \
     RULE(LaunchFailed, "the launch failed with ACL error {0}", "see the findings on standard error")
@@ -133,7 +140,7 @@ namespace cubekit {
     FIELD(a) FIELD(b) FIELD(c) FIELD(bias) FIELD(policy) FIELD(callback) FIELD(batch) FIELD(enAtomic) FIELD(Init) \
     FIELD(Iterate) FIELD(SetWorkspace) FIELD(SetLocalWorkspace) FIELD(SetSparseIndex) FIELD(SetSelfDefineData) \
     FIELD(SetAntiQuantScalar) FIELD(SetAntiQuantVector) FIELD(SetTensorA) FIELD(SetTensorB) \
-    FIELD(GetTiling)
+    FIELD(GetTiling) FIELD(nd2nz)
 // clang-format on
 
 enum class Field : uint8_t {

@@ -34,6 +34,11 @@ constexpr Status ValidateInputTypes(const Problem& problem, const Architecture& 
     });
 }
 
+/// Fixpipe makes these outputs only through a quantisation word.
+constexpr bool NeedsScale(DataType input, DataType output) {
+    return BitsOf(output) == 8 || (output == DataType::F16 && !IsFloating(input));
+}
+
 constexpr Status ValidateTypes(const Problem& problem, const Architecture& architecture) {
     const Status inputs = ValidateInputTypes(problem, architecture);
     const DataType input = problem.a.type;
@@ -41,8 +46,7 @@ constexpr Status ValidateTypes(const Problem& problem, const Architecture& archi
     const bool isQuantised = problem.quantisation != Quantisation::None;
     const bool narrows =
         IsFloating(input) && (output == DataType::F16 || (output == DataType::BF16 && architecture.isSeparated));
-    const bool scales =
-        architecture.isSeparated && (BitsOf(output) == 8 || (output == DataType::F16 && !IsFloating(input)));
+    const bool scales = architecture.isSeparated && NeedsScale(input, output);
     return FirstBreach({
         {!inputs, inputs},
         {output != AccumulatorOf(input) && !narrows && !scales, RefuseTypes(Rule::OutputType, input, output)},

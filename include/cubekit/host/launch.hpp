@@ -6,6 +6,7 @@
 #include "acl/acl.h"
 #include "cubekit/config/status.hpp"
 #include "cubekit/host/device.hpp"
+#include "cubekit/tiler/tiler.hpp"
 #include "kernel_operator.h"
 
 #if defined(__CCE__) && !defined(CUBEKIT_HOST_BACKEND)
@@ -16,7 +17,7 @@ namespace cubekit {
 
 /// Checks the arguments and queues the kernel. A fault in the kernel is reported by Synchronize.
 template <class Kernel>
-Status Launch(const Stream& stream, const typename Kernel::Arguments& arguments) {
+Status Launch(const Stream& stream, const typename Kernel::Params& arguments) {
     if (const Status status = Kernel::Check(arguments, stream.chip); !status) {
         return status;
     }
@@ -24,6 +25,16 @@ Status Launch(const Stream& stream, const typename Kernel::Arguments& arguments)
     shape.request.npuArch = Kernel::ArchTag::kValue.npuArch;
     LaunchKernel(shape, Kernel{}, arguments);
     return {};
+}
+
+/// The same for a kernel whose arguments hold no plan. `workspace` has Kernel::GetWorkspaceSize(arguments) bytes.
+template <class Kernel>
+Status Launch(const Stream& stream, const typename Kernel::Arguments& arguments, void* workspace,
+              const PlanRequest& request = {}) {
+    const Planned planned = MakePlan(Kernel::BlockMmad::kConfig, Kernel::ProblemOf(arguments), stream.chip, request);
+    return planned.status ? Launch<Kernel>(stream, Kernel::ToUnderlyingArguments(
+                                                       arguments, static_cast<uint8_t*>(workspace), planned.plan))
+                          : planned.status;
 }
 
 inline Status Synchronize(const Stream& stream) {

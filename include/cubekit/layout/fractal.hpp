@@ -59,16 +59,19 @@ struct FractalGrid {
     }
 };
 
-}  // namespace detail
-
-/// A finished block of the product in L0C, in NZ with strips of 16 columns.
-template <class T>
-struct AccumulatorTile {
-    AscendC::LocalTensor<T> data;
+struct TileExtent {
     uint32_t row = 0;  ///< Of the first element, within the task.
     uint32_t column = 0;
     uint32_t rows = 0;
     uint32_t columns = 0;
+};
+
+}  // namespace detail
+
+/// A finished block of the product in L0C, in NZ with strips of 16 columns.
+template <class T>
+struct AccumulatorTile : detail::TileExtent {
+    AscendC::LocalTensor<T> data;
     bool usesUnitFlag = false;  ///< The reader must use it too.
 
     CUBEKIT_DEVICE uint32_t PaddedRows() const { return detail::AlignUp(rows, kFractalRows); }

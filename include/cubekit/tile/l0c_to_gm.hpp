@@ -81,6 +81,7 @@ public:
         params.srcStride = static_cast<uint16_t>(tile.PaddedRows());
         params.dstStride =
             static_cast<uint32_t>(destination.Pitch() * (strip != 0 ? strip * sizeof(Output) / kBlockBytes : 1));
+        params.reluEn = relu;
         params.unitFlag = tile.usesUnitFlag ? kUnitFlagFlip : kUnitFlagOff;
         params.quantPre = QuantModeOf<Accumulator, Output>(quantisation_);
         params.deqScalar = quantisation_ == Quantisation::Scalar ? scale_ : 0;
@@ -104,6 +105,8 @@ public:
         use(&words);
         words_.Release(0);
     }
+
+    bool relu = false;
 
 private:
     template <const AscendC::FixpipeConfig& kLayout, class Tensor, class Accumulator>
@@ -142,6 +145,7 @@ public:
                                                static_cast<uint16_t>(tile.PaddedRows() / kFractalRows), 0, 0);
         AscendC::DataCopyEnhancedParams asMatrix;
         asMatrix.blockMode = AscendC::BlockMode::BLOCK_MODE_MATRIX;
+        asMatrix.isRelu = relu;
         ub_.Claim(0);
         AscendC::DataCopy(ub_[0], tile.data, fractals, asMatrix);
         kStaysInUb ? AscendC::PipeBarrier<PIPE_V>() : ub_.HandOver(0);
@@ -154,6 +158,8 @@ public:
         }
         kStaysInUb ? AscendC::PipeBarrier<PIPE_V>() : ub_.Release(0);
     }
+
+    bool relu = false;
 
 private:
     StagedBuffer<Output, AscendC::TPosition::CO2, AscendC::HardEvent::V_MTE3, AscendC::HardEvent::MTE3_V> ub_;

@@ -1,0 +1,240 @@
+// The words in which a graph is written, such as Store(d, Gelu(Acc{} + PerColumn(bias))). Host code.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "cubekit/epilogue/compute_nodes.hpp"
+#include "cubekit/epilogue/memory_nodes.hpp"
+#include "cubekit/epilogue/operations.hpp"
+#include "cubekit/epilogue/reduction_node.hpp"
+#include "cubekit/layout/element.hpp"
+
+namespace cubekit {
+
+using Acc = VisitorAccLoad;
+
+template <class T>
+inline constexpr bool kIsExpression = std::is_base_of_v<Expression, T>;
+
+namespace detail {
+
+template <class... Types>
+inline constexpr bool kAreExpressions = (kIsExpression<Types> && ...);
+
+template <class... Types>
+using IfExpressions = std::enable_if_t<kAreExpressions<Types...>, int>;
+
+/// One is an expression, and the other an expression or a number.
+template <class X, class Y>
+using IfOperands = std::enable_if_t<(kIsExpression<X> && (kIsExpression<Y> || std::is_arithmetic_v<Y>)) ||
+                                        (std::is_arithmetic_v<X> && kIsExpression<Y>),
+                                    int>;
+
+/// A view is a MatrixView, or a GraphOperand, whose type is known only at run time.
+template <class View>
+struct ViewTraits {
+    using Element = std::remove_pointer_t<decltype(View::data)>;
+    static constexpr DataType kType = kDataTypeOf<std::remove_const_t<Element>>;
+    static_assert(kType != DataType::None, "cubekit: a graph does not take this element type");
+
+    static GraphOperand Of(const View& view) {
+        return {reinterpret_cast<uint8_t*>(const_cast<std::remove_const_t<Element>*>(view.data)),
+                view.shape.rows,
+                view.shape.columns,
+                view.pitch,
+                kType,
+                !view.transposed && view.format == Format::Nd};
+    }
+};
+
+template <>
+struct ViewTraits<GraphOperand> {
+    using Element = void;
+    static constexpr DataType kType = DataType::None;
+    static GraphOperand Of(const GraphOperand& operand) { return operand; }
+};
+
+template <class View>
+OperandNode<ViewTraits<View>::kType> NodeOf(const View& view) {
+    return {{}, ViewTraits<View>::Of(view)};
+}
+
+template <class View>
+auto OutputOf(const View& view) {
+    static_assert(!std::is_const_v<typename ViewTraits<View>::Element>,
+                  "cubekit: a graph cannot write to a view of const");
+    return NodeOf(view);
+}
+
+template <class X>
+auto AsExpression(const X& x) {
+    if constexpr (kIsExpression<X>) {
+        return x;
+    } else {
+        return VisitorScalar{{}, static_cast<float>(x)};
+    }
+}
+
+template <Along kAlong, class View, class X>
+VisitorReduction<kAlong, X> Reduced(Reduction kind, const View& out, const X& x) {
+    static_assert(ViewTraits<View>::kType == DataType::F32, "cubekit: a reduction's result is float");
+    return {OutputOf(out), {kind}, x};
+}
+
+}  // namespace detail
+
+// Loads.
+
+template <class View>
+VisitorAuxLoad<detail::ViewTraits<View>::kType> Load(const View& matrix) {
+    return {detail::NodeOf(matrix)};
+}
+
+template <class View>
+VisitorBroadcast<detail::ViewTraits<View>::kType, Along::Columns> PerColumn(const View& values) {
+    return {detail::NodeOf(values)};
+}
+
+template <class View>
+VisitorBroadcast<detail::ViewTraits<View>::kType, Along::Rows> PerRow(const View& values) {
+    return {detail::NodeOf(values)};
+}
+
+/// One value in GM. A number on the host needs no node.
+template <class View>
+VisitorBroadcast<detail::ViewTraits<View>::kType, Along::Neither> PerTensor(const View& value) {
+    return {detail::NodeOf(value)};
+}
+
+// Operations. Apply takes any, the user's own too.
+
+template <class Operation, class... Arguments>
+auto Apply(const Operation& operation, const Arguments&... arguments) {
+    return VisitorCompute<Operation, decltype(detail::AsExpression(arguments))...>{
+        {}, operation, detail::ChildrenOf(detail::AsExpression(arguments)...)};
+}
+
+#define CUBEKIT_GRAPH_FUNCTION(Name)                 \
+    template <class X, detail::IfExpressions<X> = 0> \
+    auto Name(const X& x) {                          \
+        return Apply(op::Name{}, x);                 \
+    }
+CUBEKIT_GRAPH_FUNCTION(Abs)
+CUBEKIT_GRAPH_FUNCTION(Exp)
+CUBEKIT_GRAPH_FUNCTION(Ln)
+CUBEKIT_GRAPH_FUNCTION(Sqrt)
+CUBEKIT_GRAPH_FUNCTION(Relu)
+CUBEKIT_GRAPH_FUNCTION(Gelu)
+CUBEKIT_GRAPH_FUNCTION(GeluTanh)
+CUBEKIT_GRAPH_FUNCTION(Silu)
+CUBEKIT_GRAPH_FUNCTION(Sigmoid)
+CUBEKIT_GRAPH_FUNCTION(Tanh)
+#undef CUBEKIT_GRAPH_FUNCTION
+
+/// With a number on either side, one instruction does it.
+#define CUBEKIT_GRAPH_COMMUTATIVE(Name, Both, WithNumber)           \
+    template <class X, class Y, detail::IfOperands<X, Y> = 0>       \
+    auto Name(const X& x, const Y& y) {                             \
+        if constexpr (!kIsExpression<Y>) {                          \
+            return Apply(op::WithNumber{static_cast<float>(y)}, x); \
+        } else if constexpr (!kIsExpression<X>) {                   \
+            return Apply(op::WithNumber{static_cast<float>(x)}, y); \
+        } else {                                                    \
+            return Apply(op::Both{}, x, y);                         \
+        }                                                           \
+    }
+CUBEKIT_GRAPH_COMMUTATIVE(operator+, Add, Adds)
+CUBEKIT_GRAPH_COMMUTATIVE(operator*, Mul, Muls)
+CUBEKIT_GRAPH_COMMUTATIVE(Maximum, Max, Maxs)
+CUBEKIT_GRAPH_COMMUTATIVE(Minimum, Min, Mins)
+#undef CUBEKIT_GRAPH_COMMUTATIVE
+
+template <class X, class Y, detail::IfOperands<X, Y> = 0>
+auto operator-(const X& x, const Y& y) {
+    if constexpr (kIsExpression<Y>) {
+        return Apply(op::Sub{}, x, y);
+    } else {
+        return x + -static_cast<float>(y);
+    }
+}
+
+template <class X, class Y, detail::IfOperands<X, Y> = 0>
+auto operator/(const X& x, const Y& y) {
+    return Apply(op::Div{}, x, y);
+}
+
+template <class X, detail::IfExpressions<X> = 0>
+auto operator-(const X& x) {
+    return x * -1;
+}
+
+template <class X, class Low, class High, detail::IfExpressions<X> = 0>
+auto Clamp(const X& x, const Low& low, const High& high) {
+    return Minimum(Maximum(x, low), high);
+}
+
+template <class X, detail::IfExpressions<X> = 0>
+auto LeakyRelu(const X& x, float slope) {
+    return Apply(op::LeakyRelu{slope}, x);
+}
+
+template <class X, detail::IfExpressions<X> = 0>
+auto Activate(Activation activation, const X& x) {
+    return Apply(op::Activate{activation}, x);
+}
+
+/// The nearest value of T, ties to even. Integers saturate.
+template <class T, class X, detail::IfExpressions<X> = 0>
+auto CastTo(const X& x) {
+    static_assert(detail::IsGraphType(kDataTypeOf<T>), "cubekit: a graph does not take this element type");
+    return Apply(op::RoundTo{kDataTypeOf<T>}, x);
+}
+
+/// x times `scale`, plus `offset`, as a value of T. Both may be numbers or expressions.
+template <class T, class X, class Scale, class Offset = float, detail::IfExpressions<X> = 0>
+auto Quantize(const X& x, const Scale& scale, const Offset& offset = 0) {
+    return CastTo<T>(x * scale + offset);
+}
+
+// Outputs. Each passes its value on.
+
+template <class View, class X, detail::IfExpressions<X> = 0>
+VisitorAuxStore<detail::ViewTraits<View>::kType, X> Store(const View& matrix, const X& x) {
+    return {detail::OutputOf(matrix), x};
+}
+
+template <class View, class X, detail::IfExpressions<X> = 0>
+auto ReduceEachRow(Reduction kind, const View& out, const X& x) {
+    return detail::Reduced<Along::Rows>(kind, out, x);
+}
+
+template <class View, class X, detail::IfExpressions<X> = 0>
+auto ReduceEachColumn(Reduction kind, const View& out, const X& x) {
+    return detail::Reduced<Along::Columns>(kind, out, x);
+}
+
+template <class View, class X, detail::IfExpressions<X> = 0>
+auto ReduceAll(Reduction kind, const View& out, const X& x) {
+    return detail::Reduced<Along::Neither>(kind, out, x);
+}
+
+// Shape.
+
+/// Evaluates each in turn. The value is the last one's.
+template <class First, class... Rest, detail::IfExpressions<First, Rest...> = 0>
+auto All(const First& first, const Rest&... rest) {
+    if constexpr (sizeof...(Rest) == 0) {
+        return first;
+    } else {
+        return VisitorSequence<First, decltype(All(rest...))>{{}, first, All(rest...)};
+    }
+}
+
+/// Within `body`, the variable stands for `bound`, which is evaluated once.
+template <uint32_t kIndex, class Bound, class... Body, detail::IfExpressions<Bound, Body...> = 0>
+auto Let(Var<kIndex> /*variable*/, const Bound& bound, const Body&... body) {
+    return VisitorLet<kIndex, Bound, decltype(All(body...))>{{}, bound, All(body...)};
+}
+
+}  // namespace cubekit

@@ -1,0 +1,217 @@
+// The nodes of a graph that load and store.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/epilogue/visit.hpp"
+
+namespace cubekit {
+
+/// A row-major matrix in GM, as a node holds it.
+struct GraphOperand {
+    GM_ADDR data = nullptr;
+    uint32_t rows = 0;
+    uint32_t columns = 0;
+    uint64_t pitch = 0;  ///< Elements; 0 means dense.
+    DataType type = DataType::None;
+    bool isRowMajor = true;
+
+    CUBEKIT_HOST_DEVICE uint64_t Pitch() const { return pitch != 0 ? pitch : columns; }
+};
+
+namespace detail {
+
+/// A node whose type is None reads it from its operand, and is sized for the widest.
+CUBEKIT_HOST_DEVICE constexpr uint32_t RoomFor(DataType type) { return type == DataType::None ? 4 : BitsOf(type) / 8; }
+
+/// The values that widening or narrowing needs beside its result.
+CUBEKIT_HOST_DEVICE constexpr uint32_t SparesFor(DataType type) {
+    return type == DataType::None || BitsOf(type) == 8 ? 1 : 0;
+}
+
+constexpr bool IsGraphType(DataType type) {
+    return IsFloating(type) || type == DataType::I32 || type == DataType::I8 || type == DataType::U8;
+}
+
+inline Status CheckMatrix(const GraphOperand& operand, uint32_t rows, uint32_t columns) {
+    if (!IsGraphType(operand.type) || !operand.isRowMajor) {
+        return {Rule::GraphOperand, {static_cast<uint64_t>(operand.type)}};
+    }
+    if (operand.rows != rows || operand.columns != columns) {
+        return operand.rows != rows ? Status{Rule::GraphRows, {operand.rows, rows}}
+                                    : Status{Rule::GraphColumns, {operand.columns, columns}};
+    }
+    if (operand.Pitch() < columns || operand.Pitch() > kMaxPitch) {
+        return {Rule::Pitch, {operand.Pitch(), columns, kMaxPitch}};
+    }
+    return operand.data == nullptr && rows != 0 && columns != 0 ? Status{Rule::NullOperand} : Status{};
+}
+
+/// One row, or one dense column.
+inline Status CheckVector(const GraphOperand& operand, uint32_t length) {
+    return operand.columns == 1 && operand.rows != 1 && operand.Pitch() == 1 ? CheckMatrix(operand, length, 1)
+                                                                             : CheckMatrix(operand, 1, length);
+}
+
+template <DataType kType>
+struct OperandNode : Node {
+    static_assert(kType == DataType::None || IsGraphType(kType),
+                  "cubekit: a graph loads and stores float, half, bfloat16_t, int32_t, int8_t and uint8_t");
+
+    CUBEKIT_HOST_DEVICE DataType Type() const { return kType != DataType::None ? kType : operand.type; }
+    CUBEKIT_DEVICE uint32_t Size() const { return BitsOf(Type()) / 8; }
+    CUBEKIT_DEVICE GM_ADDR At(const Piece& piece) const {
+        return operand.data + (piece.row * operand.Pitch() + piece.column) * Size();
+    }
+
+    CUBEKIT_DEVICE RowCopy RowsOf(const Piece& piece) const {
+        return {piece.rows, piece.columns * Size(), operand.Pitch() * Size(), piece.Pitch() * Size()};
+    }
+
+    GraphOperand operand;
+};
+
+/// Fills each row of a piece from `source`, whose blocks advance by the two strides along a row and from row to row.
+CUBEKIT_DEVICE void Spread(const Values& out, const Values& source, const Piece& piece, uint16_t blockStride,
+                           uint16_t rowStride) {
+    const AscendC::CopyRepeatParams strides(1, blockStride, static_cast<uint16_t>(piece.Pitch() / kBlockFloats),
+                                            rowStride);
+    for (uint32_t column = 0; column < piece.columns; column += kRepeatFloats) {
+        AscendC::Copy(out[column], source[column * blockStride], uint64_t{kRepeatFloats},
+                      static_cast<uint8_t>(piece.rows), strides);
+    }
+    VectorOps::Finish();
+}
+
+}  // namespace detail
+
+/// The product, with its bias if the kernel has one.
+struct VisitorAccLoad : detail::Node {
+    static constexpr detail::GraphCost kCost{};
+    CUBEKIT_DEVICE static detail::Value Evaluate(detail::Visit& visit) { return {visit.accumulator}; }
+};
+
+struct VisitorScalar : detail::Node {
+    static constexpr detail::GraphCost kCost{{}, {}, 1};
+
+    CUBEKIT_DEVICE detail::Value Evaluate(detail::Visit& visit) const {
+        const detail::Value value = visit.NewValue();
+        VectorOps(visit.piece.Count()).Duplicate(value.data, number);
+        return value;
+    }
+
+    float number;
+};
+
+/// An M x N matrix.
+template <DataType kType>
+struct VisitorAuxLoad : detail::OperandNode<kType> {
+    static constexpr detail::GraphCost kCost{{detail::RoomFor(kType)}, {}, 1 + detail::SparesFor(kType)};
+
+    /// Lets the matrix be null, and then gives `number` in its place.
+    [[nodiscard]] VisitorAuxLoad Or(float number) const { return {*this, this->operand.data == nullptr, number}; }
+
+    Status Check(GemmCoord shape) const {
+        return isAbsent ? Status{} : detail::CheckMatrix(this->operand, shape.m, shape.n);
+    }
+
+    CUBEKIT_DEVICE void Fetch(detail::Visit& visit) const {
+        const detail::UbBytes staged = visit.TakeInput(detail::StagingCost{kCost.input});
+        isAbsent ? void() : detail::LoadRows(staged, this->At(visit.piece), this->RowsOf(visit.piece));
+    }
+
+    CUBEKIT_DEVICE detail::Value Evaluate(detail::Visit& visit) const {
+        const detail::UbBytes staged = visit.TakeInput(detail::StagingCost{kCost.input});
+        return isAbsent ? VisitorScalar{{}, fallback}.Evaluate(visit)
+                        : visit.Widened(staged, this->Type(), visit.piece.Count());
+    }
+
+    bool isAbsent = false;
+    float fallback = 0;
+};
+
+/// The axis that a vector lies along. It is repeated along the others.
+enum class Along : uint8_t { Columns, Rows, Neither };
+
+/// A value for each column, for each row, or one for all.
+template <DataType kType, Along kAlong>
+struct VisitorBroadcast : detail::OperandNode<kType> {
+    static constexpr uint32_t kLongest = kAlong == Along::Columns ? detail::kMaxPieceColumns
+                                         : kAlong == Along::Rows  ? 256
+                                                                  : 32;
+    static constexpr detail::GraphCost kCost{
+        {0, kLongest* detail::RoomFor(kType)}, {}, kAlong == Along::Columns ? 2 : 3};
+
+    Status Check(GemmCoord shape) const {
+        return detail::CheckVector(this->operand, kAlong == Along::Columns ? shape.n
+                                                  : kAlong == Along::Rows  ? shape.m
+                                                                           : 1);
+    }
+
+    CUBEKIT_DEVICE void Fetch(detail::Visit& visit) const {
+        const detail::Piece& piece = visit.piece;
+        const uint64_t first = kAlong == Along::Columns ? piece.column : kAlong == Along::Rows ? piece.row : 0;
+        detail::LoadRows(visit.TakeInput(detail::StagingCost{kCost.input}), this->operand.data + first * this->Size(),
+                         {1, Length(piece) * this->Size(), 0, 0});
+    }
+
+    CUBEKIT_DEVICE detail::Value Evaluate(detail::Visit& visit) const {
+        const detail::Piece& piece = visit.piece;
+        const detail::Value vector =
+            visit.Widened(visit.TakeInput(detail::StagingCost{kCost.input}), this->Type(), Length(piece));
+        const detail::Value value = visit.NewValue();
+        if constexpr (kAlong == Along::Columns) {
+            detail::Spread(value.data, vector.data, piece, 1, 0);
+        } else {  // Brcb makes a block of each element.
+            const detail::Value blocks = visit.NewValue();
+            AscendC::Brcb(blocks.data, vector.data,
+                          static_cast<uint8_t>(detail::CeilDiv(Length(piece), detail::kBlockFloats)), {1, 8});
+            VectorOps::Finish();
+            detail::Spread(value.data, blocks.data, piece, 0, kAlong == Along::Rows ? 1 : 0);
+            visit.Free(blocks);
+        }
+        visit.Free(vector);
+        return value;
+    }
+
+private:
+    CUBEKIT_DEVICE static uint32_t Length(const detail::Piece& piece) {
+        return kAlong == Along::Columns ? piece.columns : kAlong == Along::Rows ? piece.rows : 1;
+    }
+};
+
+/// Stores its child's value in an M x N matrix, and passes the value on as it was before rounding.
+template <DataType kType, class Child>
+struct VisitorAuxStore : detail::OperandNode<kType> {
+    static constexpr detail::StagingCost kStaging{detail::RoomFor(kType)};
+    static constexpr detail::GraphCost kCost =
+        detail::Then(Child::kCost, 1, {{}, kStaging, 2 * detail::SparesFor(kType)});
+
+    Status Check(GemmCoord shape) const { return detail::CheckMatrix(this->operand, shape.m, shape.n); }
+
+    template <class Visitor>
+    CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& visitor) const {
+        visitor(child);
+    }
+
+    CUBEKIT_DEVICE detail::Value Evaluate(detail::Visit& visit) const {
+        const detail::Value value = child.Evaluate(visit);
+        const detail::Value spare = this->Size() == 1 ? visit.NewValue() : detail::Value{};
+        const detail::Value otherSpare = this->Size() == 1 ? visit.NewValue() : detail::Value{};
+        VectorOps(visit.piece.Count())
+            .Narrow(visit.TakeOutput(detail::StagingCost{kStaging}), value.data, this->Type(), spare.data,
+                    otherSpare.data);
+        visit.Free(spare);
+        visit.Free(otherSpare);
+        return value;
+    }
+
+    CUBEKIT_DEVICE void Flush(detail::Visit& visit) const {
+        detail::StoreRows(this->At(visit.piece), visit.TakeOutput(detail::StagingCost{kStaging}),
+                          this->RowsOf(visit.piece));
+    }
+
+    Child child;
+};
+
+}  // namespace cubekit

@@ -1,0 +1,191 @@
+// The element-wise operations of a graph. One of the user's own has the same form: it says how many scratch values it
+// needs, and writes `out`, which is none of its arguments.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/epilogue/vector_ops.hpp"
+
+namespace cubekit {
+
+enum class Activation : uint8_t { None, Relu, Gelu, GeluTanh, Silu, Sigmoid, Tanh };
+
+namespace op {
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define CUBEKIT_ONE_INSTRUCTION(Name)                                                             \
+    struct Name {                                                                                 \
+        static constexpr uint32_t kTemps = 0;                                                     \
+        template <class... Arguments>                                                             \
+        CUBEKIT_DEVICE void operator()(const VectorOps& v, const Arguments&... arguments) const { \
+            v.Name(arguments...);                                                                 \
+        }                                                                                         \
+    }
+#define CUBEKIT_WITH_NUMBER(Name)                                                                      \
+    struct Name {                                                                                      \
+        static constexpr uint32_t kTemps = 0;                                                          \
+        CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const { \
+            v.Name(out, x, number);                                                                    \
+        }                                                                                              \
+        float number;                                                                                  \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+CUBEKIT_ONE_INSTRUCTION(Abs);
+CUBEKIT_ONE_INSTRUCTION(Exp);
+CUBEKIT_ONE_INSTRUCTION(Ln);
+CUBEKIT_ONE_INSTRUCTION(Relu);
+CUBEKIT_ONE_INSTRUCTION(Sqrt);
+CUBEKIT_ONE_INSTRUCTION(Add);
+CUBEKIT_ONE_INSTRUCTION(Sub);
+CUBEKIT_ONE_INSTRUCTION(Mul);
+CUBEKIT_ONE_INSTRUCTION(Div);
+CUBEKIT_ONE_INSTRUCTION(Max);
+CUBEKIT_ONE_INSTRUCTION(Min);
+CUBEKIT_WITH_NUMBER(Adds);
+CUBEKIT_WITH_NUMBER(Muls);
+CUBEKIT_WITH_NUMBER(Maxs);
+CUBEKIT_WITH_NUMBER(Mins);
+CUBEKIT_WITH_NUMBER(LeakyRelu);
+#undef CUBEKIT_WITH_NUMBER
+#undef CUBEKIT_ONE_INSTRUCTION
+
+/// numerator / (1 + exp(exponent)). It overwrites `exponent`.
+CUBEKIT_DEVICE void OverOnePlusExp(const VectorOps& v, const Values& out, const Values& numerator,
+                                   const Values& exponent) {
+    v.Exp(exponent, exponent);
+    v.Adds(exponent, exponent, 1.0F);
+    v.Div(out, numerator, exponent);
+}
+
+/// c[0] x^n + ... + c[n], by Horner's rule.
+template <uint32_t kCount>
+CUBEKIT_DEVICE void Polynomial(const VectorOps& v, const Values& out, const Values& x, const float (&c)[kCount]) {
+    v.Muls(out, x, c[0]);
+    for (uint32_t i = 1; i < kCount; ++i) {
+        v.Adds(out, out, c[i]);
+        i + 1 < kCount ? v.Mul(out, out, x) : void();
+    }
+}
+
+struct Sigmoid {
+    static constexpr uint32_t kTemps = 1;
+
+    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+        v.Duplicate(out, 1.0F);
+        v.Muls(v.Temp(0), x, -1.0F);
+        OverOnePlusExp(v, out, out, v.Temp(0));
+    }
+};
+
+/// Below this the gated functions are 0 in float, and -inf times 0 would be NaN.
+inline constexpr float kGateFloor = -128.0F;
+
+struct Silu {
+    static constexpr uint32_t kTemps = 1;
+
+    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+        v.Maxs(out, x, kGateFloor);
+        v.Muls(v.Temp(0), out, -1.0F);
+        OverOnePlusExp(v, out, out, v.Temp(0));
+    }
+};
+
+/// x (1 + tanh(u)) / 2 with u = sqrt(2 / pi) (x + 0.044715 x^3), which is x / (1 + exp(-2 u)).
+struct GeluTanh {
+    static constexpr uint32_t kTemps = 1;
+
+    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+        constexpr float kSlope = -1.5957691216F;
+        const Values& exponent = v.Temp(0);
+        v.Maxs(out, x, kGateFloor);
+        v.Mul(exponent, out, out);
+        Polynomial(v, exponent, exponent, {0.044715F * kSlope, kSlope});
+        v.Mul(exponent, exponent, out);
+        OverOnePlusExp(v, out, out, exponent);
+    }
+};
+
+/// max(x, 0) - |x| erfc(|x| / sqrt(2)) / 2. erfc is formula 7.1.26 of Abramowitz and Stegun, good to 1.5e-7.
+struct Gelu {
+    static constexpr uint32_t kTemps = 3;
+
+    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+        const Values& size = v.Temp(0);
+        const Values& t = v.Temp(1);
+        const Values& tail = v.Temp(2);
+        v.Abs(size, x);
+        v.Mins(size, size, -kGateFloor);
+        Polynomial(v, t, size, {0.3275911F * 0.70710678F, 1.0F});
+        v.Duplicate(out, 1.0F);
+        v.Div(t, out, t);
+        Polynomial(v, tail, t,
+                   {1.061405429F / 2, -1.453152027F / 2, 1.421413741F / 2, -0.284496736F / 2, 0.254829592F / 2});
+        v.Mul(tail, tail, t);
+        v.Mul(t, size, size);
+        v.Muls(t, t, -0.5F);
+        v.Exp(t, t);
+        v.Mul(tail, tail, t);
+        v.Mul(tail, tail, size);
+        v.Relu(out, x);
+        v.Sub(out, out, tail);
+    }
+};
+
+/// Lambert's continued fraction gives u = tanh(x / 2), and tanh(x) is 2 u / (1 + u^2). Unlike a form with exp, it keeps
+/// its relative accuracy near 0.
+struct Tanh {
+    static constexpr uint32_t kTemps = 3;
+
+    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+        constexpr float kSaturated = 4.6F;  // tanh(9.2) is 1 in float.
+        const Values& square = v.Temp(0);
+        const Values& above = v.Temp(1);
+        const Values& below = v.Temp(2);
+        v.Muls(out, x, 0.5F);
+        v.Mins(out, out, kSaturated);
+        v.Maxs(out, out, -kSaturated);
+        v.Mul(square, out, out);
+        Polynomial(v, above, square, {1.0F, 378.0F, 17325.0F, 135135.0F});
+        Polynomial(v, below, square, {28.0F, 3150.0F, 62370.0F, 135135.0F});
+        v.Div(above, above, below);
+        v.Mul(out, out, above);
+        v.Mul(square, out, out);
+        Polynomial(v, square, square, {0.5F, 0.5F});
+        v.Div(out, out, square);
+    }
+};
+
+/// One of the activations, chosen at run time.
+struct Activate {
+    static constexpr uint32_t kTemps = 3;
+
+    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+        switch (activation) {
+            case Activation::None: return v.Move(out, x);
+            case Activation::Relu: return v.Relu(out, x);
+            case Activation::Gelu: return Gelu{}(v, out, x);
+            case Activation::GeluTanh: return GeluTanh{}(v, out, x);
+            case Activation::Silu: return Silu{}(v, out, x);
+            case Activation::Sigmoid: return Sigmoid{}(v, out, x);
+            case Activation::Tanh: return Tanh{}(v, out, x);
+        }
+    }
+
+    Activation activation;
+};
+
+/// The value that storing as `type` and loading again would give.
+struct RoundTo {
+    static constexpr uint32_t kTemps = 3;
+
+    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+        const detail::UbBytes narrow = v.Temp(0).ReinterpretCast<uint8_t>();
+        v.Narrow(narrow, x, type, v.Temp(1), v.Temp(2));
+        v.Widen(out, narrow, type, v.Temp(1));
+    }
+
+    DataType type;
+};
+
+}  // namespace op
+}  // namespace cubekit
