@@ -98,6 +98,10 @@ public:
     /// For an int8 B beside a half A, on a coupled chip.
     CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { vector_.SetAntiQuant(antiQuant); }
 
+    /// Under isA2B2Shared: the half of L0A and L0B that the next Mmad reads.
+    CUBEKIT_DEVICE uint32_t L0Turn() const { return l0_.Turn(); }
+    CUBEKIT_DEVICE void SetL0Turn(uint32_t turn) { l0_.SetTurn(turn); }
+
     CUBEKIT_DEVICE detail::TileWalk Walk() const { return {shape_, plan_.GetTiling(), plan_.GetSwitches()}; }
 
     /// Leaves a step's tiles in L0C. With `continues` it adds them to those of the last step. With `own` it uses that

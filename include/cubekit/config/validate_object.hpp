@@ -42,7 +42,11 @@ constexpr Status ValidateInputUse(Field field, const OperandUse& input, bool isM
     const bool isReachable = input.memory == Memory::Gm || (input.memory == Memory::Ub && architecture.isSeparated) ||
                              (input.memory == Memory::L1 && input.format == CubeFormat::NZ && architecture.isSeparated);
     const bool isPlain = input.memory == Memory::Gm && input.format == CubeFormat::ND;
+    const bool isCopied = input.memory != Memory::L1 && input.format != CubeFormat::SCALAR;
+    const bool isBatch = input.layout != LayoutMode::NONE;
     return FirstBreach({{!isKnown || !isReachable || (input.isSparse && !isPlain), {Rule::InputFormat, {}, field}},
+                        {isBatch && !isCopied, {Rule::InputFormat, {}, field}},
+                        {input.hasCallback && (isBatch || !isCopied), {Rule::InputFormat, {}, Field::callback}},
                         {input.memory == Memory::Ub && !isMixed, {Rule::NeedsMixed, {}, field}},
                         {input.hasCallback && !architecture.isSeparated, {Rule::NotOnChip, {}, Field::callback}}});
 }
@@ -66,6 +70,8 @@ constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const A
             {use.isMixed && !separated, {Rule::NeedsCubeOnly}},
             {!separated && use.policy != TilePolicy::All, {Rule::NotOnChip, {}, Field::policy}},
             {!separated && c.hasCallback, {Rule::NotOnChip, {}, Field::callback}},
+            {isOnCube && c.hasCallback, {Rule::OutputFormat, {}, Field::callback}},
+            {isBatch && c.memory == Memory::L0C, {Rule::OutputFormat, {}, Field::c}},
             {use.b.layout != use.a.layout || (isBatch && c.layout == LayoutMode::NONE) ||
                  (isBatch && !separated && use.a.layout != LayoutMode::NORMAL),
              {Rule::BatchLayout, {}, Field::batch}},
@@ -84,6 +90,7 @@ constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const A
             {use.b.isSparse && use.isMixed, {Rule::NeedsCubeOnly, {}, Field::b}},
             {isTriangular && ((!isMdl && s.kind != MatmulTemplate::Norm) || s.outerProduct),
              {Rule::NeedsNormOrMdl, {}, Field::policy}},
+            {isTriangular && isBatch, {Rule::NeedsIterateAll, {}, Field::policy}},
             {use.policy == TilePolicy::NBuffer33 && !isMdl, {Rule::NeedsMdl, {}, Field::policy}},
             {use.policy == TilePolicy::NBuffer33 && use.isMixed, {Rule::NeedsCubeOnly, {}, Field::policy}},
             {s.kind == MatmulTemplate::IbShare &&

@@ -27,6 +27,15 @@ CUBEKIT_DEVICE void ForEachPair(const Visit& visit, uint8_t number, Object& obje
     }
 }
 
+template <class Object, class... Rest>
+CUBEKIT_DEVICE void ShareL0(Object& first, Rest&&... rest) {
+    ForEachPair<typename Object::Traits>(
+        [&](auto& object, uint8_t /*number*/, const TCubeTiling* /*tiling*/) {
+            ObjectAccess::EngineOf(object).TakeTurnsWith(ObjectAccess::EngineOf(first));
+        },
+        0, first, rest...);
+}
+
 /// True if the core has no part in the rest of the kernel. A single object needs no tiling yet.
 template <class Object, class... Rest>
 CUBEKIT_DEVICE bool RegisterMatmul(AscendC::TPipe* pipe, GM_ADDR workspace, MatmulLink& link, Object& first,
@@ -42,11 +51,13 @@ CUBEKIT_DEVICE bool RegisterMatmul(AscendC::TPipe* pipe, GM_ADDR workspace, Matm
         ForEachPair<First>(
             [&](auto& object, uint8_t /*number*/, const TCubeTiling* tiling) { object.Init(tiling, pipe); }, 0, first,
             rest...);
+        ShareL0(first, rest...);
         return false;
     } else {
         ForEachPair<First>([&](auto& object, uint8_t number,
-                               const TCubeTiling* tiling) { ClientAccess::Bind(object, number, tiling, pipe, link); },
+                               const TCubeTiling* tiling) { ObjectAccess::Bind(object, number, tiling, pipe, link); },
                            0, first, rest...);
+        ShareL0(first, rest...);
         if constexpr (First::kUse.isDualMaster) {
             CUBEKIT_REQUIRE_THAT(AscendC::GetTaskRatio() == 1 || First::kSharesBoth, Rule::DualMaster);
         } else if ASCEND_IS_AIC {

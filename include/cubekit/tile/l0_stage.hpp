@@ -24,6 +24,7 @@ public:
 
     /// Even and odd Mmads take turns.
     CUBEKIT_DEVICE uint32_t Turn() const { return turn_; }
+    CUBEKIT_DEVICE void SetTurn(uint32_t turn) { turn_ = turn; }
 
     /// Holds the loads until the Mmad before the last is done, or the last too if they overwrite what it reads.
     CUBEKIT_DEVICE void Claim(bool overwritesLast) {

@@ -95,6 +95,9 @@ private:
             {!plan_.switches.intrinsicsCheck && pitch > kMaxNd2NzPitch, {Rule::WidePitch, {pitch, kMaxNd2NzPitch}}},
             {layout_.a.IsInterleaved() && (Min(a_.Pitch(), b_.Pitch()) == 0 || pitch_ == 0),
              {Rule::BatchLayout, {}, Field::batch}},
+            // The sum is made by atomic adds, which a tensor in UB cannot take.
+            {layout_.summed > 1 && to_.elements != 0, {Rule::OutputFormat, {}, Field::c}},
+            {layout_.summed > 1 && to_.atomic > 1, {Rule::Argument, {to_.atomic, 0, 1}, Field::enAtomic}},
             {bytes > room, {Rule::BatchCapacity, {bytes, room}, Field::batchMode}},
         });
     }

@@ -76,11 +76,18 @@ public:
 
     CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { loop_.SetAntiQuant(antiQuant); }
 
+    /// Under isA2B2Shared, each of a kernel's objects starts in the half of L0 that the last did not end in.
+    template <class Other>
+    CUBEKIT_DEVICE void TakeTurnsWith(MatmulEngine<Other>& first) {
+        sharedTurn_ = &first.l0Turn_;
+    }
+
     /// True while a tile waits in L0C for its Store.
     CUBEKIT_DEVICE bool IsHoldingTiles() const { return holding_ != Holding::Nothing && holding_ != Holding::Stored; }
 
     CUBEKIT_DEVICE void Close() {
         if (isOpen_) {
+            L0Turn() = loop_.L0Turn();
             loop_.Close();
             output_.Close();
             batchRoom_.Close();
@@ -118,13 +125,21 @@ public:
     }
 
 private:
+    template <class>
+    friend class MatmulEngine;
+
     enum class Holding : uint8_t { Nothing, Tiles, SkippedTiles, Stored };
+
+    CUBEKIT_DEVICE uint32_t& L0Turn() {
+        return plan_.switches.a2b2Shared && sharedTurn_ != nullptr ? *sharedTurn_ : l0Turn_;
+    }
 
     CUBEKIT_DEVICE void Prepare(const Plan& plan, const Product& product) {
         constexpr Architecture kArchitecture = ArchTag::kValue;
         CUBEKIT_REQUIRE(Traits::Check(plan));
         CUBEKIT_REQUIRE_THAT(kArchitecture.isSeparated || ubBytes_ != 0, Rule::MissingCall, {},
                              Field::SetLocalWorkspace);
+        CUBEKIT_REQUIRE_THAT(!plan.switches.a2b2Shared || pipe_ != nullptr, Rule::MissingCall, {}, Field::Init);
         const BufferBytes use = BufferUse(plan, kArchitecture);
         CUBEKIT_REQUIRE_THAT(start_.l1 + use.l1 <= kArchitecture.capacity.l1, Rule::L1Capacity,
                              {use.l1, kArchitecture.capacity.l1 - start_.l1});
@@ -137,6 +152,7 @@ private:
             batchSlotBytes_ = (kArchitecture.capacity.l1 - start_.l1 - use.l1) / 2 / kFractalBytes * kFractalBytes;
             batchRoom_.Open(resources, IsBatchResident(plan) ? 2 : 0, batchSlotBytes_);
             plan_ = plan;
+            loop_.SetL0Turn(L0Turn());
             isOpen_ = true;
         }
         if constexpr (!std::is_same_v<Copies, OwnCopies>) {
@@ -216,10 +232,12 @@ private:
             const bool isSkipped = kPolicy == TilePolicy::Upper
                                        ? step.blockM > step.blockN
                                        : kPolicy == TilePolicy::Lower && step.blockM < step.blockN;
-            holding_ = isSkipped ? Holding::SkippedTiles : Holding::Tiles;
+            holding_ = to.memory == Memory::L0C ? Holding::Stored : isSkipped ? Holding::SkippedTiles : Holding::Tiles;
             if (!isSkipped && to.memory == Memory::L0C) {
                 const AscendC::LocalTensor<typename Loop::ElementAccumulator> all(
                     AscendC::TPosition::CO1, static_cast<uint32_t>(to.address), to.elements);
+                const uint64_t end = done * stepElements + ElementsInL0C(step, request.product.shape);
+                CUBEKIT_REQUIRE_THAT(end <= to.elements, Rule::OutputTensor, {end, to.elements}, Field::c);
                 const auto own = all[static_cast<uint32_t>(done) * stepElements];
                 loop_.Compute(step, request.continues, &own);
             } else if (!isSkipped) {
@@ -230,6 +248,12 @@ private:
             }
             request.reportsEach ? report() : void();
         }
+    }
+
+    CUBEKIT_DEVICE uint32_t ElementsInL0C(const WalkStep& step, GemmCoord shape) const {
+        const GemmCoord base = plan_.tiling.base;
+        return step.tiles * AlignUp(Min(base.m, shape.m - step.blockM * base.m), kFractalRows) *
+               AlignUp(Min(base.n, shape.n - step.blockN * base.n), kFractalRows);
     }
 
     CUBEKIT_DEVICE void Store(const MatmulRequest& request, uint64_t start, uint64_t pitch, uint64_t slot) {
@@ -259,6 +283,8 @@ private:
     BufferBytes start_;
     uint64_t ubBytes_ = 0;
     uint64_t batchSlotBytes_ = 0;
+    uint32_t* sharedTurn_ = nullptr;
+    uint32_t l0Turn_ = 0;
     uint32_t client_ = 0;
     uint32_t serial_ = 0;
     Holding holding_ = Holding::Nothing;

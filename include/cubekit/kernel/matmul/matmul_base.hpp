@@ -8,6 +8,8 @@
 
 namespace cubekit::detail {
 
+struct ObjectAccess;
+
 template <class T>
 CUBEKIT_DEVICE uint64_t AddressOf(const AscendC::GlobalTensor<T>& tensor) {
     return reinterpret_cast<uint64_t>(tensor.GetPhyAddr());
@@ -37,19 +39,21 @@ public:
 
     CUBEKIT_DEVICE void SetOrgShape(int orgM, int orgN, int orgK) { SetOrgShape(orgM, orgN, orgK, orgK); }
 
-    /// The extents of the next products. -1 keeps one as it is.
+    /// The extents of the next products. -1 keeps one as it is. A change starts Iterate again.
     CUBEKIT_DEVICE void SetTail(int m = -1, int n = -1, int k = -1) {
         CUBEKIT_REQUIRE_THAT(kConfig.enableSetTail, Rule::Disabled, {}, Field::enableSetTail);
         CUBEKIT_REQUIRE_THAT(Min(m, Min(n, k)) >= -1, Rule::Extent,
                              {static_cast<uint32_t>(Min(m, Min(n, k))), kMaxExtent});
         GemmCoord& shape = Changed().shape;
-        shape = {m < 0 ? shape.m : SizeOrOpen(m), n < 0 ? shape.n : SizeOrOpen(n), k < 0 ? shape.k : SizeOrOpen(k)};
+        const GemmCoord old = shape;
+        shape = {m < 0 ? old.m : SizeOrOpen(m), n < 0 ? old.n : SizeOrOpen(n), k < 0 ? old.k : SizeOrOpen(k)};
+        cursor_ = shape.m == old.m && shape.n == old.n && shape.k == old.k ? cursor_ : 0;
     }
 
     CUBEKIT_DEVICE void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
 
     CUBEKIT_DEVICE void SetTensorA(const AscendC::GlobalTensor<A>& a, bool isTransposed = false) {
-        CUBEKIT_REQUIRE_THAT(Traits::kUse.a.memory == Memory::Gm, Rule::InputFormat, {}, Field::a);
+        CUBEKIT_REQUIRE_THAT(Traits::kUse.a.memory == Memory::Gm && Traits::kUse.a.format != CubeFormat::SCALAR, Rule::InputFormat, {}, Field::a);
         SetA(AddressOf(a), isTransposed);
     }
 
@@ -108,6 +112,7 @@ public:
     CUBEKIT_DEVICE void SetSwitches(const Switches& switches) {
         static_assert(kConfig.isDynamic, "cubekit: only CFG_DYNAMIC leaves the switches to run time");
         Changed().switches = switches;
+        cursor_ = 0;
     }
 
 protected:
@@ -124,6 +129,8 @@ protected:
         tiling_.isBias = given == nullptr && kFixed.isBias == -1 ? 1 : tiling_.isBias;
         Product& p = Changed();
         p.shape = {FirstSet(single.m, limit.m), FirstSet(single.n, limit.n), FirstSet(single.k, limit.k)};
+        tiling_.singleCoreM = static_cast<int32_t>(p.shape.m);
+        tiling_.singleCoreN = static_cast<int32_t>(p.shape.n);
         p.orgM = FirstSet(SizeOrOpen(tiling_.M), p.shape.m);
         p.orgN = FirstSet(SizeOrOpen(tiling_.N), p.shape.n);
         p.orgKa = FirstSet(SizeOrOpen(tiling_.Ka), p.shape.k);
@@ -160,6 +167,7 @@ protected:
         CUBEKIT_REQUIRE_THAT(tiling_.isBias != 0, Rule::Disabled, {}, Field::isBias);
         Changed().bias = address;
         product_.hasBias = isBiasFresh_ = true;
+        cursor_ = Traits::kUse.isMixed ? cursor_ : 0;
     }
 
     CUBEKIT_DEVICE void SetScale(Quantisation quantisation, uint64_t scale) {
@@ -262,6 +270,8 @@ private:
             {!isInitialised_, {Rule::MissingCall, {}, Field::Init}},
             {!hasA_, {Rule::MissingCall, {}, Field::SetTensorA}},
             {!hasB_, {Rule::MissingCall, {}, Field::SetTensorB}},
+            {Traits::kUse.a.format == CubeFormat::VECTOR && (product_.shape.m > 1 || product_.transposeA),
+             {Rule::InputFormat, {}, Field::a}},
             {Traits::kUse.b.isSparse && product_.sparseIndex == 0, {Rule::MissingCall, {}, Field::SetSparseIndex}},
             {!s.reuse && product_.userData == 0, {Rule::MissingCall, {}, Field::SetSelfDefineData}},
             {(kConfig.iterateMode & mode) == 0, {Rule::Disabled, {}, Field::iterateMode}},

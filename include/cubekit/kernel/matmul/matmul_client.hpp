@@ -7,11 +7,6 @@
 #include "cubekit/kernel/matmul/matmul_base.hpp"
 
 namespace cubekit {
-namespace detail {
-
-struct ClientAccess;
-
-}  // namespace detail
 
 /// It must be registered with CUBEKIT_REGISTER_MATMUL. With `kSync` false a call returns once it is posted.
 template <class AType, class BType, class CType, class BiasType = CType, const auto& Config = CFG_NORM,
@@ -126,6 +121,7 @@ public:
     template <bool kSync = true>
     CUBEKIT_DEVICE void GetTensorC(const LocalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false) {
         if (parked_ != 0) {
+            CUBEKIT_REQUIRE_THAT(enAtomic == 0, Rule::Argument, {enAtomic, 0, 0}, Field::enAtomic);
             AsyncGetTensorC(c);
             WaitGetTensorC();
             return;
@@ -241,6 +237,18 @@ public:
         WaitGetTensorC();
     }
 
+    // The vendor's older name for those two.
+
+    template <bool kSync = true>
+    CUBEKIT_DEVICE GlobalC GetBatchC(uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false) {
+        return GetBatchTensorC<kSync>(batchA, batchB, enSequentialWrite);
+    }
+
+    template <bool kSync = true>
+    CUBEKIT_DEVICE void GetBatchC(const LocalC& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false) {
+        GetBatchTensorC<kSync>(c, batchA, batchB, enSequentialWrite);
+    }
+
     /// Lets the cube core turn to the other vector core, if a tile was computed and never fetched.
     CUBEKIT_DEVICE void End() {
         CUBEKIT_REQUIRE_THAT(Traits::kConfig.enableEnd, Rule::Disabled, {}, Field::enableEnd);
@@ -253,7 +261,7 @@ public:
     }
 
 private:
-    friend struct detail::ClientAccess;
+    friend struct detail::ObjectAccess;
 
     CUBEKIT_DEVICE detail::MatmulLink& Link() const {
         CUBEKIT_REQUIRE_THAT(link_ != nullptr, Rule::MissingCall, {}, Field::Init);

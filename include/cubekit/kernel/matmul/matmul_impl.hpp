@@ -46,7 +46,6 @@ public:
             SetBatchNum(this->tiling_.ALayoutInfoB, this->tiling_.BLayoutInfoB);
         }
         pipe = pipe != nullptr ? pipe : GetTPipePtr();
-        CUBEKIT_REQUIRE_THAT(pipe != nullptr || !Traits::kConfig.isA2B2Shared, Rule::MissingCall, {}, Field::Init);
         this->engine_.Place(pipe, pipe != nullptr ? ReserveL1(*pipe) : 0);
     }
 
@@ -107,8 +106,10 @@ public:
     template <bool kSync = true>
     CUBEKIT_DEVICE void GetTensorC(const AscendC::LocalTensor<C>& c, uint8_t enAtomic = 0,
                                    bool enSequentialWrite = false) {
-        if constexpr (Traits::kUse.c.memory != Memory::L0C) {  // Or else Iterate has put it there.
+        if constexpr (Traits::kUse.c.memory != Memory::L0C) {
             Run(this->StoreTo(Local(c, enAtomic, enSequentialWrite)));
+        } else {  // Only the Iterate that takes a tensor can put it there.
+            CUBEKIT_REQUIRE_THAT(!this->engine_.IsHoldingTiles(), Rule::MissingCall, {}, Field::Iterate);
         }
     }
 
@@ -148,6 +149,8 @@ public:
     }
 
 private:
+    friend struct detail::ObjectAccess;
+
     /// Takes L1 from the pipe, so that the caller's own queues lie elsewhere. If too little is left, objects overlap.
     CUBEKIT_DEVICE uint32_t ReserveL1(AscendC::TPipe& pipe) {
         constexpr Architecture kArchitecture = ArchTag::kValue;

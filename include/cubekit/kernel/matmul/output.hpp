@@ -60,6 +60,7 @@ public:
             start += slot * base_.m * base_.n;
             pitch = kIsNz ? tile.PaddedRows() : Width(tile.columns);
         } else {
+            CUBEKIT_REQUIRE(CheckPitch(pitch, product.shape));
             start += kIsNz ? tile.column * pitch + uint64_t{tile.row} * strip_ : tile.row * pitch + tile.column;
         }
         const uint64_t end = start + (kIsNz ? ((CeilDiv(columns, Max(strip_, 1)) - 1) * pitch + tile.rows) * strip_
@@ -86,6 +87,13 @@ public:
     }
 
 private:
+    /// Host code. Rows, or in NZ strips, must not overlap.
+    Status CheckPitch(uint64_t pitch, GemmCoord shape) const {
+        const uint32_t least = kIsNz ? shape.m : shape.n;
+        const bool hasSeveral = kIsNz ? shape.n > strip_ : shape.m > 1;
+        return hasSeveral && pitch < least ? Status{Rule::Pitch, {pitch, least, kMaxPitch}, Field::c} : Status{};
+    }
+
     template <class Accumulator>
     CUBEKIT_DEVICE void CallBack(const GlobalMatrix<T>& matrix, const AccumulatorTile<Accumulator>& tile,
                                  const Product& product) {

@@ -7,8 +7,8 @@
 
 namespace cubekit::detail {
 
-/// The side of a MatmulClient that only registration and the server see.
-struct ClientAccess {
+/// The side of a Matmul object that only registration and the server see.
+struct ObjectAccess {
     template <class Client>
     CUBEKIT_DEVICE static void Bind(Client& client, uint8_t number, const TCubeTiling* tiling, AscendC::TPipe* pipe,
                                     MatmulLink& link) {
@@ -61,7 +61,7 @@ public:
             CUBEKIT_REQUIRE_THAT(!cores_[0].isWaiting || !cores_[1].isWaiting || MayServe(0) || MayServe(1),
                                  Rule::SharedCalls);
         }
-        forEach_([](auto& object, uint32_t /*number*/) { ClientAccess::EngineOf(object).Close(); });
+        forEach_([](auto& object, uint32_t /*number*/) { ObjectAccess::EngineOf(object).Close(); });
     }
 
 private:
@@ -109,7 +109,8 @@ private:
             return true;
         }
         if (SharesBoth(request)) {
-            return index == 0 && other.isWaiting && other.request.object == request.object &&
+            const uint32_t worker = cores_[0].request.kind == Kind::Skip ? 1 : 0;
+            return index == worker && other.isWaiting && other.request.object == request.object &&
                    other.request.shareTag != 0;
         }
         uint32_t lead = 1;
@@ -136,18 +137,18 @@ private:
             return;
         }
         forEach_([&](auto& object, uint32_t number) {
-            number != request.object ? ClientAccess::EngineOf(object).Close() : void();
+            number != request.object ? ObjectAccess::EngineOf(object).Close() : void();
         });
         forEach_([&](auto& object, uint32_t number) {
             if (number != request.object) {
                 return;
             }
-            auto& engine = ClientAccess::EngineOf(object);
+            auto& engine = ObjectAccess::EngineOf(object);
             if (request.kind == Kind::Init) {
-                core.mailbox.Get(Mailbox::kExtra, ClientAccess::TilingOf(object, index));
+                core.mailbox.Get(Mailbox::kExtra, ObjectAccess::TilingOf(object, index));
                 Report(core);
             } else {
-                engine.Run(ClientAccess::TilingOf(object, index), request, index, [&] {
+                engine.Run(ObjectAccess::TilingOf(object, index), request, index, [&] {
                     request.kind == Kind::Compute ? OrderPipes<AscendC::HardEvent::M_S>() : void();
                     Report(core);
                 });
@@ -173,7 +174,7 @@ private:
             from.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(copy.source));
             copy.elementBytes != 0 ? AscendC::DataCopy(to, from, copy.rows) : AscendC::DataCopy(to, from, copy.bursts);
         };
-        AscendC::PipeBarrier<PIPE_ALL>();
+        // Whatever read that part of L1 was done when it was reported.
         copy.elementBytes == 4 ? run(int32_t{}) : copy.elementBytes == 2 ? run(int16_t{}) : run(int8_t{});
         AscendC::PipeBarrier<PIPE_ALL>();
         Report(core);

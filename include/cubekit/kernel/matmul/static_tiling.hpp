@@ -47,4 +47,37 @@ CUBEKIT_HOST_DEVICE constexpr MatmulApiStaticTiling GetMatmulApiTiling(
     return fixed;
 }
 
+namespace detail {
+
+template <class Shape>
+struct ConstantShape;
+
+/// A fourth extent is B's K.
+template <template <class...> class Tuple, class M, class N, class K, class... Kb>
+struct ConstantShape<Tuple<M, N, K, Kb...>> {
+    static constexpr GemmCoord kValue{M::value, N::value, K::value};
+    static constexpr uint32_t kKb = sizeof...(Kb) == 0 ? K::value : (Kb::value + ... + 0);
+};
+
+}  // namespace detail
+
+/// The same from three tuples of constants (M, N, K). L1Shape is one panel, and L1 holds two; with a 0 in it, the
+/// panels are fitted.
+template <class A, class B, class C, class Bias, class SingleShape, class L1Shape, class BaseShape>
+CUBEKIT_HOST_DEVICE constexpr MatmulApiStaticTiling GetMatmulApiTiling(
+    const MatmulConfig& config, int32_t l1Size = static_cast<int32_t>(DefaultArch::kValue.capacity.l1)) {
+    constexpr GemmCoord kSingle = detail::ConstantShape<SingleShape>::kValue;
+    constexpr GemmCoord kPanel = detail::ConstantShape<L1Shape>::kValue;
+    constexpr uint32_t kPanelKb = detail::ConstantShape<L1Shape>::kKb;
+    constexpr GemmCoord kBase = detail::ConstantShape<BaseShape>::kValue;
+    static_assert(kBase.m != 0 && kBase.n != 0 && kBase.k != 0, "cubekit: BaseShape must have no extent of 0");
+    MatmulConfig sized = config.WithSingleCore(kSingle.m, kSingle.n, kSingle.k).WithBase(kBase.m, kBase.n, kBase.k);
+    if (kPanel.m != 0 && kPanel.n != 0 && kPanel.k != 0 && kPanelKb != 0) {
+        sized = sized.WithSteps(detail::CeilDiv(kPanel.m, kBase.m), detail::CeilDiv(kPanel.n, kBase.n),
+                                detail::CeilDiv(kPanel.k, kBase.k), detail::CeilDiv(kPanelKb, kBase.k));
+        sized = sized.WithDepths(2 * sized.stepM * sized.stepKa, 2 * sized.stepN * sized.stepKb);
+    }
+    return GetMatmulApiTiling<A, B, C, Bias>(sized, l1Size);
+}
+
 }  // namespace cubekit
