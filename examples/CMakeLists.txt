@@ -8,6 +8,7 @@ endfunction()
 
 cubekit_add_example(01_first_matmul)
 cubekit_add_example(02_compose_a_kernel)
+cubekit_add_example(03_matmul_object)
 
 # An operator's kernel with its unit test, as its author would build them.
 if(CUBEKIT_BUILD_TESTS)

@@ -53,7 +53,8 @@ public:
     CUBEKIT_DEVICE void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
 
     CUBEKIT_DEVICE void SetTensorA(const AscendC::GlobalTensor<A>& a, bool isTransposed = false) {
-        CUBEKIT_REQUIRE_THAT(Traits::kUse.a.memory == Memory::Gm && Traits::kUse.a.format != CubeFormat::SCALAR, Rule::InputFormat, {}, Field::a);
+        CUBEKIT_REQUIRE_THAT(Traits::kUse.a.memory == Memory::Gm && Traits::kUse.a.format != CubeFormat::SCALAR,
+                             Rule::InputFormat, {}, Field::a);
         SetA(AddressOf(a), isTransposed);
     }
 
