@@ -85,6 +85,25 @@ TEST(ObjectSharing, WithBothSharedOneProductServesBothCores) {
     }
 }
 
+TEST(ObjectSharing, TheCubeCoresOwnObjectKeepsBUntilItsAddressChanges) {
+    const Operands<> x(kSharedShape, 1);
+    const Operands<> y(kSharedShape, 2);
+    Bench bench;
+    bench.Run([&] {
+        MatmulImpl<InGm<half>, SharedHalf, InGm<float>, InGm<float>, CFG_IBSHARE_NORM> mm;
+        mm.Init(&x.tiling);
+        x.Give(mm);
+        mm.IterateAll(x.gmC.Tensor());
+        mm.SetTensorA(y.gmA.Tensor());
+        mm.IterateAll(x.gmC.Tensor());
+        y.Give(mm);
+        mm.IterateAll(y.gmC.Tensor());
+    });
+    bench.Expect(Download(x.gmC), (y.a * x.b).values);
+    bench.Expect(Download(y.gmC), (y.a * y.b).values);
+    EXPECT_EQ(bench.BytesLoaded(), 3 * kBytesOfA + 2 * kBytesOfB);
+}
+
 TEST(ObjectSharing, Refusals) {
     const Operands<> x(kSharedShape);
     const auto calling = [&](const std::function<void(SharingBoth&)>& calls) {
