@@ -98,6 +98,10 @@ public:
     /// For an int8 B beside a half A, on a coupled chip.
     CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { vector_.SetAntiQuant(antiQuant); }
 
+    /// Under isA2B2Shared: the half of L0A and L0B that the next Mmad reads.
+    CUBEKIT_DEVICE uint32_t L0Turn() const { return l0_.Turn(); }
+    CUBEKIT_DEVICE void SetL0Turn(uint32_t turn) { l0_.SetTurn(turn); }
+
     CUBEKIT_DEVICE detail::TileWalk Walk() const { return {shape_, plan_.GetTiling(), plan_.GetSwitches()}; }
 
     /// Leaves a step's tiles in L0C. With `continues` it adds them to those of the last step. With `own` it uses that
@@ -110,13 +114,9 @@ public:
         firstSlot_ = isPaired ? 0 : continues ? firstSlot_ : l0c_.After(firstSlot_);
         tileCount_ = step.tiles;
         for (uint32_t i = 0; i < step.tiles; ++i) {
-            Tile& tile = tiles_[i];
-            tile.data = own != nullptr ? (*own)[i * base.m * base.n] : l0c_[firstSlot_ + i];
-            tile.row = (step.blockM + (step.isAlongN ? 0 : i)) * base.m;
-            tile.column = (step.blockN + (step.isAlongN ? i : 0)) * base.n;
-            tile.rows = detail::Min(base.m, shape_.m - tile.row);
-            tile.columns = detail::Min(base.n, shape_.n - tile.column);
-            tile.usesUnitFlag = ArchTag::kValue.isSeparated && plan_.GetSwitches().unitFlag && own == nullptr;
+            tiles_[i] = {step.Tile(i, shape_, base),
+                         own != nullptr ? (*own)[i * base.m * base.n] : l0c_[firstSlot_ + i],
+                         ArchTag::kValue.isSeparated && plan_.GetSwitches().unitFlag && own == nullptr};
             l0c_.Claim(firstSlot_ + i);
         }
         if (continues) {
