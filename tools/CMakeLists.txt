@@ -4,6 +4,7 @@ cubekit_require(nlohmann_json)
 # All but main, so that tests can reach the parts.
 add_library(cubekit_tool_parts STATIC
     cubekit/host_memory.cpp
+    cubekit/job.cpp
     cubekit/kernels.cpp
     cubekit/matrix_file.cpp
     cubekit/npy.cpp

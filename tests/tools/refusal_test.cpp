@@ -68,7 +68,7 @@ TEST(Refusal, NamesTheCauseAndTouchesNoFile) {
         {"--shape 1x1x4294967297", "past the limit"},
         {"--shape 10000000x10000000x16", "GiB of memory"},
         {"--shape 1x6x1 --dtype i8 --bias vector.npy", "is i32"},
-        {"--shape 1x1x1 --out-dtype i32", "cannot be stored as i32"},
+        {"--shape 16x16x16 --soc Ascend310P3 --out-dtype i32", "cannot be stored as i32"},
         {"--shape 1x1x1 --dtype f64", "not 'f64'"},
         {"--shape 1x1x1 --soc Ascend1", "unknown chip 'Ascend1'"},
         {"--shape 1x1x1 --soc Ascend310P3", "310P copies whole blocks"},

@@ -1,46 +1,121 @@
 #include "tools/cubekit/kernels.hpp"
 
+#include "cubekit/config/buffer_use.hpp"
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/host/launch.hpp"
 #include "cubekit/kernel/basic_matmul.hpp"
+#include "cubekit/kernel/nd2nz_prologue.hpp"
+#include "cubekit/kernel/visitor_matmul.hpp"
 
 namespace cubekit::tool {
 namespace {
 
-template <class In, class Out, class ArchTag = AtlasA2>
-Status LaunchAs(const Stream& stream, const Plan& plan, const Operands& operands) {
-    using Operand = MatrixType<In, Order::Dynamic>;
-    using Kernel = DefaultMatmul<CFG_DYNAMIC, Operand, Operand, Out, AccumulatorType<In>, ArchTag>;
-    return Launch<Kernel>(stream, {plan, operands.a.data, operands.b.data, operands.c.data, operands.bias.data});
+auto GraphOf(const Job& job, uint8_t* residual, uint8_t* out) {
+    const auto matrix = [shape = job.problem.shape](uint8_t* data, DataType type) {
+        return GraphOperand{data, shape.m, shape.n, 0, type};
+    };
+    return Store(matrix(out, job.problem.c.type),
+                 Activate(job.fusion.activation, Acc{} + Load(matrix(residual, job.fusion.residual)).Or(0)));
 }
 
 template <class In>
-Status LaunchFloating(const Stream& stream, const Plan& plan, const Operands& operands) {
-    switch (plan.problem.c.type) {
-        case DataType::F16: return LaunchAs<In, half>(stream, plan, operands);
-        case DataType::BF16: return LaunchAs<In, bfloat16_t>(stream, plan, operands);
-        default: return LaunchAs<In, float>(stream, plan, operands);
-    }
+using Input = MatrixType<In, Order::Dynamic>;
+
+template <class In>
+using Fused =
+    VisitorMatmul<CFG_DYNAMIC, Input<In>, Input<In>, decltype(GraphOf({}, nullptr, nullptr)), AccumulatorType<In>>;
+
+/// The prologue's workspace follows it. The accumulators of all inputs have one size.
+uint64_t GraphWorkspaceBytes(const Job& job) {
+    return job.usesGraph ? Fused<half>::GetWorkspaceSize({job.problem.shape,
+                                                          nullptr,
+                                                          {},
+                                                          nullptr,
+                                                          {},
+                                                          nullptr,
+                                                          {},
+                                                          nullptr,
+                                                          GraphOf(job, nullptr, nullptr)})
+                         : 0;
 }
 
-Status LaunchPlan(const Stream& stream, const Plan& plan, const Operands& operands) {
-    if (!stream.chip.architecture.isSeparated) {
-        return plan.problem.c.type == DataType::F16 ? LaunchAs<half, half, Atlas310P>(stream, plan, operands)
-                                                    : LaunchAs<half, float, Atlas310P>(stream, plan, operands);
+class Launcher {
+public:
+    Launcher(const Stream& stream, const Job& job, const Operands& operands)
+        : stream_(stream), job_(job), operands_(operands) {}
+
+    Status operator()() const {
+        if (!stream_.chip.architecture.isSeparated) {
+            return job_.problem.c.type == DataType::F16 ? Plain<half, half, Atlas310P>()
+                                                        : Plain<half, float, Atlas310P>();
+        }
+        switch (job_.problem.a.type) {
+            case DataType::F16: return From<half>();
+            case DataType::BF16: return From<bfloat16_t>();
+            case DataType::F32: return From<float>();
+            case DataType::I4: return From<AscendC::int4b_t>();
+            default: return From<int8_t>();
+        }
     }
-    switch (plan.problem.a.type) {
-        case DataType::F16: return LaunchFloating<half>(stream, plan, operands);
-        case DataType::BF16: return LaunchFloating<bfloat16_t>(stream, plan, operands);
-        case DataType::F32: return LaunchFloating<float>(stream, plan, operands);
-        case DataType::I4: return LaunchAs<AscendC::int4b_t, int32_t>(stream, plan, operands);
-        default: return LaunchAs<int8_t, int32_t>(stream, plan, operands);
+
+private:
+    template <class In>
+    Status From() const {
+        if (job_.usesGraph) {
+            return Start<Fused<In>>({job_.plan, operands_.a.data, operands_.b.data, operands_.bias.data,
+                                     operands_.workspace.data,
+                                     GraphOf(job_, operands_.residual.data, operands_.c.data)});
+        }
+        if constexpr (std::is_same_v<AccumulatorType<In>, float>) {
+            if (job_.problem.c.type != DataType::F32) {
+                return job_.problem.c.type == DataType::F16 ? Plain<In, half>() : Plain<In, bfloat16_t>();
+            }
+        }
+        return Plain<In, AccumulatorType<In>>();
     }
-}
+
+    template <class In, class Out, class ArchTag = AtlasA2>
+    Status Plain() const {
+        return Start<DefaultMatmul<CFG_DYNAMIC, Input<In>, Input<In>, Out, AccumulatorType<In>, ArchTag>>(
+            {job_.plan,
+             operands_.a.data,
+             operands_.b.data,
+             operands_.c.data,
+             operands_.bias.data,
+             {job_.fusion.activation == Activation::Relu}});
+    }
+
+    template <class Kernel>
+    Status Start(const typename Kernel::Params& params) const {
+        if constexpr (Kernel::ArchTag::kValue.isSeparated) {
+            if (job_.hasPrologue) {
+                return Launch<Nd2NzPrologue<Kernel>>(stream_, {params, job_.problem.a, job_.problem.b,
+                                                               operands_.workspace.data + GraphWorkspaceBytes(job_)});
+            }
+        }
+        return Launch<Kernel>(stream_, params);
+    }
+
+    Stream stream_;
+    const Job& job_;
+    const Operands& operands_;
+};
 
 }  // namespace
 
-Status RunPlan(const Device& device, const Plan& plan, const Operands& operands) {
-    const Status status = LaunchPlan(device.GetStream(), plan, operands);
+uint64_t WorkspaceBytes(const Job& job) {
+    return GraphWorkspaceBytes(job) + Nd2NzBytes(job.problem.a, job.problem.b, job.plan.problem);
+}
+
+BufferBytes BuffersOf(const Job& job, const Chip& chip) {
+    BufferBytes use = BufferUse(job.plan, chip.architecture);
+    use.ub += std::max(job.usesGraph ? Fused<half>::BlockEpilogue::kBudget.bytes : 0,
+                       job.hasPrologue ? Nd2NzConverter::kUbBytes : 0);
+    return use;
+}
+
+Status RunJob(const Device& device, const Job& job, const Operands& operands) {
+    const Status status = Launcher(device.GetStream(), job, operands)();
     return status ? Synchronize(device.GetStream()) : status;
 }
 

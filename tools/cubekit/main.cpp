@@ -58,12 +58,13 @@ private:
         AddPath("--a", options.a, "A, as .npy or raw .bin");
         AddPath("--b", options.b, "B, as .npy or raw .bin");
         AddPath("--bias", options.bias, "N values, added to every row");
+        AddPath("--residual", options.residual, "M x N values, added before the activation");
         AddPath("--out", options.out, "Where to write the result: .npy, or raw under any other name");
         const std::map<std::string, DataType> floats{
             {"f16", DataType::F16}, {"bf16", DataType::BF16}, {"f32", DataType::F32}};
         auto inputs = floats;
         auto outputs = floats;
-        inputs["i8"] = DataType::I8;
+        inputs["i8"] = outputs["i8"] = DataType::I8;
         inputs["i4"] = DataType::I4;
         outputs["i32"] = DataType::I32;
         AddChoice("--dtype", options.type, inputs, "Type of A and B (default: that of the files, or f16)");
@@ -73,6 +74,10 @@ private:
         AddChoice("--b-format", options.formatB, {{"nd", Format::Nd}, {"nz", Format::Nz}},
                   "B is stored in rows, or in fractals (default: nd)");
         AddFlag("--random-bias", options.randomBias, true, "Add a seeded random bias")->excludes("--bias");
+        AddFlag("--random-residual", options.randomResidual, true, "Add a seeded random residual")
+            ->excludes("--residual");
+        AddChoice("--activation", options.activation, {std::begin(kActivations), std::end(kActivations)},
+                  "Applied last; gelu is the erf form");
         Add("--seed", "N", "Seed of random inputs (default: 1)", [&options](const std::string& text) {
             options.seed = ParseNumbers<1>("--seed", text, "a whole number")[0];
         });
@@ -84,9 +89,9 @@ private:
         Add("--soc", "NAME", "The chip (default: CUBEKIT_SOC, or Ascend910B1)",
             [&options](const std::string& name) { options.soc = testing::ChipNamed(name).name; });
         AddCount("--cores", tiling.cores, "Cube cores to use");
-        // There is one kernel, so naming it only has to be checked.
-        Add("--kernel", "auto|basic", "The kernel", [](const std::string&) {
-        })->check(CLI::IsMember({"auto", "basic"}).description(""));
+        AddChoice("--kernel", options.kernel,
+                  {{"auto", KernelChoice::Auto}, {"basic", KernelChoice::Basic}, {"nd2nz", KernelChoice::Nd2Nz}},
+                  "With nd2nz, the vector cores convert the operands first");
         AddChoice("--template", options.switches.kind,
                   {{"norm", MatmulTemplate::Norm},
                    {"mdl", MatmulTemplate::Mdl},

@@ -88,7 +88,8 @@ void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed, con
 }
 
 void ReadInput(const InputFile& file, DataType type, uint8_t* data) {
-    type == DataType::I4&& file.Header() ? file.PackInto(data) : file.ReadInto(data);
+    const bool isUnpacked = type == DataType::I4 && file.Header();
+    isUnpacked ? file.PackInto(data) : file.ReadInto(data);
 }
 
 Matrix<uint8_t> AllocateBytes(uint64_t bytes) {
@@ -111,6 +112,7 @@ Inputs::Inputs(const Options& options) : seed_(options.seed) {
     SettleType(options);
     SettleShape(options);
     SettleBias(options);
+    SettleResidual(options);
 }
 
 void Inputs::SettleType(const Options& options) {
@@ -217,6 +219,38 @@ void Inputs::SettleBias(const Options& options) {
     }
 }
 
+void Inputs::SettleResidual(const Options& options) {
+    fusion_ = {options.randomResidual ? problem_.c.type : DataType::None, options.activation};
+    if (options.residual.empty()) {
+        return;
+    }
+    const InputFile& file = residual_.emplace("--residual", options.residual);
+    const bool isBf16 = file.Header() && HoldsType(*file.Header(), DataType::BF16) &&
+                        (problem_.a.type == DataType::BF16 || problem_.c.type == DataType::BF16);
+    const DataType type = !file.Header() ? problem_.c.type : isBf16 ? DataType::BF16 : file.Header()->type;
+    if (!IsFloating(type) && type != DataType::I32 && type != DataType::I8) {
+        throw InputError("{}: it holds {}, and a residual is f32, f16, bf16, i32 or i8", file.Label(), NameOf(type));
+    }
+    RequireShape(file, false, {problem_.shape.m, problem_.shape.n}, type);
+    fusion_.residual = type;
+}
+
+void Inputs::LoadResidual(uint8_t* residual) const {
+    const GemmCoord shape = problem_.shape;
+    if (!residual_) {
+        FillRandom(fusion_.residual, residual, uint64_t{shape.m} * shape.n, ~seed_);
+    } else if (!residual_->Header() || !residual_->Header()->isFortranOrder) {
+        residual_->ReadInto(residual);
+    } else {
+        std::vector<uint8_t> columns(residual_->DataBytes());
+        residual_->ReadInto(columns.data());
+        const uint64_t size = BytesOf(fusion_.residual);
+        for (uint64_t i = 0; i < uint64_t{shape.m} * shape.n; ++i) {
+            std::memcpy(residual + i * size, &columns[(i % shape.n * shape.m + i / shape.n) * size], size);
+        }
+    }
+}
+
 void Inputs::LoadBias(uint8_t* bias) const {
     if (biasFileType_ == problem_.bias) {
         bias_->ReadInto(bias);
@@ -230,14 +264,18 @@ void Inputs::LoadBias(uint8_t* bias) const {
     biasFileType_ == DataType::F16 ? widen(half{}) : widen(bfloat16_t{});
 }
 
-Operands Inputs::Load(const Chip& chip) const {
+Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
     constexpr double kGiB = 1 << 30;
     const GemmCoord shape = problem_.shape;
     const uint64_t countA = uint64_t{shape.m} * shape.k;
     const uint64_t countB = uint64_t{shape.k} * shape.n;
     const StoredShape storedB = StoredShapeOfB(problem_);
-    const uint64_t bytes[] = {BytesOf(problem_.a.type, countA), BytesOf(problem_.b.type, storedB.Elements()),
-                              BytesOf(problem_.c.type, uint64_t{shape.m} * shape.n), BytesOf(problem_.bias, shape.n)};
+    const uint64_t bytes[] = {BytesOf(problem_.a.type, countA),
+                              BytesOf(problem_.b.type, storedB.Elements()),
+                              BytesOf(problem_.c.type, uint64_t{shape.m} * shape.n),
+                              BytesOf(problem_.bias, shape.n),
+                              BytesOf(fusion_.residual, uint64_t{shape.m} * shape.n),
+                              workspaceBytes};
     // Padding can take the bytes of B to 2^64, which wraps.
     double gibibytes = bytes[1] == 0 && countB != 0 ? static_cast<double>(UINT64_MAX) / kGiB : 0;
     for (const uint64_t size : bytes) {
@@ -253,9 +291,9 @@ Operands Inputs::Load(const Chip& chip) const {
     }
 
     Operands operands{AllocateBytes(bytes[0]), AllocateBytes(bytes[1]), AllocateBytes(bytes[2]),
-                      AllocateBytes(bytes[3])};
+                      AllocateBytes(bytes[3]), AllocateBytes(bytes[4]), AllocateBytes(bytes[5])};
     // The inputs are filled in place, which the checker cannot see. Any byte of C that stays 0xff fails verification.
-    for (const Matrix<uint8_t>* operand : {&operands.a, &operands.b, &operands.c, &operands.bias}) {
+    for (const Matrix<uint8_t>* operand : {&operands.a, &operands.b, &operands.c, &operands.bias, &operands.residual}) {
         if (operand->Bytes() != 0) {
             aclrtMemset(operand->data, operand->Bytes(), operand == &operands.c ? 0xff : 0, operand->Bytes());
         }
@@ -271,6 +309,9 @@ Operands Inputs::Load(const Chip& chip) const {
         LoadBias(operands.bias.data);
     } else if (problem_.bias != DataType::None) {
         FillRandom(problem_.bias, operands.bias.data, shape.n, 3 * seed_ + 2);
+    }
+    if (fusion_.residual != DataType::None) {
+        LoadResidual(operands.residual.data);
     }
     return operands;
 }

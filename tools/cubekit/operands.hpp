@@ -17,6 +17,8 @@ struct Operands {
     Matrix<uint8_t> b;
     Matrix<uint8_t> c;
     Matrix<uint8_t> bias;
+    Matrix<uint8_t> residual;
+    Matrix<uint8_t> workspace;
 };
 
 /// Members throw InputError.
@@ -26,23 +28,28 @@ public:
     explicit Inputs(const Options& options);
 
     const Problem& GetProblem() const { return problem_; }
+    const Fusion& GetFusion() const { return fusion_; }
 
     /// C is filled with NaN, or -1, so that an element that is never written is found wrong.
-    Operands Load(const Chip& chip) const;
+    Operands Load(const Chip& chip, uint64_t workspaceBytes) const;
 
 private:
     void SettleType(const Options& options);
     void SettleShape(const Options& options);
     void RequireFractals() const;
     void SettleBias(const Options& options);
+    void SettleResidual(const Options& options);
     void LoadBias(uint8_t* bias) const;
+    void LoadResidual(uint8_t* residual) const;
 
     std::optional<InputFile> a_;
     std::optional<InputFile> b_;
     std::optional<InputFile> bias_;
+    std::optional<InputFile> residual_;
     DataType biasFileType_ = DataType::None;
     uint64_t seed_;
     Problem problem_;
+    Fusion fusion_;
 };
 
 }  // namespace cubekit::tool

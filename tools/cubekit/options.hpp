@@ -8,6 +8,7 @@
 
 #include "cubekit/config/plan.hpp"
 #include "cubekit/host/format.hpp"
+#include "tools/cubekit/fusion.hpp"
 
 namespace cubekit::tool {
 
@@ -21,12 +22,15 @@ public:
         : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
 };
 
+enum class KernelChoice : uint8_t { Auto, Basic, Nd2Nz };
+
 /// An empty path or name, a type of None and a size of 0 were not given.
 struct Options {
     std::optional<GemmCoord> shape;
     std::string a;
     std::string b;
     std::string bias;
+    std::string residual;
     std::string out;
     DataType type = DataType::None;
     DataType outType = DataType::None;
@@ -34,9 +38,12 @@ struct Options {
     bool transposeB = false;
     Format formatB = Format::Nd;
     bool randomBias = false;
+    bool randomResidual = false;
+    Activation activation = Activation::None;
     uint64_t seed = 1;
 
     std::string soc;
+    KernelChoice kernel = KernelChoice::Auto;
     Tiling tiling;
     Switches switches;
 

@@ -4,15 +4,13 @@
 
 #include <cstdio>
 
-#include "cubekit/config/buffer_use.hpp"
 #include "cubekit/host/format.hpp"
+#include "tools/cubekit/kernels.hpp"
 
 namespace cubekit::tool {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-constexpr const char* kKernelName = "basic";
 
 struct NamedBuffer {
     const char* key;
@@ -69,8 +67,8 @@ std::string DescribeVerdict(const Plan& plan, const Outcome& outcome) {
 
 }  // namespace
 
-void PrintPlan(const Plan& plan, const Chip& chip) {
-    const BufferBytes use = BufferUse(plan, chip.architecture);
+void PrintPlan(const Job& job, const Chip& chip) {
+    const BufferBytes use = BuffersOf(job, chip);
     std::vector<std::string> buffers;
     for (const NamedBuffer& buffer : kBuffers) {
         if (use.*buffer.bytes != 0) {
@@ -79,8 +77,8 @@ void PrintPlan(const Plan& plan, const Chip& chip) {
                                           chip.architecture.capacity.*buffer.bytes / 1024));
         }
     }
-    fmt::print("problem  {}\nchip     {}, emulated\nkernel   {}, {}\ntiling   {}\nbuffers  {}\n", plan.problem,
-               chip.name, kKernelName, plan.switches, plan.tiling, fmt::join(buffers, ", "));
+    fmt::print("problem  {}\nchip     {}, emulated\nkernel   {}, {}\ntiling   {}\nbuffers  {}\n", job.problem,
+               chip.name, job.Describe(), job.plan.switches, job.plan.tiling, fmt::join(buffers, ", "));
     std::fflush(stdout);
 }
 
@@ -89,8 +87,8 @@ void PrintOutcome(const Plan& plan, const Outcome& outcome, const testing::Setti
                NameOf(settings.hostIsa), DescribeVerdict(plan, outcome));
 }
 
-void PrintJson(const Plan& plan, const Outcome& outcome, const Chip& chip) {
-    const Problem& problem = plan.problem;
+void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
+    const Problem& problem = job.problem;
     Json object{{"ok", outcome.ok},
                 {"host_seconds", outcome.hostSeconds},
                 {"soc", chip.name},
@@ -98,12 +96,13 @@ void PrintJson(const Plan& plan, const Outcome& outcome, const Chip& chip) {
                 {"dtype", NameOf(problem.a.type)},
                 {"out_dtype", NameOf(problem.c.type)},
                 {"b_format", problem.b.format == Format::Nz ? "nz" : "nd"},
-                {"kernel", kKernelName},
-                {"tiling", JsonOf(plan)},
+                {"activation", NameOf(job.fusion.activation)},
+                {"kernel", job.KernelName()},
+                {"tiling", JsonOf(job.plan)},
                 {"findings", Json::array()},
                 {"verification", nullptr}};
     for (const NamedBuffer& buffer : kBuffers) {
-        object["buffer_bytes"][buffer.key] = BufferUse(plan, chip.architecture).*buffer.bytes;
+        object["buffer_bytes"][buffer.key] = BuffersOf(job, chip).*buffer.bytes;
     }
     for (const testing::Finding& finding : outcome.findings) {
         object["findings"].push_back(Json::parse(ToJson(finding), nullptr, false));

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cubekit/config/plan.hpp"
 #include "cubekit/testing/emulation.hpp"
+#include "tools/cubekit/job.hpp"
 #include "tools/cubekit/verify.hpp"
 
 namespace cubekit::tool {
@@ -19,9 +19,9 @@ struct Outcome {
 };
 
 /// The part that is known before the launch.
-void PrintPlan(const Plan& plan, const Chip& chip);
+void PrintPlan(const Job& job, const Chip& chip);
 void PrintOutcome(const Plan& plan, const Outcome& outcome, const testing::Settings& settings);
-void PrintJson(const Plan& plan, const Outcome& outcome, const Chip& chip);
+void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip);
 void PrintRefusal(const std::string& reason, bool json);
 
 }  // namespace cubekit::tool

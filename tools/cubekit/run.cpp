@@ -6,9 +6,7 @@
 #include <cstdlib>
 #include <optional>
 
-#include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/testing/emulation.hpp"
-#include "cubekit/tiler/tiler.hpp"
 #include "tools/cubekit/kernels.hpp"
 #include "tools/cubekit/operands.hpp"
 #include "tools/cubekit/progress_bar.hpp"
@@ -45,17 +43,17 @@ double PaddedOperations(const Plan& plan) {
            detail::AlignUp(std::max(shape.k, 1U), BlockElements(plan.problem.a.type));
 }
 
-Outcome Compute(const Plan& plan, const Operands& operands, const testing::Settings& settings) {
-    ProgressBar progress(PaddedOperations(plan));
+Outcome Compute(const Job& job, const Operands& operands, const testing::Settings& settings) {
+    ProgressBar progress(PaddedOperations(job.plan));
     const testing::InstructionObserver advance = [&](const testing::Instruction& instruction) {
-        if (instruction.operations != 0) {
+        if (instruction.operations != 0 && !instruction.isOnVectorCore) {
             progress.Advance(instruction.operations);
         }
     };
     testing::Emulation emulation(settings, isatty(STDERR_FILENO) != 0 ? advance : nullptr);
     const Device device;
     const auto start = std::chrono::steady_clock::now();
-    const Status status = RunPlan(device, plan, operands);
+    const Status status = RunJob(device, job, operands);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     progress.Finish();
     if (!status && status.rule != Rule::LaunchFailed) {
@@ -71,30 +69,29 @@ ExitStatus Run(const Options& options) {
     const testing::Emulation emulation(settings);
     const Chip& chip = *settings.chip;
     const Inputs inputs(options);
-    const Planned planned = MakePlan(CFG_DYNAMIC, inputs.GetProblem(), chip, {options.tiling, options.switches});
-    if (!planned.status) {
-        throw InputError("{}", planned.status);
-    }
-    const Plan& plan = planned.plan;
+    const Job job = PlanJob(inputs.GetProblem(), inputs.GetFusion(), options, chip);
+    const Problem& problem = job.problem;
     const std::optional<OutputFile> output =
         options.out.empty() ? std::nullopt : std::optional(OutputFile(options.out));
-    const Operands operands = inputs.Load(chip);
+    const Operands operands = inputs.Load(chip, WorkspaceBytes(job));
     if (!options.json) {
-        PrintPlan(plan, chip);
+        PrintPlan(job, chip);
     }
 
-    Outcome outcome = Compute(plan, operands, settings);
+    Outcome outcome = Compute(job, operands, settings);
     for (const testing::Finding& finding : outcome.findings) {
         fmt::print(stderr, "{}\n", ToString(finding));
     }
     if (outcome.ok && options.verify) {
-        outcome.verdict = Verify(plan.problem, {operands.a.data, operands.b.data, operands.c.data, operands.bias.data});
+        outcome.verdict = Verify(
+            problem, {operands.a.data, operands.b.data, operands.c.data, operands.bias.data, operands.residual.data},
+            job.fusion);
         outcome.ok = outcome.verdict->wrong == 0;
     }
     if (outcome.ok && output) {
-        output->Write(plan.problem.c.type, plan.problem.shape.m, plan.problem.shape.n, operands.c.data);
+        output->Write(problem.c.type, problem.shape.m, problem.shape.n, operands.c.data);
     }
-    options.json ? PrintJson(plan, outcome, chip) : PrintOutcome(plan, outcome, settings);
+    options.json ? PrintJson(job, outcome, chip) : PrintOutcome(job.plan, outcome, settings);
     if (std::fflush(stdout) != 0) {
         throw InputError("the report could not be written to standard output");
     }

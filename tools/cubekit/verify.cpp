@@ -87,27 +87,73 @@ struct Sum {
     double ExcessBelow() const { return std::max(INT32_MIN - lowest, 0.0); }
 };
 
-bool IsAcceptable(double got, const Sum& sum, const Problem& problem) {
-    if (!IsFloating(problem.c.type)) {
+double Activated(Activation activation, double x) {
+    const auto gated = [x](double gate) { return gate == 0 ? 0 : x * gate; };
+    switch (activation) {
+        case Activation::None: return x;
+        case Activation::Relu: return std::max(x, 0.0);
+        case Activation::Gelu: return gated(std::erfc(-x / std::sqrt(2.0)) / 2);
+        case Activation::GeluTanh: return gated((1 + std::tanh(std::sqrt(2 / M_PI) * (x + 0.044715 * x * x * x))) / 2);
+        case Activation::Silu: return gated(1 / (1 + std::exp(-x)));
+        case Activation::Sigmoid: return 1 / (1 + std::exp(-x));
+        case Activation::Tanh: return std::tanh(x);
+    }
+    return x;
+}
+
+/// An element before it is rounded to the output's type: its value, and how far the chip may be below and above.
+struct Expected {
+    double value;
+    double below;
+    double above;
+    bool mayOverflow;  ///< Finite terms that overflow a float can give any infinity, or NaN.
+};
+
+Expected ExpectedSum(const Sum& sum, const Problem& problem) {
+    if (!IsFloating(problem.a.type)) {
         // Each Mmad saturates, so a sum that leaves the range and comes back depends on how K is cut.
-        return got >= sum.value - sum.ExcessAbove() && got <= sum.value + sum.ExcessBelow();
+        return {sum.value, sum.ExcessAbove(), sum.ExcessBelow(), false};
     }
-    if (!std::isfinite(sum.value)) {
-        // Finite terms that overflow a float can meet an infinity of the other sign.
-        return std::isnan(got) ? std::isnan(sum.value) || sum.magnitudes >= FLT_MAX : got == sum.value;
-    }
-    const Format accumulator = FormatOf(DataType::F32);
-    const Format output = FormatOf(problem.c.type);
     // `partials` bounds a sum taken in order of K. The second term leaves room for any other order.
+    const Format accumulator = FormatOf(DataType::F32);
     const double k = problem.shape.k;
     const double summing =
         accumulator.Rounding() * (1.01 * sum.partials + 2 * std::sqrt(k) * sum.magnitudes) + k * accumulator.Smallest();
-    if (!std::isfinite(got)) {
-        const bool mayOverflow = std::abs(sum.value) + summing >= output.Largest() && got * sum.value > 0;
-        return mayOverflow || sum.magnitudes >= FLT_MAX;
+    return {sum.value, summing, summing, sum.magnitudes >= FLT_MAX};
+}
+
+/// The vector cores compute in float.
+Expected AfterFusion(const Expected& sum, double residual, Activation activation) {
+    const double input = sum.value + residual;
+    const double error = std::max(sum.below, sum.above) +
+                         2 * FormatOf(DataType::F32).Rounding() * (std::abs(sum.value) + std::abs(residual));
+    const double value = Activated(activation, input);
+    const bool isApproximated = activation != Activation::None && activation != Activation::Relu;
+    constexpr double kSteepestSlope = 1.13;  // GELU's.
+    const double bound =
+        (std::isfinite(error) ? kSteepestSlope * error : 0) + (isApproximated ? 1e-6 * std::abs(value) + 3e-7 : 0);
+    return {value, bound, bound, sum.mayOverflow || (std::isfinite(input) && std::abs(input) >= FLT_MAX)};
+}
+
+bool IsAcceptable(double got, const Expected& expected, DataType type) {
+    const double value = expected.value;
+    if (!IsFloating(type)) {
+        const double highest = type == DataType::I8 ? INT8_MAX : INT32_MAX;
+        const auto stored = [&](double x) {
+            return std::isnan(x) ? 0 : std::clamp(std::nearbyint(x), -highest - 1, highest);
+        };
+        return std::isfinite(value) ? got >= stored(value - expected.below) && got <= stored(value + expected.above)
+                                    : got == stored(value);
     }
-    return std::abs(got - sum.value) <=
-           summing + output.Rounding() * (std::abs(sum.value) + summing) + output.Smallest();
+    if (!std::isfinite(value)) {
+        return std::isnan(got) ? std::isnan(value) || expected.mayOverflow : got == value;
+    }
+    const Format output = FormatOf(type);
+    const double error = std::max(expected.below, expected.above);
+    if (!std::isfinite(got)) {
+        return (std::abs(value) + error >= output.Largest() && got * value > 0) || expected.mayOverflow;
+    }
+    return std::abs(got - value) <= error + output.Rounding() * (std::abs(value) + error) + output.Smallest();
 }
 
 std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operands, const std::vector<uint32_t>& rows,
@@ -138,7 +184,7 @@ std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operand
 
 }  // namespace
 
-Verdict Verify(const Problem& problem, const HostOperands& operands) {
+Verdict Verify(const Problem& problem, const HostOperands& operands, const Fusion& fusion) {
     const GemmCoord shape = problem.shape;
     if (shape.m == 0 || shape.n == 0) {
         return {};
@@ -154,14 +200,26 @@ Verdict Verify(const Problem& problem, const HostOperands& operands) {
     for (const uint32_t row : rows) {
         for (const uint32_t column : columns) {
             const Sum& sum = sums[verdict.checked++];
-            const double got = ElementAt(problem.c.type, operands.c, uint64_t{row} * shape.n + column);
-            if (!IsFloating(problem.c.type) && sum.ExcessAbove() + sum.ExcessBelow() > 0) {
-                ++verdict.saturated;
-            } else if (std::isfinite(got - sum.value)) {
-                verdict.largestError = std::max(verdict.largestError, std::abs(got - sum.value));
+            const uint64_t index = uint64_t{row} * shape.n + column;
+            const double got = ElementAt(problem.c.type, operands.c, index);
+            Expected expected = ExpectedSum(sum, problem);
+            if (fusion.residual != DataType::None) {
+                expected =
+                    AfterFusion(expected, ElementAt(fusion.residual, operands.residual, index), fusion.activation);
+            } else if (fusion.activation == Activation::Relu && problem.c.type == AccumulatorOf(problem.a.type)) {
+                expected.value = Activated(Activation::Relu, expected.value);  // Fixpipe adds no error.
+            } else if (fusion.activation != Activation::None ||
+                       IsFloating(problem.a.type) != IsFloating(problem.c.type)) {
+                expected = AfterFusion(expected, 0, fusion.activation);
             }
-            if (!IsAcceptable(got, sum, problem) && verdict.wrong++ == 0) {
-                verdict.first = Mismatch{row, column, got, sum.value};
+            const bool isClipped = problem.c.type == DataType::I8 && (got == INT8_MAX || got == INT8_MIN);
+            if (!IsFloating(problem.a.type) && sum.ExcessAbove() + sum.ExcessBelow() > 0) {
+                ++verdict.saturated;
+            } else if (std::isfinite(got - expected.value) && !isClipped) {
+                verdict.largestError = std::max(verdict.largestError, std::abs(got - expected.value));
+            }
+            if (!IsAcceptable(got, expected, problem.c.type) && verdict.wrong++ == 0) {
+                verdict.first = Mismatch{row, column, got, expected.value};
             }
         }
     }

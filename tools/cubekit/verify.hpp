@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cubekit/config/plan.hpp"
+#include "tools/cubekit/fusion.hpp"
 
 namespace cubekit::tool {
 
@@ -23,17 +24,18 @@ struct Verdict {
     std::optional<Mismatch> first;
 };
 
-/// Dense operands in host memory. `bias` is read only if the problem has one.
+/// Dense operands in host memory. The last two are read only if the problem has them.
 struct HostOperands {
     const uint8_t* a;
     const uint8_t* b;
     const uint8_t* c;
     const uint8_t* bias;
+    const uint8_t* residual = nullptr;
 };
 
 /// Recomputes C in double: all of it if that is cheap, else a grid of rows and columns spread over it, edges
 /// included. Integers must be exact but for saturation, and floating results within what float accumulation and the
 /// output type explain.
-Verdict Verify(const Problem& problem, const HostOperands& operands);
+Verdict Verify(const Problem& problem, const HostOperands& operands, const Fusion& fusion = {});
 
 }  // namespace cubekit::tool

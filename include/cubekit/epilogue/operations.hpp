@@ -4,11 +4,10 @@
 
 #include <cstdint>
 
+#include "cubekit/epilogue/activation.hpp"
 #include "cubekit/epilogue/vector_ops.hpp"
 
 namespace cubekit {
-
-enum class Activation : uint8_t { None, Relu, Gelu, GeluTanh, Silu, Sigmoid, Tanh };
 
 namespace op {
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cubekit/config/validator.hpp"
 #include "cubekit/epilogue/block_epilogue.hpp"
 #include "cubekit/epilogue/graph.hpp"
 

@@ -1,0 +1,68 @@
+#include "tools/cubekit/job.hpp"
+
+#include <vector>
+
+#include "cubekit/config/get_mm_config.hpp"
+#include "cubekit/kernel/nd2nz_prologue.hpp"
+#include "cubekit/tiler/tiler.hpp"
+
+namespace cubekit::tool {
+namespace {
+
+/// The operands whose rows a cube core converts slowly; or both, if neither's are.
+Problem Converted(const Problem& problem) {
+    constexpr uint64_t kFastRowBytes = 256;
+    const auto isSlow = [](const Storage& operand, uint32_t rows, uint32_t columns) {
+        return operand.format == Format::Nd &&
+               BytesOf(operand.type, operand.transposed ? rows : columns) % kFastRowBytes != 0;
+    };
+    const bool isSlowA = isSlow(problem.a, problem.shape.m, problem.shape.k);
+    const bool isSlowB = isSlow(problem.b, problem.shape.k, problem.shape.n);
+    return WithNzInputs(problem, isSlowA || !isSlowB, isSlowB || !isSlowA);
+}
+
+}  // namespace
+
+std::string Job::Describe() const {
+    std::string text = KernelName();
+    if (hasPrologue) {
+        const bool convertsA = problem.a.format != plan.problem.a.format;
+        const bool convertsB = problem.b.format != plan.problem.b.format;
+        text += convertsA && convertsB ? " of A and B" : convertsA ? " of A" : " of B";
+    }
+    std::vector<std::string> steps;
+    if (fusion.residual != DataType::None) {
+        steps.emplace_back("residual");
+    }
+    if (fusion.activation != Activation::None) {
+        steps.emplace_back(NameOf(fusion.activation));
+    }
+    if (usesGraph && steps.empty()) {
+        steps.emplace_back("cast");
+    }
+    return steps.empty() ? text
+                         : fmt::format("{}, {} {}", text, fmt::join(steps, " and "),
+                                       usesGraph ? "on the vector cores" : "in Fixpipe");
+}
+
+Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip) {
+    const bool isPlain = fusion.residual == DataType::None &&
+                         (fusion.activation == Activation::None || fusion.activation == Activation::Relu);
+    const bool hasPrologue = options.kernel == KernelChoice::Nd2Nz;
+    if (!chip.architecture.isSeparated && (hasPrologue || !isPlain)) {
+        throw InputError("{} needs a chip with vector cores of their own, and {} has none",
+                         hasPrologue ? "--kernel nd2nz" : "--residual, or an --activation other than relu,", chip.name);
+    }
+    const DataType accumulator = AccumulatorOf(problem.a.type);
+    const bool suitsFixpipe = IsFloating(accumulator) ? IsFloating(problem.c.type) : problem.c.type == accumulator;
+    const bool usesGraph = chip.architecture.isSeparated && !(isPlain && suitsFixpipe);
+    Problem planned = hasPrologue ? Converted(problem) : problem;
+    planned.c.type = usesGraph ? accumulator : problem.c.type;
+    const Planned result = MakePlan(CFG_DYNAMIC, planned, chip, {options.tiling, options.switches});
+    if (!result.status) {
+        throw InputError("{}", result.status);
+    }
+    return {problem, fusion, usesGraph, hasPrologue, result.plan};
+}
+
+}  // namespace cubekit::tool
