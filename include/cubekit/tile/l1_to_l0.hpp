@@ -81,9 +81,12 @@ CUBEKIT_DEVICE void LoadBlock(const AscendC::LocalTensor<T>& destination, const 
         LoadFractals(destination, to,
                      isKInner ? panel.At(block.outerStart, block.kStart) : panel.At(block.kStart, block.outerStart),
                      {outerCount, kCount, isKInner ? 1 : stripFractals, isKInner ? stripFractals : 1}, !isKInner);
-    } else if constexpr (kElementBits<T> < 16) {
+        return;
+    }
+    if constexpr (kElementBits<T> < 16) {
         LoadSquares(destination, to, panel, block);
-    } else if constexpr (kElementBits<T> == 32) {
+    }
+    if constexpr (kElementBits<T> == 32) {
         LoadAsImage(destination, panel, block, kSide == Side::A);
     }
 }
