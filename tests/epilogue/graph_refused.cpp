@@ -37,6 +37,10 @@ static_assert(kBudgetOf<decltype(Store(View(), Let(Var<0>{}, Acc{}, Var<1>{})))>
 static_assert(kBudgetOf<decltype(Relu(Acc{}))>.stages != 0);
 #endif
 
+#ifdef CASE_UNPACKED_INT4  // error: int4 is packed
+static_assert(sizeof(Matrix<AscendC::int4b_t>) != 0);
+#endif
+
 #ifdef CASE_WORKSPACE_IN_UB  // error: no path from L0C to UB
 static_assert(sizeof(EpilogueVisitor<true>) != 0);
 #endif

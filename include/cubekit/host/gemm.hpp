@@ -21,9 +21,10 @@ enum class Nd2Nz : uint8_t { None, A, B, Both };
 
 struct GemmOptions {
     GemmOptions() = default;
-    GemmOptions(const PlanRequest& plan, Nd2Nz converted = Nd2Nz::None)
-        : request(plan), nd2nz(converted) {}            // NOLINT(google-explicit-constructor)
-    GemmOptions(Nd2Nz converted) : nd2nz(converted) {}  // NOLINT(google-explicit-constructor)
+    // NOLINTBEGIN(google-explicit-constructor)
+    GemmOptions(const PlanRequest& plan, Nd2Nz converted = Nd2Nz::None) : request(plan), nd2nz(converted) {}
+    GemmOptions(Nd2Nz converted) : nd2nz(converted) {}
+    // NOLINTEND(google-explicit-constructor)
 
     PlanRequest request;
     Nd2Nz nd2nz = Nd2Nz::None;

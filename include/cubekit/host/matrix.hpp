@@ -10,6 +10,7 @@
 
 #include "acl/acl.h"
 #include "cubekit/config/plan.hpp"
+#include "cubekit/layout/element.hpp"
 
 namespace cubekit {
 
@@ -63,6 +64,9 @@ uint8_t* AddressOf(const MatrixView<T>& view) {
 /// A dense row-major matrix that owns its device memory. It passes as a view of itself.
 template <class T>
 class Matrix : public MatrixView<T> {
+    static_assert(detail::kElementBits<T> >= 8,
+                  "cubekit: int4 is packed; keep its bytes in a Matrix<uint8_t>, and view them as int4b_t");
+
 public:
     Matrix() = default;
 
