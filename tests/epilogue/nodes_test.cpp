@@ -42,8 +42,9 @@ TEST_P(Nodes, LoadsAndBroadcasts) {
     const auto rows = test.Input<int8_t>({m, 1});
     const auto one = test.Input<int32_t>({1, 1});
     const auto out = test.Output<float>();
-    ASSERT_TRUE(test.Runs(Store(out.View(), (Acc{} + Load(matrix.View())) * PerRow(rows.View()) - Load(bytes.View()) +
-                                                PerColumn(columns.View()) * PerTensor(one.View()))));
+    ASSERT_TRUE(
+        test.Runs(Store(out.View(), (Acc{} + Load(matrix.View())) * PerRow(Transposed(rows.View())) -
+                                        Load(bytes.View()) + PerColumn(columns.View()) * PerTensor(one.View()))));
     EXPECT_TRUE(Holds(out, [&](uint32_t r, uint32_t c) {
         return (test.Product(r, c) + Of(matrix, r, c)) * Of(rows, r, 0) - Of(bytes, r, c) +
                Of(columns, 0, c) * Of(one, 0, 0);
@@ -120,7 +121,7 @@ TEST(GraphOperands, OfTheWrongFormAreRefusedAndNothingIsWritten) {
     float* data = out.View().data;
     EXPECT_EQ(ruleFor({data, {3, 6}}, {data, {4, 1}}), Rule::GraphRows);
     EXPECT_EQ(ruleFor({data, {4, 6}}, {data, {1, 6}}), Rule::GraphColumns);
-    EXPECT_EQ(ruleFor({data, {4, 6}, 0, true}, {data, {4, 1}}), Rule::GraphOperand);
+    EXPECT_EQ(ruleFor({data, {4, 6}, 0, true}, {data, {4, 1}}), Rule::GraphLayout);
     EXPECT_EQ(ruleFor({data, {4, 6}, 5}, {data, {4, 1}}), Rule::Pitch);
     EXPECT_EQ(ruleFor({nullptr, {4, 6}}, {data, {4, 1}}), Rule::NullOperand);
     EXPECT_TRUE(Holds(out, [](uint32_t, uint32_t) { return NAN; }));

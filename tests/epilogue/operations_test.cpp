@@ -111,6 +111,11 @@ TEST_F(Operations, ActivationsByNameAndAtRunTime) {
         kFewUlps, 1e-7);
 }
 
+TEST_F(Operations, AnUnknownActivationIsRefused) {
+    EXPECT_THAT(test.Runs(Store(second.View(), Activate(static_cast<Activation>(9), x))).message(),
+                ::testing::HasSubstr("there is no activation 9"));
+}
+
 TEST_F(Operations, CastsRoundToEvenAndIntegersSaturate) {
     const auto whole = [](double low, double high) {
         return [=](double p, double) { return std::clamp(std::nearbyint(p), low, high); };

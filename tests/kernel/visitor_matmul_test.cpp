@@ -27,7 +27,7 @@ uint64_t ExpectDoubledWithBias(GemmCoord shape, const PlanRequest& request) {
                                                AddressOf(bias.View()),
                                                Store(out.View(), Acc{} * 2)};
     const Matrix<uint8_t> workspace({1, static_cast<uint32_t>(Tested::GetWorkspaceSize(arguments))});
-    EXPECT_EQ(Launch<Tested>(test.device.GetStream(), arguments, nullptr, request).rule, Rule::NullOperand);
+    EXPECT_EQ(Launch<Tested>(test.device.GetStream(), arguments, nullptr, request).rule, Rule::Workspace);
     const Status status = Launch<Tested>(test.device.GetStream(), arguments, workspace.data, request);
     EXPECT_TRUE(test.IsClean(status ? Synchronize(test.device.GetStream()) : status));
     EXPECT_TRUE(Holds(out, [&](uint32_t r, uint32_t c) { return 2 * (test.Product(r, c) + bias.At(0, c)); }));
@@ -53,6 +53,16 @@ TEST(VisitorMatmul, VectorCoresFollowAnyWalkOfTheCubeCore) {
             ExpectDoubledWithBias<Kernel<float, 1>>({171, 301, 7}, request);
         }
     }
+}
+
+TEST(VisitorMatmul, ABiasNeedsAKernelThatTakesOne) {
+    using Unbiased =
+        VisitorMatmul<CFG_DYNAMIC, MatrixType<half, Order::Dynamic>, MatrixType<half, Order::Dynamic>, Doubled>;
+    const GraphCase<> test({1, 1, 1});
+    const auto out = test.Output<float>();
+    uint8_t* any = AddressOf(out.View());
+    const Unbiased::Arguments arguments{test.shape, any, {}, any, {}, nullptr, {}, any, Store(out.View(), Acc{} * 2)};
+    EXPECT_EQ(Launch<Unbiased>(test.device.GetStream(), arguments, any).rule, Rule::KernelHasNoBias);
 }
 
 TEST(VisitorMatmul, OnAStreamTheCallerAsksForTheWorkspaceAndGivesIt) {

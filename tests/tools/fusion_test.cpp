@@ -57,6 +57,14 @@ TEST(FusedRun, SaysWhereEachStepRuns) {
                 ::testing::ContainsRegex("relu in Fixpipe.*verified"));
 }
 
+TEST(FusedRun, SaysWhenIntegersWereRounded) {
+    const TemporaryFolder folder;
+    folder.Write("one", "\1");
+    folder.Write("r", RawBytes<int32_t>({100000001}));
+    EXPECT_THAT(RunTool(folder, "--shape 1x1x1 --dtype i8 --a one --b one --residual r").out,
+                HasSubstr("1 lost low bits"));
+}
+
 TEST(FusedRun, RefusesWhatDoesNotFit) {
     const TemporaryFolder folder;
     folder.Write("short", "abc");
@@ -64,9 +72,11 @@ TEST(FusedRun, RefusesWhatDoesNotFit) {
     for (const auto& [flags, cause] : {std::pair{"--shape 1x1x1 --residual short", "takes 4 bytes"},
                                        {"--shape 1x1x1 --residual wide", "it holds i16"},
                                        {"--shape 16x16x16 --soc Ascend310P3 --kernel nd2nz", "--kernel nd2nz needs"},
-                                       {"--shape 16x16x16 --soc Ascend310P3 --activation gelu", "other than relu"}}) {
+                                       {"--shape 16x16x16 --soc Ascend310P3 --activation gelu", "gelu needs A2 or A3"},
+                                       {"--shape 8x7x7 --dtype i4 --kernel nd2nz", "i4"}}) {
         const ProcessResult result = RunTool(folder, flags);
         EXPECT_EQ(result.status, 2) << flags;
+        EXPECT_EQ(result.out, "");
         EXPECT_THAT(result.err, HasSubstr(cause));
     }
 }

@@ -50,8 +50,11 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options
                          (fusion.activation == Activation::None || fusion.activation == Activation::Relu);
     const bool hasPrologue = options.kernel == KernelChoice::Nd2Nz;
     if (!chip.architecture.isSeparated && (hasPrologue || !isPlain)) {
-        throw InputError("{} needs a chip with vector cores of their own, and {} has none",
-                         hasPrologue ? "--kernel nd2nz" : "--residual, or an --activation other than relu,", chip.name);
+        throw InputError("{} needs A2 or A3, and the chip is {}",
+                         hasPrologue                         ? "--kernel nd2nz"
+                         : fusion.residual != DataType::None ? "a residual"
+                                                             : NameOf(fusion.activation),
+                         chip.name);
     }
     const DataType accumulator = AccumulatorOf(problem.a.type);
     const bool suitsFixpipe = IsFloating(accumulator) ? IsFloating(problem.c.type) : problem.c.type == accumulator;
@@ -59,8 +62,12 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options
     Problem planned = hasPrologue ? Converted(problem) : problem;
     planned.c.type = usesGraph ? accumulator : problem.c.type;
     const Planned result = MakePlan(CFG_DYNAMIC, planned, chip, {options.tiling, options.switches});
-    if (!result.status) {
-        throw InputError("{}", result.status);
+    Problem stored = problem;
+    stored.c = planned.c;
+    if (const Status status =
+            result.status ? detail::ValidateProblem(stored, options.switches, chip.architecture) : result.status;
+        !status) {
+        throw InputError("{}", status);
     }
     return {problem, fusion, usesGraph, hasPrologue, result.plan};
 }

@@ -44,7 +44,7 @@ void RequireShape(const InputFile& file, bool transposed, MatrixShape wanted, Da
     if (file.Header()) {
         const MatrixShape shape = ShapeIn(file, transposed);
         if (shape.rows != wanted.rows || shape.columns != wanted.columns) {
-            throw InputError("{}: the shapes do not match: it gives a {} x {} operand{}, and --shape asks for {} x {}",
+            throw InputError("{}: the shapes do not match: it gives a {} x {} operand{}, and the product needs {} x {}",
                              file.Label(), shape.rows, shape.columns, transposed ? " once transposed" : "", wanted.rows,
                              wanted.columns);
         }

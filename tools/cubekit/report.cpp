@@ -58,8 +58,10 @@ std::string DescribeVerdict(const Plan& plan, const Outcome& outcome) {
                                   : fmt::format("{} sampled elements of {}", verdict.checked, total);
     if (!verdict.first) {
         return fmt::format(
-            "verified: {} match the reference (largest error {:.2g}){}", scope, verdict.largestError,
-            verdict.saturated == 0 ? "" : fmt::format("; {} overflowed i32 and saturated", verdict.saturated));
+            "verified: {} match the reference (largest error {:.2g}){}{}", scope, verdict.largestError,
+            verdict.saturated == 0 ? "" : fmt::format("; {} overflowed i32 and saturated", verdict.saturated),
+            verdict.rounded == 0 ? ""
+                                 : fmt::format("; {} lost low bits, as a residual is added in float", verdict.rounded));
     }
     return fmt::format("WRONG in {} of {}; C[{}][{}] is {}, and should be {}", verdict.wrong, scope, verdict.first->row,
                        verdict.first->column, verdict.first->got, verdict.first->expected);
@@ -111,6 +113,7 @@ void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
         object["verification"] = {{"checked", outcome.verdict->checked},
                                   {"wrong", outcome.verdict->wrong},
                                   {"saturated", outcome.verdict->saturated},
+                                  {"rounded", outcome.verdict->rounded},
                                   {"largest_error", outcome.verdict->largestError}};
     }
     Print(object);

@@ -217,6 +217,9 @@ Verdict Verify(const Problem& problem, const HostOperands& operands, const Fusio
                 ++verdict.saturated;
             } else if (std::isfinite(got - expected.value) && !isClipped) {
                 verdict.largestError = std::max(verdict.largestError, std::abs(got - expected.value));
+                const bool isWhole = !IsFloating(problem.a.type) && !IsFloating(fusion.residual) &&
+                                     fusion.activation <= Activation::Relu;
+                verdict.rounded += isWhole && problem.c.type == DataType::I32 && got != expected.value ? 1 : 0;
             }
             if (!IsAcceptable(got, expected, problem.c.type) && verdict.wrong++ == 0) {
                 verdict.first = Mismatch{row, column, got, expected.value};

@@ -20,6 +20,7 @@ struct Verdict {
     uint64_t checked = 0;
     uint64_t wrong = 0;
     uint64_t saturated = 0;  ///< Integer sums that left 32 bits on the way. `largestError` leaves them out.
+    uint64_t rounded = 0;    ///< Whole numbers that the vector cores' float could not hold.
     double largestError = 0;
     std::optional<Mismatch> first;
 };

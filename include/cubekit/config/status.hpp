@@ -117,8 +117,10 @@ namespace cubekit {
          "reduce the steps, the depths or the base tile") \
     RULE(GraphCapacity, "the graph does not fit UB: it needs {0} bytes of {1}, for pieces of {2} elements", \
          "use fewer loads, stores or values that are alive at once, or a smaller baseN") \
-    RULE(GraphOperand, "a graph's operand is of {3}, or is transposed or NZ", \
-         "give a row-major matrix of f32, f16, bf16, i32, i8 or u8") \
+    RULE(GraphOperand, "a graph's operand is of {3}", "give one of f32, f16, bf16, i32, i8 or u8") \
+    RULE(GraphLayout, "a graph's matrix is transposed or NZ", "give a row-major matrix") \
+    RULE(GraphActivation, "there is no activation {0}", "give one of the values of Activation") \
+    RULE(KernelHasNoBias, "a bias was given, and the kernel has none", "give its BlockMmad a bias type") \
     RULE(GraphRows, "a graph's operand has {0} rows where {1} are needed", "give M x N, or one row or column") \
     RULE(GraphColumns, "a graph's operand has {0} columns where {1} are needed", "give M x N, or one row or column") \
     RULE(PrologueStorage, "the plan is not for this operand, nor for it in dense NZ", "plan for WithNzInputs(problem)") \

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
+#include "cubekit/epilogue/operations.hpp"
 #include "cubekit/epilogue/visit.hpp"
 
 namespace cubekit {
@@ -59,6 +61,15 @@ struct VisitorCompute : detail::Node {
     static_assert(Operation::kTemps <= VectorOps::kMaxTemps, "cubekit: an operation has at most 4 scratch values");
     static constexpr detail::GraphCost kCost =
         detail::Then(detail::Children<Arguments...>::kCost, sizeof...(Arguments), {{}, {}, 1 + Operation::kTemps});
+
+    Status Check(GemmCoord /*shape*/) const {
+        if constexpr (std::is_same_v<Operation, op::Activate>) {
+            if (operation.activation > Activation::Tanh) {
+                return {Rule::GraphActivation, {static_cast<uint64_t>(operation.activation)}};
+            }
+        }
+        return {};
+    }
 
     template <class Visitor>
     CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& visitor) const {

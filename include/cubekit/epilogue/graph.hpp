@@ -39,12 +39,14 @@ struct ViewTraits {
     static_assert(kType != DataType::None, "cubekit: a graph does not take this element type");
 
     static GraphOperand Of(const View& view) {
+        // A dense vector lies the same way when it is transposed.
+        const bool isDenseVector = view.shape.columns == 1 || (view.shape.rows == 1 && view.pitch <= 1);
         return {reinterpret_cast<uint8_t*>(const_cast<std::remove_const_t<Element>*>(view.data)),
                 view.shape.rows,
                 view.shape.columns,
-                view.pitch,
+                view.transposed ? 0 : view.pitch,
                 kType,
-                !view.transposed && view.format == Format::Nd};
+                (!view.transposed || isDenseVector) && view.format == Format::Nd};
     }
 };
 

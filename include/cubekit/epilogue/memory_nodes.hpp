@@ -34,8 +34,11 @@ constexpr bool IsGraphType(DataType type) {
 }
 
 inline Status CheckMatrix(const GraphOperand& operand, uint32_t rows, uint32_t columns) {
-    if (!IsGraphType(operand.type) || !operand.isRowMajor) {
+    if (!IsGraphType(operand.type)) {
         return {Rule::GraphOperand, {static_cast<uint64_t>(operand.type)}};
+    }
+    if (!operand.isRowMajor) {
+        return {Rule::GraphLayout};
     }
     if (operand.rows != rows || operand.columns != columns) {
         return operand.rows != rows ? Status{Rule::GraphRows, {operand.rows, rows}}

@@ -53,6 +53,9 @@ struct CubeTasks {
         const Problem& problem = params.plan.problem;
         const GemmCoord shape = problem.shape;
         const bool hasBias = problem.bias != DataType::None;
+        if (params.bias != nullptr && kTypes.bias == DataType::None) {
+            return {Rule::KernelHasNoBias, {}, Field::bias};
+        }
         const struct {
             Field field;
             DataType planned;

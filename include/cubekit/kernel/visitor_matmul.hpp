@@ -70,11 +70,7 @@ public:
 
     /// Enough for any plan on any chip.
     static uint64_t GetWorkspaceSize(const Arguments& arguments) {
-        const GemmCoord shape = arguments.problemShape;
-        const uint64_t ringElements =
-            uint64_t{kRing} * kMaxCubeCores * ArchTag::kValue.capacity.l0c / kAccumulatorBytes;
-        return sizeof(ElementC) * (kRing != 0 ? ringElements : uint64_t{shape.m} * shape.n) +
-               EVG::get_workspace_size(shape, arguments.evg_args);
+        return BytesFor(arguments.problemShape, arguments.evg_args);
     }
 
     /// `plan` is the tiler's for ProblemOf(arguments).
@@ -85,13 +81,16 @@ public:
     /// The first rule that a launch would break.
     static Status Check(const Params& params, const Chip& chip) {
         const Problem& problem = params.plan.problem;
-        const bool lacksWorkspace =
-            params.workspace == nullptr && EVG::get_workspace_size(problem.shape, params.graph) != 0;
+        const uint64_t needed = BytesFor(problem.shape, params.graph);
+        const bool isEmpty =
+            (problem.shape.m == 0 || problem.shape.n == 0) && EVG::get_workspace_size(problem.shape, params.graph) == 0;
+        if (params.workspace == nullptr && !isEmpty) {
+            return {Rule::Workspace, {needed, 0}};
+        }
         const bool isPlain =
             problem.c.format == Format::Nd && problem.c.pitch == 0 && problem.quantisation == Quantisation::None;
         return detail::FirstRefusal({Tasks::Check(params, params.workspace, chip),
                                      EVG::Check(problem.shape, params.graph),
-                                     lacksWorkspace ? Status{Rule::NullOperand} : Status{},
                                      isPlain ? Status{} : Status{Rule::OutputFormat, {}, Field::c}});
     }
 
@@ -114,6 +113,13 @@ private:
     static constexpr uint16_t kReadFlag = 1;
     static_assert(kLead <= 15, "cubekit: a ring has at most 15 tiles, which is what a cross-core counter holds");
     static_assert(!BlockEpilogue::USE_UB_WORKSPACE);
+
+    static uint64_t BytesFor(GemmCoord shape, const typename EVG::Arguments& graph) {
+        const uint64_t ringElements =
+            uint64_t{kRing} * kMaxCubeCores * ArchTag::kValue.capacity.l0c / kAccumulatorBytes;
+        return sizeof(ElementC) * (kRing != 0 ? ringElements : uint64_t{shape.m} * shape.n) +
+               EVG::get_workspace_size(shape, graph);
+    }
 
     /// Where the block's tile number `count` crosses. The graph's own workspace comes first.
     CUBEKIT_DEVICE static GlobalMatrix<ElementC> Crossing(const Params& params, const Task& task,
