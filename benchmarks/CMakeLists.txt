@@ -1,6 +1,11 @@
+cubekit_add_program(cubekit_calibration published_cases.cpp timing_calibration.cpp)
+target_include_directories(cubekit_calibration PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(cubekit_calibration PRIVATE
+    CUBEKIT_PUBLISHED_TIMINGS="${CMAKE_CURRENT_SOURCE_DIR}/published_timings.csv")
+
 find_package(OpenBLAS CONFIG QUIET)
 if(NOT OpenBLAS_FOUND)
-    message(STATUS "cubekit: OpenBLAS, the benchmarks' peer, is not installed; they are not built")
+    message(STATUS "cubekit: OpenBLAS, the speed benchmark's peer, is not installed; that is not built")
     return()
 endif()
 cubekit_require(benchmark)

@@ -35,12 +35,15 @@ using InstructionFilter = std::function<bool(const Instruction&)>;
 
 namespace cubekit::detail::emu {
 
+struct Recording;
+
 /// What a test or a tool puts in place of the defaults.
 struct Overrides {
     Settings settings;
     std::vector<Finding> findings;  ///< Collected here in place of standard error.
     testing::InstructionObserver observer;
     testing::InstructionFilter dropsSync;
+    std::vector<Recording>* dryRuns = nullptr;  ///< If set, launches are recorded here, and compute nothing.
 };
 
 /// Returns the overrides that were in force. Null restores the defaults. Throws std::invalid_argument if the

@@ -103,14 +103,14 @@ inline void Retire(Core& core, const Description& instruction) {
 /// True if the core is found to be spinning on GM.
 template <class Instruction>
 bool TakeEffect(const Instruction& instruction, Core& core, const Description& description) {
-    const bool isSpinning = WatchGlobal(core, description);
+    const bool isSpinning = core.Launch().computes && WatchGlobal(core, description);
     if (core.checker != nullptr) {
         const CoreChecker::Hold hold = core.checker->Begin(description);
         FollowUnwritten(instruction, core, description);
         core.globalShift = hold.globalShift;
         Execute(instruction, core);
         core.globalShift = 0;
-    } else {
+    } else if (core.Launch().computes || description.pipe == Pipe::S || description.sync.kind != Sync::Kind::None) {
         Execute(instruction, core);
     }
     Retire(core, description);

@@ -12,6 +12,19 @@
 #include "cubekit/emu/isa/core_state.hpp"
 #include "cubekit/emu/isa/fault.hpp"
 
+namespace cubekit::detail::emu {
+
+inline std::string JsonString(const std::string& text) {
+    std::string json = "\"";
+    for (const char c : text) {
+        const bool isPlain = c != '"' && c != '\\' && static_cast<unsigned char>(c) >= ' ';
+        json += isPlain ? std::string(1, c) : std::string("\\u00") + char('0' + c / 16) + "0123456789abcdef"[c % 16];
+    }
+    return json + '"';
+}
+
+}  // namespace cubekit::detail::emu
+
 namespace cubekit::testing {
 
 enum class Severity : uint8_t { Warning, Error };
@@ -45,15 +58,7 @@ inline std::string ToString(const Finding& finding) {
 
 /// One JSON object, with a key for each field.
 inline std::string ToJson(const Finding& finding) {
-    const auto quoted = [](const std::string& text) {
-        std::string json = "\"";
-        for (const char c : text) {
-            const bool isPlain = c != '"' && c != '\\' && static_cast<unsigned char>(c) >= ' ';
-            json +=
-                isPlain ? std::string(1, c) : std::string("\\u00") + char('0' + c / 16) + "0123456789abcdef"[c % 16];
-        }
-        return json + '"';
-    };
+    const auto quoted = detail::emu::JsonString;
     return "{\"severity\":" + quoted(NameOf(finding.severity)) + ",\"kind\":" + quoted(NameOf(finding.kind)) +
            ",\"file\":" + quoted(finding.file) + ",\"line\":" + std::to_string(finding.line) +
            ",\"core\":" + quoted(finding.core) + ",\"message\":" + quoted(finding.message) +

@@ -51,6 +51,7 @@ struct LaunchState {
     const HostKernels& kernels;
     std::vector<Reader*> readers;
     bool isWorkspaceGiven;
+    bool computes = true;
     std::function<bool(const CoreIdentity&, const Description&)> dropsSync;  ///< Usually empty.
     FindingLog findings;
     std::atomic<bool> hasFaultedCore{false};  ///< The checker's errors do not count: their cores go on.

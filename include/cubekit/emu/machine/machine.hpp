@@ -18,6 +18,7 @@
 #include "cubekit/emu/machine/process.hpp"
 #include "cubekit/emu/machine/scheduler.hpp"
 #include "cubekit/emu/observation.hpp"
+#include "cubekit/emu/timing/profile_files.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -69,6 +70,7 @@ public:
     std::vector<Declaration> declarations;
     std::map<void*, Error> streams{{nullptr, Error::None}};
     uint64_t streamsCreated = 0;
+    ProfileFiles profiles;
     bool hasFailed = false;
 
 private:

@@ -15,6 +15,7 @@
 #include "cubekit/emu/machine/machine.hpp"
 #include "cubekit/emu/machine/message.hpp"
 #include "cubekit/emu/machine/observer_reader.hpp"
+#include "cubekit/emu/timing/recorder.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
 namespace cubekit::detail::emu {
@@ -255,6 +256,29 @@ inline void ConcludeChecks(LaunchState& launch) {
     });
 }
 
+/// Also records the launch, if its time is wanted.
+inline void RunCores(LaunchState& launch, Machine& machine) {
+    std::vector<Recording>* dryRuns = machine.overrides != nullptr ? machine.overrides->dryRuns : nullptr;
+    launch.computes = dryRuns == nullptr;
+    if (launch.computes && !ProfileFiles::AreWanted()) {
+        Scheduler(launch, machine.storage).Run();
+        return;
+    }
+    Recorder recorder(launch.topology, *launch.settings.chip, launch.site, launch.computes);
+    launch.readers.push_back(&recorder);
+    launch.settings.threads = launch.computes ? 1 : launch.settings.threads;
+    Scheduler(launch, machine.storage).Run();
+    launch.readers.pop_back();
+    if (launch.hasFaultedCore) {
+        return;
+    }
+    if (!launch.computes) {
+        dryRuns->push_back(recorder.Take());
+    } else if (!machine.profiles.Add(recorder.Take())) {
+        machine.hasFailed = true;
+    }
+}
+
 CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
     constexpr uint64_t kSystemWorkspaceBytes = uint64_t{16} << 20;
     const MachineLock machine;
@@ -287,7 +311,7 @@ CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
         if (request.workspace == nullptr) {
             launch.request.workspace = static_cast<uint8_t*>(machine->memory.Allocate(kSystemWorkspaceBytes, true));
         }
-        Scheduler(launch, machine->storage).Run();
+        RunCores(launch, *machine);
         if (request.workspace == nullptr) {
             machine->memory.Free(launch.request.workspace);
         }

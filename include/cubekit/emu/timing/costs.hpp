@@ -1,0 +1,106 @@
+// How long an instruction takes, and the bandwidth that all cores share.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "cubekit/arch/chip_timing.hpp"
+#include "cubekit/emu/timing/l2_cache.hpp"
+
+namespace cubekit::detail::emu {
+
+/// In cycles. The pipe takes its next instruction after `busy`, and the result is there `latency` later.
+struct Cost {
+    double busy = 0;
+    double latency = 0;
+};
+
+/// Of a step that does not copy to or from GM.
+inline Cost LocalCost(const Step& step, const ChipTiming& timing) {
+    const auto bytes = static_cast<double>(step.bytes);
+    const auto work = static_cast<double>(step.work);
+    switch (step.kind) {
+        case Step::Kind::Scalar: return {timing.scalarAccess};
+        case Step::Kind::Vector: return {bytes / timing.vectorRate, timing.localLatency};
+        case Step::Kind::SlowVector: return {work / timing.slowVectorLanes, timing.localLatency};
+        case Step::Kind::Mmad: return {timing.mmadHead + work / timing.halfMacs};
+        case Step::Kind::LocalCopy: {
+            const bool isTable = step.to == Space::BiasTable || step.to == Space::FixpipeBuffer;
+            const double rate = step.to == Space::L0A   ? timing.toL0ARate
+                                : step.to == Space::L0B ? timing.toL0BRate
+                                : isTable               ? timing.toTableRate
+                                                        : timing.localRate;
+            return {bytes / rate, timing.localLatency};
+        }
+        default: return {};
+    }
+}
+
+/// The largest power of two, up to a line, that divides the distance between rows. Dense rows count as one.
+inline uint64_t RowAlignment(const Pattern& pattern) {
+    const Pattern::Level& rows = pattern.levels[0];
+    const bool isOneRun = rows.count == 1 || (rows.step == static_cast<int64_t>(pattern.run) && pattern.run % 32 == 0);
+    const uint64_t pitch = (isOneRun ? 0 : static_cast<uint64_t>(rows.step)) | kL2LineBytes;
+    return pitch & (~pitch + 1);
+}
+
+/// Of a copy to or from GM, while no other core competes for bandwidth.
+inline Cost GlobalCost(const Step& step, const Locality& locality, const ChipTiming& timing) {
+    double rate = step.from == Space::Gm    ? timing.readRate
+                  : step.from == Space::L0C ? timing.fixpipeRate
+                                            : timing.vectorWriteRate;
+    if (step.convertsToNz) {  // The steps between the two ends are in CATLASS's proportions.
+        const uint64_t alignment = RowAlignment(step.global);
+        rate = alignment >= 512   ? rate
+               : alignment >= 256 ? 0.8 * rate
+                                  : std::min(rate, timing.unalignedNd2NzRate *
+                                                       (alignment >= 128  ? 50
+                                                        : alignment >= 32 ? 40
+                                                                          : 30) /
+                                                       30);
+    }
+    // A write does not wait for the line that it replaces.
+    const double misses = step.from == Space::Gm ? locality.misses : 0;
+    const double requests = locality.requests;
+    const double moving =
+        std::max(static_cast<double>(step.bytes) / rate, requests * timing.hitRequest + misses * timing.missRequest);
+    return {timing.copyHead + moving * (1 + timing.sameLineDelay * locality.shared / requests),
+            timing.hitLatency + timing.missLatency * misses / requests};
+}
+
+/// What is left of a bandwidth in each stretch of time. Whoever asks first is served first.
+class SharedBandwidth {
+public:
+    explicit SharedBandwidth(double bytesPerCycle) : capacity_(bytesPerCycle * kStretch) {}
+
+    /// When the bytes are through, if they would take `cycles` alone.
+    double Take(double start, double bytes, double cycles) {
+        if (bytes == 0) {
+            return start;
+        }
+        const double rate = bytes / cycles;
+        for (auto index = static_cast<size_t>(start / kStretch);; ++index) {
+            if (index >= used_.size()) {
+                used_.resize(index + 1);
+            }
+            const double end = static_cast<double>(index + 1) * kStretch;
+            const double room = std::max(capacity_ - used_[index], 0.0);
+            const double taken = std::min({bytes, room, rate * (end - start)});
+            used_[index] += static_cast<float>(taken);
+            if (taken == bytes) {
+                return std::max(start + taken / rate, end - kStretch * (room - taken) / capacity_);
+            }
+            bytes -= taken;
+            start = end;
+        }
+    }
+
+private:
+    static constexpr double kStretch = 256;
+
+    double capacity_;
+    std::vector<float> used_;
+};
+
+}  // namespace cubekit::detail::emu

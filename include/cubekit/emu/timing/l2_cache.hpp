@@ -1,0 +1,120 @@
+// Finds what each copy meets in L2. The cores that run together are taken to advance evenly through their copies, so
+// the outcome does not depend on any time.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "cubekit/emu/timing/recording.hpp"
+
+namespace cubekit::detail::emu {
+
+/// Counts of lines, of one copy.
+struct Locality {
+    uint32_t requests = 0;
+    uint32_t misses = 0;
+    uint32_t shared = 0;  ///< Those that another core asks for at the same time.
+};
+
+/// For each core, and each of its copies to or from GM.
+using Localities = std::vector<std::vector<Locality>>;
+
+class L2Cache {
+public:
+    explicit L2Cache(const Chip& chip) : capacity_((uint64_t{chip.l2MiB} << 20) / kL2LineBytes), clock_(capacity_) {}
+
+    /// Leaves the cache as the launch would.
+    Localities Run(const Recording& recording) {
+        Localities localities(recording.cores.size());
+        const size_t together = size_t{recording.places} * recording.groupCores;
+        for (size_t first = 0; first < recording.cores.size(); first += together) {
+            const size_t end = std::min(first + together, recording.cores.size());
+            uint64_t rounds = 0;
+            for (size_t core = first; core < end; ++core) {
+                rounds = std::max<uint64_t>(rounds, recording.cores[core].addresses.size());
+                localities[core].reserve(recording.cores[core].addresses.size());
+            }
+            std::vector<size_t> next(end - first);
+            for (uint64_t round = 1; round <= rounds; ++round, ++round_) {
+                for (size_t core = first; core < end; ++core) {
+                    const CoreRecording& stream = recording.cores[core];
+                    for (auto& done = localities[core]; done.size() < round * stream.addresses.size() / rounds;) {
+                        const Step& step = stream.kinds[stream.steps[next[core - first]++]];
+                        if (step.kind == Step::Kind::GlobalCopy) {
+                            done.push_back(
+                                Touch(stream.addresses[done.size()], step.global, static_cast<uint32_t>(core)));
+                        }
+                    }
+                }
+            }
+        }
+        return localities;
+    }
+
+private:
+    static constexpr uint64_t kPageLines = 4096;
+
+    struct Line {
+        uint64_t used = 0;
+        uint32_t round = 0;
+        uint32_t core = 0;
+    };
+
+    /// Dense rows are one run.
+    static Pattern Joined(Pattern pattern) {
+        for (Pattern::Level& level : pattern.levels) {
+            if (level.step == static_cast<int64_t>(pattern.run)) {
+                pattern.run *= level.count;
+                level.count = 1;
+            }
+        }
+        return pattern;
+    }
+
+    /// Least recently used, nearly: a line that was used a short while ago does not age the others again.
+    Locality Touch(uint64_t address, const Pattern& asked, uint32_t core) {
+        Locality locality;
+        const Pattern pattern = Joined(asked);
+        pattern.ForEachRun([&](int64_t offset) {
+            const uint64_t begin = address + static_cast<uint64_t>(offset);
+            for (uint64_t number = begin / kL2LineBytes; number * kL2LineBytes < begin + pattern.run; ++number) {
+                Line& line = LineAt(number);
+                const uint64_t age = clock_ - line.used;
+                ++locality.requests;
+                locality.misses += age >= capacity_ ? 1 : 0;
+                locality.shared += line.round == round_ && line.core != core ? 1 : 0;
+                clock_ += age >= capacity_ / 4 ? 1 : 0;
+                line = {clock_, round_, core};
+            }
+        });
+        return locality;
+    }
+
+    Line& LineAt(uint64_t number) {
+        if (page_ == nullptr || number / kPageLines != pageNumber_) {
+            pageNumber_ = number / kPageLines;
+            page_ = pages_.try_emplace(pageNumber_, kPageLines).first->second.data();
+        }
+        return page_[number % kPageLines];
+    }
+
+    uint64_t capacity_;
+    uint64_t clock_;
+    uint32_t round_ = 1;
+    std::unordered_map<uint64_t, std::vector<Line>> pages_;
+    uint64_t pageNumber_ = 0;
+    Line* page_ = nullptr;
+};
+
+/// A warm L2 holds what the same launch left there.
+inline Localities LocalitiesOf(const Recording& recording, bool isWarm) {
+    L2Cache cache(*recording.chip);
+    if (isWarm) {
+        cache.Run(recording);
+    }
+    return cache.Run(recording);
+}
+
+}  // namespace cubekit::detail::emu

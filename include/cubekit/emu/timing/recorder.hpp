@@ -1,0 +1,188 @@
+// The reader that makes a Recording.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "cubekit/emu/machine/topology.hpp"
+#include "cubekit/emu/timing/recording.hpp"
+
+namespace cubekit::detail::emu {
+
+class Recorder : public Reader {
+public:
+    /// `followsWords` notes which core's write each poll of GM sees. The launch must then run on one thread.
+    Recorder(const Topology& topology, const Chip& chip, Site site, bool followsWords) : followsWords_(followsWords) {
+        recording_ = {&chip, site, static_cast<uint32_t>(topology.CoresOf(0).size()), topology.Places(), {}};
+        for (uint32_t group = 0; group < topology.Groups(); ++group) {
+            for (const CoreIdentity& core : topology.CoresOf(group)) {
+                recording_.cores.push_back({core, {}, {}, {}, {}});
+            }
+        }
+        notes_.resize(recording_.cores.size());
+    }
+
+    void Read(const CoreIdentity& core, const Description& instruction) override {
+        if (steps_.load(std::memory_order_relaxed) > Recording::kMaxSteps) {
+            return;
+        }
+        const bool followsCube = core.kind == CoreKind::Vector && recording_.groupCores > 1;
+        const uint32_t index = core.group * recording_.groupCores + (followsCube ? 1 + core.subBlock : 0);
+        const auto global = std::find_if(instruction.accesses.begin(), instruction.accesses.end(),
+                                         [](const Access& access) { return access.operand.space == Space::Gm; });
+        Step step = StepOf(instruction);
+        if (global != instruction.accesses.end()) {
+            step.global = global->pattern;
+            if (followsWords_ && !FollowWords(index, *global, step)) {
+                return;
+            }
+        }
+        if (step.kind == Step::Kind::GlobalCopy) {
+            recording_.cores[index].addresses.push_back(global->operand.address);
+        }
+        Append(index, step);
+    }
+
+    Recording Take() {
+        recording_.isComplete = steps_ <= Recording::kMaxSteps;
+        return std::move(recording_);
+    }
+
+private:
+    static constexpr uint64_t kWordBytes = 32;
+    static constexpr uint64_t kMaxPublishedBytes = 512;
+    static constexpr uint64_t kMaxPolledBytes = 4096;
+
+    struct Notes {
+        std::unordered_map<uint64_t, uint32_t> kindOfHash;
+        std::unordered_map<uint32_t, uint32_t> seen;  ///< How many of each other core's words.
+        uint32_t published = 0;
+        uint64_t lastRead = 0;
+    };
+
+    static Step::Kind KindOf(const Description& instruction, const Step& step) {
+        if (instruction.sync.kind != Sync::Kind::None) {
+            return Step::Kind::Sync;
+        }
+        switch (instruction.pipe) {
+            case Pipe::S:
+            case Pipe::All: return Step::Kind::Scalar;
+            case Pipe::M: return Step::Kind::Mmad;
+            case Pipe::V: {
+                const std::string_view name = instruction.name;
+                const bool isSlow = name == "Exp" || name == "Ln" || name == "Sqrt" || name == "Div";
+                return isSlow ? Step::Kind::SlowVector : Step::Kind::Vector;
+            }
+            default:
+                return step.from == Space::Gm || step.to == Space::Gm ? Step::Kind::GlobalCopy : Step::Kind::LocalCopy;
+        }
+    }
+
+    static Step StepOf(const Description& instruction) {
+        Step step;
+        step.pipe = instruction.pipe;
+        step.sync = instruction.sync;
+        step.name = instruction.name;
+        step.site = instruction.site;
+        if (!instruction.accesses.empty()) {
+            step.from = instruction.accesses.front().operand.space;
+            step.to = instruction.accesses.back().operand.space;
+        }
+        step.kind = KindOf(instruction, step);
+        for (const Access& access : instruction.accesses) {
+            if (step.kind != Step::Kind::GlobalCopy) {
+                step.bytes = std::max(step.bytes, access.pattern.Bytes());
+            } else if (access.operand.space == Space::Gm) {
+                step.bytes += access.pattern.Bytes();
+            }
+        }
+        step.work = instruction.operations;
+        if (step.kind == Step::Kind::Mmad) {
+            const uint64_t quarters = BitsOf(instruction.type) == 32 ? 16 : BitsOf(instruction.type) / 4;
+            step.work = step.work * quarters / (std::string_view(step.name) == "Mmad" ? 4 : 8);
+        }
+        step.convertsToNz = step.kind == Step::Kind::GlobalCopy && std::string_view(step.name) == "DataCopy (ND to NZ)";
+        if (instruction.unitFlag != UnitFlag::Off) {
+            step.unitFlag = instruction.unitFlag;
+            step.unitBegin = static_cast<uint32_t>(instruction.unitAddress);
+            step.unitEnd = step.unitBegin + static_cast<uint32_t>(instruction.unitPattern.End());
+        }
+        return step;
+    }
+
+    /// False for a poll that found nothing new: how often that happens on the host says nothing about the chip.
+    bool FollowWords(uint32_t core, const Access& access, Step& step) {
+        Notes& notes = notes_[core];
+        const uint64_t address = access.operand.address;
+        const auto span = static_cast<uint64_t>(access.pattern.End());
+        const bool isRead = access.use == Use::Read;
+        const bool isRepeat = std::exchange(notes.lastRead, isRead ? address : 0) == address && isRead;
+        if (span > (isRead ? kMaxPolledBytes : kMaxPublishedBytes)) {
+            return true;
+        }
+        bool isNew = false;
+        for (uint64_t word = address / kWordBytes; word * kWordBytes < address + span; ++word) {
+            if (!isRead) {
+                words_[word] = {core, notes.published};
+            } else if (const auto found = words_.find(word); found != words_.end() && found->second.core != core &&
+                                                             notes.seen[found->second.core] <= found->second.serial) {
+                notes.seen[found->second.core] = found->second.serial + 1;
+                recording_.cores[core].awaited.push_back(found->second);
+                Step wait;
+                wait.kind = Step::Kind::AwaitWord;
+                wait.pipe = step.pipe;
+                Append(core, wait);
+                isNew = true;
+            }
+        }
+        step.publishes = !isRead;
+        notes.published += isRead ? 0 : 1;
+        return isNew || !isRepeat;
+    }
+
+    static uint64_t HashOf(const Step& step) {
+        uint64_t hash = 0;
+        const auto add = [&hash](auto... parts) {
+            ((hash = ((hash >> 29 ^ hash) + static_cast<uint64_t>(parts) + 1) * 0x9e3779b97f4a7c15), ...);
+        };
+        const Sync& sync = step.sync;
+        add(reinterpret_cast<uint64_t>(step.name), reinterpret_cast<uint64_t>(step.site.file), step.site.line,
+            step.kind, step.pipe);
+        if (step.kind == Step::Kind::Sync) {
+            add(sync.from, sync.to, sync.id, sync.mode);
+            return hash;
+        }
+        add(step.from, step.to, step.publishes, step.unitFlag, step.unitBegin, step.unitEnd, step.bytes, step.work);
+        for (const Pattern::Level& level : step.global.levels) {
+            add(level.count, level.step);
+        }
+        return hash;
+    }
+
+    void Append(uint32_t core, const Step& step) {
+        constexpr uint64_t kBatch = 1024;
+        CoreRecording& stream = recording_.cores[core];
+        const auto [entry, isNew] =
+            notes_[core].kindOfHash.try_emplace(HashOf(step), static_cast<uint32_t>(stream.kinds.size()));
+        if (isNew) {
+            stream.kinds.push_back(step);
+        }
+        stream.steps.push_back(entry->second);
+        if (stream.steps.size() % kBatch == 0) {
+            steps_ += kBatch;
+        }
+    }
+
+    bool followsWords_;
+    Recording recording_;
+    std::vector<Notes> notes_;
+    std::unordered_map<uint64_t, Word> words_;
+    std::atomic<uint64_t> steps_{0};
+};
+
+}  // namespace cubekit::detail::emu

@@ -1,0 +1,60 @@
+// The instruction streams of one launch, with all that their times depend on and nothing else.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cubekit/arch/chip.hpp"
+#include "cubekit/emu/machine/description.hpp"
+
+namespace cubekit::detail::emu {
+
+inline constexpr uint32_t kL2LineBytes = 512;
+
+/// An instruction without its addresses. A loop repeats the same few.
+struct Step {
+    enum class Kind : uint8_t { Sync, Scalar, Vector, SlowVector, Mmad, LocalCopy, GlobalCopy, AwaitWord };
+
+    Kind kind = Kind::Sync;
+    Pipe pipe = Pipe::S;
+    Space from = Space::Gm;
+    Space to = Space::Gm;
+    bool convertsToNz = false;
+    bool publishes = false;  ///< A small write to GM, which another core may wait for.
+    UnitFlag unitFlag = UnitFlag::Off;
+    uint32_t unitBegin = 0;
+    uint32_t unitEnd = 0;
+    Sync sync;
+    uint64_t bytes = 0;
+    uint64_t work = 0;  ///< Vector lanes, or multiply-adds as if of half.
+    Pattern global;
+    const char* name = "";
+    Site site;
+};
+
+/// A core's n-th small write to GM.
+struct Word {
+    uint32_t core;
+    uint32_t serial;
+};
+
+struct CoreRecording {
+    CoreIdentity identity;
+    std::vector<Step> kinds;
+    std::vector<uint32_t> steps;      ///< Indices into `kinds`, in the order in which they took effect.
+    std::vector<uint64_t> addresses;  ///< One for each GlobalCopy.
+    std::vector<Word> awaited;        ///< One for each AwaitWord.
+};
+
+struct Recording {
+    static constexpr uint64_t kMaxSteps = uint64_t{1} << 27;
+
+    const Chip* chip = nullptr;
+    Site site;
+    uint32_t groupCores = 1;  ///< The cores of a block follow one another.
+    uint32_t places = 1;      ///< The blocks that run at once.
+    std::vector<CoreRecording> cores;
+    bool isComplete = true;  ///< False if the launch had more than kMaxSteps.
+};
+
+}  // namespace cubekit::detail::emu

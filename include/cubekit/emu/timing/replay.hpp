@@ -1,0 +1,267 @@
+// Times a recording. The core that is furthest behind goes next, so that copies meet the shared memory in order.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <queue>
+#include <utility>
+#include <vector>
+
+#include "cubekit/emu/machine/cross_core_flags.hpp"
+#include "cubekit/emu/timing/core_clock.hpp"
+#include "cubekit/emu/timing/profile.hpp"
+
+namespace cubekit::detail::emu {
+
+class Replay {
+public:
+    /// The profile keeps up to `maxSlices`, from the start of the launch.
+    Replay(const Recording& recording, const Localities& localities, const ChipTiming& timing, size_t maxSlices = 0)
+        : recording_(recording),
+          localities_(localities),
+          timing_(timing),
+          maxSlices_(maxSlices),
+          megahertz_(recording.chip->megahertz),
+          l2_(timing.l2GigabytesPerSecond * 1000 / megahertz_),
+          hbm_(timing.hbmGigabytesPerSecond * 1000 / megahertz_),
+          cores_(recording.cores.size()) {}
+
+    /// Call it once.
+    Profile Run() {
+        for (uint32_t place = 0; place < recording_.places; ++place) {
+            StartNextGroup(0);
+        }
+        while (!ready_.empty()) {
+            const uint32_t core = ready_.top().second;
+            ready_.pop();
+            Advance(core);
+        }
+        profile_.launchMicroseconds = timing_.launchMicroseconds;
+        profile_.microseconds = timing_.launchMicroseconds + end_ / megahertz_;
+        for (size_t i = 0; i < std::size(kColumnNames); ++i) {
+            profile_.pipes[i] /=
+                megahertz_ * std::max(std::min(columnCores_[i], CoresWith(static_cast<Column>(i))), 1U);
+        }
+        profile_.cubeUtilisation =
+            macs_ / timing_.halfMacs / recording_.chip->cubeCores / megahertz_ / profile_.microseconds;
+        profile_.isCalibrated = timing_.isCalibrated;
+        profile_.tracedMicroseconds = std::min(tracedUntil_, end_) / megahertz_;
+        return std::move(profile_);
+    }
+
+private:
+    struct Running {
+        explicit Running(double start) : clock(start) {}
+
+        CoreClock clock;
+        std::vector<Cost> costs;  ///< Of each kind of step.
+        size_t step = 0;
+        size_t copy = 0;
+        size_t word = 0;
+    };
+
+    struct CoreTimes {
+        std::unique_ptr<Running> running;
+        std::multimap<uint32_t, double> flags;  ///< When each that is not yet taken came, by id.
+        std::vector<double> published;
+        double end = -1;
+    };
+
+    struct Round {
+        uint32_t sets = 0;
+        double time = 0;
+    };
+
+    void StartNextGroup(double start) {
+        for (uint32_t i = 0; i < recording_.groupCores && started_ < cores_.size(); ++i, ++started_) {
+            Running& running = *(cores_[started_].running = std::make_unique<Running>(start));
+            for (const Step& step : recording_.cores[started_].kinds) {
+                running.costs.push_back(LocalCost(step, timing_));
+            }
+            ready_.emplace(start, started_);
+        }
+    }
+
+    /// Up to the core's next copy with GM, or a wait for another core.
+    void Advance(uint32_t core) {
+        const CoreRecording& stream = recording_.cores[core];
+        Running& running = *cores_[core].running;
+        for (bool hasCopied = false; running.step < stream.steps.size(); ++running.step) {
+            const uint32_t kind = stream.steps[running.step];
+            const Step& step = stream.kinds[kind];
+            if (step.kind == Step::Kind::GlobalCopy && std::exchange(hasCopied, true)) {
+                ready_.emplace(running.clock.StartOf(step), core);
+                return;
+            }
+            if (step.kind != Step::Kind::Sync && step.kind != Step::Kind::AwaitWord) {
+                Work(core, step, running.costs[kind]);
+            } else if (!Order(core, step)) {
+                waiting_.push_back(core);
+                return;
+            }
+        }
+        Finish(core);
+    }
+
+    void Work(uint32_t core, const Step& step, Cost cost) {
+        Running& running = *cores_[core].running;
+        running.clock.Issue(step.kind == Step::Kind::Scalar ? 0 : timing_.issue);
+        const double start = running.clock.StartOf(step);
+        double end = start + cost.busy;
+        if (step.kind == Step::Kind::GlobalCopy) {
+            const Locality& locality = localities_[core][running.copy++];
+            const uint64_t fromHbm = uint64_t{locality.misses} * kL2LineBytes;
+            cost = GlobalCost(step, locality, timing_);
+            end = std::max(l2_.Take(start, static_cast<double>(step.bytes), cost.busy),
+                           hbm_.Take(start, static_cast<double>(fromHbm), cost.busy));
+            Count(Level::Hbm, fromHbm);
+            Count(step.from == Space::Gm ? Level::L2Read : Level::L2Write, step.bytes);
+        }
+        if (step.kind == Step::Kind::Mmad) {
+            macs_ += static_cast<double>(step.work);
+        } else if (step.to == Space::L0A || step.to == Space::L0B) {
+            Count(step.to == Space::L0A ? Level::L0A : Level::L0B, step.bytes);
+        }
+        const double done = running.clock.Run(step, start, end, cost.latency);
+        if (step.publishes) {
+            cores_[core].published.push_back(done);
+            WakeAll();
+        }
+        if (profile_.slices.size() < maxSlices_) {
+            profile_.slices.push_back({recording_.cores[core].identity, step.pipe, step.name, step.site,
+                                       start / megahertz_, (done - cost.latency) / megahertz_});
+        } else {
+            tracedUntil_ = std::min(tracedUntil_, start);
+        }
+    }
+
+    /// False if it waits for something that another core has not reached.
+    bool Order(uint32_t core, const Step& step) {
+        CoreTimes& times = cores_[core];
+        CoreClock& clock = times.running->clock;
+        if (step.kind == Step::Kind::AwaitWord) {
+            const Word word = recording_.cores[core].awaited[times.running->word];
+            if (word.serial >= cores_[word.core].published.size()) {
+                const bool startsLater = word.core >= started_;  // It came first only on the host.
+                times.running->word += startsLater ? 1 : 0;
+                return startsLater;
+            }
+            ++times.running->word;
+            clock.Hold(step.pipe, cores_[word.core].published[word.serial] + timing_.hitLatency);
+            return true;
+        }
+        if (step.sync.kind == Sync::Kind::WaitFlag) {
+            const auto flag = times.flags.lower_bound(step.sync.id);
+            if (flag == times.flags.end() || flag->first != step.sync.id) {
+                return false;
+            }
+            clock.Hold(Pipe::S, flag->second);
+            times.flags.erase(flag);
+        }
+        clock.Issue(timing_.issue);
+        if (step.sync.kind == Sync::Kind::SetFlag) {
+            SetFlag(recording_.cores[core].identity, step.sync, clock.Drained(step.pipe));
+        } else {
+            clock.Order(step.sync);
+        }
+        return true;
+    }
+
+    void SetFlag(const CoreIdentity& sender, const Sync& sync, double time) {
+        Gate<Round>& gate = gates_[GateOf(sender.group, sync.mode, sender.kind, sync.id)];
+        Round& round = gate.RoundOf(sender);
+        round.time = std::max(round.time, time);
+        if (++round.sets != SendersOf(sender, sync.mode)) {
+            return;
+        }
+        const bool isForAll = sync.mode == FlagMode::AllOfKind;
+        const size_t first = isForAll ? 0 : size_t{sender.group} * recording_.groupCores;
+        for (size_t core = first; core < (isForAll ? cores_.size() : first + recording_.groupCores); ++core) {
+            if (Receives(recording_.cores[core].identity.kind, sender.kind, sync.mode)) {
+                cores_[core].flags.emplace(sync.id, round.time + timing_.hitLatency);
+            }
+        }
+        gate.Open();
+        WakeAll();
+    }
+
+    void WakeAll() {
+        for (const uint32_t core : std::exchange(waiting_, {})) {
+            ready_.emplace(cores_[core].running->clock.Drained(Pipe::S), core);
+        }
+    }
+
+    void Finish(uint32_t core) {
+        const CoreClock& clock = cores_[core].running->clock;
+        const auto add = [&](Column column, Pipe pipe) {
+            profile_.pipes[static_cast<int>(column)] += clock.Busy(pipe);
+            ++columnCores_[static_cast<int>(column)];
+        };
+        const CoreKind kind = recording_.cores[core].identity.kind;
+        if (kind != CoreKind::Vector) {
+            add(Column::Mac, Pipe::M);
+            add(Column::Mte1, Pipe::Mte1);
+            add(Column::Mte2, Pipe::Mte2);
+            add(Column::Fixpipe, Pipe::Fix);
+        } else {
+            add(Column::AivMte2, Pipe::Mte2);
+        }
+        if (kind != CoreKind::Cube) {
+            add(Column::Vector, Pipe::V);
+            add(Column::AivMte3, Pipe::Mte3);
+        }
+        const uint32_t first = core - core % recording_.groupCores;
+        if (core == first) {
+            add(Column::Scalar, Pipe::S);
+        }
+        cores_[core].end = clock.Drained(Pipe::All);
+        cores_[core].running.reset();
+        end_ = std::max(end_, cores_[core].end);
+        const auto [earliest, latest] =
+            std::minmax_element(&cores_[first], &cores_[first] + recording_.groupCores,
+                                [](const CoreTimes& x, const CoreTimes& y) { return x.end < y.end; });
+        if (earliest->end >= 0) {
+            StartNextGroup(latest->end);
+        }
+    }
+
+    /// Blocks past these take turns on the same cores.
+    uint32_t CoresWith(Column column) const {
+        return recording_.places * (column >= Column::Vector ? std::max(recording_.groupCores - 1, 1U) : 1);
+    }
+
+    void Count(Level level, uint64_t bytes) { profile_.bytes[static_cast<int>(level)] += bytes; }
+
+    using Turn = std::pair<double, uint32_t>;
+
+    const Recording& recording_;
+    const Localities& localities_;
+    ChipTiming timing_;
+    size_t maxSlices_;
+    double megahertz_;
+    SharedBandwidth l2_;
+    SharedBandwidth hbm_;
+    std::vector<CoreTimes> cores_;
+    uint32_t started_ = 0;
+    std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
+    std::vector<uint32_t> waiting_;
+    std::map<GateKey, Gate<Round>> gates_;
+    uint32_t columnCores_[std::size(kColumnNames)] = {};
+    double macs_ = 0;
+    double end_ = 0;
+    double tracedUntil_ = 1e300;
+    Profile profile_;
+};
+
+/// With the chip's own parameters.
+inline Profile ProfileOf(const Recording& recording, bool isWarm = true, size_t maxSlices = 0) {
+    const Localities localities = LocalitiesOf(recording, isWarm);
+    Profile profile = Replay(recording, localities, TimingOf(*recording.chip), maxSlices).Run();
+    profile.isWarm = isWarm;
+    return profile;
+}
+
+}  // namespace cubekit::detail::emu
