@@ -7,10 +7,12 @@ add_library(cubekit_tool_parts STATIC
     cubekit/job.cpp
     cubekit/kernels.cpp
     cubekit/matrix_file.cpp
+    cubekit/model.cpp
     cubekit/npy.cpp
     cubekit/operands.cpp
     cubekit/report.cpp
     cubekit/run.cpp
+    cubekit/tuner.cpp
     cubekit/verify.cpp)
 target_include_directories(cubekit_tool_parts PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cubekit_tool_parts PUBLIC cubekit::compiled PRIVATE nlohmann_json::nlohmann_json)

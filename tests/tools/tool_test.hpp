@@ -34,8 +34,8 @@ inline std::string Npy(const std::string& descr, const std::string& shape, const
 }
 
 /// `cubekit run` in `folder`. `flags` is split at spaces.
-inline ProcessResult RunTool(const TemporaryFolder& folder, const std::string& flags) {
-    std::vector<std::string> command{CUBEKIT_BIN_DIR "/cubekit", "run"};
+inline ProcessResult RunTool(const TemporaryFolder& folder, const std::string& flags, const std::string& verb = "run") {
+    std::vector<std::string> command{CUBEKIT_BIN_DIR "/cubekit", verb};
     std::istringstream words(flags);
     command.insert(command.end(), std::istream_iterator<std::string>(words), {});
     return RunProcess(command, folder.Path());

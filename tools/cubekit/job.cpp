@@ -11,17 +11,21 @@ namespace {
 
 /// The operands whose rows a cube core converts slowly; or both, if neither's are.
 Problem Converted(const Problem& problem) {
-    constexpr uint64_t kFastRowBytes = 256;
-    const auto isSlow = [](const Storage& operand, uint32_t rows, uint32_t columns) {
-        return operand.format == Format::Nd &&
-               BytesOf(operand.type, operand.transposed ? rows : columns) % kFastRowBytes != 0;
-    };
-    const bool isSlowA = isSlow(problem.a, problem.shape.m, problem.shape.k);
-    const bool isSlowB = isSlow(problem.b, problem.shape.k, problem.shape.n);
+    const bool isSlowA = HasSlowRows(detail::Side::A, problem);
+    const bool isSlowB = HasSlowRows(detail::Side::B, problem);
     return WithNzInputs(problem, isSlowA || !isSlowB, isSlowB || !isSlowA);
 }
 
 }  // namespace
+
+bool HasSlowRows(detail::Side side, const Problem& problem) {
+    constexpr uint64_t kFastRowBytes = 256;
+    const Storage& operand = side == detail::Side::A ? problem.a : problem.b;
+    const uint32_t outer = side == detail::Side::A ? problem.shape.m : problem.shape.n;
+    const bool rowsLieAlongK = (side == detail::Side::A) != operand.transposed;
+    return operand.format == Format::Nd &&
+           BytesOf(operand.type, rowsLieAlongK ? problem.shape.k : outer) % kFastRowBytes != 0;
+}
 
 std::string Job::Describe() const {
     std::string text = KernelName();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cubekit/arch/chip.hpp"
+#include "cubekit/config/buffer_use.hpp"
 #include "tools/cubekit/options.hpp"
 
 namespace cubekit::tool {
@@ -19,6 +20,9 @@ struct Job {
     /// Such as "nd2nz of B, gelu on the vector cores".
     std::string Describe() const;
 };
+
+/// Whether a cube core converts that operand to NZ slowly.
+bool HasSlowRows(detail::Side side, const Problem& problem);
 
 /// Throws InputError.
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip);

@@ -35,18 +35,24 @@ std::array<uint32_t, kCount> ParseNumbers(const std::string& flag, const std::st
     return numbers;
 }
 
-class RunCommand {
+class CommandFlags {
 public:
-    RunCommand(CLI::App& command, Options& options) : command_(command) {
+    CommandFlags(CLI::App& command, Command which, Options& options) : command_(command) {
+        command.callback([this, which, &options] {
+            options.command = which;
+            options.hasTemplate = command_.count("--template") != 0;
+        });
         AddProblem(options);
         AddTiling(options);
         group_ = "Running";
         AddCount("--threads", options.threads, "Host threads (default: CUBEKIT_THREADS, or all)",
                  testing::Settings::kMaxThreads);
-        Add("--check", "on|off", "Look for races and unwritten data (default: CUBEKIT_CHECK, or on)",
-            [&options](const std::string& text) { options.check = text; })
-            ->check(CLI::IsMember({"on", "off"}).description(""));
-        AddFlag("--no-verify", options.verify, false, "Skip the comparison with the reference");
+        if (which == Command::Run) {
+            AddComputing(options);
+        } else {
+            AddFlag("--cold", options.isCold, true, "Start with an empty L2, not with what the same launch left");
+        }
+        AddPath("--trace", options.trace, "Write the modelled timeline: for Perfetto, or a picture if it ends in .svg");
         AddFlag("--json", options.json, true, "Print one JSON object");
     }
 
@@ -59,7 +65,6 @@ private:
         AddPath("--b", options.b, "B, as .npy or raw .bin");
         AddPath("--bias", options.bias, "N values, added to every row");
         AddPath("--residual", options.residual, "M x N values, added before the activation");
-        AddPath("--out", options.out, "Where to write the result: .npy, or raw under any other name");
         const std::map<std::string, DataType> floats{
             {"f16", DataType::F16}, {"bf16", DataType::BF16}, {"f32", DataType::F32}};
         auto inputs = floats;
@@ -78,9 +83,17 @@ private:
             ->excludes("--residual");
         AddChoice("--activation", options.activation, {std::begin(kActivations), std::end(kActivations)},
                   "Applied last; gelu is the erf form");
+    }
+
+    void AddComputing(Options& options) {
+        AddPath("--out", options.out, "Where to write the result: .npy, or raw under any other name");
         Add("--seed", "N", "Seed of random inputs (default: 1)", [&options](const std::string& text) {
             options.seed = ParseNumbers<1>("--seed", text, "a whole number")[0];
         });
+        Add("--check", "on|off", "Look for races and unwritten data (default: CUBEKIT_CHECK, or on)",
+            [&options](const std::string& text) { options.check = text; })
+            ->check(CLI::IsMember({"on", "off"}).description(""));
+        AddFlag("--no-verify", options.verify, false, "Skip the comparison with the reference");
     }
 
     void AddTiling(Options& options) {
@@ -179,7 +192,12 @@ int Main(int argc, char** argv) {
     try {
         CLI::App app{"Matmul on an emulated Ascend chip", "cubekit"};
         app.set_version_flag("--version", "cubekit " CUBEKIT_VERSION);
-        const RunCommand run(*app.add_subcommand("run", "Compute a product and verify it"), options);
+        app.require_subcommand(0, 1);
+        const CommandFlags run(*app.add_subcommand("run", "Compute a product and verify it"), Command::Run, options);
+        const CommandFlags profile(*app.add_subcommand("profile", "Model its time on the chip, without computing it"),
+                                   Command::Profile, options);
+        const CommandFlags tune(*app.add_subcommand("tune", "Search for the tiling that is fastest under that model"),
+                                Command::Tune, options);
         try {
             app.parse(argc, argv);
         } catch (const CLI::Success& success) {

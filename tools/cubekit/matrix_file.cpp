@@ -116,31 +116,32 @@ void InputFile::PackInto(uint8_t* destination) const {
     }
 }
 
-OutputFile::OutputFile(const std::string& path) : name_(path) {
+OutputFile::OutputFile(const std::string& flag, const std::string& path) : label_(flag + " " + path), name_(path) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     isSpecial_ = fs::is_other(status);
     target_ = isSpecial_ ? fs::path(path) : Resolve(path, error);
     if (fs::is_directory(status) || !target_.has_filename()) {
-        throw InputError("--out {}: {}", path, error ? error.message() : "it names a folder");
+        throw InputError("{}: {}", label_, error ? error.message() : "it names a folder");
     }
     if (ExtensionOf(path) == ".npz") {
-        throw InputError("--out {}: cubekit writes .npy or raw files, not .npz", path);
+        throw InputError("{}: cubekit writes .npy or raw files, not .npz", label_);
     }
     if ((fs::exists(status) && access(target_.c_str(), W_OK) != 0) ||
         (!isSpecial_ && access((target_.parent_path() / "").c_str(), W_OK) != 0)) {
-        throw InputError("--out {}: {}", path, std::strerror(errno));
+        throw InputError("{}: {}", label_, std::strerror(errno));
     }
 }
 
 void OutputFile::Write(DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) const {
+    Write(ExtensionOf(name_) == ".npy" ? EncodeNpyHeader(type, rows, columns) : "",
+          {reinterpret_cast<const char*>(data), BytesOf(type, uint64_t{rows} * columns)});
+}
+
+void OutputFile::Write(std::string_view head, std::string_view rest) const {
     const fs::path written = isSpecial_ ? target_ : target_.parent_path() / fmt::format(".cubekit-{}.tmp", getpid());
     std::ofstream file(written, std::ios::binary);
-    if (ExtensionOf(name_) == ".npy") {
-        file << EncodeNpyHeader(type, rows, columns);
-    }
-    file.write(reinterpret_cast<const char*>(data),
-               static_cast<std::streamsize>(BytesOf(type, uint64_t{rows} * columns)));
+    file << head << rest;
     file.close();
     std::error_code error = file ? std::error_code() : std::error_code(errno, std::generic_category());
     if (!isSpecial_) {
@@ -154,7 +155,7 @@ void OutputFile::Write(DataType type, uint32_t rows, uint32_t columns, const uin
         fs::remove(written, ignored);
     }
     if (error) {
-        throw InputError("--out {}: {}", name_, error.message());
+        throw InputError("{}: {}", label_, error.message());
     }
 }
 

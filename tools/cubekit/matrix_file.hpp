@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "tools/cubekit/npy.hpp"
 
@@ -40,11 +41,13 @@ private:
 class OutputFile {
 public:
     /// Checks that the path can be written, and touches nothing.
-    explicit OutputFile(const std::string& path);
+    OutputFile(const std::string& flag, const std::string& path);
 
     void Write(DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) const;
+    void Write(std::string_view head, std::string_view rest = {}) const;
 
 private:
+    std::string label_;
     std::string name_;
     std::filesystem::path target_;
     bool isSpecial_;  ///< A device or a pipe, which is written in place.

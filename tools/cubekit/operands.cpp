@@ -264,7 +264,7 @@ void Inputs::LoadBias(uint8_t* bias) const {
     biasFileType_ == DataType::F16 ? widen(half{}) : widen(bfloat16_t{});
 }
 
-Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
+Operands Inputs::Allocate(const Chip& chip, uint64_t workspaceBytes, bool willTouch) const {
     constexpr double kGiB = 1 << 30;
     const GemmCoord shape = problem_.shape;
     const uint64_t countA = uint64_t{shape.m} * shape.k;
@@ -281,7 +281,7 @@ Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
     for (const uint64_t size : bytes) {
         gibibytes += static_cast<double>(size) / kGiB;
     }
-    if (const double available = static_cast<double>(AvailableHostBytes()) / kGiB; gibibytes > available) {
+    if (const double available = static_cast<double>(AvailableHostBytes()) / kGiB; willTouch && gibibytes > available) {
         throw InputError("the operands need {:.1f} GiB of memory, and the host has {:.1f} GiB available", gibibytes,
                          available);
     }
@@ -290,8 +290,13 @@ Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
                          chip.memoryGiB);
     }
 
-    Operands operands{AllocateBytes(bytes[0]), AllocateBytes(bytes[1]), AllocateBytes(bytes[2]),
-                      AllocateBytes(bytes[3]), AllocateBytes(bytes[4]), AllocateBytes(bytes[5])};
+    return {AllocateBytes(bytes[0]), AllocateBytes(bytes[1]), AllocateBytes(bytes[2]),
+            AllocateBytes(bytes[3]), AllocateBytes(bytes[4]), AllocateBytes(bytes[5])};
+}
+
+Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
+    const GemmCoord shape = problem_.shape;
+    Operands operands = Allocate(chip, workspaceBytes, true);
     // The inputs are filled in place, which the checker cannot see. Any byte of C that stays 0xff fails verification.
     for (const Matrix<uint8_t>* operand : {&operands.a, &operands.b, &operands.c, &operands.bias, &operands.residual}) {
         if (operand->Bytes() != 0) {
@@ -302,8 +307,9 @@ Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
         ReadInput(*a_, problem_.a.type, operands.a.data);
         ReadInput(*b_, problem_.b.type, operands.b.data);
     } else {
-        FillRandom(problem_.a.type, operands.a.data, countA, 3 * seed_);
-        FillRandom(problem_.b.type, operands.b.data, countB, 3 * seed_ + 1, storedB);
+        FillRandom(problem_.a.type, operands.a.data, uint64_t{shape.m} * shape.k, 3 * seed_);
+        FillRandom(problem_.b.type, operands.b.data, uint64_t{shape.k} * shape.n, 3 * seed_ + 1,
+                   StoredShapeOfB(problem_));
     }
     if (bias_) {
         LoadBias(operands.bias.data);

@@ -32,8 +32,11 @@ public:
 
     /// C is filled with NaN, or -1, so that an element that is never written is found wrong.
     Operands Load(const Chip& chip, uint64_t workspaceBytes) const;
+    /// Only addresses, which take no memory until they are touched.
+    Operands Reserve(const Chip& chip, uint64_t workspaceBytes) const { return Allocate(chip, workspaceBytes, false); }
 
 private:
+    Operands Allocate(const Chip& chip, uint64_t workspaceBytes, bool willTouch) const;
     void SettleType(const Options& options);
     void SettleShape(const Options& options);
     void RequireFractals() const;

@@ -1,4 +1,4 @@
-// What `cubekit run` was asked to do.
+// What `cubekit` was asked to do.
 #pragma once
 
 #include <cstdint>
@@ -22,10 +22,13 @@ public:
         : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
 };
 
+enum class Command : uint8_t { Run, Profile, Tune };
+
 enum class KernelChoice : uint8_t { Auto, Basic, Nd2Nz };
 
 /// An empty path or name, a type of None and a size of 0 were not given.
 struct Options {
+    Command command = Command::Run;
     std::optional<GemmCoord> shape;
     std::string a;
     std::string b;
@@ -46,6 +49,10 @@ struct Options {
     KernelChoice kernel = KernelChoice::Auto;
     Tiling tiling;
     Switches switches;
+    bool hasTemplate = false;
+
+    bool isCold = false;
+    std::string trace;
 
     uint32_t threads = 0;
     std::string check;

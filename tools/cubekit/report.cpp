@@ -12,6 +12,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr size_t kTrialsShown = 10;
+
 struct NamedBuffer {
     const char* key;
     const char* name;
@@ -89,6 +91,46 @@ void PrintOutcome(const Plan& plan, const Outcome& outcome, const testing::Setti
                NameOf(settings.hostIsa), DescribeVerdict(plan, outcome));
 }
 
+void PrintModel(const Job& job, const Outcome& outcome, const Chip& chip) {
+    if (!outcome.modelled) {
+        return;
+    }
+    const Profile& profile = outcome.modelled->profile;
+    std::vector<std::string> pipes;
+    for (size_t i = 0; i < std::size(profile.pipes); ++i) {
+        if (profile.pipes[i] != 0) {
+            pipes.push_back(
+                fmt::format("{} {:.0f}%", detail::emu::kColumnNames[i], 100 * profile.pipes[i] / profile.microseconds));
+        }
+    }
+    std::vector<std::string> moved(std::size(profile.bytes));
+    for (size_t i = 0; i < moved.size(); ++i) {
+        moved[i] = fmt::format("{} {:.1f}", detail::emu::kLevelNames[i], static_cast<double>(profile.bytes[i]) / 1e6);
+    }
+    fmt::print(
+        "time     {:.2f} us, modelled, with a {} L2 and {:.1f} us for the launch{}\nbusy     {}\nMB moved {}\n"
+        "cube     {:.0f}% of the chip's peak; the bottleneck is {}\n",
+        profile.microseconds, profile.isWarm ? "warm" : "cold", profile.launchMicroseconds,
+        profile.isCalibrated ? "" : "; the model is not calibrated for this chip", fmt::join(pipes, ", "),
+        fmt::join(moved, ", "), 100 * profile.cubeUtilisation,
+        detail::emu::kColumnNames[static_cast<int>(profile.Bottleneck())]);
+    if (outcome.trials.empty()) {
+        for (const std::string& advice : Advise(job, profile, chip)) {
+            fmt::print("advice   {}\n", advice);
+        }
+        return;
+    }
+    fmt::print("\nThe best of {} tried, in modelled us:\n", outcome.trials.size());
+    for (size_t i = 0; i < std::min(outcome.trials.size(), kTrialsShown); ++i) {
+        const Trial& trial = outcome.trials[i];
+        const Tiling& t = trial.job.plan.tiling;
+        fmt::print("{:10.2f}  {}, base {}x{}x{}, steps Ka {} Kb {}, swizzle {}x{}, {}\n", trial.microseconds,
+                   trial.job.KernelName(), t.base.m, t.base.n, t.base.k, t.stepKa, t.stepKb, t.swizzle.offset,
+                   static_cast<int>(t.swizzle.direction), trial.job.plan.switches);
+    }
+    fmt::print("\nconstexpr MatmulConfig config = {};\n", ConfigLine(job.plan));
+}
+
 void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
     const Problem& problem = job.problem;
     Json object{{"ok", outcome.ok},
@@ -115,6 +157,20 @@ void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
                                   {"saturated", outcome.verdict->saturated},
                                   {"rounded", outcome.verdict->rounded},
                                   {"largest_error", outcome.verdict->largestError}};
+    }
+    object["modelled_us"] = object["pipes_us"] = nullptr;
+    if (outcome.modelled) {
+        object.update(Json::parse('{' + JsonMembers(outcome.modelled->profile) + '}'));
+        object["advice"] = Advise(job, outcome.modelled->profile, chip);
+    }
+    for (size_t i = 0; i < std::min(outcome.trials.size(), kTrialsShown); ++i) {
+        const Trial& trial = outcome.trials[i];
+        object["ranking"].push_back({{"modelled_us", trial.microseconds},
+                                     {"kernel", trial.job.KernelName()},
+                                     {"tiling", JsonOf(trial.job.plan)}});
+    }
+    if (!outcome.trials.empty()) {
+        object["config"] = ConfigLine(job.plan);
     }
     Print(object);
 }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "cubekit/emu/timing/trace.hpp"
 #include "cubekit/testing/emulation.hpp"
 #include "tools/cubekit/kernels.hpp"
 #include "tools/cubekit/operands.hpp"
@@ -59,7 +60,27 @@ Outcome Compute(const Job& job, const Operands& operands, const testing::Setting
     if (!status && status.rule != Rule::LaunchFailed) {
         throw InputError("{}", status);
     }
-    return {status.Ok(), elapsed.count(), emulation.TakeFindings(), std::nullopt};
+    return {status.Ok(), elapsed.count(), emulation.TakeFindings()};
+}
+
+std::optional<OutputFile> OutputFor(const char* flag, const std::string& path) {
+    return path.empty() ? std::nullopt : std::optional(OutputFile(flag, path));
+}
+
+Outcome ComputeAndVerify(const Job& job, const Operands& operands, const Options& options,
+                         const testing::Settings& settings) {
+    Outcome outcome = Compute(job, operands, settings);
+    for (const testing::Finding& finding : outcome.findings) {
+        fmt::print(stderr, "{}\n", ToString(finding));
+    }
+    if (outcome.ok && options.verify) {
+        outcome.verdict =
+            Verify(job.problem,
+                   {operands.a.data, operands.b.data, operands.c.data, operands.bias.data, operands.residual.data},
+                   job.fusion);
+        outcome.ok = outcome.verdict->wrong == 0;
+    }
+    return outcome;
 }
 
 }  // namespace
@@ -69,29 +90,38 @@ ExitStatus Run(const Options& options) {
     const testing::Emulation emulation(settings);
     const Chip& chip = *settings.chip;
     const Inputs inputs(options);
-    const Job job = PlanJob(inputs.GetProblem(), inputs.GetFusion(), options, chip);
-    const Problem& problem = job.problem;
-    const std::optional<OutputFile> output =
-        options.out.empty() ? std::nullopt : std::optional(OutputFile(options.out));
-    const Operands operands = inputs.Load(chip, WorkspaceBytes(job));
+    const bool computes = options.command == Command::Run;
+    const std::optional<OutputFile> output = OutputFor("--out", options.out);
+    const std::optional<OutputFile> trace = OutputFor("--trace", options.trace);
+    std::vector<Trial> trials =
+        options.command == Command::Tune ? Search(inputs, options, settings) : std::vector<Trial>{};
+    const Job job = trials.empty() ? PlanJob(inputs.GetProblem(), inputs.GetFusion(), options, chip) : trials[0].job;
+    const Operands operands = computes ? inputs.Load(chip, WorkspaceBytes(job)) : Operands{};
+    const bool needsModel = !computes || trace;
+    std::optional<Modelled> modelled =
+        needsModel || options.json ? Model(job, inputs, options, settings) : std::nullopt;
+    if (needsModel && !modelled) {
+        throw TooManyInstructions();
+    }
     if (!options.json) {
         PrintPlan(job, chip);
     }
 
-    Outcome outcome = Compute(job, operands, settings);
-    for (const testing::Finding& finding : outcome.findings) {
-        fmt::print(stderr, "{}\n", ToString(finding));
-    }
-    if (outcome.ok && options.verify) {
-        outcome.verdict = Verify(
-            problem, {operands.a.data, operands.b.data, operands.c.data, operands.bias.data, operands.residual.data},
-            job.fusion);
-        outcome.ok = outcome.verdict->wrong == 0;
-    }
+    Outcome outcome = computes ? ComputeAndVerify(job, operands, options, settings)
+                               : Outcome{true, modelled ? modelled->hostSeconds : 0};
     if (outcome.ok && output) {
-        output->Write(problem.c.type, problem.shape.m, problem.shape.n, operands.c.data);
+        output->Write(job.problem.c.type, job.problem.shape.m, job.problem.shape.n, operands.c.data);
     }
-    options.json ? PrintJson(job, outcome, chip) : PrintOutcome(job.plan, outcome, settings);
+    if (outcome.ok && trace && modelled) {
+        trace->Write(detail::emu::TraceFor(options.trace, modelled->profile));
+    }
+    outcome.modelled = std::move(modelled);
+    outcome.trials = std::move(trials);
+    if (options.json) {
+        PrintJson(job, outcome, chip);
+    } else {
+        computes ? PrintOutcome(job.plan, outcome, settings) : PrintModel(job, outcome, chip);
+    }
     if (std::fflush(stdout) != 0) {
         throw InputError("the report could not be written to standard output");
     }

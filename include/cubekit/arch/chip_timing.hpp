@@ -8,17 +8,17 @@ namespace cubekit::detail {
 /// Times are in cycles, and rates in bytes a cycle for one core, unless the name says otherwise.
 struct ChipTiming {
     // Fitted to published kernel times.
-    double launchMicroseconds = 2.5;
-    double issue = 2.5;        ///< The scalar unit's time for each instruction.
-    double hitLatency = 200;   ///< Of a copy between GM and a core.
-    double missLatency = 300;  ///< More, if the data is not in L2.
-    double readRate = 110;
-    double hitRequest = 3;       ///< A copy asks for one line of L2 at a time, however little of it is needed.
-    double missRequest = 10;     ///< More, for a line that is not there.
-    double sameLineDelay = 0.2;  ///< The share that a line takes longer while another core reads it.
-    double unalignedNd2NzRate = 16;
-    double l2GigabytesPerSecond = 5000;  ///< These two are for the whole chip.
-    double hbmGigabytesPerSecond = 1490;
+    double launchMicroseconds = 5.39;
+    double issue = 2.27;       ///< The scalar unit's time for each instruction.
+    double hitLatency = 189;   ///< Of a copy between GM and a core.
+    double missLatency = 269;  ///< More, if the data is not in L2.
+    double readRate = 112;
+    double hitRequest = 2.85;      ///< A copy asks for one line of L2 at a time, however little of it is needed.
+    double missRequest = 9.18;     ///< More, for a line that is not there.
+    double sameLineDelay = 0.255;  ///< The share that a line takes longer while another core reads it.
+    double unalignedNd2NzRate = 15.4;
+    double l2GigabytesPerSecond = 3860;  ///< These two are for the whole chip.
+    double hbmGigabytesPerSecond = 1400;
 
     // As the vendor documents them, or derived from one published figure.
     double copyHead = 18;
@@ -40,8 +40,8 @@ struct ChipTiming {
 
 /// How the chips of 1500 MHz differ. Both are fitted.
 struct SlowChipTiming {
-    double launchMicroseconds = 8;
-    double memorySpeed = 0.5;  ///< As a share of the others'.
+    double launchMicroseconds = 9.32;
+    double memorySpeed = 0.634;  ///< As a share of the others'.
 };
 
 constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChipTiming slow = {}) {

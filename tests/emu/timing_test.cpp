@@ -1,0 +1,198 @@
+// The timing model, against times worked out on paper from its parameters.
+#include <cstdlib>
+
+#include "cubekit/emu/timing/dry_run.hpp"
+#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/trace.hpp"
+#include "tests/support/checker_test.hpp"
+#include "tests/support/process.hpp"
+
+namespace cubekit::test::checker {
+namespace {
+
+using detail::emu::Column;
+using detail::emu::Level;
+using detail::emu::Profile;
+using ::testing::HasSubstr;
+
+constexpr double kMegahertz = 1850;
+
+/// Round numbers, and nothing but the cost that a test is about.
+detail::ChipTiming Plain() {
+    detail::ChipTiming timing;
+    timing.launchMicroseconds = timing.issue = timing.hitLatency = timing.missLatency = timing.localLatency = 0;
+    timing.copyHead = timing.mmadHead = timing.hitRequest = timing.missRequest = timing.sameLineDelay = 0;
+    timing.readRate = timing.fixpipeRate = timing.vectorWriteRate = 64;
+    timing.l2GigabytesPerSecond = timing.hbmGigabytesPerSecond = 1e9;
+    return timing;
+}
+
+Profile Timed(KernelType type, uint32_t blocks, const Code& code, const detail::ChipTiming& timing = Plain(),
+              bool isWarm = true, size_t slices = 0) {
+    detail::emu::DryRun run({});
+    LaunchKernel({type, blocks}, code);
+    const auto& recording = run.recordings.at(0);
+    return detail::emu::Replay(recording, LocalitiesOf(recording, isWarm), timing, slices).Run();
+}
+
+auto Cycles(double cycles, double slack = 0.5) {
+    return ::testing::Field(&Profile::microseconds, ::testing::DoubleNear(cycles / kMegahertz, slack / kMegahertz));
+}
+
+/// A tile takes 128 cycles to copy, 32 to double, and 64 in Exp.
+class Timing : public ::testing::Test {
+protected:
+    void Fetch(uint32_t tile = 0) const { AscendC::DataCopy(UbTile(), gm.Tensor()[tile * kTile], kTile); }
+    static void Double() { AscendC::Muls(UbTile(1), UbTile(2), 2.0F, kTile); }
+
+    Gm<float> gm{48 * kTile};
+};
+
+TEST_F(Timing, PipesOverlapUnlessAnEventOrBarrierOrdersThem) {
+    const auto with = [&](const Code& between) {
+        return Timed(KernelType::AivOnly, 1, [&] {
+            Fetch();
+            between();
+            Double();
+            AscendC::Exp(UbTile(3), UbTile(2), kTile);
+        });
+    };
+    EXPECT_THAT(with([] {}), Cycles(128));
+    EXPECT_THAT(with([] { Event<HardEvent::MTE2_V>(); }), Cycles(128 + 32 + 64));
+    EXPECT_THAT(with([] { AscendC::PipeBarrier<PIPE_ALL>(); }), Cycles(128 + 32 + 64));
+    EXPECT_NEAR(with([] {}).PipeMicroseconds(Column::Vector) * kMegahertz, 96, 0.01);
+}
+
+TEST_F(Timing, LatencyIsPaidOnceByCopiesInARowAndIssueByEach) {
+    detail::ChipTiming timing = Plain();
+    timing.hitLatency = 100;
+    const Code twice = [&] { Fetch(0), Fetch(1); };
+    EXPECT_THAT(Timed(KernelType::AivOnly, 1, twice, timing), Cycles(2 * 128 + 100));
+    timing.issue = 1000;
+    EXPECT_THAT(Timed(KernelType::AivOnly, 1, twice, timing), Cycles(2 * 1000 + 128 + 100));
+}
+
+TEST_F(Timing, CoresShareTheBandwidthOfHbmWhenL2IsCold) {
+    detail::ChipTiming timing = Plain();
+    timing.hbmGigabytesPerSecond = 128 * kMegahertz / 1000;
+    const Code own = [&] { Fetch(static_cast<uint32_t>(AscendC::GetBlockIdx())); };
+    EXPECT_THAT(Timed(KernelType::AivOnly, 48, own, timing), Cycles(128));
+    const Profile cold = Timed(KernelType::AivOnly, 48, own, timing, false);
+    EXPECT_THAT(cold, Cycles(48 * 64));
+    EXPECT_EQ(cold.Bytes(Level::Hbm), 48 * kTileBytes);
+}
+
+TEST_F(Timing, CoresThatReadTheSameLinesDelayEachOther) {
+    detail::ChipTiming timing = Plain();
+    timing.sameLineDelay = 0.5;
+    EXPECT_THAT(Timed(
+                    KernelType::AivOnly, 2, [&] { Fetch(); }, timing),
+                Cycles(192));
+}
+
+TEST_F(Timing, ALoopHitsOnlyIfItFitsL2) {
+    for (const uint32_t mebibytes : {180, 200}) {
+        const Matrix<float> large({mebibytes, 1 << 18});
+        const Profile profile = Timed(KernelType::AivOnly, 1, [&] {
+            AscendC::GlobalTensor<float> tensor;
+            tensor.SetGlobalBuffer(large.data);
+            for (uint64_t at = 0; at < large.shape.Elements(); at += 32768) {
+                AscendC::DataCopy(AscendC::LocalTensor<float>(TPosition::VECIN, 0, 32768), tensor[at], 32768);
+            }
+        });
+        EXPECT_EQ(profile.Bytes(Level::Hbm), mebibytes < 192 ? 0 : large.Bytes());
+    }
+}
+
+TEST_F(Timing, BlocksPastTheChipsCoresTakeTurns) {
+    EXPECT_THAT(Timed(KernelType::AivOnly, 48, Double), Cycles(32));
+    EXPECT_THAT(Timed(KernelType::AivOnly, 97, Double), Cycles(3 * 32));
+}
+
+TEST_F(Timing, ACoreWaitsForTheLastSenderOfAFlag) {
+    const Profile profile = Timed(KernelType::MixAic1To2, 1, [&] {
+        if ASCEND_IS_AIV {
+            for (int64_t i = 0; i <= AscendC::GetSubBlockIdx(); ++i) {
+                Fetch();
+            }
+            AscendC::CrossCoreSetFlag<2, PIPE_MTE2>(3);
+        } else {
+            AscendC::CrossCoreWaitFlag(3);
+            AscendC::DataCopy(AscendC::LocalTensor<float>(TPosition::A1, 0, kTile), gm.Tensor(), kTile);
+        }
+    });
+    EXPECT_THAT(profile, Cycles(3 * 128));
+}
+
+TEST_F(Timing, TheUnitFlagLetsFixpipeFollowMmad) {
+    // 16 x 256 x 16 takes the cube unit 16 cycles, and its 16 KiB take 256 to store.
+    const auto with = [&](uint8_t unitFlag) {
+        return Timed(KernelType::AicOnly, 1, [&] {
+            const AscendC::LocalTensor<float> c(TPosition::CO1, 0, 4096);
+            AscendC::Mmad(c, AscendC::LocalTensor<half>(TPosition::A2, 0, 256),
+                          AscendC::LocalTensor<half>(TPosition::B2, 0, 4096),
+                          AscendC::MmadParams(16, 256, 16, unitFlag, false, true));
+            unitFlag == 0 ? Event<HardEvent::M_FIX>() : void();
+            AscendC::FixpipeParamsV220 params(256, 16, 16, 256, false);
+            params.unitFlag = unitFlag;
+            AscendC::Fixpipe(gm.Tensor(), c, params);
+        });
+    };
+    EXPECT_THAT(with(0), Cycles(16 + 256));
+    EXPECT_THAT(with(3), Cycles(256));
+}
+
+TEST_F(Timing, Nd2NzIsSlowOnUnalignedRows) {
+    detail::ChipTiming timing = Plain();
+    timing.unalignedNd2NzRate = 16;
+    const auto withPitch = [&](uint16_t pitch) {
+        return Timed(
+            KernelType::AicOnly, 1,
+            [&] {
+                AscendC::DataCopy(AscendC::LocalTensor<float>(TPosition::A1, 0, kTile), gm.Tensor(),
+                                  AscendC::Nd2NzParams(1, 16, 128, 0, pitch, 16, 1, 0));
+            },
+            timing);
+    };
+    EXPECT_THAT(withPitch(256), Cycles(128));
+    EXPECT_THAT(withPitch(255), Cycles(512));
+}
+
+TEST_F(Timing, ATraceThatIsCutSaysSo) {
+    const Code thrice = [] { Double(), Double(), Double(); };
+    EXPECT_THAT(ChromeTrace(Timed(KernelType::AivOnly, 1, thrice, Plain(), true, 2)), HasSubstr("only the first"));
+    EXPECT_THAT(ChromeTrace(Timed(KernelType::AivOnly, 1, thrice, Plain(), true, 3)),
+                ::testing::AllOf(::testing::Not(HasSubstr("only the first")), HasSubstr("timing_test.cpp:")));
+}
+
+TEST_F(Timing, TheEnvironmentProfilesAKernelThatPolls) {
+    const TemporaryFolder folder;
+    const Gm<int32_t> flag(16);
+    setenv("CUBEKIT_PROFILE", (folder.Path() / "profile.json").c_str(), 1);
+    testing::Settings settings;
+    settings.checks = false;
+    // The second core does 10 us of work and then lets the first do as much.
+    On(
+        KernelType::AivOnly, 2,
+        [&] {
+            AscendC::GlobalTensor<int32_t> word = flag.Tensor();
+            while (AscendC::GetBlockIdx() == 0 && word.GetValue(0) == 0) {
+                AscendC::DataCacheCleanAndInvalid<int32_t, AscendC::CacheLine::SINGLE_CACHE_LINE>(word);
+            }
+            for (int i = 0; i < 18500 / 32; ++i) {
+                Double();
+            }
+            Fence();
+            word.SetValue(0, 1);
+        },
+        settings);
+    unsetenv("CUBEKIT_PROFILE");
+    const std::string json = folder.Read("profile.json");
+    const std::string key = "\"modelled_us\":";
+    EXPECT_NEAR(std::stod(json.substr(json.rfind(key) + key.size())), 20 + detail::ChipTiming{}.launchMicroseconds,
+                0.5);
+    EXPECT_EQ(flag[0], 1);
+}
+
+}  // namespace
+}  // namespace cubekit::test::checker

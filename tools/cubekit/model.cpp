@@ -1,0 +1,86 @@
+#include "tools/cubekit/model.hpp"
+
+#include <chrono>
+#include <mutex>
+
+#include "cubekit/emu/timing/dry_run.hpp"
+#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/trace.hpp"
+#include "tools/cubekit/kernels.hpp"
+
+namespace cubekit::tool {
+
+using detail::emu::Column;
+using detail::emu::Recording;
+
+std::optional<Modelled> Model(const Job& job, const Inputs& inputs, const Options& options,
+                              const testing::Settings& settings) {
+    const auto blocks = [&](uint32_t GemmCoord::*axis) {
+        return static_cast<double>(detail::CeilDiv(std::max(job.problem.shape.*axis, 1U), job.plan.tiling.base.*axis));
+    };
+    constexpr double kLeastStepsOfAnMmad = 8;
+    if (blocks(&GemmCoord::m) * blocks(&GemmCoord::n) * blocks(&GemmCoord::k) * kLeastStepsOfAnMmad >
+        Recording::kMaxSteps) {
+        return std::nullopt;
+    }
+    Recording recording;
+    std::chrono::duration<double> elapsed{};
+    {
+        static std::mutex machine;
+        const std::lock_guard<std::mutex> lock(machine);
+        detail::emu::DryRun run(settings);
+        const Device device;
+        const Operands operands = inputs.Reserve(*settings.chip, WorkspaceBytes(job));
+        const auto start = std::chrono::steady_clock::now();
+        if (const Status status = RunJob(device, job, operands); !status) {
+            throw InputError("{}", status);
+        }
+        elapsed = std::chrono::steady_clock::now() - start;
+        recording = std::move(run.recordings.at(0));
+    }
+    if (!recording.isComplete) {
+        return std::nullopt;
+    }
+    return Modelled{ProfileOf(recording, !options.isCold, options.trace.empty() ? 0 : detail::emu::kMaxTraceSlices),
+                    elapsed.count()};
+}
+
+InputError TooManyInstructions() {
+    return InputError(
+        "the kernel has more than the {} instructions that can be timed; use a smaller shape or a larger --base",
+        Recording::kMaxSteps);
+}
+
+std::vector<std::string> Advise(const Job& job, const Profile& profile, const Chip& chip) {
+    const Plan& plan = job.plan;
+    const double running = profile.microseconds - profile.launchMicroseconds;
+    const bool waitsForMemory = profile.Bottleneck() == Column::Mte2;
+    std::vector<std::string> advice;
+    if (running < profile.launchMicroseconds) {
+        return {"most of the time is the launch's: join this product with other work"};
+    }
+    for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
+        if (waitsForMemory && chip.architecture.isSeparated && HasSlowRows(side, plan.problem)) {
+            advice.push_back(fmt::format("{}'s rows are not 256 B aligned: try --kernel nd2nz",
+                                         side == detail::Side::A ? 'A' : 'B'));
+        }
+    }
+    if (waitsForMemory && plan.switches.kind == MatmulTemplate::Norm) {
+        advice.emplace_back("L1 is filled one base block at a time: try --template mdl");
+    }
+    if (plan.tiling.cores < chip.cubeCores) {
+        advice.push_back(fmt::format("{} of {} cube cores are idle: try a smaller --single, or more --cores",
+                                     chip.cubeCores - plan.tiling.cores, chip.cubeCores));
+    }
+    if (!plan.switches.unitFlag && plan.tiling.dbL0C == 1 && profile.PipeMicroseconds(Column::Fixpipe) > running / 20) {
+        advice.emplace_back("the cube unit waits while each tile is stored: try --unit-flag");
+    }
+    const double hbmMicroseconds = static_cast<double>(profile.Bytes(detail::emu::Level::Hbm)) /
+                                   detail::TimingOf(chip).hbmGigabytesPerSecond / 1000;
+    if (waitsForMemory && hbmMicroseconds > running / 2) {
+        advice.emplace_back("the data comes from HBM more than from L2: try another --swizzle");
+    }
+    return advice;
+}
+
+}  // namespace cubekit::tool

@@ -1,0 +1,23 @@
+// Searches for the tiling that is fastest under the model.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/cubekit/model.hpp"
+
+namespace cubekit::tool {
+
+struct Trial {
+    Options options;
+    Job job;
+    double microseconds;
+};
+
+/// All that were tried, fastest first. What the options give is kept. Throws InputError if they allow no plan.
+std::vector<Trial> Search(const Inputs& inputs, const Options& options, const testing::Settings& settings);
+
+/// An expression that fixes the plan at compile time.
+std::string ConfigLine(const Plan& plan);
+
+}  // namespace cubekit::tool
