@@ -73,7 +73,7 @@ TEST(FusedRun, RefusesWhatDoesNotFit) {
                                        {"--shape 1x1x1 --residual wide", "it holds i16"},
                                        {"--shape 16x16x16 --soc Ascend310P3 --kernel nd2nz", "--kernel nd2nz needs"},
                                        {"--shape 16x16x16 --soc Ascend310P3 --activation gelu", "gelu needs A2 or A3"},
-                                       {"--shape 8x7x7 --dtype i4 --kernel nd2nz", "i4"}}) {
+                                       {"--shape 8x7x7 --dtype i4 --kernel nd2nz", "inside a byte"}}) {
         const ProcessResult result = RunTool(folder, flags);
         EXPECT_EQ(result.status, 2) << flags;
         EXPECT_EQ(result.out, "");

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "cubekit/config/buffer_use.hpp"
+#include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
 #include "cubekit/tile/staged_buffer.hpp"
 #include "kernel_operator.h"
