@@ -126,8 +126,8 @@ TEST(RunTool, NoTemplateOrFormatChangesAnIntegerProduct) {
         for (const std::string flags :
              {"", "--template specialmdl", "--template ibshare", "--k-reorder", "--b-format nz"}) {
             const TemporaryFolder folder;
-            const ProcessResult result =
-                RunTool(folder, "--json --shape 70x150x1200 --random-bias --out c.bin " + problem + " " + flags);
+            const ProcessResult result = RunTool(
+                folder, ("--json --shape 70x150x1200 --random-bias --out c.bin " + problem).append(" ").append(flags));
             ASSERT_EQ(result.status, 0) << problem << " " << flags << result.err;
             first = flags.empty() ? folder.Read("c.bin") : first;
             EXPECT_TRUE(folder.Read("c.bin") == first) << problem << " " << flags;
