@@ -44,11 +44,12 @@ TEST(ObjectRefusal, CallsOutOfOrderAndBadArguments) {
     bench.Refuses(Rule::OutputFormat, Field::c, started([](PlainObject& mm) { mm.IterateAll(LocalTensor<float>()); }));
     x.tiling.isBias = 0;
     bench.Refuses(Rule::Disabled, Field::isBias, started([&](PlainObject& mm) { mm.SetBias(x.gmBias.Tensor()); }));
+    const auto deep = started([&](PlainObject& mm) { mm.SetOrgShape(32, 16, 512), mm.SetTail(32, 16, 512), all(mm); });
     bench.Refuses(Rule::L1Capacity, Field::None, [&] {
         AscendC::TPipe pipe;
         AscendC::TBuf<TPosition::A1> taken;
         pipe.InitBuffer(taken, 500 << 10);
-        started([&](PlainObject& mm) { mm.SetOrgShape(32, 16, 512), mm.SetTail(32, 16, 512), all(mm); })();
+        deep();
     });
 }
 
