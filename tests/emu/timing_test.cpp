@@ -165,6 +165,25 @@ TEST_F(Timing, ATraceThatIsCutSaysSo) {
                 ::testing::AllOf(::testing::Not(HasSubstr("only the first")), HasSubstr("timing_test.cpp:")));
 }
 
+TEST_F(Timing, ARepeatedCopyIsNoPollAndAFileThatCannotBeWrittenIsAnError) {
+    const TemporaryFolder folder;
+    const auto profiledTo = [&](const char* name) {
+        setenv("CUBEKIT_PROFILE", (folder.Path() / name).c_str(), 1);
+        Findings findings = OnAiv([&] {
+            for (int i = 0; i < 5; ++i) {
+                AscendC::DataCopy(UbTile(), gm.Tensor(), 8);
+                Double();
+                Fence();
+            }
+        });
+        unsetenv("CUBEKIT_PROFILE");
+        return findings;
+    };
+    EXPECT_THAT(profiledTo("profile.json"), Silent());
+    EXPECT_THAT(folder.Read("profile.json"), HasSubstr("\"l2_read\":160,"));
+    EXPECT_THAT(profiledTo("none/profile.json"), ElementsAre(testing::IsFinding(FindingKind::Launch, "cannot write")));
+}
+
 TEST_F(Timing, TheEnvironmentProfilesAKernelThatPolls) {
     const TemporaryFolder folder;
     const Gm<int32_t> flag(16);

@@ -39,6 +39,13 @@ TEST(ProfileTool, Nd2NzOnTheVectorCoresPaysOnlyOnALargeMatrix) {
                 HasSubstr("B's rows are not 256 B aligned: try --kernel nd2nz"));
 }
 
+TEST(ProfileTool, GivesNoAdviceThatCannotHelpAndIgnoresIdleCores) {
+    const auto oneTile = Report("profile", "--shape 16x16x65536");
+    EXPECT_TRUE(oneTile["advice"].empty()) << oneTile["advice"];
+    EXPECT_EQ(Report("profile", "--shape 16x16x65536 --cores 24")["pipes_us"], oneTile["pipes_us"]);
+    EXPECT_EQ(Report("profile", "--shape 0x16x16")["bottleneck"], "none");
+}
+
 TEST(ProfileTool, WritesTraces) {
     const TemporaryFolder folder;
     ASSERT_EQ(RunTool(folder, "--shape 64x64x64 --activation gelu --trace t.json", "profile").status, 0);

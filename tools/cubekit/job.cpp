@@ -10,7 +10,7 @@ namespace cubekit::tool {
 namespace {
 
 /// The operands whose rows a cube core converts slowly; or both, if neither's are.
-Problem Converted(const Problem& problem) {
+Problem WithSlowInputsInNz(const Problem& problem) {
     const bool isSlowA = HasSlowRows(detail::Side::A, problem);
     const bool isSlowB = HasSlowRows(detail::Side::B, problem);
     return WithNzInputs(problem, isSlowA || !isSlowB, isSlowB || !isSlowA);
@@ -23,16 +23,21 @@ bool HasSlowRows(detail::Side side, const Problem& problem) {
     const Storage& operand = side == detail::Side::A ? problem.a : problem.b;
     const uint32_t outer = side == detail::Side::A ? problem.shape.m : problem.shape.n;
     const bool rowsLieAlongK = (side == detail::Side::A) != operand.transposed;
-    return operand.format == Format::Nd &&
-           BytesOf(operand.type, rowsLieAlongK ? problem.shape.k : outer) % kFastRowBytes != 0;
+    const uint64_t rowBytes = BytesOf(operand.type, rowsLieAlongK ? problem.shape.k : outer);
+    const bool isReadAsOneRun = rowBytes < kFastRowBytes && rowBytes % kBlockBytes == 0;
+    return operand.format == Format::Nd && rowBytes % kFastRowBytes != 0 && !isReadAsOneRun;
+}
+
+const char* Job::Converted() const {
+    const bool convertsA = problem.a.format != plan.problem.a.format;
+    const bool convertsB = problem.b.format != plan.problem.b.format;
+    return convertsA && convertsB ? "Both" : convertsA ? "A" : convertsB ? "B" : "None";
 }
 
 std::string Job::Describe() const {
     std::string text = KernelName();
     if (hasPrologue) {
-        const bool convertsA = problem.a.format != plan.problem.a.format;
-        const bool convertsB = problem.b.format != plan.problem.b.format;
-        text += convertsA && convertsB ? " of A and B" : convertsA ? " of A" : " of B";
+        text += std::string(" of ") + (std::string(Converted()) == "Both" ? "A and B" : Converted());
     }
     std::vector<std::string> steps;
     if (fusion.residual != DataType::None) {
@@ -63,7 +68,7 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options
     const DataType accumulator = AccumulatorOf(problem.a.type);
     const bool suitsFixpipe = IsFloating(accumulator) ? IsFloating(problem.c.type) : problem.c.type == accumulator;
     const bool usesGraph = chip.architecture.isSeparated && !(isPlain && suitsFixpipe);
-    Problem planned = hasPrologue ? Converted(problem) : problem;
+    Problem planned = hasPrologue ? WithSlowInputsInNz(problem) : problem;
     planned.c.type = usesGraph ? accumulator : problem.c.type;
     const Planned result = MakePlan(CFG_DYNAMIC, planned, chip, {options.tiling, options.switches});
     Problem stored = problem;

@@ -17,6 +17,8 @@ struct Job {
     Plan plan;  ///< As the cube cores see the operands.
 
     const char* KernelName() const { return hasPrologue ? "nd2nz" : "basic"; }
+    /// The value of Nd2Nz that asks Gemm for the same prologue.
+    const char* Converted() const;
     /// Such as "nd2nz of B, gelu on the vector cores".
     std::string Describe() const;
 };

@@ -68,17 +68,22 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
     if (waitsForMemory && plan.switches.kind == MatmulTemplate::Norm) {
         advice.emplace_back("L1 is filled one base block at a time: try --template mdl");
     }
-    if (plan.tiling.cores < chip.cubeCores) {
+    const GemmCoord shape = job.problem.shape;
+    const auto tilesOf = [&](uint32_t m, uint32_t n) {
+        return uint64_t{detail::CeilDiv(shape.m, m)} * detail::CeilDiv(shape.n, n);
+    };
+    const uint64_t working = std::min<uint64_t>(plan.tiling.cores, tilesOf(plan.tiling.single.m, plan.tiling.single.n));
+    if (working < std::min<uint64_t>(chip.cubeCores, tilesOf(kFractalRows, kFractalRows))) {
         advice.push_back(fmt::format("{} of {} cube cores are idle: try a smaller --single, or more --cores",
-                                     chip.cubeCores - plan.tiling.cores, chip.cubeCores));
+                                     chip.cubeCores - working, chip.cubeCores));
     }
     if (!plan.switches.unitFlag && plan.tiling.dbL0C == 1 && profile.PipeMicroseconds(Column::Fixpipe) > running / 20) {
         advice.emplace_back("the cube unit waits while each tile is stored: try --unit-flag");
     }
-    const double hbmMicroseconds = static_cast<double>(profile.Bytes(detail::emu::Level::Hbm)) /
-                                   detail::TimingOf(chip).hbmGigabytesPerSecond / 1000;
-    if (waitsForMemory && hbmMicroseconds > running / 2) {
-        advice.emplace_back("the data comes from HBM more than from L2: try another --swizzle");
+    const uint64_t once = BytesOf(job.problem.a.type, (uint64_t{shape.m} + shape.n) * shape.k) +
+                          BytesOf(job.problem.c.type, uint64_t{shape.m} * shape.n) + WorkspaceBytes(job);
+    if (waitsForMemory && profile.Bytes(detail::emu::Level::Hbm) > 3 * once) {
+        advice.emplace_back("the operands drop out of L2, and come from HBM again: try another --swizzle");
     }
     return advice;
 }

@@ -112,8 +112,7 @@ void PrintModel(const Job& job, const Outcome& outcome, const Chip& chip) {
         "cube     {:.0f}% of the chip's peak; the bottleneck is {}\n",
         profile.microseconds, profile.isWarm ? "warm" : "cold", profile.launchMicroseconds,
         profile.isCalibrated ? "" : "; the model is not calibrated for this chip", fmt::join(pipes, ", "),
-        fmt::join(moved, ", "), 100 * profile.cubeUtilisation,
-        detail::emu::kColumnNames[static_cast<int>(profile.Bottleneck())]);
+        fmt::join(moved, ", "), 100 * profile.cubeUtilisation, profile.BottleneckName());
     if (outcome.trials.empty()) {
         for (const std::string& advice : Advise(job, profile, chip)) {
             fmt::print("advice   {}\n", advice);
@@ -128,7 +127,8 @@ void PrintModel(const Job& job, const Outcome& outcome, const Chip& chip) {
                    trial.job.KernelName(), t.base.m, t.base.n, t.base.k, t.stepKa, t.stepKb, t.swizzle.offset,
                    static_cast<int>(t.swizzle.direction), trial.job.plan.switches);
     }
-    fmt::print("\nconstexpr MatmulConfig config = {};\n", ConfigLine(job.plan));
+    fmt::print("\nconstexpr MatmulConfig config = {};\nconst GemmOptions options(PlanRequest{{{{{}}}}}, Nd2Nz::{});\n",
+               ConfigLine(job.plan), job.plan.tiling.cores, job.Converted());
 }
 
 void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
@@ -142,6 +142,7 @@ void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
                 {"b_format", problem.b.format == Format::Nz ? "nz" : "nd"},
                 {"activation", NameOf(job.fusion.activation)},
                 {"kernel", job.KernelName()},
+                {"nd2nz", job.Converted()},
                 {"tiling", JsonOf(job.plan)},
                 {"findings", Json::array()},
                 {"verification", nullptr}};

@@ -274,8 +274,12 @@ inline void RunCores(LaunchState& launch, Machine& machine) {
     }
     if (!launch.computes) {
         dryRuns->push_back(recorder.Take());
-    } else if (!machine.profiles.Add(recorder.Take())) {
-        machine.hasFailed = true;
+        return;
+    }
+    try {
+        machine.profiles.Add(recorder.Take());
+    } catch (const std::runtime_error& error) {
+        launch.findings.Add(Severity::Error, FindingKind::Launch, launch.site, nullptr, error.what());
     }
 }
 

@@ -39,6 +39,10 @@ struct Profile {
         return static_cast<Column>(std::max_element(std::begin(pipes), std::end(pipes)) - std::begin(pipes));
     }
 
+    const char* BottleneckName() const {
+        return PipeMicroseconds(Bottleneck()) != 0 ? kColumnNames[static_cast<int>(Bottleneck())] : "none";
+    }
+
     double microseconds = 0;
     double launchMicroseconds = 0;               ///< The part of that in which no core runs.
     double pipes[std::size(kColumnNames)] = {};  ///< Means over the cores that have the pipe.
@@ -62,8 +66,7 @@ inline std::string JsonMembers(const Profile& profile) {
     return fmt::format(
         R"("modelled_us":{},"pipes_us":{{{}}},"bytes":{{{}}},"cube_utilisation":{},"bottleneck":"{}","l2":"{}","calibrated":{})",
         profile.microseconds, members(kColumnNames, profile.pipes), members(kLevelNames, profile.bytes),
-        profile.cubeUtilisation, kColumnNames[static_cast<int>(profile.Bottleneck())], profile.isWarm ? "warm" : "cold",
-        profile.isCalibrated);
+        profile.cubeUtilisation, profile.BottleneckName(), profile.isWarm ? "warm" : "cold", profile.isCalibrated);
 }
 
 }  // namespace cubekit::detail::emu

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <stdexcept>
 #include <string>
 
 #include "cubekit/emu/timing/replay.hpp"
@@ -14,21 +15,19 @@ class ProfileFiles {
 public:
     static bool AreWanted() { return *PathIn("CUBEKIT_PROFILE") != '\0' || *PathIn("CUBEKIT_TRACE") != '\0'; }
 
-    /// The profile lists every launch so far, and the trace shows the last. False if one cannot be written.
-    bool Add(const Recording& recording) {
+    /// The profile lists every launch so far, and the trace shows the last. Throws std::runtime_error on failure.
+    void Add(const Recording& recording) {
         if (!recording.isComplete) {
-            fmt::print(stderr,
-                       "cubekit: error: the launch at {}:{} has more than the {} instructions that can be timed\n",
-                       recording.site.file, recording.site.line, Recording::kMaxSteps);
-            return false;
+            throw std::runtime_error(
+                fmt::format("the launch has more than the {} instructions that can be timed", Recording::kMaxSteps));
         }
         const char* trace = PathIn("CUBEKIT_TRACE");
         const Profile profile = ProfileOf(recording, true, *trace != '\0' ? kMaxTraceSlices : 0);
         launches_ += fmt::format(R"({}{{"file":{},"line":{},"soc":"{}",{}}})", launches_.empty() ? "" : ",\n",
                                  JsonString(recording.site.file), recording.site.line, recording.chip->name,
                                  JsonMembers(profile));
-        const bool hasProfile = Save("CUBEKIT_PROFILE", '[' + launches_ + "]\n");
-        return Save("CUBEKIT_TRACE", TraceFor(trace, profile)) && hasProfile;
+        Save("CUBEKIT_PROFILE", '[' + launches_ + "]\n");
+        Save("CUBEKIT_TRACE", TraceFor(trace, profile));
     }
 
 private:
@@ -37,13 +36,11 @@ private:
         return path != nullptr ? path : "";
     }
 
-    static bool Save(const char* variable, const std::string& text) {
+    static void Save(const char* variable, const std::string& text) {
         const char* path = PathIn(variable);
-        if (*path == '\0' || std::ofstream(path) << text << std::flush) {
-            return true;
+        if (*path != '\0' && !(std::ofstream(path) << text << std::flush)) {
+            throw std::runtime_error(fmt::format("{}: cannot write '{}'", variable, path));
         }
-        fmt::print(stderr, "cubekit: error: {}: cannot write '{}'\n", variable, path);
-        return false;
     }
 
     std::string launches_;

@@ -41,6 +41,8 @@ public:
             if (followsWords_ && !FollowWords(index, *global, step)) {
                 return;
             }
+        } else if (step.kind != Step::Kind::Sync && step.kind != Step::Kind::Scalar) {
+            notes_[index].lastRead = {};
         }
         if (step.kind == Step::Kind::GlobalCopy) {
             recording_.cores[index].addresses.push_back(global->operand.address);
@@ -62,7 +64,7 @@ private:
         std::unordered_map<uint64_t, uint32_t> kindOfHash;
         std::unordered_map<uint32_t, uint32_t> seen;  ///< How many of each other core's words.
         uint32_t published = 0;
-        uint64_t lastRead = 0;
+        std::pair<uint64_t, uint64_t> lastRead;  ///< Its address and span, until the core does other work.
     };
 
     static Step::Kind KindOf(const Description& instruction, const Step& step) {
@@ -121,7 +123,8 @@ private:
         const uint64_t address = access.operand.address;
         const auto span = static_cast<uint64_t>(access.pattern.End());
         const bool isRead = access.use == Use::Read;
-        const bool isRepeat = std::exchange(notes.lastRead, isRead ? address : 0) == address && isRead;
+        const std::pair<uint64_t, uint64_t> read{isRead ? address : 0, span};
+        const bool isRepeat = std::exchange(notes.lastRead, read) == read && isRead;
         if (span > (isRead ? kMaxPolledBytes : kMaxPublishedBytes)) {
             return true;
         }

@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <queue>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -29,7 +30,7 @@ public:
           hbm_(timing.hbmGigabytesPerSecond * 1000 / megahertz_),
           cores_(recording.cores.size()) {}
 
-    /// Call it once.
+    /// Call it once. Throws std::runtime_error if the cores cannot finish in the order that a chip starts them.
     Profile Run() {
         for (uint32_t place = 0; place < recording_.places; ++place) {
             StartNextGroup(0);
@@ -38,6 +39,9 @@ public:
             const uint32_t core = ready_.top().second;
             ready_.pop();
             Advance(core);
+        }
+        if (!waiting_.empty()) {
+            throw std::runtime_error("the launch cannot be timed: a core waits for a block that has not started");
         }
         profile_.launchMicroseconds = timing_.launchMicroseconds;
         profile_.microseconds = timing_.launchMicroseconds + end_ / megahertz_;
@@ -68,6 +72,7 @@ private:
         std::multimap<uint32_t, double> flags;  ///< When each that is not yet taken came, by id.
         std::vector<double> published;
         double end = -1;
+        bool hasWorked = false;
     };
 
     struct Round {
@@ -108,6 +113,7 @@ private:
 
     void Work(uint32_t core, const Step& step, Cost cost) {
         Running& running = *cores_[core].running;
+        cores_[core].hasWorked = true;
         running.clock.Issue(step.kind == Step::Kind::Scalar ? 0 : timing_.issue);
         const double start = running.clock.StartOf(step);
         double end = start + cost.busy;
@@ -197,8 +203,8 @@ private:
     void Finish(uint32_t core) {
         const CoreClock& clock = cores_[core].running->clock;
         const auto add = [&](Column column, Pipe pipe) {
-            profile_.pipes[static_cast<int>(column)] += clock.Busy(pipe);
-            ++columnCores_[static_cast<int>(column)];
+            profile_.pipes[static_cast<int>(column)] += cores_[core].hasWorked ? clock.Busy(pipe) : 0;
+            columnCores_[static_cast<int>(column)] += cores_[core].hasWorked ? 1 : 0;
         };
         const CoreKind kind = recording_.cores[core].identity.kind;
         if (kind != CoreKind::Vector) {
