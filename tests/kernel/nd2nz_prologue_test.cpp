@@ -35,6 +35,19 @@ TEST(Nd2NzPrologue, TakesNoInnerExtentAndRowsOfAnyLength) {
     }
 }
 
+TEST(Nd2NzPrologue, RefusesAPlanForOtherOperandsAndAMissingWorkspace) {
+    using Kernel = Nd2NzPrologue<DefaultMatmul<CFG_DYNAMIC, MatrixType<half>, MatrixType<half>, float>>;
+    const Problem stored{{16, 16, 16}, {DataType::F16}, {DataType::F16}, {DataType::F32}};
+    const Plan plan = MakePlan(CFG_DYNAMIC, WithNzInputs(stored, false, true), kChips[0]).plan;
+    uint8_t any = 0;
+    Kernel::Arguments arguments{{plan, &any, &any, &any, nullptr}, stored.a, stored.b, nullptr};
+    EXPECT_EQ(Kernel::Check(arguments, kChips[0]).rule, Rule::Workspace);
+    arguments.workspace = &any;
+    EXPECT_TRUE(Kernel::Check(arguments, kChips[0]));
+    arguments.b.transposed = true;
+    EXPECT_EQ(Kernel::Check(arguments, kChips[0]).rule, Rule::PrologueStorage);
+}
+
 TEST(ConvertNdToNz, LaysOutStripsAndPadsWithZeros) {
     constexpr uint32_t kRows = 150;
     constexpr uint32_t kColumns = 531;
