@@ -44,6 +44,7 @@ TEST(Refusal, NamesTheCauseAndTouchesNoFile) {
         {"--a a.npy --b f32.npy", "types do not match"},
         {"--a a.npy --b b.npy --dtype i8", "--dtype says i8"},
         {"--a a.npy --b a.npy", "A is 2 x 3 and B is 2 x 3"},
+        {"--a a.npy --b b.npy --seed 2", "no input is random"},
         {"--a a.npy --b b.npy --shape 2x2x4", "the product needs 2 x 4"},
         {"--a a.npy --b b.npy --bias vector.npy", "(2,) or (1, 2)"},
         {"--a a.npy --b b.npy --bias raw.bin", "takes 8 bytes"},

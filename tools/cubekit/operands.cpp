@@ -101,7 +101,10 @@ Matrix<uint8_t> AllocateBytes(uint64_t bytes) {
 
 }  // namespace
 
-Inputs::Inputs(const Options& options) : seed_(options.seed) {
+Inputs::Inputs(const Options& options) : seed_(options.seed.value_or(1)) {
+    if (options.seed && !options.a.empty() && !options.randomBias && !options.randomResidual) {
+        throw InputError("--seed has no effect, since no input is random");
+    }
     if (options.a.empty() != options.b.empty()) {
         throw InputError("--a and --b go together; give both, or neither for random inputs");
     }

@@ -43,7 +43,7 @@ struct Options {
     bool randomBias = false;
     bool randomResidual = false;
     Activation activation = Activation::None;
-    uint64_t seed = 1;
+    std::optional<uint64_t> seed;
 
     std::string soc;
     KernelChoice kernel = KernelChoice::Auto;

@@ -12,16 +12,12 @@
 #include <vector>
 
 #include "cubekit/emu/machine/findings.hpp"
+#include "cubekit/emu/machine/topology.hpp"
 #include "cubekit/emu/timing/profile.hpp"
 
 namespace cubekit::detail::emu {
 
 inline constexpr size_t kMaxTraceSlices = 200000;
-
-/// In the order of the tracks.
-inline uint32_t TrackNumber(const CoreIdentity& core) {
-    return core.group * 3 + (core.kind == CoreKind::Vector ? 1 + core.subBlock : 0);
-}
 
 inline std::string TrackName(const CoreIdentity& core) {
     return fmt::format("{} {}", core.kind == CoreKind::Vector ? "AIV" : "AIC", core.Index());
@@ -38,7 +34,7 @@ inline std::string ChromeTrace(const Profile& profile) {
     std::string events;
     std::set<std::pair<uint32_t, Pipe>> named;
     for (const Slice& slice : profile.slices) {
-        const uint32_t core = TrackNumber(slice.core);
+        const uint32_t core = Topology::NumberOf(slice.core);
         const std::string track = fmt::format(R"("pid":{},"tid":{})", core + 1, static_cast<int>(slice.pipe) + 1);
         events += events.empty() ? "\n" : ",\n";
         if (named.emplace(core, slice.pipe).second) {
@@ -66,7 +62,7 @@ inline std::string SvgTrace(const Profile& profile) {
     std::map<std::tuple<uint32_t, Pipe, std::string>, std::vector<std::pair<double, double>>> tracks;
     for (const Slice& slice : profile.slices) {
         if (slice.core.group < 2 && slice.start < profile.tracedMicroseconds) {
-            auto& bars = tracks[{TrackNumber(slice.core), slice.pipe, TrackName(slice.core)}];
+            auto& bars = tracks[{Topology::NumberOf(slice.core), slice.pipe, TrackName(slice.core)}];
             if (bars.empty() || slice.start * scale > bars.back().second + 0.5) {
                 bars.emplace_back(slice.start * scale, 0);
             }
