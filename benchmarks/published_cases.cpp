@@ -110,19 +110,15 @@ Case CaseOf(const Row& row) {
                !status) {
         throw std::runtime_error(row.Text("id") + ": " + ToString(status));
     }
-    detail::emu::L2Cache cache(*settings.chip);
-    detail::emu::Localities cold = cache.Run(run.recordings.at(0));
-    detail::emu::Localities warm = cache.Run(run.recordings[0]);
+    detail::emu::Localities localities = LocalitiesOf(run.recordings.at(0), true);
     return {row.Text("id"),
             row.Text("study"),
             isMatmul,
             row["includes_launch"] != 0,
-            row.Text("l2") == "warm",
             row.Number("total_us"),
             row.Number("mte2_us"),
             std::move(run.recordings[0]),
-            std::move(cold),
-            std::move(warm)};
+            std::move(localities)};
 }
 
 }  // namespace

@@ -14,12 +14,10 @@ struct Case {
     std::string study;
     bool isMatmul;
     bool includesLaunch;
-    bool isWarm;
     double total;  ///< Microseconds, or 0 if not published.
     double mte2;
     detail::emu::Recording recording;
-    detail::emu::Localities cold;
-    detail::emu::Localities warm;
+    detail::emu::Localities localities;  ///< With a warm L2, the tool's default.
 };
 
 /// Throws std::runtime_error if the file cannot be read, or a row cannot be run.

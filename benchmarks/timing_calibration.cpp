@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <exception>
+#include <future>
 #include <set>
 #include <string_view>
 
@@ -32,18 +33,18 @@ struct Fitted {
 #member, [](Parameters & p) -> double& { return p.member; }, prior \
     }
 const std::array kFitted{CUBEKIT_FITTED(timing.launchMicroseconds, 3),
+                         CUBEKIT_FITTED(timing.dispatchMicroseconds, 0.06),
                          CUBEKIT_FITTED(timing.issue, 2.5),
+                         CUBEKIT_FITTED(timing.copyIssue, 30),
                          CUBEKIT_FITTED(timing.hitLatency, 200),
-                         CUBEKIT_FITTED(timing.missLatency, 300),
                          CUBEKIT_FITTED(timing.readRate, 110),
                          CUBEKIT_FITTED(timing.hitRequest, 3),
                          CUBEKIT_FITTED(timing.missRequest, 8),
                          CUBEKIT_FITTED(timing.sameLineDelay, 0.26),
+                         CUBEKIT_FITTED(timing.smallPageWalk, 10),
                          CUBEKIT_FITTED(timing.unalignedNd2NzRate, 16),
-                         CUBEKIT_FITTED(timing.l2GigabytesPerSecond, 5000),
                          CUBEKIT_FITTED(timing.hbmGigabytesPerSecond, 1490),
-                         CUBEKIT_FITTED(slow.launchMicroseconds, 3),
-                         CUBEKIT_FITTED(slow.memorySpeed, 1)};
+                         CUBEKIT_FITTED(slow.launchMicroseconds, 3)};
 #undef CUBEKIT_FITTED
 
 constexpr size_t kCount = std::tuple_size_v<decltype(kFitted)>;
@@ -63,9 +64,9 @@ using Times = std::array<double, 2>;
 
 Times Modelled(const Case& row, const Parameters& parameters) {
     const ChipTiming timing = TimingOf(*row.recording.chip, parameters.timing, parameters.slow);
-    const auto profile = detail::emu::Replay(row.recording, row.isWarm ? row.warm : row.cold, timing).Run();
+    const auto profile = detail::emu::Replay(row.recording, row.localities, timing).Run();
     return {
-        profile.microseconds - (row.includesLaunch ? 0 : profile.launchMicroseconds),
+        profile.microseconds - (row.includesLaunch ? 0 : profile.launchMicroseconds - timing.launchMicroseconds),
         std::max(profile.PipeMicroseconds(Column::Mte2), row.isMatmul ? 0 : profile.PipeMicroseconds(Column::AivMte2))};
 }
 
@@ -84,13 +85,18 @@ std::vector<Residual> Linearise(const std::vector<Case>& cases, const Point& poi
     for (const Case& row : cases) {
         const Times here = Modelled(row, ParametersAt(point));
         std::array<Point, 2> slopes{};
-        for (size_t i = 0; i < kCount; ++i) {
-            Point moved = point;
-            moved[i] += kStep;
-            const Times there = Modelled(row, ParametersAt(moved));
-            slopes[0][i] = std::log(there[0] / here[0]) / kStep;
-            slopes[1][i] = std::log(there[1] / here[1]) / kStep;
-        }
+        const auto findSlopes = [&](size_t first) {
+            for (size_t i = first; i < kCount; i += 2) {
+                Point moved = point;
+                moved[i] += kStep;
+                const Times there = Modelled(row, ParametersAt(moved));
+                slopes[0][i] = std::log(there[0] / here[0]) / kStep;
+                slopes[1][i] = std::log(there[1] / here[1]) / kStep;
+            }
+        };
+        std::future<void> odd = std::async(std::launch::async, findSlopes, 1);
+        findSlopes(0);
+        odd.get();
         const Times published{row.total, row.mte2};
         for (size_t i = 0; i < 2; ++i) {
             if (published[i] != 0) {
@@ -149,10 +155,10 @@ void Compare(const char* title, const std::vector<Case>& cases, const Parameters
     }
 }
 
-void Fit(std::vector<Case>& cases) {
+void Fit(const std::vector<Case>& cases) {
     Point point{};
     std::vector<Residual> residuals = Linearise(cases, point);
-    for (int round = 0; round < 2; ++round) {
+    for (int round = 0; round < 3; ++round) {
         point = Solve(residuals, point, {});
         residuals = Linearise(cases, point);
     }
@@ -167,10 +173,6 @@ void Fit(std::vector<Case>& cases) {
     Compare("The same, with the two autotune studies left out together", cases, [&](const Case& row) {
         return ParametersAt(Solve(residuals, point, twins.count(row.study) != 0 ? twins : std::set{row.study}));
     });
-    for (Case& row : cases) {
-        row.isWarm = true;
-    }
-    Compare("Each study, by a fit without it, and with a warm L2 in every row", cases, withoutItsStudy);
 }
 
 }  // namespace
@@ -183,7 +185,7 @@ int main(int argc, char** argv) {
         return 2;
     }
     try {
-        std::vector<Case> cases = LoadCases(CUBEKIT_PUBLISHED_TIMINGS);
+        const std::vector<Case> cases = LoadCases(CUBEKIT_PUBLISHED_TIMINGS);
         Compare("With the library's parameters", cases, [](const Case&) { return Parameters{}; });
         if (argc == 2) {
             Fit(cases);

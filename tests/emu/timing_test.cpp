@@ -22,6 +22,8 @@ detail::ChipTiming Plain() {
     detail::ChipTiming timing;
     timing.launchMicroseconds = timing.issue = timing.hitLatency = timing.missLatency = timing.localLatency = 0;
     timing.copyHead = timing.mmadHead = timing.hitRequest = timing.missRequest = timing.sameLineDelay = 0;
+    timing.dispatchMicroseconds = timing.copyIssue = timing.smallPageWalk = 0;
+    timing.sameGroupDelay = timing.sameBankDelay = 0;
     timing.readRate = timing.fixpipeRate = timing.vectorWriteRate = 64;
     timing.l2GigabytesPerSecond = timing.hbmGigabytesPerSecond = 1e9;
     return timing;
@@ -91,7 +93,7 @@ TEST_F(Timing, CoresThatReadTheSameLinesDelayEachOther) {
 }
 
 TEST_F(Timing, ALoopHitsOnlyIfItFitsL2) {
-    for (const uint32_t mebibytes : {180, 200}) {
+    for (const uint32_t mebibytes : {180, 300}) {
         const Matrix<float> large({mebibytes, 1 << 18});
         const Profile profile = Timed(KernelType::AivOnly, 1, [&] {
             AscendC::GlobalTensor<float> tensor;
@@ -158,6 +160,72 @@ TEST_F(Timing, Nd2NzIsSlowOnUnalignedRows) {
     EXPECT_THAT(withPitch(255), Cycles(512));
 }
 
+TEST_F(Timing, FixpipeIsSlowOnRowsThatStartInsideABlock) {
+    detail::ChipTiming timing = Plain();
+    timing.unalignedFixpipeRate = 8;
+    const auto with = [&](uint32_t offset, uint32_t pitch) {
+        const Code store = [&] {
+            AscendC::Fixpipe(gm.Tensor()[offset], AscendC::LocalTensor<float>(TPosition::CO1, 0, 1024),
+                             AscendC::FixpipeParamsV220(64, 16, 16, pitch, false));
+        };
+        return Timed(KernelType::AicOnly, 1, store, timing);
+    };
+    EXPECT_THAT(with(0, 128), Cycles(64));
+    EXPECT_THAT(with(0, 127), Cycles(512));
+    EXPECT_THAT(with(1, 128), Cycles(512));
+}
+
+TEST_F(Timing, ACopyPaysForEachPageOfASmallAllocation) {
+    detail::ChipTiming timing = Plain();
+    timing.smallPageWalk = 10;
+    const Gm<float> large((1 << 18) + 1);
+    const Code fromLarge = [&] { AscendC::DataCopy(UbTile(), large.Tensor(), kTile); };
+    const Code fromSmall = [&] { Fetch(); };
+    EXPECT_THAT(Timed(KernelType::AivOnly, 1, fromSmall, timing), Cycles(128 + 2 * 10));
+    EXPECT_THAT(Timed(KernelType::AivOnly, 1, fromLarge, timing), Cycles(128));
+}
+
+TEST_F(Timing, OperandsCollideInTheBanksOfUb) {
+    detail::ChipTiming timing = Plain();
+    timing.sameGroupDelay = 1;
+    timing.sameBankDelay = 0.5;
+    const auto add = [&](uint32_t sum, uint32_t second) {
+        const auto at = [](uint32_t byte) { return AscendC::LocalTensor<float>(TPosition::VECIN, byte, kTile); };
+        const Code code = [&] { AscendC::Add(at(sum), at(0), at(second), kTile); };
+        return Timed(KernelType::AivOnly, 1, code, timing);
+    };
+    EXPECT_THAT(add(0x10000, 0x4100), Cycles(32));
+    EXPECT_THAT(add(0x10000, 0x4000), Cycles(64));
+    EXPECT_THAT(add(0x8000, 0x4100), Cycles(48));
+}
+
+TEST_F(Timing, AFullQueueHoldsBackTheOtherPipes) {
+    const auto after = [&](int count) {
+        return Timed(KernelType::AivOnly, 1, [&] {
+            for (int i = 0; i < count; ++i) {
+                Double();
+            }
+            for (uint32_t i = 0; i < 16; ++i) {
+                Fetch(i);
+            }
+        });
+    };
+    EXPECT_THAT(after(33), Cycles(16 * 128));
+    EXPECT_THAT(after(43), Cycles(10 * 32 + 16 * 128));
+}
+
+TEST_F(Timing, Hf32DoublesTheRateOfFloat) {
+    for (const bool usesHf32 : {false, true}) {
+        const Profile profile = Timed(KernelType::AicOnly, 1, [&] {
+            const auto in = [](TPosition position) { return AscendC::LocalTensor<float>(position, 0, 4096); };
+            AscendC::SetHF32Mode(usesHf32);
+            AscendC::Mmad(in(TPosition::CO1), in(TPosition::A2), in(TPosition::B2),
+                          AscendC::MmadParams(64, 64, 64, 0, false, true));
+        });
+        EXPECT_THAT(profile, Cycles(usesHf32 ? 128 : 256));
+    }
+}
+
 TEST_F(Timing, ATraceThatIsCutSaysSo) {
     const Code thrice = [] { Double(), Double(), Double(); };
     EXPECT_THAT(ChromeTrace(Timed(KernelType::AivOnly, 1, thrice, Plain(), true, 2)), HasSubstr("only the first"));
@@ -198,8 +266,8 @@ TEST_F(Timing, TheEnvironmentProfilesAKernelThatPolls) {
             while (AscendC::GetBlockIdx() == 0 && word.GetValue(0) == 0) {
                 AscendC::DataCacheCleanAndInvalid<int32_t, AscendC::CacheLine::SINGLE_CACHE_LINE>(word);
             }
-            for (int i = 0; i < 18500 / 32; ++i) {
-                Double();
+            for (int i = 0; i < 18500 / 64; ++i) {
+                AscendC::Exp(UbTile(1), UbTile(2), kTile);
             }
             Fence();
             word.SetValue(0, 1);

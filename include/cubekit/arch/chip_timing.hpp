@@ -8,21 +8,25 @@ namespace cubekit::detail {
 /// Times are in cycles, and rates in bytes a cycle for one core, unless the name says otherwise.
 struct ChipTiming {
     // Fitted to published kernel times.
-    double launchMicroseconds = 5.39;
-    double issue = 2.27;       ///< The scalar unit's time for each instruction.
-    double hitLatency = 189;   ///< Of a copy between GM and a core.
-    double missLatency = 269;  ///< More, if the data is not in L2.
-    double readRate = 112;
-    double hitRequest = 2.85;      ///< A copy asks for one line of L2 at a time, however little of it is needed.
-    double missRequest = 9.18;     ///< More, for a line that is not there.
-    double sameLineDelay = 0.255;  ///< The share that a line takes longer while another core reads it.
-    double unalignedNd2NzRate = 15.4;
-    double l2GigabytesPerSecond = 3860;  ///< These two are for the whole chip.
-    double hbmGigabytesPerSecond = 1400;
+    double launchMicroseconds = 4.71;    ///< Before a core's first instruction.
+    double dispatchMicroseconds = 0.05;  ///< More, for each core that a launch starts.
+    double issue = 3.8;                  ///< The scalar unit's time for each instruction.
+    double copyIssue = 18.7;             ///< More, for a copy between GM and a core.
+    double hitLatency = 199;             ///< Of such a copy.
+    double readRate = 93;
+    double hitRequest = 3.02;      ///< A copy asks for one line of L2 at a time, however little of it is needed.
+    double missRequest = 8.58;     ///< More, for a line that is not there.
+    double sameLineDelay = 0.145;  ///< The share that a line takes longer while another core reads it.
+    double smallPageWalk = 14.5;   ///< For each page of 4 KiB that a copy enters.
+    double unalignedNd2NzRate = 15.1;
+    double hbmGigabytesPerSecond = 1370;  ///< For the whole chip, as is the next.
 
-    // As the vendor documents them, or derived from one published figure.
+    // As the vendor documents them, or derived from published figures.
+    double l2GigabytesPerSecond = 5000;
+    double missLatency = 300;  ///< More than a hit's.
     double copyHead = 18;
     double fixpipeRate = 116;
+    double unalignedFixpipeRate = 8.3;  ///< To rows that do not start with a block.
     double vectorWriteRate = 71;
     double toL0ARate = 256;
     double toL0BRate = 128;
@@ -33,16 +37,40 @@ struct ChipTiming {
     double halfMacs = 4096;  ///< In a cycle.
     double vectorRate = 256;
     double slowVectorLanes = 32;  ///< Of Exp, Ln, Sqrt and Div.
+    double unalignedShare = 0.7;  ///< Of its rate, for a plain copy whose rows are aligned to a block at most.
+    double sameGroupDelay =
+        0.8;  ///< The share that a repeat takes longer for each further block in one group of banks.
+    double sameBankDelay = 0.57;  ///< The same, if it reads and writes one bank.
     double scalarAccess = 11;
 
     bool isCalibrated = true;
 };
 
-/// How the chips of 1500 MHz differ. Both are fitted.
+/// How the chips of 1500 MHz differ, beside their clock. It is fitted.
 struct SlowChipTiming {
-    double launchMicroseconds = 9.32;
-    double memorySpeed = 0.634;  ///< As a share of the others'.
+    double launchMicroseconds = 5.89;
 };
+
+inline constexpr uint32_t kL2LineBytes = 512;
+/// aclrtMalloc gives huge pages only to larger allocations than this.
+inline constexpr uint64_t kMaxSmallPagedBytes = 1 << 20;
+inline constexpr uint64_t kSmallPageBytes = 4096;
+
+// The rates of copies whose rows in GM lie a multiple of `alignment` bytes apart.
+
+constexpr double PlainRate(double fullRate, uint64_t alignment, const ChipTiming& timing) {
+    return alignment <= kBlockBytes ? fullRate * timing.unalignedShare : fullRate;
+}
+
+/// The steps between the two ends are spaced as CATLASS spaces them.
+constexpr double Nd2NzRate(uint64_t alignment, const ChipTiming& timing) {
+    const double step = alignment >= 512 ? 7 : alignment >= 256 ? 5 : alignment >= 128 ? 2 : alignment >= 32 ? 1 : 0;
+    return timing.unalignedNd2NzRate + (timing.readRate - timing.unalignedNd2NzRate) * step / 7;
+}
+
+constexpr double FixpipeRate(uint64_t alignment, const ChipTiming& timing) {
+    return alignment < kBlockBytes ? timing.unalignedFixpipeRate : PlainRate(timing.fixpipeRate, alignment, timing);
+}
 
 constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChipTiming slow = {}) {
     if (!chip.architecture.isSeparated) {  // Only nominal rates are published: 17 and 114 bytes a cycle for each core.
@@ -52,10 +80,7 @@ constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChip
         timing.isCalibrated = false;
     } else if (chip.megahertz <= 1500) {
         timing.launchMicroseconds = slow.launchMicroseconds;
-        timing.readRate *= slow.memorySpeed;
-        timing.hitRequest /= slow.memorySpeed;
-        timing.l2GigabytesPerSecond *= slow.memorySpeed;
-        timing.hbmGigabytesPerSecond *= slow.memorySpeed;
+        timing.l2GigabytesPerSecond *= chip.megahertz / 1850.0;
     }
     return timing;
 }

@@ -89,6 +89,7 @@ inline void Describe(const NdToNz& copy, const Core& core, Description& descript
     if (!core.state.architecture.isSeparated && copy.dst.space == Space::L1) {
         description.pipe = Pipe::Mte3;  // There it is software that ends with a copy from UB.
     }
+    description.convertsLayout = true;
     const Pattern::Level strips{CeilDiv(copy.rowBytes, kBlockBytes), copy.stripStep};
     description.Add("src", Use::Read, copy.src, {copy.rowBytes, {SrcLevel(copy.rows), SrcLevel(copy.matrices)}});
     description.Add("dst", Use::Write, copy.dst, {kBlockBytes, {DstLevel(copy.rows), strips, DstLevel(copy.matrices)}});

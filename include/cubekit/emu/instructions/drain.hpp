@@ -44,6 +44,7 @@ inline void Describe(const Drain& drain, const Core& core, Description& descript
     description.Add("dst", use, drain.dst.At(whole * drain.dstStripStep),
                     {BytesOf(conversion.to, drain.columns % width), {rows, DstLevel(drain.matrices)}},
                     drain.dstAlignment);
+    description.convertsLayout = HasContiguousRows(drain);
     description.unitFlag = drain.unitFlag;
     description.unitAddress = drain.src.address;
     description.unitPattern = {AlignUp(drain.rows, kFractalRows) * uint64_t{kAccumulatorRowBytes},

@@ -69,6 +69,7 @@ inline void Describe(const Mmad& mmad, const Core& /*core*/, Description& descri
     description.unitPattern = c;
     description.holdsBackPipe = shape.rowFractals * shape.columnFractals >= kSelfOrderingFractals;
     description.type = mmad.typeA;
+    description.hasDoubleRate = mmad.isSparse || (mmad.typeA == DataType::F32 && mmad.hf32 != Hf32::Off);
     description.operations = uint64_t{shape.rowFractals} * shape.columnFractals * kFractalRows * kFractalRows *
                              shape.kBlocksA * BlockElements(mmad.typeA);
 }

@@ -93,8 +93,10 @@ struct Description {
     UnitFlag unitFlag = UnitFlag::Off;
     uint64_t unitAddress = 0;
     Pattern unitPattern;
-    bool holdsBackPipe = false;  ///< The chip orders the pipe's next instruction after this one by itself.
-    bool bypassesCache = false;  ///< Of a scalar access to GM.
+    bool holdsBackPipe = false;   ///< The chip orders the pipe's next instruction after this one by itself.
+    bool bypassesCache = false;   ///< Of a scalar access to GM.
+    bool convertsLayout = false;  ///< Between ND in GM and NZ.
+    bool hasDoubleRate = false;   ///< A sparse or an HF32 Mmad.
     /// The cost beyond moving the bytes: multiply-adds or vector lanes, on elements of `type`.
     uint64_t operations = 0;
     DataType type = DataType::None;
@@ -108,6 +110,8 @@ struct Description {
         unitFlag = UnitFlag::Off;
         holdsBackPipe = false;
         bypassesCache = false;
+        convertsLayout = false;
+        hasDoubleRate = false;
         operations = 0;
         type = DataType::None;
     }

@@ -264,7 +264,7 @@ inline void RunCores(LaunchState& launch, Machine& machine) {
         Scheduler(launch, machine.storage).Run();
         return;
     }
-    Recorder recorder(launch.topology, *launch.settings.chip, launch.site, launch.computes);
+    Recorder recorder(launch.topology, *launch.settings.chip, machine.memory, launch.site, launch.computes);
     launch.readers.push_back(&recorder);
     launch.settings.threads = launch.computes ? 1 : launch.settings.threads;
     Scheduler(launch, machine.storage).Run();

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "cubekit/emu/machine/pipes.hpp"
@@ -68,6 +69,8 @@ public:
             flips_.push_back({step.pipe, step.unitBegin, step.unitEnd, {start, end}});
         }
         PipeTimes& pipe = Of(step.pipe);
+        // The scalar unit stalls while the pipe's queue is full.
+        Hold(Pipe::S, std::exchange(pipe.starts[pipe.count++ % kQueueSlots], start));
         const double done = std::max(pipe.done, end + latency);
         pipe.busy += done - std::max(start, pipe.done);
         pipe.free = end;
@@ -76,10 +79,14 @@ public:
     }
 
 private:
+    static constexpr uint32_t kQueueSlots = 32;
+
     struct PipeTimes {
         double free = 0;  ///< For its next instruction.
         double done = 0;
         double busy = 0;
+        double starts[kQueueSlots] = {};  ///< Of its last instructions.
+        uint32_t count = 0;
     };
 
     struct Span {

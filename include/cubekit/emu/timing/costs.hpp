@@ -16,13 +16,19 @@ struct Cost {
     double latency = 0;
 };
 
+inline double Slowdown(BankConflicts conflicts, const ChipTiming& timing) {
+    return std::max(1 + (conflicts.deepest - 1) * timing.sameGroupDelay,
+                    conflicts.readMeetsWrite ? 1 + timing.sameBankDelay : 1);
+}
+
 /// Of a step that does not copy to or from GM.
 inline Cost LocalCost(const Step& step, const ChipTiming& timing) {
     const auto bytes = static_cast<double>(step.bytes);
     const auto work = static_cast<double>(step.work);
     switch (step.kind) {
         case Step::Kind::Scalar: return {timing.scalarAccess};
-        case Step::Kind::Vector: return {bytes / timing.vectorRate, timing.localLatency};
+        case Step::Kind::Vector:
+            return {bytes / timing.vectorRate * Slowdown(step.conflicts, timing), timing.localLatency};
         case Step::Kind::SlowVector: return {work / timing.slowVectorLanes, timing.localLatency};
         case Step::Kind::Mmad: return {timing.mmadHead + work / timing.halfMacs};
         case Step::Kind::LocalCopy: {
@@ -47,25 +53,19 @@ inline uint64_t RowAlignment(const Pattern& pattern) {
 
 /// Of a copy to or from GM, while no other core competes for bandwidth.
 inline Cost GlobalCost(const Step& step, const Locality& locality, const ChipTiming& timing) {
-    double rate = step.from == Space::Gm    ? timing.readRate
-                  : step.from == Space::L0C ? timing.fixpipeRate
-                                            : timing.vectorWriteRate;
-    if (step.convertsToNz) {  // The steps between the two ends are in CATLASS's proportions.
-        const uint64_t alignment = RowAlignment(step.global);
-        rate = alignment >= 512   ? rate
-               : alignment >= 256 ? 0.8 * rate
-                                  : std::min(rate, timing.unalignedNd2NzRate *
-                                                       (alignment >= 128  ? 50
-                                                        : alignment >= 32 ? 40
-                                                                          : 30) /
-                                                       30);
-    }
+    const uint64_t alignment = step.startsInsideBlock ? 1 : RowAlignment(step.global);
+    const double rate =
+        step.from == Space::L0C ? FixpipeRate(step.convertsLayout ? alignment : kL2LineBytes, timing)
+        : step.convertsLayout
+            ? Nd2NzRate(alignment, timing)
+            : PlainRate(step.from == Space::Gm ? timing.readRate : timing.vectorWriteRate, alignment, timing);
     // A write does not wait for the line that it replaces.
     const double misses = step.from == Space::Gm ? locality.misses : 0;
     const double requests = locality.requests;
     const double moving =
         std::max(static_cast<double>(step.bytes) / rate, requests * timing.hitRequest + misses * timing.missRequest);
-    return {timing.copyHead + moving * (1 + timing.sameLineDelay * locality.shared / requests),
+    const double walking = step.hasSmallPages ? locality.pages * timing.smallPageWalk : 0;
+    return {timing.copyHead + walking + moving * (1 + timing.sameLineDelay * locality.shared / requests),
             timing.hitLatency + timing.missLatency * misses / requests};
 }
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "cubekit/emu/timing/recording.hpp"
@@ -16,6 +18,7 @@ struct Locality {
     uint32_t requests = 0;
     uint32_t misses = 0;
     uint32_t shared = 0;  ///< Those that another core asks for at the same time.
+    uint32_t pages = 0;   ///< Not lines: the small pages that the copy enters.
 };
 
 /// For each core, and each of its copies to or from GM.
@@ -23,7 +26,8 @@ using Localities = std::vector<std::vector<Locality>>;
 
 class L2Cache {
 public:
-    explicit L2Cache(const Chip& chip) : capacity_((uint64_t{chip.l2MiB} << 20) / kL2LineBytes), clock_(capacity_) {}
+    explicit L2Cache(const Chip& chip)
+        : capacity_((uint64_t{chip.l2MiB} << 20) / kL2LineBytes), clock_(2 * capacity_) {}
 
     /// Leaves the cache as the launch would.
     Localities Run(const Recording& recording) {
@@ -37,8 +41,11 @@ public:
                 localities[core].reserve(recording.cores[core].addresses.size());
             }
             std::vector<size_t> next(end - first);
+            std::vector<size_t> order(end - first);
+            std::iota(order.begin(), order.end(), first);
             for (uint64_t round = 1; round <= rounds; ++round, ++round_) {
-                for (size_t core = first; core < end; ++core) {
+                Shuffle(order);
+                for (const size_t core : order) {
                     const CoreRecording& stream = recording.cores[core];
                     for (auto& done = localities[core]; done.size() < round * stream.addresses.size() / rounds;) {
                         const Step& step = stream.kinds[stream.steps[next[core - first]++]];
@@ -62,6 +69,14 @@ private:
         uint32_t core = 0;
     };
 
+    /// No core is always the first to ask for a line, and so the one to miss it.
+    void Shuffle(std::vector<size_t>& order) {
+        for (size_t i = order.size(); i > 1; --i) {
+            random_ = random_ * 6364136223846793005 + 1442695040888963407;
+            std::swap(order[i - 1], order[(random_ >> 33) % i]);
+        }
+    }
+
     /// Dense rows are one run.
     static Pattern Joined(Pattern pattern) {
         for (Pattern::Level& level : pattern.levels) {
@@ -73,18 +88,26 @@ private:
         return pattern;
     }
 
-    /// Least recently used, nearly: a line that was used a short while ago does not age the others again.
+    /// Least recently used, nearly: a line that was used a short while ago does not age the others again. The share of
+    /// hits falls evenly, from all in a loop that fits to none in one that is half as large again.
     Locality Touch(uint64_t address, const Pattern& asked, uint32_t core) {
+        constexpr uint64_t kLevels = 17;
         Locality locality;
         const Pattern pattern = Joined(asked);
+        uint64_t page = 0;
         pattern.ForEachRun([&](int64_t offset) {
             const uint64_t begin = address + static_cast<uint64_t>(offset);
             for (uint64_t number = begin / kL2LineBytes; number * kL2LineBytes < begin + pattern.run; ++number) {
                 Line& line = LineAt(number);
                 const uint64_t age = clock_ - line.used;
+                const bool misses =
+                    age >= capacity_ && age >= capacity_ + capacity_ * (clock_ % kLevels) / (2 * kLevels);
+                const bool isShared = line.round == round_ && line.core != core;
+                const uint64_t lastPage = std::exchange(page, number * kL2LineBytes / kSmallPageBytes);
                 ++locality.requests;
-                locality.misses += age >= capacity_ ? 1 : 0;
-                locality.shared += line.round == round_ && line.core != core ? 1 : 0;
+                locality.misses += misses ? 1 : 0;
+                locality.shared += isShared ? 1 : 0;
+                locality.pages += page != lastPage ? 1 : 0;
                 clock_ += age >= capacity_ / 4 ? 1 : 0;
                 line = {clock_, round_, core};
             }
@@ -103,6 +126,7 @@ private:
     uint64_t capacity_;
     uint64_t clock_;
     uint32_t round_ = 1;
+    uint64_t random_ = 0;
     std::unordered_map<uint64_t, std::vector<Line>> pages_;
     uint64_t pageNumber_ = 0;
     Line* page_ = nullptr;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "cubekit/emu/machine/global_memory.hpp"
 #include "cubekit/emu/machine/topology.hpp"
 #include "cubekit/emu/timing/recording.hpp"
 
@@ -17,7 +18,8 @@ namespace cubekit::detail::emu {
 class Recorder : public Reader {
 public:
     /// `followsWords` notes which core's write each poll of GM sees. The launch must then run on one thread.
-    Recorder(const Topology& topology, const Chip& chip, Site site, bool followsWords) : followsWords_(followsWords) {
+    Recorder(const Topology& topology, const Chip& chip, const GlobalMemory& memory, Site site, bool followsWords)
+        : memory_(memory), followsWords_(followsWords) {
         recording_ = {&chip, site, static_cast<uint32_t>(topology.CoresOf(0).size()), topology.Places(), {}};
         for (uint32_t group = 0; group < topology.Groups(); ++group) {
             for (const CoreIdentity& core : topology.CoresOf(group)) {
@@ -38,6 +40,8 @@ public:
         Step step = StepOf(instruction);
         if (global != instruction.accesses.end()) {
             step.global = global->pattern;
+            step.startsInsideBlock = global->operand.address % kBlockBytes != 0;
+            step.hasSmallPages = memory_.Find(global->operand.address).bytes <= kMaxSmallPagedBytes;
             if (followsWords_ && !FollowWords(index, *global, step)) {
                 return;
             }
@@ -106,9 +110,11 @@ private:
         step.work = instruction.operations;
         if (step.kind == Step::Kind::Mmad) {
             const uint64_t quarters = BitsOf(instruction.type) == 32 ? 16 : BitsOf(instruction.type) / 4;
-            step.work = step.work * quarters / (std::string_view(step.name) == "Mmad" ? 4 : 8);
+            step.work = step.work * quarters / (instruction.hasDoubleRate ? 8 : 4);
+        } else if (step.pipe == Pipe::V && step.kind != Step::Kind::Sync) {
+            step.conflicts = ConflictsOf(instruction);
         }
-        step.convertsToNz = step.kind == Step::Kind::GlobalCopy && std::string_view(step.name) == "DataCopy (ND to NZ)";
+        step.convertsLayout = instruction.convertsLayout;
         if (instruction.unitFlag != UnitFlag::Off) {
             step.unitFlag = instruction.unitFlag;
             step.unitBegin = static_cast<uint32_t>(instruction.unitAddress);
@@ -161,6 +167,8 @@ private:
             return hash;
         }
         add(step.from, step.to, step.publishes, step.unitFlag, step.unitBegin, step.unitEnd, step.bytes, step.work);
+        add(step.convertsLayout, step.hasSmallPages, step.startsInsideBlock, step.conflicts.deepest,
+            step.conflicts.readMeetsWrite);
         for (const Pattern::Level& level : step.global.levels) {
             add(level.count, level.step);
         }
@@ -181,6 +189,7 @@ private:
         }
     }
 
+    const GlobalMemory& memory_;
     bool followsWords_;
     Recording recording_;
     std::vector<Notes> notes_;

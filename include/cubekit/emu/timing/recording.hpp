@@ -4,12 +4,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "cubekit/arch/chip.hpp"
+#include "cubekit/arch/chip_timing.hpp"
 #include "cubekit/emu/machine/description.hpp"
+#include "cubekit/emu/timing/bank_conflicts.hpp"
 
 namespace cubekit::detail::emu {
-
-inline constexpr uint32_t kL2LineBytes = 512;
 
 /// An instruction without its addresses. A loop repeats the same few.
 struct Step {
@@ -19,7 +18,10 @@ struct Step {
     Pipe pipe = Pipe::S;
     Space from = Space::Gm;
     Space to = Space::Gm;
-    bool convertsToNz = false;
+    bool convertsLayout = false;  ///< ND to NZ on the way in, or NZ to ND on the way out.
+    bool hasSmallPages = false;
+    bool startsInsideBlock = false;
+    BankConflicts conflicts;
     bool publishes = false;  ///< A small write to GM, which another core may wait for.
     UnitFlag unitFlag = UnitFlag::Off;
     uint32_t unitBegin = 0;

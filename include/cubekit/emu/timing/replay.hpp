@@ -43,8 +43,11 @@ public:
         if (!waiting_.empty()) {
             throw std::runtime_error("the launch cannot be timed: a core waits for a block that has not started");
         }
-        profile_.launchMicroseconds = timing_.launchMicroseconds;
-        profile_.microseconds = timing_.launchMicroseconds + end_ / megahertz_;
+        profile_.launchMicroseconds =
+            timing_.launchMicroseconds +
+            timing_.dispatchMicroseconds *
+                static_cast<double>(std::min<size_t>(cores_.size(), size_t{recording_.places} * recording_.groupCores));
+        profile_.microseconds = profile_.launchMicroseconds + end_ / megahertz_;
         for (size_t i = 0; i < std::size(kColumnNames); ++i) {
             profile_.pipes[i] /=
                 megahertz_ * std::max(std::min(columnCores_[i], CoresWith(static_cast<Column>(i))), 1U);
@@ -114,7 +117,9 @@ private:
     void Work(uint32_t core, const Step& step, Cost cost) {
         Running& running = *cores_[core].running;
         cores_[core].hasWorked = true;
-        running.clock.Issue(step.kind == Step::Kind::Scalar ? 0 : timing_.issue);
+        running.clock.Issue(step.kind == Step::Kind::Scalar
+                                ? 0
+                                : timing_.issue + (step.kind == Step::Kind::GlobalCopy ? timing_.copyIssue : 0));
         const double start = running.clock.StartOf(step);
         double end = start + cost.busy;
         if (step.kind == Step::Kind::GlobalCopy) {

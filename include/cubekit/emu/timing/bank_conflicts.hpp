@@ -1,0 +1,46 @@
+// How much a vector instruction's operands get in each other's way in UB. UB has 16 groups of banks, which take blocks
+// in turn, and each 64 KiB of it lies in a bank of its own within a group.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "cubekit/emu/machine/description.hpp"
+
+namespace cubekit::detail::emu {
+
+/// Of the first repeat, which stands for the others.
+struct BankConflicts {
+    uint8_t deepest = 1;  ///< The most blocks that are read from one group, or written to one.
+    bool readMeetsWrite = false;
+};
+
+inline BankConflicts ConflictsOf(const Description& instruction) {
+    constexpr uint32_t kGroups = 16;
+    constexpr uint32_t kRepeatBlocks = 8;
+    constexpr uint64_t kBankSpan = 64 << 10;
+    uint8_t counts[2][kGroups] = {};
+    uint64_t banks[2] = {};
+    uint64_t lastRead = ~uint64_t{0};
+    BankConflicts conflicts;
+    for (const Access& access : instruction.accesses) {
+        const Pattern::Level& blocks = access.pattern.levels[0];
+        const bool writes = access.use != Use::Read;
+        // An operand that is named twice is read once.
+        if (access.operand.space != Space::Ub || access.pattern.run != kBlockBytes ||
+            (!writes && access.operand.address == lastRead)) {
+            continue;
+        }
+        lastRead = access.operand.address;
+        for (uint32_t i = 0; i < (blocks.step == 0 ? 1 : std::min(blocks.count, kRepeatBlocks)); ++i) {
+            const uint64_t address = access.operand.address + static_cast<uint64_t>(i * blocks.step);
+            const uint64_t group = address / kBlockBytes % kGroups;
+            conflicts.deepest = std::max(conflicts.deepest, ++counts[writes ? 1 : 0][group]);
+            banks[writes ? 1 : 0] |= uint64_t{1} << (address / kBankSpan % 4 * kGroups + group);
+        }
+    }
+    conflicts.readMeetsWrite = (banks[0] & banks[1]) != 0;
+    return conflicts;
+}
+
+}  // namespace cubekit::detail::emu
