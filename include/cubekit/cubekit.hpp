@@ -4,6 +4,7 @@
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/config/presets.hpp"
 #include "cubekit/host/device.hpp"
+#include "cubekit/host/explain.hpp"
 #include "cubekit/host/format.hpp"
 #include "cubekit/host/gemm.hpp"
 #include "cubekit/host/launch.hpp"

@@ -3,41 +3,61 @@
 #include <vector>
 
 #include "cubekit/config/get_mm_config.hpp"
-#include "cubekit/kernel/nd2nz_prologue.hpp"
-#include "cubekit/tiler/tiler.hpp"
 
 namespace cubekit::tool {
 namespace {
 
-/// The operands whose rows a cube core converts slowly; or both, if neither's are.
-Problem WithSlowInputsInNz(const Problem& problem) {
-    const bool isSlowA = HasSlowRows(detail::Side::A, problem);
-    const bool isSlowB = HasSlowRows(detail::Side::B, problem);
-    return WithNzInputs(problem, isSlowA || !isSlowB, isSlowB || !isSlowA);
+/// Under --kernel nd2nz: the operands whose rows a cube core converts slowly; or both, if neither's are.
+Nd2Nz ConversionFor(const Problem& problem, const Options& options) {
+    if (options.kernel == KernelName::Nd2Nz && options.nd2nz == Nd2Nz::None) {
+        throw InputError("--kernel nd2nz converts an operand, and --nd2nz is none");
+    }
+    if (options.nd2nz != Nd2Nz::Auto || options.kernel == KernelName::Auto) {
+        return options.nd2nz;
+    }
+    const bool isSlowA = detail::HasSlowRows(detail::Side::A, problem);
+    const bool isSlowB = detail::HasSlowRows(detail::Side::B, problem);
+    return options.kernel != KernelName::Nd2Nz ? Nd2Nz::None
+           : isSlowA == isSlowB                ? Nd2Nz::Both
+           : isSlowA                           ? Nd2Nz::A
+                                               : Nd2Nz::B;
+}
+
+PlanRequest RequestFor(const Options& options, const Chip& chip) {
+    PlanRequest request{options.tiling};
+    if (options.isTuned) {
+        request.switches = options.switches;
+    }
+    if (options.isTuned || options.kernel != KernelName::Auto || options.schedule.isAtomic) {
+        Schedule& schedule = request.schedule.emplace(options.schedule);
+        schedule.split = options.kernel == KernelName::SplitK    ? KSplit::Slices
+                         : options.kernel == KernelName::StreamK ? KSplit::Stream
+                                                                 : KSplit::None;
+        schedule.prefetches = options.isTuned ? schedule.prefetches : chip.architecture.isSeparated;
+    }
+    return request;
 }
 
 }  // namespace
 
-bool HasSlowRows(detail::Side side, const Problem& problem) {
-    constexpr uint64_t kFastRowBytes = 256;
-    const Storage& operand = side == detail::Side::A ? problem.a : problem.b;
-    const uint32_t outer = side == detail::Side::A ? problem.shape.m : problem.shape.n;
-    const bool rowsLieAlongK = (side == detail::Side::A) != operand.transposed;
-    const uint64_t rowBytes = BytesOf(operand.type, rowsLieAlongK ? problem.shape.k : outer);
-    const bool isReadAsOneRun = rowBytes < kFastRowBytes && rowBytes % kBlockBytes == 0;
-    return operand.format == Format::Nd && rowBytes % kFastRowBytes != 0 && !isReadAsOneRun;
+const char* NameOf(Nd2Nz converted) {
+    constexpr const char* kNames[] = {"None", "A", "B", "Both", "Auto"};
+    return kNames[static_cast<uint8_t>(converted)];
 }
 
-const char* Job::Converted() const {
-    const bool convertsA = problem.a.format != plan.problem.a.format;
-    const bool convertsB = problem.b.format != plan.problem.b.format;
-    return convertsA && convertsB ? "Both" : convertsA ? "A" : convertsB ? "B" : "None";
+const char* Job::Name() const {
+    const KSplit split = plan.schedule.split;
+    return split == KSplit::Slices      ? "splitk"
+           : split == KSplit::Stream    ? "streamk"
+           : Converted() != Nd2Nz::None ? "nd2nz"
+                                        : "basic";
 }
 
 std::string Job::Describe() const {
-    std::string text = KernelName();
-    if (hasPrologue) {
-        text += std::string(" of ") + (std::string(Converted()) == "Both" ? "A and B" : Converted());
+    std::string text = Name();
+    if (Converted() != Nd2Nz::None) {
+        text += fmt::format("{} of {}", plan.schedule.split != KSplit::None ? " after nd2nz" : "",
+                            Converted() == Nd2Nz::Both ? "A and B" : NameOf(Converted()));
     }
     std::vector<std::string> steps;
     if (fusion.residual != DataType::None) {
@@ -57,7 +77,7 @@ std::string Job::Describe() const {
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip) {
     const bool isPlain = fusion.residual == DataType::None &&
                          (fusion.activation == Activation::None || fusion.activation == Activation::Relu);
-    const bool hasPrologue = options.kernel == KernelChoice::Nd2Nz;
+    const bool hasPrologue = options.kernel == KernelName::Nd2Nz;
     if (!chip.architecture.isSeparated && (hasPrologue || !isPlain)) {
         throw InputError("{} needs A2 or A3, and the chip is {}",
                          hasPrologue                         ? "--kernel nd2nz"
@@ -68,17 +88,15 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options
     const DataType accumulator = AccumulatorOf(problem.a.type);
     const bool suitsFixpipe = IsFloating(accumulator) ? IsFloating(problem.c.type) : problem.c.type == accumulator;
     const bool usesGraph = chip.architecture.isSeparated && !(isPlain && suitsFixpipe);
-    Problem planned = hasPrologue ? WithSlowInputsInNz(problem) : problem;
-    planned.c.type = usesGraph ? accumulator : problem.c.type;
-    const Planned result = MakePlan(CFG_DYNAMIC, planned, chip, {options.tiling, options.switches});
-    Problem stored = problem;
-    stored.c = planned.c;
-    if (const Status status =
-            result.status ? detail::ValidateProblem(stored, options.switches, chip.architecture) : result.status;
-        !status) {
-        throw InputError("{}", status);
+    if (usesGraph && options.schedule.vectorStores) {
+        throw InputError("--vector-stores has no effect: the vector cores store this result anyway");
     }
-    return {problem, fusion, usesGraph, hasPrologue, result.plan};
+    const KernelChoice choice = ChooseKernel(CFG_DYNAMIC, problem, chip,
+                                             {RequestFor(options, chip), ConversionFor(problem, options), usesGraph});
+    if (!choice.status) {
+        throw InputError("{}", choice.status);
+    }
+    return {choice, fusion, usesGraph};
 }
 
 }  // namespace cubekit::tool

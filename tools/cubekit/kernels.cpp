@@ -3,7 +3,7 @@
 #include "cubekit/config/buffer_use.hpp"
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/host/launch.hpp"
-#include "cubekit/kernel/basic_matmul.hpp"
+#include "cubekit/kernel/mixed_matmul.hpp"
 #include "cubekit/kernel/nd2nz_prologue.hpp"
 #include "cubekit/kernel/visitor_matmul.hpp"
 
@@ -11,10 +11,10 @@ namespace cubekit::tool {
 namespace {
 
 auto GraphOf(const Job& job, uint8_t* residual, uint8_t* out) {
-    const auto matrix = [shape = job.problem.shape](uint8_t* data, DataType type) {
+    const auto matrix = [shape = job.stored.shape](uint8_t* data, DataType type) {
         return GraphOperand{data, shape.m, shape.n, 0, type};
     };
-    return Store(matrix(out, job.problem.c.type),
+    return Store(matrix(out, job.stored.c.type),
                  Activate(job.fusion.activation, Acc{} + Load(matrix(residual, job.fusion.residual)).Or(0)));
 }
 
@@ -25,18 +25,13 @@ template <class In>
 using Fused =
     VisitorMatmul<CFG_DYNAMIC, Input<In>, Input<In>, decltype(GraphOf({}, nullptr, nullptr)), AccumulatorType<In>>;
 
+using PlainHalf = DefaultMixedMatmul<CFG_DYNAMIC, Input<half>, Input<half>, float, float>;
+
 /// The prologue's workspace follows it. The accumulators of all inputs have one size.
-uint64_t GraphWorkspaceBytes(const Job& job) {
-    return job.usesGraph ? Fused<half>::GetWorkspaceSize({job.problem.shape,
-                                                          nullptr,
-                                                          {},
-                                                          nullptr,
-                                                          {},
-                                                          nullptr,
-                                                          {},
-                                                          nullptr,
-                                                          GraphOf(job, nullptr, nullptr)})
-                         : 0;
+uint64_t KernelWorkspaceBytes(const Job& job) {
+    return detail::AlignUp(job.usesGraph ? Fused<half>::GetWorkspaceSize(GraphOf(job, nullptr, nullptr), job.plan)
+                                         : PlainHalf::GetWorkspaceSize(job.plan),
+                           kFractalBytes);
 }
 
 class Launcher {
@@ -46,10 +41,9 @@ public:
 
     Status operator()() const {
         if (!stream_.chip.architecture.isSeparated) {
-            return job_.problem.c.type == DataType::F16 ? Plain<half, half, Atlas310P>()
-                                                        : Plain<half, float, Atlas310P>();
+            return job_.stored.c.type == DataType::F16 ? Coupled<half>() : Coupled<float>();
         }
-        switch (job_.problem.a.type) {
+        switch (job_.stored.a.type) {
             case DataType::F16: return From<half>();
             case DataType::BF16: return From<bfloat16_t>();
             case DataType::F32: return From<float>();
@@ -67,33 +61,32 @@ private:
                                      GraphOf(job_, operands_.residual.data, operands_.c.data)});
         }
         if constexpr (std::is_same_v<AccumulatorType<In>, float>) {
-            if (job_.problem.c.type != DataType::F32) {
-                return job_.problem.c.type == DataType::F16 ? Plain<In, half>() : Plain<In, bfloat16_t>();
+            if (job_.stored.c.type != DataType::F32) {
+                return job_.stored.c.type == DataType::F16 ? Plain<In, half>() : Plain<In, bfloat16_t>();
             }
         }
         return Plain<In, AccumulatorType<In>>();
     }
 
-    template <class In, class Out, class ArchTag = AtlasA2>
+    StoreOptions Stored() const { return {job_.fusion.activation == Activation::Relu}; }
+
+    template <class In, class Out>
     Status Plain() const {
-        return Start<DefaultMatmul<CFG_DYNAMIC, Input<In>, Input<In>, Out, AccumulatorType<In>, ArchTag>>(
-            {job_.plan,
-             operands_.a.data,
-             operands_.b.data,
-             operands_.c.data,
-             operands_.bias.data,
-             {job_.fusion.activation == Activation::Relu}});
+        return Start<DefaultMixedMatmul<CFG_DYNAMIC, Input<In>, Input<In>, Out, AccumulatorType<In>>>(
+            {job_.plan, operands_.a.data, operands_.b.data, operands_.c.data, operands_.bias.data, Stored(),
+             operands_.workspace.data});
+    }
+
+    template <class Out>
+    Status Coupled() const {
+        return Launch<DefaultMatmul<CFG_DYNAMIC, Input<half>, Input<half>, Out, float, Atlas310P>>(
+            stream_, {job_.plan, operands_.a.data, operands_.b.data, operands_.c.data, operands_.bias.data, Stored()});
     }
 
     template <class Kernel>
     Status Start(const typename Kernel::Params& params) const {
-        if constexpr (Kernel::ArchTag::kValue.isSeparated) {
-            if (job_.hasPrologue) {
-                return Launch<Nd2NzPrologue<Kernel>>(stream_, {params, job_.problem.a, job_.problem.b,
-                                                               operands_.workspace.data + GraphWorkspaceBytes(job_)});
-            }
-        }
-        return Launch<Kernel>(stream_, params);
+        return Launch<Nd2NzPrologue<Kernel>>(
+            stream_, {params, job_.stored.a, job_.stored.b, operands_.workspace.data + KernelWorkspaceBytes(job_)});
     }
 
     Stream stream_;
@@ -104,13 +97,15 @@ private:
 }  // namespace
 
 uint64_t WorkspaceBytes(const Job& job) {
-    return GraphWorkspaceBytes(job) + Nd2NzBytes(job.problem.a, job.problem.b, job.plan.problem);
+    return KernelWorkspaceBytes(job) + Nd2NzBytes(job.stored.a, job.stored.b, job.plan.problem);
 }
 
 BufferBytes BuffersOf(const Job& job, const Chip& chip) {
     BufferBytes use = BufferUse(job.plan, chip.architecture);
-    use.ub += std::max(job.usesGraph ? Fused<half>::BlockEpilogue::kBudget.bytes : 0,
-                       job.hasPrologue ? Nd2NzConverter::kUbBytes : 0);
+    use.ub += std::max(job.usesGraph                                ? Fused<half>::BlockEpilogue::kBudget.bytes
+                       : detail::UsesVectorCores(job.plan.schedule) ? PlainHalf::kUbBudget.bytes
+                                                                    : 0,
+                       job.Converted() != Nd2Nz::None ? Nd2NzConverter::kUbBytes : 0);
     return use;
 }
 

@@ -41,6 +41,11 @@ public:
         command.callback([this, which, &options] {
             options.command = which;
             options.hasTemplate = command_.count("--template") != 0;
+            for (const char* flag :
+                 {"--template", "--unit-flag", "--k-reorder", "--single", "--base", "--step-m", "--step-n", "--step-ka",
+                  "--step-kb", "--depth-a1", "--depth-b1", "--prefetch", "--resident", "--vector-stores"}) {
+                options.isTuned = options.isTuned || command_.count(flag) != 0;
+            }
         });
         AddProblem(options);
         AddTiling(options);
@@ -103,8 +108,21 @@ private:
             [&options](const std::string& name) { options.soc = testing::ChipNamed(name).name; });
         AddCount("--cores", tiling.cores, "Cube cores to use");
         AddChoice("--kernel", options.kernel,
-                  {{"auto", KernelChoice::Auto}, {"basic", KernelChoice::Basic}, {"nd2nz", KernelChoice::Nd2Nz}},
-                  "With nd2nz, the vector cores convert the operands first");
+                  {{"auto", KernelName::Auto},
+                   {"basic", KernelName::Basic},
+                   {"nd2nz", KernelName::Nd2Nz},
+                   {"splitk", KernelName::SplitK},
+                   {"streamk", KernelName::StreamK}},
+                  "nd2nz converts the operands first; splitk and streamk share K among the cores (default: auto)");
+        AddChoice("--nd2nz", options.nd2nz,
+                  {{"none", Nd2Nz::None}, {"a", Nd2Nz::A}, {"b", Nd2Nz::B}, {"both", Nd2Nz::Both}},
+                  "The operands that the vector cores convert first, under any kernel");
+        AddFlag("--atomic", options.schedule.isAtomic, true, "Add the parts of splitk or streamk in any order");
+        AddChoice("--resident", options.schedule.resident, {{"a", Resident::A}, {"b", Resident::B}},
+                  "Keep that operand in L1 from task to task");
+        AddFlag("--prefetch", options.schedule.prefetches, true,
+                "Fetch a tile's first panels during the tile before (mdl only)");
+        AddFlag("--vector-stores", options.schedule.vectorStores, true, "Let the vector cores store the result");
         AddChoice("--template", options.switches.kind,
                   {{"norm", MatmulTemplate::Norm},
                    {"mdl", MatmulTemplate::Mdl},

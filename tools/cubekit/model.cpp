@@ -13,10 +13,9 @@ namespace cubekit::tool {
 using detail::emu::Column;
 using detail::emu::Recording;
 
-std::optional<Modelled> Model(const Job& job, const Inputs& inputs, const Options& options,
-                              const testing::Settings& settings) {
+std::optional<Modelled> Model(const Job& job, const Options& options, const testing::Settings& settings) {
     const auto blocks = [&](uint32_t GemmCoord::*axis) {
-        return static_cast<double>(detail::CeilDiv(std::max(job.problem.shape.*axis, 1U), job.plan.tiling.base.*axis));
+        return static_cast<double>(detail::CeilDiv(std::max(job.stored.shape.*axis, 1U), job.plan.tiling.base.*axis));
     };
     constexpr double kLeastStepsOfAnMmad = 8;
     if (blocks(&GemmCoord::m) * blocks(&GemmCoord::n) * blocks(&GemmCoord::k) * kLeastStepsOfAnMmad >
@@ -30,7 +29,7 @@ std::optional<Modelled> Model(const Job& job, const Inputs& inputs, const Option
         const std::lock_guard<std::mutex> lock(machine);
         detail::emu::DryRun run(settings);
         const Device device;
-        const Operands operands = inputs.Reserve(*settings.chip, WorkspaceBytes(job));
+        const Operands operands = Reserve(job.stored, job.fusion, *settings.chip, WorkspaceBytes(job));
         const auto start = std::chrono::steady_clock::now();
         if (const Status status = RunJob(device, job, operands); !status) {
             throw InputError("{}", status);
@@ -60,7 +59,7 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
         return {"most of the time is the launch's: join this product with other work"};
     }
     for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
-        if (waitsForMemory && chip.architecture.isSeparated && HasSlowRows(side, plan.problem)) {
+        if (waitsForMemory && chip.architecture.isSeparated && detail::HasSlowRows(side, plan.problem)) {
             advice.push_back(fmt::format("{}'s rows are not 256 B aligned: try --kernel nd2nz",
                                          side == detail::Side::A ? 'A' : 'B'));
         }
@@ -68,20 +67,26 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
     if (waitsForMemory && plan.switches.kind == MatmulTemplate::Norm) {
         advice.emplace_back("L1 is filled one base block at a time: try --template mdl");
     }
-    const GemmCoord shape = job.problem.shape;
+    const GemmCoord shape = job.stored.shape;
     const auto tilesOf = [&](uint32_t m, uint32_t n) {
         return uint64_t{detail::CeilDiv(shape.m, m)} * detail::CeilDiv(shape.n, n);
     };
     const uint64_t working = std::min<uint64_t>(plan.tiling.cores, tilesOf(plan.tiling.single.m, plan.tiling.single.n));
-    if (working < std::min<uint64_t>(chip.cubeCores, tilesOf(kFractalRows, kFractalRows))) {
+    if (plan.schedule.split == KSplit::None &&
+        working < std::min<uint64_t>(chip.cubeCores, tilesOf(kFractalRows, kFractalRows))) {
         advice.push_back(fmt::format("{} of {} cube cores are idle: try a smaller --single, or more --cores",
                                      chip.cubeCores - working, chip.cubeCores));
+    }
+    const uint64_t pitch = BytesOf(job.stored.c.type, shape.n);
+    if (profile.Bottleneck() == Column::Fixpipe && pitch % kBlockBytes != 0 && !job.usesGraph &&
+        !plan.schedule.vectorStores) {
+        advice.emplace_back("C's rows are not 32 B aligned: try --vector-stores");
     }
     if (!plan.switches.unitFlag && plan.tiling.dbL0C == 1 && profile.PipeMicroseconds(Column::Fixpipe) > running / 20) {
         advice.emplace_back("the cube unit waits while each tile is stored: try --unit-flag");
     }
-    const uint64_t once = BytesOf(job.problem.a.type, (uint64_t{shape.m} + shape.n) * shape.k) +
-                          BytesOf(job.problem.c.type, uint64_t{shape.m} * shape.n) + WorkspaceBytes(job);
+    const uint64_t once = BytesOf(job.stored.a.type, (uint64_t{shape.m} + shape.n) * shape.k) +
+                          BytesOf(job.stored.c.type, uint64_t{shape.m} * shape.n) + WorkspaceBytes(job);
     if (waitsForMemory && profile.Bytes(detail::emu::Level::Hbm) > 3 * once) {
         advice.emplace_back("the operands drop out of L2, and come from HBM again: try another --swizzle");
     }

@@ -20,8 +20,7 @@ struct Modelled {
 };
 
 /// Empty if the job has too many instructions. Several threads may call it at once.
-std::optional<Modelled> Model(const Job& job, const Inputs& inputs, const Options& options,
-                              const testing::Settings& settings);
+std::optional<Modelled> Model(const Job& job, const Options& options, const testing::Settings& settings);
 
 InputError TooManyInstructions();
 

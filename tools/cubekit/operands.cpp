@@ -267,18 +267,20 @@ void Inputs::LoadBias(uint8_t* bias) const {
     biasFileType_ == DataType::F16 ? widen(half{}) : widen(bfloat16_t{});
 }
 
-Operands Inputs::Allocate(const Chip& chip, uint64_t workspaceBytes, bool willTouch) const {
+Operands Reserve(const Problem& problem, const Fusion& fusion, const Chip& chip, uint64_t workspaceBytes,
+                 bool willTouch) {
     constexpr double kGiB = 1 << 30;
-    const GemmCoord shape = problem_.shape;
+    const GemmCoord shape = problem.shape;
     const uint64_t countA = uint64_t{shape.m} * shape.k;
     const uint64_t countB = uint64_t{shape.k} * shape.n;
-    const StoredShape storedB = StoredShapeOfB(problem_);
-    const uint64_t bytes[] = {BytesOf(problem_.a.type, countA),
-                              BytesOf(problem_.b.type, storedB.Elements()),
-                              BytesOf(problem_.c.type, uint64_t{shape.m} * shape.n),
-                              BytesOf(problem_.bias, shape.n),
-                              BytesOf(fusion_.residual, uint64_t{shape.m} * shape.n),
-                              workspaceBytes};
+    const StoredShape storedB = StoredShapeOfB(problem);
+    const uint64_t bytes[] = {
+        BytesOf(problem.a.type, countA),
+        BytesOf(problem.b.type, storedB.Elements() + problem.b.groupStride * (problem.groups.count - 1)),
+        BytesOf(problem.c.type, uint64_t{shape.m} * shape.n),
+        BytesOf(problem.bias, shape.n),
+        BytesOf(fusion.residual, uint64_t{shape.m} * shape.n),
+        workspaceBytes};
     // Padding can take the bytes of B to 2^64, which wraps.
     double gibibytes = bytes[1] == 0 && countB != 0 ? static_cast<double>(UINT64_MAX) / kGiB : 0;
     for (const uint64_t size : bytes) {
@@ -299,7 +301,7 @@ Operands Inputs::Allocate(const Chip& chip, uint64_t workspaceBytes, bool willTo
 
 Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
     const GemmCoord shape = problem_.shape;
-    Operands operands = Allocate(chip, workspaceBytes, true);
+    Operands operands = Reserve(problem_, fusion_, chip, workspaceBytes, true);
     // The inputs are filled in place, which the checker cannot see. Any byte of C that stays 0xff fails verification.
     for (const Matrix<uint8_t>* operand : {&operands.a, &operands.b, &operands.c, &operands.bias, &operands.residual}) {
         if (operand->Bytes() != 0) {

@@ -21,6 +21,11 @@ struct Operands {
     Matrix<uint8_t> workspace;
 };
 
+/// Only addresses, which take no memory until they are touched. Of the operands, only B may have a matrix for each
+/// group. Throws InputError.
+Operands Reserve(const Problem& problem, const Fusion& fusion, const Chip& chip, uint64_t workspaceBytes,
+                 bool willTouch = false);
+
 /// Members throw InputError.
 class Inputs {
 public:
@@ -32,11 +37,8 @@ public:
 
     /// C is filled with NaN, or -1, so that an element that is never written is found wrong.
     Operands Load(const Chip& chip, uint64_t workspaceBytes) const;
-    /// Only addresses, which take no memory until they are touched.
-    Operands Reserve(const Chip& chip, uint64_t workspaceBytes) const { return Allocate(chip, workspaceBytes, false); }
 
 private:
-    Operands Allocate(const Chip& chip, uint64_t workspaceBytes, bool willTouch) const;
     void SettleType(const Options& options);
     void SettleShape(const Options& options);
     void RequireFractals() const;

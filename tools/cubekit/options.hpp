@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "cubekit/config/plan.hpp"
+#include "cubekit/config/conversion.hpp"
 #include "cubekit/host/format.hpp"
 #include "tools/cubekit/fusion.hpp"
 
@@ -24,7 +24,7 @@ public:
 
 enum class Command : uint8_t { Run, Profile, Tune };
 
-enum class KernelChoice : uint8_t { Auto, Basic, Nd2Nz };
+enum class KernelName : uint8_t { Auto, Basic, Nd2Nz, SplitK, StreamK };
 
 /// An empty path or name, a type of None and a size of 0 were not given.
 struct Options {
@@ -46,10 +46,13 @@ struct Options {
     std::optional<uint64_t> seed;
 
     std::string soc;
-    KernelChoice kernel = KernelChoice::Auto;
+    KernelName kernel = KernelName::Auto;
     Tiling tiling;
     Switches switches;
+    Schedule schedule;  ///< But for its split, which `kernel` names.
     bool hasTemplate = false;
+    bool isTuned = false;  ///< The switches and the schedule are as given, and not left to the automatic choice.
+    Nd2Nz nd2nz = Nd2Nz::Auto;
 
     bool isCold = false;
     std::string trace;

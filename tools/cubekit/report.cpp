@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "cubekit/host/format.hpp"
+#include "cubekit/host/explain.hpp"
 #include "tools/cubekit/kernels.hpp"
 
 namespace cubekit::tool {
@@ -32,6 +32,12 @@ Json JsonOf(const Plan& plan) {
     return {{"template", NameOf(plan.switches.kind)},
             {"unit_flag", plan.switches.unitFlag},
             {"k_reorder", plan.switches.kReorder},
+            {"atomic", plan.schedule.isAtomic},
+            {"resident", plan.schedule.resident == Resident::None ? "none"
+                         : plan.schedule.resident == Resident::A  ? "a"
+                                                                  : "b"},
+            {"prefetch", plan.schedule.prefetches},
+            {"vector_stores", plan.schedule.vectorStores},
             {"cores", t.cores},
             {"single", JsonOf(t.single)},
             {"base", JsonOf(t.base)},
@@ -81,8 +87,12 @@ void PrintPlan(const Job& job, const Chip& chip) {
                                           chip.architecture.capacity.*buffer.bytes / 1024));
         }
     }
-    fmt::print("problem  {}\nchip     {}, emulated\nkernel   {}, {}\ntiling   {}\nbuffers  {}\n", job.problem,
-               chip.name, job.Describe(), job.plan.switches, job.plan.tiling, fmt::join(buffers, ", "));
+    fmt::print("problem  {}\nchip     {}, emulated\nkernel   {}, {}\nschedule {}\ntiling   {}\nbuffers  {}\n",
+               job.stored, chip.name, job.Describe(), job.plan.switches, job.plan.schedule, job.plan.tiling,
+               fmt::join(buffers, ", "));
+    for (const std::string& reason : Explain(job, chip)) {
+        fmt::print("why      {}\n", reason);
+    }
     std::fflush(stdout);
 }
 
@@ -123,16 +133,16 @@ void PrintModel(const Job& job, const Outcome& outcome, const Chip& chip) {
     for (size_t i = 0; i < std::min(outcome.trials.size(), kTrialsShown); ++i) {
         const Trial& trial = outcome.trials[i];
         const Tiling& t = trial.job.plan.tiling;
-        fmt::print("{:10.2f}  {}, base {}x{}x{}, steps Ka {} Kb {}, swizzle {}x{}, {}\n", trial.microseconds,
-                   trial.job.KernelName(), t.base.m, t.base.n, t.base.k, t.stepKa, t.stepKb, t.swizzle.offset,
-                   static_cast<int>(t.swizzle.direction), trial.job.plan.switches);
+        fmt::print("{:10.2f}  {}, base {}x{}x{}, steps Ka {} Kb {}, swizzle {}x{}, {}, {}\n", trial.microseconds,
+                   trial.job.Name(), t.base.m, t.base.n, t.base.k, t.stepKa, t.stepKb, t.swizzle.offset,
+                   static_cast<int>(t.swizzle.direction), trial.job.plan.switches, trial.job.plan.schedule);
     }
-    fmt::print("\nconstexpr MatmulConfig config = {};\nconst GemmOptions options(PlanRequest{{{{{}}}}}, Nd2Nz::{});\n",
-               ConfigLine(job.plan), job.plan.tiling.cores, job.Converted());
+    fmt::print("\nconstexpr MatmulConfig config = {};\nconst GemmOptions options = {};\n", ConfigLine(job.plan),
+               OptionsLine(job));
 }
 
 void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
-    const Problem& problem = job.problem;
+    const Problem& problem = job.stored;
     Json object{{"ok", outcome.ok},
                 {"host_seconds", outcome.hostSeconds},
                 {"soc", chip.name},
@@ -141,8 +151,9 @@ void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
                 {"out_dtype", NameOf(problem.c.type)},
                 {"b_format", problem.b.format == Format::Nz ? "nz" : "nd"},
                 {"activation", NameOf(job.fusion.activation)},
-                {"kernel", job.KernelName()},
-                {"nd2nz", job.Converted()},
+                {"kernel", job.Name()},
+                {"nd2nz", NameOf(job.Converted())},
+                {"reasons", Explain(job, chip)},
                 {"tiling", JsonOf(job.plan)},
                 {"findings", Json::array()},
                 {"verification", nullptr}};
@@ -166,12 +177,12 @@ void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
     }
     for (size_t i = 0; i < std::min(outcome.trials.size(), kTrialsShown); ++i) {
         const Trial& trial = outcome.trials[i];
-        object["ranking"].push_back({{"modelled_us", trial.microseconds},
-                                     {"kernel", trial.job.KernelName()},
-                                     {"tiling", JsonOf(trial.job.plan)}});
+        object["ranking"].push_back(
+            {{"modelled_us", trial.microseconds}, {"kernel", trial.job.Name()}, {"tiling", JsonOf(trial.job.plan)}});
     }
     if (!outcome.trials.empty()) {
         object["config"] = ConfigLine(job.plan);
+        object["options"] = OptionsLine(job);
     }
     Print(object);
 }

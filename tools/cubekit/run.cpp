@@ -74,10 +74,9 @@ Outcome ComputeAndVerify(const Job& job, const Operands& operands, const Options
         fmt::print(stderr, "{}\n", ToString(finding));
     }
     if (outcome.ok && options.verify) {
-        outcome.verdict =
-            Verify(job.problem,
-                   {operands.a.data, operands.b.data, operands.c.data, operands.bias.data, operands.residual.data},
-                   job.fusion);
+        outcome.verdict = Verify(
+            job.stored, {operands.a.data, operands.b.data, operands.c.data, operands.bias.data, operands.residual.data},
+            job.fusion);
         outcome.ok = outcome.verdict->wrong == 0;
     }
     return outcome;
@@ -93,13 +92,13 @@ ExitStatus Run(const Options& options) {
     const bool computes = options.command == Command::Run;
     const std::optional<OutputFile> output = OutputFor("--out", options.out);
     const std::optional<OutputFile> trace = OutputFor("--trace", options.trace);
-    std::vector<Trial> trials =
-        options.command == Command::Tune ? Search(inputs, options, settings) : std::vector<Trial>{};
+    std::vector<Trial> trials = options.command == Command::Tune
+                                    ? Search(inputs.GetProblem(), inputs.GetFusion(), options, settings)
+                                    : std::vector<Trial>{};
     const Job job = trials.empty() ? PlanJob(inputs.GetProblem(), inputs.GetFusion(), options, chip) : trials[0].job;
     const Operands operands = computes ? inputs.Load(chip, WorkspaceBytes(job)) : Operands{};
     const bool needsModel = !computes || trace;
-    std::optional<Modelled> modelled =
-        needsModel || options.json ? Model(job, inputs, options, settings) : std::nullopt;
+    std::optional<Modelled> modelled = needsModel || options.json ? Model(job, options, settings) : std::nullopt;
     if (needsModel && !modelled) {
         throw TooManyInstructions();
     }
@@ -110,7 +109,7 @@ ExitStatus Run(const Options& options) {
     Outcome outcome = computes ? ComputeAndVerify(job, operands, options, settings)
                                : Outcome{true, modelled ? modelled->hostSeconds : 0};
     if (outcome.ok && output) {
-        output->Write(job.problem.c.type, job.problem.shape.m, job.problem.shape.n, operands.c.data);
+        output->Write(job.stored.c.type, job.stored.shape.m, job.stored.shape.n, operands.c.data);
     }
     if (outcome.ok && trace && modelled) {
         trace->Write(detail::emu::TraceFor(options.trace, modelled->profile));

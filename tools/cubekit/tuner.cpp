@@ -13,29 +13,84 @@
 namespace cubekit::tool {
 namespace {
 
-/// The neighbours of the best so far, along one axis of the search. `given` is what the user fixed.
+/// The neighbours of a trial, along one axis of the search. `given` is what the user fixed.
 using Axis = std::vector<Options> (*)(const Trial& best, const Options& given);
 
+/// Options that give the same job.
+Options Pinned(const Job& job, Options options) {
+    const Plan& plan = job.plan;
+    options.isTuned = true;
+    options.kernel = plan.schedule.split == KSplit::None     ? KernelName::Basic
+                     : plan.schedule.split == KSplit::Slices ? KernelName::SplitK
+                                                             : KernelName::StreamK;
+    options.nd2nz = job.Converted();
+    options.switches = plan.switches;
+    options.schedule = plan.schedule;
+    options.tiling.base = plan.tiling.base;
+    options.tiling.single.k = plan.schedule.split == KSplit::Slices ? plan.tiling.single.k : options.tiling.single.k;
+    options.tiling.stepKa = plan.tiling.stepKa;
+    options.tiling.stepKb = plan.tiling.stepKb;
+    options.tiling.swizzle = plan.tiling.swizzle;
+    return options;
+}
+
+/// The best's options with the sizes open again, but for the base block's M and N.
+Options Reopened(const Trial& best, const Options& given) {
+    Options options = best.options;
+    options.tiling = given.tiling;
+    options.tiling.base.m = best.options.tiling.base.m;
+    options.tiling.base.n = best.options.tiling.base.n;
+    return options;
+}
+
+/// Each kernel and conversion, with the best's block and with the tiler's own.
 std::vector<Options> Kernels(const Trial& best, const Options& given) {
-    std::vector<Options> tries(given.kernel == KernelChoice::Auto ? 2 : 0, best.options);
-    for (size_t i = 0; i < tries.size(); ++i) {
-        tries[i].kernel = i == 0 ? KernelChoice::Basic : KernelChoice::Nd2Nz;
+    std::vector<Options> tries;
+    const auto add = [&](const auto& change) {
+        change(tries.emplace_back(Reopened(best, given)));
+        change(tries.emplace_back(best.options));
+        tries.back().tiling = given.tiling;
+    };
+    for (const KernelName kernel : {KernelName::Basic, KernelName::SplitK, KernelName::StreamK}) {
+        given.kernel == KernelName::Auto ? add([&](Options& options) { options.kernel = kernel; }) : void();
+    }
+    for (const Nd2Nz converted : {Nd2Nz::None, Nd2Nz::A, Nd2Nz::B, Nd2Nz::Both}) {
+        const bool isOpen = given.kernel == KernelName::Auto && given.nd2nz == Nd2Nz::Auto;
+        isOpen ? add([&](Options& options) { options.nd2nz = converted; }) : void();
+    }
+    for (const Resident side : {Resident::None, Resident::A, Resident::B}) {
+        given.schedule.resident == Resident::None ? add([&](Options& options) { options.schedule.resident = side; })
+                                                  : void();
     }
     return tries;
 }
 
 /// Much smaller blocks are never faster, and take long to time.
 std::vector<Options> Blocks(const Trial& best, const Options& given) {
+    constexpr uint32_t kExtents[] = {16, 32, 48, 64, 96, 128, 160, 192, 256, 384, 512};
     const GemmCoord base = best.job.plan.tiling.base;
+    const GemmCoord shape = best.job.stored.shape;
     std::vector<Options> tries;
-    for (const uint32_t m : {16, 32, 64, 96, 128, 192, 256, 512}) {
-        for (const uint32_t n : {32, 64, 96, 128, 192, 256, 512}) {
-            if (2 * m * n >= base.m * base.n) {
-                Tiling& tiling = tries.emplace_back(best.options).tiling = given.tiling;
-                tiling.base.m = given.tiling.base.m != 0 ? given.tiling.base.m : m;
-                tiling.base.n = given.tiling.base.n != 0 ? given.tiling.base.n : n;
-                tiling.swizzle = best.options.tiling.swizzle;
+    for (const uint32_t m : kExtents) {
+        for (const uint32_t n : kExtents) {
+            const GemmCoord block{std::min(m, detail::AlignUp(shape.m, kFractalRows)),
+                                  std::min(n, detail::AlignUp(shape.n, kFractalRows))};
+            if (2 * block.m * block.n >= base.m * base.n) {
+                Tiling& tiling = tries.emplace_back(Reopened(best, given)).tiling;
+                tiling.base.m = detail::FirstSet(given.tiling.base.m, block.m);
+                tiling.base.n = detail::FirstSet(given.tiling.base.n, block.n);
             }
+        }
+    }
+    return tries;
+}
+
+std::vector<Options> Slices(const Trial& best, const Options& given) {
+    std::vector<Options> tries;
+    for (const uint32_t slices : {2, 3, 4, 6, 8, 12, 24}) {
+        if (best.options.kernel == KernelName::SplitK && given.tiling.single.k == 0) {
+            Tiling& tiling = tries.emplace_back(best.options).tiling;
+            tiling.single.k = detail::AlignUp(detail::CeilDiv(best.job.stored.shape.k, slices), tiling.base.k);
         }
     }
     return tries;
@@ -44,7 +99,7 @@ std::vector<Options> Blocks(const Trial& best, const Options& given) {
 template <uint32_t Tiling::*kStep>
 std::vector<Options> Steps(const Trial& best, const Options& given) {
     std::vector<Options> tries;
-    for (uint32_t step = 1; step <= 16 && given.tiling.*kStep == 0; step *= 2) {
+    for (uint32_t step = 1; step <= 32 && given.tiling.*kStep == 0; step *= 2) {
         tries.emplace_back(best.options).tiling.*kStep = step;
     }
     return tries;
@@ -52,7 +107,7 @@ std::vector<Options> Steps(const Trial& best, const Options& given) {
 
 std::vector<Options> Swizzles(const Trial& best, const Options& given) {
     std::vector<Options> tries;
-    for (const uint32_t offset : {1, 3, 6}) {
+    for (const uint32_t offset : {1, 3, 6, 16}) {
         for (const SwizzleDirection direction : {SwizzleDirection::Rows, SwizzleDirection::Columns}) {
             tries.emplace_back(best.options).tiling.swizzle =
                 given.tiling.swizzle.offset != 0 ? given.tiling.swizzle : Swizzle{offset, direction};
@@ -63,28 +118,35 @@ std::vector<Options> Swizzles(const Trial& best, const Options& given) {
 
 std::vector<Options> OtherSwitches(const Trial& best, const Options& given) {
     const Switches& now = best.options.switches;
-    std::vector<Options> tries(3, best.options);
+    const Schedule& schedule = best.options.schedule;
+    std::vector<Options> tries(5, best.options);
     tries[0].switches.unitFlag = given.switches.unitFlag || !now.unitFlag;
     tries[1].switches.kReorder = given.switches.kReorder || !now.kReorder;
+    tries[2].schedule.prefetches = given.schedule.prefetches || !schedule.prefetches;
+    tries[3].schedule.vectorStores = given.schedule.vectorStores || (!schedule.vectorStores && !best.job.usesGraph);
     if (!given.hasTemplate) {
-        tries[2].switches.kind = now.kind == MatmulTemplate::Mdl ? MatmulTemplate::Norm : MatmulTemplate::Mdl;
+        tries[4].switches.kind = now.kind == MatmulTemplate::Mdl ? MatmulTemplate::Norm : MatmulTemplate::Mdl;
+        tries[4].switches.kReorder = given.switches.kReorder;
+        tries[4].schedule.prefetches = given.schedule.prefetches;
     }
     return tries;
 }
 
-constexpr Axis kAxes[] = {Kernels, OtherSwitches, Blocks, Steps<&Tiling::stepKa>, Steps<&Tiling::stepKb>, Swizzles};
+constexpr Axis kAxes[] = {Kernels, OtherSwitches, Blocks, Slices, Steps<&Tiling::stepKa>, Steps<&Tiling::stepKb>,
+                          Swizzles};
 constexpr uint32_t kPasses = 2;
 
 class Tuner {
 public:
-    Tuner(const Inputs& inputs, const testing::Settings& settings) : inputs_(inputs), settings_(settings) {}
+    Tuner(const Problem& problem, const Fusion& fusion, const testing::Settings& settings)
+        : problem_(problem), fusion_(fusion), settings_(settings) {}
 
     /// Throws InputError if there is no such plan. One that was tried is left out.
     void Add(Options options) {
         options.trace.clear();
-        const Job job = PlanJob(inputs_.GetProblem(), inputs_.GetFusion(), options, *settings_.chip);
-        if (known_.insert(fmt::format("{} {} {}", job.KernelName(), job.plan.switches, job.plan.tiling)).second) {
-            trials.push_back({std::move(options), job, 0});
+        const Job job = PlanJob(problem_, fusion_, options, *settings_.chip);
+        if (known_.insert(ToString(job.plan)).second) {
+            trials.push_back({Pinned(job, std::move(options)), job, 0});
         }
     }
 
@@ -92,7 +154,7 @@ public:
         std::atomic<size_t> next{timed_};
         const auto work = [&] {
             for (size_t i = next++; i < trials.size(); i = next++) {
-                const std::optional<Modelled> modelled = Model(trials[i].job, inputs_, trials[i].options, settings_);
+                const std::optional<Modelled> modelled = Model(trials[i].job, trials[i].options, settings_);
                 trials[i].microseconds = modelled ? modelled->profile.microseconds : 0;
             }
         };
@@ -112,7 +174,8 @@ public:
 private:
     uint32_t ThreadCount() const { return detail::emu::ThreadCount(settings_); }
 
-    const Inputs& inputs_;
+    const Problem& problem_;
+    const Fusion& fusion_;
     const testing::Settings& settings_;
     std::set<std::string> known_;
     size_t timed_ = 0;
@@ -120,8 +183,9 @@ private:
 
 }  // namespace
 
-std::vector<Trial> Search(const Inputs& inputs, const Options& options, const testing::Settings& settings) {
-    Tuner tuner(inputs, settings);
+std::vector<Trial> Search(const Problem& problem, const Fusion& fusion, const Options& options,
+                          const testing::Settings& settings) {
+    Tuner tuner(problem, fusion, settings);
     tuner.Add(options);
     tuner.TimeThoseAdded();
     if (tuner.trials.empty()) {
@@ -159,6 +223,16 @@ std::string ConfigLine(const Plan& plan) {
         mode, t.single.m, t.single.n, t.single.k, t.base.m, t.base.n, t.base.k, t.stepM, t.stepN, t.stepKa, t.stepKb,
         t.depthA1, t.depthB1, t.swizzle.offset, t.swizzle.direction == SwizzleDirection::Rows ? "Rows" : "Columns",
         plan.switches.unitFlag, plan.switches.kReorder ? ".WithKReorder()" : "");
+}
+
+std::string OptionsLine(const Job& job) {
+    constexpr const char* kSplits[] = {"None", "Slices", "Stream"};
+    constexpr const char* kResidents[] = {"None", "A", "B"};
+    const Schedule& s = job.plan.schedule;
+    return fmt::format(
+        "{{PlanRequest{{{{{}}}, {{}}, false, Schedule{{KSplit::{}, {}, Resident::{}, {}, {}}}}}, Nd2Nz::{}}}",
+        job.plan.tiling.cores, kSplits[static_cast<uint8_t>(s.split)], s.isAtomic,
+        kResidents[static_cast<uint8_t>(s.resident)], s.prefetches, s.vectorStores, NameOf(job.Converted()));
 }
 
 }  // namespace cubekit::tool

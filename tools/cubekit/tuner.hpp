@@ -15,9 +15,12 @@ struct Trial {
 };
 
 /// All that were tried, fastest first. What the options give is kept. Throws InputError if they allow no plan.
-std::vector<Trial> Search(const Inputs& inputs, const Options& options, const testing::Settings& settings);
+std::vector<Trial> Search(const Problem& problem, const Fusion& fusion, const Options& options,
+                          const testing::Settings& settings);
 
 /// An expression that fixes the plan at compile time.
 std::string ConfigLine(const Plan& plan);
+/// The GemmOptions that go with it.
+std::string OptionsLine(const Job& job);
 
 }  // namespace cubekit::tool

@@ -19,4 +19,19 @@ enum class KernelType : uint8_t {
     MixVectorCore,  ///< Coupled chips: the AI cores, then the extra vector cores.
 };
 
+namespace detail {
+
+/// Host code. A mixed kernel may say that a launch can do without its vector cores. Pass 0 last.
+template <class Kernel>
+auto NeedsVectorCores(const typename Kernel::Params& params, int /*preferred*/)
+    -> decltype(Kernel::NeedsVectorCores(params)) {
+    return Kernel::NeedsVectorCores(params);
+}
+
+template <class Kernel>
+bool NeedsVectorCores(const typename Kernel::Params& /*params*/, long /*fallback*/) {
+    return Kernel::kKernelType != KernelType::AicOnly;
+}
+
+}  // namespace detail
 }  // namespace cubekit

@@ -51,9 +51,22 @@ public:
         SetOperands(a, b, bias);
         const detail::TileWalk walk = Walk();
         for (uint64_t index = 0; index < walk.Count(); ++index) {
+            following_ = !plan_.GetSchedule().prefetches ? Following::Unknown
+                         : index + 1 < walk.Count()      ? Following::Tile
+                                                         : Following::Task;
+            nextStep_ = following_ == Following::Tile ? walk.At(index + 1) : nextStep_;
             Compute(walk.At(index));
             Drain(store);
         }
+        following_ = Following::Unknown;
+        Announce({}, {});
+    }
+
+    /// Before a call: the views of the call after it. A schedule that prefetches then starts on them early, so nothing
+    /// may write to them in between.
+    CUBEKIT_DEVICE void Announce(const GlobalMatrix<ElementA>& a, const GlobalMatrix<ElementB>& b) {
+        nextA_ = a;
+        nextB_ = b;
     }
 
     // The same in steps, for a caller that decides what happens between them.
@@ -156,26 +169,46 @@ private:
     }
 
     /// Cores that share an operand start at different panels of it, so that they do not queue for the same addresses.
-    CUBEKIT_DEVICE uint32_t FirstK(const detail::WalkStep& step) const {
+    CUBEKIT_DEVICE uint32_t FirstK(uint32_t blocksK, uint32_t unordered = 0) const {
         const Tiling tiling = plan_.GetTiling();
         const uint32_t stepK = detail::Max(tiling.stepKa, tiling.stepKb);
-        return plan_.GetSwitches().kReorder && step.blocksK != 0
-                   ? static_cast<uint32_t>(AscendC::GetBlockIdx()) % detail::CeilDiv(step.blocksK, stepK) * stepK
-                   : step.firstK;
+        return plan_.GetSwitches().kReorder && blocksK != 0
+                   ? static_cast<uint32_t>(AscendC::GetBlockIdx()) % detail::CeilDiv(blocksK, stepK) * stepK
+                   : unordered;
     }
 
-    /// `left` counts this block of K and the step's later ones.
-    template <class Stream>
-    CUBEKIT_DEVICE void FetchAhead(Stream& stream, Preload axis, uint32_t outerBlock, uint32_t kBlock, uint32_t left) {
+    /// `left` counts this block of K and the step's later ones. `next` is the operand's view in the next task.
+    template <class Stream, class View>
+    CUBEKIT_DEVICE void FetchAhead(Stream& stream, Preload axis, uint32_t outerBlock, uint32_t kBlock, uint32_t left,
+                                   const View& next) {
         const detail::OperandTiling sizes = stream.Sizes();
-        const uint32_t blocksK = detail::CeilDiv(shape_.k, plan_.GetTiling().base.k);
-        const uint32_t inPanel = detail::Min(sizes.stepK - kBlock % sizes.stepK, blocksK - kBlock);
+        if (kBlock % sizes.stepK != 0) {
+            return;
+        }
+        const uint32_t baseK = plan_.GetTiling().base.k;
+        const uint32_t blocksK = detail::CeilDiv(shape_.k, baseK);
+        const uint32_t inPanel = detail::Min(sizes.stepK, blocksK - kBlock);
         const uint64_t nextPanel = uint64_t{outerBlock / sizes.stepOuter + 1} * sizes.stepOuter;
-        if (kBlock % sizes.stepK == 0 && left > inPanel) {
+        if (left > inPanel) {
             stream.Prefetch(outerBlock, (kBlock + inPanel) % blocksK);
         } else if (plan_.GetSwitches().preload == axis && kBlock == 0 &&
                    nextPanel * sizes.baseOuter < (axis == Preload::M ? shape_.m : shape_.n)) {
             stream.Prefetch(static_cast<uint32_t>(nextPanel), 0);
+        } else if (following_ == Following::Tile) {
+            stream.Prefetch(axis == Preload::M ? nextStep_.blockM : nextStep_.blockN, FirstK(blocksK));
+        } else if (following_ == Following::Task) {
+            stream.PrefetchFrom(next, FirstK(detail::CeilDiv(nextA_.Columns(), baseK)));
+        }
+    }
+
+    /// Copies run in order, so the panel that is needed sooner is asked for first.
+    CUBEKIT_DEVICE void FetchBoth(uint32_t blockM, uint32_t blockN, uint32_t kBlock, uint32_t left) {
+        const bool isBSooner = plan_.GetTiling().stepKb < plan_.GetTiling().stepKa;
+        a_.Fetch(blockM, kBlock);
+        b_.Fetch(blockN, kBlock);
+        for (uint32_t turn = 0; turn < 2; ++turn) {
+            (turn == 0) == isBSooner ? FetchAhead(b_, Preload::N, blockN, kBlock, left, nextB_)
+                                     : FetchAhead(a_, Preload::M, blockM, kBlock, left, nextA_);
         }
     }
 
@@ -183,7 +216,7 @@ private:
         const GemmCoord base = plan_.GetTiling().base;
         const uint32_t blocksK = detail::Max(detail::CeilDiv(shape_.k, base.k), 1);
         const uint32_t count = detail::Max(step.blocksK, 1);
-        const uint32_t firstK = FirstK(step);
+        const uint32_t firstK = FirstK(step.blocksK, step.firstK);
         AscendC::LocalTensor<ElementA> a;
         AscendC::LocalTensor<ElementA> b;
         for (uint32_t done = 0; done < count; ++done) {
@@ -198,10 +231,7 @@ private:
                     bias_.Fetch(biasRow_.Tile(0, tile.column, 1, tile.columns));
                 }
                 if (shape_.k != 0) {
-                    a_.Fetch(blockM, kBlock);
-                    b_.Fetch(blockN, kBlock);
-                    FetchAhead(a_, Preload::M, blockM, kBlock, count - done);
-                    FetchAhead(b_, Preload::N, blockN, kBlock, count - done);
+                    FetchBoth(blockM, blockN, kBlock, count - done);
                 }
                 // Of a pair, the second tile finds one operand in L0, unless that is shared and changes halves.
                 const bool keepsOne = i != 0 && !plan_.GetSwitches().a2b2Shared;
@@ -224,6 +254,9 @@ private:
             }
         }
     }
+
+    /// What comes after the tile that is being computed.
+    enum class Following : uint8_t { Unknown, Tile, Task };
 
     struct Turn {
         bool starts;
@@ -257,6 +290,10 @@ private:
     detail::AccumulatorBuffer<ArchTag, ElementAccumulator> l0c_;
     GemmCoord shape_;
     GlobalMatrix<ElementBias> biasRow_;
+    Following following_ = Following::Unknown;
+    detail::WalkStep nextStep_{};
+    GlobalMatrix<ElementA> nextA_;
+    GlobalMatrix<ElementB> nextB_;
     Tile tiles_[2];
     uint32_t tileCount_ = 0;
     uint32_t firstSlot_ = 0;

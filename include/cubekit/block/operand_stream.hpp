@@ -66,8 +66,9 @@ public:
         source_.matrix = kSide == Side::A ? source.matrix : source.matrix.Transposed();
         span_ = span;
         for (Panel& panel : panels_) {
-            panel.isOfSource =
-                source.shareTag != 0 && panel.shareTag == source.shareTag && panel.matrix == source_.matrix;
+            const bool isGood = panel.isAhead || (source.shareTag != 0 && panel.shareTag == source.shareTag);
+            panel.isOfSource = isGood && panel.matrix == source_.matrix;
+            panel.isAhead = false;
         }
     }
 
@@ -100,10 +101,26 @@ public:
         }
         const Place place = PlaceOf(outerBlock, kBlock);
         const uint32_t slot = l1_.After(current_);
-        if (!Serves(panels_[slot], place)) {
+        if (!Serves(panels_[slot], place) && !Serves(panels_[current_], place)) {
             Begin(slot, place);
             Load(slot, place);
         }
+    }
+
+    /// The same for the first tile of the source that SetSource will be given next.
+    CUBEKIT_DEVICE void PrefetchFrom(const GlobalMatrix<Stored>& matrix, uint32_t kBlock) {
+        if (l1_.Slots() != 2 || matrix.Rows() == 0 || matrix.Columns() == 0) {
+            return;
+        }
+        const GlobalMatrix<Stored> own = source_.matrix;
+        const uint32_t slot = l1_.After(current_);
+        source_.matrix = kSide == Side::A ? matrix : matrix.Transposed();
+        const Place place = PlaceOf(0, kBlock);
+        Begin(slot, place);
+        Load(slot, place);
+        panels_[slot].isOfSource = false;
+        panels_[slot].isAhead = true;
+        source_.matrix = own;
     }
 
     /// Whether the next block overwrites the one that the last Mmad reads.
@@ -157,6 +174,7 @@ private:
         uint32_t end = 0;
         uint32_t shareTag = 0;
         GlobalMatrix<Stored> matrix;
+        bool isAhead = false;  ///< Of the next source.
     };
 
     struct Place {
@@ -220,8 +238,8 @@ private:
             freed_.Set(slot);
         }
         freed_.Wait(slot);
-        panels_[slot] = {true,        place.outerPanel, place.kPanel,  place.index,
-                         place.index, source_.shareTag, source_.matrix};
+        panels_[slot] = {true,        place.outerPanel, place.kPanel,   place.index,
+                         place.index, source_.shareTag, source_.matrix, false};
     }
 
     CUBEKIT_DEVICE NzMatrix<T> PanelIn(uint32_t slot, const Place& place) const {

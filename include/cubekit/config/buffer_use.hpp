@@ -68,6 +68,15 @@ CUBEKIT_HOST_DEVICE constexpr bool IsShared(Side side, const Plan& plan) {
     return plan.switches.kind == MatmulTemplate::IbShare && plan.problem.sharesA == (side == Side::A);
 }
 
+CUBEKIT_HOST_DEVICE constexpr bool IsResident(Side side, const Plan& plan) {
+    return plan.schedule.resident == (side == Side::A ? Resident::A : Resident::B);
+}
+
+/// The operand's part of a task is whole in L1, and outlasts the task.
+CUBEKIT_HOST_DEVICE constexpr bool IsKept(Side side, const Plan& plan) {
+    return IsShared(side, plan) || IsResident(side, plan);
+}
+
 CUBEKIT_HOST_DEVICE constexpr bool IsPreloaded(Side side, const Plan& plan) {
     return plan.switches.preload == (side == Side::A ? Preload::M : Preload::N);
 }
@@ -76,8 +85,7 @@ CUBEKIT_HOST_DEVICE constexpr bool IsPreloaded(Side side, const Plan& plan) {
 CUBEKIT_HOST_DEVICE constexpr bool NeedsWholeK(Side side, const Plan& plan) {
     const bool isPaired = side == Side::B && plan.switches.kind == MatmulTemplate::SpecialMdl;
     const uint32_t step = side == Side::A ? plan.tiling.stepM : plan.tiling.stepN;
-    return (plan.switches.LoadsPanels() && step > (isPaired ? 2 : 1)) || IsShared(side, plan) ||
-           IsPreloaded(side, plan);
+    return (plan.switches.LoadsPanels() && step > (isPaired ? 2 : 1)) || IsKept(side, plan) || IsPreloaded(side, plan);
 }
 
 /// How many tiles are computed together.

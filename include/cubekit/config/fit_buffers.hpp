@@ -25,7 +25,7 @@ CUBEKIT_HOST_DEVICE constexpr void FitPanel(Side side, const Plan& plan, uint32_
         const uint32_t step = StepForDepth(depth, stepOuter);
         stepK = needsWholeK && step < wholeK ? Max(depth / stepOuter, 1) : step;
     }
-    const uint32_t panels = IsShared(side, plan)      ? (plan.switches.doubleCache ? 2 : 1)
+    const uint32_t panels = IsKept(side, plan)        ? (plan.switches.doubleCache ? 2 : 1)
                             : IsPreloaded(side, plan) ? 2
                                                       : slots;
     depth = FirstSet(depth, panels * stepOuter * stepK);
@@ -35,7 +35,7 @@ CUBEKIT_HOST_DEVICE constexpr void FitPanel(Side side, const Plan& plan, uint32_
 CUBEKIT_HOST_DEVICE constexpr uint32_t ImpliedStep(Side side, const Plan& plan) {
     const Tiling& t = plan.tiling;
     const bool isA = side == Side::A;
-    if (IsShared(side, plan)) {
+    if (IsKept(side, plan)) {
         return Max(CeilDiv(isA ? Min(t.single.m, plan.problem.shape.m) : Min(t.single.n, plan.problem.shape.n),
                            isA ? t.base.m : t.base.n),
                    1);

@@ -8,6 +8,7 @@
 #include "cubekit/base/integer.hpp"
 #include "cubekit/base/macros.hpp"
 #include "cubekit/config/matmul_config.hpp"
+#include "cubekit/config/schedule.hpp"
 #include "cubekit/config/switches.hpp"
 
 namespace cubekit {
@@ -40,6 +41,7 @@ struct Storage {
     bool transposed = false;  ///< A is stored [K, M]; B is stored [N, K].
     uint64_t pitch = 0;  ///< Elements from one stored row to the next, or in NZ the rows of a strip; 0 means dense.
     Format format = Format::Nd;
+    uint64_t groupStride = 0;  ///< Elements from one group's matrix to the next; 0 if all groups share one.
 };
 
 /// How Fixpipe scales the accumulator: by one quantisation word, or by one for each column.
@@ -54,6 +56,8 @@ struct Problem {
     DataType bias = DataType::None;
     Quantisation quantisation = Quantisation::None;
     bool sharesA = false;  ///< Under IBShare, A and not B is the operand that stays in L1.
+    Groups groups{};
+    bool isGated = false;  ///< Columns j and N / 2 + j of the product make column j of the result.
 };
 
 /// The pitch of an operand with these logical extents. Dense strips hold whole fractals.
@@ -92,6 +96,7 @@ struct Plan {
     Problem problem{};
     Tiling tiling{};
     Switches switches{};
+    Schedule schedule{};
 };
 
 namespace detail {

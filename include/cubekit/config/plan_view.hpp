@@ -15,6 +15,7 @@ public:
     CUBEKIT_HOST_DEVICE constexpr explicit PlanView(const Plan& plan) : plan_(plan) {}
 
     CUBEKIT_HOST_DEVICE constexpr const Problem& GetProblem() const { return plan_.problem; }
+    CUBEKIT_HOST_DEVICE constexpr const Schedule& GetSchedule() const { return plan_.schedule; }
 
     CUBEKIT_HOST_DEVICE constexpr Tiling GetTiling() const {
         constexpr MatmulConfig kConfig = Config;  // A local copy, since device code cannot address a host constant.

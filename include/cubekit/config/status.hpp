@@ -97,8 +97,8 @@ namespace cubekit {
          "make the plan for the kernel's types, or use Order::Dynamic") \
     RULE(ZeroSize, "a size of the tiling is 0", "let the tiler complete the plan") \
     RULE(Cores, "the plan uses {0} cube cores, and the chip has {1}", "use no more than the chip has") \
-    RULE(SingleCoreK, "singleCoreK is {0} but K is {1}, and this kernel does not split K", \
-         "make singleCoreK at least K, or 0") \
+    RULE(SingleCoreK, "singleCoreK is {0} but K is {1}, and the schedule does not slice K", \
+         "make singleCoreK at least K, or 0; or choose split-K") \
     RULE(BaseAlignment, "a base extent of {0} is not a multiple of {1}", "round it to that multiple") \
     RULE(BaseExtent, "a base extent of {0} is past the {1} that one Mmad takes", "reduce it") \
     RULE(Depth, "an L1 depth of {0} base blocks is neither one panel of {1} nor two", \
@@ -126,7 +126,30 @@ namespace cubekit {
     RULE(PrologueStorage, "the plan is not for this operand, nor for it in dense NZ", "plan for WithNzInputs(problem)") \
     RULE(WrongArchitecture, "the kernel was built for architecture {0}, and the chip is of architecture {1}", \
          "instantiate it with the chip's ArchTag") \
-    RULE(LaunchFailed, "the launch failed with ACL error {0}", "see the findings on standard error")
+    RULE(LaunchFailed, "the launch failed with ACL error {0}", "see the findings on standard error") \
+    RULE(StrideWithoutGroups, "a stride or a count of groups is given, and the problem has no groups", "set its Grouping") \
+    RULE(GroupStride, "a group stride of {0} elements ends inside a byte or a block", "make it a multiple of {1}") \
+    RULE(GroupCount, "an operand has {0} matrices, and there are {1} groups", "give it one for each, or one for all") \
+    RULE(SharedResult, "each of {0} groups has a result of its own, and the output has one matrix", \
+         "give it one for each, with Stacked or Strided") \
+    RULE(GroupedReduction, "a reduction runs over all groups, and its output has one for each", "give it one vector") \
+    RULE(RaggedGroups, "a group could start inside a packed byte, a strip of NZ or a block of the 310P", \
+         "store the operand so that the grouped axis counts its rows") \
+    RULE(GatedColumns, "a gated product has {0} columns, and its second half cannot start there", \
+         "make N a multiple of {1}") \
+    RULE(GatedTask, "a gated task is one base tile", "leave single open, and use the Norm or MDL template") \
+    RULE(GateDisagrees, "only one of the plan and the epilogue is gated", "set isGated for a graph with halves") \
+    RULE(VectorOutput, "the vector cores store neither NZ nor through a quantisation word", \
+         "use a graph with a row-major output, or no split") \
+    RULE(AtomicWithoutSplit, "atomic sums are asked for, and K is not split", "choose split-K or stream-K") \
+    RULE(Prefetch, "prefetching across tiles needs MDL, with no preload and no outer product", "drop one of them") \
+    RULE(ResidentPanel, "a resident operand is whole in L1, but its panel spans {0} of {1}", "raise the step") \
+    RULE(Slices, "K is cut into {0} slices, past the limit of {1}", "make them longer") \
+    RULE(NeedsWorkScheduler, "the kernel's scheduler knows no groups, gate, split or resident operand", \
+         "use WorkScheduler") \
+    RULE(NeedsVectorCores, "this kernel cannot split K or store through the vector cores", \
+         "use MixedMatmul, or a visitor kernel whose product crosses in the accumulator's type") \
+    RULE(StrayWeightScale, "a weight scale is given, and B is not widened to a floating type", "scale the product instead")
 
 // The fields that a refusal can name.
 #define CUBEKIT_FIELDS(FIELD) \
@@ -144,7 +167,7 @@ namespace cubekit {
     FIELD(a) FIELD(b) FIELD(c) FIELD(bias) FIELD(policy) FIELD(callback) FIELD(batch) FIELD(enAtomic) FIELD(Init) \
     FIELD(Iterate) FIELD(SetWorkspace) FIELD(SetLocalWorkspace) FIELD(SetSparseIndex) FIELD(SetSelfDefineData) \
     FIELD(SetAntiQuantScalar) FIELD(SetAntiQuantVector) FIELD(SetTensorA) FIELD(SetTensorB) \
-    FIELD(GetTiling) FIELD(nd2nz)
+    FIELD(GetTiling) FIELD(nd2nz) FIELD(groups) FIELD(schedule)
 // clang-format on
 
 enum class Field : uint8_t {

@@ -5,9 +5,9 @@
 
 #include "cubekit/arch/architecture.hpp"
 #include "cubekit/base/integer.hpp"
-#include "cubekit/config/plan.hpp"
+#include "cubekit/config/conversion.hpp"
 #include "cubekit/config/status.hpp"
-#include "cubekit/config/validate_switches.hpp"
+#include "cubekit/config/validate_schedule.hpp"
 
 namespace cubekit::detail {
 
@@ -100,6 +100,23 @@ constexpr Status ValidateProblem(const Problem& problem, const Switches& switche
         ValidateStorage(Field::b, problem.b, shape.k, shape.n, switches, architecture),
         ValidateStorage(Field::c, problem.c, shape.m, shape.n, switches, architecture),
         ValidateSwitchesOn(problem, switches),
+        ValidateGroups(problem, architecture),
+    });
+}
+
+/// The rules on inputs as they lie before a prologue, whose vector cores take any pitch.
+constexpr Status ValidateConverted(const Problem& stored, const Architecture& architecture) {
+    const GemmCoord shape = stored.shape;
+    if (stored.b.type != stored.a.type && !IsWidened(stored.b.type, stored.a.type)) {
+        return RefuseTypes(Rule::InputTypes, stored.a.type, stored.b.type);
+    }
+    return FirstRefusal({
+        stored.b.type != stored.a.type && stored.b.format != Format::Nd ? Status{Rule::InputFormat, {}, Field::b}
+                                                                        : Status{},
+        ValidateStorage(Field::a, stored.a, shape.m, shape.k, Switches{}, architecture),
+        ValidateStorage(Field::b, stored.b, shape.k, shape.n, Switches{}, architecture),
+        ValidateGroupStride(Field::a, stored.a, stored.groups, architecture),
+        ValidateGroupStride(Field::b, stored.b, stored.groups, architecture),
     });
 }
 

@@ -114,6 +114,8 @@ constexpr Status ValidateSwitchesOn(Side side, const Plan& plan) {
     const bool isShared = IsShared(side, plan);
     const bool isPaired = plan.switches.outerProduct && isA == (plan.tiling.iterateOrder == IterateOrder::ORDER_N);
     return FirstBreach({
+        {IsResident(side, plan) && lacksK, {Rule::ResidentPanel, {panelK, shape.k}, stepK}},
+        {IsResident(side, plan) && panelOuter < task, {Rule::ResidentPanel, {panelOuter, task}, step}},
         {isShared && lacksK, {Rule::SharedPanel, {panelK, shape.k}, stepK}},
         {isShared && panelOuter < task, {Rule::SharedPanel, {panelOuter, task}, step}},
         {isShared && operand.L1Slots() != (plan.switches.doubleCache ? 2 : 1),

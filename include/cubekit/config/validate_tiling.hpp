@@ -8,6 +8,7 @@
 #include "cubekit/config/plan.hpp"
 #include "cubekit/config/status.hpp"
 #include "cubekit/config/validate_config.hpp"
+#include "cubekit/config/validate_schedule.hpp"
 
 namespace cubekit::detail {
 
@@ -47,10 +48,7 @@ constexpr uint32_t TaskAlignment(Side side, const Plan& plan, const Architecture
                                   ? Max(kFractalRows, BlockElements(plan.problem.c.type))
                               : architecture.isSeparated ? 1
                                                          : kFractalRows;
-    const uint32_t ofInput = TilingOf(side, plan).isKInner                              ? 1
-                             : stored.format != Format::Nd || !architecture.isSeparated ? BlockElements(stored.type)
-                             : stored.type == DataType::I4                              ? 2
-                                                                                        : 1;
+    const uint32_t ofInput = TilingOf(side, plan).isKInner ? 1 : ColumnAlignment(stored, architecture);
     return Max(ofOutput, ofInput);
 }
 
@@ -127,8 +125,8 @@ constexpr Status ValidateTiling(const Plan& plan, const Architecture& architectu
     if (const Status status = ValidateSizes(plan.tiling); !status) {
         return status;
     }
-    if (plan.tiling.single.k < plan.problem.shape.k) {
-        return {Rule::SingleCoreK, {plan.tiling.single.k, plan.problem.shape.k}};
+    if (const Status status = ValidateTasks(plan, architecture); !status) {
+        return status;
     }
     if (const Status status = ValidateOperand(Side::A, plan, architecture); !status) {
         return status;

@@ -32,6 +32,7 @@ constexpr Status ValidateRequest(const MatmulConfig& config, const Plan& plan, c
         ValidateAgreement(config, plan.switches),
         ValidateSwitches(plan.switches, architecture),
         ValidateProblem(plan.problem, plan.switches, architecture),
+        ValidateSchedule(plan, architecture),
         FirstBreach({{plan.problem.bias != DataType::None && !config.enableSetBias, {Rule::BiasDisabled}},
                      // The Norm preset sets it on every chip, so only a request at run time is refused.
                      {config.isDynamic && plan.switches.unitFlag && !architecture.isSeparated,

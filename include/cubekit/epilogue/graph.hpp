@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "cubekit/epilogue/compute_nodes.hpp"
+#include "cubekit/epilogue/gate_node.hpp"
 #include "cubekit/epilogue/memory_nodes.hpp"
 #include "cubekit/epilogue/operations.hpp"
 #include "cubekit/epilogue/reduction_node.hpp"
@@ -31,6 +32,12 @@ using IfOperands = std::enable_if_t<(kIsExpression<X> && (kIsExpression<Y> || st
                                         (std::is_arithmetic_v<X> && kIsExpression<Y>),
                                     int>;
 
+/// A single matrix serves every group.
+template <class View>
+uint64_t GroupStrideOf(const View& view) {
+    return view.matrices == 1 ? 0 : view.stride;
+}
+
 /// A view is a MatrixView, or a GraphOperand, whose type is known only at run time.
 template <class View>
 struct ViewTraits {
@@ -46,7 +53,9 @@ struct ViewTraits {
                 view.shape.columns,
                 view.transposed ? 0 : view.pitch,
                 kType,
-                (!view.transposed || isDenseVector) && view.format == Format::Nd};
+                (!view.transposed || isDenseVector) && view.format == Format::Nd,
+                GroupStrideOf(view),
+                view.matrices};
     }
 };
 
@@ -197,6 +206,23 @@ auto CastTo(const X& x) {
 template <class T, class X, class Scale, class Offset = float, detail::IfExpressions<X> = 0>
 auto Quantize(const X& x, const Scale& scale, const Offset& offset = 0) {
     return CastTo<T>(x * scale + offset);
+}
+
+// Gates. B has twice the result's columns, and so has every operand within x.
+
+template <class X, detail::IfExpressions<X> = 0>
+VisitorHalf<0, X> FirstHalf(const X& x) {
+    return {{}, x};
+}
+
+template <class X, detail::IfExpressions<X> = 0>
+VisitorHalf<1, X> SecondHalf(const X& x) {
+    return {{}, x};
+}
+
+template <class X, detail::IfExpressions<X> = 0>
+auto SwiGlu(const X& x) {
+    return Silu(FirstHalf(x)) * SecondHalf(x);
 }
 
 // Outputs. Each passes its value on.

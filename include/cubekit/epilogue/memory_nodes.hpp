@@ -15,6 +15,8 @@ struct GraphOperand {
     uint64_t pitch = 0;  ///< Elements; 0 means dense.
     DataType type = DataType::None;
     bool isRowMajor = true;
+    uint64_t groupStride = 0;  ///< Elements from one group's matrix to the next.
+    uint32_t matrices = 1;
 
     CUBEKIT_HOST_DEVICE uint64_t Pitch() const { return pitch != 0 ? pitch : columns; }
 };
@@ -50,6 +52,11 @@ inline Status CheckMatrix(const GraphOperand& operand, uint32_t rows, uint32_t c
     return operand.data == nullptr && rows != 0 && columns != 0 ? Status{Rule::NullOperand} : Status{};
 }
 
+inline Status CheckMatrixCount(uint32_t matrices, const Groups& groups, Field field = Field::None) {
+    return matrices == 1 || matrices == groups.count ? Status{}
+                                                     : Status{Rule::GroupCount, {matrices, groups.count}, field};
+}
+
 /// One row, or one dense column.
 inline Status CheckVector(const GraphOperand& operand, uint32_t length) {
     return operand.columns == 1 && operand.rows != 1 && operand.Pitch() == 1 ? CheckMatrix(operand, length, 1)
@@ -63,8 +70,14 @@ struct OperandNode : Node {
 
     CUBEKIT_HOST_DEVICE DataType Type() const { return kType != DataType::None ? kType : operand.type; }
     CUBEKIT_DEVICE uint32_t Size() const { return BitsOf(Type()) / 8; }
+    Status CheckGroups(const Groups& groups) const { return CheckMatrixCount(operand.matrices, groups); }
+
+    CUBEKIT_DEVICE GM_ADDR OfGroup(const Piece& piece) const {
+        return operand.data + piece.group * operand.groupStride * Size();
+    }
+
     CUBEKIT_DEVICE GM_ADDR At(const Piece& piece) const {
-        return operand.data + (piece.row * operand.Pitch() + piece.column) * Size();
+        return OfGroup(piece) + (piece.row * operand.Pitch() + piece.column) * Size();
     }
 
     CUBEKIT_DEVICE RowCopy RowsOf(const Piece& piece) const {
@@ -90,7 +103,7 @@ CUBEKIT_DEVICE void Spread(const Values& out, const Values& source, const Piece&
 
 /// The product, with its bias if the kernel has one.
 struct VisitorAccLoad : detail::Node {
-    static constexpr detail::GraphCost kCost{};
+    static constexpr detail::GraphCost kCost{{}, {}, 0, 0, false, false, true};
     CUBEKIT_DEVICE static detail::Value Evaluate(detail::Visit& visit) { return {visit.accumulator}; }
 };
 
@@ -154,7 +167,7 @@ struct VisitorBroadcast : detail::OperandNode<kType> {
     CUBEKIT_DEVICE void Fetch(detail::Visit& visit) const {
         const detail::Piece& piece = visit.piece;
         const uint64_t first = kAlong == Along::Columns ? piece.column : kAlong == Along::Rows ? piece.row : 0;
-        detail::LoadRows(visit.TakeInput(detail::StagingCost{kCost.input}), this->operand.data + first * this->Size(),
+        detail::LoadRows(visit.TakeInput(detail::StagingCost{kCost.input}), this->OfGroup(piece) + first * this->Size(),
                          {1, Length(piece) * this->Size(), 0, 0});
     }
 
@@ -191,6 +204,12 @@ struct VisitorAuxStore : detail::OperandNode<kType> {
         detail::Then(Child::kCost, 1, {{}, kStaging, 2 * detail::SparesFor(kType)});
 
     Status Check(GemmCoord shape) const { return detail::CheckMatrix(this->operand, shape.m, shape.n); }
+
+    Status CheckGroups(const Groups& groups) const {
+        const GraphOperand& out = this->operand;
+        const bool isShared = groups.Results() > 1 && out.groupStride == 0 && out.rows != 0 && out.columns != 0;
+        return isShared ? Status{Rule::SharedResult, {groups.count}} : detail::CheckMatrixCount(out.matrices, groups);
+    }
 
     template <class Visitor>
     CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& visitor) const {

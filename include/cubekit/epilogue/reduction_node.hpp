@@ -87,6 +87,9 @@ struct VisitorReduction : detail::OperandNode<DataType::F32> {
     static constexpr detail::GraphCost kCost = detail::Then(Child::kCost, 1, {{}, kStaging, 2, 0, true});
 
     Status Check(GemmCoord shape) const { return detail::CheckVector(operand, Length(shape)); }
+    Status CheckGroups(const Groups& /*groups*/) const {
+        return operand.matrices == 1 ? Status{} : Status{Rule::GroupedReduction};
+    }
     CUBEKIT_HOST_DEVICE uint64_t WorkspaceBytes(GemmCoord shape) const { return kMaxVectorCores * PartialBytes(shape); }
 
     template <class Visitor>

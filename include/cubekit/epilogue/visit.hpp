@@ -41,12 +41,19 @@ struct GraphCost {
     uint32_t values = 0;         ///< The most pieces of float that are alive at once.
     uint32_t freeVariables = 0;  ///< A bit for each that is used and not bound.
     bool reduces = false;
+    bool isGated = false;
+    bool readsWholeProduct = false;  ///< It has an Acc outside any half.
 };
 
 /// The cost of evaluating `next` while `alive` values of `first` are kept.
 CUBEKIT_HOST_DEVICE constexpr GraphCost Then(const GraphCost& first, uint32_t alive, const GraphCost& next) {
-    return {first.input + next.input, first.output + next.output, Max(first.values, alive + next.values),
-            first.freeVariables | next.freeVariables, first.reduces || next.reduces};
+    return {first.input + next.input,
+            first.output + next.output,
+            Max(first.values, alive + next.values),
+            first.freeVariables | next.freeVariables,
+            first.reduces || next.reduces,
+            first.isGated || next.isGated,
+            first.readsWholeProduct || next.readsWholeProduct};
 }
 
 /// A part of the output that is worked on at once.
@@ -55,6 +62,7 @@ struct Piece {
     uint32_t column;
     uint32_t rows;
     uint32_t columns;
+    uint32_t group = 0;
 
     CUBEKIT_DEVICE uint32_t Pitch() const { return AlignUp(columns, kRepeatFloats); }
     CUBEKIT_DEVICE uint32_t Count() const { return rows * Pitch(); }
@@ -104,12 +112,14 @@ public:
         return value;
     }
 
-    const Piece piece;
+    Piece piece;
     const GemmCoord shape;
     const uint32_t capacity;  ///< The elements that a piece may have.
     UbBytes input;
     UbBytes output;
+    UbBytes product;  ///< As it crossed.
     Values accumulator;
+    Values halves[2];  ///< Of a gated product.
     Values variables[kMaxVariables];
 
 private:
@@ -132,6 +142,7 @@ struct Node : Expression {
     CUBEKIT_DEVICE void End(Visit& /*visit*/) const {}    ///< When all vector cores are done.
     CUBEKIT_HOST_DEVICE uint64_t WorkspaceBytes(GemmCoord /*shape*/) const { return 0; }
     Status Check(GemmCoord /*shape*/) const { return {}; }
+    Status CheckGroups(const Groups& /*groups*/) const { return {}; }
 
     template <class Visitor>
     CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& /*visitor*/) const {}
@@ -142,6 +153,20 @@ template <class Graph, class Visitor>
 CUBEKIT_HOST_DEVICE void ForEachNode(const Graph& graph, const Visitor& visitor) {
     graph.ForEachChild([&](const auto& child) { ForEachNode(child, visitor); });
     visitor(graph);
+}
+
+template <class Graph>
+Status CheckGraph(const Graph& graph, GemmCoord shape) {
+    Status first;
+    ForEachNode(graph, [&](const auto& node) { first = first ? node.Check(shape) : first; });
+    return first;
+}
+
+template <class Graph>
+Status CheckGraphGroups(const Graph& graph, const Groups& groups) {
+    Status first;
+    ForEachNode(graph, [&](const auto& node) { first = first ? node.CheckGroups(groups) : first; });
+    return first;
 }
 
 }  // namespace detail

@@ -28,10 +28,8 @@ struct EpilogueGraph {
     }
 
     /// Host code.
-    static Status Check(GemmCoord shape, const Graph& graph) {
-        Status first;
-        detail::ForEachNode(graph, [&](const auto& node) { first = first ? node.Check(shape) : first; });
-        return first;
+    static Status Check(GemmCoord shape, const Graph& graph, const Groups& groups = {}) {
+        return detail::FirstRefusal({detail::CheckGraph(graph, shape), detail::CheckGraphGroups(graph, groups)});
     }
 };
 
@@ -72,9 +70,10 @@ template <bool kUsesUbWorkspace, uint32_t kRing, const MatmulConfig& Config, cla
 class BlockEpilogue<EpilogueVisitor<kUsesUbWorkspace, kRing>, Config, ElementC_, Graph> {
     using HardEvent = AscendC::HardEvent;
     static constexpr DataType kTypeC = kDataTypeOf<ElementC_>;
-    static constexpr detail::StagingCost kAccumulator{sizeof(ElementC_)};
+    static constexpr uint32_t kSize = sizeof(ElementC_);
+    static constexpr uint32_t kInputs = Graph::kCost.isGated ? 2 : 1;
     static constexpr detail::GraphCost kCost =
-        detail::Then({kAccumulator}, kTypeC == DataType::F32 ? 0 : 1, Graph::kCost);
+        detail::Then({{kInputs * kSize}, {}, kInputs}, kTypeC == DataType::F32 ? 0 : kInputs, Graph::kCost);
 
 public:
     using ElementC = ElementC_;
@@ -85,7 +84,20 @@ public:
     static constexpr uint32_t kRingTiles = kRing;
     static constexpr UbBudget kBudget = detail::BudgetFor(kCost, Config);
 
-    /// `workspace` is the graph's own.
+    static constexpr uint32_t kHalves = kInputs;
+
+    /// A part of the product, whose first element is at `row` and `column` of the group's result. It is the sum of
+    /// `terms` matrices that lie `termBytes` apart.
+    struct Part {
+        GlobalMatrix<ElementC> halves[kHalves];
+        uint32_t row = 0;
+        uint32_t column = 0;
+        uint32_t group = 0;
+        uint32_t terms = 1;
+        uint64_t termBytes = 0;
+    };
+
+    /// `shape` is the result's, and `workspace` is the graph's own.
     CUBEKIT_DEVICE BlockEpilogue(CoreResources& resources, GemmCoord shape, const Graph& graph, GM_ADDR workspace)
         : graph_(graph), shape_(shape), workspace_(workspace) {
         constexpr detail::GraphCost kGraph = kCost;
@@ -99,15 +111,32 @@ public:
 
     /// Runs the graph on a part of the product whose first element is at `row` and `column` of the output.
     CUBEKIT_DEVICE void operator()(const GlobalMatrix<ElementC>& part, uint32_t row, uint32_t column) {
+        static_assert(kHalves == 1, "cubekit: a gated graph needs a Part, with both halves");
+        (*this)(Part{{part}, row, column});
+    }
+
+    CUBEKIT_DEVICE void operator()(const Part& part) {
         constexpr uint32_t kWidest = detail::Min(kElements, detail::kMaxPieceColumns);
-        for (uint32_t across = 0; across < part.Columns(); across += kWidest) {
-            const uint32_t columns = detail::Min(kWidest, part.Columns() - across);
+        const GlobalMatrix<ElementC>& whole = part.halves[0];
+        for (uint32_t across = 0; across < whole.Columns(); across += kWidest) {
+            const uint32_t columns = detail::Min(kWidest, whole.Columns() - across);
             const uint32_t tallest =
                 detail::Min(kElements / detail::AlignUp(columns, detail::kRepeatFloats), detail::kMaxPieceRows);
-            for (uint32_t down = 0; down < part.Rows(); down += tallest) {
-                const uint32_t rows = detail::Min(tallest, part.Rows() - down);
-                Run({row + down, column + across, rows, columns}, part.Tile(down, across, rows, columns));
+            for (uint32_t down = 0; down < whole.Rows(); down += tallest) {
+                const uint32_t rows = detail::Min(tallest, whole.Rows() - down);
+                Run({part.row + down, part.column + across, rows, columns, part.group}, part);
             }
+        }
+    }
+
+    /// Fills GM with zeros. Call it before any part, and a barrier on all pipes after it.
+    CUBEKIT_DEVICE void Clear(GM_ADDR address, uint64_t bytes) const {
+        constexpr uint64_t kAtOnce = kElements * sizeof(float);
+        VectorOps(kElements).Duplicate(values_, 0.0F);
+        AscendC::PipeBarrier<PIPE_ALL>();
+        for (uint64_t done = 0; done < bytes; done += kAtOnce) {
+            detail::StoreRows(address + done, values_.ReinterpretCast<uint8_t>(),
+                              {1, static_cast<uint32_t>(detail::Min(kAtOnce, bytes - done)), 0, 0});
         }
     }
 
@@ -124,6 +153,8 @@ private:
     static constexpr uint32_t kElements = kBudget.pieceElements;
     static_assert(sizeof(EpilogueVisitor<kUsesUbWorkspace, kRing>) != 0);
     static_assert(kCost.freeVariables == 0, "cubekit: the graph uses a Var outside its Let");
+    static_assert(!kCost.isGated || !kCost.readsWholeProduct,
+                  "cubekit: in a gated graph, each Acc stands within a which");
     static_assert(kCost.output.For(1) != 0, "cubekit: the graph has no Store and no reduction, so it has no effect");
     static_assert(kCost.values <= detail::kMaxValueSlots, "cubekit: the graph keeps more than 64 values alive at once");
     static constexpr Status kVerdict =
@@ -139,18 +170,54 @@ private:
         return visit;
     }
 
-    CUBEKIT_DEVICE void Run(const detail::Piece& piece, const GlobalMatrix<ElementC>& product) {
-        constexpr uint32_t kSize = sizeof(ElementC);
-        detail::Visit fetch = Start(piece);
+    CUBEKIT_DEVICE void FetchTerm(detail::Visit& visit, const Part& part, uint32_t term) {
+        const detail::Piece& piece = visit.piece;
         inputs_.Claim(stage_);
-        detail::LoadRows(fetch.TakeInput({kSize}), reinterpret_cast<GM_ADDR>(product.Data().GetPhyAddr(0)),
-                         {piece.rows, piece.columns * kSize, product.Pitch() * kSize, piece.Pitch() * kSize});
+        for (const GlobalMatrix<ElementC>& which : part.halves) {
+            const GlobalMatrix<ElementC> tile = which.Tile(piece.row - part.row, piece.column - part.column, 1, 1);
+            detail::LoadRows(visit.TakeInput({kSize}),
+                             reinterpret_cast<GM_ADDR>(tile.Data().GetPhyAddr(0)) + term * part.termBytes,
+                             {piece.rows, piece.columns * kSize, which.Pitch() * kSize, piece.Pitch() * kSize});
+        }
+    }
+
+    /// The sums so far wait in the first value slots, which the graph does not use yet. The last goes where it was
+    /// loaded.
+    CUBEKIT_DEVICE void AddTerm(const detail::Piece& piece, uint32_t term, uint32_t terms) const {
+        if constexpr (kSize == kAccumulatorBytes) {
+            const auto count = static_cast<int32_t>(piece.Count());
+            for (uint32_t which = 0; which < kHalves; ++which) {
+                const auto loaded = inputs_[stage_].template ReinterpretCast<ElementC>()[which * kElements];
+                const auto sum = values_.ReinterpretCast<ElementC>()[which * kElements];
+                term == 0 ? AscendC::Adds(sum, loaded, ElementC{0}, count)
+                          : AscendC::Add(term + 1 == terms ? loaded : sum, sum, loaded, count);
+            }
+            VectorOps::Finish();
+        }
+    }
+
+    CUBEKIT_DEVICE void Run(const detail::Piece& piece, const Part& part) {
+        for (uint32_t term = 0; term + 1 < part.terms; ++term) {
+            detail::Visit early = Start(piece);
+            FetchTerm(early, part, term);
+            inputs_.HandOver(stage_);
+            AddTerm(piece, term, part.terms);
+            inputs_.Release(stage_);
+            stage_ = inputs_.After(stage_);
+        }
+        detail::Visit fetch = Start(piece);
+        FetchTerm(fetch, part, part.terms - 1);
         detail::ForEachNode(graph_, [&](const auto& node) { node.Fetch(fetch); });
         inputs_.HandOver(stage_);
+        part.terms > 1 ? AddTerm(piece, part.terms - 1, part.terms) : void();
 
         detail::Visit compute = Start(piece);
         outputs_.Claim(stage_);
-        compute.accumulator = compute.Widened(compute.TakeInput({kSize}), kTypeC, piece.Count()).data;
+        compute.product = compute.input;
+        for (uint32_t which = 0; which < kHalves; ++which) {
+            compute.halves[which] = compute.Widened(compute.TakeInput({kSize}), kTypeC, piece.Count()).data;
+        }
+        compute.accumulator = compute.halves[0];
         graph_.Evaluate(compute);
         inputs_.Release(stage_);
 

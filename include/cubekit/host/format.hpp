@@ -57,13 +57,28 @@ inline std::string ToString(const Storage& storage) {
 }
 
 inline std::string ToString(const Problem& p) {
-    return fmt::format("{}, {} x {}{}{} -> {}", ToString(p.shape), ToString(p.a), ToString(p.b),
-                       p.bias != DataType::None ? " + " : "", p.bias != DataType::None ? NameOf(p.bias) : "",
-                       ToString(p.c));
+    constexpr const char* kGroupings[] = {"", "products", "groups along M", "groups along K"};
+    const std::string groups =
+        p.groups.kind != Grouping::None
+            ? fmt::format(" in {} {}", p.groups.count, kGroupings[static_cast<uint8_t>(p.groups.kind)])
+            : "";
+    return fmt::format("{}{}{}, {} x {}{}{} -> {}", ToString(p.shape), groups, p.isGated ? ", gated" : "",
+                       ToString(p.a), ToString(p.b), p.bias != DataType::None ? " + " : "",
+                       p.bias != DataType::None ? NameOf(p.bias) : "", ToString(p.c));
+}
+
+inline std::string ToString(const Schedule& s) {
+    constexpr const char* kSplits[] = {"whole tiles", "split-K", "stream-K"};
+    constexpr const char* kResidents[] = {"", ", A resident", ", B resident"};
+    return fmt::format("{}{}{}{}{}", s.isAtomic ? "atomic " : "", kSplits[static_cast<uint8_t>(s.split)],
+                       kResidents[static_cast<uint8_t>(s.resident)], s.prefetches ? ", prefetch" : "",
+                       s.vectorStores ? ", vector stores" : "");
 }
 
 inline std::string ToString(const Plan& plan) {
-    return fmt::format("{}; {}; {}", ToString(plan.problem), ToString(plan.switches), ToString(plan.tiling));
+    const std::string schedule = ToString(plan.schedule);
+    return fmt::format("{}; {}; {}{}", ToString(plan.problem), ToString(plan.switches), ToString(plan.tiling),
+                       schedule != ToString(Schedule{}) ? "; " + schedule : "");
 }
 
 /// The template and the sizes that the config fixes; the others print as 0.
@@ -95,6 +110,8 @@ template <>
 struct fmt::formatter<cubekit::Tiling> : cubekit::detail::TextFormatter<cubekit::Tiling> {};
 template <>
 struct fmt::formatter<cubekit::Switches> : cubekit::detail::TextFormatter<cubekit::Switches> {};
+template <>
+struct fmt::formatter<cubekit::Schedule> : cubekit::detail::TextFormatter<cubekit::Schedule> {};
 template <>
 struct fmt::formatter<cubekit::Problem> : cubekit::detail::TextFormatter<cubekit::Problem> {};
 template <>

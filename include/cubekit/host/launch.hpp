@@ -21,7 +21,8 @@ Status Launch(const Stream& stream, const typename Kernel::Params& arguments) {
     if (const Status status = Kernel::Check(arguments, stream.chip); !status) {
         return status;
     }
-    LaunchShape shape(Kernel::kKernelType, Kernel::Blocks(arguments), stream.handle);
+    LaunchShape shape(detail::NeedsVectorCores<Kernel>(arguments, 0) ? Kernel::kKernelType : KernelType::AicOnly,
+                      Kernel::Blocks(arguments), stream.handle);
     shape.request.npuArch = Kernel::ArchTag::kValue.npuArch;
     LaunchKernel(shape, Kernel{}, arguments);
     return {};
@@ -32,6 +33,10 @@ template <class Kernel>
 Status Launch(const Stream& stream, const typename Kernel::Arguments& arguments, void* workspace,
               const PlanRequest& request = {}) {
     const Planned planned = MakePlan(Kernel::BlockMmad::kConfig, Kernel::ProblemOf(arguments), stream.chip, request);
+    if (planned.status && detail::PartBytes(planned.plan) != 0) {  // That size has no room for the parts of a split.
+        const uint64_t given = Kernel::GetWorkspaceSize(arguments);
+        return {Rule::Workspace, {given + detail::PartBytes(planned.plan), given}};
+    }
     return planned.status ? Launch<Kernel>(stream, Kernel::ToUnderlyingArguments(
                                                        arguments, static_cast<uint8_t*>(workspace), planned.plan))
                           : planned.status;

@@ -47,12 +47,37 @@ struct MatrixView {
     uint64_t pitch = 0;  ///< Elements from one stored row to the next; 0 means dense.
     bool transposed = false;
     Format format = Format::Nd;  ///< In NZ, `pitch` counts the rows of a strip.
+    /// A view of several matrices has one for each product of a batch, or for each group.
+    uint32_t matrices = 1;
+    uint64_t stride = 0;  ///< Elements from one to the next.
 };
 
 /// The same elements, with rows and columns swapped.
 template <class T>
 MatrixView<T> Transposed(const MatrixView<T>& view) {
-    return {view.data, {view.shape.columns, view.shape.rows}, view.pitch, !view.transposed, view.format};
+    return {view.data,  {view.shape.columns, view.shape.rows}, view.pitch, !view.transposed, view.format, view.matrices,
+            view.stride};
+}
+
+/// `count` matrices like `first`, each `stride` elements after the last.
+template <class T>
+MatrixView<T> Strided(MatrixView<T> first, uint32_t count, uint64_t stride) {
+    first.matrices = count;
+    first.stride = stride;
+    return first;
+}
+
+/// Cuts the stored rows of an ND matrix into `count` equal matrices. Throws DeviceError if that cannot be done.
+template <class T>
+MatrixView<T> Stacked(MatrixView<T> whole, uint32_t count) {
+    uint32_t& rows = whole.transposed ? whole.shape.columns : whole.shape.rows;
+    if (whole.format != Format::Nd || whole.matrices != 1 || count == 0 || rows % count != 0) {
+        throw DeviceError("Stacked cuts one ND matrix into equal parts, and was asked for " + std::to_string(count) +
+                          " parts of " + std::to_string(rows) + " rows; Strided takes any other layout");
+    }
+    whole.pitch = whole.pitch != 0 ? whole.pitch : whole.transposed ? whole.shape.rows : whole.shape.columns;
+    rows /= count;
+    return Strided(whole, count, rows * whole.pitch);
 }
 
 /// The view's address, as kernels take it.

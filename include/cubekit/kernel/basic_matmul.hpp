@@ -8,6 +8,38 @@
 #include "cubekit/kernel/cube_tasks.hpp"
 
 namespace cubekit {
+namespace detail {
+
+/// Host code: the rules of a kernel that has one output, C.
+template <class Tasks, class Arguments>
+Status CheckStoringKernel(const Arguments& arguments, const Chip& chip) {
+    const Problem& problem = arguments.plan.problem;
+    const Quantisation quantisation = problem.quantisation;
+    const bool lacksWords = quantisation == Quantisation::Vector && arguments.store.words == nullptr;
+    const bool hasStrayScale = (quantisation != Quantisation::Scalar && arguments.store.word != 0) ||
+                               (quantisation != Quantisation::Vector && arguments.store.words != nullptr);
+    const bool isShared =
+        problem.groups.Results() > 1 && problem.c.groupStride == 0 && problem.shape.m != 0 && problem.shape.n != 0;
+    return FirstRefusal(
+        {Tasks::Check(arguments, arguments.c, chip),
+         FirstBreach({{lacksWords, {Rule::NullOperand}},
+                      {hasStrayScale, RefuseTypes(Rule::Quantisation, Tasks::kTypes.a.type, Tasks::kTypeC)},
+                      {isShared, {Rule::SharedResult, {problem.groups.count}, Field::c}},
+                      {problem.isGated, {Rule::GateDisagrees}}})});
+}
+
+template <class BlockEpilogue, class Arguments, class Tile>
+CUBEKIT_DEVICE void StoreTile(BlockEpilogue& epilogue, const Arguments& arguments, const Task& task, const Tile& tile) {
+    using ElementC = typename BlockEpilogue::ElementC;
+    const Problem& problem = arguments.plan.problem;
+    const uint32_t strip = OutputStripColumns<ElementC>(PlanView<BlockEpilogue::kConfig>(arguments.plan).GetSwitches());
+    const auto c =
+        ViewOf<MatrixType<ElementC>>(arguments.c, problem.c, problem.shape.m, problem.shape.n, strip, task.group);
+    epilogue.SetOutput(c.Tile(task.origin.m, task.origin.n, task.extent.m, task.extent.n), task.origin.n);
+    epilogue(tile);
+}
+
+}  // namespace detail
 
 template <class BlockMmad_, class BlockEpilogue_, class BlockScheduler_>
 class BasicMatmul {
@@ -32,34 +64,26 @@ public:
 
     /// Host code: the first rule that a launch with these arguments would break.
     static Status Check(const Arguments& arguments, const Chip& chip) {
-        const Quantisation quantisation = arguments.plan.problem.quantisation;
-        const bool lacksWords = quantisation == Quantisation::Vector && arguments.store.words == nullptr;
-        const bool hasStrayScale = (quantisation != Quantisation::Scalar && arguments.store.word != 0) ||
-                                   (quantisation != Quantisation::Vector && arguments.store.words != nullptr);
-        return detail::FirstRefusal(
-            {Tasks::Check(arguments, arguments.c, chip), lacksWords ? Status{Rule::NullOperand} : Status{},
-             hasStrayScale ? detail::RefuseTypes(Rule::Quantisation, Tasks::kTypes.a.type, Tasks::kTypeC) : Status{}});
+        return detail::UsesVectorCores(arguments.plan.schedule) && ArchTag::kValue.isSeparated
+                   ? Status{Rule::NeedsVectorCores, {}, Field::schedule}
+                   : detail::CheckStoringKernel<Tasks>(arguments, chip);
     }
 
     /// Host code: the launch's block count.
     static uint32_t Blocks(const Arguments& arguments) { return arguments.plan.tiling.cores; }
 
     CUBEKIT_DEVICE void operator()(const Arguments& arguments) const {
-        using ElementC = typename BlockEpilogue::ElementC;
         if ASCEND_IS_AIV {  // There are vector cores only if a prologue has brought them.
             return;
         }
         AscendC::InitSocState();
         const Plan& plan = arguments.plan;
-        const auto c = detail::ViewOf<MatrixType<ElementC>>(
-            arguments.c, plan.problem.c, plan.problem.shape.m, plan.problem.shape.n,
-            detail::OutputStripColumns<ElementC>(detail::PlanView<BlockMmad::kConfig>(plan).GetSwitches()));
         CoreResources resources;
         BlockMmad mmad(resources, plan);
         BlockEpilogue epilogue(resources, plan, arguments.store);
-        Tasks::ForEachTask(plan, [&](const Task& task) {
-            epilogue.SetOutput(c.Tile(task.origin.m, task.origin.n, task.extent.m, task.extent.n), task.origin.n);
-            Tasks::Multiply(mmad, arguments, task, epilogue);
+        BlockScheduler scheduler(plan);
+        Tasks::ForEachProduct(scheduler, mmad, arguments, [&](const Task& task, uint32_t /*which*/, const auto& tile) {
+            detail::StoreTile(epilogue, arguments, task, tile);
         });
     }
 };
@@ -68,6 +92,6 @@ public:
 template <const MatmulConfig& Config, class TypeA, class TypeB, class ElementC, class BiasElement = void,
           class ArchTag = DefaultArch>
 using DefaultMatmul = BasicMatmul<BlockMmad<Config, TypeA, TypeB, BiasElement, ArchTag>,
-                                  BlockEpilogue<EpilogueStore, Config, ElementC, ArchTag>, SwizzleScheduler<Config>>;
+                                  BlockEpilogue<EpilogueStore, Config, ElementC, ArchTag>, WorkScheduler<Config>>;
 
 }  // namespace cubekit

@@ -5,16 +5,17 @@
 
 #include "cubekit/block/block_mmad.hpp"
 #include "cubekit/config/validator.hpp"
-#include "cubekit/scheduler/swizzle_scheduler.hpp"
+#include "cubekit/scheduler/work_scheduler.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {
 
-/// `stripColumns` counts if the storage is NZ.
+/// A group's matrix. `stripColumns` counts if the storage is NZ.
 template <class Type>
 CUBEKIT_DEVICE GlobalMatrix<typename Type::Element> ViewOf(GM_ADDR address, const Storage& storage, uint32_t rows,
-                                                           uint32_t columns, uint32_t stripColumns) {
-    return {address,
+                                                           uint32_t columns, uint32_t stripColumns,
+                                                           uint32_t group = 0) {
+    return {address + group * storage.groupStride * kElementBits<typename Type::Element> / 8,
             rows,
             columns,
             PitchOf(storage, rows, columns),
@@ -22,9 +23,41 @@ CUBEKIT_DEVICE GlobalMatrix<typename Type::Element> ViewOf(GM_ADDR address, cons
             storage.format == Format::Nz ? stripColumns : 0};
 }
 
+/// The tasks of this core's block, which a cube core and its vector cores all see alike. It looks one task ahead.
+template <class Scheduler>
+class TaskWalk {
+public:
+    CUBEKIT_DEVICE explicit TaskWalk(Scheduler& scheduler)
+        : scheduler_(scheduler), index_(static_cast<uint64_t>(AscendC::GetBlockIdx() / AscendC::GetTaskRatio())) {
+        Advance();
+        Advance();
+    }
+
+    CUBEKIT_DEVICE bool IsDone() const { return current_.extent.m == 0; }
+    CUBEKIT_DEVICE const Task& Current() const { return current_; }
+    /// Empty after the last.
+    CUBEKIT_DEVICE const Task& Next() const { return next_; }
+
+    CUBEKIT_DEVICE void Advance() {
+        current_ = next_;
+        for (next_ = {}; next_.extent.m == 0 && index_ < scheduler_.TaskCount();
+             index_ += static_cast<uint64_t>(AscendC::GetBlockNum())) {
+            next_ = scheduler_.TaskAt(index_);
+        }
+    }
+
+private:
+    Scheduler& scheduler_;
+    uint64_t index_;
+    Task current_{};
+    Task next_{};
+};
+
 /// Params has a plan, and the addresses a, b and bias.
-template <class BlockMmad, class BlockEpilogue, class BlockScheduler>
+template <class BlockMmad_, class BlockEpilogue, class BlockScheduler_>
 struct CubeTasks {
+    using BlockMmad = BlockMmad_;
+    using BlockScheduler = BlockScheduler_;
     using ArchTag = typename BlockMmad::ArchTag;
     static_assert(&BlockMmad::kConfig == &BlockEpilogue::kConfig && &BlockMmad::kConfig == &BlockScheduler::kConfig,
                   "cubekit: the main loop, the epilogue and the scheduler must share one config");
@@ -80,43 +113,69 @@ struct CubeTasks {
             if (!operand.isOrderRight) {
                 return {Rule::KernelOrder, {}, operand.field};
             }
-            if (shape.m != 0 && shape.n != 0 && operand.isMissing) {
+            if (shape.m != 0 && shape.n != 0 && problem.groups.count != 0 && operand.isMissing) {
                 return {Rule::NullOperand, {}, operand.field};
             }
         }
-        return FirstRefusal({ValidateWithoutObject(BlockMmad::kConfig, problem, params.plan.switches),
-                             Validate(BlockMmad::kConfig, params.plan, chip)});
+        const Schedule& schedule = params.plan.schedule;
+        const bool isPlainWork = problem.groups.kind == Grouping::None && !problem.isGated &&
+                                 schedule.split == KSplit::None && schedule.resident == Resident::None;
+        return FirstRefusal(
+            {isPlainWork || kIsWorkScheduler<BlockScheduler> ? Status{} : Status{Rule::NeedsWorkScheduler},
+             ValidateWithoutObject(BlockMmad::kConfig, problem, params.plan.switches),
+             Validate(BlockMmad::kConfig, params.plan, chip)});
     }
 
-    /// The tasks of this core's block, which a cube core and its vector cores all see alike.
-    template <class Visitor>
-    CUBEKIT_DEVICE static void ForEachTask(const Plan& plan, const Visitor& visitor) {
-        const BlockScheduler scheduler(plan);
-        const auto blocks = static_cast<uint64_t>(AscendC::GetBlockNum());
-        for (auto index = static_cast<uint64_t>(AscendC::GetBlockIdx() / AscendC::GetTaskRatio());
-             index < scheduler.TaskCount(); index += blocks) {
-            visitor(scheduler.TaskAt(index));
+    /// Multiplies this cube core's tasks, and calls `store(task, half, tile)` for each base tile.
+    template <class Params, class Store>
+    CUBEKIT_DEVICE static void ForEachProduct(BlockScheduler& scheduler, BlockMmad& mmad, const Params& params,
+                                              const Store& store) {
+        const Problem& problem = params.plan.problem;
+        const Resident resident = params.plan.schedule.resident;
+        const bool shares = PlanView<BlockMmad::kConfig>(params.plan).GetSwitches().kind == MatmulTemplate::IbShare;
+        for (TaskWalk<BlockScheduler> tasks(scheduler); !tasks.IsDone(); tasks.Advance()) {
+            const Task& task = tasks.Current();
+            for (uint32_t which = 0; which < HalvesOf(problem); ++which) {
+                OperandSource<typename BlockMmad::ElementA> a = PartOfA(params, task);
+                OperandSource<typename BlockMmad::ElementB> b = PartOfB(params, task, which);
+                a.shareTag = resident == Resident::A || (shares && problem.sharesA) ? 1 : 0;
+                b.shareTag = resident == Resident::B || (shares && !problem.sharesA) ? 1 : 0;
+                const bool isLastHalf = which + 1 == HalvesOf(problem);
+                const Task& next = isLastHalf ? tasks.Next() : task;
+                mmad.Announce(PartOfA(params, next), PartOfB(params, next, isLastHalf ? 0 : 1));
+                mmad(a, b, PartOfBias(params, task, which),
+                     [&](const typename BlockMmad::Tile& tile) { store(task, which, tile); });
+            }
         }
     }
 
-    template <class Params, class Store>
-    CUBEKIT_DEVICE static void Multiply(BlockMmad& mmad, const Params& params, const Task& task, Store&& store) {
-        constexpr uint32_t kStrip = kBlockElements<typename BlockMmad::ElementA>;
+private:
+    static constexpr uint32_t kStrip = kBlockElements<typename BlockMmad::ElementA>;
+
+    template <class Params>
+    CUBEKIT_DEVICE static auto PartOfA(const Params& params, const Task& task) {
         const Problem& problem = params.plan.problem;
-        const GemmCoord shape = problem.shape;
-        const GemmCoord at = task.origin;
-        const GemmCoord extent = task.extent;
-        const uint32_t biasRows = problem.bias != DataType::None ? 1 : 0;
-        const GlobalMatrix<typename BlockMmad::ElementBias> bias(params.bias, biasRows, shape.n, shape.n);
-        OperandSource<typename BlockMmad::ElementA> a =
-            ViewOf<typename BlockMmad::TypeA>(params.a, problem.a, shape.m, shape.k, kStrip)
-                .Tile(at.m, at.k, extent.m, extent.k);
-        OperandSource<typename BlockMmad::ElementB> b =
-            ViewOf<typename BlockMmad::TypeB>(params.b, problem.b, shape.k, shape.n, kStrip)
-                .Tile(at.k, at.n, extent.k, extent.n);
-        (problem.sharesA ? a.shareTag : b.shareTag) =
-            PlanView<BlockMmad::kConfig>(params.plan).GetSwitches().kind == MatmulTemplate::IbShare ? 1 : 0;
-        mmad(a, b, bias.Tile(0, at.n, biasRows, extent.n), store);
+        return ViewOf<typename BlockMmad::TypeA>(params.a, problem.a, problem.shape.m, problem.shape.k, kStrip,
+                                                 task.group)
+            .Tile(task.origin.m, task.origin.k, task.extent.m, task.extent.k);
+    }
+
+    template <class Params>
+    CUBEKIT_DEVICE static auto PartOfB(const Params& params, const Task& task, uint32_t which) {
+        const Problem& problem = params.plan.problem;
+        return ViewOf<typename BlockMmad::TypeB>(params.b, problem.b, problem.shape.k, problem.shape.n, kStrip,
+                                                 task.group)
+            .Tile(task.origin.k, which * (problem.shape.n / 2) + task.origin.n, task.extent.k, task.extent.n);
+    }
+
+    template <class Params>
+    CUBEKIT_DEVICE static auto PartOfBias(const Params& params, const Task& task, uint32_t which) {
+        const Problem& problem = params.plan.problem;
+        const uint32_t rows = problem.bias != DataType::None && task.addsBias ? 1 : 0;
+        const Storage stored{problem.bias, false, 0, Format::Nd, rows * problem.groups.biasStride};
+        return ViewOf<MatrixType<typename BlockMmad::ElementBias>>(params.bias, stored, rows, problem.shape.n, 0,
+                                                                   task.group)
+            .Tile(0, which * (problem.shape.n / 2) + task.origin.n, rows, task.extent.n);
     }
 };
 

@@ -1,4 +1,5 @@
-// A prologue for any kernel: the vector cores convert A, B or both to NZ, and the kernel then reads that.
+// A prologue for any kernel: the vector cores convert A, B or both to NZ, and the kernel then reads that. They also
+// widen a B of quantised weights to A's type.
 #pragma once
 
 #include <cstdint>
@@ -6,43 +7,10 @@
 
 #include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/config/validator.hpp"
+#include "cubekit/scheduler/group_walk.hpp"
 #include "cubekit/tile/vector_nd2nz.hpp"
 
 namespace cubekit {
-
-/// The problem that the kernel behind the prologue is planned for.
-constexpr Problem WithNzInputs(Problem problem, bool convertsA, bool convertsB) {
-    problem.a = convertsA ? Storage{problem.a.type, problem.a.transposed, 0, Format::Nz} : problem.a;
-    problem.b = convertsB ? Storage{problem.b.type, problem.b.transposed, 0, Format::Nz} : problem.b;
-    return problem;
-}
-
-namespace detail {
-
-/// No rows, if the operand is left as it is.
-struct NzConversion {
-    CUBEKIT_HOST_DEVICE NzConversion(Side side, const Storage& stored, const Problem& planned) {
-        const uint32_t height = side == Side::A ? planned.shape.m : planned.shape.k;
-        const uint32_t width = side == Side::A ? planned.shape.k : planned.shape.n;
-        rows = stored.format == StorageOf(side, planned).format ? 0 : stored.transposed ? width : height;
-        rowBytes = BytesOf(stored.type, stored.transposed ? height : width);
-        pitchBytes = BytesOf(stored.type, PitchOf(stored, height, width));
-    }
-
-    CUBEKIT_HOST_DEVICE uint64_t Bytes() const { return NzBytes(rows, rowBytes); }
-
-    uint32_t rows;
-    uint64_t rowBytes;
-    uint64_t pitchBytes;
-};
-
-}  // namespace detail
-
-/// The prologue's workspace, for operands that lie as `a` and `b` say.
-CUBEKIT_HOST_DEVICE uint64_t Nd2NzBytes(const Storage& a, const Storage& b, const Problem& planned) {
-    return detail::NzConversion(detail::Side::A, a, planned).Bytes() +
-           detail::NzConversion(detail::Side::B, b, planned).Bytes();
-}
 
 /// An operand is converted if it is ND in memory and NZ in the plan.
 template <class Kernel>
@@ -58,6 +26,7 @@ public:
         Storage a{};                     ///< How they lie there.
         Storage b{};
         GM_ADDR workspace = nullptr;
+        WeightScale weights{};
     };
     using Params = Arguments;
 
@@ -74,41 +43,75 @@ public:
         const Problem expected =
             WithNzInputs(stored, planned.a.format != stored.a.format, planned.b.format != stored.b.format);
         const auto agrees = [](const Storage& x, const Storage& y) {
-            return x.type == y.type && x.transposed == y.transposed && x.pitch == y.pitch && x.format == y.format;
+            return x.type == y.type && x.transposed == y.transposed && x.pitch == y.pitch && x.format == y.format &&
+                   x.groupStride == y.groupStride;
         };
-        Switches switches = arguments.kernel.plan.switches;
-        switches.intrinsicsCheck = true;  // The vector cores take any pitch.
+        const bool isScalable = IsFloating(planned.b.type) && stored.b.type != planned.b.type;
+        if (const Status status = Kernel::Check(arguments.kernel, chip); !status) {
+            return status;
+        }
         return detail::FirstRefusal(
-            {Kernel::Check(arguments.kernel, chip), detail::ValidateProblem(stored, switches, chip.architecture),
-             detail::FirstBreach({{!agrees(expected.a, planned.a), {Rule::PrologueStorage, {}, Field::a}},
-                                  {!agrees(expected.b, planned.b), {Rule::PrologueStorage, {}, Field::b}},
-                                  {arguments.workspace == nullptr && GetWorkspaceSize(arguments) != 0,
-                                   {Rule::Workspace, {GetWorkspaceSize(arguments), 0}}}})});
+            {detail::ValidateConverted(stored, chip.architecture),
+             detail::FirstBreach(
+                 {{!agrees(expected.a, planned.a), {Rule::PrologueStorage, {}, Field::a}},
+                  {!agrees(expected.b, planned.b), {Rule::PrologueStorage, {}, Field::b}},
+                  {!isScalable && !arguments.weights.IsIdentity(), {Rule::StrayWeightScale, {}, Field::b}},
+                  {arguments.workspace == nullptr && GetWorkspaceSize(arguments) != 0,
+                   {Rule::Workspace, {GetWorkspaceSize(arguments), 0}}}})});
     }
 
     static uint32_t Blocks(const Arguments& arguments) { return Kernel::Blocks(arguments.kernel); }
 
+    static bool NeedsVectorCores(const Arguments& arguments) {
+        return GetWorkspaceSize(arguments) != 0 || detail::NeedsVectorCores<Kernel>(arguments.kernel, 0);
+    }
+
     CUBEKIT_DEVICE void operator()(const Arguments& arguments) const {
-        const detail::NzConversion a(detail::Side::A, arguments.a, arguments.kernel.plan.problem);
-        const detail::NzConversion b(detail::Side::B, arguments.b, arguments.kernel.plan.problem);
+        const uint64_t bytesA =
+            detail::NzConversion(detail::Side::A, arguments.a, arguments.kernel.plan.problem).Bytes();
+        const uint64_t bytes = GetWorkspaceSize(arguments);
         typename Kernel::Params params = arguments.kernel;
-        params.a = a.Bytes() != 0 ? arguments.workspace : params.a;
-        params.b = b.Bytes() != 0 ? arguments.workspace + a.Bytes() : params.b;
-        if ASCEND_IS_AIV {
-            AscendC::InitSocState();
-            CoreResources resources;
-            Nd2NzConverter converter(resources);
-            converter.Convert(params.a, arguments.kernel.a, a.rows, a.rowBytes, a.pitchBytes);
-            converter.Convert(params.b, arguments.kernel.b, b.rows, b.rowBytes, b.pitchBytes);
-            AscendC::SyncAll();
-            AscendC::NotifyEvent<PIPE_MTE3>(kConvertedFlag);
-        } else {
-            AscendC::WaitEvent(kConvertedFlag);
+        params.a = bytesA != 0 ? arguments.workspace : params.a;
+        params.b = bytes != bytesA ? arguments.workspace + bytesA : params.b;
+        if (bytes != 0) {
+            if ASCEND_IS_AIV {
+                ConvertBoth(arguments, params);
+                AscendC::SyncAll();
+                AscendC::NotifyEvent<PIPE_MTE3>(kConvertedFlag);
+            } else {
+                AscendC::WaitEvent(kConvertedFlag);
+            }
         }
         Kernel{}(params);
     }
 
 private:
+    /// The weights of a group with no rows are left out.
+    CUBEKIT_DEVICE static void ConvertBoth(const Arguments& arguments, const typename Kernel::Params& converted) {
+        const Problem& planned = converted.plan.problem;
+        AscendC::InitSocState();
+        CoreResources resources;
+        Nd2NzConverter converter(resources);
+        const detail::Widener widener(resources, Nd2NzConverter::kPieceBytes, arguments.b.type, planned.b.type,
+                                      arguments.weights);
+        for (uint32_t operand = 0; operand < 2; ++operand) {
+            const bool isA = operand == 0;
+            const Storage& stored = isA ? arguments.a : arguments.b;
+            const detail::NzConversion job(isA ? detail::Side::A : detail::Side::B, stored, planned);
+            for (detail::GroupWalk walk(planned); walk.Group() < job.matrices; walk.Advance()) {
+                if (stored.groupStride != 0 && planned.groups.HasSizes() && walk.Size() == 0) {
+                    continue;
+                }
+                converter.Convert((isA ? converted.a : converted.b) + walk.Group() * job.matrixBytes,
+                                  (isA ? arguments.kernel.a : arguments.kernel.b) +
+                                      BytesOf(stored.type, walk.Group() * stored.groupStride),
+                                  job.extent.rows, BytesOf(planned.a.type, job.extent.columns),
+                                  BytesOf(stored.type, job.extent.pitch),
+                                  stored.type != planned.a.type ? &widener : nullptr);
+            }
+        }
+    }
+
     static constexpr uint16_t kConvertedFlag = 4;
 };
 

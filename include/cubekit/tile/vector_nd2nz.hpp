@@ -3,17 +3,14 @@
 
 #include <cstdint>
 
+#include "cubekit/config/conversion.hpp"
 #include "cubekit/layout/element.hpp"
 #include "cubekit/tile/staged_buffer.hpp"
 #include "cubekit/tile/ub_copy.hpp"
+#include "cubekit/tile/widener.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit {
-
-/// The size in NZ of a matrix with these stored rows, padding included.
-CUBEKIT_HOST_DEVICE constexpr uint64_t NzBytes(uint32_t rows, uint64_t rowBytes) {
-    return detail::AlignUp(uint64_t{rows}, kFractalRows) * detail::AlignUp(rowBytes, kBlockBytes);
-}
 
 /// Each vector core of the launch converts its share of a matrix, in pieces, fetching one while it stores another.
 class Nd2NzConverter {
@@ -28,28 +25,36 @@ public:
     /// From the start of UB, the rows fill the first set of banks, so that no read meets a write in one bank.
     static constexpr uint32_t kUbBytes = 2 * (kRows * kRowBytes + kStrips * kStripBlocks * kBlockBytes);
 
+    static constexpr uint32_t kPieceBytes = kRows * kRowBytes;
+
     CUBEKIT_DEVICE explicit Nd2NzConverter(CoreResources& resources) {
         rows_.Open(resources, 2, kRows * kRowBytes);
         strips_.Open(resources, 2, kStrips * kStripBlocks * kBlockBytes);
     }
 
-    /// `pitchBytes` is of the source. The padding of the result is zeros.
-    CUBEKIT_DEVICE void Convert(GM_ADDR nz, GM_ADDR nd, uint32_t rows, uint64_t rowBytes, uint64_t pitchBytes) {
+    /// `pitchBytes` is of the source. The padding of the result is zeros. With a widener, `rowBytes` is of the result,
+    /// and the columns of its padding are widened zeros.
+    CUBEKIT_DEVICE void Convert(GM_ADDR nz, GM_ADDR nd, uint32_t rows, uint64_t rowBytes, uint64_t pitchBytes,
+                                const detail::Widener* widener = nullptr) {
+        const uint32_t factor = widener != nullptr ? widener->Factor() : 1;
         const uint64_t stripBytes = detail::AlignUp(uint64_t{rows}, kFractalRows) * kBlockBytes;
         const uint64_t across = detail::CeilDiv(rowBytes, kRowBytes);
         const auto cores = static_cast<uint64_t>(AscendC::GetBlockNum() * AscendC::GetTaskRatio());
-        for (auto piece = static_cast<uint64_t>(AscendC::GetBlockIdx()); piece < detail::CeilDiv(rows, kRows) * across;
-             piece += cores) {
+        const uint64_t pieces = detail::CeilDiv(rows, kRows) * across;
+        uint64_t piece = firstPiece_;
+        for (; piece < pieces; piece += cores) {
             const uint64_t row = piece / across * kRows;
             const uint64_t byte = piece % across * kRowBytes;
             const auto height = static_cast<uint32_t>(detail::Min<uint64_t>(kRows, rows - row));
             const auto width = static_cast<uint32_t>(detail::Min<uint64_t>(kRowBytes, rowBytes - byte));
             const uint32_t strips = detail::CeilDiv(width, kBlockBytes);
             rows_.Claim(slot_);
-            detail::LoadRows(rows_[slot_], nd + row * pitchBytes + byte, {height, width, pitchBytes, kRowBytes});
+            detail::LoadRows(rows_[slot_], nd + row * pitchBytes + byte / factor,
+                             {height, width / factor, pitchBytes, kRowBytes / factor});
             rows_.HandOver(slot_);
             strips_.Claim(slot_);
-            Rearrange(height, strips);
+            Rearrange(widener != nullptr ? (*widener)(rows_[slot_], height * kRowBytes / factor) : rows_[slot_], height,
+                      strips);
             rows_.Release(slot_);
             strips_.HandOver(slot_);
             detail::StoreRows(
@@ -58,14 +63,15 @@ public:
             strips_.Release(slot_);
             slot_ = 1 - slot_;
         }
+        firstPiece_ = piece - pieces;
     }
 
 private:
     /// A repeat moves 8 blocks of one row. Blocks are all alike, so every type moves as 16-bit lanes.
-    CUBEKIT_DEVICE void Rearrange(uint32_t height, uint32_t strips) {
+    CUBEKIT_DEVICE void Rearrange(const detail::UbBytes& rows, uint32_t height, uint32_t strips) {
         constexpr uint32_t kLanes = kBlockBytes / sizeof(uint16_t);
         constexpr uint32_t kRepeatBlocks = 8;
-        const auto from = rows_[slot_].ReinterpretCast<uint16_t>();
+        const auto from = rows.ReinterpretCast<uint16_t>();
         const auto to = strips_[slot_].ReinterpretCast<uint16_t>();
         const auto padding = static_cast<uint8_t>(detail::AlignUp(height, kFractalRows) - height);
         for (uint32_t strip = 0; strip < strips; strip += kRepeatBlocks) {
@@ -82,6 +88,8 @@ private:
     detail::StagedBuffer<uint8_t, AscendC::TPosition::VECIN, HardEvent::MTE2_V, HardEvent::V_MTE2> rows_;
     detail::StagedBuffer<uint8_t, AscendC::TPosition::VECOUT, HardEvent::V_MTE3, HardEvent::MTE3_V> strips_;
     uint32_t slot_ = 0;
+    /// The cores' turns run on from one matrix to the next.
+    uint64_t firstPiece_ = static_cast<uint64_t>(AscendC::GetBlockIdx());
 };
 
 /// For a kernel of the user's own: every vector core calls it, and then they synchronise and notify the cube cores.

@@ -1,0 +1,90 @@
+// What the vector cores do to A and B before the product: ND to NZ, and the widening of quantised weights.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/config/buffer_use.hpp"
+
+namespace cubekit {
+
+/// The operands that the vector cores convert to NZ first. That pays where large rows are not multiples of 256 bytes.
+enum class Nd2Nz : uint8_t { None, A, B, Both, Auto };
+
+/// The size in NZ of a matrix with these stored rows, padding included.
+CUBEKIT_HOST_DEVICE constexpr uint64_t NzBytes(uint32_t rows, uint64_t rowBytes) {
+    return detail::AlignUp(uint64_t{rows}, kFractalRows) * detail::AlignUp(rowBytes, kBlockBytes);
+}
+
+namespace detail {
+
+/// Whether a B of that type is widened to A's: W8A16, W4A16 and W4A8.
+CUBEKIT_HOST_DEVICE constexpr bool IsWidened(DataType b, DataType a) {
+    return (b == DataType::I8 || b == DataType::I4) && (BitsOf(a) == 16 ? IsFloating(a) : a == DataType::I8 && b != a);
+}
+
+/// An operand's extents as it is stored.
+struct StoredExtent {
+    CUBEKIT_HOST_DEVICE constexpr StoredExtent(Side side, GemmCoord shape, const Storage& storage)
+        : rows((side == Side::A) == storage.transposed ? shape.k
+               : side == Side::A                       ? shape.m
+                                                       : shape.n),
+          columns((side == Side::A) != storage.transposed ? shape.k
+                  : side == Side::A                       ? shape.m
+                                                          : shape.n),
+          pitch(PitchOf(storage, storage.transposed ? columns : rows, storage.transposed ? rows : columns)) {}
+
+    uint32_t rows;
+    uint32_t columns;
+    uint64_t pitch;
+};
+
+constexpr Storage InDenseNz(Side side, const Problem& problem) {
+    const Storage& stored = StorageOf(side, problem);
+    const DataType type = IsWidened(stored.type, problem.a.type) ? problem.a.type : stored.type;
+    const StoredExtent extent(side, problem.shape, stored);
+    const uint64_t elements = NzBytes(extent.rows, BytesOf(type, extent.columns)) * 8 / Max(BitsOf(type), 1);
+    return {type, stored.transposed, 0, Format::Nz, stored.groupStride != 0 ? elements : 0};
+}
+
+/// No matrices, if the operand is left as it is.
+struct NzConversion {
+    CUBEKIT_HOST_DEVICE constexpr NzConversion(Side side, const Storage& stored, const Problem& planned)
+        : extent(side, planned.shape, stored),
+          matrices(stored.format == StorageOf(side, planned).format ? 0
+                   : stored.groupStride != 0                        ? planned.groups.count
+                                                                    : 1),
+          matrixBytes(NzBytes(extent.rows, BytesOf(StorageOf(side, planned).type, extent.columns))) {}
+
+    CUBEKIT_HOST_DEVICE constexpr uint64_t Bytes() const { return matrices * matrixBytes; }
+
+    StoredExtent extent;
+    uint32_t matrices;
+    uint64_t matrixBytes;
+};
+
+/// Whether a cube core converts that operand to NZ slowly.
+constexpr bool HasSlowRows(Side side, const Problem& problem) {
+    constexpr uint64_t kFastRowBytes = 256;
+    const Storage& operand = StorageOf(side, problem);
+    const StoredExtent extent(side, problem.shape, operand);
+    const uint64_t pitch = BytesOf(operand.type, extent.pitch);
+    const bool isReadAsOneRun = extent.pitch == extent.columns && pitch < kFastRowBytes && pitch % kBlockBytes == 0;
+    return operand.format == Format::Nd && pitch % kFastRowBytes != 0 && !isReadAsOneRun;
+}
+
+}  // namespace detail
+
+/// The problem that the kernel behind the prologue is planned for. A narrower B that is converted takes A's type.
+constexpr Problem WithNzInputs(Problem problem, bool convertsA, bool convertsB) {
+    problem.a = convertsA ? detail::InDenseNz(detail::Side::A, problem) : problem.a;
+    problem.b = convertsB ? detail::InDenseNz(detail::Side::B, problem) : problem.b;
+    return problem;
+}
+
+/// The prologue's workspace, for operands that lie as `a` and `b` say.
+CUBEKIT_HOST_DEVICE constexpr uint64_t Nd2NzBytes(const Storage& a, const Storage& b, const Problem& planned) {
+    return detail::NzConversion(detail::Side::A, a, planned).Bytes() +
+           detail::NzConversion(detail::Side::B, b, planned).Bytes();
+}
+
+}  // namespace cubekit

@@ -1,0 +1,91 @@
+// The validator's rules on groups, gated products and schedules.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/config/validate_switches.hpp"
+#include "cubekit/config/work.hpp"
+
+namespace cubekit::detail {
+
+/// What a position along an operand's stored rows is a multiple of, where a copy starts.
+constexpr uint32_t ColumnAlignment(const Storage& stored, const Architecture& architecture) {
+    return stored.format != Format::Nd || !architecture.isSeparated ? BlockElements(stored.type)
+           : stored.type == DataType::I4                            ? 2
+                                                                    : 1;
+}
+
+constexpr uint32_t KCutAlignment(const Problem& problem, const Architecture& architecture) {
+    return Max(problem.a.transposed ? 1 : ColumnAlignment(problem.a, architecture),
+               problem.b.transposed ? ColumnAlignment(problem.b, architecture) : 1);
+}
+
+constexpr Status ValidateGroupStride(Field field, const Storage& stored, const Groups& groups,
+                                     const Architecture& architecture) {
+    const uint32_t multiple = ColumnAlignment(stored, architecture);
+    return FirstBreach(
+        {{stored.groupStride != 0 && groups.kind == Grouping::None, {Rule::StrideWithoutGroups, {}, field}},
+         {stored.groupStride % multiple != 0, {Rule::GroupStride, {stored.groupStride, multiple}, field}}});
+}
+
+/// The types are valid.
+constexpr Status ValidateGroups(const Problem& problem, const Architecture& architecture) {
+    const Groups& groups = problem.groups;
+    const bool cutsBlocksOfM = problem.a.transposed && ColumnAlignment(problem.a, architecture) != 1;
+    const uint32_t gateMultiple = 2 * (problem.b.transposed ? 1 : ColumnAlignment(problem.b, architecture));
+    return FirstRefusal({
+        ValidateGroupStride(Field::a, problem.a, groups, architecture),
+        ValidateGroupStride(Field::b, problem.b, groups, architecture),
+        ValidateGroupStride(Field::c, problem.c, groups, architecture),
+        FirstBreach({
+            {groups.kind == Grouping::None && (groups.count != 1 || groups.biasStride != 0),
+             {Rule::StrideWithoutGroups, {}, Field::groups}},
+            {groups.count > kMaxGroups, {Rule::Extent, {groups.count, kMaxGroups}, Field::groups}},
+            {groups.HasSizes() && groups.count != 0 && groups.sizes == 0, {Rule::NullOperand, {}, Field::groups}},
+            {groups.kind == Grouping::AlongM && cutsBlocksOfM, {Rule::RaggedGroups, {}, Field::a}},
+            {groups.kind == Grouping::AlongK && KCutAlignment(problem, architecture) != 1,
+             {Rule::RaggedGroups, {}, Field::groups}},
+            {problem.isGated && problem.shape.n % gateMultiple != 0,
+             {Rule::GatedColumns, {problem.shape.n, gateMultiple}}},
+        }),
+    });
+}
+
+/// All that does not depend on the tiling.
+constexpr Status ValidateSchedule(const Plan& plan, const Architecture& architecture) {
+    const Schedule& s = plan.schedule;
+    const Switches& switches = plan.switches;
+    const bool usesVectorCores = UsesVectorCores(s);
+    const bool isPlainMdl =
+        switches.kind == MatmulTemplate::Mdl && !switches.outerProduct && switches.preload == Preload::None;
+    const bool suitsVectorCores =
+        plan.problem.c.format == Format::Nd && plan.problem.quantisation == Quantisation::None;
+    return FirstBreach({
+        {usesVectorCores && !architecture.isSeparated, {Rule::NotOnChip, {}, Field::schedule}},
+        {usesVectorCores && !suitsVectorCores, {Rule::VectorOutput, {}, Field::c}},
+        {s.isAtomic && s.split == KSplit::None, {Rule::AtomicWithoutSplit, {}, Field::schedule}},
+        {s.prefetches && !isPlainMdl, {Rule::Prefetch, {}, Field::schedule}},
+        {s.resident != Resident::None && switches.kind == MatmulTemplate::IbShare,
+         {Rule::NeedsNormOrMdl, {}, Field::schedule}},
+    });
+}
+
+/// What the schedule and a gate ask of a tiling whose sizes are all set.
+constexpr Status ValidateTasks(const Plan& plan, const Architecture& architecture) {
+    const Tiling& t = plan.tiling;
+    const GemmCoord shape = ResultShape(plan.problem);
+    const bool isCut = t.single.k < shape.k;
+    const uint32_t multiple = KCutAlignment(plan.problem, architecture);
+    const uint32_t slices = StretchCount(plan.problem, t, KSplit::Slices);
+    const bool isOneTile = Min(t.single.m, shape.m) <= t.base.m && Min(t.single.n, shape.n) <= t.base.n;
+    return FirstBreach({
+        {isCut && plan.schedule.split != KSplit::Slices, {Rule::SingleCoreK, {t.single.k, shape.k}}},
+        {isCut && t.single.k == 0, {Rule::ZeroSize, {}, Field::singleCoreK}},
+        {isCut && t.single.k % multiple != 0,
+         {multiple == 2 ? Rule::WholeBytes : Rule::WholeStrips, {t.single.k, multiple}, Field::singleCoreK}},
+        {slices > kMaxSlices, {Rule::Slices, {slices, kMaxSlices}, Field::singleCoreK}},
+        {plan.problem.isGated && !isOneTile, {Rule::GatedTask}},
+    });
+}
+
+}  // namespace cubekit::detail

@@ -1,0 +1,34 @@
+// A graph of one node, which does on a vector core what Fixpipe would. Unlike Store, it keeps an int32 exact.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/epilogue/memory_nodes.hpp"
+
+namespace cubekit::detail {
+
+struct PlainStore : OperandNode<DataType::None> {
+    static constexpr GraphCost kCost{{}, {4}, 1};
+
+    CUBEKIT_DEVICE Value Evaluate(Visit& visit) const {
+        const UbBytes out = visit.TakeOutput({4});
+        const VectorOps v(visit.piece.Count());
+        if (Type() == DataType::I32) {
+            AscendC::Maxs(out.ReinterpretCast<int32_t>(), visit.product.ReinterpretCast<int32_t>(),
+                          relu ? 0 : INT32_MIN, static_cast<int32_t>(visit.piece.Count()));
+            VectorOps::Finish();
+        } else {
+            relu ? v.Relu(visit.accumulator, visit.accumulator) : void();
+            v.Narrow(out, visit.accumulator, Type(), {}, {});
+        }
+        return {visit.accumulator};
+    }
+
+    CUBEKIT_DEVICE void Flush(Visit& visit) const {
+        StoreRows(At(visit.piece), visit.TakeOutput({4}), RowsOf(visit.piece));
+    }
+
+    bool relu;
+};
+
+}  // namespace cubekit::detail

@@ -1,0 +1,58 @@
+// Why a kernel was chosen, in words.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cubekit/host/format.hpp"
+#include "cubekit/tiler/kernel_choice.hpp"
+
+namespace cubekit {
+
+/// A sentence for each thing that the choice does beyond the basic kernel's, or one that says why it does none.
+inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& chip) {
+    if (!choice.status) {
+        return {ToString(choice.status)};
+    }
+    const Plan& plan = choice.plan;
+    const Tiling& t = plan.tiling;
+    const uint64_t tiles = detail::MostTiles(plan.problem, t.single);
+    const std::string cut =
+        fmt::format("{}{} tiles of {}x{}", plan.problem.groups.kind == Grouping::AlongM ? "up to " : "", tiles,
+                    t.single.m, t.single.n);
+    std::vector<std::string> reasons;
+    if (plan.schedule.split == KSplit::None) {
+        reasons.push_back(
+            fmt::format("K is whole: {} take {} rounds on {} cores", cut, detail::CeilDiv(tiles, t.cores), t.cores));
+    } else if (plan.schedule.split == KSplit::Slices) {
+        reasons.push_back(fmt::format("split-K: {}, each in {} slices, occupy {} of {} cores", cut,
+                                      detail::StretchCount(plan.problem, t, KSplit::Slices), t.cores, chip.cubeCores));
+    } else {
+        reasons.push_back(fmt::format("stream-K: {} leave {} for the last round, which all {} cores share", cut,
+                                      tiles % t.cores, t.cores));
+    }
+    for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
+        const char name = side == detail::Side::A ? 'A' : 'B';
+        const Storage& stored = StorageOf(side, choice.stored);
+        const uint64_t pitch = BytesOf(stored.type, detail::StoredExtent(side, choice.stored.shape, stored).pitch);
+        if (stored.type != plan.problem.a.type) {
+            reasons.push_back(fmt::format("the vector cores widen B from {} to {}", NameOf(stored.type),
+                                          NameOf(plan.problem.a.type)));
+        } else if (detail::HasSlowRows(side, choice.stored)) {
+            const bool converts = stored.format != StorageOf(side, plan.problem).format;
+            reasons.push_back(
+                fmt::format("{}'s rows of {} B are no multiple of 256 B, {}", name, pitch,
+                            converts ? "so the vector cores convert it to NZ" : "but it is not converted first"));
+        }
+        if (IsResident(side, plan)) {
+            reasons.push_back(
+                fmt::format("a task's part of {} fits L1, and stays there for the tasks that share it", name));
+        }
+    }
+    if (plan.schedule.vectorStores) {
+        reasons.emplace_back("the vector cores store C, and Fixpipe writes only aligned rows");
+    }
+    return reasons;
+}
+
+}  // namespace cubekit

@@ -1,0 +1,55 @@
+// Reads the sizes of groups from GM, one group after another.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/config/plan.hpp"
+#include "kernel_operator.h"
+
+namespace cubekit::detail {
+
+/// It stops the kernel at a size that is negative, or reaches past the problem.
+class GroupWalk {
+public:
+    CUBEKIT_DEVICE explicit GroupWalk(const Problem& problem)
+        : groups_(problem.groups), extent_(groups_.kind == Grouping::AlongM ? problem.shape.m : problem.shape.k) {
+        Read();
+    }
+
+    CUBEKIT_DEVICE bool IsDone() const { return group_ >= groups_.count; }
+    CUBEKIT_DEVICE uint32_t Group() const { return group_; }
+    CUBEKIT_DEVICE uint32_t Start() const { return start_; }
+    CUBEKIT_DEVICE uint32_t Size() const { return size_; }
+
+    CUBEKIT_DEVICE void Advance() {
+        ++group_;
+        start_ += size_;
+        Read();
+    }
+
+private:
+    CUBEKIT_DEVICE void Read() {
+        if (!groups_.HasSizes() || IsDone()) {
+            return;
+        }
+        AscendC::GlobalTensor<int64_t> sizes;
+        sizes.SetGlobalBuffer(reinterpret_cast<__gm__ int64_t*>(groups_.sizes));
+        const int64_t value = sizes.GetValue(group_);
+        const int64_t least = groups_.isCumulative ? start_ : 0;
+        const int64_t most = least + (extent_ - start_);
+        if (value < least || value > most) {
+            AscendC::printf("cubekit: the %s of group %u is %lld, outside %lld to %lld\n",
+                            groups_.isCumulative ? "end" : "size", group_, value, least, most);
+            AscendC::Trap();
+        }
+        size_ = static_cast<uint32_t>(value - least);
+    }
+
+    Groups groups_;
+    uint32_t extent_;
+    uint32_t group_ = 0;
+    uint32_t start_ = 0;
+    uint32_t size_ = 0;
+};
+
+}  // namespace cubekit::detail

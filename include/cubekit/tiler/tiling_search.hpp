@@ -1,0 +1,271 @@
+// Fills in the sizes that a request leaves open. It weighs a fixed list of base blocks by their estimated times.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "cubekit/config/validator.hpp"
+#include "cubekit/tiler/estimate.hpp"
+
+namespace cubekit::detail {
+
+/// The parts of a schedule that the search may choose.
+struct Freedom {
+    bool splits = false;
+    bool keepsResident = false;
+    bool storesByVector = false;
+};
+
+struct Candidate {
+    Plan plan;
+    double microseconds = std::numeric_limits<double>::infinity();
+};
+
+class TilingSearch {
+public:
+    /// `stored` is the request's problem before any conversion.
+    TilingSearch(const Problem& stored, const Plan& request, bool hasGraph, Freedom freedom, const Chip& chip)
+        : stored_(stored),
+          request_(request),
+          chip_(chip),
+          timing_(TimingOf(chip)),
+          hasGraph_(hasGraph),
+          freedom_(freedom),
+          alignment_(BaseAlignment(request, chip.architecture)) {}
+
+    /// If nothing fits, the plan is the smallest, for the validator to name the rule.
+    Candidate Run() {
+        const Extents rows = ExtentsOf(Side::A);
+        const Extents columns = ExtentsOf(Side::B);
+        for (uint32_t i = 0; i < rows.count; ++i) {
+            for (uint32_t j = 0; j < columns.count; ++j) {
+                Try(rows.values[i], columns.values[j]);
+            }
+        }
+        Candidate best{request_};
+        best.plan.tiling = SmallestCompletion(request_, chip_.architecture);
+        for (Candidate& candidate : shortlist_) {
+            if (candidate.microseconds < Candidate{}.microseconds) {
+                Refine(candidate);
+                best = candidate.microseconds < best.microseconds ? candidate : best;
+            }
+        }
+        return best;
+    }
+
+private:
+    static constexpr uint32_t kLimits[] = {512, 384, 320, 256, 224, 192, 176, 160, 144,
+                                           128, 112, 96,  80,  64,  48,  32,  16};
+    static constexpr uint32_t kLargestBaseKBytes = 1024;
+    static constexpr uint32_t kDefaultBand = 3;
+    static constexpr uint32_t kShortlisted = 4;
+
+    struct Extents {
+        uint32_t values[std::size(kLimits)];
+        uint32_t count = 0;
+    };
+
+    /// Falling.
+    Extents ExtentsOf(Side side) const {
+        const bool isA = side == Side::A;
+        const GemmCoord shape = ResultShape(request_.problem);
+        const Tiling& given = request_.tiling;
+        const uint32_t extent = isA ? shape.m : shape.n;
+        const uint32_t task = std::min(extent, FirstSet(isA ? given.single.m : given.single.n, extent));
+        Extents extents{};
+        for (const uint32_t limit : kLimits) {
+            const uint32_t value = FirstSet(isA ? given.base.m : given.base.n,
+                                            AlignUp(std::clamp(task, 1U, limit), isA ? alignment_.m : alignment_.n));
+            if (extents.count == 0 || extents.values[extents.count - 1] != value) {
+                extents.values[extents.count++] = value;
+            }
+        }
+        return extents;
+    }
+
+    /// No plan with that block is faster than its loads, spread evenly over the chip.
+    double LeastMicroseconds(uint32_t baseM, uint32_t baseN) const {
+        const Problem& problem = request_.problem;
+        const double rows = CeilDiv(problem.shape.m, baseM);
+        const double columns = CeilDiv(problem.shape.n, baseN);
+        const double ofA = problem.shape.m * columns;
+        const double ofB = problem.shape.n * rows;
+        const double elements =
+            (problem.shape.k <= 2048 || problem.shape.m <= 64 ? std::max(ofA, ofB) : ofA + ofB) * problem.shape.k;
+        return timing_.launchMicroseconds +
+               elements * BitsOf(problem.a.type) / 8 / timing_.readRate / chip_.cubeCores / chip_.megahertz;
+    }
+
+    void Try(uint32_t baseM, uint32_t baseN) {
+        if (uint64_t{baseM} * baseN * kAccumulatorBytes > chip_.architecture.capacity.l0c ||
+            LeastMicroseconds(baseM, baseN) > shortlist_[0].microseconds) {
+            return;
+        }
+        const std::optional<Plan> plan = Complete(request_, baseM, baseN);
+        if (!plan) {
+            return;
+        }
+        Candidate best;
+        Offer(best, *plan);
+        OfferSplits(best, *plan);
+        for (Candidate& listed : shortlist_) {
+            if (best.microseconds < listed.microseconds) {
+                std::swap(best, listed);
+            }
+        }
+    }
+
+    /// Keeps the faster. `plan` is valid but for its cores, which this sets.
+    void Offer(Candidate& best, Plan plan) const {
+        plan.tiling.cores = FirstSet(request_.tiling.cores, UsefulCores(plan, chip_.cubeCores));
+        const double microseconds = Estimate(stored_, plan, hasGraph_, chip_, timing_).Microseconds();
+        if (microseconds < best.microseconds) {
+            best = {plan, microseconds};
+        }
+    }
+
+    void OfferIfValid(Candidate& best, const Plan& plan) const {
+        if (ValidateTiling(plan, chip_.architecture)) {
+            Offer(best, plan);
+        }
+    }
+
+    /// As many slices as fill the cores once, or twice.
+    void OfferSplits(Candidate& best, Plan plan) const {
+        const uint64_t cores = FirstSet(request_.tiling.cores, chip_.cubeCores);
+        const uint64_t tiles = std::max<uint64_t>(MostTiles(plan.problem, plan.tiling.single), 1);
+        if (freedom_.splits && tiles < 16 * cores) {
+            plan.schedule.split = KSplit::Stream;
+            Offer(best, plan);
+        }
+        const bool areSlicesOpen =
+            request_.schedule.split == KSplit::Slices ? request_.tiling.single.k == 0 : freedom_.splits;
+        plan.schedule.split = KSplit::Slices;
+        for (uint64_t rounds = 1; areSlicesOpen && rounds <= 2; ++rounds) {
+            if (const auto slices = static_cast<uint32_t>(rounds * cores / tiles); slices > rounds) {
+                plan.tiling.single.k = SliceLength(plan, slices);
+                Offer(best, plan);
+            }
+        }
+    }
+
+    static uint32_t SliceLength(const Plan& plan, uint32_t slices) {
+        return AlignUp(CeilDiv(std::max(plan.problem.shape.k, 1U), slices), plan.tiling.base.k);
+    }
+
+    /// One pass over what is still open: the panels' lengths, a resident operand, and who stores.
+    void Refine(Candidate& best) const {
+        const Tiling& given = request_.tiling;
+        for (const Side side : {Side::B, Side::A}) {
+            const bool isA = side == Side::A;
+            const Plan start = best.plan;
+            const OperandTiling sizes = TilingOf(side, start);
+            const bool isOpen =
+                (isA ? given.stepKa | given.depthA1 : given.stepKb | given.depthB1) == 0 && !NeedsWholeK(side, start);
+            const uint32_t wholeK = CeilDiv(start.tiling.single.k, start.tiling.base.k);
+            const bool hasOneTile =
+                start.tiling.single.m <= start.tiling.base.m && start.tiling.single.n <= start.tiling.base.n;
+            for (uint32_t step = std::max(sizes.stepK / 4, 1U);
+                 isOpen && hasOneTile && step < 2 * wholeK && step <= 8 * sizes.stepK; step *= 2) {
+                Plan plan = start;
+                (isA ? plan.tiling.stepKa : plan.tiling.stepKb) = std::min(step, wholeK);
+                (isA ? plan.tiling.depthA1 : plan.tiling.depthB1) =
+                    sizes.L1Slots() * sizes.stepOuter * std::min(step, wholeK);
+                step != sizes.stepK ? OfferIfValid(best, plan) : void();
+            }
+        }
+        const GemmCoord base = best.plan.tiling.base;
+        for (const Resident side : {Resident::A, Resident::B}) {
+            Plan request = request_;
+            request.schedule.resident = side;
+            const uint64_t kept = BytesOf(request.problem.a.type,
+                                          uint64_t{side == Resident::A ? base.m : base.n} * request.problem.shape.k);
+            if (freedom_.keepsResident && kept < chip_.architecture.capacity.l1) {
+                const std::optional<Plan> plan = Complete(request, base.m, base.n);
+                plan ? Offer(best, *plan) : void();
+            }
+        }
+        if (freedom_.storesByVector) {
+            Plan plan = best.plan;
+            plan.schedule.vectorStores = true;
+            Offer(best, plan);
+        }
+    }
+
+    /// The longest baseK that leaves room for double buffers, or else for single ones.
+    std::optional<Plan> Complete(const Plan& request, uint32_t baseM, uint32_t baseN) const {
+        const DataType type = request.problem.a.type;
+        const uint32_t wholeK = AlignUp(std::max(request.problem.shape.k, 1U), alignment_.k);
+        const bool isL0Open = (request.tiling.base.k | request.tiling.dbL0A | request.tiling.dbL0B) == 0;
+        for (const bool wantsDouble : {true, false}) {
+            for (uint32_t limitK = kLargestBaseKBytes * 8 / BitsOf(type); limitK >= alignment_.k; limitK /= 2) {
+                const uint32_t baseK = FirstSet(request.tiling.base.k, std::min(limitK, wholeK));
+                if (wantsDouble && isL0Open &&
+                    2 * BytesOf(type, uint64_t{std::max(baseM, baseN)} * baseK) > chip_.architecture.capacity.l0a) {
+                    continue;
+                }
+                const Plan plan = Fill(request, {baseM, baseN, baseK});
+                if ((!wantsDouble || (IsDoubled(Side::A, plan) && IsDoubled(Side::B, plan))) &&
+                    ValidateTiling(plan, chip_.architecture)) {
+                    return plan;
+                }
+                if (request.tiling.base.k != 0) {
+                    break;
+                }
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// As far as the request leaves that open.
+    bool IsDoubled(Side side, const Plan& plan) const {
+        const OperandTiling given = TilingOf(side, request_);
+        const OperandTiling chosen = TilingOf(side, plan);
+        return (given.l0Slots != 0 || chosen.l0Slots == 2) &&
+               (given.depth != 0 || chosen.L1Slots() != 1 || IsKept(side, plan));
+    }
+
+    Plan Fill(Plan plan, GemmCoord base) const {
+        Tiling& t = plan.tiling;
+        const bool areSlicesOpen = plan.schedule.split == KSplit::Slices && t.single.k == 0;
+        t.base = base;
+        t = FitBuffers(plan, chip_.architecture);
+        t.single.k = areSlicesOpen ? SliceLength(plan, 2) : t.single.k;
+        t.cores = FirstSet(t.cores, 1);
+        t.swizzle = t.swizzle.offset != 0 ? t.swizzle : OrderFor(plan);
+        return plan;
+    }
+
+    /// A band keeps its rows of one operand in L2 while the other streams past. So where the operands outgrow L2, a
+    /// band is as wide as half of L2 allows, and the other operand comes from HBM as seldom as it can.
+    Swizzle OrderFor(const Plan& plan) const {
+        const GemmCoord shape = plan.problem.shape;
+        if (plan.schedule.resident != Resident::None) {
+            return {1, plan.schedule.resident == Resident::A ? SwizzleDirection::Rows : SwizzleDirection::Columns};
+        }
+        const double room = chip_.l2MiB * 1048576.0 / 2;
+        const double lineBytes = shape.k * (BitsOf(plan.problem.a.type) / 8.0);
+        const bool byRows = shape.m > shape.n;
+        const double streamed = lineBytes * (byRows ? shape.n : shape.m);
+        // Otherwise the shorter operand stays in L2 as a whole.
+        const double task = byRows ? plan.tiling.single.m : plan.tiling.single.n;
+        const double tasks = std::ceil((byRows ? shape.m : shape.n) / task);
+        const double band =
+            streamed <= room ? kDefaultBand : std::ceil(tasks / std::ceil(tasks * task * lineBytes / room));
+        return {std::max(static_cast<uint32_t>(band), kDefaultBand),
+                byRows ? SwizzleDirection::Rows : SwizzleDirection::Columns};
+    }
+
+    const Problem& stored_;
+    const Plan& request_;
+    const Chip& chip_;
+    ChipTiming timing_;
+    bool hasGraph_;
+    Freedom freedom_;
+    GemmCoord alignment_;
+    Candidate shortlist_[kShortlisted];
+};
+
+}  // namespace cubekit::detail
