@@ -71,7 +71,7 @@ std::vector<int64_t> Routed(const Shape& shape) {
     return sizes;
 }
 
-/// The cube units at their peak, or each operand read once: from L2 if they all fit it, and else from HBM.
+/// The cube units at their peak, or each operand moved once through L2, and what L2 cannot hold from HBM.
 double Roofline(const Problem& problem, const std::vector<int64_t>& sizes, const Chip& chip) {
     const detail::ChipTiming timing = detail::TimingOf(chip);
     const auto [m, n, k] = problem.shape;
@@ -79,9 +79,9 @@ double Roofline(const Problem& problem, const std::vector<int64_t>& sizes, const
     const double element = BitsOf(problem.a.type) / 8.0;
     const double bytes =
         (m + (problem.groups.count - idle) * n) * k * element + 1.0 * m * n * BitsOf(problem.c.type) / 8;
-    const double rate = bytes <= chip.l2MiB * 1048576.0 ? timing.l2GigabytesPerSecond : timing.hbmGigabytesPerSecond;
-    return std::max(1.0 * m * n * k * element / 2 / timing.halfMacs / chip.cubeCores / chip.megahertz,
-                    bytes / rate / 1000);
+    const double fromHbm = bytes - chip.l2MiB * 1048576.0;
+    return std::max({1.0 * m * n * k * element / 2 / timing.halfMacs / chip.cubeCores / chip.megahertz,
+                     bytes / timing.l2GigabytesPerSecond / 1000, fromHbm / timing.hbmGigabytesPerSecond / 1000});
 }
 
 std::string Sketch(const Job& job) {

@@ -12,6 +12,10 @@ cubekit_add_example(03_matmul_object)
 cubekit_add_example(04_bias_and_gelu)
 cubekit_add_example(05_two_outputs_and_a_reduction)
 cubekit_add_example(06_nd2nz_on_vector_cores)
+cubekit_add_example(07_automatic_choice)
+cubekit_add_example(08_batch)
+cubekit_add_example(09_quantised)
+cubekit_add_example(10_experts_with_swiglu)
 
 # An operator's kernel with its unit test, as its author would build them.
 if(CUBEKIT_BUILD_TESTS)

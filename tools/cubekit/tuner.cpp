@@ -90,7 +90,8 @@ std::vector<Options> Slices(const Trial& best, const Options& given) {
     for (const uint32_t slices : {2, 3, 4, 6, 8, 12, 24}) {
         if (best.options.kernel == KernelName::SplitK && given.tiling.single.k == 0) {
             Tiling& tiling = tries.emplace_back(best.options).tiling;
-            tiling.single.k = detail::AlignUp(detail::CeilDiv(best.job.stored.shape.k, slices), tiling.base.k);
+            const uint32_t length = detail::CeilDiv(best.job.stored.shape.k, slices);
+            tiling.single.k = detail::AlignUp(length, length > 512 ? 256 : tiling.base.k);
         }
     }
     return tries;

@@ -44,6 +44,11 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
                 fmt::format("{}'s rows of {} B are no multiple of 256 B, {}", name, pitch,
                             converts ? "so the vector cores convert it to NZ" : "but it is not converted first"));
         }
+        if (stored.type == plan.problem.a.type && !detail::HasSlowRows(side, choice.stored) &&
+            stored.format != StorageOf(side, plan.problem).format) {
+            reasons.push_back(
+                fmt::format("the vector cores convert {} to NZ, in which a tile lies in fewer pages", name));
+        }
         if (IsResident(side, plan)) {
             reasons.push_back(
                 fmt::format("a task's part of {} fits L1, and stays there for the tasks that share it", name));

@@ -8,15 +8,9 @@
 
 #include "cubekit/arch/chip_timing.hpp"
 #include "cubekit/config/conversion.hpp"
-#include "cubekit/config/work.hpp"
+#include "cubekit/tiler/block_shortlist.hpp"
 
 namespace cubekit::detail {
-
-/// The largest power of two, up to a line of L2, that divides all those byte counts.
-constexpr uint64_t CommonAlignment(uint64_t x, uint64_t y = 0) {
-    const uint64_t bits = x | y | kL2LineBytes;
-    return bits & (~bits + 1);
-}
 
 /// Cycles, unless the name says otherwise.
 class Estimate {
@@ -33,17 +27,16 @@ public:
         const Problem& problem = plan.problem;
         const GemmCoord shape = ResultShape(problem);
         const double groups = std::max(problem.groups.count, 1U);
-        tileRows_ = CeilDiv(shape.m, t_.single.m);
+        tileRows_ = ExpectedTileRows(problem, t_.single.m);
         tileColumns_ = CeilDiv(shape.n, t_.single.n);
         full_ = {static_cast<double>(std::min(t_.single.m, shape.m)),
                  static_cast<double>(std::min(t_.single.n, shape.n)),
                  shape.k / (problem.groups.kind == Grouping::AlongK ? groups : 1)};
         tiles_ = problem.groups.Results() * tileRows_ * tileColumns_;
         mean_ = {shape.m / std::max(tileRows_, 1.0), shape.n / std::max(tileColumns_, 1.0), full_.k};
-        if (problem.groups.kind == Grouping::AlongM) {  // The sizes are on the device. Take them to be scattered.
-            const double rows = shape.m / groups;
-            tileRows_ = std::max(rows / t_.single.m + 0.5, 1.0);
-            const double allRows = std::ceil(groups * (1 - std::exp(-rows)) * tileRows_);
+        if (problem.groups.kind == Grouping::AlongM) {
+            const double allRows = std::round(groups * tileRows_);
+            tileRows_ = std::max(tileRows_, 1.0);
             tiles_ = allRows * tileColumns_;
             mean_.m = shape.m / std::max(allRows, 1.0);
             full_.m = std::min(full_.m, 1.5 * mean_.m);
@@ -142,8 +135,11 @@ private:
         const double bytes = rows * rowBytes;
         const bool isOneRun = !isNz && pitch % kBlockBytes == 0 && rowBytes >= static_cast<double>(pitch);
         const double runs = isOneRun ? 1 : isNz ? rowBytes / kBlockBytes : rows;
-        const double requests =
-            bytes / kL2LineBytes + runs * (1 - static_cast<double>(CommonAlignment(pitch, step)) / kL2LineBytes);
+        const uint64_t alignment = CommonAlignment(pitch, step);
+        // Along K a task meets every offset within a line. Along M or N it has one, and the worst decides.
+        const double requests = isKInner || isNz || isOneRun
+                                    ? bytes / kL2LineBytes + runs * (1 - static_cast<double>(alignment) / kL2LineBytes)
+                                    : runs * MostLines(rowBytes, alignment);
         const double rate = isNz || isOneRun ? timing_.readRate : Nd2NzRate(CommonAlignment(pitch), timing_);
         const double misses = coldness / (side == Side::A ? tileColumns_ : tileRows_);
         const double moving =

@@ -44,6 +44,15 @@ constexpr bool MaySplit(const Problem& problem) {
     return IsFloating(problem.a.type) || (problem.shape.k <= kLongestSafeK && problem.bias == DataType::None);
 }
 
+/// Its rows are slow to convert; or it has many, and so few bytes that they lie in small pages.
+constexpr bool MayGainFromNz(Side side, const Problem& problem) {
+    const Storage& storage = StorageOf(side, problem);
+    const StoredExtent extent(side, problem.shape, storage);
+    const uint64_t bytes = BytesOf(storage.type, extent.rows * extent.pitch);
+    return HasSlowRows(side, problem) ||
+           (storage.format == Format::Nd && bytes > kMaxSmallPagedBytes / 2 && bytes <= kMaxSmallPagedBytes);
+}
+
 class KernelChooser {
 public:
     KernelChooser(const MatmulConfig& config, const Problem& stored, const Chip& chip, const KernelRequest& request)
@@ -62,7 +71,7 @@ public:
         KernelChoice best = With(mustA, mustB);
         const bool isFree = asked == Nd2Nz::Auto && isOpen_ && !request_.plan.schedule && request_.hasWorkspace;
         for (const Side side : {Side::B, Side::A}) {
-            if (best.status && isFree && HasSlowRows(side, best.plan.problem)) {
+            if (best.status && isFree && MayGainFromNz(side, best.plan.problem)) {
                 const KernelChoice other = With(side == Side::A, side == Side::B || best.Converts(Nd2Nz::B));
                 best = other.status && other.estimatedMicroseconds < best.estimatedMicroseconds ? other : best;
             }

@@ -37,16 +37,17 @@ public:
 
     /// If nothing fits, the plan is the smallest, for the validator to name the rule.
     Candidate Run() {
-        const Extents rows = ExtentsOf(Side::A);
-        const Extents columns = ExtentsOf(Side::B);
-        for (uint32_t i = 0; i < rows.count; ++i) {
-            for (uint32_t j = 0; j < columns.count; ++j) {
-                Try(rows.values[i], columns.values[j]);
-            }
+        const BlockShortlist blocks(request_, chip_, timing_,
+                                    freedom_.splits || request_.schedule.split != KSplit::None,
+                                    freedom_.keepsResident || request_.schedule.resident != Resident::None);
+        const auto tryBlock = [this](uint32_t baseM, uint32_t baseN) { Try(baseM, baseN); };
+        blocks.ForEachListed(tryBlock);
+        if (finalists_[0].microseconds == Candidate{}.microseconds) {
+            blocks.ForEach(tryBlock);
         }
         Candidate best{request_};
         best.plan.tiling = SmallestCompletion(request_, chip_.architecture);
-        for (Candidate& candidate : shortlist_) {
+        for (Candidate& candidate : finalists_) {
             if (candidate.microseconds < Candidate{}.microseconds) {
                 Refine(candidate);
                 best = candidate.microseconds < best.microseconds ? candidate : best;
@@ -56,61 +57,36 @@ public:
     }
 
 private:
-    static constexpr uint32_t kLimits[] = {512, 384, 320, 256, 224, 192, 176, 160, 144,
-                                           128, 112, 96,  80,  64,  48,  32,  16};
     static constexpr uint32_t kLargestBaseKBytes = 1024;
     static constexpr uint32_t kDefaultBand = 3;
-    static constexpr uint32_t kShortlisted = 4;
-
-    struct Extents {
-        uint32_t values[std::size(kLimits)];
-        uint32_t count = 0;
-    };
-
-    /// Falling.
-    Extents ExtentsOf(Side side) const {
-        const bool isA = side == Side::A;
-        const GemmCoord shape = ResultShape(request_.problem);
-        const Tiling& given = request_.tiling;
-        const uint32_t extent = isA ? shape.m : shape.n;
-        const uint32_t task = std::min(extent, FirstSet(isA ? given.single.m : given.single.n, extent));
-        Extents extents{};
-        for (const uint32_t limit : kLimits) {
-            const uint32_t value = FirstSet(isA ? given.base.m : given.base.n,
-                                            AlignUp(std::clamp(task, 1U, limit), isA ? alignment_.m : alignment_.n));
-            if (extents.count == 0 || extents.values[extents.count - 1] != value) {
-                extents.values[extents.count++] = value;
-            }
-        }
-        return extents;
-    }
-
-    /// No plan with that block is faster than its loads, spread evenly over the chip.
-    double LeastMicroseconds(uint32_t baseM, uint32_t baseN) const {
-        const Problem& problem = request_.problem;
-        const double rows = CeilDiv(problem.shape.m, baseM);
-        const double columns = CeilDiv(problem.shape.n, baseN);
-        const double ofA = problem.shape.m * columns;
-        const double ofB = problem.shape.n * rows;
-        const double elements =
-            (problem.shape.k <= 2048 || problem.shape.m <= 64 ? std::max(ofA, ofB) : ofA + ofB) * problem.shape.k;
-        return timing_.launchMicroseconds +
-               elements * BitsOf(problem.a.type) / 8 / timing_.readRate / chip_.cubeCores / chip_.megahertz;
-    }
+    static constexpr uint32_t kFinalists = 4;
 
     void Try(uint32_t baseM, uint32_t baseN) {
-        if (uint64_t{baseM} * baseN * kAccumulatorBytes > chip_.architecture.capacity.l0c ||
-            LeastMicroseconds(baseM, baseN) > shortlist_[0].microseconds) {
+        if (uint64_t{baseM} * baseN * kAccumulatorBytes > chip_.architecture.capacity.l0c) {
             return;
         }
-        const std::optional<Plan> plan = Complete(request_, baseM, baseN);
+        const Storage& c = stored_.c;
+        Plan start = request_;
+        const bool hasRaggedRows = BytesOf(c.type, PitchOf(c, stored_.shape.m, stored_.shape.n)) % kBlockBytes != 0;
+        start.schedule.vectorStores = freedom_.storesByVector ? hasRaggedRows : start.schedule.vectorStores;
+        const std::optional<Plan> plan = Complete(start, baseM, baseN);
         if (!plan) {
             return;
         }
         Candidate best;
         Offer(best, *plan);
         OfferSplits(best, *plan);
-        for (Candidate& listed : shortlist_) {
+        for (const Resident side : {Resident::A, Resident::B}) {
+            Plan request = start;
+            request.schedule.resident = side;
+            const uint64_t kept = BytesOf(request.problem.a.type,
+                                          uint64_t{side == Resident::A ? baseM : baseN} * request.problem.shape.k);
+            if (freedom_.keepsResident && kept < chip_.architecture.capacity.l1) {
+                const std::optional<Plan> keeping = Complete(request, baseM, baseN);
+                keeping ? Offer(best, *keeping) : void();
+            }
+        }
+        for (Candidate& listed : finalists_) {
             if (best.microseconds < listed.microseconds) {
                 std::swap(best, listed);
             }
@@ -151,11 +127,14 @@ private:
         }
     }
 
+    /// Long slices start at a line of L2.
     static uint32_t SliceLength(const Plan& plan, uint32_t slices) {
-        return AlignUp(CeilDiv(std::max(plan.problem.shape.k, 1U), slices), plan.tiling.base.k);
+        const uint32_t length = CeilDiv(std::max(plan.problem.shape.k, 1U), slices);
+        const uint32_t line = AlignUp(kL2LineBytes * 8 / BitsOf(plan.problem.a.type), plan.tiling.base.k);
+        return AlignUp(length, length > line ? line : plan.tiling.base.k);
     }
 
-    /// One pass over what is still open: the panels' lengths, a resident operand, and who stores.
+    /// One pass over what is still open: the panels' lengths, and who stores.
     void Refine(Candidate& best) const {
         const Tiling& given = request_.tiling;
         for (const Side side : {Side::B, Side::A}) {
@@ -176,20 +155,9 @@ private:
                 step != sizes.stepK ? OfferIfValid(best, plan) : void();
             }
         }
-        const GemmCoord base = best.plan.tiling.base;
-        for (const Resident side : {Resident::A, Resident::B}) {
-            Plan request = request_;
-            request.schedule.resident = side;
-            const uint64_t kept = BytesOf(request.problem.a.type,
-                                          uint64_t{side == Resident::A ? base.m : base.n} * request.problem.shape.k);
-            if (freedom_.keepsResident && kept < chip_.architecture.capacity.l1) {
-                const std::optional<Plan> plan = Complete(request, base.m, base.n);
-                plan ? Offer(best, *plan) : void();
-            }
-        }
         if (freedom_.storesByVector) {
             Plan plan = best.plan;
-            plan.schedule.vectorStores = true;
+            plan.schedule.vectorStores = !plan.schedule.vectorStores;
             Offer(best, plan);
         }
     }
@@ -265,7 +233,7 @@ private:
     bool hasGraph_;
     Freedom freedom_;
     GemmCoord alignment_;
-    Candidate shortlist_[kShortlisted];
+    Candidate finalists_[kFinalists];
 };
 
 }  // namespace cubekit::detail

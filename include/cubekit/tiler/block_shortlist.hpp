@@ -1,0 +1,189 @@
+// Narrows the base blocks down to a few, by the cycles of their products and loads alone.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
+#include <limits>
+
+#include "cubekit/arch/chip_timing.hpp"
+#include "cubekit/config/validator.hpp"
+
+namespace cubekit::detail {
+
+/// The rows of tiles that a group is expected to have. Sizes along M are on the device, so they are taken to scatter as
+/// if each row had chosen its group at random, and a little more.
+inline double ExpectedTileRows(const Problem& problem, uint32_t height) {
+    if (problem.groups.kind != Grouping::AlongM) {
+        return CeilDiv(problem.shape.m, height);
+    }
+    const double mean = 1.0 * problem.shape.m / std::max(problem.groups.count, 1U);
+    const double spread = std::sqrt(mean) + mean / 20;
+    if (spread == 0 || spread > height / 2.0) {
+        return mean / height + (mean != 0 ? 0.5 : 0);
+    }
+    const double nearest = std::max(std::round(mean / height), 1.0);
+    return (1 - std::exp(-mean)) * (nearest + 1 / (1 + std::exp(1.7 * (nearest * height - mean) / spread)));
+}
+
+/// The lines of L2 that a run of bytes touches at worst, if it starts at a multiple of `alignment`.
+inline double MostLines(double bytes, uint64_t alignment) {
+    return std::ceil((bytes + static_cast<double>(kL2LineBytes - alignment)) / kL2LineBytes);
+}
+
+/// The largest power of two, up to a line of L2, that divides those byte counts.
+constexpr uint64_t CommonAlignment(uint64_t x, uint64_t y = 0) {
+    const uint64_t bits = x | y | kL2LineBytes;
+    return bits & (~bits + 1);
+}
+
+/// Keeps the best few for whole tiles, for whole tiles beside a resident operand, and for a split of K.
+class BlockShortlist {
+public:
+    BlockShortlist(const Plan& request, const Chip& chip, const ChipTiming& timing, bool maySplit, bool mayKeep)
+        : request_(request), chip_(chip), timing_(timing), bytes_(BitsOf(request.problem.a.type) / 8.0) {
+        const Extents rows = ExtentsOf(Side::A);
+        const Extents columns = ExtentsOf(Side::B);
+        const Problem& problem = request.problem;
+        const double cores = FirstSet(request.tiling.cores, chip.cubeCores);
+        const double k =
+            1.0 * problem.shape.k / (problem.groups.kind == Grouping::AlongK ? std::max(problem.groups.count, 1U) : 1);
+        const double macs = timing.halfMacs * (bytes_ == 4 ? 0.25 : 2 / bytes_);
+        for (uint32_t i = 0; i < rows.count; ++i) {
+            for (uint32_t j = 0; j < columns.count; ++j) {
+                const Extent& m = rows.items[i];
+                const Extent& n = columns.items[j];
+                const double area = 1.0 * m.size * n.size;
+                if (area * kAccumulatorBytes > static_cast<double>(chip.architecture.capacity.l0c)) {
+                    continue;
+                }
+                const double tiles = m.tiles * n.tiles;
+                const double rounds = std::ceil(tiles / cores);
+                const double computing =
+                    std::max(area / macs, (m.size / timing.toL0ARate + n.size / timing.toL0BRate) * bytes_);
+                const double ends =
+                    area * kAccumulatorBytes / timing.fixpipeRate + 4 * (m.loading + n.loading) * kFractalRows;
+                // With one accumulator, the cube unit waits for each store.
+                const bool isDoubled =
+                    2 * area * kAccumulatorBytes <= static_cast<double>(chip.architecture.capacity.l0c);
+                const double between = timing.hitLatency + (isDoubled ? 0 : area * 2 / timing.fixpipeRate);
+                const auto inRounds = [&](double loading) {
+                    return rounds * (k * (std::max(computing, loading) + loading / 16) + between) + ends;
+                };
+                Keep(lists_[0], {m.size, n.size, inRounds(m.loading + n.loading)});
+                if (mayKeep && (m.fitsL1 || n.fitsL1)) {
+                    Keep(lists_[1],
+                         {m.size, n.size,
+                          inRounds(!n.fitsL1 || (m.fitsL1 && m.loading > n.loading) ? n.loading + m.loading / rounds
+                                                                                    : m.loading + n.loading / rounds)});
+                }
+                if (maySplit) {
+                    Keep(lists_[2],
+                         {m.size, n.size,
+                          (inRounds(m.loading + n.loading) - ends) * tiles / cores / std::max(rounds, 1.0) + 2 * ends});
+                }
+            }
+        }
+    }
+
+    /// Calls `visit(baseM, baseN)` once for each.
+    template <class Visit>
+    void ForEachListed(const Visit& visit) const {
+        for (uint32_t list = 0; list < std::size(lists_); ++list) {
+            for (const Entry& entry : lists_[list]) {
+                bool isNew = entry.m != 0;
+                for (uint32_t earlier = 0; earlier < list; ++earlier) {
+                    for (const Entry& other : lists_[earlier]) {
+                        isNew = isNew && (other.m != entry.m || other.n != entry.n);
+                    }
+                }
+                isNew ? visit(entry.m, entry.n) : void();
+            }
+        }
+    }
+
+    /// The same for every block, in case the rules allow none of those.
+    template <class Visit>
+    void ForEach(const Visit& visit) const {
+        const Extents rows = ExtentsOf(Side::A);
+        const Extents columns = ExtentsOf(Side::B);
+        for (uint32_t i = 0; i < rows.count * columns.count; ++i) {
+            visit(rows.items[i / columns.count].size, columns.items[i % columns.count].size);
+        }
+    }
+
+private:
+    static constexpr uint32_t kLimits[] = {512, 384, 320, 256, 224, 192, 176, 160, 144,
+                                           128, 112, 96,  80,  64,  48,  32,  16};
+    static constexpr uint32_t kListed = 6;
+
+    struct Extent {
+        uint32_t size;
+        double tiles;
+        double loading;  ///< Cycles for each element of K.
+        bool fitsL1;     ///< With all of K, beside the other operand's panels.
+    };
+
+    struct Extents {
+        Extent items[std::size(kLimits)];
+        uint32_t count = 0;
+    };
+
+    struct Entry {
+        uint32_t m = 0;
+        uint32_t n = 0;
+        double cycles = std::numeric_limits<double>::infinity();
+    };
+
+    static void Keep(Entry (&list)[kListed], Entry entry) {
+        for (Entry& listed : list) {
+            if (entry.cycles < listed.cycles) {
+                std::swap(entry, listed);
+            }
+        }
+    }
+
+    Extents ExtentsOf(Side side) const {
+        const bool isA = side == Side::A;
+        const Problem& problem = request_.problem;
+        const Storage& storage = StorageOf(side, problem);
+        const Tiling& given = request_.tiling;
+        const GemmCoord alignment = BaseAlignment(request_, chip_.architecture);
+        const uint32_t whole = isA ? problem.shape.m : ResultShape(problem).n;
+        const uint32_t task = std::min(whole, FirstSet(isA ? given.single.m : given.single.n, whole));
+        // The bias table and the Fixpipe buffer hold a row of 256.
+        const uint32_t widest =
+            !isA && (problem.bias != DataType::None || problem.quantisation == Quantisation::Vector) ? 256 : kLimits[0];
+        Extents extents{};
+        for (const uint32_t limit : kLimits) {
+            const uint32_t size =
+                FirstSet(isA ? given.base.m : given.base.n,
+                         AlignUp(std::clamp(task, 1U, std::min(limit, widest)), isA ? alignment.m : alignment.n));
+            if (size == 0 || (extents.count != 0 && extents.items[extents.count - 1].size == size)) {
+                continue;
+            }
+            const double tiles =
+                isA ? problem.groups.count * ExpectedTileRows(problem, size) : HalvesOf(problem) * CeilDiv(whole, size);
+            const double rowBytes =
+                (isA ? std::min(1.0 * size, whole / std::max(tiles / problem.groups.Results(), 1.0) * 1.25)
+                     : std::min(size, whole)) *
+                bytes_;
+            const bool isCutIntoRows = storage.format == Format::Nd && isA == storage.transposed;
+            const double requests =
+                isCutIntoRows ? MostLines(rowBytes, CommonAlignment(BytesOf(storage.type, size))) : 0;
+            extents.items[extents.count++] = {
+                size, tiles, std::max(rowBytes / timing_.readRate, requests * timing_.hitRequest),
+                size * bytes_ * problem.shape.k <= 0.75 * static_cast<double>(chip_.architecture.capacity.l1)};
+        }
+        return extents;
+    }
+
+    const Plan& request_;
+    const Chip& chip_;
+    const ChipTiming& timing_;
+    double bytes_;  ///< Of an input's element.
+    Entry lists_[3][kListed];
+};
+
+}  // namespace cubekit::detail
