@@ -24,7 +24,16 @@ target_compile_definitions(cubekit_tool PRIVATE CUBEKIT_VERSION="${PROJECT_VERSI
 target_compile_options(cubekit_tool PRIVATE -O0) # It only parses arguments, and CLI11 is slow to optimise.
 target_link_libraries(cubekit_tool PRIVATE cubekit_tool_parts CLI11::CLI11)
 
-add_library(cubekit_cc_parts STATIC cubekit-cc/command_line.cpp cubekit-cc/rewriter.cpp cubekit-cc/tokens.cpp)
+add_library(cubekit_cc_parts STATIC
+    cubekit-cc/command_line.cpp
+    cubekit-cc/editor.cpp
+    cubekit-cc/kernel_signature.cpp
+    cubekit-cc/launch_rewriter.cpp
+    cubekit-cc/merge.cpp
+    cubekit-cc/process.cpp
+    cubekit-cc/rewriter.cpp
+    cubekit-cc/source_needs.cpp
+    cubekit-cc/tokens.cpp)
 target_include_directories(cubekit_cc_parts PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_features(cubekit_cc_parts PUBLIC cxx_std_17)
 cubekit_enable_warnings(cubekit_cc_parts)
@@ -46,6 +55,8 @@ target_compile_definitions(cubekit-cc PRIVATE
     CUBEKIT_BIN_TO_INCLUDE="${bin_to_include}"
     CUBEKIT_BIN_TO_BACKEND="${bin_to_lib}/$<TARGET_FILE_NAME:cubekit_compiled>"
     "CUBEKIT_BACKEND_LINK_FLAGS=${backend_link_flags}")
+
+include(${PROJECT_SOURCE_DIR}/cmake/AscPackage.cmake)
 
 if(CUBEKIT_INSTALL)
     install(TARGETS cubekit_tool cubekit-cc)

@@ -12,7 +12,7 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
 
-std::string Rewritten(const std::string& source) { return cc::Rewrite(source, 2201); }
+std::string Rewritten(const std::string& source) { return cc::Rewrite(source, {}).text; }
 
 TEST(CcRewriter, LeavesOtherCodeAlone) {
     for (const char* source :

@@ -30,19 +30,19 @@ TEST(ProfileTool, CountsTheBytesAndTheCubesTime) {
 
 TEST(ProfileTool, Nd2NzOnTheVectorCoresPaysOnlyOnALargeMatrix) {
     const auto gain = [](const std::string& shape) {
-        return Report("profile", "--shape " + shape)["modelled_us"].get<double>() /
+        return Report("profile", "--kernel basic --shape " + shape)["modelled_us"].get<double>() /
                Report("profile", "--kernel nd2nz --shape " + shape)["modelled_us"].get<double>();
     };
     EXPECT_GT(gain("1024x4095x512"), 1);
     EXPECT_LT(gain("32x63x32"), 1);
-    EXPECT_THAT(RunTool(TemporaryFolder(), "--shape 1024x4095x512", "profile").out,
+    EXPECT_THAT(RunTool(TemporaryFolder(), "--kernel basic --shape 1024x4095x512", "profile").out,
                 HasSubstr("B's rows are not 256 B aligned: try --kernel nd2nz"));
 }
 
 TEST(ProfileTool, GivesNoAdviceThatCannotHelpAndIgnoresIdleCores) {
-    const auto oneTile = Report("profile", "--shape 16x16x65536");
+    const auto oneTile = Report("profile", "--kernel basic --shape 16x16x65536");
     EXPECT_TRUE(oneTile["advice"].empty()) << oneTile["advice"];
-    EXPECT_EQ(Report("profile", "--shape 16x16x65536 --cores 24")["pipes_us"], oneTile["pipes_us"]);
+    EXPECT_EQ(Report("profile", "--kernel basic --shape 16x16x65536 --cores 24")["pipes_us"], oneTile["pipes_us"]);
     EXPECT_EQ(Report("profile", "--shape 0x16x16")["bottleneck"], "none");
 }
 

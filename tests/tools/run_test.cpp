@@ -123,8 +123,8 @@ TEST(RunTool, OnlyTheSeedChangesARandomProduct) {
 TEST(RunTool, NoTemplateOrFormatChangesAnIntegerProduct) {
     for (const std::string problem : {"--dtype i8 --trans-b", "--dtype i4"}) {
         std::string first;
-        for (const std::string flags :
-             {"", "--template specialmdl", "--template ibshare", "--k-reorder", "--b-format nz"}) {
+        for (const std::string flags : {"", "--template specialmdl", "--template ibshare", "--k-reorder",
+                                        "--b-format nz", "--kernel splitk", "--kernel streamk --atomic"}) {
             const TemporaryFolder folder;
             const ProcessResult result = RunTool(
                 folder, ("--json --shape 70x150x1200 --random-bias --out c.bin " + problem).append(" ").append(flags));
@@ -133,7 +133,7 @@ TEST(RunTool, NoTemplateOrFormatChangesAnIntegerProduct) {
             EXPECT_TRUE(folder.Read("c.bin") == first) << problem << " " << flags;
             const auto report = nlohmann::json::parse(result.out);
             EXPECT_EQ(report.at("tiling").at("template"), flags.rfind("--template", 0) == 0 ? flags.substr(11) : "mdl");
-            EXPECT_EQ(report.at("tiling").at("k_reorder"), flags == "--k-reorder");
+            EXPECT_EQ(report.at("tiling").at("k_reorder"), flags.rfind("--template", 0) != 0);
             EXPECT_EQ(report.at("b_format"), flags == "--b-format nz" ? "nz" : "nd");
         }
     }

@@ -74,6 +74,17 @@ private:
         } else if (StartsWithAny(word, {"--cce-auto-sync"})) {
             line_.autoSync =
                 word == "--cce-auto-sync" || IsFirstChoice("--cce-auto-sync", ValueOf("--cce-auto-sync"), "on", "off");
+        } else if (StartsWithAny(word, {"--launch-headers"})) {
+            line_.goal = std::min(line_.goal, Goal::LaunchHeaders);
+            line_.output = ValueOf("--launch-headers");
+        } else if (word == "--launchers") {
+            line_.hasLaunchers = true;
+        } else if (word == "--asc-aicore-lang") {
+            areAllSources_ = true;
+        } else if (word == "-mllvm" && at_ + 1 < arguments_.size() && StartsWithAny(arguments_[at_ + 1], {"-cce-"})) {
+            ++at_;
+        } else if (StartsWithAny(word, {"--cce-", "--run-mode=", "-Xhost-", "-Xaicore-"}) || word == "-dc") {
+            return true;  // These steer the device's code generation, or say which of its passes a flag is for.
         } else if (StartsWithAny(word, {"-o"})) {
             line_.output = ValueOf("-o");
         } else if (StartsWithAny(word, {"-x"})) {
@@ -126,7 +137,7 @@ private:
         if (links ? !hasFile_ : sources == 0) {
             throw std::invalid_argument("no input files; try: cubekit-cc app.asc -o app");
         }
-        if (!links && sources > 1 && !line_.output.empty()) {
+        if (!links && line_.goal != CommandLine::Goal::LaunchHeaders && sources > 1 && !line_.output.empty()) {
             throw std::invalid_argument("-o names one file, but -c, -S and -E make one for each source");
         }
         for (const CommandLine::Input& input : line_.inputs) {

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "tools/cubekit-cc/process.hpp"
+
 namespace cubekit::cc {
 
-using Words = std::vector<std::string>;
-
 struct CommandLine {
-    enum class Goal { Help, Version, Preprocess, CheckSyntax, Assemble, Compile, Link };
+    enum class Goal { Help, Version, LaunchHeaders, Preprocess, CheckSyntax, Assemble, Compile, Link };
 
     /// A file or a linker flag. Their order matters to the linker.
     struct Input {
@@ -21,6 +21,7 @@ struct CommandLine {
     Goal goal = Goal::Link;
     uint32_t npuArch = 2201;
     bool autoSync = true;
+    bool hasLaunchers = false;
     bool isVerbose = false;
     std::string output;
     std::vector<Input> inputs;

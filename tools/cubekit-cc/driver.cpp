@@ -1,54 +1,23 @@
 #include "tools/cubekit-cc/driver.hpp"
 
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <iterator>
 #include <sstream>
-#include <system_error>
 
+#include "tools/cubekit-cc/merge.hpp"
 #include "tools/cubekit-cc/rewriter.hpp"
+#include "tools/cubekit-cc/source_needs.hpp"
 
 namespace cubekit::cc {
 namespace {
 
 namespace fs = std::filesystem;
 using Goal = CommandLine::Goal;
-
-Words operator+(Words first, const Words& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
-class TemporaryFolder {
-public:
-    TemporaryFolder() : path_((fs::temp_directory_path() / "cubekit-cc-XXXXXX").string()) {
-        if (mkdtemp(path_.data()) == nullptr) {
-            throw std::system_error(errno, std::generic_category(), "cannot make " + path_);
-        }
-    }
-
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-    ~TemporaryFolder() {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
-    }
-
-    std::string NewFile(const char* extension) { return path_ + "/" + std::to_string(files_++) + extension; }
-
-private:
-    std::string path_;
-    int files_ = 0;
-};
 
 /// The headers and the compiled backend: beside an installed program, or else where it was built.
 struct Installation {
@@ -64,33 +33,71 @@ struct Installation {
 };
 
 /// CUBEKIT_CXX may hold several words, as in "ccache g++".
-Words Compiler() {
+Words GivenCompiler() {
     const char* given = std::getenv("CUBEKIT_CXX");
     std::istringstream text(given != nullptr ? given : "");
-    const Words words{std::istream_iterator<std::string>(text), {}};
-    return !words.empty() ? words : Words{fs::exists(CUBEKIT_BUILT_WITH) ? CUBEKIT_BUILT_WITH : "c++"};
+    return {std::istream_iterator<std::string>(text), {}};
 }
+
+Words UsualCompiler() {
+    const Words given = GivenCompiler();
+    return !given.empty() ? given : Words{fs::exists(CUBEKIT_BUILT_WITH) ? CUBEKIT_BUILT_WITH : "c++"};
+}
+
+std::string FindClang() {
+    constexpr int kNewest = 24;
+    constexpr int kOldest = 14;
+    Words names{"clang++"};
+    for (int version = kNewest; version >= kOldest; --version) {
+        names.push_back("clang++-" + std::to_string(version));
+    }
+    return FindProgram(names);
+}
+
+/// One way to compile a source.
+struct Attempt {
+    Words compiler;
+    bool isClang = false;
+    bool hasConstantCoreType = false;
+    Words macros{};
+    std::string log{};  ///< If another attempt may follow, this one's messages are kept here.
+};
 
 class Builder {
 public:
     explicit Builder(const CommandLine& line) : line_(line) {}
 
     bool Run() {
+        if (line_.goal == Goal::LaunchHeaders) {
+            return WriteLaunchHeaders(line_.output);
+        }
+        // Built in one command, a program's files find the headers of each other's kernels.
+        hasLaunchers_ = line_.hasLaunchers;
+        if (std::any_of(line_.inputs.begin(), line_.inputs.end(), IncludesLauncher) && line_.goal == Goal::Link) {
+            hasLaunchers_ = true;
+            if (!WriteLaunchHeaders(folder_.Path())) {
+                return false;
+            }
+        }
         Words linked;
         for (const CommandLine::Input& input : line_.inputs) {
             const std::string output = input.isSource ? OutputOf(input.text) : input.text;
-            // One pass serves both kinds of core, since g_coreType is read at run time.
-            if (input.isSource && !CompilePass(input.text, {}, output)) {
+            if (input.isSource && !Compile(input.text, output)) {
                 return false;
             }
             linked.push_back(output);
         }
         return line_.goal != Goal::Link ||
-               Call(Words{CUBEKIT_BACKEND_LINK_FLAGS} + linked +
-                    Words{installation_.backend, "-o", line_.output.empty() ? "a.out" : line_.output});
+               Call({UsualCompiler()},
+                    Words{CUBEKIT_BACKEND_LINK_FLAGS} + linked +
+                        Words{installation_.backend, "-o", line_.output.empty() ? "a.out" : line_.output});
     }
 
 private:
+    static bool IncludesLauncher(const CommandLine::Input& input) {
+        return input.isSource && ReadFile(input.text).find("aclrtlaunch_") != std::string::npos;
+    }
+
     std::string OutputOf(const std::string& source) {
         if (line_.goal == Goal::Link) {
             return folder_.NewFile(".o");
@@ -100,41 +107,162 @@ private:
                    : line_.output;
     }
 
-    /// Rewriting comes after the preprocessor, so that it reaches headers and macros, and edits no file. A pass is a
-    /// set of macros over one source.
-    bool CompilePass(const std::string& source, const Words& passMacros, const std::string& output) {
-        const Words preprocess =
-            Words{"-E", "-x", "c++", source} + Macros() + passMacros + line_.preprocessorFlags +
-            Words{"-isystem", installation_.include + "/cubekit/ascendc", "-isystem", installation_.include};
-        const Words toOutput = output.empty() ? Words{} : Words{"-o", output};
-        if (line_.goal == Goal::Preprocess) {
-            return Call(preprocess + toOutput);
+    bool WriteLaunchHeaders(const std::string& folder) {
+        fs::create_directories(folder);
+        for (const CommandLine::Input& input : line_.inputs) {
+            const std::string text = folder_.NewFile(".ii");
+            if (!input.isSource || IncludesLauncher(input)) {
+                continue;
+            }
+            if (!Call({UsualCompiler()}, Preprocess(input.text, {}) + Words{"-o", text})) {
+                return false;
+            }
+            for (const KernelSignature& kernel :
+                 Rewrite(ReadFile(text), {line_.npuArch, Pass::Only, LauncherOptions{}}).kernels) {
+                const std::string path = folder + "/aclrtlaunch_" + kernel.name + ".h";
+                if (!kernel.isTemplate && ReadFile(path) != LauncherHeader(kernel)) {
+                    WriteFile(path, LauncherHeader(kernel));
+                }
+            }
         }
-        const std::string text = folder_.NewFile(".ii");
-        if (!Call(preprocess + DependencyFlags(source, output) + Words{"-o", text})) {
-            return false;
-        }
-        std::ostringstream preprocessed;
-        preprocessed << std::ifstream(text).rdbuf();
-        if (!(std::ofstream(text) << Rewrite(preprocessed.str(), line_.npuArch) << std::flush)) {
-            throw std::system_error(errno, std::generic_category(), "cannot write " + text);
-        }
-        const char* step = line_.goal == Goal::CheckSyntax ? "-fsyntax-only"
-                           : line_.goal == Goal::Assemble  ? "-S"
-                                                           : "-c";
-        // The device compiler accepts narrowing in braces, and pragmas that a host compiler does not know.
-        return Call(Words{step, "-Wno-narrowing", "-Wno-unknown-pragmas", "-fno-strict-aliasing", text} + toOutput);
+        return true;
     }
 
-    Words Macros() const {
-        return {"-D__CCE__",
-                "-DCUBEKIT_CC",
-                "-DCUBEKIT_HOST_BACKEND",
-                "-DCUBEKIT_COMPILED_BACKEND",
-                "-D__NPU_ARCH__=" + std::to_string(line_.npuArch),
-                std::string("-DCUBEKIT_AUTO_SYNC=") + (line_.autoSync ? "1" : "0"),
-                "-include",
-                "cubekit/ascendc/emulated/prelude.hpp"};
+    /// One pass is the quickest, so that is tried first where it may do; and the usual compiler before clang.
+    bool Compile(const std::string& source, const std::string& output) {
+        Attempt usual{UsualCompiler()};
+        if (line_.goal == Goal::Preprocess) {
+            return Call(usual, Preprocess(source, {}) + (output.empty() ? Words{} : Words{"-o", output}));
+        }
+        // An #error may stand in the way of one pass. All that is wanted here is the files' names.
+        const std::string survey = folder_.NewFile(".ii");
+        RunProgram(usual.compiler + Words{"-std=c++17"} + line_.commonFlags + Preprocess(source, {}, false),
+                   line_.isVerbose, survey, kCompilerHint);
+        const std::string surveyed = ReadFile(survey);
+        const SourceNeeds needs = NeedsOf(surveyed, line_.preprocessorFlags);
+        usual.isClang = surveyed.find("__cubekit_by_clang") != std::string::npos;
+        usual.macros = needs.testsTypeMacros ? Words{"-include", "cubekit/ascendc/emulated/type_macros.hpp"} : Words{};
+        std::vector<Attempt> attempts;
+        for (const bool isConstant : {false, true}) {
+            if (isConstant ? needs.testsCoreMacros || needs.namesCoreType : !needs.testsCoreMacros) {
+                attempts.push_back({usual.compiler, usual.isClang, isConstant, usual.macros});
+            }
+        }
+        const std::string clang = usual.isClang || !GivenCompiler().empty() ? "" : FindClang();
+        if (!clang.empty()) {
+            attempts.push_back({{clang}, true, attempts.back().hasConstantCoreType, usual.macros});
+        }
+        for (Attempt& attempt : attempts) {
+            attempt.log = &attempt != &attempts.back() ? folder_.NewFile(".log") : "";
+            const bool isDone = Try(attempt, source, output);
+            const std::string messages = ReadFile(attempt.log);
+            if (isDone || messages.find("-Werror") != std::string::npos) {
+                std::cerr << messages;
+                return isDone;
+            }
+        }
+        if (!attempts.back().isClang) {
+            std::cerr << "cubekit-cc: note: the device compiler is a clang, and accepts some code that g++ does not, "
+                         "CATLASS among it; "
+                      << (GivenCompiler().empty() ? "no clang++ was found on the PATH\n"
+                                                  : "set CUBEKIT_CXX to clang++, or unset it\n");
+        }
+        return false;
+    }
+
+    bool Try(const Attempt& attempt, const std::string& source, const std::string& output) {
+        const Words dependencies = DependencyFlags(source, output);
+        if (!attempt.hasConstantCoreType || line_.npuArch != 2201) {
+            const Words coupled{"-DCUBEKIT_CORE_TYPE=0", "-D__DAV_M200__"};
+            return CompilePass(attempt, source, Pass::Only,
+                               (attempt.hasConstantCoreType ? coupled : Words{}) + dependencies, output);
+        }
+        if (line_.goal == Goal::Assemble) {
+            std::cerr << "cubekit-cc: error: -S cannot show '" << source << "', which does not compile in one pass\n";
+            return false;
+        }
+        const std::pair<Pass, Words> passes[] = {
+            {Pass::Cube, {"-DCUBEKIT_CORE_TYPE=1", "-D__DAV_CUBE__", "-D__DAV_C220_CUBE__"}},
+            {Pass::Vector, {"-DCUBEKIT_CORE_TYPE=2", "-D__DAV_VEC__", "-D__DAV_C220_VEC__"}},
+            {Pass::Host, {"-DCUBEKIT_CORE_TYPE=1", "-DCUBEKIT_HOST_PASS"}}};
+        const Words flags = line_.preprocessorFlags + dependencies;
+        const auto named = std::find(flags.begin(), flags.end(), "-MF");
+        const std::string rulesFile = named != flags.end() ? named[1] : "";
+        std::string rules;  // Each pass may include other files.
+        Words objects;
+        for (const auto& [pass, macros] : passes) {
+            objects.push_back(folder_.NewFile(".o"));
+            if (!CompilePass(attempt, source, pass, Words{"-DCUBEKIT_HALVES"} + macros + dependencies,
+                             objects.back())) {
+                return false;
+            }
+            rules += ReadFile(rulesFile);
+        }
+        rulesFile.empty() ? void() : WriteFile(rulesFile, rules);
+        return line_.goal == Goal::CheckSyntax ||
+               MergePasses(objects[2], {objects[0], objects[1]}, output, folder_, line_.isVerbose);
+    }
+
+    /// Rewriting comes after the preprocessor, so that it reaches headers and macros, and edits no file.
+    bool CompilePass(const Attempt& attempt, const std::string& source, Pass pass, const Words& flags,
+                     const std::string& output) {
+        const std::string text = folder_.NewFile(".ii");
+        if (!Call(attempt, Preprocess(source, attempt.macros + flags) + Words{"-o", text})) {
+            return false;
+        }
+        const LauncherOptions launchers{Defines("HAVE_WORKSPACE"), Defines("HAVE_TILING")};
+        WriteFile(text, Rewrite(ReadFile(text),
+                                {line_.npuArch, pass, hasLaunchers_ ? std::optional(launchers) : std::nullopt})
+                            .text);
+        // The device compiler accepts narrowing in braces, and pragmas that a host compiler does not know.
+        Words step{line_.goal == Goal::CheckSyntax ? "-fsyntax-only"
+                   : line_.goal == Goal::Assemble  ? "-S"
+                                                   : "-c",
+                   "-Wno-narrowing", "-Wno-unknown-pragmas", "-fno-strict-aliasing", text};
+        if (pass != Pass::Only) {  // Merging works on machine code, and on ordinary symbols.
+            step = step + Words{"-fno-lto"} + (attempt.isClang ? Words{} : Words{"-fno-gnu-unique"}) +
+                   (pass == Pass::Host ? Words{"-w"} : Words{});
+        }
+        if (!attempt.log.empty()) {
+            step =
+                step + Words{"-Wfatal-errors"} + (isatty(STDERR_FILENO) != 0 ? Words{"-fdiagnostics-color"} : Words{});
+        }
+        return Call(attempt, step + (output.empty() ? Words{} : Words{"-o", output}));
+    }
+
+    Words Preprocess(const std::string& source, const Words& flags, bool writesRules = true) const {
+        Words given;
+        for (size_t i = 0; i < line_.preprocessorFlags.size(); ++i) {
+            const std::string& flag = line_.preprocessorFlags[i];
+            if (writesRules || flag.rfind("-M", 0) != 0) {
+                given.push_back(flag);
+            } else if (flag == "-MF" || flag == "-MT" || flag == "-MQ") {
+                ++i;
+            }
+        }
+        return Words{"-E",
+                     "-x",
+                     "c++",
+                     source,
+                     "-D__CCE__",
+                     "-DCUBEKIT_CC",
+                     "-DCUBEKIT_HOST_BACKEND",
+                     "-DCUBEKIT_COMPILED_BACKEND",
+                     "-D__NPU_ARCH__=" + std::to_string(line_.npuArch),
+                     line_.npuArch == 2201 ? "-D__CCE_AICORE__=220" : "-D__CCE_AICORE__=200",
+                     std::string("-DCUBEKIT_AUTO_SYNC=") + (line_.autoSync ? "1" : "0"),
+                     "-include",
+                     "cubekit/ascendc/emulated/prelude.hpp"} +
+               flags + given + (hasLaunchers_ ? Words{"-I", folder_.Path()} : Words{}) +
+               Words{"-isystem", installation_.include + "/cubekit/ascendc", "-isystem", installation_.include};
+    }
+
+    bool Defines(const std::string& macro) const {
+        return std::any_of(line_.preprocessorFlags.begin(), line_.preprocessorFlags.end(),
+                           [&](const std::string& flag) {
+                               const std::string name = flag.substr(0, flag.find('='));
+                               return name == macro || name == "-D" + macro;
+                           });
     }
 
     /// Left to itself, the preprocessor would name the dependency file and its target after the temporary file.
@@ -153,26 +281,17 @@ private:
                (has("-MT") || has("-MQ") ? Words{} : Words{"-MQ", target});
     }
 
-    bool Call(const Words& step) const {
-        Words words = Compiler() + Words{"-std=c++17", "-pthread"} + line_.commonFlags + step;
-        std::vector<char*> argv;
-        for (std::string& word : words) {
-            argv.push_back(word.data());
-            std::cerr << (line_.isVerbose ? word + (&word == &words.back() ? "\n" : " ") : "");
-        }
-        argv.push_back(nullptr);
-        pid_t child = 0;
-        if (const int error = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ); error != 0) {
-            throw std::system_error(error, std::generic_category(),
-                                    "cannot run the compiler '" + words[0] + "' (CUBEKIT_CXX names another)");
-        }
-        int status = 0;
-        return waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    bool Call(const Attempt& attempt, const Words& step) const {
+        return RunProgram(attempt.compiler + Words{"-std=c++17", "-pthread"} + line_.commonFlags + step,
+                          line_.isVerbose, attempt.log, kCompilerHint);
     }
+
+    static constexpr const char* kCompilerHint = "CUBEKIT_CXX names another compiler";
 
     const CommandLine& line_;
     Installation installation_;
     TemporaryFolder folder_;
+    bool hasLaunchers_ = false;
 };
 
 }  // namespace

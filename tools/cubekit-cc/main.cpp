@@ -12,6 +12,8 @@ Compiles Ascend C for cubekit's emulator. It takes a C++ compiler's usual flags,
   --npu-arch=dav-2201|dav-2002   the architecture (default: dav-2201)
   --cce-auto-sync=on|off         the device compiler's automatic synchronisation (default: on)
   -x asc                         treat the files that follow as sources, whatever their names
+  --launch-headers=DIR           only write aclrtlaunch_<kernel>.h for each kernel
+  --launchers                    define what those headers declare
   -v                             show the commands that are run
 CUBEKIT_CXX names the C++ compiler underneath.
 )";

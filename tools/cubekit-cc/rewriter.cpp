@@ -1,205 +1,224 @@
 #include "tools/cubekit-cc/rewriter.hpp"
 
 #include <algorithm>
-#include <vector>
+#include <set>
 
-#include "tools/cubekit-cc/tokens.hpp"
+#include "tools/cubekit-cc/launch_rewriter.hpp"
 
 namespace cubekit::cc {
 namespace {
 
-constexpr const char* kEmu = "::cubekit::detail::emu::";
+bool IsAmong(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+}
 
 class Rewriter {
 public:
-    Rewriter(std::string_view source, uint32_t npuArch)
-        : source_(source), npuArch_(npuArch), tokens_(Tokenise(source)), edits_(tokens_.size()) {}
+    Rewriter(std::string_view source, const RewriteOptions& options) : editor_(source), options_(options) {}
 
-    std::string Run() {
-        for (size_t i = 0; i < tokens_.size(); ++i) {
-            if (IsTriple(i, '<') && Text(i - 1) != "operator") {
-                RewriteLaunch(i);
+    Rewritten Run() {
+        for (size_t i = 0; i < editor_.Size(); ++i) {
+            if (editor_.IsTriple(i, '<') && editor_.Text(i - 1) != "operator") {
+                RewriteLaunch(editor_, i, options_.npuArch);
+            } else if (const size_t length = AttributeAt(i); length != 0) {
+                editor_.Remove(i, i + length - 1);
+                i += length - 1;
             } else {
                 FollowDeclaration(i);
             }
         }
-        std::string out;
-        size_t copied = 0;
-        for (size_t i = 0; i < tokens_.size(); ++i) {
-            out.append(source_.substr(copied, OffsetOf(i) - copied)).append(edits_[i].before);
-            out.append(edits_[i].isRemoved ? "" : tokens_[i].text).append(edits_[i].after);
-            copied = OffsetOf(i) + tokens_[i].text.size();
-        }
-        return out.append(source_.substr(copied));
+        return {editor_.Result(), std::move(kernels_)};
     }
 
 private:
-    struct Edit {
-        std::string before;
-        std::string after;
-        bool isRemoved = false;
+    /// What is known of the declaration that is being read.
+    struct Declaration {
+        bool isKernel = false;
+        bool isTemplate = false;
+        std::string type;
+        size_t parameters = 0;  ///< Their opening bracket.
     };
 
-    /// Empty outside the source, which an index that wrapped below 0 is too.
-    std::string_view Text(size_t i) const { return i < tokens_.size() ? tokens_[i].text : ""; }
-    size_t OffsetOf(size_t i) const { return static_cast<size_t>(tokens_[i].text.data() - source_.data()); }
-    bool IsWord(size_t i) const { return i < tokens_.size() && tokens_[i].kind == Token::Kind::Word; }
-    bool IsOneOf(size_t i, std::string_view symbols) const {
-        return Text(i).size() == 1 && symbols.find(Text(i)) != std::string_view::npos;
-    }
-
-    bool IsTriple(size_t i, char symbol) const {
-        return Text(i) == std::string_view(&symbol, 1) && source_.substr(OffsetOf(i), 3) == std::string(3, symbol);
-    }
-
-    [[noreturn]] void Refuse(size_t i, const std::string& reason) const {
-        throw SyntaxError(LocationOf(source_, OffsetOf(i)) + ": error: " + reason);
-    }
-
-    /// The bracket that matches the one at `from`, in either direction.
-    size_t Match(size_t from) const {
-        const bool forward = IsOneOf(from, "([{");
-        int depth = 0;
-        for (size_t i = from; i < tokens_.size(); forward ? ++i : --i) {
-            depth += IsOneOf(i, "([{") ? 1 : IsOneOf(i, ")]}") ? -1 : 0;
-            if (depth == 0) {
-                return i;
+    /// The tokens of one of the device compiler's attributes, in any order among a declaration's; 0 if none starts
+    /// here.
+    size_t AttributeAt(size_t i) {
+        const std::string_view text = editor_.Text(i);
+        const auto isAttribute = [&](const char* name) {
+            return editor_.Spells(i, {"__attribute__", "(", "(", name, ")", ")"});
+        };
+        declaration_.isKernel = declaration_.isKernel || text == "__cubekit_global__";
+        if (text == "__cubekit_global__" || text == "__aicore__") {
+            return 1;
+        }
+        if (text == "__cubekit_cube__" || text == "__cubekit_vector__" || isAttribute("aic") || isAttribute("aiv")) {
+            const bool isCube = text == "__cubekit_cube__" || isAttribute("aic");
+            declaration_.type = isCube ? "::cubekit::KernelType::AicOnly" : "::cubekit::KernelType::AivOnly";
+            return text == "__attribute__" ? 6 : 1;
+        }
+        const bool isRatio = editor_.Spells(i, {"[", "[", "bisheng", ":", ":", "core_ratio"});
+        if (text == "__cubekit_mix__" || isRatio) {
+            const size_t open = i + (isRatio ? 6 : 1);
+            if (editor_.Text(open) != "(") {
+                editor_.Refuse(i, "__mix__ takes the numbers of cube and vector cores, as in __mix__(1, 2)");
             }
+            declaration_.type =
+                "::cubekit::detail::emu::MixType<" + editor_.Line(open + 1, editor_.Match(open)) + ">()";
+            return editor_.Match(isRatio ? i : open) - i + 1;
         }
-        Refuse(from, "this bracket has no partner");
+        const size_t length = editor_.Spells(i, {"[", "aicore", "]"}) ? 3
+                              : editor_.Spells(i, {"[", "host", ",", "aicore", "]"}) ||
+                                      editor_.Spells(i, {"[", "aicore", ",", "host", "]"})
+                                  ? 5
+                                  : 0;
+        // An index of that name is followed by an operator.
+        const bool declares = editor_.IsWord(i + length) || editor_.IsOneOf(i + length, "~{") ||
+                              editor_.Spells(i + length, {":", ":"}) || editor_.Spells(i + length, {"[", "["});
+        return declares ? length : 0;
     }
 
-    /// Removes tokens, and returns their text on one line.
-    std::string Take(size_t first, size_t last) {
-        std::string text;
-        for (size_t i = first; i <= last; ++i) {
-            const bool touches = i == first || OffsetOf(i - 1) + Text(i - 1).size() == OffsetOf(i);
-            text.append(touches ? "" : " ").append(Text(i));
-            edits_[i].isRemoved = true;
-        }
-        return text;
-    }
-
-    /// Gathers the markers of a declaration, in any order, until its body or its end.
     void FollowDeclaration(size_t& i) {
-        const std::string_view text = Text(i);
-        if (text == "__cubekit_global__") {
-            Take(i, i);
-            isKernel_ = true;
-        } else if (text == "__cubekit_cube__" || text == "__cubekit_vector__") {
-            Take(i, i);
-            type_ = text == "__cubekit_cube__" ? "::cubekit::KernelType::AicOnly" : "::cubekit::KernelType::AivOnly";
-        } else if (text == "__cubekit_mix__") {
-            if (Text(i + 1) != "(") {
-                Refuse(i, "__mix__ takes the numbers of cube and vector cores, as in __mix__(1, 2)");
+        const std::string_view text = editor_.Text(i);
+        declaration_.isTemplate = declaration_.isTemplate || text == "template";
+        if ((text == "struct" || text == "class") && editor_.IsWord(i + 1) && editor_.IsOneOf(i + 2, "{:")) {
+            structs_.insert(editor_.Text(i + 1));
+        } else if (text == "(" && declaration_.isKernel) {
+            const std::string_view before = editor_.Text(i - 1);
+            if ((editor_.IsWord(i - 1) || before == ">") &&
+                !IsAmong(before, {"__attribute__", "noexcept", "decltype"})) {
+                declaration_.parameters = i;
             }
-            const size_t close = Match(i + 1);
-            type_ = std::string(kEmu) + "MixType<" + Take(i + 2, close - 1) + ">()";
-            Take(i, close);
-            i = close;
-        } else if (text == "(" && isKernel_) {
-            i = Match(i);  // A default argument may hold braces.
-        } else if (IsOneOf(i, "{};")) {
-            if (isKernel_ && text == "{") {
-                edits_[i].after = std::string(" if (") + kEmu + "AnswersQuery({__func__, __PRETTY_FUNCTION__, &" +
-                                  kEmu + "thisFile" + (type_.empty() ? "" : ", true, " + type_) + "})) { return; }";
+            i = editor_.Match(i);  // A default argument may hold braces.
+        } else if (editor_.IsOneOf(i, "{};")) {
+            if (declaration_.isKernel && text == "{") {
+                RewriteKernel(i);
             }
-            isKernel_ = false;
-            type_.clear();
+            declaration_ = {};
         }
     }
 
-    /// The start of the template arguments that end at `last`.
-    size_t StartOfTemplateArguments(size_t last) const {
+    void RewriteKernel(size_t& open) {
+        const size_t close = editor_.Match(open);
+        const bool isHalf = options_.pass == Pass::Cube || options_.pass == Pass::Vector;
+        if (!isHalf) {
+            editor_.After(open) =
+                " if (::cubekit::detail::emu::AnswersQuery({__func__, __PRETTY_FUNCTION__, "
+                "&::cubekit::detail::emu::thisFile" +
+                (declaration_.type.empty() ? "" : ", true, " + declaration_.type) + "})) { return; }";
+        }
+        if (options_.pass == Pass::Only && !options_.launchers) {
+            return;
+        }
+        if (declaration_.parameters == 0) {
+            editor_.Refuse(open, "expected a kernel's parameters before its body");
+        }
+        const KernelSignature& kernel = kernels_.emplace_back(SignatureAt(declaration_.parameters));
+        if (isHalf) {
+            WrapInHalf(kernel, open, close);
+            return;
+        }
+        if (options_.pass == Pass::Host) {
+            editor_.After(open) += CallOfHalves(kernel);
+            editor_.Remove(open, close);
+            editor_.Before(open) += "{";
+            editor_.After(close) = "}";
+            open = close;
+        }
+        if (options_.launchers && !kernel.isTemplate) {
+            editor_.After(close) += LauncherDefinition(kernel, options_.npuArch, *options_.launchers);
+        }
+    }
+
+    /// The body moves to a local class, whose function can be named, and so be offered to the host's stub before main.
+    void WrapInHalf(const KernelSignature& kernel, size_t open, size_t close) {
+        const std::string parameters =
+            editor_.Line(declaration_.parameters, editor_.Match(declaration_.parameters) + 1);
+        editor_.After(open) =
+            " static constexpr const char* cubekitKernel = __PRETTY_FUNCTION__; struct CubekitHalf { enum { kIsCube "
+            "= " +
+            std::string(options_.pass == Pass::Cube ? "1" : "0") +
+            " }; static const char* Signature() { return cubekitKernel; } static void (*Entry())() { return "
+            "reinterpret_cast<void (*)()>(&" +
+            kernel.name + "); } static void " + kernel.name + parameters + " {";
+        editor_.Before(close) +=
+            "} }; static_cast<void>(&::cubekit::detail::emu::OfferedHalf<CubekitHalf>::half); CubekitHalf::" +
+            kernel.name + "(" + ArgumentsOf(kernel) + "); ";
+        for (size_t i = open; i < close; ++i) {
+            if (editor_.Text(i) == "__PRETTY_FUNCTION__") {  // The macros that declare a type find their kernel by it.
+                editor_.Remove(i, i);
+                editor_.After(i) = "cubekitKernel";
+            }
+        }
+    }
+
+    KernelSignature SignatureAt(size_t open) {
+        KernelSignature kernel{editor_.IsWord(open - 1) ? std::string(editor_.Text(open - 1)) : "Specialised",
+                               {},
+                               declaration_.isTemplate};
+        const size_t close = editor_.Match(open);
         int depth = 0;
-        for (size_t i = last; i < tokens_.size() && Text(i) != ";"; --i) {
-            i = IsOneOf(i, ")]}") ? Match(i) : i;
-            depth += Text(i) == ">" ? 1 : Text(i) == "<" ? -1 : 0;
-            if (depth == 0) {
-                return i;
-            }
-        }
-        Refuse(last, "expected a kernel's name before <<<");
-    }
-
-    /// The start of a name such as ::ns::Outer<T>::template kernel<U>, or of a bracketed expression.
-    size_t StartOfKernel(size_t last) const {
-        if (Text(last) == ")") {
-            return Match(last);
-        }
-        for (size_t i = last;; i -= 3) {
-            i = Text(i) == ">" ? StartOfTemplateArguments(i) - 1 : i;
-            if (!IsWord(i)) {
-                Refuse(std::min(last + 1, tokens_.size() - 1), "expected a kernel's name before <<<");
-            }
-            i -= Text(i - 1) == "template" ? 1 : 0;
-            if (Text(i - 1) != ":" || Text(i - 2) != ":") {
-                return i;
-            }
-            const std::string_view outer = Text(i - 3);
-            if ((!IsWord(i - 3) && outer != ">") || outer == "return" || outer == "else" || outer == "do") {
-                return i - 2;
-            }
-        }
-    }
-
-    /// kernel<<<configuration>>>(arguments) becomes LaunchChevrons(call, {configuration})(arguments), where `call`
-    /// names the kernel, so that overloading and deduction still work, and each argument is evaluated once.
-    void RewriteLaunch(size_t open) {
-        size_t close = open + 3;
-        for (; !(IsTriple(close, '>') && Text(close + 3) == "("); ++close) {
-            if (close >= tokens_.size() || Text(close) == ";") {
-                Refuse(open, "expected >>> and an argument list after <<<");
-            }
-            close = IsOneOf(close, "([{") ? Match(close) : close;
-        }
-        const auto [parameters, arguments] = ForwardArguments(close + 3);
-        edits_[StartOfKernel(open - 1)].before +=
-            std::string(" ") + kEmu + "LaunchChevrons(" + std::to_string(npuArch_) + ", [&](" + parameters + ") { ";
-        Take(open, open + 2);
-        Take(close, close + 2);
-        edits_[open].after = "(" + arguments + "); }, " + kEmu + "Chevrons(";
-        edits_[close].after = "))";
-    }
-
-    /// A literal 0 or NULL would no longer convert to a pointer once passed on, so the call repeats it as it stands.
-    std::pair<std::string, std::string> ForwardArguments(size_t open) const {
-        std::string parameters;
-        std::string arguments;
-        bool hasNull = false;
-        bool isCountable = true;
-        const size_t close = Match(open);
-        for (size_t i = open + 1, start = i; i <= close && close > open + 1; ++i) {
-            if (i != close && Text(i) != ",") {
-                // Among template arguments, a comma does not end the argument, and a pack is any number of them.
-                isCountable = isCountable && !IsTriple(i, '.') &&
-                              (Text(i) != "<" || Text(i - 1).find("_cast") != std::string_view::npos);
-                i = IsOneOf(i, "([{") ? Match(i) : i;
+        size_t end = 0;  // Of the parameter's declaration, if a default argument follows it.
+        for (size_t i = open + 1, first = i; i <= close; ++i) {
+            if (i == close || (depth == 0 && editor_.Text(i) == ",")) {
+                if (first != i && editor_.Line(first, i) != "void") {
+                    kernel.parameters.push_back(ParameterIn(first, end != 0 ? end : i));
+                }
+                first = i + 1;
+                end = 0;
                 continue;
             }
-            const bool isNull = i == start + 1 && (Text(start) == "0" || Text(start) == "__null");
-            const std::string name = "cubekitArgument" + std::to_string(start - open);
-            parameters += (start == open + 1 ? "const auto& " : ", const auto& ") + (isNull ? "" : name);
-            arguments += (start == open + 1 ? "" : ", ") + (isNull ? std::string(Text(start)) : name);
-            hasNull = hasNull || isNull;
-            start = i + 1;
+            depth += editor_.Text(i) == "<" ? 1 : editor_.Text(i) == ">" && depth != 0 ? -1 : 0;
+            end = end == 0 && depth == 0 && editor_.Text(i) == "=" ? i : end;
+            i = editor_.IsOneOf(i, "([{") ? editor_.Match(i) : i;
         }
-        if (hasNull && isCountable) {
-            return {parameters, arguments};
-        }
-        return {"const auto&... cubekitArguments", "cubekitArguments..."};
+        return kernel;
     }
 
-    std::string_view source_;
-    uint32_t npuArch_;
-    std::vector<Token> tokens_;
-    std::vector<Edit> edits_;
-    bool isKernel_ = false;
-    std::string type_;
+    /// One with no name is given one.
+    Parameter ParameterIn(size_t first, size_t end) {
+        const auto isQualifier = [&](size_t i) {
+            return IsAmong(editor_.Text(i),
+                           {"const", "volatile", "struct", "class", "enum", "typename", "__restrict__", "__restrict"});
+        };
+        const bool isArray = editor_.Text(end - 1) == "]";
+        const size_t last = isArray ? editor_.Match(end - 1) - 1 : end - 1;
+        Parameter parameter;
+        bool hasType = false;
+        for (size_t i = first; i <= last && i < end; ++i) {
+            if (editor_.Spells(i, {"[", "["}) || editor_.Spells(i, {"__attribute__", "("})) {
+                i = editor_.Match(editor_.IsWord(i) ? i + 1 : i);
+                continue;
+            }
+            hasType = hasType || (i != last && editor_.IsWord(i) && !isQualifier(i));
+            parameter.isPack = parameter.isPack || editor_.IsTriple(i, '.');
+            parameter.kind =
+                isArray || editor_.Text(i) == "*" ? Parameter::Kind::Pointer
+                : parameter.kind == Parameter::Kind::Scalar && structs_.count(editor_.Text(i)) != 0 && i != last
+                    ? Parameter::Kind::Struct
+                    : parameter.kind;
+        }
+        const bool isNamed =
+            hasType && editor_.IsWord(last) && editor_.Text(last - 1) != ":" && !isQualifier(last) &&
+            !IsAmong(editor_.Text(last), {"int", "long", "short", "char", "signed", "unsigned", "double"});
+        parameter.type = editor_.Line(first, isNamed ? last : last + 1) + (isArray ? "*" : "");
+        parameter.name = isNamed ? std::string(editor_.Text(last)) : "cubekitUnnamed" + std::to_string(first);
+        if (!isNamed) {
+            editor_.After(last) += " " + parameter.name;
+            parameter.kind = parameter.kind == Parameter::Kind::Scalar && structs_.count(editor_.Text(last)) != 0
+                                 ? Parameter::Kind::Struct
+                                 : parameter.kind;
+        }
+        return parameter;
+    }
+
+    Editor editor_;
+    const RewriteOptions& options_;
+    Declaration declaration_;
+    std::set<std::string_view> structs_;
+    std::vector<KernelSignature> kernels_;
 };
 
 }  // namespace
 
-std::string Rewrite(std::string_view source, uint32_t npuArch) { return Rewriter(source, npuArch).Run(); }
+Rewritten Rewrite(std::string_view source, const RewriteOptions& options) { return Rewriter(source, options).Run(); }
 
 }  // namespace cubekit::cc

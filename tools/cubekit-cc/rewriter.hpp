@@ -2,20 +2,33 @@
 #pragma once
 
 #include <cstdint>
-#include <stdexcept>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "tools/cubekit-cc/editor.hpp"
+#include "tools/cubekit-cc/kernel_signature.hpp"
 
 namespace cubekit::cc {
 
-/// Its message starts with "file:line: error:".
-class SyntaxError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
+/// A source is compiled once for all, or else once for the host and once for each kind of core.
+enum class Pass : uint8_t { Only, Host, Cube, Vector };
+
+struct RewriteOptions {
+    uint32_t npuArch = 2201;
+    Pass pass = Pass::Only;
+    std::optional<LauncherOptions> launchers{};  ///< Defines what ACLRT_LAUNCH_KERNEL calls.
 };
 
-/// Rewrites each <<<>>> as a call, and starts each __global__ function with a statement that tells a launch its type.
-/// No line is added or removed, so diagnostics and debuggers see the user's own.
-std::string Rewrite(std::string_view source, uint32_t npuArch);
+struct Rewritten {
+    std::string text;
+    std::vector<KernelSignature> kernels;
+};
+
+/// Rewrites each <<<>>> as a call, removes the device compiler's attributes, and starts each __global__ function with a
+/// statement that tells a launch its type. No line is added or removed, so diagnostics and debuggers see the user's
+/// own. Throws SyntaxError.
+Rewritten Rewrite(std::string_view source, const RewriteOptions& options);
 
 }  // namespace cubekit::cc

@@ -5,6 +5,7 @@
 
 #include "cubekit/ascendc/emulated/atomic.hpp"
 #include "cubekit/ascendc/emulated/broadcast.hpp"
+#include "cubekit/ascendc/emulated/builtins.hpp"
 #include "cubekit/ascendc/emulated/data_copy.hpp"
 #include "cubekit/ascendc/emulated/data_copy_enhanced.hpp"
 #include "cubekit/ascendc/emulated/data_copy_pad.hpp"

@@ -164,6 +164,11 @@ inline aclError aclrtMemsetAsync(void* address, size_t maxCount, int32_t value, 
     return error != ACL_SUCCESS ? error : aclrtMemset(address, maxCount, value, count);
 }
 
+/// Kernels only pass it on to SetSyncBaseAddr, and take 0 for none. Nothing lies there.
+inline aclError aclrtGetHardwareSyncAddr(void** address) {
+    return cubekit::detail::emu::Answer("aclrtGetHardwareSyncAddr", address, reinterpret_cast<void*>(uintptr_t{4096}));
+}
+
 inline float aclFloat16ToFloat(aclFloat16 value) { return cubekit::detail::emu::HalfToFloat(value); }
 inline aclFloat16 aclFloatToFloat16(float value) { return cubekit::detail::emu::FloatToHalf(value); }
 

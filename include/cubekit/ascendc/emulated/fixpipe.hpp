@@ -128,6 +128,9 @@ inline Conversion ConversionOf(const char* name, QuantMode_t mode, DataType from
     return conversion;
 }
 
+/// Those that SetFixPipeConfig has named, if it has.
+inline const Operand* ScalesInPlace() { return State().hasQuantWords ? &State().quantWords : nullptr; }
+
 inline void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedOperand& src, const Operand* words,
                          const AscendC::FixpipeParamsV220& params, bool asksForNd, Site site) {
     constexpr int64_t kSourceRow = int64_t{kFractalRows} * kAccumulatorBytes;
@@ -216,7 +219,7 @@ namespace AscendC {
     template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR>                                          \
     void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params, CUBEKIT_CALLER) {      \
         static_assert(!kConfig.isToUB, "on A2 and A3, Fixpipe has no path to UB");                                     \
-        emu::IssueFixpipe("Fixpipe", emu::Typed(dst, site), emu::Typed(src, site), nullptr, params,                    \
+        emu::IssueFixpipe("Fixpipe", emu::Typed(dst, site), emu::Typed(src, site), emu::ScalesInPlace(), params,       \
                           kConfig.format == CO2Layout::ROW_MAJOR, site);                                               \
     }                                                                                                                  \
     template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR, class S = uint64_t>                      \
@@ -251,6 +254,7 @@ void SetFixPipeConfig(const LocalTensor<T>& preData, bool isUnitFlag = false, CU
         emu::Issue(emu::Sync{emu::Sync::Kind::ClearUnitFlags, emu::Pipe::Fix}, site);
     }
     if (!isUnitFlag || emu::OperandOf(preData, site).space == emu::Space::FixpipeBuffer) {
+        emu::State().hasQuantWords = true;
         emu::State().quantWords =
             emu::OperandIn(emu::Space::FixpipeBuffer, preData, "SetFixPipeConfig", "preData", site);
     }

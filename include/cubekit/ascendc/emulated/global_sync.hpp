@@ -147,7 +147,7 @@ void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>
 
 inline void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gmWorkspace,
                                           const LocalTensor<int32_t>& ubWorkspace, CUBEKIT_CALLER) {
-    if (ASCEND_IS_NOT_AIC && GetBlockIdx() == 0) {
+    if (emu::CoreType() != AIC && GetBlockIdx() == 0) {
         emu::Slots::Enter("InitDetermineComputeWorkspace", gmWorkspace, ubWorkspace, GetBlockNum(), site).Write(0, 0);
     }
 }

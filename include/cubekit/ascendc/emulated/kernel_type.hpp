@@ -22,18 +22,40 @@ enum KernelMetaType {
 
 namespace cubekit::detail::emu {
 
-// Each source file has its own, on purpose. Which copy of NoteUnit the linker keeps does not matter: the mark is made
-// by the initialiser that instantiating it brings into the file.
-namespace {  // NOLINT(google-build-namespaces)
+// Of a half's initialisers, cubekit-cc keeps only those that have a priority.
+#define CUBEKIT_EARLY __attribute__((init_priority(200)))
 
-[[maybe_unused]] SourceFile thisFile{CUBEKIT_AUTO_SYNC != 0};  // NOLINT(misc-definitions-in-headers)
+/// Only an object of a class can have a priority.
+struct Done {
+    explicit Done(bool /*result*/) {}
+};
+
+// Each source file has its own, on purpose, which its halves share. Which copy of NoteUnit the linker keeps does not
+// matter: the mark is made by the initialiser that instantiating it brings into the file.
+// NOLINTBEGIN(misc-definitions-in-headers, google-build-namespaces)
+#ifdef CUBEKIT_HALVES
+extern SourceFile thisFile __asm__("cubekit_this_file") __attribute__((visibility("hidden")));
+#ifdef CUBEKIT_HOST_PASS
+SourceFile thisFile{CUBEKIT_AUTO_SYNC != 0};
+#endif
+#endif
+
+namespace {
+
+#ifndef CUBEKIT_HALVES
+[[maybe_unused]] SourceFile thisFile{CUBEKIT_AUTO_SYNC != 0};
+#endif
 
 template <uint8_t kUnit>
 struct UnitMark {
-    static inline const bool kIsMade = (thisFile.units |= kUnit) != 0;
+    static const Done kIsMade;
 };
 
+template <uint8_t kUnit>
+const Done UnitMark<kUnit>::kIsMade CUBEKIT_EARLY{(thisFile.units |= kUnit) != 0};
+
 }  // namespace
+// NOLINTEND(misc-definitions-in-headers, google-build-namespaces)
 
 /// `Types` make the call depend on the caller's template arguments, so that only instantiated code counts.
 template <uint8_t kUnit, class... Types>
@@ -43,8 +65,11 @@ void NoteUnit() {
 
 template <class Tag>
 struct Declared {
-    static inline const bool kIsDone = Declare(Tag::Get());
+    static const Done kIsDone;
 };
+
+template <class Tag>
+const Done Declared<Tag>::kIsDone CUBEKIT_EARLY{Declare(Tag::Get())};
 
 template <KernelMetaType kType>
 constexpr KernelType Checked() {
@@ -102,6 +127,7 @@ inline bool AnswersQuery(const KernelIdentity& identity) {
 #define KERNEL_TASK_TYPE_DEFAULT(type) CUBEKIT_DECLARE(DefaultType, 0, type)
 #define KERNEL_TASK_TYPE(key, type) CUBEKIT_DECLARE(KeyType, ::cubekit::detail::emu::CheckedKey<(key)>(), type)
 
+#undef TILING_KEY_VAR  // Some builds define it, with no value.
 #define TILING_KEY_VAR (::cubekit::detail::emu::State().tilingKey)
 #define TILING_KEY_IS(key) \
     (CUBEKIT_DECLARE(KeyTest, key, KERNEL_TYPE_AIV_ONLY), TILING_KEY_VAR == static_cast<uint64_t>(key))

@@ -27,9 +27,9 @@
 #define __cube__
 #define __vector__
 #define __mix__(...)
-#endif
-#ifndef __aicore__
+#ifndef __aicore__  // The rewriter removes the word itself, so under cubekit-cc a program may define it.
 #define __aicore__
+#endif
 #endif
 #ifndef __forceinline__
 #define __forceinline__ inline

@@ -81,6 +81,20 @@ auto LaunchChevrons(uint32_t npuArch, Call call, Chevrons chevrons) {
     };
 }
 
+/// The system's part of a workspace comes first.
+inline void* UserPartOf(void* workspace) {
+    return workspace != nullptr ? static_cast<uint8_t*>(workspace) + (__NPU_ARCH__ == 2201 ? 16 << 20 : 2 << 20)
+                                : nullptr;
+}
+
+/// What ACLRT_LAUNCH_KERNEL comes to.
+template <class Call>
+uint32_t LaunchByName(uint32_t npuArch, LaunchShape shape, void* workspace, Call call) {
+    shape.request.npuArch = npuArch;
+    shape.request.workspace = static_cast<uint8_t*>(workspace);
+    return static_cast<uint32_t>(LaunchKernel(shape, Name("the kernel", &thisFile, true, call)));
+}
+
 }  // namespace detail::emu
 }  // namespace cubekit
 

@@ -151,7 +151,8 @@ public:
         Init(site);
     }
 
-    TPipe(const TPipe&) = delete;
+    /// A copy is never the core's pipe, so its end does nothing.
+    TPipe(const TPipe&) = default;
     TPipe& operator=(const TPipe&) = delete;
 
     ~TPipe() {
@@ -172,9 +173,12 @@ public:
             const uint64_t bytes = emu::CapacityOf(static_cast<emu::Space>(space), state.architecture.capacity);
             Assign(static_cast<emu::Space>(space), 0, static_cast<uint32_t>(bytes));
         }
+        // A pipe hands out all four Fixpipe buffers as one. Only the first holds scales, and can be accessed.
+        constexpr uint32_t kAllFixpipeBuffers = 7 << 10;
+        Assign(emu::Space::FixpipeBuffer, 0, state.architecture.isSeparated ? kAllFixpipeBuffers : 0);
         // As on the chip, where these stay set for the Matmul object. A kernel that sets the same ids sets them twice.
         for (emu::Sync& owed : matmulEvents_) {
-            owed = ASCEND_IS_AIC ? Signal(emu::PipesOf(HardEvent::M_MTE1), site) : emu::Sync{};
+            owed = emu::CoreType() == AIC ? Signal(emu::PipesOf(HardEvent::M_MTE1), site) : emu::Sync{};
         }
     }
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cubekit/ascendc/emulated/language.hpp"
+#include "cubekit/ascendc/emulated/kernel_type.hpp"
 
 // clang-format off
 #define CUBEKIT_HARD_EVENTS(EVENT) \
@@ -106,6 +106,8 @@ template <uint8_t kModeId, pipe_t kPipe>
 void CrossCoreSetFlag(uint16_t flagId, CUBEKIT_CALLER) {
     static_assert(kModeId <= 2, "A2 and A3 have cross-core modes 0, 1 and 2");
     static_assert(kPipe != PIPE_ALL, "a cross-core flag is set on one pipe");
+    // A flag between a cube core and its vector cores makes a kernel mixed, even if those only copy.
+    emu::NoteUnit<kModeId == 2 ? emu::kUsesCube | emu::kUsesVector : 0>();
     emu::SetCrossCoreFlag(static_cast<emu::FlagMode>(kModeId), emu::PipeOf(kPipe), flagId, site);
 }
 

@@ -84,12 +84,22 @@ inline int64_t GroupIndex() { return State().identity.group; }
 }  // namespace cubekit::detail::emu
 
 // NOLINTBEGIN(readability-identifier-naming)
+#ifdef CUBEKIT_CORE_TYPE
+constexpr int32_t g_coreType = CUBEKIT_CORE_TYPE;
+#else
 inline constexpr cubekit::detail::emu::CoreVariable<int32_t, cubekit::detail::emu::CoreType> g_coreType;
+#endif
 inline constexpr cubekit::detail::emu::CoreVariable<int64_t, cubekit::detail::emu::GroupIndex> block_idx;
 inline constexpr cubekit::detail::emu::CoreVariable<int64_t, AscendC::GetBlockNum> block_num;
 // NOLINTEND(readability-identifier-naming)
 
-#define ASCEND_IS_AIC (g_coreType == ::AscendC::AIC)
-#define ASCEND_IS_AIV (g_coreType == ::AscendC::AIV)
-#define ASCEND_IS_NOT_AIC (g_coreType != ::AscendC::AIC)
-#define ASCEND_IS_NOT_AIV (g_coreType != ::AscendC::AIV)
+// The host's pass keeps both branches of a function that another file's kernel may call.
+#if defined(CUBEKIT_CORE_TYPE) && !defined(CUBEKIT_HOST_PASS)
+#define CUBEKIT_CORE_TEST(comparison) constexpr(g_coreType comparison)
+#else
+#define CUBEKIT_CORE_TEST(comparison) (::cubekit::detail::emu::CoreType() comparison)
+#endif
+#define ASCEND_IS_AIC CUBEKIT_CORE_TEST(== ::AscendC::AIC)
+#define ASCEND_IS_AIV CUBEKIT_CORE_TEST(== ::AscendC::AIV)
+#define ASCEND_IS_NOT_AIC CUBEKIT_CORE_TEST(!= ::AscendC::AIC)
+#define ASCEND_IS_NOT_AIV CUBEKIT_CORE_TEST(!= ::AscendC::AIV)

@@ -58,6 +58,7 @@ struct CoreState {
     uint8_t* systemWorkspace = nullptr;
     bool isWorkspaceGiven = false;
     bool hasHardwareSync = false;
+    uint64_t syncBase = 0;
     uint64_t issued = 0;
     void* pipe = nullptr;  ///< The current TPipe.
     Forwarder forwarder;
@@ -73,6 +74,7 @@ struct CoreState {
     bool hf32TiesAway = false;
     uint64_t quantWord = 0;
     Operand quantWords{Space::FixpipeBuffer};
+    bool hasQuantWords = false;
     Loop fixpipeMatrices{0};  ///< In the units of SetFixpipeNz2ndFlag.
 
     uint64_t copyPadding = 0;

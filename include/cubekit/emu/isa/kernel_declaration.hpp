@@ -11,12 +11,28 @@ namespace cubekit::detail::emu {
 inline constexpr uint8_t kUsesCube = 1;
 inline constexpr uint8_t kUsesVector = 2;
 
+struct KernelHalf;
+
 /// One translation unit.
 struct SourceFile {
     bool hasAutoSync = true;
     uint8_t units = 0;  ///< Those whose instructions the file instantiates.
     /// Set by ASCENDC_TPL_SEL. False if no selection has that key; `type` is left alone if the selection names none.
     bool (*selectTemplate)(uint64_t key, KernelType& type, bool& hasType) = nullptr;
+    const KernelHalf* halves = nullptr;
+};
+
+/// A kernel as compiled for one kind of core. It joins its file's list before main.
+struct KernelHalf {
+    KernelHalf(SourceFile& file, const char* ofKernel, bool isForCube, void (*function)())
+        : signature(ofKernel), isCube(isForCube), entry(function), next(file.halves) {
+        file.halves = this;
+    }
+
+    const char* signature;
+    bool isCube;
+    void (*entry)();
+    const KernelHalf* next;
 };
 
 struct KernelIdentity {

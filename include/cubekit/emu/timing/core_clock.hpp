@@ -43,8 +43,10 @@ public:
     void Order(const Sync& sync) {
         if (sync.kind == Sync::Kind::SetEvent) {
             events_[IndexOf(sync)] = Drained(sync.from);
+            Enqueue(sync.from, Of(sync.from).free);
         } else if (sync.kind == Sync::Kind::WaitEvent) {
             Hold(sync.to, events_[IndexOf(sync)]);
+            Enqueue(sync.to, Of(sync.to).free);
         } else if (sync.kind == Sync::Kind::Barrier) {
             Hold(sync.from == Pipe::All ? Pipe::S : sync.from, Drained(sync.from));
         }
@@ -69,8 +71,7 @@ public:
             flips_.push_back({step.pipe, step.unitBegin, step.unitEnd, {start, end}});
         }
         PipeTimes& pipe = Of(step.pipe);
-        // The scalar unit stalls while the pipe's queue is full.
-        Hold(Pipe::S, std::exchange(pipe.starts[pipe.count++ % kQueueSlots], start));
+        Enqueue(step.pipe, start);
         const double done = std::max(pipe.done, end + latency);
         pipe.busy += done - std::max(start, pipe.done);
         pipe.free = end;
@@ -103,6 +104,12 @@ private:
 
     PipeTimes& Of(Pipe pipe) { return pipes_[static_cast<uint8_t>(pipe) % kPipeCount]; }
     const PipeTimes& Of(Pipe pipe) const { return pipes_[static_cast<uint8_t>(pipe) % kPipeCount]; }
+
+    /// The scalar unit stalls while the pipe's queue is full.
+    void Enqueue(Pipe pipe, double start) {
+        PipeTimes& times = Of(pipe);
+        Hold(Pipe::S, std::exchange(times.starts[times.count++ % kQueueSlots], start));
+    }
 
     Span Followed(const Step& step) const {
         Span latest;

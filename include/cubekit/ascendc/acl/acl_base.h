@@ -1,0 +1,3 @@
+#pragma once
+
+#include "cubekit/ascendc/acl/acl.h"

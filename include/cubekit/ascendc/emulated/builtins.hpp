@@ -1,0 +1,115 @@
+// The device compiler's lower-case builtins that production kernels call directly.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/ascendc/emulated/atomic.hpp"
+#include "cubekit/ascendc/emulated/fixpipe.hpp"
+#include "cubekit/ascendc/emulated/scalar.hpp"
+#include "cubekit/ascendc/emulated/sync.hpp"
+#include "cubekit/ascendc/emulated/system.hpp"
+#include "cubekit/ascendc/emulated/vector_mask.hpp"
+
+namespace cubekit::detail::emu {
+
+inline PipePair EventPipes(const char* call, pipe_t from, pipe_t to, Site site) {
+    if (from == PIPE_ALL || to == PIPE_ALL) {
+        Fail(FindingKind::Parameter, site, "{}: an event joins two single pipes, and not PIPE_ALL", {call});
+    }
+    return {PipeOf(from), PipeOf(to)};
+}
+
+}  // namespace cubekit::detail::emu
+
+namespace AscendC {
+
+/// The word that ffts_cross_core_sync takes.
+constexpr uint16_t GetffstMsg(uint16_t mode, uint16_t flagId) {
+    return static_cast<uint16_t>(1 | (mode & 3) << 4 | (flagId & 15) << 8);
+}
+
+/// The emulated cores find each other's flags without it, so it is only kept.
+inline void SetSyncBaseAddr(uint64_t address) { emu::State().syncBase = address; }
+
+}  // namespace AscendC
+
+// NOLINTBEGIN(readability-identifier-naming)
+
+inline void set_flag(pipe_t from, pipe_t to, int32_t id, CUBEKIT_CALLER) {
+    namespace emu = AscendC::emu;
+    emu::IssueEvent(emu::Sync::Kind::SetEvent, emu::EventPipes("set_flag", from, to, site), id, site);
+}
+
+inline void wait_flag(pipe_t from, pipe_t to, int32_t id, CUBEKIT_CALLER) {
+    namespace emu = AscendC::emu;
+    emu::IssueEvent(emu::Sync::Kind::WaitEvent, emu::EventPipes("wait_flag", from, to, site), id, site);
+}
+
+inline void pipe_barrier(pipe_t pipe, CUBEKIT_CALLER) {
+    namespace emu = AscendC::emu;
+    if (pipe == PIPE_S) {
+        emu::Fail(emu::FindingKind::Parameter, site,
+                  "pipe_barrier: the scalar pipe orders itself, and the chip faults on a barrier for it");
+    }
+    emu::IssueBarrier(emu::PipeOf(pipe), site);
+}
+
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message, CUBEKIT_CALLER) {
+    namespace emu = AscendC::emu;
+    const auto mode = static_cast<uint8_t>(message >> 4 & 3);
+    emu::RequireRange(site, "ffts_cross_core_sync", "the mode, in bits 4 and 5,", mode, 0, 2);
+    if (pipe == PIPE_ALL) {
+        emu::Fail(emu::FindingKind::Parameter, site, "ffts_cross_core_sync: a cross-core flag is set on one pipe");
+    }
+    emu::SetCrossCoreFlag(static_cast<emu::FlagMode>(mode), emu::PipeOf(pipe), message >> 8 & 15, site);
+}
+
+inline void wait_flag_dev(int64_t id, CUBEKIT_CALLER) {
+    AscendC::emu::WaitCrossCoreFlag(static_cast<uint32_t>(id), site);
+}
+inline void set_ffts_base_addr(uint64_t address) { AscendC::SetSyncBaseAddr(address); }
+inline int64_t get_ffts_base_addr() { return static_cast<int64_t>(AscendC::emu::State().syncBase); }
+
+/// The block's index, which its cube core and its vector cores share.
+inline int64_t get_block_idx() { return AscendC::emu::GroupIndex(); }
+inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
+inline int64_t get_subblockid() { return AscendC::GetSubBlockIdx(); }
+inline int64_t get_subblockdim() { return AscendC::GetSubBlockNum(); }
+
+inline void set_mask_norm() { AscendC::SetMaskNorm(); }
+inline void set_mask_count() { AscendC::SetMaskCount(); }
+inline void set_vector_mask(uint64_t high, uint64_t low) { AscendC::SetVectorMask<half>(high, low); }
+
+// The operation and the type of an atomic are two registers.
+inline void set_atomic_none() { AscendC::DisableDmaAtomic(); }
+inline void set_atomic_add() { AscendC::emu::State().atomic.op = AscendC::emu::AtomicOp::Add; }
+
+inline void set_atomic_max(CUBEKIT_CALLER) {
+    AscendC::emu::RequireArchitecture(true, site, "set_atomic_max");
+    AscendC::emu::State().atomic.op = AscendC::emu::AtomicOp::Max;
+}
+
+inline void set_atomic_min(CUBEKIT_CALLER) {
+    AscendC::emu::RequireArchitecture(true, site, "set_atomic_min");
+    AscendC::emu::State().atomic.op = AscendC::emu::AtomicOp::Min;
+}
+
+inline void set_atomic_f32(CUBEKIT_CALLER) { AscendC::SetAtomicType<float>(site); }
+inline void set_atomic_f16(CUBEKIT_CALLER) { AscendC::SetAtomicType<half>(site); }
+inline void set_atomic_bf16(CUBEKIT_CALLER) { AscendC::SetAtomicType<bfloat16_t>(site); }
+inline void set_atomic_s32(CUBEKIT_CALLER) { AscendC::SetAtomicType<int32_t>(site); }
+inline void set_atomic_s16(CUBEKIT_CALLER) { AscendC::SetAtomicType<int16_t>(site); }
+inline void set_atomic_s8(CUBEKIT_CALLER) { AscendC::SetAtomicType<int8_t>(site); }
+
+inline void set_padding(uint64_t bits) { AscendC::emu::State().imagePadding = bits; }
+inline void set_mov_pad_val(uint64_t bits) { AscendC::emu::State().copyPadding = bits; }
+inline void set_quant_pre(uint64_t word) { AscendC::SetFixpipePreQuantFlag(word); }
+
+inline void set_nd_para(uint64_t word) {
+    AscendC::SetFixpipeNz2ndFlag(static_cast<uint16_t>(word), static_cast<uint16_t>(word >> 16),
+                                 static_cast<uint16_t>(word >> 32));
+}
+
+inline void icache_preload(int64_t length) { AscendC::ICachePreLoad(length); }
+
+// NOLINTEND(readability-identifier-naming)

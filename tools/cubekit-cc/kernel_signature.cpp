@@ -1,0 +1,63 @@
+#include "tools/cubekit-cc/kernel_signature.hpp"
+
+namespace cubekit::cc {
+namespace {
+
+template <class Spell>
+std::string Listed(const KernelSignature& kernel, const Spell& spell) {
+    std::string text;
+    for (const Parameter& parameter : kernel.parameters) {
+        text.append(text.empty() ? "" : ", ").append(spell(parameter)).append(parameter.isPack ? "..." : "");
+    }
+    return text;
+}
+
+std::string AfterComma(const std::string& list) { return list.empty() ? "" : ", " + list; }
+
+std::string LauncherDeclaration(const KernelSignature& kernel) {
+    const auto declared = [](const Parameter& p) {
+        return (p.kind == Parameter::Kind::Scalar    ? p.type
+                : p.kind == Parameter::Kind::Pointer ? "void*"
+                                                     : "const void*") +
+               " " + p.name;
+    };
+    return "extern \"C\" uint32_t aclrtlaunch_" + kernel.name + "(uint32_t cubekitBlocks, void* cubekitStream" +
+           AfterComma(Listed(kernel, declared)) + ")";
+}
+
+}  // namespace
+
+std::string ArgumentsOf(const KernelSignature& kernel) {
+    return Listed(kernel, [](const Parameter& p) { return p.name; });
+}
+
+std::string CallOfHalves(const KernelSignature& kernel) {
+    return " ::cubekit::detail::emu::CallHalf<" +
+           Listed(kernel, [](const Parameter& p) { return "decltype(" + p.name + ")"; }) +
+           ">(::cubekit::detail::emu::thisFile, __PRETTY_FUNCTION__, ::cubekit::detail::emu::Site::Here()" +
+           AfterComma(ArgumentsOf(kernel)) + ");";
+}
+
+std::string LauncherHeader(const KernelSignature& kernel) {
+    return "// Written by cubekit-cc.\n#pragma once\n\n#include \"acl/acl_base.h\"\n\n#ifndef ACLRT_LAUNCH_KERNEL\n"
+           "#define ACLRT_LAUNCH_KERNEL(name) aclrtlaunch_##name\n#endif\n\n" +
+           LauncherDeclaration(kernel) + ";\n";
+}
+
+std::string LauncherDefinition(const KernelSignature& kernel, uint32_t npuArch, LauncherOptions options) {
+    const size_t fromEnd = options.hasTiling ? 2 : 1;
+    const size_t count = kernel.parameters.size();
+    const Parameter* workspace =
+        options.hasWorkspace && count >= fromEnd ? &kernel.parameters[count - fromEnd] : nullptr;
+    const auto passed = [&](const Parameter& p) {
+        return &p == workspace ? "(" + p.type + ")::cubekit::detail::emu::UserPartOf(" + p.name + ")"
+               : p.kind == Parameter::Kind::Struct ? "*(" + p.type + "*)" + p.name
+                                                   : "(" + p.type + ")" + p.name;
+    };
+    return " " + LauncherDeclaration(kernel) + " { return ::cubekit::detail::emu::LaunchByName(" +
+           std::to_string(npuArch) + ", {cubekitBlocks, cubekitStream}, " +
+           (workspace != nullptr ? workspace->name : "nullptr") + ", [&] { " + kernel.name + "(" +
+           Listed(kernel, passed) + "); }); }";
+}
+
+}  // namespace cubekit::cc

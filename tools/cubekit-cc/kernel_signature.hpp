@@ -1,0 +1,40 @@
+// A kernel's name and parameters, and the C++ that is written from them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cubekit::cc {
+
+struct Parameter {
+    enum class Kind : uint8_t { Scalar, Pointer, Struct };
+
+    std::string type;
+    std::string name;
+    Kind kind = Kind::Scalar;
+    bool isPack = false;
+};
+
+struct KernelSignature {
+    std::string name;
+    std::vector<Parameter> parameters;
+    bool isTemplate = false;
+};
+
+/// Which parameters a launcher treats as the vendor's does under HAVE_WORKSPACE and HAVE_TILING.
+struct LauncherOptions {
+    bool hasWorkspace = false;
+    bool hasTiling = false;
+};
+
+/// "a, b, rest..."
+std::string ArgumentsOf(const KernelSignature& kernel);
+/// The host's whole body of a kernel that has halves, after its answer to a query.
+std::string CallOfHalves(const KernelSignature& kernel);
+
+// What ACLRT_LAUNCH_KERNEL(name) calls. It takes a struct by its address.
+std::string LauncherHeader(const KernelSignature& kernel);
+std::string LauncherDefinition(const KernelSignature& kernel, uint32_t npuArch, LauncherOptions options);
+
+}  // namespace cubekit::cc
