@@ -41,6 +41,15 @@ foreach(route IN LISTS routes)
     set_tests_properties(consumer.${route} PROPERTIES LABELS build COST 100)
 endforeach()
 
+if(CUBEKIT_BUILD_TOOLS)
+    foreach(type IN ITEMS Debug Release)
+        add_test(NAME asc_project.${type} COMMAND ${CMAKE_COMMAND} -DBUILD_TYPE=${type} -DBINARY_DIR=${PROJECT_BINARY_DIR}
+            -DINSTALLED=$<AND:$<BOOL:${CUBEKIT_INSTALL}>,$<STREQUAL:${type},Release>> -DLIBDIR=${CMAKE_INSTALL_LIBDIR}
+            -DCXX=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_LIST_DIR}/BuildAscProject.cmake)
+        set_tests_properties(asc_project.${type} PROPERTIES LABELS build COST 50)
+    endforeach()
+endif()
+
 # The consumer's sources as an ordinary target too, for the warnings and for clang-tidy.
 add_library(consumer_sources OBJECT project/consumer/main.cpp project/consumer/product.cpp)
 target_link_libraries(consumer_sources PRIVATE cubekit::compiled)

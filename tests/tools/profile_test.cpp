@@ -78,5 +78,25 @@ TEST(TuneTool, ImprovesOnTheDefaultAndKeepsWhatIsGiven) {
     }
 }
 
+TEST(TuneTool, ItsLinesCompileAndGiveTheWinnersTime) {
+    const auto best = Report("tune", "--shape 48x255x8192");
+    const TemporaryFolder folder;
+    folder.Write("app.cpp",
+                 "#include <cubekit/cubekit.hpp>\nusing namespace cubekit;\nconstexpr MatmulConfig config = " +
+                     best["config"].get<std::string>() +
+                     ";\nconst GemmOptions options = " + best["options"].get<std::string>() + R"(;
+int main() {
+    Device device;
+    auto a = device.Upload<half>(std::vector<float>(48 * 8192), {48, 8192});
+    auto b = device.Upload<half>(std::vector<float>(8192 * 255), {8192, 255});
+    auto c = device.Allocate<float>({48, 255});
+    return Gemm<config>(device, a, b, Store(c, Acc{}), options) ? 0 : 1;
+})");
+    ASSERT_EQ(RunProcess({CUBEKIT_BIN_DIR "/cubekit-cc", "app.cpp", "-o", "app"}, folder.Path()).err, "");
+    ASSERT_EQ(RunProcess({"/usr/bin/env", "CUBEKIT_PROFILE=p.json", "./app"}, folder.Path()).status, 0);
+    const double tuned = best["modelled_us"];
+    EXPECT_NEAR(nlohmann::json::parse(folder.Read("p.json"))[0]["modelled_us"], tuned, tuned / 100);
+}
+
 }  // namespace
 }  // namespace cubekit::test

@@ -181,8 +181,9 @@ private:
             std::cerr << "cubekit-cc: error: -S cannot show '" << source << "', which does not compile in one pass\n";
             return false;
         }
+        const Words cube{"-DCUBEKIT_CORE_TYPE=1", "-D__DAV_CUBE__", "-D__DAV_C220_CUBE__"};
         const std::pair<Pass, Words> passes[] = {
-            {Pass::Cube, {"-DCUBEKIT_CORE_TYPE=1", "-D__DAV_CUBE__", "-D__DAV_C220_CUBE__"}},
+            {Pass::Cube, cube},
             {Pass::Vector, {"-DCUBEKIT_CORE_TYPE=2", "-D__DAV_VEC__", "-D__DAV_C220_VEC__"}},
             {Pass::Host, {"-DCUBEKIT_CORE_TYPE=1", "-DCUBEKIT_HOST_PASS"}}};
         const Words flags = line_.preprocessorFlags + dependencies;
@@ -192,8 +193,12 @@ private:
         Words objects;
         for (const auto& [pass, macros] : passes) {
             objects.push_back(folder_.NewFile(".o"));
-            if (!CompilePass(attempt, source, pass, Words{"-DCUBEKIT_HALVES"} + macros + dependencies,
-                             objects.back())) {
+            const Words all = Words{"-DCUBEKIT_HALVES"} + macros + dependencies;
+            Attempt first = attempt;
+            first.log = pass == Pass::Host ? folder_.NewFile(".log") : attempt.log;
+            // The device compiler's host pass skips device functions, so they may need a core's macros to compile.
+            if (!CompilePass(first, source, pass, all, objects.back()) &&
+                (pass != Pass::Host || !CompilePass(attempt, source, pass, all + cube, objects.back()))) {
                 return false;
             }
             rules += ReadFile(rulesFile);
@@ -219,8 +224,11 @@ private:
                    : line_.goal == Goal::Assemble  ? "-S"
                                                    : "-c",
                    "-Wno-narrowing", "-Wno-unknown-pragmas", "-fno-strict-aliasing", text};
+        // CATLASS takes event ids from members that it never sets. On the chip any id will do, and here it has to be
+        // valid.
+        const Words zeroes{"-Xclang", "-ftrivial-auto-var-init=zero"};
         if (pass != Pass::Only) {  // Merging works on machine code, and on ordinary symbols.
-            step = step + Words{"-fno-lto"} + (attempt.isClang ? Words{} : Words{"-fno-gnu-unique"}) +
+            step = step + Words{"-fno-lto"} + (attempt.isClang ? zeroes : Words{"-fno-gnu-unique"}) +
                    (pass == Pass::Host ? Words{"-w"} : Words{});
         }
         if (!attempt.log.empty()) {

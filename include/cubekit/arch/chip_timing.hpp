@@ -8,18 +8,18 @@ namespace cubekit::detail {
 /// Times are in cycles, and rates in bytes a cycle for one core, unless the name says otherwise.
 struct ChipTiming {
     // Fitted to published kernel times.
-    double launchMicroseconds = 4.71;    ///< Before a core's first instruction.
-    double dispatchMicroseconds = 0.05;  ///< More, for each core that a launch starts.
-    double issue = 3.8;                  ///< The scalar unit's time for each instruction.
-    double copyIssue = 18.7;             ///< More, for a copy between GM and a core.
-    double hitLatency = 199;             ///< Of such a copy.
-    double readRate = 93;
-    double hitRequest = 3.02;      ///< A copy asks for one line of L2 at a time, however little of it is needed.
-    double missRequest = 8.58;     ///< More, for a line that is not there.
-    double sameLineDelay = 0.145;  ///< The share that a line takes longer while another core reads it.
-    double smallPageWalk = 14.5;   ///< For each page of 4 KiB that a copy enters.
-    double unalignedNd2NzRate = 15.1;
-    double hbmGigabytesPerSecond = 1370;  ///< For the whole chip, as is the next.
+    double launchMicroseconds = 4.66;      ///< Before a core's first instruction.
+    double dispatchMicroseconds = 0.0486;  ///< More, for each core that a launch starts.
+    double issue = 1.98;                   ///< The scalar unit's time for each instruction.
+    double copyIssue = 19.3;               ///< More, for a copy between GM and a core.
+    double hitLatency = 251;               ///< Of such a copy.
+    double readRate = 91.6;
+    double hitRequest = 2.72;      ///< A copy asks for one line of L2 at a time, however little of it is needed.
+    double missRequest = 9.65;     ///< More, for a line that is not there.
+    double sameLineDelay = 0.134;  ///< The share that a line takes longer while another core reads it.
+    double smallPageWalk = 14.6;   ///< For each page of 4 KiB that a copy enters.
+    double unalignedNd2NzRate = 15.3;
+    double hbmGigabytesPerSecond = 1350;  ///< For the whole chip, as is the next.
 
     // As the vendor documents them, or derived from published figures.
     double l2GigabytesPerSecond = 5000;
@@ -48,7 +48,7 @@ struct ChipTiming {
 
 /// How the chips of 1500 MHz differ, beside their clock. It is fitted.
 struct SlowChipTiming {
-    double launchMicroseconds = 5.89;
+    double launchMicroseconds = 5.92;
 };
 
 inline constexpr uint32_t kL2LineBytes = 512;

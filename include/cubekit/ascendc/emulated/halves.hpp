@@ -15,7 +15,11 @@ struct OfferedHalf {
 template <class Tag>
 KernelHalf OfferedHalf<Tag>::half CUBEKIT_EARLY{thisFile, Tag::Signature(), Tag::kIsCube, Tag::Entry()};
 
+// A half has its own copies of type records, so the sanitizer would take its function for one of another type.
 template <class... Parameters, class... Arguments>
+#ifdef __clang__
+__attribute__((no_sanitize("function")))
+#endif
 void CallHalf(const SourceFile& file, const char* signature, Site site, Arguments&... arguments) {
     const bool isCube = State().identity.kind == CoreKind::Cube;
     const KernelHalf* found = nullptr;

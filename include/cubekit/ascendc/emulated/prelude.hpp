@@ -1,6 +1,7 @@
 // What cubekit-cc includes ahead of every file.
 #pragma once
 
+#include <algorithm>  // Programs count on the vendor's headers to bring it.
 #include <type_traits>
 
 #include "cubekit/ascendc/emulated/element_types.hpp"

@@ -33,6 +33,18 @@ struct fp16_t {  // NOLINT(readability-identifier-naming)
     fp16_t& operator*=(float other) { return *this = static_cast<float>(*this) * other; }
     fp16_t& operator/=(float other) { return *this = static_cast<float>(*this) / other; }
 
+    // Each rounds to half. They are templates, so that they do not compete for mixed operands.
+#define CUBEKIT_FP16_OPERATOR(symbol)                                        \
+    template <class T, std::enable_if_t<std::is_same_v<T, fp16_t>, int> = 0> \
+    friend T operator symbol(T a, T b) {                                     \
+        return a symbol## = b;                                               \
+    }
+    CUBEKIT_FP16_OPERATOR(+)
+    CUBEKIT_FP16_OPERATOR(-)
+    CUBEKIT_FP16_OPERATOR(*)
+    CUBEKIT_FP16_OPERATOR(/)
+#undef CUBEKIT_FP16_OPERATOR
+
     uint16_t val = 0;
 };
 

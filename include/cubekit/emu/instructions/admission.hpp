@@ -68,11 +68,16 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
         const bool mayBePadding = operand.space == Space::Gm && access.use == Use::Read &&
                                   instruction.pipe != Pipe::S && begin >= 0 &&
                                   end <= static_cast<int64_t>(range.bytes + GlobalMemory::kSlackBytes);
-        if (!mayBePadding) {
+        // aclrtMalloc adds at least a block to each allocation, so such a load gets junk and cannot fault.
+        const bool isJustPast = operand.space == Space::Gm && access.use == Use::Read && instruction.pipe == Pipe::S &&
+                                begin >= 0 && end <= static_cast<int64_t>(range.bytes + kBlockBytes);
+        if (!mayBePadding && !isJustPast) {
             Fail(FindingKind::Bounds, instruction.site, kFormat, details);
         }
-        core.Report(Severity::Warning, FindingKind::Bounds, instruction.site,
-                    FormatMessage(kFormat, details) + "; the rest is junk, and on the chip may fault");
+        core.Report(
+            isJustPast && core.checker != nullptr ? Severity::Error : Severity::Warning, FindingKind::Bounds,
+            instruction.site,
+            FormatMessage(kFormat, details) + (isJustPast ? "" : "; the rest is junk, and on the chip may fault"));
     }
     if (operand.space != Space::Gm) {
         core.Memory().Reach(operand.space, static_cast<uint64_t>(end));

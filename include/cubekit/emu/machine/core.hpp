@@ -79,6 +79,10 @@ public:
     }
 
     [[noreturn]] void Stop() {
+        if (hasDividedByZero) {
+            Report(Severity::Warning, FindingKind::Parameter, launch_.site,
+                   "this kernel divides an integer by zero, and goes on with junk; gdb stops at the line");
+        }
         next_ = Status::Finished;
         storage_->fiber.Exit();
     }
@@ -155,6 +159,7 @@ public:
     Description description;                       ///< Of the instruction being issued.
     uint64_t globalShift = 0;                      ///< While the checker puts other bytes in the place of GM.
     std::pair<std::string, uint64_t> lastPrinted;  ///< With the count of instructions then.
+    volatile bool hasDividedByZero = false;
     // Null with the checks off.
     std::unique_ptr<CoreChecker> checker;
     std::unique_ptr<LocalShadow> shadow;

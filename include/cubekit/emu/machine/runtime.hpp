@@ -11,6 +11,7 @@
 
 #include "cubekit/emu/check/unwritten.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
+#include "cubekit/emu/machine/division_guard.hpp"
 #include "cubekit/emu/machine/kernel_types.hpp"
 #include "cubekit/emu/machine/machine.hpp"
 #include "cubekit/emu/machine/message.hpp"
@@ -259,6 +260,7 @@ inline void ConcludeChecks(LaunchState& launch) {
 /// Also records the launch, if its time is wanted.
 inline void RunCores(LaunchState& launch, Machine& machine) {
     std::vector<Recording>* dryRuns = machine.overrides != nullptr ? machine.overrides->dryRuns : nullptr;
+    [[maybe_unused]] const DivisionGuard guard;
     launch.computes = dryRuns == nullptr;
     if (launch.computes && !ProfileFiles::AreWanted()) {
         Scheduler(launch, machine.storage).Run();
