@@ -37,8 +37,8 @@ const std::array kFitted{CUBEKIT_FITTED(timing.launchMicroseconds, 3),
                          CUBEKIT_FITTED(timing.issue, 2.5),
                          CUBEKIT_FITTED(timing.copyIssue, 30),
                          CUBEKIT_FITTED(timing.hitLatency, 200),
-                         CUBEKIT_FITTED(timing.readRate, 110),
-                         CUBEKIT_FITTED(timing.hitRequest, 3),
+                         CUBEKIT_FITTED(timing.readRate, 170),
+                         CUBEKIT_FITTED(timing.hitRequest, 2),
                          CUBEKIT_FITTED(timing.missRequest, 8),
                          CUBEKIT_FITTED(timing.sameLineDelay, 0.26),
                          CUBEKIT_FITTED(timing.smallPageWalk, 10),
@@ -158,7 +158,7 @@ void Compare(const char* title, const std::vector<Case>& cases, const Parameters
 void Fit(const std::vector<Case>& cases) {
     Point point{};
     std::vector<Residual> residuals = Linearise(cases, point);
-    for (int round = 0; round < 3; ++round) {
+    for (int round = 0; round < 4; ++round) {
         point = Solve(residuals, point, {});
         residuals = Linearise(cases, point);
     }

@@ -8,17 +8,17 @@ namespace cubekit::detail {
 /// Times are in cycles, and rates in bytes a cycle for one core, unless the name says otherwise.
 struct ChipTiming {
     // Fitted to published kernel times.
-    double launchMicroseconds = 4.66;      ///< Before a core's first instruction.
-    double dispatchMicroseconds = 0.0486;  ///< More, for each core that a launch starts.
-    double issue = 1.98;                   ///< The scalar unit's time for each instruction.
-    double copyIssue = 19.3;               ///< More, for a copy between GM and a core.
-    double hitLatency = 251;               ///< Of such a copy.
-    double readRate = 91.6;
-    double hitRequest = 2.72;      ///< A copy asks for one line of L2 at a time, however little of it is needed.
-    double missRequest = 9.65;     ///< More, for a line that is not there.
-    double sameLineDelay = 0.134;  ///< The share that a line takes longer while another core reads it.
-    double smallPageWalk = 14.6;   ///< For each page of 4 KiB that a copy enters.
-    double unalignedNd2NzRate = 15.3;
+    double launchMicroseconds = 4.56;      ///< Before a core's first instruction.
+    double dispatchMicroseconds = 0.0417;  ///< More, for each core that a launch starts.
+    double issue = 2.54;                   ///< The scalar unit's time for each instruction.
+    double copyIssue = 18.8;               ///< More, for a copy between GM and a core.
+    double hitLatency = 224;               ///< Of such a copy.
+    double readRate = 151;                 ///< Beside the time of the requests.
+    double hitRequest = 2.01;      ///< A copy asks for one line of L2 at a time, however little of it is needed.
+    double missRequest = 7.75;     ///< More, for a line that is not there.
+    double sameLineDelay = 0.174;  ///< The share that a line takes longer while another core reads it.
+    double smallPageWalk = 13.9;   ///< For each page of 4 KiB that a copy enters.
+    double unalignedNd2NzRate = 22;
     double hbmGigabytesPerSecond = 1350;  ///< For the whole chip, as is the next.
 
     // As the vendor documents them, or derived from published figures.
@@ -48,7 +48,7 @@ struct ChipTiming {
 
 /// How the chips of 1500 MHz differ, beside their clock. It is fitted.
 struct SlowChipTiming {
-    double launchMicroseconds = 5.92;
+    double launchMicroseconds = 5.57;
 };
 
 inline constexpr uint32_t kL2LineBytes = 512;
@@ -70,6 +70,11 @@ constexpr double Nd2NzRate(uint64_t alignment, const ChipTiming& timing) {
 
 constexpr double FixpipeRate(uint64_t alignment, const ChipTiming& timing) {
     return alignment < kBlockBytes ? timing.unalignedFixpipeRate : PlainRate(timing.fixpipeRate, alignment, timing);
+}
+
+/// Of a read of whole lines, with their requests.
+constexpr double LineRate(const ChipTiming& timing) {
+    return kL2LineBytes / (kL2LineBytes / timing.readRate + timing.hitRequest);
 }
 
 constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChipTiming slow = {}) {

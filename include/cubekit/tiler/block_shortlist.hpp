@@ -170,10 +170,10 @@ private:
                      : std::min(size, whole)) *
                 bytes_;
             const bool isCutIntoRows = storage.format == Format::Nd && isA == storage.transposed;
-            const double requests =
-                isCutIntoRows ? MostLines(rowBytes, CommonAlignment(BytesOf(storage.type, size))) : 0;
+            const double requests = isCutIntoRows ? MostLines(rowBytes, CommonAlignment(BytesOf(storage.type, size)))
+                                                  : rowBytes / kL2LineBytes;
             extents.items[extents.count++] = {
-                size, tiles, std::max(rowBytes / timing_.readRate, requests * timing_.hitRequest),
+                size, tiles, rowBytes / timing_.readRate + requests * timing_.hitRequest,
                 size * bytes_ * problem.shape.k <= 0.75 * static_cast<double>(chip_.architecture.capacity.l1)};
         }
         return extents;

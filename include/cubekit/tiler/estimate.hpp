@@ -143,7 +143,7 @@ private:
         const double rate = isNz || isOneRun ? timing_.readRate : Nd2NzRate(CommonAlignment(pitch), timing_);
         const double misses = coldness / (side == Side::A ? tileColumns_ : tileRows_);
         const double moving =
-            std::max(bytes / rate, std::max(requests, runs) * (timing_.hitRequest + misses * timing_.missRequest));
+            bytes / rate + std::max(requests, runs) * (timing_.hitRequest + misses * timing_.missRequest);
         const bool hasSmallPages = BytesOfInput(side, plan_.problem) <= kMaxSmallPagedBytes &&
                                    StorageOf(side, stored_).format == storage.format;
         const double pages =
@@ -173,7 +173,7 @@ private:
         const double repeats = m * std::ceil(n / 64) * HalvesOf(plan_.problem);
         const double operations = (hasGraph_ ? 8 : 1) + terms - 1;
         return std::max({repeats * operations * kCyclesPerRepeat,
-                         terms * (timing_.copyHead + repeats * 256 / timing_.readRate), Storing(m, n, false, true)});
+                         terms * (timing_.copyHead + repeats * 256 / LineRate(timing_)), Storing(m, n, false, true)});
     }
 
     Chains Task(Extent task, bool isPart, double coldness) const {
@@ -286,7 +286,7 @@ private:
                 const double out = BytesOfInput(side, plan_.problem);
                 const double in = BytesOfInput(side, stored_);
                 const double own = std::max(out / (2 * t_.cores), std::min(out, kPieceBytes));
-                cycles += std::max({own / PlainRate(timing_.readRate, 1, timing_),
+                cycles += std::max({own / PlainRate(LineRate(timing_), 1, timing_),
                                     (in + out) / BytesPerCycle(timing_.l2GigabytesPerSecond),
                                     Coldness() * (in + out) / BytesPerCycle(timing_.hbmGigabytesPerSecond)});
             }

@@ -59,11 +59,13 @@ inline Cost GlobalCost(const Step& step, const Locality& locality, const ChipTim
         : step.convertsLayout
             ? Nd2NzRate(alignment, timing)
             : PlainRate(step.from == Space::Gm ? timing.readRate : timing.vectorWriteRate, alignment, timing);
-    // A write does not wait for the line that it replaces.
-    const double misses = step.from == Space::Gm ? locality.misses : 0;
+    // A write does not wait for the line that it replaces, and its rate has its requests in it.
+    const bool reads = step.from == Space::Gm;
+    const double misses = reads ? locality.misses : 0;
     const double requests = locality.requests;
-    const double moving =
-        std::max(static_cast<double>(step.bytes) / rate, requests * timing.hitRequest + misses * timing.missRequest);
+    const double carrying = static_cast<double>(step.bytes) / rate;
+    const double asking = requests * timing.hitRequest + misses * timing.missRequest;
+    const double moving = reads ? carrying + asking : std::max(carrying, asking);
     const double walking = step.hasSmallPages ? locality.pages * timing.smallPageWalk : 0;
     return {timing.copyHead + walking + moving * (1 + timing.sameLineDelay * locality.shared / requests),
             timing.hitLatency + timing.missLatency * misses / requests};
