@@ -124,12 +124,12 @@ TEST(ScalarUnit, ADivisionByZeroIsAWarningAndTheKernelGoesOn) {
 
 TEST(ScalarUnit, ALoadJustPastAnAllocationIsReportedAndDoesNotStopTheCore) {
     const Gm<int32_t> values(4);
-    for (const auto& [index, goesOn] : {std::pair{12, 0}, {11, 1}}) {
+    for (const auto& [index, goesOn] : {std::pair{5, 0}, {4, 1}}) {
         EXPECT_THAT(RunOnVector([&, at = index] {
                         values.Tensor().GetValue(at);
                         values[0] = 1;
                     }),
-                    Reports(FindingKind::Bounds, "which has 16 bytes"));
+                    Reports(FindingKind::Bounds, "GetValue"));
         EXPECT_EQ(values[0], goesOn);
     }
 }

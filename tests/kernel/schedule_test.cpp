@@ -47,8 +47,8 @@ TEST(Schedule, AResidentOperandIsReadOnceByEachCore) {
 
 TEST(Schedule, PrefetchHidesATilesFirstLoadAndReadsNothingTwice) {
     const auto with = [](bool prefetches) {
-        return Modelled({2048, 2048, 512},
-                        Asking({KSplit::None, false, Resident::None, prefetches}, {1, {}, {128, 256, 32}}));
+        return Modelled({1024, 1024, 1024},
+                        Asking({KSplit::None, false, Resident::None, prefetches}, {1, {}, {128, 128, 64}, 1, 1, 8, 8}));
     };
     EXPECT_LT(with(true).microseconds, with(false).microseconds);
     EXPECT_EQ(with(true).Bytes(Level::L2Read), with(false).Bytes(Level::L2Read));

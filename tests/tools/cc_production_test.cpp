@@ -60,7 +60,7 @@ template <int N, class... T> [[bisheng::core_ratio(1, 2)]] __global__ void K(con
     for (int i = 0; i < N; ++i) sum += Constant() + pair.b * (0 + ... + rest);
 }
 static __global__ __attribute__((aiv)) void Own(void) {
-    const int worth = Worth() * kScale;
+    volatile int worth = Worth() * kScale;
     sum += worth;
 }
 __global__ __attribute__((aic)) void Own(Pair, int aicore = 0) { const int one[] = {1}; sum += Worth() * kScale * one[aicore]; }
@@ -115,7 +115,7 @@ int main() { Adapter<Kernel><<<1>>>(); })");
         GTEST_SKIP() << "clang++ is not installed";
     }
     EXPECT_EQ(Output({"app.asc", "-mllvm", "-cce-aicore-record-overflow=true", "-Xhost-start", "-Xhost-end"}),
-              "cube 0");
+              "[AIC Block 0/1] cube 0");
 }
 
 TEST_P(CcProduction, AnOperatorsKernelIsLaunchedByNameAndByItsTilingFunction) {

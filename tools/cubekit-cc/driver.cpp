@@ -107,6 +107,19 @@ private:
                    : line_.output;
     }
 
+    std::pair<Attempt, SourceNeeds> Survey(const std::string& source) {
+        Attempt usual{UsualCompiler()};
+        // An #error may stand in the way of one pass. All that is wanted here is the files' names.
+        const std::string survey = folder_.NewFile(".ii");
+        RunProgram(usual.compiler + Words{"-std=c++17"} + line_.commonFlags + Preprocess(source, {}, false),
+                   line_.isVerbose, survey, kCompilerHint);
+        const std::string surveyed = ReadFile(survey);
+        const SourceNeeds needs = NeedsOf(surveyed, line_.preprocessorFlags);
+        usual.isClang = surveyed.find("__cubekit_by_clang") != std::string::npos;
+        usual.macros = needs.testsTypeMacros ? Words{"-include", "cubekit/ascendc/emulated/type_macros.hpp"} : Words{};
+        return {usual, needs};
+    }
+
     bool WriteLaunchHeaders(const std::string& folder) {
         fs::create_directories(folder);
         for (const CommandLine::Input& input : line_.inputs) {
@@ -114,7 +127,7 @@ private:
             if (!input.isSource || IncludesLauncher(input)) {
                 continue;
             }
-            if (!Call({UsualCompiler()}, Preprocess(input.text, {}) + Words{"-o", text})) {
+            if (!Call({UsualCompiler()}, Preprocess(input.text, Survey(input.text).first.macros) + Words{"-o", text})) {
                 return false;
             }
             for (const KernelSignature& kernel :
@@ -130,18 +143,10 @@ private:
 
     /// One pass is the quickest, so that is tried first where it may do; and the usual compiler before clang.
     bool Compile(const std::string& source, const std::string& output) {
-        Attempt usual{UsualCompiler()};
+        const auto [usual, needs] = Survey(source);
         if (line_.goal == Goal::Preprocess) {
-            return Call(usual, Preprocess(source, {}) + (output.empty() ? Words{} : Words{"-o", output}));
+            return Call(usual, Preprocess(source, usual.macros) + (output.empty() ? Words{} : Words{"-o", output}));
         }
-        // An #error may stand in the way of one pass. All that is wanted here is the files' names.
-        const std::string survey = folder_.NewFile(".ii");
-        RunProgram(usual.compiler + Words{"-std=c++17"} + line_.commonFlags + Preprocess(source, {}, false),
-                   line_.isVerbose, survey, kCompilerHint);
-        const std::string surveyed = ReadFile(survey);
-        const SourceNeeds needs = NeedsOf(surveyed, line_.preprocessorFlags);
-        usual.isClang = surveyed.find("__cubekit_by_clang") != std::string::npos;
-        usual.macros = needs.testsTypeMacros ? Words{"-include", "cubekit/ascendc/emulated/type_macros.hpp"} : Words{};
         std::vector<Attempt> attempts;
         for (const bool isConstant : {false, true}) {
             if (isConstant ? needs.testsCoreMacros || needs.namesCoreType : !needs.testsCoreMacros) {

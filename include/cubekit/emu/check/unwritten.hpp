@@ -191,6 +191,10 @@ private:
 inline void Spread(const ScalarAccess& access, Core& core, const Description& description) {
     uint8_t* ids = core.Bytes(access.operand);
     if (const uint8_t id = OriginIn(ids, access.bytes); id != 0 && access.into != nullptr && access.usesValue) {
+        const GlobalMemory::Range range = core.Launch().globalMemory.Find(access.operand.address);
+        if (access.operand.space == Space::Gm && access.operand.address + access.bytes > range.begin + range.bytes) {
+            return;  // It has been reported as out of bounds.
+        }
         const Origin origin = core.Launch().origins[id];
         const bool isOwn = origin == Origin{description.site, access.name, access.operand.space, false};
         core.Launch().findings.Add(
