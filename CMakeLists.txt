@@ -10,9 +10,7 @@ option(CUBEKIT_BUILD_TOOLS "Build the programs" ${PROJECT_IS_TOP_LEVEL})
 option(CUBEKIT_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CUBEKIT_WERROR "Treat warnings in cubekit's own targets as errors" OFF)
 
-if(CUBEKIT_BACKEND STREQUAL "ascend")
-    message(FATAL_ERROR "CUBEKIT_BACKEND=ascend is not available in this release; only the host backend is.")
-elseif(NOT CUBEKIT_BACKEND STREQUAL "host")
+if(NOT CUBEKIT_BACKEND MATCHES "^(host|ascend)$")
     message(FATAL_ERROR "CUBEKIT_BACKEND is '${CUBEKIT_BACKEND}'; it must be host or ascend.")
 endif()
 
@@ -36,29 +34,24 @@ add_library(cubekit::cubekit ALIAS cubekit)
 target_compile_features(cubekit INTERFACE cxx_std_17)
 target_include_directories(cubekit INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/cubekit/ascendc>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/cubekit/ascendc>)
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(cubekit INTERFACE fmt::fmt-header-only Threads::Threads)
 
-# The emulator compiled once. It is optimised in every build type, so that a kernel built for gdb computes at full speed.
-add_library(cubekit_compiled STATIC include/cubekit/emu/backend.cpp)
+if(CUBEKIT_BACKEND STREQUAL "ascend")
+    include(cmake/AscendBackend.cmake)
+else()
+    include(cmake/HostBackend.cmake)
+endif()
 add_library(cubekit::compiled ALIAS cubekit_compiled)
-target_compile_definitions(cubekit_compiled PUBLIC CUBEKIT_COMPILED_BACKEND)
-target_compile_options(cubekit_compiled PRIVATE -O2)
-target_link_libraries(cubekit_compiled PUBLIC cubekit)
-set_target_properties(cubekit_compiled PROPERTIES EXPORT_NAME compiled POSITION_INDEPENDENT_CODE ON)
-cubekit_enable_warnings(cubekit_compiled)
+set_target_properties(cubekit_compiled PROPERTIES EXPORT_NAME compiled)
 
 if(CUBEKIT_INSTALL)
     include(cmake/Install.cmake)
-else()
-    set_target_properties(cubekit_compiled PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 if(CUBEKIT_BUILD_TESTS)
     enable_testing()
 endif()
-if(CUBEKIT_BUILD_TOOLS)
+if(CUBEKIT_BUILD_TOOLS AND CUBEKIT_BACKEND STREQUAL "host") # They run the emulator.
     add_subdirectory(tools)
 endif()
 if(CUBEKIT_BUILD_EXAMPLES)

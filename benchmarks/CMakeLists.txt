@@ -1,3 +1,14 @@
+if(CUBEKIT_BACKEND STREQUAL "ascend")
+    cubekit_add_program(cubekit_card_timing card_timing.cpp)
+    return()
+endif()
+
+# It is for a card. Here it is only compiled, for the warnings and for clang-tidy.
+add_library(card_timing_source OBJECT card_timing.cpp)
+target_link_libraries(card_timing_source PRIVATE cubekit::compiled)
+target_compile_options(card_timing_source PRIVATE -O0)
+cubekit_enable_warnings(card_timing_source)
+
 cubekit_add_program(cubekit_calibration published_cases.cpp timing_calibration.cpp)
 target_include_directories(cubekit_calibration PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(cubekit_calibration PRIVATE
@@ -15,6 +26,11 @@ if(NOT OpenBLAS_FOUND)
 endif()
 cubekit_require(benchmark)
 
-cubekit_add_program(cubekit_benchmarks gemm_benchmark.cpp)
+cubekit_add_program(cubekit_benchmarks gemm_benchmark.cpp overhead_benchmark.cpp speed_table.cpp)
+target_include_directories(cubekit_benchmarks PRIVATE ${PROJECT_SOURCE_DIR})
+get_target_property(fmt_includes fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
+target_compile_definitions(cubekit_benchmarks PRIVATE CUBEKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+    CUBEKIT_CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+    "CUBEKIT_COMPILED_FLAGS=\"-DCUBEKIT_COMPILED_BACKEND -DFMT_HEADER_ONLY -idirafter $<JOIN:${fmt_includes}, -idirafter >\"")
 target_include_directories(cubekit_benchmarks SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_libraries(cubekit_benchmarks PRIVATE benchmark::benchmark ${OpenBLAS_LIBRARIES})

@@ -1,32 +1,17 @@
-// The emulated matmul beside OpenBLAS sgemm. `ratio` is sgemm's time over cubekit's: 1 is native speed.
-#include <benchmark/benchmark.h>
+// The emulated matmul beside OpenBLAS sgemm, and beside itself.
 #include <cblas.h>
 
 #include <algorithm>
-#include <chrono>
+#include <fstream>
 #include <random>
-#include <thread>
 #include <vector>
 
+#include "benchmarks/speed_table.hpp"
 #include "cubekit/cubekit.hpp"
 #include "cubekit/testing/emulation.hpp"
 
-namespace cubekit {
+namespace cubekit::speed {
 namespace {
-
-template <class Work>
-double Seconds(const Work& work) {
-    // OpenBLAS's threads spin for a while after a call, and would take a core from whatever came next.
-    std::this_thread::sleep_for(std::chrono::milliseconds(150));
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-double Median(std::vector<double> values) {
-    std::sort(values.begin(), values.end());
-    return values[values.size() / 2];
-}
 
 std::vector<float> SmallIntegers(size_t count, uint32_t seed) {
     std::mt19937 random(seed);
@@ -35,71 +20,130 @@ std::vector<float> SmallIntegers(size_t count, uint32_t seed) {
     return values;
 }
 
-/// The two take turns, so that both meet the same noise. The inputs make both results exact, and they are compared.
+testing::Settings SettingsFor(int64_t threads, bool checks) {
+    testing::Settings settings;
+    settings.threads = static_cast<uint32_t>(threads);
+    settings.checks = checks;
+    settings.autoSync = false;
+    openblas_set_num_threads(static_cast<int>(threads));
+    return settings;
+}
+
+/// The inputs make both results exact, so they can be compared.
+template <class T>
+struct Product {
+    explicit Product(GemmCoord extents) : shape(extents) {}
+
+    void Emulate() { isRight = Gemm(device, a, b, c).Ok() && isRight; }
+
+    void Sgemm() {
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, shape.m, shape.n, shape.k, 1, hostA.data(), shape.k,
+                    hostB.data(), shape.n, 0, hostC.data(), shape.n);
+    }
+
+    void Verify(benchmark::State& state) {
+        Sgemm();
+        if (!isRight || device.DownloadAs<float>(c) != hostC) {
+            state.SkipWithError("the checker has an error, or cubekit and sgemm disagree");
+        }
+    }
+
+    GemmCoord shape;
+    std::vector<float> hostA = SmallIntegers(size_t{shape.m} * shape.k, 1);
+    std::vector<float> hostB = SmallIntegers(size_t{shape.k} * shape.n, 2);
+    std::vector<float> hostC = std::vector<float>(size_t{shape.m} * shape.n);
+    Device device;
+    Matrix<T> a = device.Upload<T>(hostA, {shape.m, shape.k});
+    Matrix<T> b = device.Upload<T>(hostB, {shape.k, shape.n});
+    Matrix<AccumulatorType<T>> c = device.Allocate<AccumulatorType<T>>({shape.m, shape.n});
+    bool isRight = true;
+};
+
 template <class T>
 void GemmAgainstSgemm(benchmark::State& state) {
-    const auto m = static_cast<uint32_t>(state.range(0));
-    const auto n = static_cast<uint32_t>(state.range(1));
-    const auto k = static_cast<uint32_t>(state.range(2));
-    testing::Settings settings;
-    settings.threads = static_cast<uint32_t>(state.range(3));
-    settings.checks = state.range(4) != 0;
-    settings.autoSync = false;
-    openblas_set_num_threads(static_cast<int>(settings.threads));
-    const testing::Emulation emulation(settings);
-
-    const std::vector<float> hostA = SmallIntegers(size_t{m} * k, 1);
-    const std::vector<float> hostB = SmallIntegers(size_t{k} * n, 2);
-    std::vector<float> hostC(size_t{m} * n);
-    const Device device;
-    const auto a = device.Upload<T>(hostA, {m, k});
-    const auto b = device.Upload<T>(hostB, {k, n});
-    const auto c = device.Allocate<AccumulatorType<T>>({m, n});
-
-    std::vector<double> ours;
-    std::vector<double> peer;
-    Status status;
-    for ([[maybe_unused]] const auto iteration : state) {
-        peer.push_back(Seconds([&] {
-            cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, hostA.data(), k, hostB.data(), n, 0,
-                        hostC.data(), n);
-        }));
-        ours.push_back(Seconds([&] { status = Gemm(device, a, b, c); }));
-        state.SetIterationTime(ours.back());
-    }
-    const auto result = device.Download(c);
-    if (!status || !std::equal(result.begin(), result.end(), hostC.begin(),
-                               [](auto got, float expected) { return static_cast<float>(got) == expected; })) {
-        state.SkipWithError("cubekit and sgemm disagree");
-    }
-    if (!emulation.Findings().empty()) {
-        state.SkipWithError("the checker has a finding");
-    }
-    state.counters["sgemm_ms"] = 1e3 * Median(peer);
-    state.counters["cubekit_ms"] = 1e3 * Median(ours);
-    state.counters["ratio"] = Median(peer) / Median(ours);
+    const auto extent = [&](int i) { return static_cast<uint32_t>(state.range(i)); };
+    const bool checks = state.range(4) != 0;
+    const testing::Emulation emulation(SettingsFor(state.range(3), checks));
+    Product<T> x({extent(0), extent(1), extent(2)});
+    const Target target = extent(0) != extent(1) ? TimeOf(3)
+                                                 : SpeedOf(std::is_same_v<T, int8_t> ? 1.3
+                                                           : checks                  ? 0.65
+                                                                                     : 0.8);
+    Compare(
+        state,
+        fmt::format("{} x {} x {} {}, {}, checks {}", extent(0), extent(1), extent(2), NameOf(kDataTypeOf<T>),
+                    state.range(3) == 1 ? "1 thread" : "2 threads", checks ? "on" : "off"),
+        "sgemm", target, [&] { x.Emulate(); }, [&] { x.Sgemm(); });
+    x.Verify(state);
 }
 
 void Cube(benchmark::internal::Benchmark* benchmark) {
     benchmark->ArgNames({"m", "n", "k", "threads", "checks"})->ArgsProduct({{3072}, {3072}, {3072}, {1, 2}, {0, 1}});
-    benchmark->Iterations(7)->UseManualTime()->Unit(benchmark::kMillisecond);
+    InTurns<7>(benchmark);
 }
 
 BENCHMARK_TEMPLATE(GemmAgainstSgemm, half)->Apply(Cube);
 BENCHMARK_TEMPLATE(GemmAgainstSgemm, bfloat16_t)->Apply(Cube);
 BENCHMARK_TEMPLATE(GemmAgainstSgemm, float)->Apply(Cube);
 BENCHMARK_TEMPLATE(GemmAgainstSgemm, int8_t)->Apply(Cube);
+BENCHMARK_TEMPLATE(GemmAgainstSgemm, half)->ArgsProduct({{16}, {4096}, {4096}, {1, 2}, {1}})->Apply(InTurns<15>);
+
+void FusedAgainstPlain(benchmark::State& state) {
+    const testing::Emulation emulation(SettingsFor(2, true));
+    Product<half> plain({1024, 4096, 1024});
+    Product<half> ragged({1024, 4095, 1024});
+    const auto bias = ragged.device.Upload<float>(SmallIntegers(4095, 3), {1, 4095});
+    Compare(
+        state, "1024 x 4095 x 1024 with ND2NZ on the vector cores, bias and GELU", "the plain aligned product",
+        TimeOf(2),
+        [&] {
+            const auto graph = Store(ragged.c, Gelu(Acc{} + PerColumn(bias)));
+            plain.isRight = Gemm(ragged.device, ragged.a, ragged.b, graph, Nd2Nz::B).Ok() && plain.isRight;
+        },
+        [&] { plain.Emulate(); });
+    plain.Verify(state);
+}
+
+BENCHMARK(FusedAgainstPlain)->Apply(InTurns<15>);
+
+double StatusMiB(const std::string& key) {
+    std::ifstream status("/proc/self/status");
+    double kibibytes = 0;
+    for (std::string word; status >> word && word != key;) {
+    }
+    status >> kibibytes;
+    return kibibytes / 1024;
+}
+
+/// The process's peak, less what it held for the operands alone. Its other memory is counted in.
+template <class T>
+double PeakBeyondOperands(GemmCoord shape) {
+    const double before = StatusMiB("VmRSS:");
+    Product<T> x(shape);
+    aclrtMemset(x.c.data, x.c.Bytes(), 0, x.c.Bytes());
+    const double operands = StatusMiB("VmRSS:") - before;
+    std::ofstream("/proc/self/clear_refs") << 5;
+    x.Emulate();
+    return StatusMiB("VmHWM:") - operands;
+}
+
+void TenTimesTheWork(benchmark::State& state) {
+    const testing::Emulation emulation(SettingsFor(2, true));
+    const GemmCoord small{1024, 2048, 2048};
+    const GemmCoord large = state.range(0) == 0 ? GemmCoord{10240, 2048, 2048} : GemmCoord{1024, 2048, 20480};
+    const std::string work = fmt::format("ten times the {} of 1024 x 2048 x 2048", state.range(0) == 0 ? "M" : "K");
+    const double smallPeak = PeakBeyondOperands<half>(small);
+    const double largePeak = PeakBeyondOperands<half>(large);
+    Product<half> once(small);
+    Product<half> tenfold(large);
+    Compare(
+        state, work, "that product", TimeOf(12), [&] { tenfold.Emulate(); }, [&] { once.Emulate(); });
+    AddRow(work + ": memory beyond the operands", "that product", largePeak, smallPeak, "MiB", largePeak / smallPeak,
+           TimeOf(1.1));
+    tenfold.Verify(state);
+}
+
+BENCHMARK(TenTimesTheWork)->DenseRange(0, 1)->Apply(InTurns<7>);
 
 }  // namespace
-}  // namespace cubekit
-
-int main(int argc, char** argv) {
-    benchmark::AddCustomContext("OpenBLAS", openblas_get_config());
-    benchmark::AddCustomContext("cubekit host kernels", NameOf(cubekit::testing::HostIsa::Best));
-    benchmark::Initialize(&argc, argv);
-    if (benchmark::ReportUnrecognizedArguments(argc, argv)) {
-        return 2;
-    }
-    benchmark::RunSpecifiedBenchmarks();
-    return 0;
-}
+}  // namespace cubekit::speed

@@ -7,10 +7,14 @@ function(cubekit_enable_warnings target)
     endif()
 endfunction()
 
-# A program on the compiled backend, in <build>/bin.
+# A program in <build>/bin, on the compiled emulator or for an NPU.
 function(cubekit_add_program target)
     add_executable(${target} ${ARGN})
     target_link_libraries(${target} PRIVATE cubekit::compiled)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-    cubekit_enable_warnings(${target})
+    if(CUBEKIT_BACKEND STREQUAL "ascend")
+        set_source_files_properties(${ARGN} PROPERTIES LANGUAGE ASC)
+    else()
+        cubekit_enable_warnings(${target})
+    endif()
 endfunction()

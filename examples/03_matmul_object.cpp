@@ -29,10 +29,10 @@ CUBEKIT_DEVICE AscendC::GlobalTensor<T> TensorAt(GM_ADDR address) {
     return tensor;
 }
 
-CUBEKIT_DEVICE void MatmulRelu(GM_ADDR a, GM_ADDR b, GM_ADDR c) {
+CUBEKIT_DEVICE void MatmulRelu(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR workspace) {
     AscendC::TPipe pipe;
     MatmulClient<Input, Input, Output, Output, kTiling> mm;
-    CUBEKIT_REGISTER_MATMUL(&pipe, GetSysWorkSpacePtr(), mm);  // Only the vector cores go on from here.
+    CUBEKIT_REGISTER_MATMUL(&pipe, workspace, mm);  // Only the vector cores go on from here.
 
     AscendC::TBuf<TPosition::VECIN> product;
     AscendC::TQue<TPosition::VECOUT, 1> results;
@@ -54,6 +54,15 @@ CUBEKIT_DEVICE void MatmulRelu(GM_ADDR a, GM_ADDR b, GM_ADDR c) {
     mm.End();
 }
 
+struct Arguments {
+    GM_ADDR a;
+    GM_ADDR b;
+    GM_ADDR c;
+    GM_ADDR workspace;
+
+    CUBEKIT_DEVICE void operator()() const { MatmulRelu(a, b, c, workspace); }
+};
+
 int main() {
     std::vector<float> hostA(size_t{kM} * kK);
     std::vector<float> hostB(size_t{kK} * kN);
@@ -66,8 +75,9 @@ int main() {
     auto a = device.Upload<half>(hostA, {kM, kK});
     auto b = device.Upload<half>(hostB, {kK, kN});
     auto c = device.Allocate<float>({kM, kN});
-    LaunchKernel({KernelType::MixAic1To2, kBlocks, device.GetStream().handle}, MatmulRelu, AddressOf(a), AddressOf(b),
-                 AddressOf(c));
+    auto workspace = device.Allocate<uint8_t>({16, 1 << 20});  // The two kinds of core talk through these 16 MB.
+    LaunchBody<KernelType::MixAic1To2>(device.GetStream(), kBlocks,
+                                       Arguments{AddressOf(a), AddressOf(b), AddressOf(c), AddressOf(workspace)});
     const Status status = Synchronize(device.GetStream());
 
     std::vector<float> expected(size_t{kM} * kN);

@@ -3,6 +3,7 @@ function(cubekit_add_example name)
     cubekit_add_program(example_${name} ${name}.cpp)
     if(CUBEKIT_BUILD_TESTS)
         add_test(NAME example.${name} COMMAND example_${name})
+        set_tests_properties(example.${name} PROPERTIES LABELS example_${name})
     endif()
 endfunction()
 
@@ -17,8 +18,8 @@ cubekit_add_example(08_batch)
 cubekit_add_example(09_quantised)
 cubekit_add_example(10_experts_with_swiglu)
 
-# An operator's kernel with its unit test, as its author would build them.
-if(CUBEKIT_BUILD_TESTS)
+# An operator's kernel with its unit test, as its author would build them for the emulator.
+if(CUBEKIT_BUILD_TESTS AND CUBEKIT_BACKEND STREQUAL "host")
     cubekit_require(GTest)
     cubekit_add_program(example_kernel_unit_test kernel_unit_test/scaled_add_test.cpp)
     target_compile_options(example_kernel_unit_test PRIVATE -O0)

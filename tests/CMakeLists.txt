@@ -1,6 +1,14 @@
 cubekit_require(GTest)
 include(GoogleTest)
 
+# The tests that use only the public headers are the ones that an NPU can run.
+if(CUBEKIT_BACKEND STREQUAL "ascend")
+    cubekit_add_program(portable_tests portable/gemm_test.cpp)
+    target_link_libraries(portable_tests PRIVATE GTest::gtest_main)
+    gtest_discover_tests(portable_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS portable_tests)
+    return()
+endif()
+
 # One program per top folder of tests, so that a change rebuilds little.
 function(cubekit_add_tests name)
     list(TRANSFORM ARGN APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
@@ -15,7 +23,7 @@ function(cubekit_add_tests name)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
 
-cubekit_add_tests(library_tests arch base config tiler scheduler block epilogue kernel host project)
+cubekit_add_tests(library_tests arch base config tiler scheduler block epilogue kernel host portable project)
 cubekit_add_tests(emulator_tests emu ascendc)
 
 if(CUBEKIT_BUILD_TOOLS)

@@ -26,6 +26,7 @@ target_link_libraries(cubekit_tool PRIVATE cubekit_tool_parts CLI11::CLI11)
 
 add_library(cubekit_cc_parts STATIC
     cubekit-cc/command_line.cpp
+    cubekit-cc/dependency_rules.cpp
     cubekit-cc/editor.cpp
     cubekit-cc/kernel_signature.cpp
     cubekit-cc/launch_rewriter.cpp
@@ -33,7 +34,8 @@ add_library(cubekit_cc_parts STATIC
     cubekit-cc/process.cpp
     cubekit-cc/rewriter.cpp
     cubekit-cc/source_needs.cpp
-    cubekit-cc/tokens.cpp)
+    cubekit-cc/tokens.cpp
+    cubekit-cc/type_names.cpp)
 target_include_directories(cubekit_cc_parts PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_features(cubekit_cc_parts PUBLIC cxx_std_17)
 cubekit_enable_warnings(cubekit_cc_parts)
@@ -61,3 +63,5 @@ include(${PROJECT_SOURCE_DIR}/cmake/AscPackage.cmake)
 if(CUBEKIT_INSTALL)
     install(TARGETS cubekit_tool cubekit-cc)
 endif()
+
+add_subdirectory(device-rules)

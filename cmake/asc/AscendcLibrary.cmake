@@ -17,9 +17,11 @@ function(ascendc_library target)
     add_custom_command(OUTPUT "${headers}/made.stamp"
         COMMAND "${CUBEKIT_ASC_COMPILER}" ${arch} "--launch-headers=${headers}"
             "$<$<BOOL:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>>:-D$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>,;-D>>"
+            "$<FILTER:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,INCLUDE,^-[DIU].>"
+            -MD -MF "${headers}/made.d" -MQ "${headers}/made.stamp"
             "-I$<JOIN:$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>,;-I>" -x asc ${sources}
         COMMAND "${CMAKE_COMMAND}" -E touch "${headers}/made.stamp"
-        DEPENDS ${sources} COMMAND_EXPAND_LISTS VERBATIM)
+        DEPENDS ${sources} DEPFILE "${headers}/made.d" COMMAND_EXPAND_LISTS VERBATIM)
     add_library(${target} ${kind} ${sources} "${headers}/made.stamp")
     set_source_files_properties(${sources} PROPERTIES LANGUAGE ASC)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:ASC>:--launchers>)

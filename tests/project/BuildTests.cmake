@@ -1,9 +1,17 @@
 # Tests that run a compiler. They carry the label "build".
 
 get_target_property(fmt_includes fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
-set(check_syntax ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -DCUBEKIT_COMPILED_BACKEND
+set(syntax_flags -std=c++17 -fsyntax-only -DCUBEKIT_COMPILED_BACKEND
     -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/include/cubekit/ascendc
     "-idirafter$<JOIN:${fmt_includes},$<SEMICOLON>-idirafter>")
+set(check_syntax ${CMAKE_CXX_COMPILER} ${syntax_flags})
+if(TARGET cubekit_device_rules)
+    get_target_property(clang cubekit_device_rules CUBEKIT_CLANG)
+    set(check_rules ${clang} ${syntax_flags} -DFMT_HEADER_ONLY -DCUBEKIT_DEVICE_RULES -fplugin=$<TARGET_FILE:cubekit_device_rules>)
+    add_test(NAME device_rules.library COMMAND ${CMAKE_COMMAND} "-DCHECK=${check_rules}" -P ${PROJECT_SOURCE_DIR}/tests/device/CheckDeviceRules.cmake)
+    add_test(NAME device_rules.lawful COMMAND ${check_rules} ${PROJECT_SOURCE_DIR}/tests/device/rules_refused.cpp COMMAND_EXPAND_LISTS)
+    set_tests_properties(device_rules.library device_rules.lawful PROPERTIES LABELS build COST 30)
+endif()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
     ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/include/*.h)
@@ -23,10 +31,17 @@ foreach(source IN LISTS refused)
     cubekit_enable_warnings(${stem})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
     file(STRINGS ${source} cases REGEX "^#ifdef CASE_")
+    set(check ${check_syntax})
+    if(stem STREQUAL "rules_refused")
+        set(check ${check_rules})
+    endif()
+    if(NOT check)
+        continue()
+    endif()
     foreach(line IN LISTS cases)
         string(REGEX MATCH "CASE_([A-Z0-9_]+) +// error: (.+)$" matched "${line}")
         set(test ${stem}.${CMAKE_MATCH_1})
-        add_test(NAME ${test} COMMAND ${check_syntax} -DCASE_${CMAKE_MATCH_1} ${source} COMMAND_EXPAND_LISTS)
+        add_test(NAME ${test} COMMAND ${check} -DCASE_${CMAKE_MATCH_1} ${source} COMMAND_EXPAND_LISTS)
         set_tests_properties(${test} PROPERTIES LABELS build PASS_REGULAR_EXPRESSION "${CMAKE_MATCH_2}")
     endforeach()
 endforeach()
@@ -48,6 +63,9 @@ if(CUBEKIT_BUILD_TOOLS)
             -DCXX=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_LIST_DIR}/BuildAscProject.cmake)
         set_tests_properties(asc_project.${type} PROPERTIES LABELS build COST 50)
     endforeach()
+    add_test(NAME ascend_backend COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBINARY_DIR=${PROJECT_BINARY_DIR}
+        -DCXX=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_LIST_DIR}/BuildForAscend.cmake)
+    set_tests_properties(ascend_backend PROPERTIES LABELS build COST 200)
 endif()
 
 # The consumer's sources as an ordinary target too, for the warnings and for clang-tidy.

@@ -77,13 +77,22 @@ private:
         } else if (StartsWithAny(word, {"--launch-headers"})) {
             line_.goal = std::min(line_.goal, Goal::LaunchHeaders);
             line_.output = ValueOf("--launch-headers");
+        } else if (StartsWithAny(word, {"--tiling-header"})) {
+            line_.preprocessorFlags =
+                line_.preprocessorFlags +
+                Words{"-include", ValueOf("--tiling-header"), "-include", "cubekit/ascendc/emulated/tiling_names.hpp"};
+        } else if (word == "--two-passes") {
+            line_.forcesTwoPasses = true;
+        } else if (word == "-dc") {
+            line_.linksDeviceCode = true;
         } else if (word == "--launchers") {
             line_.hasLaunchers = true;
         } else if (word == "--asc-aicore-lang") {
             areAllSources_ = true;
         } else if (word == "-mllvm" && at_ + 1 < arguments_.size() && StartsWithAny(arguments_[at_ + 1], {"-cce-"})) {
             ++at_;
-        } else if (StartsWithAny(word, {"--cce-", "--run-mode=", "-Xhost-", "-Xaicore-"}) || word == "-dc") {
+        } else if (StartsWithAny(
+                       word, {"--cce-", "--run-mode=", "-Xhost-", "-Xaicore-", "-forward-options-to-host-compiler"})) {
             return true;  // These steer the device's code generation, or say which of its passes a flag is for.
         } else if (StartsWithAny(word, {"-o"})) {
             line_.output = ValueOf("-o");

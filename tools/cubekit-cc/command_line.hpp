@@ -22,6 +22,8 @@ struct CommandLine {
     uint32_t npuArch = 2201;
     bool autoSync = true;
     bool hasLaunchers = false;
+    bool linksDeviceCode = false;  ///< -dc
+    bool forcesTwoPasses = false;
     bool isVerbose = false;
     std::string output;
     std::vector<Input> inputs;

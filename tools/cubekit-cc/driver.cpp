@@ -7,8 +7,11 @@
 #include <filesystem>
 #include <iostream>
 #include <iterator>
+#include <map>
+#include <set>
 #include <sstream>
 
+#include "tools/cubekit-cc/dependency_rules.hpp"
 #include "tools/cubekit-cc/merge.hpp"
 #include "tools/cubekit-cc/rewriter.hpp"
 #include "tools/cubekit-cc/source_needs.hpp"
@@ -63,6 +66,9 @@ struct Attempt {
     std::string log{};  ///< If another attempt may follow, this one's messages are kept here.
 };
 
+Words CubeMacros() { return {"-D__DAV_CUBE__", "-D__DAV_C220_CUBE__"}; }
+Words VectorMacros() { return {"-D__DAV_VEC__", "-D__DAV_C220_VEC__"}; }
+
 class Builder {
 public:
     explicit Builder(const CommandLine& line) : line_(line) {}
@@ -73,11 +79,14 @@ public:
         }
         // Built in one command, a program's files find the headers of each other's kernels.
         hasLaunchers_ = line_.hasLaunchers;
-        if (std::any_of(line_.inputs.begin(), line_.inputs.end(), IncludesLauncher) && line_.goal == Goal::Link) {
-            hasLaunchers_ = true;
+        if (line_.goal == Goal::Link && std::any_of(line_.inputs.begin(), line_.inputs.end(), [&](const auto& input) {
+                return input.isSource && Survey(input.text).second.lacksLaunchHeader;
+            })) {
             if (!WriteLaunchHeaders(folder_.Path())) {
                 return false;
             }
+            hasLaunchers_ = true;
+            surveys_.clear();
         }
         Words linked;
         for (const CommandLine::Input& input : line_.inputs) {
@@ -90,14 +99,11 @@ public:
         return line_.goal != Goal::Link ||
                Call({UsualCompiler()},
                     Words{CUBEKIT_BACKEND_LINK_FLAGS} + linked +
-                        Words{installation_.backend, "-o", line_.output.empty() ? "a.out" : line_.output});
+                        Words{installation_.backend, "-Wl,--export-dynamic-symbol=cubekit_emu_thread", "-o",
+                              line_.output.empty() ? "a.out" : line_.output});
     }
 
 private:
-    static bool IncludesLauncher(const CommandLine::Input& input) {
-        return input.isSource && ReadFile(input.text).find("aclrtlaunch_") != std::string::npos;
-    }
-
     std::string OutputOf(const std::string& source) {
         if (line_.goal == Goal::Link) {
             return folder_.NewFile(".o");
@@ -108,6 +114,9 @@ private:
     }
 
     std::pair<Attempt, SourceNeeds> Survey(const std::string& source) {
+        if (const auto known = surveys_.find(source); known != surveys_.end()) {
+            return known->second;
+        }
         Attempt usual{UsualCompiler()};
         // An #error may stand in the way of one pass. All that is wanted here is the files' names.
         const std::string survey = folder_.NewFile(".ii");
@@ -117,24 +126,30 @@ private:
         const SourceNeeds needs = NeedsOf(surveyed, line_.preprocessorFlags);
         usual.isClang = surveyed.find("__cubekit_by_clang") != std::string::npos;
         usual.macros = needs.testsTypeMacros ? Words{"-include", "cubekit/ascendc/emulated/type_macros.hpp"} : Words{};
-        return {usual, needs};
+        return surveys_[source] = {usual, needs};
     }
 
     bool WriteLaunchHeaders(const std::string& folder) {
         fs::create_directories(folder);
+        DependencyRules rules(line_.preprocessorFlags);
         for (const CommandLine::Input& input : line_.inputs) {
-            const std::string text = folder_.NewFile(".ii");
-            if (!input.isSource || IncludesLauncher(input)) {
+            if (!input.isSource || Survey(input.text).second.lacksLaunchHeader) {
                 continue;
             }
-            if (!Call({UsualCompiler()}, Preprocess(input.text, Survey(input.text).first.macros) + Words{"-o", text})) {
-                return false;
-            }
-            for (const KernelSignature& kernel :
-                 Rewrite(ReadFile(text), {line_.npuArch, Pass::Only, LauncherOptions{}}).kernels) {
-                const std::string path = folder + "/aclrtlaunch_" + kernel.name + ".h";
-                if (!kernel.isTemplate && ReadFile(path) != LauncherHeader(kernel)) {
-                    WriteFile(path, LauncherHeader(kernel));
+            const auto [usual, needs] = Survey(input.text);
+            for (const Words& core :
+                 needs.testsCoreMacros ? std::vector{CubeMacros(), VectorMacros()} : std::vector<Words>(1)) {
+                const std::string text = folder_.NewFile(".ii");
+                if (!Call(usual, Preprocess(input.text, usual.macros + core) + Words{"-o", text})) {
+                    return false;
+                }
+                rules.Gather();
+                for (const KernelSignature& kernel :
+                     Rewrite(ReadFile(text), {line_.npuArch, Pass::Only, LauncherOptions{}}).kernels) {
+                    const std::string path = folder + "/aclrtlaunch_" + kernel.name + ".h";
+                    if (!kernel.isTemplate && ReadFile(path) != LauncherHeader(kernel)) {
+                        WriteFile(path, LauncherHeader(kernel));
+                    }
                 }
             }
         }
@@ -147,9 +162,14 @@ private:
         if (line_.goal == Goal::Preprocess) {
             return Call(usual, Preprocess(source, usual.macros) + (output.empty() ? Words{} : Words{"-o", output}));
         }
+        if (line_.linksDeviceCode && needs.testsCoreMacros) {
+            std::cerr << source
+                      << ": warning: where another file calls its device functions, they see no __DAV_ macro\n";
+        }
+        const bool needsTwo = needs.testsCoreMacros || line_.forcesTwoPasses;
         std::vector<Attempt> attempts;
         for (const bool isConstant : {false, true}) {
-            if (isConstant ? needs.testsCoreMacros || needs.namesCoreType : !needs.testsCoreMacros) {
+            if (isConstant ? needsTwo || needs.namesCoreType : !needsTwo) {
                 attempts.push_back({usual.compiler, usual.isClang, isConstant, usual.macros});
             }
         }
@@ -186,29 +206,38 @@ private:
             std::cerr << "cubekit-cc: error: -S cannot show '" << source << "', which does not compile in one pass\n";
             return false;
         }
-        const Words cube{"-DCUBEKIT_CORE_TYPE=1", "-D__DAV_CUBE__", "-D__DAV_C220_CUBE__"};
-        const std::pair<Pass, Words> passes[] = {
-            {Pass::Cube, cube},
-            {Pass::Vector, {"-DCUBEKIT_CORE_TYPE=2", "-D__DAV_VEC__", "-D__DAV_C220_VEC__"}},
-            {Pass::Host, {"-DCUBEKIT_CORE_TYPE=1", "-DCUBEKIT_HOST_PASS"}}};
-        const Words flags = line_.preprocessorFlags + dependencies;
-        const auto named = std::find(flags.begin(), flags.end(), "-MF");
-        const std::string rulesFile = named != flags.end() ? named[1] : "";
-        std::string rules;  // Each pass may include other files.
-        Words objects;
-        for (const auto& [pass, macros] : passes) {
-            objects.push_back(folder_.NewFile(".o"));
-            const Words all = Words{"-DCUBEKIT_HALVES"} + macros + dependencies;
-            Attempt first = attempt;
-            first.log = pass == Pass::Host ? folder_.NewFile(".log") : attempt.log;
-            // The device compiler's host pass skips device functions, so they may need a core's macros to compile.
-            if (!CompilePass(first, source, pass, all, objects.back()) &&
-                (pass != Pass::Host || !CompilePass(attempt, source, pass, all + cube, objects.back()))) {
-                return false;
-            }
-            rules += ReadFile(rulesFile);
+        DependencyRules rules(line_.preprocessorFlags + dependencies);
+        const Words objects{folder_.NewFile(".o"), folder_.NewFile(".o"), folder_.NewFile(".o")};
+        const auto compile = [&](const Attempt& how, Pass pass, const Words& macros, const std::string& object) {
+            const Words type{"-DCUBEKIT_HALVES",
+                             pass == Pass::Vector ? "-DCUBEKIT_CORE_TYPE=2" : "-DCUBEKIT_CORE_TYPE=1"};
+            const bool isDone = CompilePass(how, source, pass, type + macros + dependencies, object);
+            isDone ? rules.Gather() : void();
+            return isDone;
+        };
+        if (!compile(attempt, Pass::Cube, CubeMacros(), objects[0])) {
+            return false;
         }
-        rulesFile.empty() ? void() : WriteFile(rulesFile, rules);
+        const std::set<std::string> cubeKernels = lastKernels_;
+        if (!compile(attempt, Pass::Vector, VectorMacros(), objects[1])) {
+            return false;
+        }
+        std::set<std::string> allKernels = lastKernels_;
+        allKernels.insert(cubeKernels.begin(), cubeKernels.end());
+        // The device compiler's host pass skips device functions, so they may need a core's macros to compile. A whole
+        // kernel may stand under those too.
+        const Words host{"-DCUBEKIT_HOST_PASS"};
+        const Words cores = allKernels == cubeKernels    ? CubeMacros()
+                            : allKernels == lastKernels_ ? VectorMacros()
+                                                         : CubeMacros() + VectorMacros();
+        Attempt quiet = attempt;
+        quiet.log = folder_.NewFile(".log");
+        const bool isWhole =
+            compile(quiet, Pass::Host, host, objects[2]) &&
+            std::includes(lastKernels_.begin(), lastKernels_.end(), allKernels.begin(), allKernels.end());
+        if (!isWhole && !compile(attempt, Pass::Host, host + cores, objects[2])) {
+            return false;
+        }
         return line_.goal == Goal::CheckSyntax ||
                MergePasses(objects[2], {objects[0], objects[1]}, output, folder_, line_.isVerbose);
     }
@@ -221,9 +250,13 @@ private:
             return false;
         }
         const LauncherOptions launchers{Defines("HAVE_WORKSPACE"), Defines("HAVE_TILING")};
-        WriteFile(text, Rewrite(ReadFile(text),
-                                {line_.npuArch, pass, hasLaunchers_ ? std::optional(launchers) : std::nullopt})
-                            .text);
+        const Rewritten rewritten =
+            Rewrite(ReadFile(text), {line_.npuArch, pass, hasLaunchers_ ? std::optional(launchers) : std::nullopt});
+        WriteFile(text, rewritten.text);
+        lastKernels_.clear();
+        for (const KernelSignature& kernel : rewritten.kernels) {
+            lastKernels_.insert(kernel.name);
+        }
         // The device compiler accepts narrowing in braces, and pragmas that a host compiler does not know.
         Words step{line_.goal == Goal::CheckSyntax ? "-fsyntax-only"
                    : line_.goal == Goal::Assemble  ? "-S"
@@ -305,6 +338,8 @@ private:
     Installation installation_;
     TemporaryFolder folder_;
     bool hasLaunchers_ = false;
+    std::map<std::string, std::pair<Attempt, SourceNeeds>> surveys_;
+    std::set<std::string> lastKernels_;  ///< The names of those in the last pass.
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // A preprocessed source as tokens, and edits to it that add and remove no line.
 #pragma once
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -25,6 +26,9 @@ public:
     std::string_view Text(size_t i) const { return i < Size() ? tokens_[i].text : ""; }
     bool IsWord(size_t i) const { return i < Size() && tokens_[i].kind == Token::Kind::Word; }
     bool IsOneOf(size_t i, std::string_view symbols) const;
+    bool IsAmong(size_t i, std::initializer_list<std::string_view> words) const {
+        return std::find(words.begin(), words.end(), Text(i)) != words.end();
+    }
     bool IsTriple(size_t i, char symbol) const;
     /// Whether these tokens follow one another from `i` on.
     bool Spells(size_t i, std::initializer_list<std::string_view> texts) const;

@@ -15,12 +15,7 @@ std::string Listed(const KernelSignature& kernel, const Spell& spell) {
 std::string AfterComma(const std::string& list) { return list.empty() ? "" : ", " + list; }
 
 std::string LauncherDeclaration(const KernelSignature& kernel) {
-    const auto declared = [](const Parameter& p) {
-        return (p.kind == Parameter::Kind::Scalar    ? p.type
-                : p.kind == Parameter::Kind::Pointer ? "void*"
-                                                     : "const void*") +
-               " " + p.name;
-    };
+    const auto declared = [](const Parameter& p) { return p.passing.type + " " + p.name; };
     return "extern \"C\" uint32_t aclrtlaunch_" + kernel.name + "(uint32_t cubekitBlocks, void* cubekitStream" +
            AfterComma(Listed(kernel, declared)) + ")";
 }
@@ -50,9 +45,10 @@ std::string LauncherDefinition(const KernelSignature& kernel, uint32_t npuArch, 
     const Parameter* workspace =
         options.hasWorkspace && count >= fromEnd ? &kernel.parameters[count - fromEnd] : nullptr;
     const auto passed = [&](const Parameter& p) {
-        return &p == workspace ? "(" + p.type + ")::cubekit::detail::emu::UserPartOf(" + p.name + ")"
-               : p.kind == Parameter::Kind::Struct ? "*(" + p.type + "*)" + p.name
-                                                   : "(" + p.type + ")" + p.name;
+        const std::string type = "std::decay_t<" + p.type + ">";
+        return &p == workspace ? "(" + type + ")::cubekit::detail::emu::UserPartOf(" + p.name + ")"
+               : p.passing.kind == Passing::Kind::Struct ? "*(" + type + "*)" + p.name
+                                                         : "(" + type + ")" + p.name;
     };
     return " " + LauncherDeclaration(kernel) + " { return ::cubekit::detail::emu::LaunchByName(" +
            std::to_string(npuArch) + ", {cubekitBlocks, cubekitStream}, " +

@@ -7,12 +7,18 @@
 
 namespace cubekit::cc {
 
-struct Parameter {
+/// How a launcher takes a parameter.
+struct Passing {
     enum class Kind : uint8_t { Scalar, Pointer, Struct };
 
+    Kind kind = Kind::Scalar;
+    std::string type;  ///< In words that any file knows.
+};
+
+struct Parameter {
     std::string type;
     std::string name;
-    Kind kind = Kind::Scalar;
+    Passing passing;
     bool isPack = false;
 };
 

@@ -14,6 +14,8 @@ Compiles Ascend C for cubekit's emulator. It takes a C++ compiler's usual flags,
   -x asc                         treat the files that follow as sources, whatever their names
   --launch-headers=DIR           only write aclrtlaunch_<kernel>.h for each kernel
   --launchers                    define what those headers declare
+  --tiling-header=FILE           give an operator's kernel the tiling structs of its host side
+  --two-passes                   compile for each kind of core, even where one pass would do
   -v                             show the commands that are run
 CUBEKIT_CXX names the C++ compiler underneath.
 )";

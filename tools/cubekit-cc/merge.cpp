@@ -37,10 +37,12 @@ bool MergePasses(const std::string& host, const Words& halves, const std::string
     Words link{"ld", "-r", "-o", merged, host};
     for (const std::string& half : halves) {
         link.push_back(folder.NewFile(".o"));
-        // Left in their groups, a half's inline functions would be dropped as duplicates of the other's.
+        // Left in their groups, a half's inline functions would be dropped as duplicates of the other's. Of its
+        // initialisers only those of priority 200 stay, which register its kernels.
         if (!run({"ld", "-r", "--force-group-allocation", "-o", link.back(), half}) ||
             !run({"objcopy", "--keep-global-symbols=" + shared, "--weaken-symbols=" + shared,
-                  "--remove-section=.init_array", "--remove-section=.rela.init_array", link.back()})) {
+                  "--remove-section=.init_array*", "--remove-section=!.init_array.*0200",
+                  "--remove-section=!.init_array.200", "--remove-section=.fini_array*", link.back()})) {
             return false;
         }
     }

@@ -1,20 +1,17 @@
 #include "tools/cubekit-cc/rewriter.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "tools/cubekit-cc/launch_rewriter.hpp"
+#include "tools/cubekit-cc/type_names.hpp"
 
 namespace cubekit::cc {
 namespace {
 
-bool IsAmong(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 class Rewriter {
 public:
-    Rewriter(std::string_view source, const RewriteOptions& options) : editor_(source), options_(options) {}
+    Rewriter(std::string_view source, const RewriteOptions& options)
+        : editor_(source), types_(editor_), options_(options) {}
 
     Rewritten Run() {
         for (size_t i = 0; i < editor_.Size(); ++i) {
@@ -35,6 +32,9 @@ private:
     struct Declaration {
         bool isKernel = false;
         bool isTemplate = false;
+        bool isDeviceCode = false;
+        bool isOwnToFile = false;
+        bool opensScope = false;  ///< A namespace, or a block of extern "C".
         std::string type;
         size_t parameters = 0;  ///< Their opening bracket.
     };
@@ -47,6 +47,8 @@ private:
             return editor_.Spells(i, {"__attribute__", "(", "(", name, ")", ")"});
         };
         declaration_.isKernel = declaration_.isKernel || text == "__cubekit_global__";
+        declaration_.isDeviceCode =
+            declaration_.isDeviceCode || text == "__aicore__" || editor_.Spells(i, {"[", "aicore", "]"});
         if (text == "__cubekit_global__" || text == "__aicore__") {
             return 1;
         }
@@ -79,20 +81,48 @@ private:
     void FollowDeclaration(size_t& i) {
         const std::string_view text = editor_.Text(i);
         declaration_.isTemplate = declaration_.isTemplate || text == "template";
-        if ((text == "struct" || text == "class") && editor_.IsWord(i + 1) && editor_.IsOneOf(i + 2, "{:")) {
-            structs_.insert(editor_.Text(i + 1));
-        } else if (text == "(" && declaration_.isKernel) {
+        declaration_.isOwnToFile = declaration_.isOwnToFile || editor_.IsAmong(i, {"inline", "static", "constexpr"});
+        declaration_.opensScope =
+            declaration_.opensScope || text == "namespace" || editor_.Spells(i, {"extern", "\"C\"", "{"});
+        if (options_.launchers && i >= bodyEnd_) {
+            types_.Follow(i);
+        }
+        if (text == "(" && declaration_.isKernel) {
             const std::string_view before = editor_.Text(i - 1);
             if ((editor_.IsWord(i - 1) || before == ">") &&
-                !IsAmong(before, {"__attribute__", "noexcept", "decltype"})) {
+                !editor_.IsAmong(i - 1, {"__attribute__", "noexcept", "decltype"})) {
                 declaration_.parameters = i;
             }
             i = editor_.Match(i);  // A default argument may hold braces.
         } else if (editor_.IsOneOf(i, "{};")) {
+            const bool opensBody = text == "{" && i >= bodyEnd_ && !declaration_.opensScope;
+            if (opensBody && (options_.pass == Pass::Host || options_.launchers)) {
+                bodyEnd_ = editor_.Match(i);
+            }
             if (declaration_.isKernel && text == "{") {
                 RewriteKernel(i);
+            } else if (opensBody && options_.pass == Pass::Host && declaration_.isDeviceCode &&
+                       !declaration_.isOwnToFile && !declaration_.isTemplate) {
+                TestCoreAtRunTime(i);
             }
             declaration_ = {};
+        }
+    }
+
+    /// Other files' kernels call the host pass's copy of a device function, on either kind of core.
+    void TestCoreAtRunTime(size_t open) {
+        for (size_t i = open; i < bodyEnd_; ++i) {
+            if (editor_.Text(i) != "if" || !editor_.IsAmong(i + 1, {"constexpr", "("})) {
+                continue;
+            }
+            const size_t condition = editor_.Text(i + 1) == "(" ? i + 1 : i + 2;
+            for (size_t at = condition, end = editor_.Match(condition); at < end; ++at) {
+                if (editor_.Text(at) == "g_coreType") {
+                    editor_.Remove(at, at);
+                    editor_.After(at) = "::cubekit::detail::emu::CoreType()";
+                    condition != i + 1 ? editor_.Remove(i + 1, i + 1) : void();
+                }
+            }
         }
     }
 
@@ -132,22 +162,25 @@ private:
     void WrapInHalf(const KernelSignature& kernel, size_t open, size_t close) {
         const std::string parameters =
             editor_.Line(declaration_.parameters, editor_.Match(declaration_.parameters) + 1);
+        std::string name = kernel.name;  // So a debugger finds it, unless it would hide what the body calls.
+        for (size_t i = open; i < close; ++i) {
+            name += name == kernel.name && editor_.Text(i) == name ? "Body" : "";
+            // The macros that declare a type find their kernel by these.
+            if (editor_.IsAmong(i, {"__PRETTY_FUNCTION__", "__func__"})) {
+                editor_.Remove(i, i);
+                editor_.After(i) = editor_.Text(i) == "__func__" ? "\"" + kernel.name + "\"" : "cubekitKernel";
+            }
+        }
         editor_.After(open) =
             " static constexpr const char* cubekitKernel = __PRETTY_FUNCTION__; struct CubekitHalf { enum { kIsCube "
             "= " +
             std::string(options_.pass == Pass::Cube ? "1" : "0") +
             " }; static const char* Signature() { return cubekitKernel; } static void (*Entry())() { return "
             "reinterpret_cast<void (*)()>(&" +
-            kernel.name + "); } static void " + kernel.name + parameters + " {";
+            name + "); } static void " + name + parameters + " {";
         editor_.Before(close) +=
-            "} }; static_cast<void>(&::cubekit::detail::emu::OfferedHalf<CubekitHalf>::half); CubekitHalf::" +
-            kernel.name + "(" + ArgumentsOf(kernel) + "); ";
-        for (size_t i = open; i < close; ++i) {
-            if (editor_.Text(i) == "__PRETTY_FUNCTION__") {  // The macros that declare a type find their kernel by it.
-                editor_.Remove(i, i);
-                editor_.After(i) = "cubekitKernel";
-            }
-        }
+            "} }; static_cast<void>(&::cubekit::detail::emu::OfferedHalf<CubekitHalf>::half); CubekitHalf::" + name +
+            "(" + ArgumentsOf(kernel) + "); ";
     }
 
     KernelSignature SignatureAt(size_t open) {
@@ -176,44 +209,47 @@ private:
     /// One with no name is given one.
     Parameter ParameterIn(size_t first, size_t end) {
         const auto isQualifier = [&](size_t i) {
-            return IsAmong(editor_.Text(i),
-                           {"const", "volatile", "struct", "class", "enum", "typename", "__restrict__", "__restrict"});
+            return editor_.IsAmong(
+                i, {"const", "volatile", "struct", "class", "enum", "typename", "__restrict__", "__restrict"});
         };
+        const auto attributeBefore = [&](size_t at) {
+            const size_t open = editor_.IsOneOf(at - 1, ")]") ? editor_.Match(at - 1) : at;
+            return editor_.Spells(open, {"[", "["}) ? open : editor_.Text(open - 1) == "__attribute__" ? open - 1 : at;
+        };
+        while (attributeBefore(end) > first && attributeBefore(end) < end) {
+            end = attributeBefore(end);
+        }
         const bool isArray = editor_.Text(end - 1) == "]";
         const size_t last = isArray ? editor_.Match(end - 1) - 1 : end - 1;
         Parameter parameter;
         bool hasType = false;
+        size_t typeStart = first;
         for (size_t i = first; i <= last && i < end; ++i) {
             if (editor_.Spells(i, {"[", "["}) || editor_.Spells(i, {"__attribute__", "("})) {
                 i = editor_.Match(editor_.IsWord(i) ? i + 1 : i);
+                typeStart = hasType ? typeStart : i + 1;
                 continue;
             }
             hasType = hasType || (i != last && editor_.IsWord(i) && !isQualifier(i));
             parameter.isPack = parameter.isPack || editor_.IsTriple(i, '.');
-            parameter.kind =
-                isArray || editor_.Text(i) == "*" ? Parameter::Kind::Pointer
-                : parameter.kind == Parameter::Kind::Scalar && structs_.count(editor_.Text(i)) != 0 && i != last
-                    ? Parameter::Kind::Struct
-                    : parameter.kind;
         }
-        const bool isNamed =
-            hasType && editor_.IsWord(last) && editor_.Text(last - 1) != ":" && !isQualifier(last) &&
-            !IsAmong(editor_.Text(last), {"int", "long", "short", "char", "signed", "unsigned", "double"});
-        parameter.type = editor_.Line(first, isNamed ? last : last + 1) + (isArray ? "*" : "");
+        const bool isNamed = hasType && editor_.IsWord(last) && editor_.Text(last - 1) != ":" && !isQualifier(last) &&
+                             !editor_.IsAmong(last, {"int", "long", "short", "char", "signed", "unsigned", "double"});
+        const size_t typeEnd = isNamed ? last : last + 1;
+        parameter.type = editor_.Line(typeStart, typeEnd) + (isArray ? "*" : "");
+        parameter.passing = isArray ? Passing{Passing::Kind::Pointer, "void*"} : types_.PassingOf(typeStart, typeEnd);
         parameter.name = isNamed ? std::string(editor_.Text(last)) : "cubekitUnnamed" + std::to_string(first);
         if (!isNamed) {
             editor_.After(last) += " " + parameter.name;
-            parameter.kind = parameter.kind == Parameter::Kind::Scalar && structs_.count(editor_.Text(last)) != 0
-                                 ? Parameter::Kind::Struct
-                                 : parameter.kind;
         }
         return parameter;
     }
 
     Editor editor_;
+    TypeNames types_;
     const RewriteOptions& options_;
     Declaration declaration_;
-    std::set<std::string_view> structs_;
+    size_t bodyEnd_ = 0;  ///< Of the function or class that is being read at namespace scope.
     std::vector<KernelSignature> kernels_;
 };
 

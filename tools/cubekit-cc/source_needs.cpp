@@ -4,6 +4,8 @@
 #include <set>
 #include <sstream>
 
+#include "tools/cubekit-cc/tokens.hpp"
+
 namespace cubekit::cc {
 namespace {
 
@@ -48,16 +50,28 @@ Words TypeMacrosIn(const Words& flags) {
 
 SourceNeeds NeedsOf(const std::string& preprocessed, const Words& preprocessorFlags) {
     SourceNeeds needs;
+    const Words typeMacros = TypeMacrosIn(preprocessorFlags);
+    // The preprocessor has said that it lacks such a header. In a line marker a quote would follow the name.
+    for (size_t at = 0; (at = preprocessed.find("aclrtlaunch_", at)) != std::string::npos; ++at) {
+        const std::string end =
+            preprocessed.substr(std::min(preprocessed.find_first_of(". (\n", at), preprocessed.size()), 3);
+        needs.lacksLaunchHeader = needs.lacksLaunchHeader || end == ".h:" || end == ".h'";
+    }
     for (const std::string& file : FilesOf(preprocessed)) {
-        const std::string text = ReadFile(file);
-        const auto hasAny = [&](const Words& words) {
-            return std::any_of(words.begin(), words.end(),
-                               [&](const std::string& word) { return text.find(word) != std::string::npos; });
+        std::string text = ReadFile(file);
+        std::replace(text.begin(), text.end(), '#', ' ');  // So that directives are read too.
+        const std::vector<Token> tokens = Tokenise(text);
+        const auto hasAny = [&](const Words& prefixes) {
+            return std::any_of(tokens.begin(), tokens.end(), [&](const Token& token) {
+                return std::any_of(prefixes.begin(), prefixes.end(), [&](const std::string& prefix) {
+                    return token.text.substr(0, prefix.size()) == prefix;
+                });
+            });
         };
         needs.testsCoreMacros =
             needs.testsCoreMacros || hasAny({"__DAV_CUBE__", "__DAV_VEC__", "__DAV_C220_", "__DAV_M200__"});
         needs.namesCoreType = needs.namesCoreType || hasAny({"g_coreType", "ASCEND_IS_"});
-        needs.testsTypeMacros = needs.testsTypeMacros || hasAny(TypeMacrosIn(preprocessorFlags));
+        needs.testsTypeMacros = needs.testsTypeMacros || hasAny(typeMacros);
     }
     return needs;
 }

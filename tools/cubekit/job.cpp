@@ -12,6 +12,9 @@ Nd2Nz ConversionFor(const Problem& problem, const Options& options) {
     if (options.kernel == KernelName::Nd2Nz && options.nd2nz == Nd2Nz::None) {
         throw InputError("--kernel nd2nz converts an operand, and --nd2nz is none");
     }
+    if (options.nd2nz == Nd2Nz::B && problem.b.format != Format::Nd) {
+        throw InputError("--nd2nz b has nothing to convert: B is NZ already");
+    }
     if (options.nd2nz != Nd2Nz::Auto || options.kernel == KernelName::Auto) {
         return options.nd2nz;
     }

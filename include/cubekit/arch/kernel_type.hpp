@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 namespace cubekit {
 
@@ -21,17 +22,12 @@ enum class KernelType : uint8_t {
 
 namespace detail {
 
-/// Host code. A mixed kernel may say that a launch can do without its vector cores. Pass 0 last.
-template <class Kernel>
-auto NeedsVectorCores(const typename Kernel::Params& params, int /*preferred*/)
-    -> decltype(Kernel::NeedsVectorCores(params)) {
-    return Kernel::NeedsVectorCores(params);
-}
+/// A mixed kernel may say, in NeedsVectorCores, that a launch can do without them.
+template <class Kernel, class = void>
+inline constexpr bool kMayDoWithoutVectorCores = false;
 
 template <class Kernel>
-bool NeedsVectorCores(const typename Kernel::Params& /*params*/, long /*fallback*/) {
-    return Kernel::kKernelType != KernelType::AicOnly;
-}
+inline constexpr bool kMayDoWithoutVectorCores<Kernel, std::void_t<decltype(&Kernel::NeedsVectorCores)>> = true;
 
 }  // namespace detail
 }  // namespace cubekit

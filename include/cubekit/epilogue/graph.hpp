@@ -48,7 +48,7 @@ struct ViewTraits {
     static GraphOperand Of(const View& view) {
         // A dense vector lies the same way when it is transposed.
         const bool isDenseVector = view.shape.columns == 1 || (view.shape.rows == 1 && view.pitch <= 1);
-        return {reinterpret_cast<uint8_t*>(const_cast<std::remove_const_t<Element>*>(view.data)),
+        return {GmAddress(view.data),
                 view.shape.rows,
                 view.shape.columns,
                 view.transposed ? 0 : view.pitch,

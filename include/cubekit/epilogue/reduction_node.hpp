@@ -16,7 +16,8 @@ namespace detail {
 /// The vector instructions of one kind of reduction.
 struct Reducer {
     CUBEKIT_DEVICE float Identity() const {
-        return kind == Reduction::Sum ? 0.0F : kind == Reduction::Max ? -__builtin_inff() : __builtin_inff();
+        constexpr float kInfinity = __builtin_inff();
+        return kind == Reduction::Sum ? 0.0F : kind == Reduction::Max ? -kInfinity : kInfinity;
     }
 
     template <class... Arguments>

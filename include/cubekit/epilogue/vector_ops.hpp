@@ -5,6 +5,7 @@
 
 #include "cubekit/base/data_type.hpp"
 #include "cubekit/tile/ub_copy.hpp"
+#include "cubekit/tile/vector_cast.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit {
@@ -106,7 +107,7 @@ private:
     template <class To, class From>
     CUBEKIT_DEVICE void Cast(const AscendC::LocalTensor<To>& out, const AscendC::LocalTensor<From>& x,
                              AscendC::RoundMode mode) const {
-        AscendC::Cast(out, x, mode, static_cast<uint32_t>(count_));
+        detail::CastElements(out, x, mode, static_cast<uint32_t>(count_));
         Finish();
     }
 

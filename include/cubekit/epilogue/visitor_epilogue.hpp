@@ -154,7 +154,7 @@ private:
     static_assert(sizeof(EpilogueVisitor<kUsesUbWorkspace, kRing>) != 0);
     static_assert(kCost.freeVariables == 0, "cubekit: the graph uses a Var outside its Let");
     static_assert(!kCost.isGated || !kCost.readsWholeProduct,
-                  "cubekit: in a gated graph, each Acc stands within a which");
+                  "cubekit: in a gated graph, each Acc stands within a FirstHalf or a SecondHalf");
     static_assert(kCost.output.For(1) != 0, "cubekit: the graph has no Store and no reduction, so it has no effect");
     static_assert(kCost.values <= detail::kMaxValueSlots, "cubekit: the graph keeps more than 64 values alive at once");
     static constexpr Status kVerdict =

@@ -1,6 +1,7 @@
 // Device: the emulator or an NPU, with one stream.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <string>
@@ -8,7 +9,8 @@
 #include <vector>
 
 #include "acl/acl.h"
-#include "cubekit/arch/chip.hpp"
+#include "cubekit/host/current_chip.hpp"
+#include "cubekit/host/host_values.hpp"
 #include "cubekit/host/matrix.hpp"
 
 namespace cubekit {
@@ -19,20 +21,12 @@ struct Stream {
     const Chip& chip;
 };
 
-/// The chip of the current device. Throws DeviceError if cubekit does not know it.
-inline const Chip& CurrentChip() {
-    const char* name = aclrtGetSocName();
-    const Chip* chip = name != nullptr ? FindChip(name) : nullptr;
-    if (chip == nullptr) {
-        throw DeviceError(std::string("cubekit does not know the chip ") + (name != nullptr ? name : "of this device"));
-    }
-    return *chip;
-}
-
 /// Its members throw DeviceError on failure.
 class Device {
 public:
     explicit Device(int32_t id = 0) : id_(id) {
+        const aclError started = aclInit(nullptr);  // The program, or another Device, may have done it.
+        detail::Expect(started == ACL_ERROR_REPEAT_INITIALIZE ? ACL_SUCCESS : started, "aclInit");
         detail::Expect(aclrtSetDevice(id), "aclrtSetDevice");
         chip_ = &CurrentChip();
         detail::Expect(aclrtCreateStream(&stream_), "aclrtCreateStream");
@@ -61,19 +55,32 @@ public:
             throw DeviceError("Upload was given " + std::to_string(std::size(host)) + " values for a matrix of " +
                               std::to_string(shape.rows) + " x " + std::to_string(shape.columns));
         }
+        Matrix<T> matrix(shape);
         if constexpr (std::is_same_v<std::decay_t<decltype(*std::data(host))>, T>) {
-            Matrix<T> matrix(shape);
             Copy(matrix.data, std::data(host), matrix.Bytes(), ACL_MEMCPY_HOST_TO_DEVICE);
-            return matrix;
         } else {
-            return Upload<T>(std::vector<T>(std::begin(host), std::end(host)), shape);
+            std::vector<detail::HostElement<T>> elements(std::size(host));
+            std::transform(std::begin(host), std::end(host), elements.begin(),
+                           [](const auto& value) { return detail::ToElement<T>(value); });
+            Copy(matrix.data, elements.data(), matrix.Bytes(), ACL_MEMCPY_HOST_TO_DEVICE);
         }
+        return matrix;
     }
 
     template <class T>
     std::vector<T> Download(const Matrix<T>& matrix) const {
         std::vector<T> host(matrix.shape.Elements());
         Copy(host.data(), matrix.data, matrix.Bytes(), ACL_MEMCPY_DEVICE_TO_HOST);
+        return host;
+    }
+
+    /// Converts each element. Under the device compiler it is the only way to read bfloat16_t.
+    template <class Value, class T>
+    std::vector<Value> DownloadAs(const Matrix<T>& matrix) const {
+        std::vector<detail::HostElement<T>> elements(matrix.shape.Elements());
+        Copy(elements.data(), matrix.data, matrix.Bytes(), ACL_MEMCPY_DEVICE_TO_HOST);
+        std::vector<Value> host(elements.size());
+        std::transform(elements.begin(), elements.end(), host.begin(), detail::FromElement<Value, T>);
         return host;
     }
 

@@ -2,18 +2,107 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "acl/acl.h"
+#include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/config/status.hpp"
 #include "cubekit/host/device.hpp"
 #include "cubekit/tiler/tiler.hpp"
 #include "kernel_operator.h"
 
-#if defined(__CCE__) && !defined(CUBEKIT_HOST_BACKEND)
-#error "cubekit's launch wrapper has no device branch yet: call the kernel class from a __global__ function of your own"
+namespace cubekit {
+namespace detail {
+
+#ifdef CUBEKIT_FOR_DEVICE_COMPILER
+
+// The device compiler reads a kernel's type from its declaration, so each type has an entry of its own.
+
+template <class Body>
+__global__ __cube__ void CubeEntry(Body body) {
+    body();
+}
+
+template <class Body>
+__global__ __vector__ void VectorEntry(Body body) {
+    body();
+}
+
+template <class Body>
+__schedmode__(1) __global__ __mix__(1, 1) void PairEntry(Body body) {
+    body();
+}
+
+/// All blocks start together, as a barrier among them needs where other streams use the chip too.
+template <class Body>
+__schedmode__(1) __global__ __mix__(1, 2) void MixedEntry(Body body) {
+    body();
+}
+
+template <class Body>
+__global__ __aicore__ void CoupledEntry(Body body) {
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AICORE);
+    body();
+}
+
+template <KernelType kType, class ArchTag, class Body>
+void Start(aclrtStream stream, uint32_t blocks, const Body& body) {
+    static_assert(ArchTag::kValue.npuArch == CUBEKIT_NPU_ARCH,
+                  "cubekit: the kernel's ArchTag is not that of --npu-arch");
+    // clang-format off
+    if constexpr (kType == KernelType::AicOnly) {
+        CubeEntry<Body><<<blocks, nullptr, stream>>>(body);
+    } else if constexpr (kType == KernelType::AivOnly) {
+        VectorEntry<Body><<<blocks, nullptr, stream>>>(body);
+    } else if constexpr (kType == KernelType::MixAic1To1) {
+        PairEntry<Body><<<blocks, nullptr, stream>>>(body);
+    } else if constexpr (kType == KernelType::MixAic1To2) {
+        MixedEntry<Body><<<blocks, nullptr, stream>>>(body);
+    } else {
+        static_assert(kType == KernelType::AiCore, "cubekit: launch a kernel of this type from a __global__ function of your own");
+        CoupledEntry<Body><<<blocks, nullptr, stream>>>(body);
+    }
+    // clang-format on
+}
+
+#else
+
+#ifdef CUBEKIT_DEVICE_RULES
+template <class Body>
+__global__ void Entry(Body body) {
+    body();
+}
 #endif
 
-namespace cubekit {
+template <KernelType kType, class ArchTag, class Body>
+void Start(aclrtStream stream, uint32_t blocks, const Body& body) {
+    LaunchShape shape(kType, blocks, stream);
+    shape.request.npuArch = ArchTag::kValue.npuArch;
+#ifdef CUBEKIT_DEVICE_RULES
+    LaunchKernel(shape, Entry<Body>, body);
+#else
+    LaunchKernel(shape, body);
+#endif
+}
+
+#endif
+
+template <class Kernel>
+struct KernelCall {
+    typename Kernel::Params params;
+
+    CUBEKIT_DEVICE void operator()() const { Kernel{}(params); }
+};
+
+}  // namespace detail
+
+/// Queues `body()` on every core of the blocks. `Body` is a plain struct of the kernel's arguments, whose call operator
+/// is const and device code.
+template <KernelType kType, class ArchTag = DefaultArch, class Body>
+void LaunchBody(const Stream& stream, uint32_t blocks, const Body& body) {
+    static_assert(std::is_trivially_copyable_v<Body>, "cubekit: a kernel's arguments reach the chip as bytes");
+    detail::Start<kType, ArchTag>(stream.handle, blocks, body);
+}
 
 /// Checks the arguments and queues the kernel. A fault in the kernel is reported by Synchronize.
 template <class Kernel>
@@ -21,10 +110,15 @@ Status Launch(const Stream& stream, const typename Kernel::Params& arguments) {
     if (const Status status = Kernel::Check(arguments, stream.chip); !status) {
         return status;
     }
-    LaunchShape shape(detail::NeedsVectorCores<Kernel>(arguments, 0) ? Kernel::kKernelType : KernelType::AicOnly,
-                      Kernel::Blocks(arguments), stream.handle);
-    shape.request.npuArch = Kernel::ArchTag::kValue.npuArch;
-    LaunchKernel(shape, Kernel{}, arguments);
+    using ArchTag = typename Kernel::ArchTag;
+    const detail::KernelCall<Kernel> call{arguments};
+    if constexpr (detail::kMayDoWithoutVectorCores<Kernel>) {
+        if (!Kernel::NeedsVectorCores(arguments)) {
+            detail::Start<KernelType::AicOnly, ArchTag>(stream.handle, Kernel::Blocks(arguments), call);
+            return {};
+        }
+    }
+    detail::Start<Kernel::kKernelType, ArchTag>(stream.handle, Kernel::Blocks(arguments), call);
     return {};
 }
 
@@ -38,7 +132,7 @@ Status Launch(const Stream& stream, const typename Kernel::Arguments& arguments,
         return {Rule::Workspace, {given + detail::PartBytes(planned.plan), given}};
     }
     return planned.status ? Launch<Kernel>(stream, Kernel::ToUnderlyingArguments(
-                                                       arguments, static_cast<uint8_t*>(workspace), planned.plan))
+                                                       arguments, detail::GmAddress(workspace), planned.plan))
                           : planned.status;
 }
 

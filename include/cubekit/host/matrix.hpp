@@ -82,8 +82,8 @@ MatrixView<T> Stacked(MatrixView<T> whole, uint32_t count) {
 
 /// The view's address, as kernels take it.
 template <class T>
-uint8_t* AddressOf(const MatrixView<T>& view) {
-    return reinterpret_cast<uint8_t*>(const_cast<std::remove_const_t<T>*>(view.data));
+GM_ADDR AddressOf(const MatrixView<T>& view) {
+    return detail::GmAddress(view.data);
 }
 
 /// A dense row-major matrix that owns its device memory. It passes as a view of itself.

@@ -113,14 +113,14 @@ Status QueueGemm(const Stream& stream, const MatrixView<A>& a, const MatrixView<
     if constexpr (ArchTag::kValue.isSeparated) {
         using Kernel = DefaultMixedMatmul<Config, InputType<A>, TypeB, C, ElementBias>;
         return Queue<Kernel>(stream, problem, false, options, workspace, Kernel::GetWorkspaceSize,
-                             [&](const Plan& plan, uint8_t* memory) {
+                             [&](const Plan& plan, GM_ADDR memory) {
                                  return typename Kernel::Params{
                                      plan, AddressOf(a), AddressOf(b), AddressOf(c), AddressOf(bias), {relu}, memory};
                              });
     } else {
         using Kernel = DefaultMatmul<Config, InputType<A>, TypeB, C, ElementBias, ArchTag>;
         return Queue<Kernel>(
-            stream, problem, false, options, workspace, PartBytes, [&](const Plan& plan, uint8_t* /*memory*/) {
+            stream, problem, false, options, workspace, PartBytes, [&](const Plan& plan, GM_ADDR /*memory*/) {
                 return typename Kernel::Params{plan, AddressOf(a), AddressOf(b), AddressOf(c), AddressOf(bias), {relu}};
             });
     }
@@ -128,7 +128,13 @@ Status QueueGemm(const Stream& stream, const MatrixView<A>& a, const MatrixView<
 
 template <class T>
 MatrixView<T> ViewOf(const GraphOperand& operand, MatrixShape shape, uint64_t pitch) {
-    return {reinterpret_cast<T*>(operand.data), shape, pitch, false, Format::Nd, operand.matrices, operand.groupStride};
+    return {reinterpret_cast<T*>(reinterpret_cast<uint64_t>(operand.data)),
+            shape,
+            pitch,
+            false,
+            Format::Nd,
+            operand.matrices,
+            operand.groupStride};
 }
 
 template <const MatmulConfig& Config, class ArchTag, class A, class B, class Graph>
@@ -156,7 +162,7 @@ Status QueueGraph(const Stream& stream, const MatrixView<A>& a, const MatrixView
         return Queue<Kernel>(
             stream, problem, true, options, workspace,
             [&](const Plan& plan) { return Kernel::GetWorkspaceSize(graph, plan); },
-            [&](const Plan& plan, uint8_t* memory) {
+            [&](const Plan& plan, GM_ADDR memory) {
                 return typename Kernel::Params{plan, AddressOf(a), AddressOf(b), nullptr, memory, graph};
             });
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "cubekit/base/integer.hpp"
 #include "cubekit/config/status.hpp"
@@ -23,17 +24,18 @@ public:
     /// By the last call.
     uint64_t NeededBytes() const { return needed_; }
     bool IsQuery() const { return kind_ == Kind::Query; }
-    uint8_t* At(uint64_t offset) const { return data_ != nullptr ? data_ + offset : nullptr; }
+    GM_ADDR At(uint64_t offset) const { return data_ != nullptr ? detail::GmAddress(data_ + offset) : nullptr; }
 
-    /// An owning workspace throws DeviceError if the device has no room. It must not grow while a stream is using it.
+    /// An owning workspace throws DeviceError if the device has no room. What it outgrows stays
+    /// allocated, since a queued kernel may be using it.
     Status Provide(uint64_t bytes) {
         constexpr uint32_t kRowBytes = 4096;
         needed_ = bytes;
         if (kind_ == Kind::Owning && bytes > bytes_) {
-            const uint64_t rows = detail::Min<uint64_t>(detail::CeilDiv(bytes, kRowBytes), UINT32_MAX);
-            owned_ = Matrix<uint8_t>({static_cast<uint32_t>(rows), kRowBytes});
-            data_ = owned_.data;
-            bytes_ = owned_.Bytes();
+            const uint64_t rows =
+                detail::Min<uint64_t>(detail::CeilDiv(detail::Max(bytes, 2 * bytes_), kRowBytes), UINT32_MAX);
+            data_ = owned_.emplace_back(MatrixShape{static_cast<uint32_t>(rows), kRowBytes}).data;
+            bytes_ = owned_.back().Bytes();
         }
         return bytes <= bytes_ || IsQuery() ? Status{} : Status{Rule::Workspace, {bytes, bytes_}};
     }
@@ -47,7 +49,7 @@ private:
     uint64_t bytes_ = 0;
     uint64_t needed_ = 0;
     Kind kind_ = Kind::Given;
-    Matrix<uint8_t> owned_;
+    std::vector<Matrix<uint8_t>> owned_;
 };
 
 }  // namespace cubekit

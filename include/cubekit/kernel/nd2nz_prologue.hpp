@@ -63,7 +63,11 @@ public:
     static uint32_t Blocks(const Arguments& arguments) { return Kernel::Blocks(arguments.kernel); }
 
     static bool NeedsVectorCores(const Arguments& arguments) {
-        return GetWorkspaceSize(arguments) != 0 || detail::NeedsVectorCores<Kernel>(arguments.kernel, 0);
+        if constexpr (detail::kMayDoWithoutVectorCores<Kernel>) {
+            return GetWorkspaceSize(arguments) != 0 || Kernel::NeedsVectorCores(arguments.kernel);
+        } else {
+            return GetWorkspaceSize(arguments) != 0 || Kernel::kKernelType != KernelType::AicOnly;
+        }
     }
 
     CUBEKIT_DEVICE void operator()(const Arguments& arguments) const {

@@ -35,5 +35,10 @@ CUBEKIT_HOST_DEVICE constexpr uint64_t ElementsIn(uint64_t bytes) {
     return bytes * 8 / kElementBits<T>;
 }
 
+/// Host code: what the runtime allocated, as a kernel takes it. No cast of a pointer may change its address space.
+inline GM_ADDR GmAddress(const void* allocated) {
+    return reinterpret_cast<GM_ADDR>(reinterpret_cast<uint64_t>(allocated));
+}
+
 }  // namespace detail
 }  // namespace cubekit

@@ -5,6 +5,7 @@
 
 #include "cubekit/tile/core_resources.hpp"
 #include "cubekit/tile/ub_copy.hpp"
+#include "cubekit/tile/vector_cast.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit {
@@ -57,18 +58,18 @@ private:
     CUBEKIT_DEVICE static void Finish() { AscendC::PipeBarrier<PIPE_V>(); }
 
     CUBEKIT_DEVICE void ToHalf(const AscendC::LocalTensor<half>& out, const UbBytes& in, uint32_t count) const {
-        from_ == DataType::I4 ? AscendC::Cast(out, in.ReinterpretCast<AscendC::int4b_t>(), kExact, count)
-                              : AscendC::Cast(out, in.ReinterpretCast<int8_t>(), kExact, count);
+        from_ == DataType::I4 ? CastElements(out, in.ReinterpretCast<AscendC::int4b_t>(), kExact, count)
+                              : CastElements(out, in.ReinterpretCast<int8_t>(), kExact, count);
         Finish();
     }
 
     CUBEKIT_DEVICE void FromHalf(const UbBytes& out, uint32_t count) const {
         if (to_ == DataType::I8) {
-            AscendC::Cast(out.ReinterpretCast<int8_t>(), halves_, kExact, count);
+            CastElements(out.ReinterpretCast<int8_t>(), halves_, kExact, count);
             Finish();
             return;
         }
-        AscendC::Cast(floats_, halves_, kExact, count);
+        CastElements(floats_, halves_, kExact, count);
         Finish();
         if (!scale_.IsIdentity()) {
             AscendC::Adds(floats_, floats_, scale_.offset, static_cast<int32_t>(count));
@@ -76,8 +77,8 @@ private:
             AscendC::Muls(floats_, floats_, scale_.scale, static_cast<int32_t>(count));
             Finish();
         }
-        to_ == DataType::F16 ? AscendC::Cast(out.ReinterpretCast<half>(), floats_, kEven, count)
-                             : AscendC::Cast(out.ReinterpretCast<bfloat16_t>(), floats_, kEven, count);
+        to_ == DataType::F16 ? CastElements(out.ReinterpretCast<half>(), floats_, kEven, count)
+                             : CastElements(out.ReinterpretCast<bfloat16_t>(), floats_, kEven, count);
         Finish();
     }
 

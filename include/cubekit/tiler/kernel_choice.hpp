@@ -58,7 +58,7 @@ public:
     KernelChooser(const MatmulConfig& config, const Problem& stored, const Chip& chip, const KernelRequest& request)
         : config_(config), stored_(stored), chip_(chip), request_(request) {
         const GemmCoord single = WithFixedSizes(request.plan.tiling, config).single;
-        isOpen_ = chip.architecture.isSeparated && !request.plan.switches && (single.m | single.n | single.k) == 0;
+        isOpen_ = !request.plan.switches && (single.m | single.n | single.k) == 0;
     }
 
     KernelChoice Choose() const {
@@ -69,7 +69,8 @@ public:
             return {{Rule::NotOnChip, {}, Field::nd2nz}};
         }
         KernelChoice best = With(mustA, mustB);
-        const bool isFree = asked == Nd2Nz::Auto && isOpen_ && !request_.plan.schedule && request_.hasWorkspace;
+        const bool isFree = asked == Nd2Nz::Auto && isOpen_ && chip_.architecture.isSeparated &&
+                            !request_.plan.schedule && request_.hasWorkspace;
         for (const Side side : {Side::B, Side::A}) {
             if (best.status && isFree && MayGainFromNz(side, best.plan.problem)) {
                 const KernelChoice other = With(side == Side::A, side == Side::B || best.Converts(Nd2Nz::B));
@@ -85,7 +86,7 @@ private:
                                        convertsB && stored_.b.format == Format::Nd);
         problem.c = request_.hasGraph ? Storage{AccumulatorOf(problem.a.type)} : problem.c;
         PlanRequest request = request_.plan;
-        if (isOpen_ && config_.isDynamic) {
+        if (isOpen_ && config_.isDynamic && chip_.architecture.isSeparated) {
             Switches& switches = request.switches.emplace();
             switches.unitFlag = switches.kReorder = true;
         }
@@ -100,7 +101,8 @@ private:
             freedom = {mayCross && MaySplit(problem), allows({KSplit::None, false, Resident::A}),
                        mayCross && !request_.hasGraph};
             request.schedule =
-                Schedule{KSplit::None, false, Resident::None, allows({KSplit::None, false, Resident::None, true})};
+                Schedule{KSplit::None, false, Resident::None,
+                         chip_.architecture.isSeparated && allows({KSplit::None, false, Resident::None, true})};
         }
         Planned planned = PartialPlan(config_, problem, chip_, request);
         if (!planned.status) {

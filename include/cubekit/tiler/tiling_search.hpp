@@ -75,15 +75,18 @@ private:
         }
         Candidate best;
         Offer(best, *plan);
-        OfferSplits(best, *plan);
+        OfferStream(best, *plan);
+        OfferSlices(best, *plan);
         for (const Resident side : {Resident::A, Resident::B}) {
             Plan request = start;
             request.schedule.resident = side;
             const uint64_t kept = BytesOf(request.problem.a.type,
                                           uint64_t{side == Resident::A ? baseM : baseN} * request.problem.shape.k);
             if (freedom_.keepsResident && kept < chip_.architecture.capacity.l1) {
-                const std::optional<Plan> keeping = Complete(request, baseM, baseN);
-                keeping ? Offer(best, *keeping) : void();
+                if (const std::optional<Plan> keeping = Complete(request, baseM, baseN)) {
+                    Offer(best, *keeping);
+                    OfferStream(best, *keeping);
+                }
             }
         }
         for (Candidate& listed : finalists_) {
@@ -108,14 +111,19 @@ private:
         }
     }
 
-    /// As many slices as fill the cores once, or twice.
-    void OfferSplits(Candidate& best, Plan plan) const {
-        const uint64_t cores = FirstSet(request_.tiling.cores, chip_.cubeCores);
-        const uint64_t tiles = std::max<uint64_t>(MostTiles(plan.problem, plan.tiling.single), 1);
-        if (freedom_.splits && tiles < 16 * cores) {
+    uint64_t Cores() const { return FirstSet(request_.tiling.cores, chip_.cubeCores); }
+
+    void OfferStream(Candidate& best, Plan plan) const {
+        if (freedom_.splits && MostTiles(plan.problem, plan.tiling.single) < 16 * Cores()) {
             plan.schedule.split = KSplit::Stream;
             Offer(best, plan);
         }
+    }
+
+    /// As many slices as fill the cores once, or twice.
+    void OfferSlices(Candidate& best, Plan plan) const {
+        const uint64_t cores = Cores();
+        const uint64_t tiles = std::max<uint64_t>(MostTiles(plan.problem, plan.tiling.single), 1);
         const bool areSlicesOpen =
             request_.schedule.split == KSplit::Slices ? request_.tiling.single.k == 0 : freedom_.splits;
         plan.schedule.split = KSplit::Slices;
@@ -165,7 +173,9 @@ private:
     /// The longest baseK that leaves room for double buffers, or else for single ones.
     std::optional<Plan> Complete(const Plan& request, uint32_t baseM, uint32_t baseN) const {
         const DataType type = request.problem.a.type;
-        const uint32_t wholeK = AlignUp(std::max(request.problem.shape.k, 1U), alignment_.k);
+        const uint32_t parts =
+            request.schedule.split != KSplit::None ? 2 : 1;  // A split that is asked for must happen.
+        const uint32_t wholeK = AlignUp(CeilDiv(std::max(request.problem.shape.k, 1U), parts), alignment_.k);
         const bool isL0Open = (request.tiling.base.k | request.tiling.dbL0A | request.tiling.dbL0B) == 0;
         for (const bool wantsDouble : {true, false}) {
             for (uint32_t limitK = kLargestBaseKBytes * 8 / BitsOf(type); limitK >= alignment_.k; limitK /= 2) {

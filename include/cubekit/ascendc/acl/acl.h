@@ -15,11 +15,18 @@ using aclFloat16 = uint16_t;
 constexpr aclError ACL_SUCCESS = 0;
 constexpr aclError ACL_ERROR_NONE = 0;
 constexpr aclError ACL_ERROR_INVALID_PARAM = static_cast<int>(cubekit::detail::emu::Error::InvalidParameter);
+constexpr aclError ACL_ERROR_REPEAT_INITIALIZE = 100002;
 constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = static_cast<int>(cubekit::detail::emu::Error::OutOfMemory);
 constexpr aclError ACL_ERROR_RT_AICORE_EXCEPTION = static_cast<int>(cubekit::detail::emu::Error::KernelFault);
 
 /// The page size is the chip's affair, and changes no value.
 enum aclrtMemMallocPolicy { ACL_MEM_MALLOC_HUGE_FIRST, ACL_MEM_MALLOC_HUGE_ONLY, ACL_MEM_MALLOC_NORMAL_ONLY };
+
+enum aclrtDevAttr {
+    ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
+    ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
+    ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
+};
 
 enum aclrtMemcpyKind {
     ACL_MEMCPY_HOST_TO_HOST,
@@ -67,6 +74,17 @@ inline const char* aclGetRecentErrMsg() { return cubekit::detail::emu::LastRefus
 inline const char* aclrtGetSocName() {
     const cubekit::Chip* chip = cubekit::detail::emu::CurrentChip();
     return chip != nullptr ? chip->name : nullptr;
+}
+
+inline aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value) {
+    namespace emu = cubekit::detail::emu;
+    const aclError error = emu::DemandDevice("aclrtGetDeviceInfo", static_cast<int32_t>(deviceId));
+    if (error != ACL_SUCCESS) {
+        return error;
+    }
+    const cubekit::Chip& chip = *emu::CurrentChip();
+    return emu::Answer<int64_t>("aclrtGetDeviceInfo", value,
+                                attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? chip.vectorCores : chip.cubeCores);
 }
 
 inline aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {

@@ -10,7 +10,7 @@ namespace AscendC {
 /// Lengths and gaps are in blocks of 32 bytes. A gap runs from the end of one burst to the start of the next.
 struct DataCopyParams {
     DataCopyParams() = default;
-    DataCopyParams(uint16_t bursts, uint16_t length, uint16_t sourceGap, uint16_t destinationGap)
+    constexpr DataCopyParams(uint16_t bursts, uint16_t length, uint16_t sourceGap, uint16_t destinationGap)
         : blockCount(bursts), blockLen(length), srcGap(sourceGap), dstGap(destinationGap) {}
 
     uint16_t blockCount = 1;
@@ -27,8 +27,8 @@ struct DataCopyParams {
 
 struct Nd2NzParams {
     Nd2NzParams() = default;
-    Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t sourceMatrixStride, uint16_t sourcePitch,
-                uint16_t stripStride, uint16_t rowStride, uint16_t matrixStride)
+    constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t sourceMatrixStride,
+                          uint16_t sourcePitch, uint16_t stripStride, uint16_t rowStride, uint16_t matrixStride)
         : ndNum(matrices),
           nValue(rows),
           dValue(columns),
@@ -50,8 +50,8 @@ struct Nd2NzParams {
 
 struct Nz2NdParamsFull {
     Nz2NdParamsFull() = default;
-    Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t sourceMatrixStride,
-                    uint16_t stripStride, uint16_t pitch, uint16_t matrixStride)
+    constexpr Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t sourceMatrixStride,
+                              uint16_t stripStride, uint16_t pitch, uint16_t matrixStride)
         : ndNum(matrices),
           nValue(rows),
           dValue(columns),

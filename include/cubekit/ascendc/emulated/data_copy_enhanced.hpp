@@ -12,8 +12,8 @@ enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 
 
 struct DataCopyEnhancedParams {
     DataCopyEnhancedParams() = default;
-    DataCopyEnhancedParams(BlockMode mode, DeqScale scale, uint64_t word, uint8_t storeMode, bool relu, pad_t padding,
-                           uint64_t value)
+    constexpr DataCopyEnhancedParams(BlockMode mode, DeqScale scale, uint64_t word, uint8_t storeMode, bool relu,
+                                     pad_t padding, uint64_t value)
         : blockMode(mode),
           deqScale(scale),
           deqValue(word),

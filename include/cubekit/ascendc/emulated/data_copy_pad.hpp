@@ -11,7 +11,8 @@ namespace AscendC {
 /// The length and the gap in GM count bytes; the gap in UB counts blocks.
 struct DataCopyExtParams {
     DataCopyExtParams() = default;
-    DataCopyExtParams(uint16_t bursts, uint32_t bytes, uint32_t sourceGap, uint32_t destinationGap, uint32_t reserved)
+    constexpr DataCopyExtParams(uint16_t bursts, uint32_t bytes, uint32_t sourceGap, uint32_t destinationGap,
+                                uint32_t reserved)
         : blockCount(bursts), blockLen(bytes), srcStride(sourceGap), dstStride(destinationGap), rsv(reserved) {}
 
     uint16_t blockCount = 1;
@@ -24,7 +25,7 @@ struct DataCopyExtParams {
 template <class T>
 struct DataCopyPadExtParams {
     DataCopyPadExtParams() = default;
-    DataCopyPadExtParams(bool setsValue, uint8_t left, uint8_t right, T value)
+    constexpr DataCopyPadExtParams(bool setsValue, uint8_t left, uint8_t right, T value)
         : isPad(setsValue), leftPadding(left), rightPadding(right), paddingValue(value) {}
 
     bool isPad = false;
@@ -39,7 +40,7 @@ using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
 /// One axis, innermost first. endIndex is inclusive, stride is a gap in elements, and burstLen counts blocks.
 struct SliceInfo {
     SliceInfo() = default;
-    SliceInfo(uint32_t start, uint32_t last, uint32_t gap, uint32_t blocks, uint32_t extent = 0)
+    constexpr SliceInfo(uint32_t start, uint32_t last, uint32_t gap, uint32_t blocks, uint32_t extent = 0)
         : startIndex(start), endIndex(last), stride(gap), burstLen(blocks), shapeValue(extent) {}
 
     uint32_t startIndex = 0;

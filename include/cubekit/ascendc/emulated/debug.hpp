@@ -93,3 +93,18 @@ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff,
 #ifndef ASSERT
 #define ASSERT(...) ascendc_assert(__VA_ARGS__)
 #endif
+
+// The device compiler leaves these out. The vendor's CPU mode runs them, and so does the emulator.
+#ifdef CUBEKIT_DEVICE_RULES
+#define ASCENDC_ASSERT(condition, ...) static_cast<void>(0)
+#else
+#define ASCENDC_ASSERT(condition, ...) \
+    do {                               \
+        if (!(condition)) {            \
+            __VA_ARGS__;               \
+            ::AscendC::Trap();         \
+        }                              \
+    } while (false)
+#endif
+/// The level is KERNEL_DEBUG, KERNEL_INFO, KERNEL_WARN or KERNEL_ERROR.
+#define KERNEL_LOG(level, ...) (::AscendC::printf("[" #level "] " __VA_ARGS__), ::AscendC::printf("\n"))

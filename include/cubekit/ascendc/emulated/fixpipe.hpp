@@ -20,11 +20,11 @@ inline constexpr FixpipeConfig CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
 
 struct FixpipeParamsV220 {
     FixpipeParamsV220() = default;
-    FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride, uint32_t stride, bool relu)
+    constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride, uint32_t stride, bool relu)
         : nSize(columns), mSize(rows), srcStride(sourceStride), dstStride(stride), reluEn(relu) {}
-    FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride, uint32_t stride, bool relu,
-                      QuantMode_t mode, int64_t word, uint16_t matrices, uint16_t sourceMatrixStride,
-                      uint16_t matrixStride, uint8_t flag, bool splits = false)
+    constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride, uint32_t stride, bool relu,
+                                QuantMode_t mode, int64_t word, uint16_t matrices, uint16_t sourceMatrixStride,
+                                uint16_t matrixStride, uint8_t flag, bool splits = false)
         : nSize(columns),
           mSize(rows),
           srcStride(sourceStride),
@@ -54,8 +54,8 @@ struct FixpipeParamsV220 {
 
 struct DataCopyCO12DstParams {
     DataCopyCO12DstParams() = default;
-    DataCopyCO12DstParams(uint16_t columns, uint16_t rows, uint32_t stride, uint16_t sourceStride, QuantMode_t mode,
-                          uint8_t relu, bool splits, bool toNd)
+    constexpr DataCopyCO12DstParams(uint16_t columns, uint16_t rows, uint32_t stride, uint16_t sourceStride,
+                                    QuantMode_t mode, uint8_t relu, bool splits, bool toNd)
         : nSize(columns),
           mSize(rows),
           dstStride(stride),

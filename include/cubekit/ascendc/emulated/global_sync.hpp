@@ -18,7 +18,7 @@ inline void OrderPipes(Pipe from, Pipe to, Site site) {
 /// Counters in GM, `spacing` bytes apart.
 class Slots {
 public:
-    Slots(const char* call, const void* base, uint64_t spacing, Site site)
+    Slots(const char* call, const __gm__ void* base, uint64_t spacing, Site site)
         : call_(call), base_(GlobalOperand(base)), spacing_(spacing), site_(site) {}
 
     /// Drains the core's pipes, as the vendor's calls do. They also need `ubSlots` blocks of UB, which these do not.
@@ -71,14 +71,16 @@ inline void FlipMailbox(const char* call, int32_t from, bool isAivOnly, const As
 
 }  // namespace cubekit::detail::emu
 
-inline GM_ADDR GetSysWorkSpacePtr() { return cubekit::detail::emu::State().systemWorkspace; }
+inline GM_ADDR GetSysWorkSpacePtr() {
+    return reinterpret_cast<GM_ADDR>(reinterpret_cast<uint64_t>(cubekit::detail::emu::State().systemWorkspace));
+}
 
 namespace AscendC {
 
 using ::GetSysWorkSpacePtr;
 
 inline void SetSysWorkspaceForce(GM_ADDR workspace) {
-    emu::State().systemWorkspace = workspace;
+    emu::State().systemWorkspace = reinterpret_cast<uint8_t*>(reinterpret_cast<uint64_t>(workspace));
     emu::State().isWorkspaceGiven = true;
 }
 

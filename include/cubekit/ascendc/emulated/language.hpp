@@ -23,7 +23,14 @@
 #define __vector__ __cubekit_vector__
 #define __mix__ __cubekit_mix__
 #else
+#ifdef CUBEKIT_DEVICE_RULES  // Marks for the clang plugin that checks device code.
+#define __global__ __attribute__((annotate("kernel")))
+#define __aicore__ __attribute__((annotate("aicore")))
+#define __host_aicore__ __attribute__((annotate("host, aicore")))
+#define __gm__ __attribute__((address_space(1)))
+#else
 #define __global__
+#endif
 #define __cube__
 #define __vector__
 #define __mix__(...)
@@ -31,12 +38,14 @@
 #define __aicore__
 #endif
 #endif
+#ifndef __gm__
+#define __host_aicore__
+#define __gm__
+#endif
 #ifndef __forceinline__
 #define __forceinline__ inline
 #endif
 #define __host__
-#define __host_aicore__
-#define __gm__
 #define __ubuf__
 #define __cbuf__
 #define __ca__
@@ -55,7 +64,7 @@
 #define CUBEKIT_AUTO_SYNC 1
 #endif
 
-#define GM_ADDR uint8_t*
+#define GM_ADDR __gm__ uint8_t*
 
 /// The last parameter of a call that can be reported: the user's source line.
 #define CUBEKIT_CALLER ::cubekit::detail::emu::Site site = ::cubekit::detail::emu::Site::Here()

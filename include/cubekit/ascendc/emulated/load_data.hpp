@@ -11,8 +11,8 @@ namespace AscendC {
 /// Counts fractals. srcStride runs from start to start, and dstGap from end to start.
 struct LoadData2DParams {
     LoadData2DParams() = default;
-    LoadData2DParams(uint16_t start, uint8_t repeats, uint16_t stride, uint8_t reserved, uint16_t gap, bool transposes,
-                     uint8_t descends)
+    constexpr LoadData2DParams(uint16_t start, uint8_t repeats, uint16_t stride, uint8_t reserved, uint16_t gap,
+                               bool transposes, uint8_t descends)
         : startIndex(start),
           dstGap(gap),
           srcStride(stride),
@@ -34,8 +34,8 @@ using LoadData2dParams = LoadData2DParams;
 /// The source counts squares, and the destination fractals.
 struct LoadData2dTransposeParams {
     LoadData2dTransposeParams() = default;
-    LoadData2dTransposeParams(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap, uint16_t fractalGap,
-                              uint8_t descends = 0)
+    constexpr LoadData2dTransposeParams(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap,
+                                        uint16_t fractalGap, uint8_t descends = 0)
         : startIndex(start),
           repeatTimes(repeats),
           srcStride(stride),
@@ -54,9 +54,9 @@ struct LoadData2dTransposeParams {
 template <class T>
 struct InitConstValueParams {
     InitConstValueParams() = default;
-    InitConstValueParams(uint16_t repeats, uint16_t blocks, uint16_t gap, T value)
+    constexpr InitConstValueParams(uint16_t repeats, uint16_t blocks, uint16_t gap, T value)
         : repeatTimes(repeats), blockNum(blocks), dstGap(gap), initValue(value) {}
-    InitConstValueParams(uint16_t repeats, T value) : repeatTimes(repeats), initValue(value) {}
+    constexpr InitConstValueParams(uint16_t repeats, T value) : repeatTimes(repeats), initValue(value) {}
 
     uint16_t repeatTimes = 0;
     uint16_t blockNum = 0;

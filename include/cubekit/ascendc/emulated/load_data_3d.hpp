@@ -71,8 +71,8 @@ struct LoadData3DParamsV2 {
 
 struct LoadData3DParamsV2Pro {
     LoadData3DParamsV2Pro() = default;
-    LoadData3DParamsV2Pro(uint16_t channels, bool transposes, bool smallK, bool wideFilter, bool tallFilter,
-                          bool rightImage, uint64_t window, uint64_t filter)
+    constexpr LoadData3DParamsV2Pro(uint16_t channels, bool transposes, bool smallK, bool wideFilter, bool tallFilter,
+                                    bool rightImage, uint64_t window, uint64_t filter)
         : channelSize(channels),
           enTranspose(transposes),
           enSmallK(smallK),

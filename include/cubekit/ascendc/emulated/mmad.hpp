@@ -10,8 +10,8 @@ namespace AscendC {
 
 struct MmadParams {
     MmadParams() = default;
-    MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, bool accumulates, int32_t offset, bool sparse,
-               bool winogradA, bool winogradB)
+    constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, bool accumulates, int32_t offset, bool sparse,
+                         bool winogradA, bool winogradB)
         : m(rows),
           n(columns),
           k(depth),
@@ -20,7 +20,8 @@ struct MmadParams {
           enSsparse(sparse),
           enWinogradA(winogradA),
           enWinogradB(winogradB) {}
-    MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, uint8_t flag, bool startsFromBias, bool startsFromZero)
+    constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, uint8_t flag, bool startsFromBias,
+                         bool startsFromZero)
         : m(rows),
           n(columns),
           k(depth),

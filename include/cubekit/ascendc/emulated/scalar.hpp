@@ -29,12 +29,12 @@ void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, CUBEKIT_CALLER) {
 }
 
 template <class T>
-T ReadGmByPassDCache(const T* address, CUBEKIT_CALLER) {
+T ReadGmByPassDCache(const __gm__ T* address, CUBEKIT_CALLER) {
     return emu::ScalarView<T>{emu::GlobalOperand(address), 0, true}.Load("ReadGmByPassDCache", site);
 }
 
 template <class T>
-void WriteGmByPassDCache(T* address, cubekit::detail::Same<T> value, CUBEKIT_CALLER) {
+void WriteGmByPassDCache(__gm__ T* address, cubekit::detail::Same<T> value, CUBEKIT_CALLER) {
     emu::ScalarView<T>{emu::GlobalOperand(address), 0, true}.Store("WriteGmByPassDCache", value, site);
 }
 

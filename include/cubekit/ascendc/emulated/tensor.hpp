@@ -221,7 +221,7 @@ public:
     using PrimType = PrimT<T>;
 
     /// A size of 0 is unknown.
-    void SetGlobalBuffer(PrimType* buffer, uint64_t size = 0) {
+    void SetGlobalBuffer(__gm__ PrimType* buffer, uint64_t size = 0) {
         address_ = reinterpret_cast<uint64_t>(buffer);
         size_ = size;
     }
@@ -237,8 +237,10 @@ public:
     void SetValue(uint64_t index, PrimType value, CUBEKIT_CALLER) const { View(index).Store("SetValue", value, site); }
     PrimType& operator()(uint64_t index, CUBEKIT_CALLER) const { return View(index).Reference(site); }
 
-    const PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
-    PrimType* GetPhyAddr(uint64_t offset) const { return reinterpret_cast<PrimType*>(address_ + BytesOf(offset)); }
+    const __gm__ PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
+    __gm__ PrimType* GetPhyAddr(uint64_t offset) const {
+        return reinterpret_cast<__gm__ PrimType*>(address_ + BytesOf(offset));
+    }
     uint64_t GetSize() const { return size_; }
     void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
     ShapeInfo GetShapeInfo() const { return shape_; }
@@ -268,7 +270,9 @@ Operand OperandOf(const AscendC::LocalTensor<T>& tensor, Site site) {
     return OperandOf(tensor.address_, site);
 }
 
-inline Operand GlobalOperand(const volatile void* address) { return {Space::Gm, reinterpret_cast<uint64_t>(address)}; }
+inline Operand GlobalOperand(const volatile __gm__ void* address) {
+    return {Space::Gm, reinterpret_cast<uint64_t>(address)};
+}
 
 template <class T>
 Operand OperandOf(const AscendC::GlobalTensor<T>& tensor, Site /*site*/) {

@@ -69,6 +69,7 @@ void Cast(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src
           const Coverage& coverage, Site site) {
     constexpr CastRule kRule = CastRuleFor(TypeOf<U>(), TypeOf<T>());
     static_assert(kRule.onSeparated != 0, "the chip has no Cast between these two types");
+    static_assert(!CUBEKIT_ONLY_COUPLED || kRule.onCoupled != 0, "the 310P has no Cast between these two types");
     constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
     const auto index = static_cast<uint8_t>(mode);
     RequireRange(site, "Cast", "roundMode", index, 0, static_cast<int>(Rounding::Odd));

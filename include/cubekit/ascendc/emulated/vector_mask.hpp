@@ -12,8 +12,8 @@ namespace AscendC {
 /// Strides count blocks of 32 bytes, from start to start.
 struct UnaryRepeatParams {
     UnaryRepeatParams() = default;
-    UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat,
-                      bool upperHalf = false)
+    constexpr UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat,
+                                bool upperHalf = false)
         : dstBlkStride(dstBlock),
           srcBlkStride(srcBlock),
           dstRepStride(dstRepeat),
@@ -33,8 +33,8 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
     BinaryRepeatParams() = default;
-    BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat,
-                       uint8_t src1Repeat)
+    constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat,
+                                 uint8_t src0Repeat, uint8_t src1Repeat)
         : dstBlkStride(dstBlock),
           src0BlkStride(src0Block),
           src1BlkStride(src1Block),

@@ -10,7 +10,7 @@ namespace AscendC {
 
 struct BrcbRepeatParams {
     BrcbRepeatParams() = default;
-    BrcbRepeatParams(uint16_t block, uint16_t repeat) : dstBlkStride(block), dstRepStride(repeat) {}
+    constexpr BrcbRepeatParams(uint16_t block, uint16_t repeat) : dstBlkStride(block), dstRepStride(repeat) {}
 
     uint16_t dstBlkStride = 1;
     uint16_t dstRepStride = 8;
@@ -20,7 +20,7 @@ using GatherRepeatParams = BrcbRepeatParams;
 /// The first two are block strides, and the last two repeat strides.
 struct CopyRepeatParams {
     CopyRepeatParams() = default;
-    CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
+    constexpr CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
         : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat) {}
 
     uint16_t dstStride = 0;

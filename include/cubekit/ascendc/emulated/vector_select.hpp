@@ -13,7 +13,7 @@ enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
 
 struct GatherMaskParams {
     GatherMaskParams() = default;
-    GatherMaskParams(uint8_t blockStride, uint16_t repeats, uint16_t repeatStride, uint8_t patternStride)
+    constexpr GatherMaskParams(uint8_t blockStride, uint16_t repeats, uint16_t repeatStride, uint8_t patternStride)
         : src0BlockStride(blockStride),
           repeatTimes(repeats),
           src0RepeatStride(repeatStride),

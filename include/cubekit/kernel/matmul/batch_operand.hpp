@@ -30,7 +30,8 @@ public:
                   isNz ? kBlockElements<T> : 0};
     }
 
-    CUBEKIT_DEVICE uint64_t Pitch() const { return first_.Pitch(); }
+    /// For the host backend's checks.
+    uint64_t Pitch() const { return first_.Pitch(); }
     CUBEKIT_DEVICE uint64_t BytesInL1() const { return uint64_t{PaddedRows()} * columns_ * kElementBits<T> / 8; }
 
     /// Matrices `first` to `last` go to `l1`, one after another.

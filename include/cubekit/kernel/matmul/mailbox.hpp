@@ -48,7 +48,8 @@ public:
     }
 
     CUBEKIT_DEVICE GM_ADDR At(uint64_t offset) const { return start_ + offset; }
-    CUBEKIT_DEVICE uint64_t Bytes() const { return bytes_; }
+    /// For the host backend's checks.
+    uint64_t Bytes() const { return bytes_; }
 
     CUBEKIT_DEVICE uint64_t Read(Counter counter) const { return AscendC::ReadGmByPassDCache(WordOf(counter)); }
 

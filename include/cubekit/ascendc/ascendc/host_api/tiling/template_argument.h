@@ -28,6 +28,24 @@
 #define ASCENDC_TPL_MIX_AICORE 10
 #define ASCENDC_TPL_MIX_VECTOR_CORE 11
 
+/// The values are those of ge::DataType.
+enum C_DataType {
+    C_DT_FLOAT = 0,
+    C_DT_FLOAT16 = 1,
+    C_DT_INT8 = 2,
+    C_DT_INT32 = 3,
+    C_DT_UINT8 = 4,
+    C_DT_INT16 = 6,
+    C_DT_UINT16 = 7,
+    C_DT_UINT32 = 8,
+    C_DT_INT64 = 9,
+    C_DT_UINT64 = 10,
+    C_DT_DOUBLE = 11,
+    C_DT_BOOL = 12,
+    C_DT_BF16 = 27,
+    C_DT_INT4 = 29,
+};
+
 namespace cubekit::detail::emu {
 
 /// A template parameter with its values, as declared or as selected.
@@ -108,30 +126,41 @@ inline bool SelectTemplate(const TemplateParameters& declared, const std::vector
     return false;
 }
 
-template <class... Values>
-std::vector<uint64_t> ValueList(Values... values) {
-    return {static_cast<uint64_t>(values)...};
+/// Any integer or enumerator.
+struct ListedValue {
+    template <class T>
+    ListedValue(T given) : value(static_cast<uint64_t>(given)) {}  // NOLINT(google-explicit-constructor)
+    operator uint64_t() const { return value; }                    // NOLINT(google-explicit-constructor)
+
+    uint64_t value;
+};
+
+/// A braced list may end in a comma.
+inline std::vector<uint64_t> ValueList(std::initializer_list<ListedValue> values) {
+    return {values.begin(), values.end()};
 }
 
 }  // namespace cubekit::detail::emu
 
-#define CUBEKIT_TPL_PLAIN(name, bits, isKernelType, ...)                                \
-    ::cubekit::detail::emu::TemplateParameter {                                         \
-        name, bits, false, isKernelType, ::cubekit::detail::emu::ValueList(__VA_ARGS__) \
+#define CUBEKIT_TPL_PLAIN(name, bits, isKernelType, ...)                                  \
+    ::cubekit::detail::emu::TemplateParameter {                                           \
+        name, bits, false, isKernelType, ::cubekit::detail::emu::ValueList({__VA_ARGS__}) \
     }
-#define CUBEKIT_TPL_INDEXED(name, bits, mode, ...)                                                     \
-    ::cubekit::detail::emu::TemplateParameter {                                                        \
-        name, bits, true, false,                                                                       \
-            ::cubekit::detail::emu::ExpandValues(mode, ::cubekit::detail::emu::ValueList(__VA_ARGS__)) \
+#define CUBEKIT_TPL_INDEXED(name, bits, mode, ...)                                                       \
+    ::cubekit::detail::emu::TemplateParameter {                                                          \
+        name, bits, true, false,                                                                         \
+            ::cubekit::detail::emu::ExpandValues(mode, ::cubekit::detail::emu::ValueList({__VA_ARGS__})) \
     }
 
 #define ASCENDC_TPL_DTYPE_DECL(name, ...) CUBEKIT_TPL_PLAIN(#name, 8, false, __VA_ARGS__)
+#define ASCENDC_TPL_DATATYPE_DECL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_FORMAT_DECL(name, ...) CUBEKIT_TPL_PLAIN(#name, 8, false, __VA_ARGS__)
 #define ASCENDC_TPL_BOOL_DECL(name, ...) CUBEKIT_TPL_PLAIN(#name, 1, false, __VA_ARGS__)
 #define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) CUBEKIT_TPL_PLAIN(#name, 8, true, __VA_ARGS__)
 #define ASCENDC_TPL_UINT_DECL(name, bits, mode, ...) CUBEKIT_TPL_INDEXED(#name, bits, mode, __VA_ARGS__)
 
 #define ASCENDC_TPL_DTYPE_SEL ASCENDC_TPL_DTYPE_DECL
+#define ASCENDC_TPL_DATATYPE_SEL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_FORMAT_SEL ASCENDC_TPL_FORMAT_DECL
 #define ASCENDC_TPL_BOOL_SEL ASCENDC_TPL_BOOL_DECL
 #define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL ASCENDC_TPL_KERNEL_TYPE_DECL
@@ -151,5 +180,5 @@ std::vector<uint64_t> ValueList(Values... values) {
         }
 
 #define GET_TPL_TILING_KEY(...) \
-    ::cubekit::detail::emu::EncodeKey(cubekitTemplateParameters, ::cubekit::detail::emu::ValueList(__VA_ARGS__))
+    ::cubekit::detail::emu::EncodeKey(cubekitTemplateParameters, ::cubekit::detail::emu::ValueList({__VA_ARGS__}))
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

@@ -1,0 +1,23 @@
+# Runs the plugin over the library's kernels in each of the device's passes. Together they must reach every function
+# that is marked as device code, or the check would have a blind spot.
+cmake_minimum_required(VERSION 3.21)
+foreach(source IN ITEMS library_kernels.cpp object_kernels.cpp)
+    foreach(pass IN ITEMS "-DCUBEKIT_CORE_TYPE=1" "-DCUBEKIT_CORE_TYPE=2" "-DCUBEKIT_CORE_TYPE=0;-D__NPU_ARCH__=2002")
+        execute_process(COMMAND ${CHECK} ${pass} -Xclang -plugin-arg-device_rules -Xclang coverage ${CMAKE_CURRENT_LIST_DIR}/${source}
+            OUTPUT_VARIABLE said COMMAND_ERROR_IS_FATAL ANY)
+        string(REPLACE "\n" ";" said "${said}")
+        list(APPEND lines ${said})
+    endforeach()
+endforeach()
+list(REMOVE_DUPLICATES lines)
+set(reached ${lines})
+list(FILTER reached INCLUDE REGEX "^reached ")
+list(TRANSFORM reached PREPEND un)
+list(FILTER lines INCLUDE REGEX "^unreached ")
+list(REMOVE_ITEM lines ${reached})
+list(LENGTH reached count)
+if(lines OR count EQUAL 0)
+    list(JOIN lines "\n" lines)
+    message(FATAL_ERROR "No kernel in tests/device reaches this device code:\n${lines}")
+endif()
+message(STATUS "${count} device functions keep the rules")

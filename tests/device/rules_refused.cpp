@@ -1,0 +1,97 @@
+// Seeded violations of the device's rules. The plugin must find each, however deep below the kernel it lies.
+#include <algorithm>
+#include <cmath>
+
+#include "cubekit/base/macros.hpp"
+#include "kernel_operator.h"
+
+namespace cubekit::test::seeded {
+
+inline int HostOnly(int x) { return x; }
+constexpr int BareConstexpr(int x) { return x; }
+inline int counter = 0;
+constexpr int kConstant = BareConstexpr(3);
+
+struct HostEnding {
+    ~HostEnding() { HostOnly(0); }
+};
+
+struct HostDefault {
+    int value = HostOnly(1);
+};
+
+struct Virtual {
+    virtual __aicore__ int Get() { return 1; }
+};
+
+template <class T>
+CUBEKIT_DEVICE int Inner([[maybe_unused]] T x, [[maybe_unused]] GM_ADDR address) {
+#ifdef CASE_UNMARKED  // error: HostOnly', which is not marked
+    return [&] { return HostOnly(x); }();
+#endif
+#ifdef CASE_UNMARKED_CONSTEXPR  // error: BareConstexpr', which is not marked
+    return BareConstexpr(x);
+#endif
+#ifdef CASE_UNMARKED_DESTRUCTOR  // error: ~HostEnding', which is not marked
+    struct Holder {
+        HostEnding member;
+    } holder;
+#endif
+#ifdef CASE_MEMBER_INITIALISER  // error: HostOnly', which is not marked
+    return HostDefault{}.value;
+#endif
+#ifdef CASE_STANDARD_LIBRARY  // error: 'std::min', of the standard library
+    return std::min(x, 1);
+#endif
+#ifdef CASE_C_LIBRARY  // error: 'expf', of the standard library
+    return static_cast<int>(expf(static_cast<float>(x)));
+#endif
+#ifdef CASE_DOUBLE  // error: uses double
+    return static_cast<int>(x * 0.5);
+#endif
+#ifdef CASE_HEAP  // error: uses the heap
+    return *new int;
+#endif
+#ifdef CASE_EXCEPTION  // error: uses exceptions
+    throw x;
+#endif
+#ifdef CASE_VIRTUAL  // error: makes a virtual call
+    return reinterpret_cast<Virtual*>(x)->Get();
+#endif
+#ifdef CASE_GLOBAL  // error: 'counter', a global or static variable
+    return counter;
+#endif
+#ifdef CASE_STATIC  // error: 'calls', a global or static variable
+    static int calls;
+#endif
+#ifdef CASE_RECURSION  // error: is recursive
+    return Inner(x, address);
+#endif
+#ifdef CASE_FUNCTION_POINTER  // error: through a function pointer
+    return reinterpret_cast<int (*)()>(x)();
+#endif
+#ifdef CASE_UNSIGNED_TO_FLOAT  // error: between a floating and an unsigned type
+    return static_cast<int>(static_cast<float>(static_cast<uint32_t>(x)));
+#endif
+#ifdef CASE_HALF_ARITHMETIC  // error: scalar arithmetic on a 16-bit float
+    return static_cast<int>(half(x) * half(x));
+#endif
+#ifdef CASE_BFLOAT_CAST  // error: casts a scalar bfloat16_t
+    return static_cast<int>(bfloat16_t(x));
+#endif
+#ifdef CASE_ADDRESS_SPACE  // error: changes a pointer's address space
+    return *(uint8_t*)address;
+#endif
+#ifdef CASE_EMULATOR  // error: State', which only the emulator has
+    return AscendC::emu::State().identity.group;
+#endif
+    if constexpr (sizeof(T) == 1) {
+        return HostOnly(x);
+    }
+    constexpr int kFolded = BareConstexpr(kConstant);
+    return kFolded + static_cast<int>(AscendC::GetBlockIdx());
+}
+
+__global__ __vector__ void Seeded(GM_ADDR address) { Inner(1, address); }
+
+}  // namespace cubekit::test::seeded

@@ -1,0 +1,24 @@
+# CUBEKIT_BACKEND=ascend, with the stand-in ASC package in CANN's place: the device branches of the CMake files and of the
+# launch wrapper, with g_coreType constant in a pass for each kind of core.
+set(work ${BINARY_DIR}/tests/ascend)
+file(REMOVE_RECURSE ${work})
+
+execute_process(COMMAND ${CMAKE_COMMAND} -S ${SOURCE_DIR} -B ${work}/none -DCUBEKIT_BACKEND=ascend -DCMAKE_DISABLE_FIND_PACKAGE_ASC=ON
+    OUTPUT_QUIET ERROR_VARIABLE said RESULT_VARIABLE failed)
+if(NOT failed OR NOT said MATCHES "Install[ \n]+the[ \n]+CANN")
+    message(FATAL_ERROR "with no CANN, configuration must say what to install:\n${said}")
+endif()
+
+execute_process(COMMAND ${CMAKE_COMMAND} -E env CUBEKIT_NPU_BUILD=${work}/build CUBEKIT_TOOL=${BINARY_DIR}/bin/cubekit
+    "CUBEKIT_NPU_TARGETS=portable_tests example_03_matmul_object"
+    ${SOURCE_DIR}/tools/npu-report -DCMAKE_PREFIX_PATH=${BINARY_DIR}/asc -DCMAKE_CXX_COMPILER=${CXX} -DCMAKE_BUILD_TYPE=None
+    -DCMAKE_ASC_FLAGS=--two-passes
+    OUTPUT_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
+if(NOT report MATCHES "100% tests passed.*emulator, Ascend910B1, 24 cores . 256x256x256 . [0-9.]+ . [1-9]")
+    message(FATAL_ERROR "the report is incomplete:\n${report}")
+endif()
+
+execute_process(COMMAND nm -C ${work}/build/bin/portable_tests OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+if(NOT symbols MATCHES "cubekit::detail::MixedEntry<[^\n]*CubekitHalf")
+    message(FATAL_ERROR "the tests were not launched through the device's entries, in two passes")
+endif()

@@ -1,0 +1,319 @@
+// A clang plugin that holds everything a kernel reaches to the device compiler's rules. docs/npu.md lists them.
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace {
+
+using namespace clang;
+
+bool HasMark(const Decl* declaration, StringRef mark) {
+    const auto marks = declaration->specific_attrs<AnnotateAttr>();
+    return std::any_of(marks.begin(), marks.end(),
+                       [&](const AnnotateAttr* each) { return each->getAnnotation().endswith(mark); });
+}
+
+/// The emulator's stand-in for the compiler's half and bfloat16_t.
+bool IsHalf(const CXXRecordDecl* record) { return record != nullptr && record->getName() == "ShortFloat"; }
+
+class Walker {
+public:
+    explicit Walker(ASTContext& context) : context_(context) {}
+
+    /// A kernel may also be a template's instance.
+    void FindKernels(const Decl* declaration) {
+        if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(declaration)) {
+            Note(pattern->getTemplatedDecl());
+            for (const FunctionDecl* instance : pattern->specializations()) {
+                FindKernels(instance);
+            }
+        } else if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
+            Note(function);
+            if (HasMark(function, "kernel") && function->doesThisDeclarationHaveABody()) {
+                Enter(function);
+            }
+        } else if (const auto* classPattern = dyn_cast<ClassTemplateDecl>(declaration)) {
+            FindKernels(classPattern->getTemplatedDecl());
+        } else if (const auto* scope = dyn_cast<DeclContext>(declaration)) {
+            for (const Decl* inner : scope->decls()) {
+                FindKernels(inner);
+            }
+        }
+    }
+
+    void PrintCoverage() const {
+        for (const std::string& place : marked_) {
+            llvm::outs() << (reached_.count(place) != 0 ? "reached " : "unreached ") << place << "\n";
+        }
+    }
+
+private:
+    std::string PlaceOf(const Decl* declaration) const {
+        const SourceManager& sources = context_.getSourceManager();
+        const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(declaration->getLocation()));
+        return place.isValid() ? std::string(place.getFilename()) + ":" + std::to_string(place.getLine()) : "";
+    }
+
+    bool IsIn(const Decl* declaration, StringRef folder) const {
+        return StringRef(PlaceOf(declaration)).contains(folder);
+    }
+
+    void Note(const FunctionDecl* function) {
+        const auto* mark = function->getAttr<AnnotateAttr>();
+        if (mark != nullptr && mark->getAnnotation() == "aicore" && function->doesThisDeclarationHaveABody()) {
+            marked_.insert(PlaceOf(function));
+        }
+    }
+
+    void Refuse(SourceLocation where, const std::string& what) {
+        DiagnosticsEngine& diagnostics = context_.getDiagnostics();
+        if (reported_.insert({where.getRawEncoding(), what}).second) {
+            diagnostics.Report(where, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "device code %0")) << what;
+            diagnostics.Report(path_.front()->getLocation(),
+                               diagnostics.getCustomDiagID(DiagnosticsEngine::Note, "this kernel reaches it"));
+        }
+    }
+
+    void Enter(const FunctionDecl* function) {
+        const FunctionDecl* definition = function->getDefinition();
+        if (definition == nullptr || !visited_.insert(definition).second) {
+            return;
+        }
+        reached_.insert(PlaceOf(definition));
+        path_.push_back(definition);
+        for (const ParmVarDecl* parameter : definition->parameters()) {
+            CheckType(parameter->getType(), parameter->getLocation());
+        }
+        if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition)) {
+            for (const CXXCtorInitializer* initialiser : constructor->inits()) {
+                Visit(initialiser->getInit());
+            }
+        } else if (const auto* destructor = dyn_cast<CXXDestructorDecl>(definition)) {
+            for (const FieldDecl* field : destructor->getParent()->fields()) {
+                Destroy(field->getType(), field->getLocation());
+            }
+            for (const CXXBaseSpecifier& base : destructor->getParent()->bases()) {
+                Destroy(base.getType(), base.getBeginLoc());
+            }
+        }
+        Visit(definition->getBody());
+        path_.pop_back();
+    }
+
+    void Destroy(QualType type, SourceLocation where) {
+        const CXXRecordDecl* record = context_.getBaseElementType(type)->getAsCXXRecordDecl();
+        if (record != nullptr && record->hasNonTrivialDestructor()) {
+            Call(record->getDestructor(), where);
+        }
+    }
+
+    /// The Ascend C API ends the walk. Lambdas, and members that the compiler writes, need no mark.
+    void Call(const FunctionDecl* callee, SourceLocation where) {
+        const std::string name = callee->getQualifiedNameAsString();
+        const auto* method = dyn_cast<CXXMethodDecl>(callee);
+        if (method != nullptr && method->isVirtual()) {
+            Refuse(where, "makes a virtual call, of '" + name + "'");
+        } else if (callee->isTrivial()) {
+            return;
+        } else if (IsIn(callee, "cubekit/ascendc/") || IsIn(callee, "cubekit/emu/")) {
+            CheckApiCall(callee, where);
+        } else if (StringRef(name).startswith("std::") || callee->getBuiltinID() != 0 ||
+                   context_.getSourceManager().isInSystemHeader(callee->getLocation())) {
+            Refuse(where, "calls '" + name + "', of the standard library");
+        } else if (!HasMark(callee->getMostRecentDecl(), "aicore") && !callee->isDefaulted() &&
+                   (method == nullptr || !method->getParent()->isLambda())) {
+            Refuse(where, "calls '" + name + "', which is not marked as device code");
+        } else if (std::find(path_.begin(), path_.end(), callee->getDefinition()) != path_.end()) {
+            Refuse(where, "is recursive, through '" + name + "'");
+        } else {
+            Enter(callee);
+        }
+    }
+
+    /// The API's classes have members in the emulator's namespace, but none of its functions lies there.
+    void CheckApiCall(const FunctionDecl* callee, SourceLocation where) {
+        const std::string name = callee->getQualifiedNameAsString();
+        const auto* method = dyn_cast<CXXMethodDecl>(callee);
+        const CXXRecordDecl* subject = method != nullptr ? method->getParent()
+                                       : callee->param_empty()
+                                           ? nullptr
+                                           : callee->getParamDecl(0)->getType()->getAsCXXRecordDecl();
+        if (IsHalf(subject) && callee->isOverloadedOperator()) {
+            Refuse(where, "does scalar arithmetic on a 16-bit float; widen it to float first");
+        } else if (IsHalf(subject) && method != nullptr && StringRef(name).contains("BF16")) {
+            Refuse(where, "casts a scalar bfloat16_t; use ToFloat or ToBfloat16");
+        } else if (method == nullptr && StringRef(name).startswith("cubekit::")) {
+            Refuse(where, "calls '" + name + "', which only the emulator has");
+        }
+    }
+
+    void CheckType(QualType type, SourceLocation where) {
+        const QualType element = context_.getBaseElementType(type.getNonReferenceType());
+        if (element->isRealFloatingType() && context_.getTypeSize(element) > 32) {
+            Refuse(where, "uses double");
+        } else if (const CXXRecordDecl* record = element->getAsCXXRecordDecl();
+                   record != nullptr && record->hasDefinition() && record->isDynamicClass()) {
+            Refuse(where, "uses a class with virtual functions or bases");
+        }
+    }
+
+    void CheckCast(const CastExpr* cast) {
+        const QualType from = cast->getSubExpr()->getType();
+        const QualType to = cast->getType();
+        const bool isUnsignedAndFloat = (from->isUnsignedIntegerType() && to->isRealFloatingType()) ||
+                                        (from->isRealFloatingType() && to->isUnsignedIntegerType());
+        if (isUnsignedAndFloat && !cast->isEvaluatable(context_)) {
+            Refuse(cast->getExprLoc(), "casts between a floating and an unsigned type; go through a signed one");
+        } else if (cast->getCastKind() == CK_AddressSpaceConversion) {
+            Refuse(cast->getExprLoc(), "changes a pointer's address space");
+        }
+    }
+
+    void CheckVariable(const VarDecl* variable, SourceLocation where) {
+        if (variable->hasGlobalStorage() && !variable->isConstexpr() &&
+            !(variable->getType().isConstant(context_) && variable->hasConstantInitialization())) {
+            Refuse(where,
+                   "uses '" + variable->getNameAsString() + "', a global or static variable that is no constant");
+        }
+    }
+
+    void Visit(const Stmt* statement) {
+        // What is worked out at compile time may call anything constexpr.
+        if (statement == nullptr ||
+            isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, SubstNonTypeTemplateParmExpr>(statement)) {
+            return;
+        }
+        if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
+            for (const Decl* declaration : declarations->decls()) {
+                const auto* variable = dyn_cast<VarDecl>(declaration);
+                if (variable != nullptr && !variable->isConstexpr()) {
+                    CheckType(variable->getType(), variable->getLocation());
+                    CheckVariable(variable, variable->getLocation());
+                    Destroy(variable->getType(), variable->getLocation());
+                    Visit(variable->getInit());
+                }
+            }
+        } else if (const auto* lambda = dyn_cast<LambdaExpr>(statement)) {  // Its body counts where it is called.
+            for (const Expr* capture : lambda->capture_inits()) {
+                Visit(capture);
+            }
+        } else if (const auto* branch = dyn_cast<IfStmt>(statement); branch != nullptr && branch->isConstexpr()) {
+            Visit(branch->getInit());
+            Visit(branch->getNondiscardedCase(context_).getValueOr(nullptr));
+        } else {
+            Check(statement);
+            for (const Stmt* child : statement->children()) {
+                Visit(child);
+            }
+        }
+    }
+
+    void Check(const Stmt* statement) {
+        const SourceLocation where = statement->getBeginLoc();
+        if (const auto* expression = dyn_cast<Expr>(statement);
+            expression != nullptr && !expression->getType().isNull()) {
+            CheckType(expression->getType(), where);
+        }
+        if (isa<CXXNewExpr, CXXDeleteExpr>(statement)) {
+            Refuse(where, "uses the heap");
+        } else if (isa<CXXThrowExpr, CXXTryStmt>(statement)) {
+            Refuse(where, "uses exceptions");
+        } else if (isa<CXXTypeidExpr, CXXDynamicCastExpr>(statement)) {
+            Refuse(where, "uses run-time type information");
+        } else if (const auto* call = dyn_cast<CallExpr>(statement)) {
+            const FunctionDecl* callee = CalleeOf(call);
+            callee != nullptr ? Call(callee, call->getExprLoc()) : Refuse(where, "calls through a function pointer");
+        } else if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
+            Call(construction->getConstructor(), where);
+        } else if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(statement)) {
+            Call(inherited->getConstructor(), where);
+        } else if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(statement)) {
+            Destroy(temporary->getType(), where);
+        } else if (const auto* cast = dyn_cast<CastExpr>(statement)) {
+            CheckCast(cast);
+        } else if (const auto* member = dyn_cast<CXXDefaultInitExpr>(statement)) {
+            VisitDefault(member->getField(), member->getExpr());
+        } else if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(statement)) {
+            VisitDefault(argument->getParam(), argument->getExpr());
+        } else if (const auto* name = dyn_cast<DeclRefExpr>(statement);
+                   name != nullptr && isa<VarDecl>(name->getDecl())) {
+            CheckVariable(llvm::cast<VarDecl>(name->getDecl()), where);
+        }
+    }
+
+    void VisitDefault(const Decl* owner, const Expr* value) {
+        if (!IsIn(owner, "cubekit/ascendc/")) {
+            Visit(value);
+        }
+    }
+
+    /// A pointer that is a constant makes a direct call.
+    const FunctionDecl* CalleeOf(const CallExpr* call) const {
+        Expr::EvalResult constant;
+        if (call->getDirectCallee() != nullptr || !call->getCallee()->EvaluateAsRValue(constant, context_) ||
+            !constant.Val.isLValue()) {
+            return call->getDirectCallee();
+        }
+        return dyn_cast_or_null<FunctionDecl>(constant.Val.getLValueBase().dyn_cast<const ValueDecl*>());
+    }
+
+    ASTContext& context_;
+    std::vector<const FunctionDecl*> path_;  ///< From the kernel to the function being read.
+    std::set<const FunctionDecl*> visited_;
+    std::set<std::pair<uint64_t, std::string>> reported_;
+    std::set<std::string> marked_;
+    std::set<std::string> reached_;
+};
+
+class Consumer : public ASTConsumer {
+public:
+    explicit Consumer(bool printsCoverage) : printsCoverage_(printsCoverage) {}
+
+    void HandleTranslationUnit(ASTContext& context) override {
+        if (context.getDiagnostics().hasErrorOccurred()) {
+            return;
+        }
+        Walker walker(context);
+        walker.FindKernels(context.getTranslationUnitDecl());
+        if (printsCoverage_) {
+            walker.PrintCoverage();
+        }
+    }
+
+private:
+    bool printsCoverage_;
+};
+
+class Action : public PluginASTAction {
+protected:
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& /*compiler*/, StringRef /*file*/) override {
+        return std::make_unique<Consumer>(printsCoverage_);
+    }
+
+    bool ParseArgs(const CompilerInstance& compiler, const std::vector<std::string>& arguments) override {
+        printsCoverage_ = arguments == std::vector<std::string>{"coverage"};
+        if (!printsCoverage_ && !arguments.empty()) {
+            DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
+            diagnostics.Report(
+                diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "the plugin's only argument is 'coverage'"));
+        }
+        return true;
+    }
+
+    ActionType getActionType() override { return AddAfterMainAction; }
+
+private:
+    bool printsCoverage_ = false;
+};
+
+const FrontendPluginRegistry::Add<Action> kRegistration("device_rules", "Holds Ascend C kernels to the device's rules");
+
+}  // namespace
