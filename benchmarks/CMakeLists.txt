@@ -26,11 +26,13 @@ if(NOT OpenBLAS_FOUND)
 endif()
 cubekit_require(benchmark)
 
+cubekit_add_program(cubekit_peak_memory peak_memory.cpp)
 cubekit_add_program(cubekit_benchmarks gemm_benchmark.cpp overhead_benchmark.cpp speed_table.cpp)
 target_include_directories(cubekit_benchmarks PRIVATE ${PROJECT_SOURCE_DIR})
 get_target_property(fmt_includes fmt::fmt-header-only INTERFACE_INCLUDE_DIRECTORIES)
 target_compile_definitions(cubekit_benchmarks PRIVATE CUBEKIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-    CUBEKIT_CXX_COMPILER="${CMAKE_CXX_COMPILER}"
-    "CUBEKIT_COMPILED_FLAGS=\"-DCUBEKIT_COMPILED_BACKEND -DFMT_HEADER_ONLY -idirafter $<JOIN:${fmt_includes}, -idirafter >\"")
+    CUBEKIT_PEAK_MEMORY="$<TARGET_FILE:cubekit_peak_memory>" CUBEKIT_CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+    "CUBEKIT_COMPILED_FLAGS=\"-DCUBEKIT_COMPILED_BACKEND -DCUBEKIT_PRECOMPILED -idirafter $<JOIN:${fmt_includes}, -idirafter >\"")
 target_include_directories(cubekit_benchmarks SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 target_link_libraries(cubekit_benchmarks PRIVATE benchmark::benchmark ${OpenBLAS_LIBRARIES})
+add_dependencies(cubekit_benchmarks cubekit_peak_memory)

@@ -2,7 +2,9 @@
 #include <cblas.h>
 
 #include <algorithm>
-#include <fstream>
+#include <cmath>
+#include <cstdio>
+#include <memory>
 #include <random>
 #include <vector>
 
@@ -106,25 +108,12 @@ void FusedAgainstPlain(benchmark::State& state) {
 
 BENCHMARK(FusedAgainstPlain)->Apply(InTurns<15>);
 
-double StatusMiB(const std::string& key) {
-    std::ifstream status("/proc/self/status");
-    double kibibytes = 0;
-    for (std::string word; status >> word && word != key;) {
-    }
-    status >> kibibytes;
-    return kibibytes / 1024;
-}
-
-/// The process's peak, less what it held for the operands alone. Its other memory is counted in.
-template <class T>
-double PeakBeyondOperands(GemmCoord shape) {
-    const double before = StatusMiB("VmRSS:");
-    Product<T> x(shape);
-    aclrtMemset(x.c.data, x.c.Bytes(), 0, x.c.Bytes());
-    const double operands = StatusMiB("VmRSS:") - before;
-    std::ofstream("/proc/self/clear_refs") << 5;
-    x.Emulate();
-    return StatusMiB("VmHWM:") - operands;
+/// Of a fresh process.
+double MiBBeyondOperands(GemmCoord shape) {
+    const std::string command = fmt::format("'{}' {} {} {}", CUBEKIT_PEAK_MEMORY, shape.m, shape.n, shape.k);
+    const std::unique_ptr<FILE, int (*)(FILE*)> output(popen(command.c_str(), "r"), pclose);
+    double mebibytes = 0;
+    return output != nullptr && std::fscanf(output.get(), "%lf", &mebibytes) == 1 ? mebibytes : NAN;
 }
 
 void TenTimesTheWork(benchmark::State& state) {
@@ -132,8 +121,8 @@ void TenTimesTheWork(benchmark::State& state) {
     const GemmCoord small{1024, 2048, 2048};
     const GemmCoord large = state.range(0) == 0 ? GemmCoord{10240, 2048, 2048} : GemmCoord{1024, 2048, 20480};
     const std::string work = fmt::format("ten times the {} of 1024 x 2048 x 2048", state.range(0) == 0 ? "M" : "K");
-    const double smallPeak = PeakBeyondOperands<half>(small);
-    const double largePeak = PeakBeyondOperands<half>(large);
+    const double smallPeak = MiBBeyondOperands(small);
+    const double largePeak = MiBBeyondOperands(large);
     Product<half> once(small);
     Product<half> tenfold(large);
     Compare(

@@ -16,6 +16,9 @@ if(NOT CMAKE_ASC_COMPILER_LOADED)
     enable_language(ASC)
 endif()
 
+# Or a package in /usr would put -isystem /usr/include ahead of the standard library's headers.
+set(CMAKE_ASC_IMPLICIT_INCLUDE_DIRECTORIES ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES} /usr/include)
+
 target_compile_definitions(cubekit INTERFACE CUBEKIT_ASCEND_BACKEND CUBEKIT_NPU_ARCH=${cubekit_npu_arch})
 target_compile_options(cubekit INTERFACE $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=${CMAKE_ASC_ARCHITECTURES}>)
 

@@ -21,6 +21,7 @@ function(cubekit_require package)
     message(STATUS "cubekit: ${package} is not installed; fetching ${tag} from ${repository}")
     set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
     set(FMT_INSTALL ${CUBEKIT_INSTALL}) # The installed headers need it beside them.
+    set(CMAKE_POSITION_INDEPENDENT_CODE ON) # cubekit::compiled may go into a shared library, and fmt with it.
     set(INSTALL_GTEST OFF)
     set(BENCHMARK_ENABLE_TESTING OFF)
     set(BENCHMARK_ENABLE_INSTALL OFF)

@@ -9,9 +9,9 @@ if(CUBEKIT_BACKEND STREQUAL "ascend")
     return()
 endif()
 
-# One program per top folder of tests, so that a change rebuilds little.
+# One program per top folder of tests, so that a change rebuilds little. An argument is a folder or a file.
 function(cubekit_add_tests name)
-    list(TRANSFORM ARGN APPEND /*_test.cpp OUTPUT_VARIABLE patterns)
+    list(TRANSFORM ARGN APPEND /*_test.cpp REGEX "^[^.]*$" OUTPUT_VARIABLE patterns)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
     cubekit_add_program(${name} ${sources})
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -23,7 +23,19 @@ function(cubekit_add_tests name)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
 endfunction()
 
+# What depends on the host's processor or on its threads, for builds in which all the tests would take too long.
+if(CUBEKIT_ONLY_HOST_TESTS)
+    cubekit_add_tests(host_tests emu/host_independence_test.cpp emu/machine/scheduler_test.cpp emu/instructions/drain_test.cpp
+        emu/check/core_order_test.cpp ascendc/atomic_test.cpp ascendc/fixpipe_test.cpp ascendc/global_sync_test.cpp
+        ascendc/load_data_test.cpp ascendc/mmad_test.cpp ascendc/vector_arithmetic_test.cpp ascendc/vector_cast_test.cpp
+        kernel/matmul/mixed_test.cpp)
+    set_target_properties(host_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+    return()
+endif()
+
 cubekit_add_tests(library_tests arch base config tiler scheduler block epilogue kernel host portable project)
+# These files instantiate the same kernels, so in batches they build in half the time.
+set_target_properties(library_tests PROPERTIES UNITY_BUILD ON)
 cubekit_add_tests(emulator_tests emu ascendc)
 
 if(CUBEKIT_BUILD_TOOLS)
@@ -31,6 +43,7 @@ if(CUBEKIT_BUILD_TOOLS)
     cubekit_add_tests(tool_tests tools)
     target_link_libraries(tool_tests PRIVATE cubekit_tool_parts cubekit_cc_parts nlohmann_json::nlohmann_json)
     target_compile_definitions(tool_tests PRIVATE CUBEKIT_BIN_DIR="${PROJECT_BINARY_DIR}/bin")
+    set_target_properties(tool_tests PROPERTIES UNITY_BUILD ON)
     add_dependencies(tool_tests cubekit_tool cubekit-cc)
 endif()
 

@@ -20,6 +20,7 @@ if(CMAKE_ASC_STANDARD GREATER 17)
 endif()
 
 set(CMAKE_ASC_OUTPUT_EXTENSION .o)
+set(CMAKE_ASC_IMPLICIT_INCLUDE_DIRECTORIES /usr/include) # Naming it again would hide it from #include_next.
 set(CMAKE_INCLUDE_FLAG_ASC -I)
 set(CMAKE_INCLUDE_SYSTEM_FLAG_ASC "-isystem ")
 set(CMAKE_DEPFILE_FLAGS_ASC "-MD -MT <DEP_TARGET> -MF <DEP_FILE>")

@@ -16,9 +16,16 @@ endif()
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
     ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/include/*.h)
 foreach(header IN LISTS headers)
-    add_test(NAME alone.${header} COMMAND ${check_syntax} -include ${header} -x c++ /dev/null COMMAND_EXPAND_LISTS)
+    add_test(NAME alone.${header} COMMAND ${check_syntax} -DCUBEKIT_PRECOMPILED -include ${header} -x c++ /dev/null COMMAND_EXPAND_LISTS)
     set_tests_properties(alone.${header} PROPERTIES LABELS build)
 endforeach()
+
+get_target_property(gtest_includes GTest::gmock INTERFACE_INCLUDE_DIRECTORIES)
+get_target_property(more_includes GTest::gtest INTERFACE_INCLUDE_DIRECTORIES)
+add_test(NAME docs.snippets COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/snippets.cpp
+    "-DCHECK=${check_syntax};-idirafter$<JOIN:${gtest_includes};${more_includes},$<SEMICOLON>-idirafter>"
+    -P ${PROJECT_SOURCE_DIR}/tests/docs/CompileSnippets.cmake)
+set_tests_properties(docs.snippets PROPERTIES LABELS build COST 10)
 
 # A line "#ifdef CASE_NAME  // error: REGEX" in such a file is a program that must not compile, with that message.
 # With no case defined, the file must compile.
@@ -68,8 +75,15 @@ if(CUBEKIT_BUILD_TOOLS)
     set_tests_properties(ascend_backend PROPERTIES LABELS build COST 200)
 endif()
 
-# The consumer's sources as an ordinary target too, for the warnings and for clang-tidy.
+# Sources that only scripts build, as ordinary targets too, for the warnings and for clang-tidy.
 add_library(consumer_sources OBJECT project/consumer/main.cpp project/consumer/product.cpp)
 target_link_libraries(consumer_sources PRIVATE cubekit::compiled)
 target_compile_options(consumer_sources PRIVATE -O0)
 cubekit_enable_warnings(consumer_sources)
+
+add_library(script_sources OBJECT device/library_kernels.cpp device/object_kernels.cpp fuzz/npy_fuzzer.cpp fuzz/rewriter_fuzzer.cpp)
+target_include_directories(script_sources PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(script_sources PRIVATE cubekit::compiled)
+target_compile_options(script_sources PRIVATE -O0)
+set_source_files_properties(fuzz/npy_fuzzer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+cubekit_enable_warnings(script_sources)

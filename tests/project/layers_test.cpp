@@ -29,6 +29,7 @@ const std::map<std::string, std::set<std::string>>& LayerTable() {
         {"cubekit.hpp", {"host"}},
         {"emu", {"arch", "fmt"}},
         {"testing", {"emu"}},
+        {"precompiled.cpp", {"cubekit.hpp"}},
         {"ascendc", {"emu", "kernel", "tiler", "kernel_operator.h", "acl/acl.h"}},
     };
     return table;

@@ -13,7 +13,8 @@
 #define CUBEKIT_HOST_DEVICE __attribute__((annotate("host, aicore"))) inline
 #define CUBEKIT_ON_HOST_BACKEND(...)
 #else
-#define CUBEKIT_DEVICE inline
+// On the emulator a kernel only issues instructions, so optimising it for size costs little, and compiles faster.
+#define CUBEKIT_DEVICE inline __attribute__((cold))
 #define CUBEKIT_HOST_DEVICE inline
 /// A check in a kernel that calls host code, and so is left out of device builds.
 #define CUBEKIT_ON_HOST_BACKEND(...) __VA_ARGS__
@@ -38,3 +39,15 @@
 #else
 #define CUBEKIT_ONLY_COUPLED false
 #endif
+
+/// Follows large host code that depends on no macro, written as `template <int = 0>`. The CMake target
+/// cubekit::compiled holds its one instance, and defines CUBEKIT_PRECOMPILED so that other files leave it out.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#if defined(CUBEKIT_PRECOMPILING)
+#define CUBEKIT_BUILT_ONCE(name) template decltype(name<0>) name<0>
+#elif defined(CUBEKIT_PRECOMPILED)
+#define CUBEKIT_BUILT_ONCE(name) extern template decltype(name<0>) name<0>
+#else
+#define CUBEKIT_BUILT_ONCE(name) static_assert(true)
+#endif
+// NOLINTEND(bugprone-macro-parentheses)

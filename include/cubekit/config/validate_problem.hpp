@@ -105,7 +105,8 @@ constexpr Status ValidateProblem(const Problem& problem, const Switches& switche
 }
 
 /// The rules on inputs as they lie before a prologue, whose vector cores take any pitch.
-constexpr Status ValidateConverted(const Problem& stored, const Architecture& architecture) {
+template <int = 0>
+Status ValidateConverted(const Problem& stored, const Architecture& architecture) {
     const GemmCoord shape = stored.shape;
     if (stored.b.type != stored.a.type && !IsWidened(stored.b.type, stored.a.type)) {
         return RefuseTypes(Rule::InputTypes, stored.a.type, stored.b.type);
@@ -119,5 +120,6 @@ constexpr Status ValidateConverted(const Problem& stored, const Architecture& ar
         ValidateGroupStride(Field::b, stored.b, stored.groups, architecture),
     });
 }
+CUBEKIT_BUILT_ONCE(ValidateConverted);
 
 }  // namespace cubekit::detail

@@ -113,6 +113,20 @@ constexpr Status ValidateWithoutObject(const MatmulConfig& config, const Problem
     });
 }
 
+/// For a launch of a kernel that is not built on the Matmul object.
+template <int = 0>
+Status ValidateLaunch(const MatmulConfig& config, const Plan& plan, const Chip& chip) {
+    return FirstRefusal({ValidateWithoutObject(config, plan.problem, plan.switches), Validate(config, plan, chip)});
+}
+CUBEKIT_BUILT_ONCE(ValidateLaunch);
+
+/// The same for a product of that object.
+template <int = 0>
+Status ValidateProduct(const MatmulConfig& config, const Plan& plan, const Architecture& architecture) {
+    return ValidatePlan(config, plan, architecture);
+}
+CUBEKIT_BUILT_ONCE(ValidateProduct);
+
 /// Fails to compile, naming the rule and the numbers, unless `kStatus` is success.
 template <const Status& kStatus>
 inline constexpr bool kRequire =

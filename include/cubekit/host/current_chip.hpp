@@ -2,10 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <mutex>
+#include <iterator>
 #include <string>
-#include <tuple>
 
 #include "acl/acl.h"
 #include "cubekit/arch/chip.hpp"
@@ -22,7 +20,22 @@ inline const Chip* NearestChip(std::string name) {
     return FindChip(name.c_str());
 }
 
-/// A virtual device has only some of its chip's cores. The result lives as long as the program.
+/// Each chip of the table with each count of cube cores, so that a reference to one stays good.
+struct ChipParts {
+    ChipParts() {
+        for (size_t i = 0; i < std::size(kChips); ++i) {
+            for (uint32_t cores = 1; cores <= kMaxCubeCores; ++cores) {
+                Chip& part = chips[i][cores - 1] = kChips[i];
+                part.vectorCores = kChips[i].vectorCores * cores / kChips[i].cubeCores;
+                part.cubeCores = cores;
+            }
+        }
+    }
+
+    Chip chips[std::size(kChips)][kMaxCubeCores];
+};
+
+/// A virtual device has only some of its chip's cores. `chip` is one of the table's.
 inline const Chip& WithCores(const Chip& chip, int64_t cubeCores, int64_t vectorCores) {
     // Each block of a mixed kernel needs two vector cores.
     const int64_t usable = chip.architecture.isSeparated ? Min(cubeCores, vectorCores / 2) : cubeCores;
@@ -30,35 +43,35 @@ inline const Chip& WithCores(const Chip& chip, int64_t cubeCores, int64_t vector
         throw DeviceError("the device has " + std::to_string(cubeCores) + " cube cores and " +
                           std::to_string(vectorCores) + " vector cores, which is too few for one block");
     }
-    Chip part = chip;
-    part.cubeCores = static_cast<uint32_t>(Min<int64_t>(usable, kMaxCubeCores));
-    part.vectorCores = chip.architecture.isSeparated ? 2 * part.cubeCores : static_cast<uint32_t>(vectorCores);
-    if (part.cubeCores == chip.cubeCores && part.vectorCores == chip.vectorCores) {
+    const int64_t cores = Min<int64_t>(usable, kMaxCubeCores);
+    if (cores == chip.cubeCores) {
         return chip;
     }
-    static std::mutex mutex;
-    static std::map<std::tuple<std::string, uint32_t, uint32_t>, Chip> parts;
-    const std::lock_guard<std::mutex> lock(mutex);
-    return parts.try_emplace({part.name, part.cubeCores, part.vectorCores}, part).first->second;
+    static const ChipParts kParts;
+    return kParts.chips[&chip - kChips][cores - 1];
 }
 
-}  // namespace detail
-
-/// Throws DeviceError if cubekit does not know the chip.
-inline const Chip& CurrentChip() {
+template <int = 0>
+const Chip& ChipOfDevice() {
     const char* name = aclrtGetSocName();
-    const Chip* chip = name != nullptr ? detail::NearestChip(name) : nullptr;
+    const Chip* chip = name != nullptr ? NearestChip(name) : nullptr;
     if (chip == nullptr) {
         throw DeviceError(std::string("cubekit does not know the chip ") + (name != nullptr ? name : "of this device"));
     }
     int32_t device = 0;
-    detail::Expect(aclrtGetDevice(&device), "aclrtGetDevice");
+    Expect(aclrtGetDevice(&device), "aclrtGetDevice");
     const auto count = [&](aclrtDevAttr attribute) {
         int64_t cores = 0;
-        detail::Expect(aclrtGetDeviceInfo(static_cast<uint32_t>(device), attribute, &cores), "aclrtGetDeviceInfo");
+        Expect(aclrtGetDeviceInfo(static_cast<uint32_t>(device), attribute, &cores), "aclrtGetDeviceInfo");
         return cores;
     };
-    return detail::WithCores(*chip, count(ACL_DEV_ATTR_AICORE_CORE_NUM), count(ACL_DEV_ATTR_VECTOR_CORE_NUM));
+    return WithCores(*chip, count(ACL_DEV_ATTR_AICORE_CORE_NUM), count(ACL_DEV_ATTR_VECTOR_CORE_NUM));
 }
+CUBEKIT_BUILT_ONCE(ChipOfDevice);
+
+}  // namespace detail
+
+/// Throws DeviceError if cubekit does not know the chip.
+inline const Chip& CurrentChip() { return detail::ChipOfDevice(); }
 
 }  // namespace cubekit

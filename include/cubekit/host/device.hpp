@@ -51,10 +51,7 @@ public:
     /// `host` is a contiguous container of row-major values. Those of another type than T are converted.
     template <class T, class Container>
     Matrix<T> Upload(const Container& host, MatrixShape shape) const {
-        if (std::size(host) != shape.Elements()) {
-            throw DeviceError("Upload was given " + std::to_string(std::size(host)) + " values for a matrix of " +
-                              std::to_string(shape.rows) + " x " + std::to_string(shape.columns));
-        }
+        detail::ExpectCount(std::size(host), shape);
         Matrix<T> matrix(shape);
         if constexpr (std::is_same_v<std::decay_t<decltype(*std::data(host))>, T>) {
             Copy(matrix.data, std::data(host), matrix.Bytes(), ACL_MEMCPY_HOST_TO_DEVICE);

@@ -1,7 +1,7 @@
 // Statuses, tilings, plans and configs as text, and through fmt.
 #pragma once
 
-#ifndef FMT_HEADER_ONLY
+#if !defined(FMT_HEADER_ONLY) && !defined(CUBEKIT_PRECOMPILED)
 #define FMT_HEADER_ONLY 1
 #endif
 #include <fmt/format.h>
@@ -20,7 +20,17 @@ constexpr const char* NameOf(MatmulTemplate kind) {
     return kNames[static_cast<uint8_t>(kind)];
 }
 
-inline std::string ToString(const Status& status) { return detail::StatusText(status).Get(); }
+namespace detail {
+
+template <int = 0>
+std::string TextOf(const Status& status) {
+    return StatusText(status).Get();
+}
+CUBEKIT_BUILT_ONCE(TextOf);
+
+}  // namespace detail
+
+inline std::string ToString(const Status& status) { return detail::TextOf(status); }
 
 inline std::string ToString(const GemmCoord& coord) { return fmt::format("{}x{}x{}", coord.m, coord.n, coord.k); }
 
@@ -89,11 +99,22 @@ inline std::string ToString(const MatmulConfig& config) {
 
 namespace detail {
 
+template <int = 0>
+fmt::format_context::iterator Pad(const fmt::formatter<fmt::string_view>& style, const std::string& text,
+                                  fmt::format_context& context) {
+    return style.format(text, context);
+}
+CUBEKIT_BUILT_ONCE(Pad);
+
 template <class T>
 struct TextFormatter : fmt::formatter<fmt::string_view> {
     template <class Context>
     auto format(const T& value, Context& context) const {  // NOLINT(readability-identifier-naming): fmt's name.
-        return fmt::formatter<fmt::string_view>::format(ToString(value), context);
+        if constexpr (std::is_same_v<Context, fmt::format_context>) {
+            return Pad(*this, ToString(value), context);
+        } else {
+            return fmt::formatter<fmt::string_view>::format(ToString(value), context);
+        }
     }
 };
 

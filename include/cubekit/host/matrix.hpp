@@ -22,13 +22,15 @@ public:
 
 namespace detail {
 
-inline void Expect(aclError error, const char* call) {
+template <int = 0>
+void Expect(aclError error, const char* call) {
     if (error != ACL_SUCCESS) {
         const char* reason = aclGetRecentErrMsg();
         throw DeviceError(std::string(call) + " failed with error " + std::to_string(error) +
                           (reason != nullptr ? std::string(": ") + reason : ""));
     }
 }
+CUBEKIT_BUILT_ONCE(Expect);
 
 }  // namespace detail
 
@@ -38,6 +40,34 @@ struct MatrixShape {
 
     uint64_t Elements() const { return uint64_t{rows} * columns; }
 };
+
+namespace detail {
+
+/// Null for an empty matrix.
+template <int = 0>
+void* AllocateMatrix(MatrixShape shape, uint64_t elementBytes) {
+    if (shape.Elements() > UINT64_MAX / elementBytes) {
+        throw DeviceError("a matrix of " + std::to_string(shape.rows) + " x " + std::to_string(shape.columns) +
+                          " has more bytes than an address can count");
+    }
+    void* address = nullptr;
+    if (shape.Elements() != 0) {
+        Expect(aclrtMalloc(&address, shape.Elements() * elementBytes, ACL_MEM_MALLOC_HUGE_FIRST), "aclrtMalloc");
+    }
+    return address;
+}
+CUBEKIT_BUILT_ONCE(AllocateMatrix);
+
+template <int = 0>
+void ExpectCount(size_t count, MatrixShape shape) {
+    if (count != shape.Elements()) {
+        throw DeviceError("Upload was given " + std::to_string(count) + " values for a matrix of " +
+                          std::to_string(shape.rows) + " x " + std::to_string(shape.columns));
+    }
+}
+CUBEKIT_BUILT_ONCE(ExpectCount);
+
+}  // namespace detail
 
 /// Owns nothing. The shape is logical: a transposed view of stored [K, M] has M rows.
 template <class T>
@@ -96,16 +126,8 @@ public:
     Matrix() = default;
 
     explicit Matrix(MatrixShape extents) : MatrixView<T>{nullptr, extents, extents.columns, false} {
-        if (extents.Elements() > UINT64_MAX / sizeof(T)) {
-            throw DeviceError("a matrix of " + std::to_string(extents.rows) + " x " + std::to_string(extents.columns) +
-                              " has more bytes than an address can count");
-        }
-        if (extents.Elements() != 0) {
-            void* address = nullptr;
-            detail::Expect(aclrtMalloc(&address, Bytes(), ACL_MEM_MALLOC_HUGE_FIRST), "aclrtMalloc");
-            memory_.reset(address);
-            this->data = static_cast<T*>(address);
-        }
+        memory_.reset(detail::AllocateMatrix(extents, sizeof(T)));
+        this->data = static_cast<T*>(memory_.get());
     }
 
     Matrix(Matrix&& other) noexcept { *this = std::move(other); }

@@ -10,6 +10,18 @@
 
 namespace cubekit {
 
+namespace detail {
+
+template <int = 0>
+const Matrix<uint8_t>& AddBlock(std::vector<Matrix<uint8_t>>& blocks, uint64_t bytes) {
+    constexpr uint32_t kRowBytes = 4096;
+    const auto rows = static_cast<uint32_t>(Min<uint64_t>(CeilDiv(bytes, kRowBytes), UINT32_MAX));
+    return blocks.emplace_back(MatrixShape{rows, kRowBytes});
+}
+CUBEKIT_BUILT_ONCE(AddBlock);
+
+}  // namespace detail
+
 class Workspace {
 public:
     /// The caller's memory.
@@ -29,13 +41,11 @@ public:
     /// An owning workspace throws DeviceError if the device has no room. What it outgrows stays
     /// allocated, since a queued kernel may be using it.
     Status Provide(uint64_t bytes) {
-        constexpr uint32_t kRowBytes = 4096;
         needed_ = bytes;
         if (kind_ == Kind::Owning && bytes > bytes_) {
-            const uint64_t rows =
-                detail::Min<uint64_t>(detail::CeilDiv(detail::Max(bytes, 2 * bytes_), kRowBytes), UINT32_MAX);
-            data_ = owned_.emplace_back(MatrixShape{static_cast<uint32_t>(rows), kRowBytes}).data;
-            bytes_ = owned_.back().Bytes();
+            const Matrix<uint8_t>& block = detail::AddBlock(owned_, detail::Max(bytes, 2 * bytes_));
+            data_ = block.data;
+            bytes_ = block.Bytes();
         }
         return bytes <= bytes_ || IsQuery() ? Status{} : Status{Rule::Workspace, {bytes, bytes_}};
     }

@@ -122,8 +122,7 @@ struct CubeTasks {
                                  schedule.split == KSplit::None && schedule.resident == Resident::None;
         return FirstRefusal(
             {isPlainWork || kIsWorkScheduler<BlockScheduler> ? Status{} : Status{Rule::NeedsWorkScheduler},
-             ValidateWithoutObject(BlockMmad::kConfig, problem, params.plan.switches),
-             Validate(BlockMmad::kConfig, params.plan, chip)});
+             ValidateLaunch(BlockMmad::kConfig, params.plan, chip)});
     }
 
     /// Multiplies this cube core's tasks, and calls `store(task, half, tile)` for each base tile.

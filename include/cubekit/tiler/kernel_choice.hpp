@@ -122,12 +122,18 @@ private:
     bool isOpen_;
 };
 
+template <int = 0>
+KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chip& chip, const KernelRequest& request) {
+    return KernelChooser(config, stored, chip, request).Choose();
+}
+CUBEKIT_BUILT_ONCE(Choose);
+
 }  // namespace detail
 
 /// With a graph, `stored.c` stands for its outputs, and counts only for the estimate.
 inline KernelChoice ChooseKernel(const MatmulConfig& config, const Problem& stored, const Chip& chip,
                                  const KernelRequest& request = {}) {
-    return detail::KernelChooser(config, stored, chip, request).Choose();
+    return detail::Choose(config, stored, chip, request);
 }
 
 }  // namespace cubekit

@@ -38,18 +38,24 @@ inline Planned PartialPlan(const MatmulConfig& config, const Problem& problem, c
         partial};
 }
 
+template <int = 0>
+Planned CompletePlan(const MatmulConfig& config, const Problem& problem, const Chip& chip, const PlanRequest& request) {
+    const Planned partial = PartialPlan(config, problem, chip, request);
+    if (!partial.status) {
+        return partial;
+    }
+    const Plan plan = TilingSearch(problem, partial.plan, false, {}, chip).Run().plan;
+    return {Validate(config, plan, chip), plan};
+}
+CUBEKIT_BUILT_ONCE(CompletePlan);
+
 }  // namespace detail
 
 /// A plan that passes the validator, or the rule that stands in the way. It chooses sizes only, so any kernel can run
 /// it.
 inline Planned MakePlan(const MatmulConfig& config, const Problem& problem, const Chip& chip,
                         const PlanRequest& request = {}) {
-    const Planned partial = detail::PartialPlan(config, problem, chip, request);
-    if (!partial.status) {
-        return partial;
-    }
-    const Plan plan = detail::TilingSearch(problem, partial.plan, false, {}, chip).Run().plan;
-    return {Validate(config, plan, chip), plan};
+    return detail::CompletePlan(config, problem, chip, request);
 }
 
 }  // namespace cubekit

@@ -105,8 +105,9 @@ inline void IssueAligned(Copy copy, uint32_t elementBytes, Site site) {
     Issue(copy, site);
 }
 
-inline void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params,
-                       uint32_t elementBytes, bool widensHalf, Site site) {
+template <int = 0>
+void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyParams& params, uint32_t elementBytes,
+                bool widensHalf, Site site) {
     RequireRange(site, "DataCopy", "blockCount", params.blockCount, 0, kMaxBursts);
     if (IsForwarded({dst, src, 0, params, {}})) {
         return;
@@ -118,18 +119,22 @@ inline void CopyBursts(const Operand& dst, const Operand& src, const AscendC::Da
     IssueAligned({"DataCopy", dst, src, static_cast<uint64_t>(bytes), {bursts}, State().atomic, {}, widensHalf},
                  elementBytes, site);
 }
+CUBEKIT_BUILT_ONCE(CopyBursts);
 
 /// The chip rounds the size down to whole bursts, without complaint.
-inline void CopyCount(const Operand& dst, const Operand& src, uint64_t bytes, uint32_t elementBytes, Site site) {
+template <int = 0>
+void CopyCount(const Operand& dst, const Operand& src, uint64_t bytes, uint32_t elementBytes, Site site) {
     const auto unit = static_cast<uint64_t>(BurstUnit(dst.space));
     if (IsForwarded({dst, src, 0, {1, static_cast<uint16_t>(bytes / unit), 0, 0}, {}})) {
         return;
     }
     IssueAligned({"DataCopy", dst, src, bytes / unit * unit, {}, State().atomic}, elementBytes, site);
 }
+CUBEKIT_BUILT_ONCE(CopyCount);
 
-inline void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params, int64_t elementBytes,
-                       Site site) {
+template <int = 0>
+void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzParams& params, int64_t elementBytes,
+                Site site) {
     constexpr int64_t kMaxRows = 16384;
     if (params.ndNum == 0 || params.nValue == 0 || params.dValue == 0) {
         return;
@@ -155,6 +160,7 @@ inline void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd
                  {params.ndNum, params.dstNzMatrixStride * elementBytes, params.srcNdMatrixStride * elementBytes}},
           site);
 }
+CUBEKIT_BUILT_ONCE(CopyNdToNz);
 
 }  // namespace cubekit::detail::emu
 

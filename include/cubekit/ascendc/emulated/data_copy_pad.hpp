@@ -54,8 +54,9 @@ struct SliceInfo {
 
 namespace cubekit::detail::emu {
 
-inline void CopyPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
-                       const AscendC::DataCopyPadParams& pad, uint32_t elementBytes, Site site) {
+template <int = 0>
+void CopyPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
+                const AscendC::DataCopyPadParams& pad, uint32_t elementBytes, Site site) {
     constexpr const char* kName = "DataCopyPad";
     RequireArchitecture(true, site, kName);
     RequireRange(site, kName, "blockCount", params.blockCount, 0, kMaxBursts);
@@ -82,6 +83,7 @@ inline void CopyPadded(const Operand& dst, const Operand& src, const AscendC::Da
     }
     Issue(copy, site);
 }
+CUBEKIT_BUILT_ONCE(CopyPadded);
 
 inline AscendC::DataCopyExtParams Extended(const AscendC::DataCopyParams& params) {
     return {params.blockCount, params.blockLen, params.srcGap, params.dstGap, 0};
@@ -105,7 +107,8 @@ struct Slices {
     }
 };
 
-inline void CopySlices(const Slices& dst, const Slices& src, uint32_t rank, int64_t elementBytes, Site site) {
+template <int = 0>
+void CopySlices(const Slices& dst, const Slices& src, uint32_t rank, int64_t elementBytes, Site site) {
     RequireRange(site, "DataCopy", "dimValue", rank, 1, AscendC::K_MAX_DIM);
     RequireRange(site, "DataCopy", "the source's burstLen", src.axes[0].burstLen, 1, UINT16_MAX);
     RequireRange(site, "DataCopy", "the destination's burstLen", dst.axes[0].burstLen, src.axes[0].burstLen,
@@ -137,6 +140,7 @@ inline void CopySlices(const Slices& dst, const Slices& src, uint32_t rank, int6
         Issue(part, site);
     }
 }
+CUBEKIT_BUILT_ONCE(CopySlices);
 
 }  // namespace cubekit::detail::emu
 

@@ -131,8 +131,9 @@ inline Conversion ConversionOf(const char* name, QuantMode_t mode, DataType from
 /// Those that SetFixPipeConfig has named, if it has.
 inline const Operand* ScalesInPlace() { return State().hasQuantWords ? &State().quantWords : nullptr; }
 
-inline void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedOperand& src, const Operand* words,
-                         const AscendC::FixpipeParamsV220& params, bool asksForNd, Site site) {
+template <int = 0>
+void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedOperand& src, const Operand* words,
+                  const AscendC::FixpipeParamsV220& params, bool asksForNd, Site site) {
     constexpr int64_t kSourceRow = int64_t{kFractalRows} * kAccumulatorBytes;
     RequireArchitecture(true, site, "Fixpipe");
     const bool isToGm = dst.operand.space == Space::Gm;
@@ -192,9 +193,11 @@ inline void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedO
         Issue(drain, site);
     }
 }
+CUBEKIT_BUILT_ONCE(IssueFixpipe);
 
-inline void CopyFromAccumulator(const TypedOperand& dst, const TypedOperand& src,
-                                const AscendC::DataCopyCO12DstParams& params, Site site) {
+template <int = 0>
+void CopyFromAccumulator(const TypedOperand& dst, const TypedOperand& src, const AscendC::DataCopyCO12DstParams& params,
+                         Site site) {
     RequireRange(site, "DataCopy", "reluPre", params.reluPre, 0, 1);
     RequireRange(site, "DataCopy", "clipReluPre", params.clipReluPre, 0, 0);
     RequireRange(site, "DataCopy", "eltWiseOp", params.eltWiseOp, 0, 0);
@@ -210,6 +213,7 @@ inline void CopyFromAccumulator(const TypedOperand& dst, const TypedOperand& src
                   params.channelSplit},
                  params.nz2ndEn, site);
 }
+CUBEKIT_BUILT_ONCE(CopyFromAccumulator);
 
 }  // namespace cubekit::detail::emu
 

@@ -70,8 +70,9 @@ namespace cubekit::detail::emu {
 
 inline constexpr int64_t kFractal = kFractalBytes;
 
-inline void LoadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params,
-                         uint32_t elementBits, Site site) {
+template <int = 0>
+void LoadFractals(const Operand& dst, const Operand& src, const AscendC::LoadData2DParams& params, uint32_t elementBits,
+                  Site site) {
     if (dst.space != Space::L1) {
         RequireL0(dst, "LoadData", site);
     }
@@ -94,6 +95,7 @@ inline void LoadFractals(const Operand& dst, const Operand& src, const AscendC::
     }
     Issue(TransposingLoad{"LoadData", dst, first, elementBits, repeats, 0}, site);
 }
+CUBEKIT_BUILT_ONCE(LoadFractals);
 
 }  // namespace cubekit::detail::emu
 

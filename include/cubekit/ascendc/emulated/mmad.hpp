@@ -67,7 +67,8 @@ inline Mmad::Start StartOf(const AscendC::MmadParams& params) {
 }
 
 /// Completes an Mmad whose operands and types are set.
-inline void IssueMmad(Mmad mmad, const AscendC::MmadParams& params, Site site) {
+template <int = 0>
+void IssueMmad(Mmad mmad, const AscendC::MmadParams& params, Site site) {
     RequireRange(site, "Mmad", "m", params.m, 0, kMaxMmadExtent);
     RequireRange(site, "Mmad", "n", params.n, 0, kMaxMmadExtent);
     RequireRange(site, "Mmad", "k", params.k, 0, kMaxMmadExtent);
@@ -88,6 +89,7 @@ inline void IssueMmad(Mmad mmad, const AscendC::MmadParams& params, Site site) {
     mmad.hf32 = !state.usesHf32 ? Hf32::Off : state.hf32TiesAway ? Hf32::TiesAway : Hf32::TiesToEven;
     Issue(mmad, site);
 }
+CUBEKIT_BUILT_ONCE(IssueMmad);
 
 template <class C, class A, class B>
 Mmad MmadOf(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<A>& a, const AscendC::LocalTensor<B>& b,

@@ -48,14 +48,21 @@ constexpr PipePair PipesOf(AscendC::HardEvent event) {
     return kPairs[static_cast<uint8_t>(event)];
 }
 
-inline void IssueEvent(Sync::Kind kind, PipePair pipes, int32_t id, Site site) {
+template <int = 0>
+void IssueEvent(Sync::Kind kind, PipePair pipes, int32_t id, Site site) {
     RequireRange(site, kind == Sync::Kind::SetEvent ? "SetFlag" : "WaitFlag", "eventID", id, 0, kEventIds - 1);
     Issue(Sync{kind, pipes.from, pipes.to, static_cast<uint32_t>(id)}, site);
 }
+CUBEKIT_BUILT_ONCE(IssueEvent);
 
-inline void IssueBarrier(Pipe pipe, Site site) { Issue(Sync{Sync::Kind::Barrier, pipe}, site); }
+template <int = 0>
+void IssueBarrier(Pipe pipe, Site site) {
+    Issue(Sync{Sync::Kind::Barrier, pipe}, site);
+}
+CUBEKIT_BUILT_ONCE(IssueBarrier);
 
-inline void SetCrossCoreFlag(FlagMode mode, Pipe pipe, uint32_t id, Site site) {
+template <int = 0>
+void SetCrossCoreFlag(FlagMode mode, Pipe pipe, uint32_t id, Site site) {
     RequireArchitecture(true, site, "CrossCoreSetFlag");
     if (!State().hasHardwareSync) {
         Warn(FindingKind::WrongCore, site,
@@ -63,11 +70,14 @@ inline void SetCrossCoreFlag(FlagMode mode, Pipe pipe, uint32_t id, Site site) {
     }
     Issue(Sync{Sync::Kind::SetFlag, pipe, Pipe::S, id % kFlagIds, mode}, site);
 }
+CUBEKIT_BUILT_ONCE(SetCrossCoreFlag);
 
-inline void WaitCrossCoreFlag(uint32_t id, Site site) {
+template <int = 0>
+void WaitCrossCoreFlag(uint32_t id, Site site) {
     RequireArchitecture(true, site, "CrossCoreWaitFlag");
     Issue(Sync{Sync::Kind::WaitFlag, Pipe::S, Pipe::S, id % kFlagIds}, site);
 }
+CUBEKIT_BUILT_ONCE(WaitCrossCoreFlag);
 
 }  // namespace cubekit::detail::emu
 

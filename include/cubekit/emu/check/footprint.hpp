@@ -29,8 +29,13 @@ struct Footprint {
     explicit Footprint(const Access& access) : begin(access.operand.address + access.pattern.Begin()) {
         levels[0].count = access.pattern.run;
         for (const Pattern::Level& level : access.pattern.levels) {
-            if (level.count > 1 && level.step != 0) {
-                levels[rank++] = {level.count, static_cast<uint64_t>(level.step < 0 ? -level.step : level.step)};
+            const auto step = static_cast<uint64_t>(level.step < 0 ? -level.step : level.step);
+            if (level.count > 1 && step == levels[0].count &&
+                rank == 1) {  // The usual case, which Simplify would find.
+                levels[0].count *= level.count;
+            } else if (level.count > 1 && step != 0) {
+                levels[rank].count = level.count;
+                levels[rank++].step = step;
             }
         }
         Simplify();
@@ -46,7 +51,7 @@ struct Footprint {
         uint32_t top = 0;
         end = begin + levels[0].count;
         for (uint32_t i = 1; i < rank; ++i) {
-            const Level level = std::exchange(levels[i], {});
+            const Level level{std::exchange(levels[i].count, 1), std::exchange(levels[i].step, 1)};
             Level& below = levels[top];
             end += (level.count - 1) * level.step;
             if (level.step > below.count * below.step || (top != 0 && level.step % below.step != 0)) {

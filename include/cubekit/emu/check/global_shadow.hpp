@@ -28,8 +28,9 @@ struct Junk {
 /// Offsets may pass the end of the allocation, where nothing is ever written.
 class GlobalShadow {
 public:
-    GlobalShadow(const uint8_t* data, uint64_t bytes) : data_(data), bytes_(bytes), written_(bytes / 8 + 8) {
-        isAllWritten_ = written_.Data() == nullptr;
+    GlobalShadow(const uint8_t* data, uint64_t bytes)
+        : data_(data), bytes_(bytes), written_(bytes / 8 + 8), whole_(bytes / kGroupBytes / 8 + 8) {
+        isAllWritten_ = written_.Data() == nullptr || whole_.Data() == nullptr;
     }
 
     bool IsWhollyClean(uint64_t end) const { return isAllWritten_ && !HasJunk() && end <= bytes_; }
@@ -63,8 +64,10 @@ public:
             Forget();
         }
         ForEachGroup(offset, bytes, [&](uint64_t group, uint64_t mask) {
-            mask == ~uint64_t{0} ? __atomic_store_n(WordOf(group), mask, __ATOMIC_RELAXED)
-                                 : static_cast<void>(__atomic_fetch_or(WordOf(group), mask, __ATOMIC_RELAXED));
+            if (!IsWhole(group)) {
+                mask == ~uint64_t{0} ? __atomic_fetch_or(WholeWordOf(group), WholeBitOf(group), __ATOMIC_RELAXED)
+                                     : __atomic_fetch_or(WordOf(group), mask, __ATOMIC_RELAXED);
+            }
         });
         ForEachJunkPage(offset, bytes,
                         [](uint64_t /*at*/, uint8_t* ids, uint64_t count) { std::fill_n(ids, count, 0); });
@@ -97,7 +100,7 @@ public:
     template <class Visit>
     void ForEachUnwritten(uint64_t offset, uint64_t bytes, Visit&& visit) const {
         ForEachGroup(offset, bytes, [&](uint64_t group, uint64_t mask) {
-            const uint64_t unwritten = ~__atomic_load_n(WordOf(group), __ATOMIC_RELAXED);
+            const uint64_t unwritten = IsWhole(group) ? 0 : ~__atomic_load_n(WordOf(group), __ATOMIC_RELAXED);
             if ((unwritten & mask) != 0 && IsUntouched(group, unwritten)) {
                 visit(group, unwritten & mask);
             }
@@ -130,6 +133,14 @@ private:
         return reinterpret_cast<uint64_t*>(written_.Data()) + group / kGroupBytes;
     }
 
+    uint64_t* WholeWordOf(uint64_t group) const {
+        return reinterpret_cast<uint64_t*>(whole_.Data()) + group / kGroupBytes / 64;
+    }
+    static uint64_t WholeBitOf(uint64_t group) { return uint64_t{1} << group / kGroupBytes % 64; }
+    bool IsWhole(uint64_t group) const {
+        return (__atomic_load_n(WholeWordOf(group), __ATOMIC_RELAXED) & WholeBitOf(group)) != 0;
+    }
+
     template <class Visit>
     void ForEachGroup(uint64_t offset, uint64_t bytes, Visit&& visit) const {
         const uint64_t end = isAllWritten_ ? 0 : std::min(offset + bytes, bytes_);
@@ -151,7 +162,8 @@ private:
 
     const uint8_t* data_;
     uint64_t bytes_;
-    Mapping written_;  ///< A bit per byte.
+    Mapping written_;  ///< A bit per byte. Its pages are touched only for groups that were written in part.
+    Mapping whole_;    ///< A bit per group.
     std::atomic<bool> isAllWritten_{false};
     std::atomic<bool> hasJunk_{false};
     std::mutex mutex_;

@@ -85,10 +85,36 @@ private:
         return std::make_tuple(record.stamp.epoch, record.Source(), levels, phase);
     }
 
+    /// Of all of the key but its pointers, so that it is the same in every run.
+    static uint64_t DigestOf(const Record& record, uint32_t level) {
+        const auto [epoch, source, levels, phase] = KeyOf(record, level);
+        uint64_t digest = (epoch * 0x100000001b3 + phase) * 0x100000001b3 + record.site.line;
+        for (const Footprint::Level& each : levels) {
+            digest = (digest * 0x100000001b3 + each.count) * 0x100000001b3 + each.step;
+        }
+        return digest;
+    }
+
+    /// Equal keys become neighbours, in the order of their first bytes. Digests that collide only spoil a join.
     static void Sort(uint32_t level, std::vector<Record>& records) {
-        std::sort(records.begin(), records.end(), [level](const Record& a, const Record& b) {
-            return std::make_pair(KeyOf(a, level), a.bytes.begin) < std::make_pair(KeyOf(b, level), b.bytes.begin);
+        std::vector<std::pair<uint64_t, const Record*>> order;
+        order.reserve(records.size());
+        for (const Record& record : records) {
+            order.emplace_back(DigestOf(record, level), &record);
+        }
+        std::sort(order.begin(), order.end(), [](const auto& a, const auto& b) {
+            const Record& x = *a.second;
+            const Record& y = *b.second;
+            return a.first != b.first         ? a.first < b.first
+                   : x.Source() != y.Source() ? x.Source() < y.Source()
+                                              : x.bytes.begin < y.bytes.begin;
         });
+        std::vector<Record> sorted;
+        sorted.reserve(records.size());
+        for (const auto& [digest, record] : order) {
+            sorted.push_back(*record);
+        }
+        records = std::move(sorted);
     }
 
     static void JoinAlong(uint32_t level, std::vector<Record>& records) {

@@ -3,8 +3,6 @@
 //   kName, kLanes (4, 8 or 16), kTileRows    Floats, Ints, Words: kLanes of float, int32_t and uint32_t
 //   Fma, AddPairProducts, Splat              WidenHalves, WidenShorts, WidenBytes, NarrowToHalves, NarrowToShorts
 //   Block: 32 bytes                          LoadHalves, ZipLow, ZipHigh: on its two halves separately
-//
-// The matrix product works on 32-bit words: one float, or two 16-bit integers that are neighbours along K.
 
 template <class Vector>
 CUBEKIT_KERNEL_INLINE Vector Load(const void* at) {
@@ -20,9 +18,6 @@ CUBEKIT_KERNEL_INLINE void Store(void* at, Vector vector) {
 
 inline constexpr uint32_t kStripVectors = kFractalRows / kLanes;
 inline constexpr int64_t kStripRowBytes = int64_t{kFractalRows} * kAccumulatorBytes;
-/// A pass takes this many rows and words of K, so that a strip of B stays in the host's L1 cache and A in its L2.
-inline constexpr uint32_t kPassRows = 256;
-inline constexpr uint32_t kPassWords = 64;
 
 inline void MoveBlocks(uint8_t* dst, const uint8_t* src, uint32_t blocks, int64_t blockStep, const Loop& rows) {
     constexpr uint32_t kRowsAhead = 8;
@@ -40,6 +35,12 @@ inline void MoveBlocks(uint8_t* dst, const uint8_t* src, uint32_t blocks, int64_
                 Store(out + block * blockStep, Load<Block>(in));
                 Store(out + block * blockStep + kBlockBytes, Load<Block>(in + loop.srcStep));
             }
+        }
+    }
+    for (; blocks == kFractalRows && blockStep == kBlockBytes && row < loop.count; ++row) {
+        CUBEKIT_UNROLL
+        for (int64_t at = 0; at < kFractalBytes; at += kBlockBytes) {
+            Store(dst + row * loop.dstStep + at, Load<Block>(src + row * loop.srcStep + at));
         }
     }
     for (; row < loop.count; ++row) {
@@ -85,6 +86,14 @@ void Transpose(uint8_t* upper, uint8_t* lower, const uint8_t* src) {
     TransposeHalf<kBytes>(lower, kBlockBytes, src + kBlockBytes / 2);
 }
 
+inline void TransposeSquares(uint8_t* dst, int64_t dstStep, const uint8_t* src, uint32_t count) {
+    constexpr int64_t kSquareBytes = kFractalBytes / 2;
+    for (; count != 0; --count, dst += dstStep, src += kSquareBytes) {
+        TransposeHalf<4>(dst, kBlockBytes, src);
+        TransposeHalf<4>(dst + kSquareBytes / 2, kBlockBytes, src + kBlockBytes / 2);
+    }
+}
+
 /// Turns `count` consecutive blocks into words, `dstStep` bytes apart: 8 words each for float, else 16.
 template <DataType kType>
 void WidenBlocks(uint8_t* dst, int64_t dstStep, const uint8_t* src, uint32_t count) {
@@ -117,8 +126,9 @@ inline void Widen(DataType type, uint8_t* dst, int64_t dstStep, const uint8_t* s
 }
 
 /// One fractal of B as rows of 16 words, one row per word of K.
-inline void PackFractal(DataType type, uint8_t* dst, const uint8_t* fractal) {
+CUBEKIT_KERNEL_INLINE void PackFractal(DataType type, uint8_t* dst, const uint8_t* fractal) {
     if (type == DataType::F32) {
+        CUBEKIT_UNROLL
         for (int64_t quarter = 0; quarter < 4; ++quarter) {
             TransposeHalf<4>(dst + quarter / 2 * kBlockBytes + quarter % 2 * 4 * kStripRowBytes, kStripRowBytes,
                              fractal + quarter / 2 * (kFractalBytes / 2) + quarter % 2 * (kBlockBytes / 2));
@@ -130,12 +140,12 @@ inline void PackFractal(DataType type, uint8_t* dst, const uint8_t* fractal) {
     Widen(type, dst, kStripRowBytes, transposed, kFractalRows);
 }
 
-/// One strip of 16 columns of C, for one pass.
+/// One strip of 16 columns of C.
 struct Strip {
     uint8_t* c;
-    const uint8_t* start;  ///< C itself, or one row for all.
+    const uint8_t* start;  ///< C itself, or one row of zeros for all.
     int64_t startStep;
-    const uint32_t* a;  ///< Rows of kPassWords.
+    const uint32_t* a;  ///< Rows of kRowWords.
     const uint32_t* b;  ///< Rows of 16.
     uint32_t words;
 };
@@ -146,40 +156,54 @@ CUBEKIT_KERNEL_INLINE Ints AddSaturated(Ints a, Ints b) {
     return (sum & ~overflows) | (((a >> 31) ^ 0x7fffffff) & overflows);
 }
 
-/// `kRows` rows of a strip, held in registers for the whole pass. The integer sums of one pass cannot overflow.
+template <bool kIsFloat, uint32_t kRows, class Sum>
+CUBEKIT_KERNEL_INLINE void AddWord(Sum* sums, const uint32_t* a, const uint32_t* b) {
+    Sum columns[kStripVectors];
+    CUBEKIT_UNROLL
+    for (size_t v = 0; v < kStripVectors; ++v) {
+        columns[v] = Load<Sum>(b + v * kLanes);
+    }
+    CUBEKIT_UNROLL
+    for (size_t row = 0; row < kRows; ++row) {
+        const auto scalar = reinterpret_cast<Sum>(Splat(a + row * PanelProduct::kRowWords));
+        CUBEKIT_UNROLL
+        for (size_t v = 0; v < kStripVectors; ++v) {
+            Sum& sum = sums[row * kStripVectors + v];
+            if constexpr (kIsFloat) {
+                sum = Fma(scalar, columns[v], sum);
+            } else {
+                sum = AddPairProducts(scalar, columns[v], sum);
+            }
+        }
+    }
+}
+
+/// `kRows` rows of a strip, held in registers for the whole panel, whose integer sums cannot overflow.
 template <bool kIsFloat, uint32_t kRows>
-CUBEKIT_KERNEL_INLINE void MultiplyRows(const Strip& strip, int64_t firstRow) {
+CUBEKIT_KERNEL_INLINE void MultiplyRows(const Strip& strip, int64_t firstRow, Lines& upcoming) {
     using Sum = std::conditional_t<kIsFloat, Floats, Ints>;
     uint8_t* c = strip.c + firstRow * kStripRowBytes;
     const uint8_t* start = strip.start + firstRow * strip.startStep;
     const int64_t startStep = strip.startStep;
-    const uint32_t* a = strip.a + firstRow * kPassWords;
+    const uint32_t* a = strip.a + firstRow * PanelProduct::kRowWords;
     Sum sums[kRows * kStripVectors];
     CUBEKIT_UNROLL
     for (uint32_t i = 0; i < kRows * kStripVectors; ++i) {
         sums[i] = kIsFloat ? Load<Sum>(start + i / kStripVectors * startStep + i % kStripVectors * sizeof(Sum)) : Sum{};
     }
-    const uint32_t* end = a + strip.words;
-    CUBEKIT_UNROLL_BY_4
-    for (const uint32_t* b = strip.b; a != end; ++a, b += kFractalRows) {
-        Sum columns[kStripVectors];
-        CUBEKIT_UNROLL
-        for (size_t v = 0; v < kStripVectors; ++v) {
-            columns[v] = Load<Sum>(b + v * kLanes);
+    constexpr uint32_t kWordsPerLine = 8;  // So few fetches leave the host's loads room for their own.
+    const uint32_t* b = strip.b;
+    for (uint32_t left = strip.words / kWordsPerLine; left != 0; --left) {
+        if (upcoming.next != upcoming.end) {
+            __builtin_prefetch(reinterpret_cast<const void*>(*upcoming.next++), 0, 2);
         }
         CUBEKIT_UNROLL
-        for (size_t row = 0; row < kRows; ++row) {
-            const auto scalar = reinterpret_cast<Sum>(Splat(a + row * kPassWords));
-            CUBEKIT_UNROLL
-            for (size_t v = 0; v < kStripVectors; ++v) {
-                Sum& sum = sums[row * kStripVectors + v];
-                if constexpr (kIsFloat) {
-                    sum = Fma(scalar, columns[v], sum);
-                } else {
-                    sum = AddPairProducts(scalar, columns[v], sum);
-                }
-            }
+        for (uint32_t word = 0; word < kWordsPerLine; ++word, ++a, b += kFractalRows) {
+            AddWord<kIsFloat, kRows>(sums, a, b);
         }
+    }
+    for (uint32_t left = strip.words % kWordsPerLine; left != 0; --left, ++a, b += kFractalRows) {
+        AddWord<kIsFloat, kRows>(sums, a, b);
     }
     CUBEKIT_UNROLL
     for (uint32_t i = 0; i < kRows * kStripVectors; ++i) {
@@ -192,74 +216,123 @@ CUBEKIT_KERNEL_INLINE void MultiplyRows(const Strip& strip, int64_t firstRow) {
 }
 
 template <bool kIsFloat>
-__attribute__((noinline)) void MultiplyStrip(const Strip& strip, uint32_t rows) {
+__attribute__((noinline)) Lines MultiplyStrip(const Strip& strip, uint32_t rows, Lines upcoming) {
     // Too few rows cannot hide the latency of a multiply-add, so a remainder of 1 or 2 borrows from a whole tile.
     constexpr uint32_t kShortRows = kTileRows > 4 ? 4 : kTileRows;
     uint32_t row = 0;
     // NOLINTNEXTLINE(misc-redundant-expression): only for some heights of tile.
     for (; rows - row >= kTileRows && rows - row != 2 * kShortRows; row += kTileRows) {
-        MultiplyRows<kIsFloat, kTileRows>(strip, row);
+        MultiplyRows<kIsFloat, kTileRows>(strip, row, upcoming);
     }
     for (; rows - row >= kShortRows; row += kShortRows) {
-        MultiplyRows<kIsFloat, kShortRows>(strip, row);
+        MultiplyRows<kIsFloat, kShortRows>(strip, row, upcoming);
     }
     for (; rows - row >= 2; row += 2) {
-        MultiplyRows<kIsFloat, 2>(strip, row);
+        MultiplyRows<kIsFloat, 2>(strip, row, upcoming);
     }
     if (row < rows) {
-        MultiplyRows<kIsFloat, 1>(strip, row);
+        MultiplyRows<kIsFloat, 1>(strip, row, upcoming);
     }
+    return upcoming;
 }
 
-/// Rows `firstRow` on, and words `firstWord` on of K.
-inline void MultiplyPass(const MatrixProduct& p, uint32_t firstRow, uint32_t firstWord, uint32_t totalWords) {
-    alignas(64) static constexpr uint8_t kZeros[kStripRowBytes] = {};
-    alignas(64) uint32_t a[kPassRows * kPassWords];
-    alignas(64) uint32_t b[kPassWords * kFractalRows];
-    const bool isFloat = IsFloating(p.typeA);
-    const int64_t blockWords = p.typeA == DataType::F32 ? 8 : 16;
-    const uint32_t rows = std::min(p.m - firstRow, kPassRows);
-    const uint32_t words = std::min(totalWords - firstWord, kPassWords);
+inline void Pack(PanelProduct& p, const Factors& f, uint32_t firstWord, uint32_t words) {
+    constexpr size_t kRowWords = PanelProduct::kRowWords;
+    const int64_t blockWords = f.typeA == DataType::F32 ? 8 : 16;
     const int64_t firstBlock = firstWord / blockWords;
     const int64_t blocks = CeilDiv(int64_t{words}, blockWords);
-
-    for (uint32_t row = 0; row < rows; row += kFractalRows) {
+    uint32_t* a = p.a + p.words;
+    for (uint32_t row = 0; row < p.m; row += kFractalRows) {
         for (int64_t block = 0; block < blocks; ++block) {
-            Widen(p.typeA, reinterpret_cast<uint8_t*>(a + size_t{row} * kPassWords + block * blockWords),
-                  kPassWords * sizeof(uint32_t),
-                  p.a + (firstRow + row) / kFractalRows * p.rowStepA + (firstBlock + block) * p.kStepA,
-                  std::min(rows - row, kFractalRows));
+            Widen(f.typeA, reinterpret_cast<uint8_t*>(a + row * kRowWords + block * blockWords),
+                  kRowWords * sizeof(uint32_t), f.a + row / kFractalRows * f.rowStepA + (firstBlock + block) * f.kStepA,
+                  std::min(p.m - row, kFractalRows));
         }
     }
-    if (!isFloat && p.k % 2 != 0 && firstWord + words == totalWords) {
-        for (uint32_t row = 0; row < rows; ++row) {
-            a[row * kPassWords + words - 1] &= 0xffff;  // The second half of the last pair is padding.
+    if (!p.isFloat && 2 * (firstWord + words) > f.k) {
+        for (uint32_t row = 0; row < p.m; ++row) {
+            a[row * kRowWords + words - 1] &= 0xffff;  // The second half of the last pair is padding.
         }
     }
+    for (int64_t block = 0; block < blocks; ++block) {
+        uint32_t* b = p.b + (p.words + block * blockWords) * kFractalRows;
+        for (int64_t column = 0; column < CeilDiv(p.n, kFractalRows); ++column) {
+            PackFractal(f.typeB, reinterpret_cast<uint8_t*>(b + column * p.stripWords * kFractalRows),
+                        f.b + (firstBlock + block) * f.kStepB + column * kFractalBytes);
+        }
+    }
+    p.words += words;
+}
 
+/// A strip of B stays in the host's L1 cache, and A in its L2.
+inline void Multiply(const PanelProduct& p, Lines upcoming) {
+    alignas(64) static constexpr uint8_t kZeros[kStripRowBytes] = {};
     for (int64_t column = 0; column < CeilDiv(p.n, kFractalRows); ++column) {
-        for (int64_t block = 0; block < blocks; ++block) {
-            PackFractal(p.typeB, reinterpret_cast<uint8_t*>(b + block * blockWords * kFractalRows),
-                        p.b + (firstBlock + block) * p.kStepB + column * kFractalBytes);
-        }
-        uint8_t* c = p.c + column * p.stripStepC + firstRow * kStripRowBytes;
-        const bool continues = p.accumulates || firstWord != 0;
-        const uint8_t* fresh = p.bias != nullptr ? p.bias + column * kStripRowBytes : kZeros;
-        const Strip strip{c, continues ? c : fresh, continues ? kStripRowBytes : 0, a, b, words};
-        if (isFloat) {
-            MultiplyStrip<true>(strip, rows);
-        } else {
-            MultiplyStrip<false>(strip, rows);
-        }
+        uint8_t* c = p.c + column * p.stripStepC;
+        const Strip strip{c,
+                          p.startsFromZero ? kZeros : c,
+                          p.startsFromZero ? 0 : kStripRowBytes,
+                          p.a,
+                          p.b + column * p.stripWords * kFractalRows,
+                          p.words};
+        upcoming = p.isFloat ? MultiplyStrip<true>(strip, p.m, upcoming) : MultiplyStrip<false>(strip, p.m, upcoming);
     }
 }
 
-inline void Multiply(const MatrixProduct& product) {
-    const uint32_t words = IsFloating(product.typeA) ? product.k : CeilDiv(product.k, 2);
-    for (uint32_t row = 0; row < product.m; row += kPassRows) {
-        for (uint32_t word = 0; word < words; word += kPassWords) {
-            MultiplyPass(product, row, word, words);
+/// As Larger has it: NaN wins, and -0 is below +0.
+CUBEKIT_KERNEL_INLINE Floats LargerOf(Floats a, Floats b) {
+    const auto bitsOfA = reinterpret_cast<Ints>(a);
+    const Ints takesA = reinterpret_cast<Ints>((bitsOfA & 0x7fffffff) > 0x7f800000) | reinterpret_cast<Ints>(a > b) |
+                        (reinterpret_cast<Ints>(a == b) & ~(bitsOfA >> 31));
+    return reinterpret_cast<Floats>((bitsOfA & takesA) | (reinterpret_cast<Ints>(b) & ~takesA));
+}
+
+template <VectorOp kOp>
+CUBEKIT_KERNEL_INLINE Floats Mapped(Floats a, Floats b) {
+    switch (kOp) {
+        case VectorOp::Add: return a + b;
+        case VectorOp::Sub: return a - b;
+        case VectorOp::Mul: return a * b;
+        case VectorOp::Div: return a / b;
+        case VectorOp::Max: return LargerOf(a, b);
+        case VectorOp::Min: return -LargerOf(-a, -b);
+        case VectorOp::Relu: return LargerOf(a, Floats{});
+        case VectorOp::Abs: return reinterpret_cast<Floats>(reinterpret_cast<Words>(a) & 0x7fffffff);
+        default: return b;
+    }
+}
+
+/// A repeat is read whole before it is written, as the operands may overlap.
+template <VectorOp kOp>
+bool MapRepeats(const FloatRepeats& given) {
+    constexpr size_t kVectors = kRepeatBytes / sizeof(Floats);
+    FloatRepeats r = given;
+    for (; r.repeats != 0; --r.repeats, r.dst += r.dstStep, r.a += r.aStep, r.b += r.bStep) {
+        Floats results[kVectors];
+        CUBEKIT_UNROLL
+        for (size_t i = 0; i < kVectors; ++i) {
+            results[i] = Mapped<kOp>(Load<Floats>(r.a + i * sizeof(Floats)), Load<Floats>(r.b + i * sizeof(Floats)));
         }
+        CUBEKIT_UNROLL
+        for (size_t i = 0; i < kVectors; ++i) {
+            Store(r.dst + i * sizeof(Floats), results[i]);
+        }
+    }
+    return true;
+}
+
+inline bool MapFloats(const FloatRepeats& repeats) {
+    switch (repeats.op) {
+        case VectorOp::Add: return MapRepeats<VectorOp::Add>(repeats);
+        case VectorOp::Sub: return MapRepeats<VectorOp::Sub>(repeats);
+        case VectorOp::Mul: return MapRepeats<VectorOp::Mul>(repeats);
+        case VectorOp::Div: return MapRepeats<VectorOp::Div>(repeats);
+        case VectorOp::Max: return MapRepeats<VectorOp::Max>(repeats);
+        case VectorOp::Min: return MapRepeats<VectorOp::Min>(repeats);
+        case VectorOp::Relu: return MapRepeats<VectorOp::Relu>(repeats);
+        case VectorOp::Abs: return MapRepeats<VectorOp::Abs>(repeats);
+        case VectorOp::Fill: return MapRepeats<VectorOp::Fill>(repeats);
+        default: return false;
     }
 }
 
@@ -292,5 +365,5 @@ inline void GatherRow(uint8_t* dst, DataType type, const uint8_t* src, int64_t s
     }
 }
 
-inline constexpr HostKernels kKernels{kName,        Multiply,     MoveBlocks, Transpose<1>,
-                                      Transpose<2>, Transpose<4>, Widen,      GatherRow};
+inline constexpr HostKernels kKernels{kName,        Pack,         Multiply,         MapFloats, MoveBlocks, Transpose<1>,
+                                      Transpose<2>, Transpose<4>, TransposeSquares, Widen,     GatherRow};

@@ -146,6 +146,30 @@ private:
     PackedLanes packed_;
 };
 
+/// The usual case, at the host's vector width: whole, contiguous repeats of floats. Returns how many it did.
+inline uint32_t MapWholeRepeats(const Elementwise& op, Core& core) {
+    const auto isPlain = [](const Strided& x) {
+        return x.type == DataType::None || (x.type == DataType::F32 && x.blockStride == 1);
+    };
+    if (!isPlain(op.dst) || !isPlain(op.a) || !isPlain(op.b) || op.dst.type == DataType::None ||
+        op.lanes.mask[0] != ~uint64_t{0} || op.rounding > Rounding::Even) {
+        return 0;
+    }
+    alignas(64) uint32_t scalars[kRepeatBytes / sizeof(float)];
+    std::fill(std::begin(scalars), std::end(scalars), static_cast<uint32_t>(op.scalar));
+    const auto bytes = [&](const Strided& x) {
+        return x.type != DataType::None ? core.Bytes(x.operand) : reinterpret_cast<uint8_t*>(scalars);
+    };
+    const auto step = [](const Strided& x) {
+        return x.type != DataType::None ? int64_t{x.repeatStride} * kBlockBytes : 0;
+    };
+    const uint32_t whole = op.lanes.repeats - (op.lanes.inLastRepeat != 0 ? 1 : 0);
+    return core.Kernels().mapFloats(
+               {op.op, whole, bytes(op.dst), step(op.dst), bytes(op.a), step(op.a), bytes(op.b), step(op.b)})
+               ? whole
+               : 0;
+}
+
 inline void Execute(const Elementwise& op, Core& core) {
     if (op.op == VectorOp::Move) {
         PackedLanes packed;
@@ -154,7 +178,9 @@ inline void Execute(const Elementwise& op, Core& core) {
             packed.Store(core, op.dst, repeat, runs);
         });
     } else if (IsFloating(SourceTypeOf(op))) {
-        ForEachRepeat(op.lanes, ElementwiseRun<float>(op, core));
+        if (const uint32_t done = MapWholeRepeats(op, core); done != op.lanes.repeats) {
+            ForEachRepeat(op.lanes, ElementwiseRun<float>(op, core), done);
+        }
     } else {
         ForEachRepeat(op.lanes, ElementwiseRun<int64_t>(op, core));
     }

@@ -52,6 +52,12 @@ public:
         return std::min({kFractalRows, inWindow, rows_ - std::min(rows_, FirstRow(fractal))});
     }
 
+    /// The window is one plain rectangle inside the image, and needs no padding.
+    bool IsWholeFractals() const {
+        return IsPlain() && load_.repeat.count == 1 && ValidRows(RowFractals() - 1) == kFractalRows &&
+               Block(ColumnBlocks() - 1) < planes_;
+    }
+
     /// The bytes that the window reads: exact for a plain matrix, else the planes that it reaches.
     std::pair<int64_t, Pattern> Source() const {
         const uint32_t firstPlane = std::min(Block(0) / taps_, planes_);
@@ -158,6 +164,14 @@ inline void Execute(const ImageLoad& load, Core& core) {
     const ImageMatrix matrix(load);
     const TransposedWindow to(load, matrix);
     uint8_t* dst = core.Bytes(load.dst);
+    if (load.transposes && load.elementBits == 32 && matrix.IsWholeFractals()) {  // As a float matmul loads.
+        const uint8_t* first = core.Bytes(load.src) + matrix.Source().first;
+        for (uint32_t block = 0; block < matrix.ColumnBlocks(); ++block) {
+            core.Kernels().transposeSquares(dst + block / 2 * to.columnStep + block % 2 * kHalf, to.rowStep,
+                                            first + block * matrix.PlaneBytes(), to.rowBlocks);
+        }
+        return;
+    }
     uint8_t spare[kFractalBytes];
     for (uint32_t row = 0; row < matrix.RowFractals(); ++row) {
         for (uint32_t block = 0; block < matrix.ColumnBlocks(); ++block) {

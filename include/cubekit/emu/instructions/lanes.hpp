@@ -47,12 +47,12 @@ private:
     uint32_t size_ = 0;
 };
 
-/// Calls `visit(repeat, runs)` for each repeat.
+/// Calls `visit(repeat, runs)` for each repeat from `first` on.
 template <class Visit>
-void ForEachRepeat(const Lanes& lanes, Visit&& visit) {
+void ForEachRepeat(const Lanes& lanes, Visit&& visit, uint32_t first = 0) {
     const LaneRuns usual(lanes, false);
     const LaneRuns last(lanes, true);
-    for (uint32_t repeat = 0; repeat < lanes.repeats; ++repeat) {
+    for (uint32_t repeat = first; repeat < lanes.repeats; ++repeat) {
         visit(repeat, repeat + 1 == lanes.repeats ? last : usual);
     }
 }

@@ -109,7 +109,7 @@ inline void ExpandSparse(uint8_t* dst, const uint8_t* values, const uint8_t* ind
 }
 
 /// Rewrites operands of the rarer kinds into a kind that the host kernels multiply.
-inline void Normalise(const Mmad& mmad, const MmadShape& shape, Core& core, MatrixProduct& product) {
+inline void Normalise(const Mmad& mmad, const MmadShape& shape, Core& core, Factors& product) {
     const bool roundsToHf32 = mmad.typeA == DataType::F32 && mmad.hf32 != Hf32::Off;
     if (!roundsToHf32 && !mmad.isSparse && mmad.typeA != DataType::I4) {
         return;
@@ -140,23 +140,30 @@ inline void Normalise(const Mmad& mmad, const MmadShape& shape, Core& core, Matr
 
 inline void Execute(const Mmad& mmad, Core& core) {
     const MmadShape shape(mmad);
-    MatrixProduct product;
-    product.c = core.Bytes(mmad.c);
-    product.a = core.Bytes(mmad.a);
-    product.b = core.Bytes(mmad.b);
-    product.bias = mmad.start == Mmad::Start::Bias ? core.Bytes(mmad.bias) : nullptr;
-    product.accumulates = mmad.start == Mmad::Start::Accumulator;
-    product.typeA = mmad.typeA;
-    product.typeB = mmad.typeB;
-    product.m = mmad.m;
-    product.n = mmad.n;
-    product.k = core.Launch().settings.mmadReadsKPadding ? AlignUp(mmad.k, BlockElements(mmad.typeA)) : mmad.k;
-    product.rowStepA = shape.rowStepA;
-    product.kStepA = shape.kStepA;
-    product.kStepB = shape.kStepB;
-    product.stripStepC = shape.stripStepC;
-    Normalise(mmad, shape, core, product);
-    core.Kernels().multiply(product);
+    Factors factors{core.Bytes(mmad.a),
+                    core.Bytes(mmad.b),
+                    mmad.typeA,
+                    mmad.typeB,
+                    core.Launch().settings.mmadReadsKPadding ? AlignUp(mmad.k, BlockElements(mmad.typeA)) : mmad.k,
+                    shape.rowStepA,
+                    shape.kStepA,
+                    shape.kStepB};
+    Normalise(mmad, shape, core, factors);
+    const PanelProduct target{core.Memory().Values(Space::L0C) + mmad.c.address,
+                              shape.stripStepC,
+                              mmad.m,
+                              mmad.n,
+                              IsFloating(mmad.typeA),
+                              mmad.start == Mmad::Start::Zero};
+    if (mmad.start == Mmad::Start::Bias) {
+        uint8_t* c = core.Bytes(mmad.c);
+        for (int64_t strip = 0; strip < shape.columnFractals; ++strip) {
+            core.Kernels().moveBlocks(
+                c + strip * shape.stripStepC, core.Bytes(mmad.bias) + strip * MmadShape::kStripRowBytes,
+                MmadShape::kStripRowBytes / kBlockBytes, kBlockBytes, {mmad.m, MmadShape::kStripRowBytes, 0});
+        }
+    }
+    core.Products().Add(core.Kernels(), target, factors);
 }
 
 }  // namespace cubekit::detail::emu

@@ -11,6 +11,7 @@
 
 #include "cubekit/emu/check/core_checker.hpp"
 #include "cubekit/emu/check/local_shadow.hpp"
+#include "cubekit/emu/compute/pending_products.hpp"
 #include "cubekit/emu/isa/core_state.hpp"
 #include "cubekit/emu/machine/fiber.hpp"
 #include "cubekit/emu/machine/launch_state.hpp"
@@ -25,6 +26,7 @@ namespace cubekit::detail::emu {
 struct CoreStorage {
     Fiber fiber;
     LocalMemory memory;
+    PendingProducts products;
     std::vector<uint8_t> scratch;
 };
 
@@ -41,6 +43,7 @@ public:
             launch.request.type != KernelType::AivOnly && launch.request.type != KernelType::AicOnly;
         state.systemWorkspace = launch.request.workspace;
         storage_->memory.Reset(identity.kind, state.architecture.capacity);
+        storage_->products.Forget();
         state.isWorkspaceGiven = launch.isWorkspaceGiven;
         if (launch.checker) {
             checker = std::make_unique<CoreChecker>(*launch.checker, identity, [this](Site site) {
@@ -58,7 +61,12 @@ public:
     const HostKernels& Kernels() const { return launch_.kernels; }
     LocalMemory& Memory() const { return storage_->memory; }
 
+    PendingProducts& Products() const { return storage_->products; }
+
     uint8_t* Bytes(const Operand& operand) const {
+        if (operand.space == Space::L0C && !Memory().ShowsShadow()) {
+            Products().Complete(Kernels());
+        }
         return operand.space == Space::Gm ? reinterpret_cast<uint8_t*>(operand.address + globalShift)
                                           : Memory().Base(operand.space) + operand.address;
     }

@@ -50,6 +50,7 @@ public:
 
     /// What instructions work on.
     uint8_t* Base(Space space) const { return showsShadow_ ? Shadow(space) : Values(space); }
+    bool ShowsShadow() const { return showsShadow_; }
     void ShowShadow(bool shows) { showsShadow_ = shows; }
 
     /// The kernel takes a raw pointer. Accesses through it cannot be seen, so poison must not arrive after them.

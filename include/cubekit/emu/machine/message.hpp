@@ -1,7 +1,7 @@
 // fmt, in its header-only mode, and the messages of isa/fault.hpp.
 #pragma once
 
-#ifndef FMT_HEADER_ONLY
+#if !defined(FMT_HEADER_ONLY) && !defined(CUBEKIT_PRECOMPILED)
 #define FMT_HEADER_ONLY 1
 #endif
 #include <fmt/format.h>

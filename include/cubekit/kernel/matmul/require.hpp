@@ -6,12 +6,14 @@
 
 namespace cubekit::detail {
 
-inline void StopUnless(const Status& status) {
+template <int = 0>
+void StopUnless(const Status& status) {
     if (!status) {
         AscendC::printf("cubekit: %s\n", StatusText(status).Get());
         AscendC::Trap();
     }
 }
+CUBEKIT_BUILT_ONCE(StopUnless);
 
 }  // namespace cubekit::detail
 

@@ -141,7 +141,7 @@ struct MatmulTraits {
         const uint32_t blocksK = CeilDiv(plan.problem.shape.k, Max(t.base.k, 1));
         const bool isNBuffered = t.stepM <= 3 && blocksK <= Min(t.stepKa, 3);
         return FirstRefusal(
-            {ValidateObject(kUse, plan.switches, ArchTag::kValue), ValidatePlan(kConfig, plan, ArchTag::kValue),
+            {ValidateObject(kUse, plan.switches, ArchTag::kValue), ValidateProduct(kConfig, plan, ArchTag::kValue),
              kPolicy != TilePolicy::NBuffer33 || isNBuffered ? Status{} : Status{Rule::NBuffer33, {t.stepM, blocksK}}});
     }
 

@@ -1,0 +1,126 @@
+// A result's bits do not depend on the host's vector width, its thread count or the checks.
+#include <cmath>
+#include <cstring>
+#include <random>
+
+#include "cubekit/cubekit.hpp"
+#include "tests/support/kernel_test.hpp"
+
+namespace cubekit::test {
+namespace {
+
+using testing::HostIsa;
+
+std::vector<testing::Settings> EveryHost() {
+    std::vector<testing::Settings> hosts;
+    for (const HostIsa isa : {HostIsa::Portable, HostIsa::Avx2, HostIsa::Avx512, HostIsa::Neon}) {
+        for (const uint32_t threads : {1U, 3U}) {
+            if (testing::NameOf(isa) != nullptr) {
+                testing::Settings& settings = hosts.emplace_back();
+                settings.hostIsa = isa;
+                settings.threads = threads;
+                settings.checks = threads != 1;
+            }
+        }
+    }
+    return hosts;
+}
+
+template <class T>
+std::vector<T> Fractions(size_t count, uint32_t seed) {
+    std::mt19937 random(seed);
+    std::vector<T> values(count);
+    for (T& value : values) {
+        value = static_cast<T>((static_cast<float>(random() % 25600) - 12800) / 100.3F);
+    }
+    return values;
+}
+
+template <class T>
+std::vector<uint32_t> BitsIn(const std::vector<T>& values) {
+    std::vector<uint32_t> bits(values.size());
+    std::memcpy(bits.data(), values.data(), values.size() * sizeof(T));
+    return bits;
+}
+
+/// K is longer than one of the host's panels, and the rows leave every remainder of its register tiles.
+template <class T>
+void ExpectSumsInOrderOfK() {
+    using Sum = AccumulatorType<T>;
+    const GemmCoord shape{71, 37, 601};
+    const std::vector<T> a = Fractions<T>(size_t{shape.m} * shape.k, 1);
+    const std::vector<T> b = Fractions<T>(size_t{shape.k} * shape.n, 2);
+    const std::vector<Sum> bias = Fractions<Sum>(shape.n, 3);
+    std::vector<Sum> expected(size_t{shape.m} * shape.n);
+    for (size_t i = 0; i < expected.size(); ++i) {
+        expected[i] = bias[i % shape.n];
+        for (size_t k = 0; k < shape.k; ++k) {
+            expected[i] = static_cast<Sum>(std::fma(static_cast<Sum>(a[i / shape.n * shape.k + k]),
+                                                    static_cast<Sum>(b[k * shape.n + i % shape.n]), expected[i]));
+        }
+    }
+    for (const testing::Settings& host : EveryHost()) {
+        const testing::Emulation emulation(host);
+        const Device device;
+        const auto c = device.Allocate<Sum>({shape.m, shape.n});
+        const PlanRequest inOrder{{0, {}, {48, 32, 64}}, Switches{}};
+        ASSERT_TRUE(Gemm(device, device.Upload<T>(a, {shape.m, shape.k}), device.Upload<T>(b, {shape.k, shape.n}), c,
+                         device.Upload<Sum>(bias, {1, shape.n}), inOrder));
+        EXPECT_EQ(BitsIn(device.Download(c)), BitsIn(expected)) << testing::NameOf(host.hostIsa);
+    }
+}
+
+TEST(HostIndependence, Half) { ExpectSumsInOrderOfK<half>(); }
+TEST(HostIndependence, Bfloat16) { ExpectSumsInOrderOfK<bfloat16_t>(); }
+TEST(HostIndependence, Float) { ExpectSumsInOrderOfK<float>(); }
+TEST(HostIndependence, Int8) { ExpectSumsInOrderOfK<int8_t>(); }
+
+TEST(HostIndependence, SplitConvertedAndFused) {
+    std::vector<uint32_t> first;
+    for (const testing::Settings& host : EveryHost()) {
+        const testing::Emulation emulation(host);
+        const Device device;
+        const auto a = device.Upload<half>(Fractions<half>(size_t{40} * 700, 1), {40, 700});
+        const auto b = device.Upload<half>(Fractions<half>(size_t{700} * 135, 2), {700, 135});
+        const auto d = device.Allocate<bfloat16_t>({40, 135});
+        const auto sums = device.Allocate<float>({1, 135});
+        GemmOptions options(Nd2Nz::Both);
+        options.request.schedule = Schedule{KSplit::Stream};
+        ASSERT_TRUE(Gemm(device, a, b, ReduceEachColumn(Reduction::Sum, sums, Store(d, Gelu(Acc{} * 1e-5F))), options));
+        std::vector<float> got = device.DownloadAs<float>(d);
+        for (const float sum : device.Download(sums)) {
+            got.push_back(sum);
+        }
+        first = first.empty() ? BitsIn(got) : first;
+        EXPECT_EQ(BitsIn(got), first) << testing::NameOf(host.hostIsa);
+    }
+}
+
+/// Whole repeats take the host's vectors, and the last few lanes do not.
+TEST(HostIndependence, NanWinsAndMinusZeroIsBelowZeroInEveryLane) {
+    constexpr uint32_t kCount = 72;
+    const float given[][2] = {{NAN, 1}, {1, NAN}, {-0.0F, 0.0F}, {0.0F, -0.0F}, {-2, 3}, {INFINITY, -INFINITY}};
+    const float larger[] = {NAN, NAN, 0.0F, 0.0F, 3, INFINITY};
+    const float smaller[] = {NAN, NAN, -0.0F, -0.0F, -2, -INFINITY};
+    for (const testing::Settings& host : EveryHost()) {
+        const testing::Emulation emulation(host);
+        std::vector<float> got;
+        std::vector<float> expected;
+        LaunchKernel({KernelType::AivOnly, 1}, [&] {
+            const AscendC::LocalTensor<float> x(AscendC::TPosition::VECCALC, 0, 4 * kCount);
+            for (uint32_t i = 0; i < 2 * kCount; ++i) {
+                x.SetValue(i, given[i % 6][i / kCount]);
+            }
+            AscendC::Max(x[2 * kCount], x, x[kCount], kCount);
+            AscendC::Min(x[3 * kCount], x, x[kCount], kCount);
+            for (uint32_t i = 0; i < 2 * kCount; ++i) {
+                got.push_back(x.GetValue(2 * kCount + i));
+                expected.push_back((i < kCount ? larger : smaller)[i % 6]);
+            }
+        });
+        EXPECT_EQ(BitsIn(got), BitsIn(expected)) << testing::NameOf(host.hostIsa);
+    }
+}
+
+}  // namespace
+}  // namespace cubekit::test
