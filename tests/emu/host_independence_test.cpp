@@ -75,6 +75,22 @@ TEST(HostIndependence, Bfloat16) { ExpectSumsInOrderOfK<bfloat16_t>(); }
 TEST(HostIndependence, Float) { ExpectSumsInOrderOfK<float>(); }
 TEST(HostIndependence, Int8) { ExpectSumsInOrderOfK<int8_t>(); }
 
+/// The first Mmad of 64 saturates, and the second brings the sum down from there.
+TEST(HostIndependence, IntegersSaturateAfterEachMmad) {
+    for (const testing::Settings& host : EveryHost()) {
+        const testing::Emulation emulation(host);
+        const Device device;
+        std::vector<int8_t> b(size_t{64} * 32, 10);
+        b.resize(2 * b.size(), -10);
+        const auto c = device.Allocate<int32_t>({48, 32});
+        ASSERT_TRUE(Gemm(device, device.Upload<int8_t>(std::vector<int8_t>(size_t{48} * 128, 1), {48, 128}),
+                         device.Upload<int8_t>(b, {128, 32}), c,
+                         device.Upload<int32_t>(std::vector<int32_t>(32, INT32_MAX - 1), {1, 32}),
+                         PlanRequest{{0, {}, {48, 32, 64}}, Switches{}}));
+        EXPECT_THAT(device.Download(c), Each(INT32_MAX - 640));
+    }
+}
+
 TEST(HostIndependence, SplitConvertedAndFused) {
     std::vector<uint32_t> first;
     for (const testing::Settings& host : EveryHost()) {

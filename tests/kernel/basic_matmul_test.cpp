@@ -88,29 +88,6 @@ TEST(BasicMatmul, RunsWithStaticConfigs) {
     EXPECT_TRUE((Multiplies<half, float, kFullyStatic>({{130, 200, 300}, false, true})));
 }
 
-TEST(BasicMatmul, GivesTheSameBitsWithAnyThreadCountAndHostIsa) {
-    const Device device;
-    std::mt19937 random(7);
-    std::vector<float> values(size_t{90} * 90);
-    std::generate(values.begin(), values.end(), [&] { return static_cast<float>(random()) / 1e9F - 2; });
-    const auto a = device.Upload<float>(values, {90, 90});
-    const auto c = device.Allocate<float>({90, 90});
-    std::vector<float> expected(values.size());
-    for (size_t i = 0; i < expected.size(); ++i) {
-        for (size_t k = 0; k < 90; ++k) {
-            expected[i] = std::fma(values[i / 90 * 90 + k], values[k * 90 + i % 90], expected[i]);
-        }
-    }
-    using testing::HostIsa;
-    for (const HostIsa isa : {HostIsa::Portable, HostIsa::Avx2, HostIsa::Avx512, HostIsa::Neon}) {
-        for (uint32_t threads = 1; NameOf(isa) != nullptr && threads <= 4; threads += 3) {
-            const testing::Emulation emulation(WithoutAutoSync({&kChips[0], threads, isa}));
-            ASSERT_TRUE(Gemm(device, a, a, c));
-            EXPECT_EQ(device.Download(c), expected) << NameOf(isa) << ", " << threads << " threads";
-        }
-    }
-}
-
 TEST(BasicMatmul, IsRightWithEveryHostIsa) {
     using testing::HostIsa;
     for (const HostIsa isa : {HostIsa::Portable, HostIsa::Avx2, HostIsa::Avx512, HostIsa::Neon}) {

@@ -6,6 +6,10 @@
     "This is cubekit's CPU stand-in for a CANN header. Take include/cubekit/ascendc off the include path of device builds."
 #endif
 
+#ifndef __forceinline__
+#define __forceinline__ inline  // NOLINT(bugprone-reserved-identifier)
+#endif
+
 #include <cstddef>
 #include <cstdint>
 
@@ -41,9 +45,6 @@
 #ifndef __gm__
 #define __host_aicore__
 #define __gm__
-#endif
-#ifndef __forceinline__
-#define __forceinline__ inline
 #endif
 #define __host__
 #define __ubuf__

@@ -15,29 +15,33 @@ namespace cubekit::detail::emu {
 /// Mmads that follow one another on one accumulator are copied, and multiplied together, in the same order.
 class PendingProducts {
 public:
-    /// `target` names the accumulator, and whether it starts from zero.
-    void Add(const HostKernels& kernels, const PanelProduct& target, const Factors& factors) {
+    /// `target` names the accumulator, and whether it starts from zero. `largestStart` bounds the size of the integers
+    /// that a new accumulator holds.
+    void Add(const HostKernels& kernels, const PanelProduct& target, const Factors& factors, int64_t largestStart) {
         if (target.startsFromZero || target.c != product_.c || target.m != product_.m || target.n != product_.n ||
             target.isFloat != product_.isFloat) {
             Complete(kernels);
             Start(target);
+            largestSum_ = largestStart;
         }
+        // Integer sums that may saturate must do so after each Mmad, and are not put off.
+        constexpr int64_t kLargestTerm = int64_t{255} * 255;
+        largestSum_ += target.isFloat ? 0 : factors.k * kLargestTerm;
+        const bool maySaturate = !target.isFloat && largestSum_ > INT32_MAX;
         const uint32_t words = target.isFloat ? factors.k : CeilDiv(factors.k, 2);
         for (uint32_t first = 0; first < words; first += mostWords_) {
             const uint32_t count = std::min(words - first, mostWords_);
-            if (product_.words + count > mostWords_) {
-                Complete(kernels);
+            if (maySaturate || product_.words + count > mostWords_) {
+                Multiply(kernels);
             }
             kernels.pack(product_, factors, first, count);
         }
     }
 
+    /// Before anything else reads or writes L0C.
     void Complete(const HostKernels& kernels) {
-        if (product_.words != 0) {
-            kernels.multiply(product_, lookahead.TakeLines());
-            product_.words = 0;
-            product_.startsFromZero = false;
-        }
+        Multiply(kernels);
+        Forget();
     }
 
     void Forget() { product_ = {}; }
@@ -45,6 +49,14 @@ public:
     Lookahead lookahead;
 
 private:
+    void Multiply(const HostKernels& kernels) {
+        if (product_.words != 0) {
+            kernels.multiply(product_, lookahead.TakeLines());
+            product_.words = 0;
+            product_.startsFromZero = false;
+        }
+    }
+
     void Start(const PanelProduct& target) {
         // With few rows, the time goes to the panel of B, which must then stay in the host's nearest caches.
         mostWords_ = target.m <= 2 * kFractalRows ? 2 * kFractalRows : PanelProduct::kMostWords;
@@ -66,6 +78,7 @@ private:
 
     PanelProduct product_;
     uint32_t mostWords_ = 0;
+    int64_t largestSum_ = 0;
     Mapping panels_;
 };
 

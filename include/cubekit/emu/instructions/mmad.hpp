@@ -1,6 +1,7 @@
 // Mmad.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -155,7 +156,12 @@ inline void Execute(const Mmad& mmad, Core& core) {
                               mmad.n,
                               IsFloating(mmad.typeA),
                               mmad.start == Mmad::Start::Zero};
+    int64_t largestStart = mmad.start == Mmad::Start::Accumulator ? INT32_MAX : 0;
     if (mmad.start == Mmad::Start::Bias) {
+        for (size_t column = 0; column < mmad.n; ++column) {
+            const int64_t bias = LoadBits<int32_t>(core.Bytes(mmad.bias) + column * kAccumulatorBytes);
+            largestStart = std::max({largestStart, bias, -bias});
+        }
         uint8_t* c = core.Bytes(mmad.c);
         for (int64_t strip = 0; strip < shape.columnFractals; ++strip) {
             core.Kernels().moveBlocks(
@@ -163,7 +169,7 @@ inline void Execute(const Mmad& mmad, Core& core) {
                 MmadShape::kStripRowBytes / kBlockBytes, kBlockBytes, {mmad.m, MmadShape::kStripRowBytes, 0});
         }
     }
-    core.Products().Add(core.Kernels(), target, factors);
+    core.Products().Add(core.Kernels(), target, factors, largestStart);
 }
 
 }  // namespace cubekit::detail::emu

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cubekit/emu/check/launch_checker.hpp"
-#include "cubekit/emu/compute/dispatch.hpp"
+#include "cubekit/emu/compute/host_kernels.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
 #include "cubekit/emu/machine/cross_core_flags.hpp"
 #include "cubekit/emu/machine/description.hpp"
@@ -22,13 +22,14 @@
 namespace cubekit::detail::emu {
 
 struct LaunchState {
-    LaunchState(const LaunchRequest& launch, Site at, const Settings& machine, const GlobalMemory& memory)
+    LaunchState(const LaunchRequest& launch, Site at, const Settings& machine, const GlobalMemory& memory,
+                const HostKernels& host)
         : request(launch),
           site(at),
           settings(machine),
           topology(launch.type, launch.blocks, *machine.chip),
           globalMemory(memory),
-          kernels(*FindKernels(machine.hostIsa)),
+          kernels(host),
           isWorkspaceGiven(launch.workspace != nullptr) {
         if (machine.checks) {
             const SourceFile* file = launch.kernel != nullptr ? launch.kernel->file : nullptr;

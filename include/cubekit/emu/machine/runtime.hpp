@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cubekit/emu/check/unwritten.hpp"
+#include "cubekit/emu/compute/dispatch.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
 #include "cubekit/emu/machine/division_guard.hpp"
 #include "cubekit/emu/machine/kernel_types.hpp"
@@ -301,7 +302,7 @@ CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
             site = choice->site;
         }
     }
-    LaunchState launch(request, site, *settings, machine->memory);
+    LaunchState launch(request, site, *settings, machine->memory, *FindKernels(settings->hostIsa));
     std::optional<ObserverReader> observer;
     if (machine->overrides != nullptr && machine->overrides->observer) {
         launch.readers.push_back(&observer.emplace(machine->overrides->observer));
