@@ -76,7 +76,7 @@ int main() {
     auto b = device.Upload<half>(hostB, {kK, kN});
     auto c = device.Allocate<float>({kM, kN});
     auto workspace = device.Allocate<uint8_t>({16, 1 << 20});  // The two kinds of core talk through these 16 MB.
-    LaunchBody<KernelType::MixAic1To2>(device.GetStream(), kBlocks,
+    LaunchBody<cubekit::KernelType::MixAic1To2>(device.GetStream(), kBlocks,
                                        Arguments{AddressOf(a), AddressOf(b), AddressOf(c), AddressOf(workspace)});
     const Status status = Synchronize(device.GetStream());
 

@@ -95,3 +95,8 @@ CUBEKIT_DEVICE int Inner([[maybe_unused]] T x, [[maybe_unused]] GM_ADDR address)
 __global__ __vector__ void Seeded(GM_ADDR address) { Inner(1, address); }
 
 }  // namespace cubekit::test::seeded
+
+#ifdef CASE_VENDORS_GLOBAL_NAME  // error: reference to 'KernelType' is ambiguous
+using namespace cubekit;
+KernelType type;
+#endif

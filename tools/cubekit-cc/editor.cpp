@@ -31,6 +31,9 @@ size_t Editor::Match(size_t from) const {
 std::string Editor::Line(size_t first, size_t end) const {
     std::string text;
     for (size_t i = first; i < std::min(end, Size()); ++i) {
+        if (Text(i).find('\n') != std::string_view::npos) {
+            Refuse(i, "a literal in a kernel's declaration must end on its own line");
+        }
         const bool touches = i == first || OffsetOf(i - 1) + Text(i - 1).size() == OffsetOf(i);
         text.append(touches ? "" : " ").append(Text(i));
     }

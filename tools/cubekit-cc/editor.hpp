@@ -34,7 +34,7 @@ public:
     bool Spells(size_t i, std::initializer_list<std::string_view> texts) const;
     /// The bracket that matches the one at `from`, in either direction.
     size_t Match(size_t from) const;
-    /// The tokens from `first` up to `end`, on one line.
+    /// The tokens from `first` up to `end`, on one line. Refuses a literal that has several.
     std::string Line(size_t first, size_t end) const;
 
     [[noreturn]] void Refuse(size_t i, const std::string& reason) const;

@@ -33,3 +33,11 @@
 #include "cubekit/ascendc/emulated/vector_select.hpp"
 #include "cubekit/ascendc/emulated/vector_sort.hpp"
 #include "cubekit/ascendc/emulated/vector_transpose.hpp"
+
+// Where the build stands for a device's, refuse what the vendor's headers do.
+#if defined(CUBEKIT_FOR_DEVICE_COMPILER) || defined(CUBEKIT_DEVICE_RULES)
+enum KernelType : int;  // Beside `using namespace cubekit`, the bare name is ambiguous.
+#endif
+#if CUBEKIT_ONLY_COUPLED
+#pragma GCC poison PIPE_FIX
+#endif

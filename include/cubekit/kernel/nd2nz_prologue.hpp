@@ -81,9 +81,10 @@ public:
             if ASCEND_IS_AIV {
                 ConvertBoth(arguments, params);
                 AscendC::SyncAll();
-                AscendC::NotifyEvent<PIPE_MTE3>(kConvertedFlag);
+                // As NotifyEvent and WaitEvent, which the device compiler's host pass does not declare.
+                AscendC::CrossCoreSetFlag<2, PIPE_MTE3>(kConvertedFlag);
             } else {
-                AscendC::WaitEvent(kConvertedFlag);
+                AscendC::CrossCoreWaitFlag(kConvertedFlag);
             }
         }
         Kernel{}(params);

@@ -59,7 +59,7 @@ public:
                                                   tile.rows, tile.columns),
                                         tile);
                                   if (task.slots == 0) {
-                                      AscendC::CrossCoreSetFlag<2, PIPE_FIX>(kReadyFlag);
+                                      AscendC::CrossCoreSetFlag<2, kFixPipe>(kReadyFlag);
                                   }
                               });
         EndParts();
@@ -138,7 +138,7 @@ private:
         if (owesParts_) {
             BeginParts();
             AscendC::DisableDmaAtomic();
-            AscendC::CrossCoreSetFlag<2, PIPE_FIX>(kPartsFlag);
+            AscendC::CrossCoreSetFlag<2, kFixPipe>(kPartsFlag);
             owesParts_ = false;
         }
     }

@@ -8,6 +8,12 @@
 #include "kernel_operator.h"
 
 namespace cubekit {
+namespace detail {
+
+/// PIPE_FIX, which a build for the 310P does not declare.
+inline constexpr auto kFixPipe = static_cast<pipe_t>(10);
+
+}  // namespace detail
 
 /// Allocation only moves forward, and lasts for the kernel. The validator has shown that one plan's parts fit.
 class CoreResources {

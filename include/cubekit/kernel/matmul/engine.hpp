@@ -168,7 +168,7 @@ private:
             AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(data);
         }
         // The product may write where the last one did.
-        AscendC::PipeBarrier<kArchitecture.isSeparated ? PIPE_FIX : PIPE_MTE3>();
+        AscendC::PipeBarrier<kArchitecture.isSeparated ? kFixPipe : PIPE_MTE3>();
     }
 
     CUBEKIT_DEVICE static bool IsBatchResident(const Plan& plan) {

@@ -342,7 +342,7 @@ private:
             this->engine_.Run(this->tiling_, request, 0, [] {});
             if (signals) {
                 AwaitAnswer();
-                AscendC::CrossCoreSetFlag<2, PIPE_FIX>(static_cast<uint16_t>(2 * number_));
+                AscendC::CrossCoreSetFlag<2, detail::kFixPipe>(static_cast<uint16_t>(2 * number_));
                 isOwedAnswer_ = true;
             }
         }

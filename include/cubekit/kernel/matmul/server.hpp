@@ -47,7 +47,7 @@ public:
             mailbox.Write(Mailbox::Counter::Reported, 0);
         }
         AscendC::DataSyncBarrier<AscendC::MemDsbT::DDR>();
-        AscendC::CrossCoreSetFlag<2, PIPE_FIX>(Mailbox::kReadyFlag);
+        AscendC::CrossCoreSetFlag<2, kFixPipe>(Mailbox::kReadyFlag);
     }
 
     CUBEKIT_DEVICE void Run() {
