@@ -76,8 +76,8 @@ int main() {
     auto b = device.Upload<half>(hostB, {kK, kN});
     auto c = device.Allocate<float>({kM, kN});
     auto workspace = device.Allocate<uint8_t>({16, 1 << 20});  // The two kinds of core talk through these 16 MB.
-    LaunchBody<cubekit::KernelType::MixAic1To2>(device.GetStream(), kBlocks,
-                                       Arguments{AddressOf(a), AddressOf(b), AddressOf(c), AddressOf(workspace)});
+    LaunchBody<cubekit::KernelType::MixAic1To2>(
+        device.GetStream(), kBlocks, Arguments{AddressOf(a), AddressOf(b), AddressOf(c), AddressOf(workspace)});
     const Status status = Synchronize(device.GetStream());
 
     std::vector<float> expected(size_t{kM} * kN);

@@ -80,13 +80,16 @@ std::string Job::Describe() const {
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip) {
     const bool isPlain = fusion.residual == DataType::None &&
                          (fusion.activation == Activation::None || fusion.activation == Activation::Relu);
-    const bool hasPrologue = options.kernel == KernelName::Nd2Nz;
-    if (!chip.architecture.isSeparated && (hasPrologue || !isPlain)) {
-        throw InputError("{} needs A2 or A3, and the chip is {}",
-                         hasPrologue                         ? "--kernel nd2nz"
-                         : fusion.residual != DataType::None ? "a residual"
-                                                             : NameOf(fusion.activation),
-                         chip.name);
+    const char* separatedOnly = options.kernel == KernelName::Nd2Nz                            ? "--kernel nd2nz"
+                                : options.kernel == KernelName::SplitK                         ? "--kernel splitk"
+                                : options.kernel == KernelName::StreamK                        ? "--kernel streamk"
+                                : options.schedule.vectorStores                                ? "--vector-stores"
+                                : options.nd2nz != Nd2Nz::Auto && options.nd2nz != Nd2Nz::None ? "--nd2nz"
+                                : fusion.residual != DataType::None                            ? "a residual"
+                                : !isPlain ? NameOf(fusion.activation)
+                                           : nullptr;
+    if (!chip.architecture.isSeparated && separatedOnly != nullptr) {
+        throw InputError("{} needs A2 or A3, and the chip is {}", separatedOnly, chip.name);
     }
     const DataType accumulator = AccumulatorOf(problem.a.type);
     const bool suitsFixpipe = IsFloating(accumulator) ? IsFloating(problem.c.type) : problem.c.type == accumulator;

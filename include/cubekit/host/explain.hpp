@@ -22,8 +22,8 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
                     t.single.m, t.single.n);
     std::vector<std::string> reasons;
     if (plan.schedule.split == KSplit::None) {
-        reasons.push_back(
-            fmt::format("K is whole: {} take {} rounds on {} cores", cut, detail::CeilDiv(tiles, t.cores), t.cores));
+        reasons.push_back(fmt::format("K is whole: {} take {} round{} on {} cores", cut,
+                                      detail::CeilDiv(tiles, t.cores), tiles > t.cores ? "s" : "", t.cores));
     } else if (plan.schedule.split == KSplit::Slices) {
         reasons.push_back(fmt::format("split-K: {}, each in {} slices, occupy {} of {} cores", cut,
                                       detail::StretchCount(plan.problem, t, KSplit::Slices), t.cores, chip.cubeCores));
