@@ -14,6 +14,8 @@ function(cubekit_add_program target)
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
     if(CUBEKIT_BACKEND STREQUAL "ascend")
         set_source_files_properties(${ARGN} PROPERTIES LANGUAGE ASC)
+        # Only its driver adds CANN's libraries, and CMake would prefer C++'s beside any C++ library.
+        set_target_properties(${target} PROPERTIES LINKER_LANGUAGE ASC)
     else()
         cubekit_enable_warnings(${target})
     endif()

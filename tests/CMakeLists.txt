@@ -20,7 +20,15 @@ function(cubekit_add_tests name)
     target_compile_options(${name} PRIVATE -O0)
     target_link_libraries(${name} PRIVATE GTest::gmock_main)
     target_precompile_headers(${name} PRIVATE <gmock/gmock.h>)
-    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+    set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+    if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+        gtest_discover_tests(${name} ${discovery})
+        return()
+    endif()
+    set(racing "BetweenCores.*:PolledFlags.*:*RawPointer*")
+    gtest_discover_tests(${name} TEST_FILTER "-${racing}" ${discovery})
+    gtest_discover_tests(${name} TEST_FILTER "${racing}" ${discovery}
+        ENVIRONMENT TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/racing_kernels.supp)
 endfunction()
 
 # What depends on the host's processor or on its threads, for builds in which all the tests would take too long.

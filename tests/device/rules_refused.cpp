@@ -20,6 +20,10 @@ struct HostDefault {
     int value = HostOnly(1);
 };
 
+struct Counted {
+    static int count;
+};
+
 struct Virtual {
     virtual __aicore__ int Get() { return 1; }
 };
@@ -61,6 +65,15 @@ CUBEKIT_DEVICE int Inner([[maybe_unused]] T x, [[maybe_unused]] GM_ADDR address)
 #ifdef CASE_GLOBAL  // error: 'counter', a global or static variable
     return counter;
 #endif
+#ifdef CASE_STATIC_MEMBER  // error: 'count', a global or static variable
+    return Counted{}.count;
+#endif
+#ifdef CASE_COMPOUND_CAST  // error: between a floating and an unsigned type
+    *address *= static_cast<float>(x);
+#endif
+#ifdef CASE_OTHER_BUFFER  // error: changes a pointer's address space
+    return *(__cbuf__ int*)reinterpret_cast<__ubuf__ int*>(x);
+#endif
 #ifdef CASE_STATIC  // error: 'calls', a global or static variable
     static int calls;
 #endif
@@ -89,7 +102,8 @@ CUBEKIT_DEVICE int Inner([[maybe_unused]] T x, [[maybe_unused]] GM_ADDR address)
         return HostOnly(x);
     }
     constexpr int kFolded = BareConstexpr(kConstant);
-    return kFolded + static_cast<int>(AscendC::GetBlockIdx());
+    const float whole = 1.0;
+    return likely(x > 0) ? static_cast<int>(whole) : kFolded + static_cast<int>(AscendC::GetBlockIdx());
 }
 
 __global__ __vector__ void Seeded(GM_ADDR address) { Inner(1, address); }

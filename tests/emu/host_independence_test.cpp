@@ -91,6 +91,18 @@ TEST(HostIndependence, IntegersSaturateAfterEachMmad) {
     }
 }
 
+TEST(HostIndependence, AFewRowsDoNotSaturateWithinAnMmad) {
+    const Device device;
+    std::vector<int8_t> b(size_t{64} * 32, 10);
+    b.resize(2 * b.size(), -10);
+    const auto c = device.Allocate<int32_t>({1, 32});
+    ASSERT_TRUE(Gemm(device, device.Upload<int8_t>(std::vector<int8_t>(128, 1), {1, 128}),
+                     device.Upload<int8_t>(b, {128, 32}), c,
+                     device.Upload<int32_t>(std::vector<int32_t>(32, INT32_MAX), {1, 32}),
+                     PlanRequest{{0, {}, {16, 32, 128}}, Switches{}}));
+    EXPECT_THAT(device.Download(c), Each(INT32_MAX));
+}
+
 TEST(HostIndependence, SplitConvertedAndFused) {
     std::vector<uint32_t> first;
     for (const testing::Settings& host : EveryHost()) {

@@ -22,3 +22,9 @@ execute_process(COMMAND nm -C ${work}/build/bin/portable_tests OUTPUT_VARIABLE s
 if(NOT symbols MATCHES "cubekit::detail::MixedEntry<[^\n]*CubekitHalf")
     message(FATAL_ERROR "the tests were not launched through the device's entries, in two passes")
 endif()
+
+file(GLOB_RECURSE link_lines ${work}/build/tests/link.txt ${work}/build/build.ninja)
+file(READ ${link_lines} link_line)
+if(NOT link_line MATCHES "cubekit-cc|ASC_EXECUTABLE_LINKER__portable_tests")
+    message(FATAL_ERROR "the tests were not linked by the ASC compiler, which alone adds CANN's libraries")
+endif()

@@ -88,6 +88,25 @@ __cubekit_global__ void k(Plain a, const Wide& b, Size c, Bytes d, Mode e, [[may
                 ::testing::HasSubstr("const void* a, const void* b, unsigned int c, void* d, int64_t e, float f)"));
 }
 
+TEST_F(CcHabits, ALauncherLooksTypesUpInTheirScopes) {
+    const cc::Rewritten rewritten =
+        cc::Rewrite(R"(namespace one { using Len = long; enum Space {}; } namespace two::x { using Len = float; }
+struct Space : Base {}; struct Config { typedef short Index; }; typedef unsigned char uint8_t;
+namespace two::x { __cubekit_global__ void k(one::Len a, Len b, Space c, Config::Index d, std::uint8_t e) {} })",
+                    {2201, cc::Pass::Only, cc::LauncherOptions{}});
+    EXPECT_THAT(cc::LauncherHeader(rewritten.kernels.at(0)),
+                ::testing::HasSubstr("long a, float b, const void* c, short d, unsigned char e)"));
+}
+
+TEST_F(CcHabits, ThePlainExampleRuns) {
+    EXPECT_EQ(Printed({CUBEKIT_SOURCE_DIR "/examples/launch_with_chevrons.asc"}), "the result is right\n");
+}
+
+TEST_F(CcHabits, ALiteralThatWouldAddLinesIsRefused) {
+    EXPECT_THROW(cc::Rewrite("__cubekit_global__ void k(const char* s = R\"(a\nb)\") {}", {2201, cc::Pass::Cube}),
+                 cc::SyntaxError);
+}
+
 TEST_F(CcHabits, ACommentAsksForNoSecondPass) {
     const auto testsMacros = [&](const char* text) {
         folder.Write("a.h", text);

@@ -33,8 +33,8 @@ private:
         bool isKernel = false;
         bool isTemplate = false;
         bool isDeviceCode = false;
-        bool isOwnToFile = false;
-        bool opensScope = false;  ///< A namespace, or a block of extern "C".
+        bool isOwnToFile = false;  ///< Other files have their own copy, or cannot call it.
+        bool opensScope = false;   ///< A namespace, or a block of extern "C".
         std::string type;
         size_t parameters = 0;  ///< Their opening bracket.
     };
@@ -81,10 +81,11 @@ private:
     void FollowDeclaration(size_t& i) {
         const std::string_view text = editor_.Text(i);
         declaration_.isTemplate = declaration_.isTemplate || text == "template";
-        declaration_.isOwnToFile = declaration_.isOwnToFile || editor_.IsAmong(i, {"inline", "static", "constexpr"});
+        declaration_.isOwnToFile =
+            declaration_.isOwnToFile || editor_.IsAmong(i, {"inline", "static", "constexpr", "auto"});
         declaration_.opensScope =
             declaration_.opensScope || text == "namespace" || editor_.Spells(i, {"extern", "\"C\"", "{"});
-        if (options_.launchers && i >= bodyEnd_) {
+        if (options_.launchers) {
             types_.Follow(i);
         }
         if (text == "(" && declaration_.isKernel) {
@@ -96,7 +97,7 @@ private:
             i = editor_.Match(i);  // A default argument may hold braces.
         } else if (editor_.IsOneOf(i, "{};")) {
             const bool opensBody = text == "{" && i >= bodyEnd_ && !declaration_.opensScope;
-            if (opensBody && (options_.pass == Pass::Host || options_.launchers)) {
+            if (opensBody && options_.pass == Pass::Host) {
                 bodyEnd_ = editor_.Match(i);
             }
             if (declaration_.isKernel && text == "{") {
@@ -116,7 +117,12 @@ private:
                 continue;
             }
             const size_t condition = editor_.Text(i + 1) == "(" ? i + 1 : i + 2;
-            for (size_t at = condition, end = editor_.Match(condition); at < end; ++at) {
+            const size_t end = editor_.Match(condition);
+            bool hasTemplate = false;  // Its arguments must stay constants.
+            for (size_t at = condition; at < end; ++at) {
+                hasTemplate = hasTemplate || editor_.Text(at) == "<";
+            }
+            for (size_t at = condition; at < end && !hasTemplate; ++at) {
                 if (editor_.Text(at) == "g_coreType") {
                     editor_.Remove(at, at);
                     editor_.After(at) = "::cubekit::detail::emu::CoreType()";

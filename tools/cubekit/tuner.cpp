@@ -100,7 +100,9 @@ std::vector<Options> Slices(const Trial& best, const Options& given) {
 template <uint32_t Tiling::*kStep>
 std::vector<Options> Steps(const Trial& best, const Options& given) {
     std::vector<Options> tries;
-    for (uint32_t step = 1; step <= 32 && given.tiling.*kStep == 0; step *= 2) {
+    const Tiling& t = best.job.plan.tiling;
+    for (uint32_t step = 1; step <= 32 && step / 2 * t.base.k < std::max(t.single.k, 1U) && given.tiling.*kStep == 0;
+         step *= 2) {
         tries.emplace_back(best.options).tiling.*kStep = step;
     }
     return tries;

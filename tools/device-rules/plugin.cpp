@@ -24,6 +24,8 @@ bool HasMark(const Decl* declaration, StringRef mark) {
 /// The emulator's stand-in for the compiler's half and bfloat16_t.
 bool IsHalf(const CXXRecordDecl* record) { return record != nullptr && record->getName() == "ShortFloat"; }
 
+constexpr const char* kUnsignedCast = "casts between a floating and an unsigned type; go through a signed one";
+
 class Walker {
 public:
     explicit Walker(ASTContext& context) : context_(context) {}
@@ -75,6 +77,7 @@ private:
 
     void Refuse(SourceLocation where, const std::string& what) {
         DiagnosticsEngine& diagnostics = context_.getDiagnostics();
+        where = where.isValid() ? where : path_.back()->getLocation();
         if (reported_.insert({where.getRawEncoding(), what}).second) {
             diagnostics.Report(where, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "device code %0")) << what;
             diagnostics.Report(path_.front()->getLocation(),
@@ -121,12 +124,11 @@ private:
         const auto* method = dyn_cast<CXXMethodDecl>(callee);
         if (method != nullptr && method->isVirtual()) {
             Refuse(where, "makes a virtual call, of '" + name + "'");
-        } else if (callee->isTrivial()) {
+        } else if (callee->isTrivial() || name == "__builtin_expect") {
             return;
         } else if (IsIn(callee, "cubekit/ascendc/") || IsIn(callee, "cubekit/emu/")) {
             CheckApiCall(callee, where);
-        } else if (StringRef(name).startswith("std::") || callee->getBuiltinID() != 0 ||
-                   context_.getSourceManager().isInSystemHeader(callee->getLocation())) {
+        } else if (StringRef(name).startswith("std::") || callee->getBuiltinID() != 0) {
             Refuse(where, "calls '" + name + "', of the standard library");
         } else if (!HasMark(callee->getMostRecentDecl(), "aicore") && !callee->isDefaulted() &&
                    (method == nullptr || !method->getParent()->isLambda())) {
@@ -159,6 +161,8 @@ private:
         const QualType element = context_.getBaseElementType(type.getNonReferenceType());
         if (element->isRealFloatingType() && context_.getTypeSize(element) > 32) {
             Refuse(where, "uses double");
+        } else if (type->isVariablyModifiedType()) {
+            Refuse(where, "uses an array whose size is no constant");
         } else if (const CXXRecordDecl* record = element->getAsCXXRecordDecl();
                    record != nullptr && record->hasDefinition() && record->isDynamicClass()) {
             Refuse(where, "uses a class with virtual functions or bases");
@@ -171,7 +175,7 @@ private:
         const bool isUnsignedAndFloat = (from->isUnsignedIntegerType() && to->isRealFloatingType()) ||
                                         (from->isRealFloatingType() && to->isUnsignedIntegerType());
         if (isUnsignedAndFloat && !cast->isEvaluatable(context_)) {
-            Refuse(cast->getExprLoc(), "casts between a floating and an unsigned type; go through a signed one");
+            Refuse(cast->getExprLoc(), kUnsignedCast);
         } else if (cast->getCastKind() == CK_AddressSpaceConversion) {
             Refuse(cast->getExprLoc(), "changes a pointer's address space");
         }
@@ -190,6 +194,19 @@ private:
         if (statement == nullptr ||
             isa<ConstantExpr, UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, SubstNonTypeTemplateParmExpr>(statement)) {
             return;
+        }
+        const auto* conversion = dyn_cast<CastExpr>(statement);
+        if (conversion != nullptr && isa<FloatingLiteral>(conversion->getSubExpr()->IgnoreParens())) {
+            return CheckType(conversion->getType(), conversion->getExprLoc());  // As in float x = 1.0.
+        }
+        if (const auto* made = dyn_cast<CXXConstructExpr>(statement);
+            made != nullptr && IsHalf(made->getConstructor()->getParent()) && made->getNumArgs() == 1) {
+            if (made->getArg(0)->isEvaluatable(context_)) {
+                return;
+            }
+            if (made->getArg(0)->getType()->isUnsignedIntegerType()) {
+                Refuse(made->getBeginLoc(), kUnsignedCast);
+            }
         }
         if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
             for (const Decl* declaration : declarations->decls()) {
@@ -239,6 +256,14 @@ private:
             Destroy(temporary->getType(), where);
         } else if (const auto* cast = dyn_cast<CastExpr>(statement)) {
             CheckCast(cast);
+        } else if (const auto* update = dyn_cast<CompoundAssignOperator>(statement)) {
+            if (update->getType()->isUnsignedIntegerType() &&
+                update->getComputationResultType()->isRealFloatingType()) {
+                Refuse(where, kUnsignedCast);
+            }
+        } else if (const auto* access = dyn_cast<MemberExpr>(statement);
+                   access != nullptr && isa<VarDecl>(access->getMemberDecl())) {
+            CheckVariable(llvm::cast<VarDecl>(access->getMemberDecl()), where);
         } else if (const auto* member = dyn_cast<CXXDefaultInitExpr>(statement)) {
             VisitDefault(member->getField(), member->getExpr());
         } else if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(statement)) {

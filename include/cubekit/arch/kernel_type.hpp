@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace cubekit {
 
@@ -27,7 +28,8 @@ template <class Kernel, class = void>
 inline constexpr bool kMayDoWithoutVectorCores = false;
 
 template <class Kernel>
-inline constexpr bool kMayDoWithoutVectorCores<Kernel, std::void_t<decltype(&Kernel::NeedsVectorCores)>> = true;
+inline constexpr bool kMayDoWithoutVectorCores<
+    Kernel, std::void_t<decltype(Kernel::NeedsVectorCores(std::declval<const typename Kernel::Params&>()))>> = true;
 
 }  // namespace detail
 }  // namespace cubekit

@@ -1,6 +1,8 @@
 // The only library header that knows which compiler is reading it.
 #pragma once
 
+#include <cstddef>
+
 // cubekit-cc defines __CCE__ too, as Ascend C programs expect, so it also defines CUBEKIT_HOST_BACKEND. With
 // CUBEKIT_ASCEND_BACKEND it is given the same text as the device compiler.
 #if defined(__CCE__) && (!defined(CUBEKIT_HOST_BACKEND) || defined(CUBEKIT_ASCEND_BACKEND))
@@ -38,6 +40,11 @@
 #define CUBEKIT_ONLY_COUPLED true
 #else
 #define CUBEKIT_ONLY_COUPLED false
+#endif
+
+// What was compiled once passes std::string, as does fmt's library. PyTorch's builds often choose the old one.
+#if defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
+#undef CUBEKIT_PRECOMPILED
 #endif
 
 /// Follows large host code that depends on no macro, written as `template <int = 0>`. The CMake target

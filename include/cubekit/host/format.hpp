@@ -1,6 +1,8 @@
 // Statuses, tilings, plans and configs as text, and through fmt.
 #pragma once
 
+#include "cubekit/base/macros.hpp"
+
 #if !defined(FMT_HEADER_ONLY) && !defined(CUBEKIT_PRECOMPILED)
 #define FMT_HEADER_ONLY 1
 #endif

@@ -91,7 +91,14 @@ template <class Kernel>
 struct KernelCall {
     typename Kernel::Params params;
 
-    CUBEKIT_DEVICE void operator()() const { Kernel{}(params); }
+    CUBEKIT_DEVICE void operator()() const {
+        if constexpr (std::is_invocable_v<Kernel, const typename Kernel::Params&>) {
+            Kernel{}(params);
+        } else {
+            typename Kernel::Params own = params;
+            Kernel{}(own);
+        }
+    }
 };
 
 }  // namespace detail

@@ -12,11 +12,24 @@ namespace cubekit {
 
 namespace detail {
 
+/// Small blocks at least double, so that few are kept. If the device has no room, the old ones go once it is idle.
 template <int = 0>
 const Matrix<uint8_t>& AddBlock(std::vector<Matrix<uint8_t>>& blocks, uint64_t bytes) {
     constexpr uint32_t kRowBytes = 4096;
-    const auto rows = static_cast<uint32_t>(Min<uint64_t>(CeilDiv(bytes, kRowBytes), UINT32_MAX));
-    return blocks.emplace_back(MatrixShape{rows, kRowBytes});
+    constexpr uint64_t kMostSpare = 256 << 20;
+    const auto shapeOf = [&](uint64_t size) {
+        return MatrixShape{static_cast<uint32_t>(Min<uint64_t>(CeilDiv(size, kRowBytes), UINT32_MAX)), kRowBytes};
+    };
+    if (!blocks.empty()) {
+        try {
+            const uint64_t last = blocks.back().Bytes();
+            return blocks.emplace_back(shapeOf(Max(bytes, last + Min(last, kMostSpare))));
+        } catch (const DeviceError&) {
+            Expect(aclrtSynchronizeDevice(), "aclrtSynchronizeDevice");
+            blocks.clear();
+        }
+    }
+    return blocks.emplace_back(shapeOf(bytes));
 }
 CUBEKIT_BUILT_ONCE(AddBlock);
 
@@ -43,7 +56,9 @@ public:
     Status Provide(uint64_t bytes) {
         needed_ = bytes;
         if (kind_ == Kind::Owning && bytes > bytes_) {
-            const Matrix<uint8_t>& block = detail::AddBlock(owned_, detail::Max(bytes, 2 * bytes_));
+            data_ = nullptr;  // In case that throws.
+            bytes_ = 0;
+            const Matrix<uint8_t>& block = detail::AddBlock(owned_, bytes);
             data_ = block.data;
             bytes_ = block.Bytes();
         }

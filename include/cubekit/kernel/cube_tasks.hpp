@@ -15,7 +15,8 @@ template <class Type>
 CUBEKIT_DEVICE GlobalMatrix<typename Type::Element> ViewOf(GM_ADDR address, const Storage& storage, uint32_t rows,
                                                            uint32_t columns, uint32_t stripColumns,
                                                            uint32_t group = 0) {
-    return {address + group * storage.groupStride * kElementBits<typename Type::Element> / 8,
+    // An operand with no elements may be null.
+    return {address + (address != nullptr ? group * storage.groupStride * kElementBits<typename Type::Element> / 8 : 0),
             rows,
             columns,
             PitchOf(storage, rows, columns),

@@ -32,6 +32,12 @@
 #define __aicore__ __attribute__((annotate("aicore")))
 #define __host_aicore__ __attribute__((annotate("host, aicore")))
 #define __gm__ __attribute__((address_space(1)))
+#define __ubuf__ __attribute__((address_space(2)))
+#define __cbuf__ __attribute__((address_space(3)))
+#define __ca__ __attribute__((address_space(4)))
+#define __cb__ __attribute__((address_space(5)))
+#define __cc__ __attribute__((address_space(6)))
+#define __fbuf__ __attribute__((address_space(7)))
 #else
 #define __global__
 #endif
@@ -45,14 +51,14 @@
 #ifndef __gm__
 #define __host_aicore__
 #define __gm__
-#endif
-#define __host__
 #define __ubuf__
 #define __cbuf__
 #define __ca__
 #define __cb__
 #define __cc__
 #define __fbuf__
+#endif
+#define __host__
 #define __kfc_workspace__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)

@@ -97,7 +97,8 @@ inline constexpr cubekit::detail::emu::CoreVariable<int64_t, AscendC::GetBlockNu
 #if defined(CUBEKIT_CORE_TYPE) && !defined(CUBEKIT_HOST_PASS)
 #define CUBEKIT_CORE_TEST(comparison) constexpr(g_coreType comparison)
 #else
-#define CUBEKIT_CORE_TEST(comparison) (::cubekit::detail::emu::CoreType() comparison)
+#define CUBEKIT_CORE_TEST(comparison) \
+    (::cubekit::detail::emu::CoreType() comparison)  // NOLINT(bugprone-macro-parentheses)
 #endif
 #define ASCEND_IS_AIC CUBEKIT_CORE_TEST(== ::AscendC::AIC)
 #define ASCEND_IS_AIV CUBEKIT_CORE_TEST(== ::AscendC::AIV)

@@ -58,8 +58,9 @@ private:
     }
 
     void Start(const PanelProduct& target) {
-        // With few rows, the time goes to the panel of B, which must then stay in the host's nearest caches.
-        mostWords_ = target.m <= 2 * kFractalRows ? 2 * kFractalRows : PanelProduct::kMostWords;
+        // With few rows, the time goes to the panel of B, which must then stay in the host's nearest caches. Integers
+        // saturate at a panel's end, which must not move with the rows.
+        mostWords_ = target.isFloat && target.m <= 2 * kFractalRows ? 2 * kFractalRows : PanelProduct::kMostWords;
         product_ = target;
         product_.stripWords = mostWords_ + kFractalRows;
         const uint64_t wordsOfA = uint64_t{target.m} * PanelProduct::kRowWords;

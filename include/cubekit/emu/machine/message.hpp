@@ -1,6 +1,8 @@
 // fmt, in its header-only mode, and the messages of isa/fault.hpp.
 #pragma once
 
+#include "cubekit/base/macros.hpp"
+
 #if !defined(FMT_HEADER_ONLY) && !defined(CUBEKIT_PRECOMPILED)
 #define FMT_HEADER_ONLY 1
 #endif
