@@ -82,7 +82,10 @@ public:
     }
 
     /// When the kernel returns.
-    void Finish() const { audit_.ReportLeftovers(order_); }
+    void Finish() {
+        audit_.ReportLeftovers(order_);
+        global_.CondenseAll();
+    }
 
 private:
     static Footprint UnitsOf(const Description& instruction) {

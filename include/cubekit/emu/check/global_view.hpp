@@ -29,23 +29,19 @@ public:
     void Remember(GlobalHistory& history, const Record& access) {
         Trail& trail = trails_[history.begin];
         trail.records.push_back(history.IndexOf(access).Add(access));
-        if (trail.records.size() < trail.limit) {
-            return;
+        if (trail.records.size() >= trail.limit) {
+            Condense(trail);
         }
-        std::vector<Record> records;
-        for (const RecordIndex::Handle& handle : trail.records) {
-            history.IndexOf(records.emplace_back(handle->second)).Remove(handle);
+    }
+
+    /// A core's records outlive it, so they should be few. Takes the mutexes itself.
+    void CondenseAll() {
+        for (auto& [allocation, trail] : trails_) {
+            if (trail.records.size() >= kFewestToCondense) {
+                const std::lock_guard<std::mutex> lock(trail.history->mutex);
+                Condense(trail);
+            }
         }
-        EpochMarks marks = order_.Marks();
-        for (const auto& [line, clock] : cachedLines_) {
-            marks.Add(clock.own);
-        }
-        Condenser::Run(records, marks);
-        trail.records.clear();
-        for (const Record& record : records) {
-            trail.records.push_back(history.IndexOf(record).Add(record));
-        }
-        trail.limit = NextCondensing(records.size());
     }
 
     // Flags. A poll that finds its flag already set looks like any racing read. So until a line is known to poll, it
@@ -243,6 +239,7 @@ public:
     static uint64_t LineOf(uint64_t address) { return address / kCacheLineBytes * kCacheLineBytes; }
 
 private:
+    static constexpr size_t kFewestToCondense = 8;
     static constexpr size_t kSignalsPerLine = 64;
     static constexpr size_t kRecentLimit = 128;
     static constexpr size_t kCacheLines = 256;
@@ -262,6 +259,25 @@ private:
         uint64_t epoch = 0;
         uint64_t epochOfOtherLines = 0;
     };
+
+    void Condense(Trail& trail) {
+        GlobalHistory& history = *trail.history;
+        std::vector<Record> records;
+        records.reserve(trail.records.size());
+        for (const RecordIndex::Handle& handle : trail.records) {
+            history.IndexOf(records.emplace_back(handle->second)).Remove(handle);
+        }
+        EpochMarks marks = order_.Marks();
+        for (const auto& [line, clock] : cachedLines_) {
+            marks.Add(clock.own);
+        }
+        Condenser::Run(records, marks);
+        trail.records.clear();
+        for (const Record& record : records) {
+            trail.records.push_back(history.IndexOf(record).Add(record));
+        }
+        trail.limit = NextCondensing(records.size());
+    }
 
     /// A later signal stands in for one that was dropped. It tells more, which may hide a race but cannot invent one.
     void ReceiveDropped(const GlobalHistory& history, const Footprint& run, Pipe pipe) {
