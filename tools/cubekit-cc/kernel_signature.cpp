@@ -20,6 +20,18 @@ std::string LauncherDeclaration(const KernelSignature& kernel) {
            AfterComma(Listed(kernel, declared)) + ")";
 }
 
+/// The header's types were worked out from names alone, so the compiler confirms them.
+std::string TypeAssertion(const Parameter& p) {
+    const std::string type = "std::decay_t<" + p.type + ">";
+    const std::string condition =
+        p.passing.kind == Passing::Kind::Struct ? "!std::is_scalar_v<" + type + ">"
+        : p.passing.kind == Passing::Kind::Pointer
+            ? "std::is_pointer_v<" + type + ">"
+            : "std::is_enum_v<" + type + "> || std::is_same_v<" + type + ", " + p.passing.type + ">";
+    return " static_assert(" + condition + ", \"cubekit-cc cannot tell how a launcher takes the parameter " + p.name +
+           "; spell its type out\");";
+}
+
 }  // namespace
 
 std::string ArgumentsOf(const KernelSignature& kernel) {
@@ -50,17 +62,9 @@ std::string LauncherDefinition(const KernelSignature& kernel, uint32_t npuArch, 
                : p.passing.kind == Passing::Kind::Struct ? "*(" + type + "*)" + p.name
                                                          : "(" + type + ")" + p.name;
     };
-    // The header's types were worked out from names alone, so the compiler confirms them.
     std::string checks;
     for (const Parameter& p : kernel.parameters) {
-        const std::string type = "std::decay_t<" + p.type + ">";
-        checks += " static_assert(" +
-                  (p.passing.kind == Passing::Kind::Struct ? "!std::is_scalar_v<" + type + ">"
-                   : p.passing.kind == Passing::Kind::Pointer
-                       ? "std::is_pointer_v<" + type + ">"
-                       : "std::is_enum_v<" + type + "> || std::is_same_v<" + type + ", " + p.passing.type + ">") +
-                  ", \"cubekit-cc cannot tell how a launcher takes the parameter " + p.name +
-                  "; spell its type out\");";
+        checks += TypeAssertion(p);
     }
     return " " + LauncherDeclaration(kernel) + " {" + checks + " return ::cubekit::detail::emu::LaunchByName(" +
            std::to_string(npuArch) + ", {cubekitBlocks, cubekitStream}, " +

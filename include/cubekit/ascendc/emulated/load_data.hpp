@@ -97,6 +97,24 @@ void LoadFractals(const Operand& dst, const Operand& src, const AscendC::LoadDat
 }
 CUBEKIT_BUILT_ONCE(LoadFractals);
 
+template <int = 0>
+void IssueFill(const Operand& to, uint16_t repeats, uint16_t blocks, uint16_t gap, uint32_t word, Site site) {
+    constexpr int64_t kLimit = 32767;
+    if (to.space != Space::L1) {
+        RequireL0(to, "Fill", site);
+    }
+    RequireRange(site, "Fill", "repeatTimes", repeats, 0, kLimit);
+    RequireRange(site, "Fill", "blockNum", blocks, 0, kLimit);
+    RequireRange(site, "Fill", "dstGap", gap, 0, kLimit);
+    if (!State().architecture.isSeparated) {  // There a repeat is always one fractal, with no gap.
+        Issue(Fill{to, uint64_t{repeats} * kFractal, {}, word}, site);
+        return;
+    }
+    const int64_t unit = to.space == Space::L1 ? kBlockBytes : kFractal;
+    Issue(Fill{to, static_cast<uint64_t>(blocks * unit), {repeats, (blocks + gap) * unit}, word}, site);
+}
+CUBEKIT_BUILT_ONCE(IssueFill);
+
 }  // namespace cubekit::detail::emu
 
 namespace AscendC {
@@ -153,28 +171,11 @@ void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
 template <class T>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<PrimT<T>>& params, CUBEKIT_CALLER) {
     static_assert(emu::kBitsOf<T> == 16 || emu::kBitsOf<T> == 32, "Fill takes elements of 16 or 32 bits");
-    constexpr int64_t kLimit = 32767;
-    const emu::Operand to = emu::OperandOf(dst, site);
-    if (to.space != emu::Space::L1) {
-        emu::RequireL0(to, "Fill", site);
-    }
-    emu::RequireRange(site, "Fill", "repeatTimes", params.repeatTimes, 0, kLimit);
-    emu::RequireRange(site, "Fill", "blockNum", params.blockNum, 0, kLimit);
-    emu::RequireRange(site, "Fill", "dstGap", params.dstGap, 0, kLimit);
     if (!emu::kIsOneOf<T, half, int16_t, uint16_t>) {
         emu::RequireArchitecture(true, site, "Fill of this type");
     }
     const auto word = static_cast<uint32_t>(emu::ToWord(params.initValue) * (emu::kBitsOf<T> == 16 ? 0x10001 : 1));
-    if (!emu::State().architecture.isSeparated) {  // There a repeat is always one fractal, with no gap.
-        emu::Issue(emu::Fill{to, uint64_t{params.repeatTimes} * emu::kFractal, {}, word}, site);
-        return;
-    }
-    const int64_t unit = to.space == emu::Space::L1 ? cubekit::kBlockBytes : emu::kFractal;
-    emu::Issue(emu::Fill{to,
-                         static_cast<uint64_t>(params.blockNum * unit),
-                         {params.repeatTimes, (params.blockNum + params.dstGap) * unit},
-                         word},
-               site);
+    emu::IssueFill(emu::OperandOf(dst, site), params.repeatTimes, params.blockNum, params.dstGap, word, site);
 }
 
 template <class T>

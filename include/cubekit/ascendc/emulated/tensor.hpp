@@ -5,6 +5,7 @@
 
 #include "cubekit/ascendc/emulated/element_types.hpp"
 #include "cubekit/ascendc/emulated/position.hpp"
+#include "cubekit/base/macros.hpp"
 
 #ifndef K_MAX_SHAPE_DIM
 #define K_MAX_SHAPE_DIM 8
@@ -66,6 +67,17 @@ inline Operand OperandOf(const AscendC::TBuffAddr& address, Site site) {
     return {space, address.bufferAddr, address.dataLen};
 }
 
+template <int = 0>
+void RequireRoom(const AscendC::TBuffAddr& address, uint64_t bytes, Site site) {
+    const Space space = OperandOf(address, site).space;
+    const uint64_t capacity = CapacityOf(space, State().architecture.capacity);
+    if (address.bufferAddr + bytes > capacity) {
+        Fail(FindingKind::Capacity, site, "a LocalTensor at bytes {} to {} does not fit the {} bytes of {}",
+             {address.bufferAddr, address.bufferAddr + bytes, capacity, NameOf(space)});
+    }
+}
+CUBEKIT_BUILT_ONCE(RequireRoom);
+
 /// Scalar access to element `index` of a tensor of T.
 template <class T>
 struct ScalarView {
@@ -126,14 +138,7 @@ public:
     /// `address` is in bytes, and `size` in elements.
     LocalTensor(TPosition position, uint32_t address, uint32_t size, CUBEKIT_CALLER)
         : address_{BytesOf(size), address, nullptr, static_cast<uint8_t>(position)} {
-        const emu::Space space = emu::OperandOf(address_, site).space;
-        const uint64_t capacity = emu::CapacityOf(space, emu::State().architecture.capacity);
-        const uint64_t end = address + uint64_t{size} * kBits / 8;
-        if (end > capacity) {
-            emu::Fail(emu::FindingKind::Capacity, site,
-                      "a LocalTensor at bytes {} to {} does not fit the {} bytes of {}",
-                      {address, end, capacity, NameOf(space)});
-        }
+        emu::RequireRoom(address_, uint64_t{size} * kBits / 8, site);
     }
 
     LocalTensor operator[](uint32_t offset) const {
@@ -279,15 +284,21 @@ Operand OperandOf(const AscendC::GlobalTensor<T>& tensor, Site /*site*/) {
     return GlobalOperand(tensor.GetPhyAddr());
 }
 
-/// The operand, which must lie in `space`.
-template <class Tensor>
-Operand OperandIn(Space space, const Tensor& tensor, const char* call, const char* role, Site site) {
-    const Operand operand = OperandOf(tensor, site);
+template <int = 0>
+Operand PlacedIn(Space space, const AscendC::TBuffAddr& address, const char* call, const char* role, Site site) {
+    const Operand operand = OperandOf(address, site);
     if (operand.space != space) {
         Fail(FindingKind::Parameter, site, "{}: {} is in {}, and must be in {}",
              {call, role, NameOf(operand.space), NameOf(space)});
     }
     return operand;
+}
+CUBEKIT_BUILT_ONCE(PlacedIn);
+
+/// The operand, which must lie in `space`.
+template <class T>
+Operand OperandIn(Space space, const AscendC::LocalTensor<T>& tensor, const char* call, const char* role, Site site) {
+    return PlacedIn(space, tensor.address_, call, role, site);
 }
 
 }  // namespace cubekit::detail::emu

@@ -64,26 +64,34 @@ constexpr CastRule CastRuleFor(DataType from, DataType to) {
 
 inline float DeqScale() { return HalfToFloat(static_cast<uint16_t>(State().deqScale)); }
 
+template <int = 0>
+void IssueCast(CastRule rule, VectorTensor dst, VectorTensor src, uint32_t perRepeat, AscendC::RoundMode mode,
+               const Coverage& coverage, Site site) {
+    constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
+    const auto index = static_cast<uint8_t>(mode);
+    RequireRange(site, "Cast", "roundMode", index, 0, static_cast<int>(Rounding::Odd));
+    if (((State().architecture.isSeparated ? rule.onSeparated : rule.onCoupled) >> index & 1) == 0) {
+        Fail(FindingKind::Unsupported, site, "Cast: this chip does not turn {} into {} with RoundMode::CAST_{}",
+             {NameOf(rule.from), NameOf(rule.to), kModes[index]});
+    }
+    Elementwise cast = ElementwiseOn("Cast", VectorOp::Cast, coverage, site, perRepeat, {dst, src});
+    if (rule.from == DataType::I32 && rule.to == DataType::F16) {
+        cast.scale = DeqScale();
+    } else {
+        cast.rounding = static_cast<Rounding>(index);
+    }
+    Issue(cast, site);
+}
+CUBEKIT_BUILT_ONCE(IssueCast);
+
 template <class T, class U>
 void Cast(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, AscendC::RoundMode mode,
           const Coverage& coverage, Site site) {
     constexpr CastRule kRule = CastRuleFor(TypeOf<U>(), TypeOf<T>());
     static_assert(kRule.onSeparated != 0, "the chip has no Cast between these two types");
     static_assert(!CUBEKIT_ONLY_COUPLED || kRule.onCoupled != 0, "the 310P has no Cast between these two types");
-    constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
-    const auto index = static_cast<uint8_t>(mode);
-    RequireRange(site, "Cast", "roundMode", index, 0, static_cast<int>(Rounding::Odd));
-    if (((State().architecture.isSeparated ? kRule.onSeparated : kRule.onCoupled) >> index & 1) == 0) {
-        Fail(FindingKind::Unsupported, site, "Cast: this chip does not turn {} into {} with RoundMode::CAST_{}",
-             {NameOf(kRule.from), NameOf(kRule.to), kModes[index]});
-    }
-    Elementwise cast = ElementwiseOf("Cast", VectorOp::Cast, coverage, site, dst, src);
-    if constexpr (kRule.from == DataType::I32 && kRule.to == DataType::F16) {
-        cast.scale = DeqScale();
-    } else {
-        cast.rounding = static_cast<Rounding>(index);
-    }
-    Issue(cast, site);
+    NoteUnit<kUsesVector, T, U>();
+    IssueCast(kRule, dst, src, LanesPerRepeat<T, U>(), mode, coverage, site);
 }
 
 template <bool kIsPerLane, bool kFillsUpperHalf, class T, class U>

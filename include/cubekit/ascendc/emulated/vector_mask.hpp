@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 
 #include "cubekit/ascendc/emulated/kernel_type.hpp"
 #include "cubekit/ascendc/emulated/tensor.hpp"
@@ -106,6 +107,17 @@ constexpr uint32_t LanesPerRepeat() {
     return kRepeatBytes * 8 / widest;
 }
 
+/// A LocalTensor with its type as a value, so that the code behind a call is compiled once for all types.
+struct VectorTensor {
+    template <class T>
+    VectorTensor(const AscendC::LocalTensor<T>& tensor)  // NOLINT(google-explicit-constructor)
+        : address(&tensor.address_), type(TypeOf<T>()), bits(kBitsOf<T>) {}
+
+    const AscendC::TBuffAddr* address;
+    DataType type;
+    uint32_t bits;
+};
+
 /// How much of its operands a call covers, and with which strides: by mask and repeats, or the first `count` elements.
 class Coverage {
 public:
@@ -160,12 +172,10 @@ public:
     }
 
     /// `role` is 0 for dst, 1 for src0 and 2 for src1.
-    template <class T>
-    Strided Place(const AscendC::LocalTensor<T>& tensor, int role, const char* name, uint32_t perRepeat,
-                  Site site) const {
-        const Strides strides = isDense_ ? Strides{1, perRepeat * kBitsOf<T> / 8 / kBlockBytes} : strides_[role];
-        return {OperandIn(Space::Ub, tensor, name, role == 0 ? "dst" : "a source", site), TypeOf<T>(), strides.block,
-                strides.repeat};
+    Strided Place(const VectorTensor& tensor, int role, const char* name, uint32_t perRepeat, Site site) const {
+        const Strides strides = isDense_ ? Strides{1, perRepeat * tensor.bits / 8 / kBlockBytes} : strides_[role];
+        return {PlacedIn(Space::Ub, *tensor.address, name, role == 0 ? "dst" : "a source", site), tensor.type,
+                strides.block, strides.repeat};
     }
 
     static Lanes Counted(uint64_t count, uint32_t perRepeat) {
@@ -183,22 +193,33 @@ private:
     Strides strides_[3] = {};
 };
 
+template <int = 0>
+Elementwise ElementwiseOn(const char* name, VectorOp op, const Coverage& coverage, Site site, uint32_t perRepeat,
+                          std::initializer_list<VectorTensor> tensors) {
+    for (const VectorTensor& tensor : tensors) {
+        if (tensor.type == DataType::BF16) {
+            RequireArchitecture(true, site, "bfloat16_t");
+        }
+    }
+    Elementwise instruction{name, op, coverage.Resolve(name, perRepeat, site)};
+    Strided* operands[] = {&instruction.dst, &instruction.a, &instruction.b};
+    int role = 0;
+    for (const VectorTensor& tensor : tensors) {
+        *operands[role] = coverage.Place(tensor, role, name, perRepeat, site);
+        ++role;
+    }
+    instruction.saturatesFloats = State().saturatesFloats;
+    instruction.saturatesCasts = State().saturatesCasts;
+    return instruction;
+}
+CUBEKIT_BUILT_ONCE(ElementwiseOn);
+
 /// An element-wise instruction on one to three tensors, destination first.
 template <class... Types>
 Elementwise ElementwiseOf(const char* name, VectorOp op, const Coverage& coverage, Site site,
                           const AscendC::LocalTensor<Types>&... tensors) {
     NoteUnit<kUsesVector, Types...>();
-    constexpr uint32_t kLanes = LanesPerRepeat<Types...>();
-    if constexpr ((kIsOneOf<Types, bfloat16_t> || ...)) {
-        RequireArchitecture(true, site, "bfloat16_t");
-    }
-    Elementwise instruction{name, op, coverage.Resolve(name, kLanes, site)};
-    Strided* operands[] = {&instruction.dst, &instruction.a, &instruction.b};
-    int role = 0;
-    ((*operands[role] = coverage.Place(tensors, role, name, kLanes, site), ++role), ...);
-    instruction.saturatesFloats = State().saturatesFloats;
-    instruction.saturatesCasts = State().saturatesCasts;
-    return instruction;
+    return ElementwiseOn(name, op, coverage, site, LanesPerRepeat<Types...>(), {tensors...});
 }
 
 template <class T>
@@ -208,7 +229,8 @@ void IssueWithScalar(Elementwise instruction, const T& scalar, Site site) {
 }
 
 /// For instructions that only move elements, and must keep every bit.
-inline Elementwise AsBits(Elementwise instruction) {
+template <int = 0>
+Elementwise AsBits(Elementwise instruction) {
     for (Strided* operand : {&instruction.dst, &instruction.a, &instruction.b}) {
         if (operand->type != DataType::None) {
             operand->type = BitsOf(operand->type) == 16 ? DataType::U16 : DataType::U32;
@@ -216,6 +238,7 @@ inline Elementwise AsBits(Elementwise instruction) {
     }
     return instruction;
 }
+CUBEKIT_BUILT_ONCE(AsBits);
 
 template <class T>
 inline constexpr bool kIsFloat = kIsOneOf<T, half, float>;
