@@ -35,7 +35,12 @@ CUBEKIT_KERNEL_INLINE __m128i LoadHalf(const uint8_t* src) {
 }
 
 CUBEKIT_KERNEL_INLINE Words Splat(const uint32_t* word) { return Words{} + *word; }
-CUBEKIT_KERNEL_INLINE Floats Fma(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+
+/// Spelt out, because with the intrinsic g++ moves the sums between registers, and spills one.
+CUBEKIT_KERNEL_INLINE Floats Fma(Floats a, Floats b, Floats c) {
+    asm("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(c) : "x"(a), "x"(b));
+    return c;
+}
 
 CUBEKIT_KERNEL_INLINE Ints AddPairProducts(Ints a, Ints b, Ints c) {
     c += reinterpret_cast<Ints>(_mm256_madd_epi16(reinterpret_cast<Block>(a), reinterpret_cast<Block>(b)));
