@@ -15,7 +15,7 @@ inline const HostKernels* FindKernels(HostIsa isa) {
     const bool hasAvx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     const bool hasAvx512 = hasAvx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
     if (hasAvx512 && (isa == HostIsa::Best || isa == HostIsa::Avx512)) {
-        return &avx512::kKernels;
+        return __builtin_cpu_supports("avx512vnni") ? &avx512::kKernels : &avx512::kKernelsWithoutVnni;
     }
     if (hasAvx2 && (isa == HostIsa::Best || isa == HostIsa::Avx2)) {
         return &avx2::kKernels;

@@ -55,10 +55,35 @@ struct PanelProduct {
     uint32_t stripWords = 0;
 };
 
-/// Addresses to bring into the host's caches on the side.
-struct Lines {
-    const uint64_t* next;
-    const uint64_t* end;
+/// Rows of GM to bring into the host's caches on the side, a line at a time.
+class Lines {
+public:
+    Lines() = default;
+    Lines(uint64_t address, uint64_t rowBytes, uint32_t rows, int64_t pitch)
+        : next_(address), rowEnd_(address + rowBytes), rowBytes_(rowBytes), pitch_(pitch), rows_(rows) {}
+
+    bool AreFetched() const { return rows_ == 0; }
+
+    CUBEKIT_KERNEL_INLINE void FetchOne() {
+        constexpr uint64_t kLineBytes = 64;
+        if (rows_ == 0) {
+            return;
+        }
+        __builtin_prefetch(reinterpret_cast<const void*>(next_), 0, 2);
+        next_ = (next_ | (kLineBytes - 1)) + 1;
+        if (next_ >= rowEnd_) {
+            rowEnd_ += pitch_;
+            next_ = rowEnd_ - rowBytes_;
+            --rows_;
+        }
+    }
+
+private:
+    uint64_t next_ = 0;
+    uint64_t rowEnd_ = 0;
+    uint64_t rowBytes_ = 0;
+    int64_t pitch_ = 0;
+    uint32_t rows_ = 0;
 };
 
 /// dst = op(a, b) on whole repeats of 64 floats. Steps are in bytes, from one repeat to the next.
@@ -80,7 +105,10 @@ struct HostKernels {
     const char* name;
     /// Adds `words` of K, from `firstWord` of the factors on, to the ends of the panels.
     void (*pack)(PanelProduct& product, const Factors& factors, uint32_t firstWord, uint32_t words);
-    void (*multiply)(const PanelProduct& product, Lines upcoming);
+    /// One strip of 16 columns of the product.
+    using Multiply = void (*)(const PanelProduct& product, uint32_t strip, Lines& upcoming);
+    Multiply multiplyFloats;
+    Multiply multiplyIntegers;
     /// False, with nothing done, if it does not have that op.
     bool (*mapFloats)(const FloatRepeats& repeats);
     /// For each row, scatters `blocks` consecutive blocks `blockStep` apart.

@@ -191,12 +191,11 @@ CUBEKIT_KERNEL_INLINE void MultiplyRows(const Strip& strip, int64_t firstRow, Li
     for (uint32_t i = 0; i < kRows * kStripVectors; ++i) {
         sums[i] = kIsFloat ? Load<Sum>(start + i / kStripVectors * startStep + i % kStripVectors * sizeof(Sum)) : Sum{};
     }
-    constexpr uint32_t kWordsPerLine = 8;  // So few fetches leave the host's loads room for their own.
+    // A fetch every 50 cycles or so leaves the host's loads room for their own.
+    constexpr uint32_t kWordsPerLine = kLanes == 16 ? 4 : 8;
     const uint32_t* b = strip.b;
     for (uint32_t left = strip.words / kWordsPerLine; left != 0; --left) {
-        if (upcoming.next != upcoming.end) {
-            __builtin_prefetch(reinterpret_cast<const void*>(*upcoming.next++), 0, 2);
-        }
+        upcoming.FetchOne();
         CUBEKIT_UNROLL
         for (uint32_t word = 0; word < kWordsPerLine; ++word, ++a, b += kFractalRows) {
             AddWord<kIsFloat, kRows>(sums, a, b);
@@ -215,8 +214,19 @@ CUBEKIT_KERNEL_INLINE void MultiplyRows(const Strip& strip, int64_t firstRow, Li
     }
 }
 
+/// The strip of B stays in the host's L1 cache, and A in its L2.
 template <bool kIsFloat>
-__attribute__((noinline)) Lines MultiplyStrip(const Strip& strip, uint32_t rows, Lines upcoming) {
+void MultiplyStrip(const PanelProduct& p, uint32_t column, Lines& lines) {
+    alignas(64) static constexpr uint8_t kZeros[kStripRowBytes] = {};
+    uint8_t* c = p.c + column * p.stripStepC;
+    const Strip strip{c,
+                      p.startsFromZero ? kZeros : c,
+                      p.startsFromZero ? 0 : kStripRowBytes,
+                      p.a,
+                      p.b + size_t{column} * p.stripWords * kFractalRows,
+                      p.words};
+    const uint32_t rows = p.m;
+    Lines upcoming = lines;  // In registers.
     // Too few rows cannot hide the latency of a multiply-add, so a remainder of 1 or 2 borrows from a whole tile.
     constexpr uint32_t kShortRows = kTileRows > 4 ? 4 : kTileRows;
     uint32_t row = 0;
@@ -233,7 +243,7 @@ __attribute__((noinline)) Lines MultiplyStrip(const Strip& strip, uint32_t rows,
     if (row < rows) {
         MultiplyRows<kIsFloat, 1>(strip, row, upcoming);
     }
-    return upcoming;
+    lines = upcoming;
 }
 
 inline void Pack(PanelProduct& p, const Factors& f, uint32_t firstWord, uint32_t words) {
@@ -262,21 +272,6 @@ inline void Pack(PanelProduct& p, const Factors& f, uint32_t firstWord, uint32_t
         }
     }
     p.words += words;
-}
-
-/// A strip of B stays in the host's L1 cache, and A in its L2.
-inline void Multiply(const PanelProduct& p, Lines upcoming) {
-    alignas(64) static constexpr uint8_t kZeros[kStripRowBytes] = {};
-    for (int64_t column = 0; column < CeilDiv(p.n, kFractalRows); ++column) {
-        uint8_t* c = p.c + column * p.stripStepC;
-        const Strip strip{c,
-                          p.startsFromZero ? kZeros : c,
-                          p.startsFromZero ? 0 : kStripRowBytes,
-                          p.a,
-                          p.b + column * p.stripWords * kFractalRows,
-                          p.words};
-        upcoming = p.isFloat ? MultiplyStrip<true>(strip, p.m, upcoming) : MultiplyStrip<false>(strip, p.m, upcoming);
-    }
 }
 
 /// As Larger has it: NaN wins, and -0 is below +0.
@@ -365,5 +360,6 @@ inline void GatherRow(uint8_t* dst, DataType type, const uint8_t* src, int64_t s
     }
 }
 
-inline constexpr HostKernels kKernels{kName,        Pack,         Multiply,         MapFloats, MoveBlocks, Transpose<1>,
-                                      Transpose<2>, Transpose<4>, TransposeSquares, Widen,     GatherRow};
+inline constexpr HostKernels kKernels{
+    kName,        Pack,         MultiplyStrip<true>, MultiplyStrip<false>, MapFloats, MoveBlocks,
+    Transpose<1>, Transpose<2>, Transpose<4>,        TransposeSquares,     Widen,     GatherRow};

@@ -6,13 +6,13 @@
 #include <new>
 
 #include "cubekit/emu/compute/host_kernels.hpp"
-#include "cubekit/emu/compute/lookahead.hpp"
 #include "cubekit/emu/machine/mapping.hpp"
 
 namespace cubekit::detail::emu {
 
 /// One Mmad has so short a K that the host would spend its time loading and storing the accumulator. So the factors of
-/// Mmads that follow one another on one accumulator are copied, and multiplied together, in the same order.
+/// Mmads that follow one another on one accumulator are copied, and multiplied together, in the same order. While
+/// one pair of panels fills, the product of the pair before hides the host's wait for the next loads from GM.
 class PendingProducts {
 public:
     /// `target` names the accumulator, and whether it starts from zero. `largestStart` bounds the size of the integers
@@ -32,40 +32,72 @@ public:
         for (uint32_t first = 0; first < words; first += mostWords_) {
             const uint32_t count = std::min(words - first, mostWords_);
             if (maySaturate || product_.words + count > mostWords_) {
-                Multiply(kernels);
+                Seal(kernels);
             }
             kernels.pack(product_, factors, first, count);
         }
     }
 
+    /// Multiplies for as long as it takes to ask for `lines`, if there is that much to do.
+    void WorkWhileFetching(const HostKernels& kernels, Lines lines) {
+        while (nextStrip_ < sealedStrips_ && !lines.AreFetched()) {
+            MultiplyNextStrip(kernels, lines);
+        }
+    }
+
     /// Before anything else reads or writes L0C.
     void Complete(const HostKernels& kernels) {
-        Multiply(kernels);
+        Seal(kernels);
+        FinishSealed(kernels);
         Forget();
     }
 
-    void Forget() { product_ = {}; }
-
-    Lookahead lookahead;
+    void Forget() {
+        product_ = {};
+        sealedStrips_ = 0;
+    }
 
 private:
-    void Multiply(const HostKernels& kernels) {
-        if (product_.words != 0) {
-            kernels.multiply(product_, lookahead.TakeLines());
-            product_.words = 0;
-            product_.startsFromZero = false;
+    void MultiplyNextStrip(const HostKernels& kernels, Lines& lines) {
+        (sealed_.isFloat ? kernels.multiplyFloats : kernels.multiplyIntegers)(sealed_, nextStrip_++, lines);
+    }
+
+    void FinishSealed(const HostKernels& kernels) {
+        for (Lines none; nextStrip_ < sealedStrips_;) {
+            MultiplyNextStrip(kernels, none);
         }
+    }
+
+    /// Takes the panels as they are for the next product, and turns to the other pair.
+    void Seal(const HostKernels& kernels) {
+        if (product_.words == 0) {
+            return;
+        }
+        FinishSealed(kernels);
+        sealed_ = product_;
+        sealedStrips_ = CeilDiv(sealed_.n, kFractalRows);
+        nextStrip_ = 0;
+        product_.words = 0;
+        product_.startsFromZero = false;
+        if (toOtherPair_ == 0) {
+            FinishSealed(kernels);
+        }
+        product_.a += toOtherPair_;
+        product_.b += toOtherPair_;
+        toOtherPair_ = -toOtherPair_;
     }
 
     void Start(const PanelProduct& target) {
         // With few rows, the time goes to the panel of B, which must then stay in the host's nearest caches. Integers
         // saturate at a panel's end, which must not move with the rows.
-        mostWords_ = target.isFloat && target.m <= 2 * kFractalRows ? 2 * kFractalRows : PanelProduct::kMostWords;
+        const bool hasFewRows = target.isFloat && target.m <= 2 * kFractalRows;
+        mostWords_ = hasFewRows ? 2 * kFractalRows : PanelProduct::kMostWords;
         product_ = target;
         product_.stripWords = mostWords_ + kFractalRows;
         const uint64_t wordsOfA = uint64_t{target.m} * PanelProduct::kRowWords;
-        const uint64_t bytes =
-            (wordsOfA + uint64_t{AlignUp(target.n, kFractalRows)} * product_.stripWords) * sizeof(uint32_t);
+        const uint64_t wordsOfPair = wordsOfA + uint64_t{AlignUp(target.n, kFractalRows)} * product_.stripWords;
+        toOtherPair_ = hasFewRows ? 0 : static_cast<int64_t>(wordsOfPair);
+        const uint64_t bytes = (wordsOfPair + toOtherPair_) * sizeof(uint32_t);
         if (bytes > panels_.Bytes()) {
             Mapping larger(bytes);
             if (larger.Data() == nullptr) {
@@ -77,7 +109,11 @@ private:
         product_.b = product_.a + wordsOfA;
     }
 
-    PanelProduct product_;
+    PanelProduct product_;  ///< Its panels are filling.
+    PanelProduct sealed_;   ///< Multiplied up to nextStrip_.
+    uint32_t sealedStrips_ = 0;
+    uint32_t nextStrip_ = 0;
+    int64_t toOtherPair_ = 0;  ///< In words. 0 if there is only one pair.
     uint32_t mostWords_ = 0;
     int64_t largestSum_ = 0;
     Mapping panels_;

@@ -112,8 +112,10 @@ inline constexpr __mmask16 kAll = 0xffff;
 CUBEKIT_KERNEL_INLINE Words Splat(const uint32_t* word) { return Words{} + *word; }
 CUBEKIT_KERNEL_INLINE Floats Fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
 
+/// Needs VNNI. Spelt out, so that the compiler may use that extension nowhere else.
 CUBEKIT_KERNEL_INLINE Ints AddPairProducts(Ints a, Ints b, Ints c) {
-    return c + reinterpret_cast<Ints>(_mm512_madd_epi16(reinterpret_cast<__m512i>(a), reinterpret_cast<__m512i>(b)));
+    asm("vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+v"(c) : "v"(a), "v"(b));
+    return c;
 }
 
 CUBEKIT_KERNEL_INLINE Floats WidenHalves(const uint8_t* src) {
@@ -139,6 +141,12 @@ CUBEKIT_KERNEL_INLINE void NarrowToShorts(uint8_t* dst, Words words) {
 }
 
 #include "cubekit/emu/compute/kernels.inl"  // NOLINT(readability-duplicate-include)
+
+inline constexpr HostKernels kKernelsWithoutVnni = [] {
+    HostKernels kernels = kKernels;
+    kernels.multiplyIntegers = avx2::kKernels.multiplyIntegers;
+    return kernels;
+}();
 
 }  // namespace cubekit::detail::emu::avx512
 CUBEKIT_END_TARGET

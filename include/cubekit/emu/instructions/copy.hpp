@@ -98,10 +98,11 @@ inline void Describe(const NdToNz& copy, const Core& core, Description& descript
 inline void Execute(const NdToNz& copy, Core& core) {
     const uint32_t wholeBlocks = copy.rowBytes / kBlockBytes;
     const uint32_t tailBytes = copy.rowBytes % kBlockBytes;
-    core.Products().lookahead.NoteLoad(copy.src.address, copy.rowBytes, copy.rows);
     for (uint32_t matrix = 0; matrix < copy.matrices.count; ++matrix) {
         uint8_t* dst = core.Bytes(copy.dst) + matrix * copy.matrices.dstStep;
         const uint8_t* src = core.Bytes(copy.src) + matrix * copy.matrices.srcStep;
+        core.Products().WorkWhileFetching(
+            core.Kernels(), {reinterpret_cast<uint64_t>(src), copy.rowBytes, copy.rows.count, copy.rows.srcStep});
         core.Kernels().moveBlocks(dst, src, wholeBlocks, copy.stripStep, copy.rows);
         for (uint32_t row = 0; tailBytes != 0 && row < copy.rows.count; ++row) {
             uint8_t* tail = dst + row * copy.rows.dstStep + wholeBlocks * copy.stripStep;
