@@ -1,4 +1,5 @@
 // A result's bits do not depend on the host's vector width, its thread count or the checks.
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -75,6 +76,40 @@ TEST(HostIndependence, Bfloat16) { ExpectSumsInOrderOfK<bfloat16_t>(); }
 TEST(HostIndependence, Float) { ExpectSumsInOrderOfK<float>(); }
 TEST(HostIndependence, Int8) { ExpectSumsInOrderOfK<int8_t>(); }
 
+/// Tiles of odd and even widths, with loads from GM among the Mmads of several panels.
+template <class T>
+void ExpectRightProductsOfAnyTile() {
+    std::mt19937 random(7);
+    const auto draw = [&](uint32_t most) { return static_cast<uint32_t>(random() % most) + 1; };
+    for (int turn = 0; turn < 4; ++turn) {
+        const GemmCoord tile{16 * draw(5), 32 * draw(3), 32 * draw(2)};
+        const GemmCoord shape{tile.m + draw(31), tile.n + draw(63), 1050 + draw(99)};
+        std::vector<float> a(size_t{shape.m} * shape.k);
+        std::vector<float> b(size_t{shape.k} * shape.n);
+        for (std::vector<float>* operand : {&a, &b}) {
+            std::generate(operand->begin(), operand->end(), [&] { return static_cast<float>(draw(15)) - 8; });
+        }
+        std::vector<float> expected(size_t{shape.m} * shape.n);
+        for (size_t i = 0; i < expected.size(); ++i) {
+            for (size_t k = 0; k < shape.k; ++k) {
+                expected[i] += a[i / shape.n * shape.k + k] * b[k * shape.n + i % shape.n];
+            }
+        }
+        for (const testing::Settings& host : EveryHost()) {
+            const testing::Emulation emulation(host);
+            const Device device;
+            const auto c = device.Allocate<AccumulatorType<T>>({shape.m, shape.n});
+            ASSERT_TRUE(Gemm(device, device.Upload<T>(a, {shape.m, shape.k}), device.Upload<T>(b, {shape.k, shape.n}),
+                             c, PlanRequest{{0, {}, tile}, Switches{}}));
+            EXPECT_EQ(device.DownloadAs<float>(c), expected) << testing::NameOf(host.hostIsa) << ", turn " << turn;
+        }
+    }
+}
+
+TEST(HostIndependence, AnyTileOfHalf) { ExpectRightProductsOfAnyTile<half>(); }
+TEST(HostIndependence, AnyTileOfFloat) { ExpectRightProductsOfAnyTile<float>(); }
+TEST(HostIndependence, AnyTileOfInt8) { ExpectRightProductsOfAnyTile<int8_t>(); }
+
 /// The first Mmad of 64 saturates, and the second brings the sum down from there.
 TEST(HostIndependence, IntegersSaturateAfterEachMmad) {
     for (const testing::Settings& host : EveryHost()) {
@@ -144,6 +179,32 @@ TEST(HostIndependence, NanWinsAndMinusZeroIsBelowZeroInEveryLane) {
             for (uint32_t i = 0; i < 2 * kCount; ++i) {
                 got.push_back(x.GetValue(2 * kCount + i));
                 expected.push_back((i < kCount ? larger : smaller)[i % 6]);
+            }
+        });
+        EXPECT_EQ(BitsIn(got), BitsIn(expected)) << testing::NameOf(host.hostIsa);
+    }
+}
+
+TEST(HostIndependence, ExpReachesInfinityAndZeroWhereTheStandardLibraryDoes) {
+    std::vector<float> given{NAN, INFINITY, -INFINITY, 0.0F, -0.0F, 1, 1e30F, -1e30F};
+    for (int i = 0; i < 64; ++i) {
+        given.push_back(88.5F + static_cast<float>(i) / 64);
+        given.push_back(-103.5F - static_cast<float>(i) / 64);
+    }
+    std::vector<float> expected(given.size());
+    std::transform(given.begin(), given.end(), expected.begin(), [](float x) { return std::exp(x); });
+    const auto count = static_cast<uint32_t>(given.size());
+    for (const testing::Settings& host : EveryHost()) {
+        const testing::Emulation emulation(host);
+        std::vector<float> got(count);
+        LaunchKernel({KernelType::AivOnly, 1}, [&] {
+            const AscendC::LocalTensor<float> x(AscendC::TPosition::VECCALC, 0, count);
+            for (uint32_t i = 0; i < count; ++i) {
+                x.SetValue(i, given[i]);
+            }
+            AscendC::Exp(x, x, count);
+            for (uint32_t i = 0; i < count; ++i) {
+                got[i] = x.GetValue(i);
             }
         });
         EXPECT_EQ(BitsIn(got), BitsIn(expected)) << testing::NameOf(host.hostIsa);

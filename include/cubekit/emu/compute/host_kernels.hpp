@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -55,6 +56,11 @@ struct PanelProduct {
     uint32_t stripWords = 0;
 };
 
+struct TilePosition {
+    uint32_t strip = 0;  ///< Of 16 columns.
+    uint32_t row = 0;
+};
+
 /// Rows of GM to bring into the host's caches on the side, a line at a time.
 class Lines {
 public:
@@ -105,8 +111,8 @@ struct HostKernels {
     const char* name;
     /// Adds `words` of K, from `firstWord` of the factors on, to the ends of the panels.
     void (*pack)(PanelProduct& product, const Factors& factors, uint32_t firstWord, uint32_t words);
-    /// One strip of 16 columns of the product.
-    using Multiply = void (*)(const PanelProduct& product, uint32_t strip, Lines& upcoming);
+    /// As much of the product as the host's registers hold. Returns where the next tile starts.
+    using Multiply = TilePosition (*)(const PanelProduct& product, TilePosition at, Lines& upcoming);
     Multiply multiplyFloats;
     Multiply multiplyIntegers;
     /// False, with nothing done, if it does not have that op.

@@ -14,6 +14,7 @@ namespace cubekit::detail::emu::neon {
 inline constexpr const char* kName = "NEON";
 inline constexpr uint32_t kLanes = 4;
 inline constexpr uint32_t kTileRows = 5;
+inline constexpr uint32_t kTileStrips = 1;
 using Floats = float32x4_t;
 using Ints = int32x4_t;
 using Words = uint32x4_t;

@@ -40,8 +40,8 @@ public:
 
     /// Multiplies for as long as it takes to ask for `lines`, if there is that much to do.
     void WorkWhileFetching(const HostKernels& kernels, Lines lines) {
-        while (nextStrip_ < sealedStrips_ && !lines.AreFetched()) {
-            MultiplyNextStrip(kernels, lines);
+        while (next_.strip < sealedStrips_ && !lines.AreFetched()) {
+            MultiplyNextTile(kernels, lines);
         }
     }
 
@@ -58,13 +58,13 @@ public:
     }
 
 private:
-    void MultiplyNextStrip(const HostKernels& kernels, Lines& lines) {
-        (sealed_.isFloat ? kernels.multiplyFloats : kernels.multiplyIntegers)(sealed_, nextStrip_++, lines);
+    void MultiplyNextTile(const HostKernels& kernels, Lines& lines) {
+        next_ = (sealed_.isFloat ? kernels.multiplyFloats : kernels.multiplyIntegers)(sealed_, next_, lines);
     }
 
     void FinishSealed(const HostKernels& kernels) {
-        for (Lines none; nextStrip_ < sealedStrips_;) {
-            MultiplyNextStrip(kernels, none);
+        for (Lines none; next_.strip < sealedStrips_;) {
+            MultiplyNextTile(kernels, none);
         }
     }
 
@@ -76,7 +76,7 @@ private:
         FinishSealed(kernels);
         sealed_ = product_;
         sealedStrips_ = CeilDiv(sealed_.n, kFractalRows);
-        nextStrip_ = 0;
+        next_ = {};
         product_.words = 0;
         product_.startsFromZero = false;
         if (toOtherPair_ == 0) {
@@ -110,9 +110,9 @@ private:
     }
 
     PanelProduct product_;  ///< Its panels are filling.
-    PanelProduct sealed_;   ///< Multiplied up to nextStrip_.
+    PanelProduct sealed_;   ///< Multiplied up to next_.
     uint32_t sealedStrips_ = 0;
-    uint32_t nextStrip_ = 0;
+    TilePosition next_;
     int64_t toOtherPair_ = 0;  ///< In words. 0 if there is only one pair.
     uint32_t mostWords_ = 0;
     int64_t largestSum_ = 0;

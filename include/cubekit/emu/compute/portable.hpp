@@ -11,6 +11,7 @@ namespace cubekit::detail::emu::portable {
 inline constexpr const char* kName = "portable";
 inline constexpr uint32_t kLanes = 4;
 inline constexpr uint32_t kTileRows = 2;
+inline constexpr uint32_t kTileStrips = 1;
 using Floats = float __attribute__((vector_size(4 * kLanes)));
 using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
 using Words = uint32_t __attribute__((vector_size(4 * kLanes)));

@@ -25,6 +25,7 @@ namespace cubekit::detail::emu::avx2 {
 inline constexpr const char* kName = "AVX2";
 inline constexpr uint32_t kLanes = 8;
 inline constexpr uint32_t kTileRows = 6;
+inline constexpr uint32_t kTileStrips = 1;
 using Floats = float __attribute__((vector_size(4 * kLanes)));
 using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
 using Words = uint32_t __attribute__((vector_size(4 * kLanes)));
@@ -97,7 +98,8 @@ namespace cubekit::detail::emu::avx512 {
 
 inline constexpr const char* kName = "AVX-512";
 inline constexpr uint32_t kLanes = 16;
-inline constexpr uint32_t kTileRows = 16;
+inline constexpr uint32_t kTileRows = 12;
+inline constexpr uint32_t kTileStrips = 2;
 using Floats = float __attribute__((vector_size(4 * kLanes)));
 using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
 using Words = uint32_t __attribute__((vector_size(4 * kLanes)));
@@ -110,12 +112,29 @@ using avx2::ZipLow;
 inline constexpr __mmask16 kAll = 0xffff;
 
 CUBEKIT_KERNEL_INLINE Words Splat(const uint32_t* word) { return Words{} + *word; }
-CUBEKIT_KERNEL_INLINE Floats Fma(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+
+CUBEKIT_KERNEL_INLINE Floats Fma(Floats a, Floats b, Floats c) {
+    asm("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+v"(c) : "v"(a), "v"(b));
+    return c;
+}
 
 /// Needs VNNI. Spelt out, so that the compiler may use that extension nowhere else.
 CUBEKIT_KERNEL_INLINE Ints AddPairProducts(Ints a, Ints b, Ints c) {
     asm("vpdpwssd {%2, %1, %0|%0, %1, %2}" : "+v"(c) : "v"(a), "v"(b));
     return c;
+}
+
+/// The even or the odd elements of `a`, then those of `b`. An element has 2, 4 or 32 bytes.
+CUBEKIT_KERNEL_INLINE Words Unzip(Words a, Words b, uint32_t bytes, uint32_t parity) {
+    const Words lanes{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const Words from = bytes == 2   ? (4 * lanes + parity) * 0x10001 + 0x20000
+                       : bytes == 4 ? 2 * lanes + parity
+                                    : lanes + (lanes & 8) + 8 * parity;
+    const auto first = reinterpret_cast<__m512i>(a);
+    const auto second = reinterpret_cast<__m512i>(b);
+    const auto indices = reinterpret_cast<__m512i>(from);
+    return reinterpret_cast<Words>(bytes == 2 ? _mm512_permutex2var_epi16(first, indices, second)
+                                              : _mm512_permutex2var_epi32(first, indices, second));
 }
 
 CUBEKIT_KERNEL_INLINE Floats WidenHalves(const uint8_t* src) {

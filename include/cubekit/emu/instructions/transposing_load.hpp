@@ -32,9 +32,9 @@ inline void TransposeNibbles(uint8_t* dst, int64_t dstFractalStep, const uint8_t
 inline void Execute(const TransposingLoad& load, Core& core) {
     constexpr int64_t kHalf = kFractalBytes / 2;
     const HostKernels& kernels = core.Kernels();
-    for (uint32_t i = 0; i < load.squares.count; ++i) {
-        uint8_t* dst = core.Bytes(load.dst) + i * load.squares.dstStep;
-        const uint8_t* src = core.Bytes(load.src) + i * load.squares.srcStep;
+    uint8_t* dst = core.Bytes(load.dst);
+    const uint8_t* src = core.Bytes(load.src);
+    for (uint32_t i = 0; i < load.squares.count; ++i, dst += load.squares.dstStep, src += load.squares.srcStep) {
         if (load.elementBits == 16) {
             kernels.transpose16(dst, dst + kHalf, src);
         } else if (load.elementBits == 8) {
