@@ -2,13 +2,9 @@
 
 #include <cblas.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
-#include <cstdlib>
-#include <string>
 #include <thread>
 #include <vector>
 
@@ -33,19 +29,6 @@ double Seconds(const std::function<void()>& work) {
 double Median(std::vector<double> values) {
     std::sort(values.begin(), values.end());
     return values[values.size() / 2];
-}
-
-/// OpenBLAS takes a processor that is newer than itself for an older one, which would halve the peer's speed. It reads
-/// its environment before main, so the program starts again.
-void MatchPeersVectorWidth(char** argv) {
-    const std::string core = openblas_get_corename();
-    const bool usesAvx512 = core == "SkylakeX" || core == "Cooperlake" || core == "SapphireRapids";
-    if (!usesAvx512 && NameOf(testing::HostIsa::Avx512) != nullptr && std::getenv("OPENBLAS_CORETYPE") == nullptr) {
-        setenv("OPENBLAS_CORETYPE", "SkylakeX", 1);
-        execv("/proc/self/exe", argv);
-        std::perror("Set OPENBLAS_CORETYPE=SkylakeX: the benchmark could not restart itself with it");
-        std::exit(1);
-    }
 }
 
 }  // namespace
@@ -78,7 +61,6 @@ void Compare(benchmark::State& state, const std::string& work, const std::string
 }  // namespace cubekit::speed
 
 int main(int argc, char** argv) {
-    cubekit::speed::MatchPeersVectorWidth(argv);
     benchmark::AddCustomContext("OpenBLAS", openblas_get_config());
     benchmark::AddCustomContext("cubekit host kernels", NameOf(cubekit::testing::HostIsa::Best));
     benchmark::Initialize(&argc, argv);
@@ -88,5 +70,8 @@ int main(int argc, char** argv) {
     benchmark::RunSpecifiedBenchmarks();
     fmt::print(stderr, "\n| Work | Peer | cubekit and the peer, measured | Ratio | Target |\n|---|---|---|---|---|\n{}",
                cubekit::speed::Table());
+    // OPENBLAS_CORETYPE, or a processor newer than OpenBLAS, can halve the peer's speed.
+    fmt::print(stderr, "\ncubekit used {}, and OpenBLAS its {} kernels. Compare only vectors of one width.\n",
+               NameOf(cubekit::testing::HostIsa::Best), openblas_get_corename());
     return 0;
 }
