@@ -108,8 +108,22 @@ fmt::format_context::iterator Pad(const fmt::formatter<fmt::string_view>& style,
 }
 CUBEKIT_BUILT_ONCE(Pad);
 
+template <int = 0>
+const char* ReadStyle(fmt::formatter<fmt::string_view>& style, fmt::format_parse_context& context) {
+    return style.parse(context);
+}
+CUBEKIT_BUILT_ONCE(ReadStyle);
+
 template <class T>
 struct TextFormatter : fmt::formatter<fmt::string_view> {
+    template <class Context>
+    constexpr const char* parse(Context& context) {  // NOLINT(readability-identifier-naming): fmt's name.
+        if (__builtin_is_constant_evaluated()) {
+            return fmt::formatter<fmt::string_view>::parse(context);
+        }
+        return ReadStyle(*this, context);
+    }
+
     template <class Context>
     auto format(const T& value, Context& context) const {  // NOLINT(readability-identifier-naming): fmt's name.
         if constexpr (std::is_same_v<Context, fmt::format_context>) {
