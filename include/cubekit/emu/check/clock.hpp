@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -52,9 +53,13 @@ struct News {
         return epochs != nullptr && (*epochs)[stamp.track] >= stamp.epoch;
     }
 
-    bool operator==(const News& other) const {
-        return std::equal(entries.begin(), entries.end(), other.entries.begin(), other.entries.end(),
-                          [](const Entry& a, const Entry& b) { return a.core == b.core && a.epochs == b.epochs; });
+    bool Covers(const News& other) const {
+        auto own = entries.begin();
+        return std::all_of(other.entries.begin(), other.entries.end(), [&](const Entry& entry) {
+            own = std::find_if(own, entries.end(), [&](const Entry& next) { return next.core >= entry.core; });
+            return own != entries.end() && own->core == entry.core &&
+                   std::equal(own->epochs.begin(), own->epochs.end(), entry.epochs.begin(), std::greater_equal<>());
+        });
     }
 
     std::vector<Entry> entries;
@@ -92,15 +97,10 @@ public:
         if (other == nullptr || other == into) {
             return;
         }
-        if (into == nullptr) {
+        if (into == nullptr || other->Covers(*into)) {
             into = other;
-            return;
-        }
-        News both = Merged(*into, *other);
-        if (both == *other) {
-            into = other;
-        } else if (!(both == *into)) {
-            into = Publish(std::move(both));
+        } else if (!into->Covers(*other)) {
+            into = Publish(Merged(*into, *other));
         }
     }
 

@@ -46,7 +46,6 @@ bool ApplyCommon(VectorOp op, LaneValues<T>& v) {
         case VectorOp::SubRelu: v.Map([](T a, T b, T) { return Larger(a - b, T{0}); }); break;
         case VectorOp::Move:
         case VectorOp::Cast: v.Map([](T a, T, T) { return a; }); break;
-        case VectorOp::Fill: v.Map([](T, T b, T) { return b; }); break;
         default: return false;
     }
     return true;

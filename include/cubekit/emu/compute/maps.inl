@@ -31,8 +31,7 @@ CUBEKIT_KERNEL_INLINE Floats Mapped(Floats a, Floats b) {
         case VectorOp::Min: return -LargerOf(-a, -b);
         case VectorOp::Relu: return LargerOf(a, Floats{});
         case VectorOp::Abs: return reinterpret_cast<Floats>(reinterpret_cast<Words>(a) & 0x7fffffff);
-        case VectorOp::Exp: return Exponential(a);
-        default: return b;
+        default: return Exponential(a);
     }
 }
 
@@ -66,7 +65,6 @@ inline bool MapFloats(const FloatRepeats& repeats) {
         case VectorOp::Relu: return MapRepeats<VectorOp::Relu>(repeats);
         case VectorOp::Abs: return MapRepeats<VectorOp::Abs>(repeats);
         case VectorOp::Exp: return MapRepeats<VectorOp::Exp>(repeats);
-        case VectorOp::Fill: return MapRepeats<VectorOp::Fill>(repeats);
         default: return false;
     }
 }

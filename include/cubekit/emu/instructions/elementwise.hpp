@@ -9,6 +9,7 @@
 #include "cubekit/emu/compute/lane_ops.hpp"
 #include "cubekit/emu/compute/quantise.hpp"
 #include "cubekit/emu/compute/rounding.hpp"
+#include "cubekit/emu/instructions/copy.hpp"
 #include "cubekit/emu/instructions/lanes.hpp"
 
 namespace cubekit::detail::emu {
@@ -177,6 +178,11 @@ inline void Execute(const Elementwise& op, Core& core) {
             packed.Load(core, op.a, repeat, runs);
             packed.Store(core, op.dst, repeat, runs);
         });
+    } else if (op.op == VectorOp::Fill) {
+        PackedLanes packed;
+        FillElements(packed.bytes, kRepeatBytes, &op.scalar, static_cast<uint32_t>(BytesOf(op.dst.type, 1)));
+        ForEachRepeat(op.lanes,
+                      [&](uint32_t repeat, const LaneRuns& runs) { packed.Store(core, op.dst, repeat, runs); });
     } else if (IsFloating(SourceTypeOf(op))) {
         if (const uint32_t done = MapWholeRepeats(op, core); done != op.lanes.repeats) {
             ForEachRepeat(op.lanes, ElementwiseRun<float>(op, core), done);
