@@ -20,6 +20,21 @@ TEST(Acl, CopiesStayInsideTheirAllocation) {
     EXPECT_EQ(aclrtFree(device), ACL_ERROR_INVALID_PARAM);
 }
 
+TEST(Acl, FreeHostTakesOnlyWhatMallocHostGave) {
+    void* host = nullptr;
+    ASSERT_EQ(aclrtMallocHost(&host, 64), ACL_SUCCESS);
+    char onStack[64] = {};
+    const Gm<uint8_t> device(8);
+    const std::initializer_list<void*> others{nullptr, onStack, device.Data(), static_cast<char*>(host) + 16};
+    for (void* other : others) {
+        EXPECT_EQ(aclrtFreeHost(other), ACL_ERROR_INVALID_PARAM);
+        EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("from aclrtMallocHost"));
+    }
+    EXPECT_EQ(aclrtFree(host), ACL_ERROR_INVALID_PARAM);
+    EXPECT_EQ(aclrtFreeHost(host), ACL_SUCCESS);
+    EXPECT_EQ(aclrtFreeHost(host), ACL_ERROR_INVALID_PARAM);  // NOLINT(clang-analyzer-unix.Malloc): a second time.
+}
+
 TEST(Acl, MemsetStaysInsideItsAllocation) {
     const Gm<uint8_t> device(8);
     EXPECT_EQ(aclrtMemset(device.Data(), 9, 1, 9), ACL_ERROR_INVALID_PARAM);

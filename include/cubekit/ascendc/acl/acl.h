@@ -120,20 +120,10 @@ inline aclError aclrtMallocHost(void** address, size_t size) {
     namespace emu = cubekit::detail::emu;
     const aclError error =
         emu::Demand(address != nullptr && size != 0, "aclrtMallocHost", "the size or the pointer is 0");
-    if (error != ACL_SUCCESS) {
-        return error;
-    }
-    *address = __builtin_calloc(size, 1);
-    return *address != nullptr
-               ? ACL_SUCCESS
-               : emu::Code(emu::Refuse(emu::Error::OutOfMemory, "aclrtMallocHost", "the host has no room"));
+    return error != ACL_SUCCESS ? error : emu::Code(emu::AllocateHost(address, size));
 }
 
-inline aclError aclrtFreeHost(void* address) {
-    const bool isAddress = address != nullptr;
-    __builtin_free(address);
-    return cubekit::detail::emu::Demand(isAddress, "aclrtFreeHost", "the address is null");
-}
+inline aclError aclrtFreeHost(void* address) { return Code(cubekit::detail::emu::FreeHost(address)); }
 
 inline aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                             CUBEKIT_CALLER) {

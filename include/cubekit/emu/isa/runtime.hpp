@@ -57,6 +57,8 @@ CUBEKIT_EMU_API Error SynchronizeDevice();
 /// The host may touch shared memory directly.
 CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes, bool isShared);
 CUBEKIT_EMU_API Error FreeGlobal(void* address);
+CUBEKIT_EMU_API Error AllocateHost(void** address, uint64_t bytes);
+CUBEKIT_EMU_API Error FreeHost(void* address);
 CUBEKIT_EMU_API bool IsGlobal(const void* address);
 /// Succeeds if the bytes lie within one allocation. `call` names the caller in the message.
 CUBEKIT_EMU_API Error CheckGlobalRange(const char* call, const void* address, uint64_t bytes);

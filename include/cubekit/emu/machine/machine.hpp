@@ -66,6 +66,7 @@ public:
     Settings defaults;
     Overrides* overrides = nullptr;
     GlobalMemory memory;
+    std::set<void*> hostBlocks;  ///< From aclrtMallocHost.
     StoragePool storage;
     std::vector<Declaration> declarations;
     std::map<void*, Error> streams{{nullptr, Error::None}};

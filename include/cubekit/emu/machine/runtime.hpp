@@ -109,6 +109,25 @@ CUBEKIT_EMU_API Error FreeGlobal(void* address) {
                : Refuse(Error::InvalidParameter, "aclrtFree", "the address is not the start of a live allocation");
 }
 
+CUBEKIT_EMU_API Error AllocateHost(void** address, uint64_t bytes) {
+    const MachineLock machine;
+    *address = std::calloc(bytes, 1);
+    if (*address == nullptr) {
+        return Refuse(Error::OutOfMemory, "aclrtMallocHost", "the host has no room");
+    }
+    machine->hostBlocks.insert(*address);
+    return Error::None;
+}
+
+CUBEKIT_EMU_API Error FreeHost(void* address) {
+    if (MachineLock()->hostBlocks.erase(address) == 0) {
+        return Refuse(Error::InvalidParameter, "aclrtFreeHost",
+                      "the address is not the start of a live allocation from aclrtMallocHost");
+    }
+    std::free(address);
+    return Error::None;
+}
+
 CUBEKIT_EMU_API bool IsGlobal(const void* address) {
     return MachineLock()->memory.Find(reinterpret_cast<uint64_t>(address)).bytes != 0;
 }
