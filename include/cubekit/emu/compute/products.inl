@@ -130,10 +130,11 @@ uint32_t MultiplyTile(const PanelProduct& p, TilePosition at, Lines& lines) {
 /// Returns how many rows it took.
 template <bool kIsFloat, uint32_t kStrips>
 CUBEKIT_KERNEL_INLINE uint32_t MultiplyRows(const PanelProduct& p, TilePosition at, Lines& lines) {
-    // Too few rows cannot hide the latency of a multiply-add, so a remainder of 2 borrows from a whole tile.
+    // Too few rows cannot hide the latency of a multiply-add, so two short tiles beat a whole one and a sliver.
     constexpr uint32_t kShortRows = std::min(kTileRows, 4U);
     const uint32_t left = p.m - at.row;
-    if (left >= kTileRows && left != 2 * kShortRows) {
+    const bool isTwoShortTiles = left == 2 * kShortRows;
+    if (left >= kTileRows && !isTwoShortTiles) {
         return MultiplyTile<kIsFloat, kTileRows, kStrips>(p, at, lines);
     }
     return left >= kShortRows ? MultiplyTile<kIsFloat, kShortRows, kStrips>(p, at, lines)
