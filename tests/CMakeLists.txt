@@ -36,12 +36,12 @@ if(CUBEKIT_ONLY_HOST_TESTS)
     cubekit_add_tests(host_tests emu/host_independence_test.cpp emu/machine/scheduler_test.cpp emu/instructions/drain_test.cpp
         emu/check/core_order_test.cpp ascendc/atomic_test.cpp ascendc/fixpipe_test.cpp ascendc/global_sync_test.cpp
         ascendc/load_data_test.cpp ascendc/mmad_test.cpp ascendc/vector_arithmetic_test.cpp ascendc/vector_cast_test.cpp
-        kernel/matmul/mixed_test.cpp)
+        object/mixed_test.cpp)
     set_target_properties(host_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
     return()
 endif()
 
-cubekit_add_tests(library_tests arch base config tiler scheduler block epilogue kernel host portable project)
+cubekit_add_tests(library_tests arch base config tiler scheduler block pipeline epilogue kernel object host runtime portable project)
 # These files instantiate the same kernels, so in batches they build in half the time.
 set_target_properties(library_tests PROPERTIES UNITY_BUILD ON)
 cubekit_add_tests(emulator_tests emu ascendc)

@@ -9,6 +9,6 @@
 #include "cubekit/host/gemm.hpp"
 #include "cubekit/host/launch.hpp"
 #include "cubekit/kernel/basic_matmul.hpp"
-#include "cubekit/kernel/matmul.hpp"
+#include "cubekit/object/matmul.hpp"
 #include "cubekit/tiler/cube_tiler.hpp"
 #include "cubekit/tiler/tiler.hpp"

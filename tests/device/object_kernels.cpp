@@ -1,5 +1,5 @@
 // Kernels that together reach all of the Matmul object's device code. They are only compiled.
-#include "cubekit/kernel/matmul.hpp"
+#include "cubekit/object/matmul.hpp"
 
 namespace cubekit::test::object {
 

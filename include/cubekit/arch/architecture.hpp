@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cubekit/arch/abilities.hpp"
 #include "cubekit/base/data_type.hpp"
 #include "cubekit/base/macros.hpp"
 
@@ -37,9 +38,10 @@ struct BufferBytes {
 
 struct Architecture {
     uint32_t npuArch = 0;  ///< The value of __NPU_ARCH__.
-    /// Cube and vector units are separate cores that meet only in GM, and the cube core has Fixpipe.
+    /// The cube and vector units are separate cores, so a kernel may be mixed. All else is among the abilities.
     bool isSeparated = false;
     BufferBytes capacity;
+    Abilities abilities = detail::AbilitiesOf(npuArch);
 };
 
 /// Atlas A2 and A3.

@@ -78,7 +78,8 @@ constexpr double LineRate(const ChipTiming& timing) {
 }
 
 constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChipTiming slow = {}) {
-    if (!chip.architecture.isSeparated) {  // Only nominal rates are published: 17 and 114 bytes a cycle for each core.
+    if (chip.architecture.npuArch == Atlas310P::kValue.npuArch) {
+        // Only nominal rates are published: 17 and 114 bytes a cycle for each core.
         const double gigacycles = chip.cubeCores * chip.megahertz / 1000.0;
         timing.hbmGigabytesPerSecond = 17 * gigacycles;
         timing.l2GigabytesPerSecond = 114 * gigacycles;

@@ -8,9 +8,9 @@
 #include "cubekit/block/tile_walk.hpp"
 #include "cubekit/config/plan_view.hpp"
 #include "cubekit/config/validator.hpp"
-#include "cubekit/tile/bias_stage.hpp"
-#include "cubekit/tile/l0_stage.hpp"
-#include "cubekit/tile/l0c_to_gm.hpp"
+#include "cubekit/pipeline/accumulator_store.hpp"
+#include "cubekit/pipeline/bias_stage.hpp"
+#include "cubekit/pipeline/l0_stage.hpp"
 #include "cubekit/tile/mmad.hpp"
 #include "kernel_operator.h"
 

@@ -6,10 +6,10 @@
 
 #include "cubekit/block/operand_source.hpp"
 #include "cubekit/config/plan_view.hpp"
+#include "cubekit/pipeline/staged_buffer.hpp"
+#include "cubekit/pipeline/vector_to_l1.hpp"
 #include "cubekit/tile/gm_to_l1.hpp"
 #include "cubekit/tile/l1_to_l0.hpp"
-#include "cubekit/tile/staged_buffer.hpp"
-#include "cubekit/tile/vector_to_l1.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {

@@ -141,17 +141,24 @@ CUBEKIT_HOST_DEVICE constexpr BufferBytes BufferUse(const Plan& plan, const Arch
     use.l0a = a.l0Slots * a.L0Bytes();
     use.l0b = b.l0Slots * b.L0Bytes();
     use.l0c = plan.tiling.dbL0C * detail::AccumulatorBytes(plan.tiling);
-    if (architecture.isSeparated) {
-        use.fixpipe = problem.quantisation == Quantisation::Vector ? plan.tiling.base.n * sizeof(uint64_t) : 0;
-        use.l1 += BytesOf(problem.bias, biasElements) + use.fixpipe;
+    const uint64_t biasBytes = BytesOf(problem.bias, biasElements);
+    if (architecture.abilities.biasTable) {
+        use.l1 += biasBytes;
         use.biasTable = biasElements * kAccumulatorBytes;
     } else {
+        use.ub += biasBytes;
+    }
+    if (architecture.abilities.fixpipe) {
+        use.fixpipe = problem.quantisation == Quantisation::Vector ? plan.tiling.base.n * sizeof(uint64_t) : 0;
+        use.l1 += use.fixpipe;
+    } else {
+        use.ub += BytesOf(problem.c.type, uint64_t{plan.tiling.base.m} * plan.tiling.base.n);
+    }
+    if (architecture.abilities.vectorToL1) {
         // Each region holds a piece as it is stored and in fractals. Widening needs room for one more.
         const uint64_t regions = detail::VectorRegions(problem, plan.switches);
         use.l1 += regions != 0 && plan.switches.l1CacheUb ? 2 * detail::kVectorPieceBytes : 0;
-        use.ub = BytesOf(problem.bias, biasElements) +
-                 BytesOf(problem.c.type, uint64_t{plan.tiling.base.m} * plan.tiling.base.n) +
-                 (2 * regions + (detail::IsAntiQuantised(problem) ? 1 : 0)) * detail::kVectorPieceBytes;
+        use.ub += (2 * regions + (detail::IsAntiQuantised(problem) ? 1 : 0)) * detail::kVectorPieceBytes;
     }
     return use;
 }

@@ -15,11 +15,6 @@ namespace cubekit {
 
 /// The largest M, N, K or tile extent.
 inline constexpr uint32_t kMaxExtent = 0x7fffffff;
-/// The largest row pitch, in elements.
-inline constexpr uint64_t kMaxPitch = 0xffffffff;
-
-/// The same on a coupled chip, whose copies count the gap between rows in 16 bits of blocks.
-inline constexpr uint64_t kMaxCoupledPitch = 524288;
 
 /// An extent or a position along the three axes of a product.
 struct GemmCoord {

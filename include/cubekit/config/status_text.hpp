@@ -46,8 +46,7 @@ public:
             }
             const int index = at[1] - '0';
             const uint64_t value = status.values[index % 3];
-            index < 3 ? AddNumber(value)
-                      : Add(value <= static_cast<uint64_t>(DataType::U64) ? NameOf(static_cast<DataType>(value)) : "");
+            index < 3 ? AddNumber(value) : Add(NameOf(static_cast<DataType>(value)));
             at += 2;
         }
     }

@@ -46,8 +46,8 @@ constexpr Status ValidateConfig(const MatmulConfig& c, const Architecture& archi
         return {Rule::Template, {templates}};
     }
     const FieldValue unsupported[] = {
-        {Field::doBasicBlock, c.doBasicBlock && !architecture.isSeparated},
-        {Field::enableMixDualMaster, c.enableMixDualMaster && !architecture.isSeparated},
+        {Field::doBasicBlock, c.doBasicBlock && !architecture.abilities.extendedMatmul},
+        {Field::enableMixDualMaster, c.enableMixDualMaster && !architecture.abilities.extendedMatmul},
         {Field::intraBlockPartSum, c.intraBlockPartSum},
         {Field::isCO1Shared, c.isCO1Shared},
         {Field::enableL1BankConflictOptimise, c.enableL1BankConflictOptimise},

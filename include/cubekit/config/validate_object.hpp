@@ -37,23 +37,25 @@ struct ObjectUse {
 constexpr Status ValidateInputUse(Field field, const OperandUse& input, bool isMixed,
                                   const Architecture& architecture) {
     const bool isRow = field == Field::a && (input.format == CubeFormat::VECTOR || input.format == CubeFormat::SCALAR);
-    const bool isKnown =
-        input.format == CubeFormat::ND || input.format == CubeFormat::NZ || (isRow && architecture.isSeparated);
-    const bool isReachable = input.memory == Memory::Gm || (input.memory == Memory::Ub && architecture.isSeparated) ||
-                             (input.memory == Memory::L1 && input.format == CubeFormat::NZ && architecture.isSeparated);
+    const bool isKnown = input.format == CubeFormat::ND || input.format == CubeFormat::NZ ||
+                         (isRow && architecture.abilities.extendedMatmul);
+    const bool isReachable =
+        input.memory == Memory::Gm || (input.memory == Memory::Ub && architecture.abilities.extendedMatmul) ||
+        (input.memory == Memory::L1 && input.format == CubeFormat::NZ && architecture.abilities.extendedMatmul);
     const bool isPlain = input.memory == Memory::Gm && input.format == CubeFormat::ND;
     const bool isCopied = input.memory != Memory::L1 && input.format != CubeFormat::SCALAR;
     const bool isBatch = input.layout != LayoutMode::NONE;
-    return FirstBreach({{!isKnown || !isReachable || (input.isSparse && !isPlain), {Rule::InputFormat, {}, field}},
-                        {isBatch && !isCopied, {Rule::InputFormat, {}, field}},
-                        {input.hasCallback && (isBatch || !isCopied), {Rule::InputFormat, {}, Field::callback}},
-                        {input.memory == Memory::Ub && !isMixed, {Rule::NeedsMixed, {}, field}},
-                        {input.hasCallback && !architecture.isSeparated, {Rule::NotOnChip, {}, Field::callback}}});
+    return FirstBreach(
+        {{!isKnown || !isReachable || (input.isSparse && !isPlain), {Rule::InputFormat, {}, field}},
+         {isBatch && !isCopied, {Rule::InputFormat, {}, field}},
+         {input.hasCallback && (isBatch || !isCopied), {Rule::InputFormat, {}, Field::callback}},
+         {input.memory == Memory::Ub && !isMixed, {Rule::NeedsMixed, {}, field}},
+         {input.hasCallback && !architecture.abilities.extendedMatmul, {Rule::NotOnChip, {}, Field::callback}}});
 }
 
 constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const Architecture& architecture) {
     const OperandUse& c = use.c;
-    const bool separated = architecture.isSeparated;
+    const bool isExtended = architecture.abilities.extendedMatmul;
     const bool isBatch = use.a.layout != LayoutMode::NONE;
     const bool isMdl = s.kind == MatmulTemplate::Mdl;
     const bool isKnown = c.format == CubeFormat::ND || c.format == CubeFormat::NZ || c.format == CubeFormat::ND_ALIGN;
@@ -65,15 +67,15 @@ constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const A
         ValidateInputUse(Field::a, use.a, use.isMixed, architecture),
         ValidateInputUse(Field::b, use.b, use.isMixed, architecture),
         FirstBreach({
-            {!isKnown || c.memory == Memory::Other || (isOnCube && (c.format != CubeFormat::NZ || !separated)),
+            {!isKnown || c.memory == Memory::Other || (isOnCube && (c.format != CubeFormat::NZ || !isExtended)),
              {Rule::OutputFormat, {}, Field::c}},
-            {use.isMixed && !separated, {Rule::NeedsCubeOnly}},
-            {!separated && use.policy != TilePolicy::All, {Rule::NotOnChip, {}, Field::policy}},
-            {!separated && c.hasCallback, {Rule::NotOnChip, {}, Field::callback}},
+            {use.isMixed && !architecture.isSeparated, {Rule::NeedsCubeOnly}},
+            {!isExtended && use.policy != TilePolicy::All, {Rule::NotOnChip, {}, Field::policy}},
+            {!isExtended && c.hasCallback, {Rule::NotOnChip, {}, Field::callback}},
             {isOnCube && c.hasCallback, {Rule::OutputFormat, {}, Field::callback}},
             {isBatch && c.memory == Memory::L0C, {Rule::OutputFormat, {}, Field::c}},
             {use.b.layout != use.a.layout || (isBatch && c.layout == LayoutMode::NONE) ||
-                 (isBatch && !separated && use.a.layout != LayoutMode::NORMAL),
+                 (isBatch && !isExtended && use.a.layout != LayoutMode::NORMAL),
              {Rule::BatchLayout, {}, Field::batch}},
             {isBatch && s.kind != MatmulTemplate::Norm, {Rule::NeedsNorm, {}, Field::batch}},
             {(s.nBatch || !s.biasBatch) && !isBatch,

@@ -18,15 +18,15 @@ constexpr Status RefuseTypes(Rule rule, DataType first, DataType second, Field f
 constexpr Status ValidateInputTypes(const Problem& problem, const Architecture& architecture) {
     const DataType a = problem.a.type;
     const DataType b = problem.b.type;
-    const bool separated = architecture.isSeparated;
-    const bool multiplies = separated ? b == a && (IsFloating(a) || a == DataType::I8 || a == DataType::I4)
-                                      : a == DataType::F16 && (b == a || b == DataType::I8);
-    const bool widens = separated && IsFloating(a) && problem.bias == DataType::F16;
+    const Abilities& abilities = architecture.abilities;
+    const bool widensB = abilities.vectorToL1 && a == DataType::F16 && b == DataType::I8;
+    const bool multiplies = abilities.inputs.Has(a) && (b == a || widensB);
+    const bool widens = abilities.biasTable && IsFloating(a) && problem.bias == DataType::F16;
     return FirstBreach({
         {!multiplies, RefuseTypes(Rule::InputTypes, a, b)},
         {problem.bias != DataType::None && problem.bias != AccumulatorOf(a) && !widens,
          RefuseTypes(Rule::BiasType, a, problem.bias)},
-        {a == DataType::I4 && problem.a.transposed, {Rule::TransposedInt4, {}, Field::a}},
+        {BitsOf(a) == 4 && problem.a.transposed, {Rule::TransposedInt4, {}, Field::a}},
         {problem.a.format == Format::Sparse, {Rule::Sparse, {}, Field::a}},
         {problem.b.format == Format::Sparse && (a != DataType::I8 || !problem.b.transposed),
          {Rule::Sparse, {}, Field::b}},
@@ -44,9 +44,8 @@ constexpr Status ValidateTypes(const Problem& problem, const Architecture& archi
     const DataType input = problem.a.type;
     const DataType output = problem.c.type;
     const bool isQuantised = problem.quantisation != Quantisation::None;
-    const bool narrows =
-        IsFloating(input) && (output == DataType::F16 || (output == DataType::BF16 && architecture.isSeparated));
-    const bool scales = architecture.isSeparated && NeedsScale(input, output);
+    const bool narrows = IsFloating(input) && architecture.abilities.narrowOutputs.Has(output);
+    const bool scales = architecture.abilities.fixpipe && NeedsScale(input, output);
     return FirstBreach({
         {!inputs, inputs},
         {output != AccumulatorOf(input) && !narrows && !scales, RefuseTypes(Rule::OutputType, input, output)},
@@ -63,16 +62,16 @@ constexpr Status ValidateStorage(Field field, const Storage& storage, uint32_t r
     const uint64_t pitch = PitchOf(storage, rows, columns);
     const bool isInRows = storage.format == Format::Nd || storage.format == Format::Sparse;
     const uint64_t least = isInRows ? width : storedRows;
-    const uint64_t limit = architecture.isSeparated ? kMaxPitch : kMaxCoupledPitch;
-    const uint64_t ragged = architecture.isSeparated ? 1 : Max(kFractalRows, BlockElements(storage.type));
-    const uint64_t packed = storage.format == Format::Sparse ? 8 : storage.type == DataType::I4 && isInRows ? 2 : 1;
+    const uint64_t limit = architecture.abilities.maxPitch;
+    const uint64_t ragged = architecture.abilities.byteCopies ? 1 : Max(kFractalRows, BlockElements(storage.type));
+    const uint64_t packed = storage.format == Format::Sparse ? 8 : isInRows ? ElementsPerByte(storage.type) : 1;
     return FirstBreach({
         {pitch < least || pitch > limit, {Rule::Pitch, {pitch, least, limit}, field}},
         {width % ragged != 0 || (isInRows && pitch % ragged != 0),
          {Rule::WholeBlocks, {width % ragged != 0 ? width : pitch}, field}},
         {width % packed != 0 || pitch % packed != 0,
          {Rule::WholeBytes, {width % packed != 0 ? width : pitch, packed}, field}},
-        {architecture.isSeparated && field != Field::c && isInRows && pitch > kMaxNd2NzPitch &&
+        {architecture.abilities.nd2nz && field != Field::c && isInRows && pitch > kMaxNd2NzPitch &&
              !switches.intrinsicsCheck,
          {Rule::WidePitch, {pitch, kMaxNd2NzPitch}, field}},
     });

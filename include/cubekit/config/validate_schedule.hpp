@@ -10,9 +10,8 @@ namespace cubekit::detail {
 
 /// What a position along an operand's stored rows is a multiple of, where a copy starts.
 constexpr uint32_t ColumnAlignment(const Storage& stored, const Architecture& architecture) {
-    return stored.format != Format::Nd || !architecture.isSeparated ? BlockElements(stored.type)
-           : stored.type == DataType::I4                            ? 2
-                                                                    : 1;
+    const bool startsAtAnyByte = stored.format == Format::Nd && architecture.abilities.byteCopies;
+    return startsAtAnyByte ? ElementsPerByte(stored.type) : BlockElements(stored.type);
 }
 
 constexpr uint32_t KCutAlignment(const Problem& problem, const Architecture& architecture) {

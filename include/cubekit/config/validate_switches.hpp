@@ -75,14 +75,18 @@ constexpr Status FirstBreach(const Breach (&breaches)[kCount]) {
 }
 
 constexpr Status ValidateSwitches(const Switches& s, const Architecture& architecture) {
-    const Status onChip =
-        architecture.isSeparated
-            ? RefuseSwitches(Rule::NotOnChip, s,
-                             {Field::enableL1CacheUB, Field::isPerTensor, Field::hasAntiQuantOffset})
-            : RefuseSwitches(Rule::NotOnChip, s,
-                             {Field::doSpecialMDL, Field::doIBShareNorm, Field::scheduleType,
-                              Field::enableKdimReorderLoad, Field::isEnableChannelSplit, Field::isPartialOutput,
-                              Field::isA2B2Shared, Field::isNBatch, Field::isBiasBatch});
+    const Abilities& abilities = architecture.abilities;
+    const auto needs = [](bool ability, const Status& refusal) { return ability ? Status{} : refusal; };
+    const Status onChip = FirstRefusal({
+        needs(abilities.vectorToL1,
+              RefuseSwitches(Rule::NotOnChip, s,
+                             {Field::enableL1CacheUB, Field::isPerTensor, Field::hasAntiQuantOffset})),
+        needs(abilities.extendedMatmul, RefuseSwitches(Rule::NotOnChip, s,
+                                                       {Field::doSpecialMDL, Field::doIBShareNorm, Field::scheduleType,
+                                                        Field::enableKdimReorderLoad, Field::isPartialOutput,
+                                                        Field::isA2B2Shared, Field::isNBatch, Field::isBiasBatch})),
+        needs(abilities.fixpipe, RefuseSwitches(Rule::NotOnChip, s, {Field::isEnableChannelSplit})),
+    });
     const bool isMdl = s.kind == MatmulTemplate::Mdl;
     const bool isNorm = s.kind == MatmulTemplate::Norm;
     return FirstBreach({

@@ -46,8 +46,8 @@ constexpr uint32_t TaskAlignment(Side side, const Plan& plan, const Architecture
     const uint32_t ofOutput = side == Side::A ? 1
                               : plan.problem.c.format == Format::Nz
                                   ? Max(kFractalRows, BlockElements(plan.problem.c.type))
-                              : architecture.isSeparated ? 1
-                                                         : kFractalRows;
+                              : architecture.abilities.byteCopies ? 1
+                                                                  : kFractalRows;
     const uint32_t ofInput = TilingOf(side, plan).isKInner ? 1 : ColumnAlignment(stored, architecture);
     return Max(ofOutput, ofInput);
 }
@@ -59,9 +59,9 @@ constexpr Status ValidateCut(Side side, const Plan& plan, const Architecture& ar
     const uint32_t base = isA ? plan.tiling.base.m : plan.tiling.base.n;
     const uint32_t extent = isA ? plan.problem.shape.m : plan.problem.shape.n;
     const uint32_t storedBlock = BlockElements(StorageOf(side, plan.problem).type);
-    const Rule rule = !architecture.isSeparated ? Rule::WholeBlocks
-                      : multiple == 2           ? Rule::WholeBytes
-                                                : Rule::WholeStrips;
+    const Rule rule = !architecture.abilities.byteCopies ? Rule::WholeBlocks
+                      : multiple == 2                    ? Rule::WholeBytes
+                                                         : Rule::WholeStrips;
     return FirstBreach({
         {task < extent && task % multiple != 0,
          {rule, {task, multiple}, isA ? Field::singleCoreM : Field::singleCoreN}},

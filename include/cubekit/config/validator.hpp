@@ -35,7 +35,7 @@ constexpr Status ValidateRequest(const MatmulConfig& config, const Plan& plan, c
         ValidateSchedule(plan, architecture),
         FirstBreach({{plan.problem.bias != DataType::None && !config.enableSetBias, {Rule::BiasDisabled}},
                      // The Norm preset sets it on every chip, so only a request at run time is refused.
-                     {config.isDynamic && plan.switches.unitFlag && !architecture.isSeparated,
+                     {config.isDynamic && plan.switches.unitFlag && !architecture.abilities.fixpipe,
                       {Rule::NotOnChip, {1}, Field::enUnitFlag}}}),
     });
 }

@@ -6,7 +6,7 @@
 #include "cubekit/config/plan_view.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
-#include "cubekit/tile/l0c_to_gm.hpp"
+#include "cubekit/pipeline/accumulator_store.hpp"
 
 namespace cubekit {
 

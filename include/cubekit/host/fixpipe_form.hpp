@@ -36,13 +36,6 @@ struct FixpipeValue<VisitorCompute<op::Relu, Inner>> : FixpipeValue<Inner> {
     }
 };
 
-template <DataType kType>
-using ElementOf = std::conditional_t<
-    kType == DataType::F32, float,
-    std::conditional_t<kType == DataType::F16, half,
-                       std::conditional_t<kType == DataType::BF16, bfloat16_t,
-                                          std::conditional_t<kType == DataType::I32, int32_t, void>>>>;
-
 template <const MatmulConfig& Config, DataType kInput, class Graph, class ArchTag>
 struct FixpipeForm {
     static constexpr bool kMatches = false;

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "cubekit/host/matrix.hpp"
-#include "cubekit/tile/widener.hpp"
+#include "cubekit/pipeline/widener.hpp"
 #include "cubekit/tiler/kernel_choice.hpp"
 
 namespace cubekit {

@@ -7,8 +7,8 @@
 
 #include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/config/validator.hpp"
+#include "cubekit/pipeline/nd2nz_converter.hpp"
 #include "cubekit/scheduler/group_walk.hpp"
-#include "cubekit/tile/vector_nd2nz.hpp"
 
 namespace cubekit {
 

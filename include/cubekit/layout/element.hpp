@@ -5,21 +5,33 @@
 #include <type_traits>
 
 #include "cubekit/base/data_type.hpp"
+#include "cubekit/base/integer.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit {
 
-/// None for void, and for any type that no cubekit kernel takes.
+/// None for void, and for any other type that is not in the table.
 template <class T>
-inline constexpr DataType kDataTypeOf = std::is_same_v<T, half>               ? DataType::F16
-                                        : std::is_same_v<T, bfloat16_t>       ? DataType::BF16
-                                        : std::is_same_v<T, float>            ? DataType::F32
-                                        : std::is_same_v<T, AscendC::int4b_t> ? DataType::I4
-                                        : std::is_same_v<T, int8_t>           ? DataType::I8
-                                        : std::is_same_v<T, uint8_t>          ? DataType::U8
-                                        : std::is_same_v<T, int16_t>          ? DataType::I16
-                                        : std::is_same_v<T, int32_t>          ? DataType::I32
-                                                                              : DataType::None;
+inline constexpr DataType kDataTypeOf = DataType::None;
+
+namespace detail {
+
+template <DataType kType>
+struct ElementTable : Identity<void> {};
+
+}  // namespace detail
+
+#define CUBEKIT_ROW(name, bits, kind, Element, text)                 \
+    template <>                                                      \
+    inline constexpr DataType kDataTypeOf<Element> = DataType::name; \
+    template <>                                                      \
+    struct detail::ElementTable<DataType::name> : detail::Identity<Element> {};
+CUBEKIT_DATA_TYPES(CUBEKIT_ROW)
+#undef CUBEKIT_ROW
+
+/// The C++ type of a DataType, and void for None.
+template <DataType kType>
+using ElementOf = typename detail::ElementTable<kType>::Type;
 
 /// The type in which the cube unit sums products of T.
 template <class T>
@@ -28,7 +40,7 @@ using AccumulatorType = std::conditional_t<IsFloating(kDataTypeOf<T>), float, in
 namespace detail {
 
 template <class T>
-inline constexpr uint32_t kElementBits = kDataTypeOf<T> == DataType::I4 ? 4 : 8 * sizeof(T);
+inline constexpr uint32_t kElementBits = 8 * sizeof(T) / ElementsPerByte(kDataTypeOf<T>);
 
 template <class T>
 CUBEKIT_HOST_DEVICE constexpr uint64_t ElementsIn(uint64_t bytes) {

@@ -74,7 +74,7 @@ CUBEKIT_DEVICE void ZeroKPadding(const AscendC::LocalTensor<T>& destination, uin
     const auto at = [&](uint32_t row) {
         return destination[row * kBlockElements<T>].template ReinterpretCast<uint16_t>();
     };
-    if constexpr (ArchTag::kValue.isSeparated) {
+    if constexpr (ArchTag::kValue.abilities.blockFill) {
         AscendC::Fill(at(k), AscendC::InitConstValueParams<uint16_t>(
                                  static_cast<uint16_t>(strips), static_cast<uint16_t>(paddedK - k),
                                  static_cast<uint16_t>(stripRows - paddedK + k), 0));
@@ -93,7 +93,7 @@ CUBEKIT_DEVICE void CopyToL1(const AscendC::LocalTensor<T>& destination, uint32_
     const uint32_t strips = CeilDiv(source.StoredColumns(), kBlockElements<T>);
     if (source.StripColumns() != 0) {
         CopyRuns(destination, stripRows, source.Data(), source.Pitch(), strips, source.StoredRows());
-    } else if constexpr (ArchTag::kValue.isSeparated) {
+    } else if constexpr (ArchTag::kValue.abilities.nd2nz) {
         CopyNdToNz(destination, stripRows, source, allowWidePitch);
     } else {  // With no ND2NZ in hardware, each strip is a block copy. The validator ensures whole blocks.
         for (uint32_t strip = 0; strip < strips; ++strip) {

@@ -77,7 +77,7 @@ inline GemmCoord BaseFor(const CubeTilingRequest& request, const Plan& plan) {
                    request.base.k};
     const uint64_t tileBytes =
         std::min(room.l0c / (plan.switches.outerProduct ? 2 : 1),
-                 request.outputsToUb || !request.architecture.isSeparated ? room.ub / 2 : room.l0c);
+                 request.outputsToUb || !request.architecture.abilities.fixpipe ? room.ub / 2 : room.l0c);
     while (uint64_t{base.m} * base.n * kAccumulatorBytes > tileBytes) {
         const bool canHalveM = request.base.m == 0 && base.m > unit.m;
         const bool canHalveN = request.base.n == 0 && base.n > unit.n;
@@ -185,7 +185,7 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
     out.N = static_cast<int32_t>(whole.n);
     out.Ka = out.Kb = static_cast<int32_t>(whole.k);
     out.isBias = request.problem.bias != DataType::None ? 1 : 0;
-    out.transLength = architecture.isSeparated ? 0 : static_cast<int32_t>(detail::kVectorPieceBytes);
+    out.transLength = architecture.abilities.vectorToL1 ? static_cast<int32_t>(detail::kVectorPieceBytes) : 0;
     out.depthAL1CacheUB = out.depthBL1CacheUB = request.switches.l1CacheUb ? 1 : 0;
     return tiled;
 }

@@ -5,6 +5,24 @@
 
 #include "cubekit/ascendc/emulated/language.hpp"
 
+namespace cubekit::detail {
+
+/// What CUBEKIT_CALLED_FROM makes. The outermost scope counts, since that is the user's call.
+class CallerScope {
+public:
+    CallerScope(const char* file, uint32_t line) : outer_(emu::State().caller) {
+        emu::State().caller = outer_.line != 0 ? outer_ : emu::Site(file, line);
+    }
+    CallerScope(const CallerScope&) = delete;
+    CallerScope& operator=(const CallerScope&) = delete;
+    ~CallerScope() { emu::State().caller = outer_; }
+
+private:
+    emu::Site outer_;
+};
+
+}  // namespace cubekit::detail
+
 namespace AscendC {
 
 constexpr int32_t MIX = 0;

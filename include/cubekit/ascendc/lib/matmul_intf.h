@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "cubekit/ascendc/kernel_tiling/kernel_tiling.h"
-#include "cubekit/kernel/matmul.hpp"
+#include "cubekit/object/matmul.hpp"
 #include "kernel_operator.h"
 
 // NOLINTBEGIN(misc-unused-using-decls)

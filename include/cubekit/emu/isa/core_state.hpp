@@ -62,6 +62,7 @@ struct CoreState {
     uint64_t issued = 0;
     void* pipe = nullptr;  ///< The current TPipe.
     Forwarder forwarder;
+    Site caller;  ///< The user's call of the library that the core is in, if its line is not 0.
 
     Atomic atomic;
     bool saturatesFloats = false;

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "cubekit/kernel/matmul.hpp"
+#include "cubekit/object/matmul.hpp"
 #include "tests/support/kernel_test.hpp"
 
 namespace cubekit::test::object {

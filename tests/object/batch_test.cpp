@@ -1,5 +1,5 @@
 // Batches: their modes, layouts, broadcasts and sums.
-#include "tests/kernel/matmul/bench.hpp"
+#include "tests/object/bench.hpp"
 
 namespace cubekit::test::object {
 namespace {

@@ -1,5 +1,5 @@
 // The cube core's object: the order of tiles, where they go, and what one product leaves to the next.
-#include "tests/kernel/matmul/bench.hpp"
+#include "tests/object/bench.hpp"
 
 namespace cubekit::test::object {
 namespace {

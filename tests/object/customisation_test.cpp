@@ -1,5 +1,5 @@
 // What a kernel's author can put into the object: callbacks, policies and constant tilings.
-#include "tests/kernel/matmul/bench.hpp"
+#include "tests/object/bench.hpp"
 
 namespace cubekit::test::object {
 namespace {

@@ -1,5 +1,5 @@
 // The run-time refusals of the cube core's object. Those of batches, formats and clients are tested with their topics.
-#include "tests/kernel/matmul/bench.hpp"
+#include "tests/object/bench.hpp"
 
 namespace cubekit::test::object {
 namespace {

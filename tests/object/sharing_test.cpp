@@ -1,5 +1,5 @@
 // Two vector cores that share operands, and the dual-master form, which needs no mailbox.
-#include "tests/kernel/matmul/bench.hpp"
+#include "tests/object/bench.hpp"
 
 namespace cubekit::test::object {
 namespace {

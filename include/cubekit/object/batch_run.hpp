@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "cubekit/kernel/matmul/batch_operand.hpp"
-#include "cubekit/kernel/matmul/output.hpp"
+#include "cubekit/object/batch_operand.hpp"
+#include "cubekit/object/output.hpp"
 
 namespace cubekit::detail {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/block/operand_source.hpp"
-#include "cubekit/kernel/matmul/batch_layout.hpp"
+#include "cubekit/object/batch_layout.hpp"
 #include "cubekit/tile/gm_to_l1.hpp"
 
 namespace cubekit::detail {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cubekit/kernel/matmul/matmul_client.hpp"
+#include "cubekit/object/matmul_client.hpp"
 
 namespace cubekit::detail {
 

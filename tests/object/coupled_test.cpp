@@ -1,7 +1,7 @@
 // The object on the 310P, where operands and results pass through UB.
 #include <set>
 
-#include "tests/kernel/matmul/bench.hpp"
+#include "tests/object/bench.hpp"
 
 namespace cubekit::test::object {
 namespace {

@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "cubekit/block/block_mmad.hpp"
-#include "cubekit/kernel/matmul/batch_run.hpp"
-#include "cubekit/kernel/matmul/output.hpp"
+#include "cubekit/object/batch_run.hpp"
+#include "cubekit/object/output.hpp"
 
 namespace cubekit::detail {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cubekit/tile/staged_buffer.hpp"
+#include "cubekit/pipeline/staged_buffer.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "cubekit/kernel/matmul/request.hpp"
-#include "cubekit/kernel/matmul/require.hpp"
+#include "cubekit/object/request.hpp"
+#include "cubekit/pipeline/require.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {

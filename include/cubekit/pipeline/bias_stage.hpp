@@ -5,8 +5,8 @@
 
 #include "cubekit/arch/architecture.hpp"
 #include "cubekit/config/buffer_use.hpp"
+#include "cubekit/pipeline/staged_buffer.hpp"
 #include "cubekit/tile/gm_to_l1.hpp"
-#include "cubekit/tile/staged_buffer.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {

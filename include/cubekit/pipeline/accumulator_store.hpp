@@ -8,9 +8,9 @@
 #include "cubekit/config/buffer_use.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
+#include "cubekit/pipeline/staged_buffer.hpp"
 #include "cubekit/tile/gm_to_l1.hpp"
 #include "cubekit/tile/mmad.hpp"
-#include "cubekit/tile/staged_buffer.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {

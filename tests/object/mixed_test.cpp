@@ -1,6 +1,6 @@
 // A vector core's object: its cube core does the work, and requests and data cross through GM.
 #include "lib/matmul_intf.h"
-#include "tests/kernel/matmul/bench.hpp"
+#include "tests/object/bench.hpp"
 
 namespace cubekit::test::object {
 namespace {

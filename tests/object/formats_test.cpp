@@ -1,7 +1,7 @@
 // The positions, formats and element types of the cube core's object.
 #include <cmath>
 
-#include "tests/kernel/matmul/bench.hpp"
+#include "tests/object/bench.hpp"
 
 namespace cubekit::test::object {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/config/cube_tiling.hpp"
-#include "cubekit/kernel/matmul/request.hpp"
+#include "cubekit/object/request.hpp"
 
 namespace cubekit::detail {
 

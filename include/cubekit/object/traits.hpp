@@ -5,9 +5,9 @@
 #include <type_traits>
 
 #include "cubekit/config/validator.hpp"
-#include "cubekit/kernel/matmul/matmul_type.hpp"
-#include "cubekit/kernel/matmul/request.hpp"
 #include "cubekit/layout/element.hpp"
+#include "cubekit/object/matmul_type.hpp"
+#include "cubekit/object/request.hpp"
 
 namespace cubekit::detail {
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "cubekit/kernel/matmul/require.hpp"
-#include "cubekit/kernel/matmul/traits.hpp"
-#include "cubekit/tile/l0c_to_gm.hpp"
+#include "cubekit/object/traits.hpp"
+#include "cubekit/pipeline/accumulator_store.hpp"
+#include "cubekit/pipeline/require.hpp"
 
 namespace cubekit::detail {
 

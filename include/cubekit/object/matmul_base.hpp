@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "cubekit/kernel/matmul/engine.hpp"
+#include "cubekit/object/engine.hpp"
 
 namespace cubekit::detail {
 

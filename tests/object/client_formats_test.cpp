@@ -1,6 +1,6 @@
 // The less usual operands and results of a vector core's object.
 #include "lib/matmul_intf.h"
-#include "tests/kernel/matmul/bench.hpp"
+#include "tests/object/bench.hpp"
 
 namespace cubekit::test::object {
 namespace {

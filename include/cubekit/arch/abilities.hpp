@@ -1,0 +1,64 @@
+// What each architecture can do. Code asks for one of these, and never for an architecture by name.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/base/data_type.hpp"
+#include "cubekit/base/macros.hpp"
+
+namespace cubekit {
+
+/// The largest row pitch that cubekit takes, in elements.
+inline constexpr uint64_t kMaxPitch = 0xffffffff;
+/// The same on the 310P, whose copies count the gap between rows in 16 bits of blocks.
+inline constexpr uint64_t kMaxCoupledPitch = 524288;
+
+struct Abilities {
+    /// Fixpipe stores L0C by itself, with quantisation, channel split and the unit flag. Otherwise a result leaves
+    /// through the vector unit and UB.
+    bool fixpipe = false;
+    /// An Mmad can start from the bias table, and a half bias is widened on its way there. Otherwise the vector unit
+    /// spreads the bias over L0C.
+    bool biasTable = false;
+    /// One copy converts ND in GM to NZ in L1.
+    bool nd2nz = false;
+    /// Copies to and from GM take rows of any number of bytes. Otherwise they move whole blocks.
+    bool byteCopies = false;
+    /// Fill writes runs of blocks with gaps between them. Otherwise it writes whole fractals.
+    bool blockFill = false;
+    /// The vector unit beside the cube unit can rearrange and widen an operand on its way into L1.
+    bool vectorToL1 = false;
+    /// The vendor's Matmul API has more than the Norm and MDL templates here: also tile policies, callbacks, batch
+    /// layouts and operands in buffers.
+    bool extendedMatmul = false;
+    TypeSet inputs;         ///< The types that the cube unit multiplies.
+    TypeSet narrowOutputs;  ///< The types to which a float accumulator is rounded on its way out.
+    uint64_t maxPitch = 0;  ///< Of a matrix in GM, in elements.
+};
+
+namespace detail {
+
+/// An architecture that cubekit does not know can do nothing.
+CUBEKIT_HOST_DEVICE constexpr Abilities AbilitiesOf(uint32_t npuArch) {
+    Abilities abilities;
+    if (npuArch == 2201) {
+        abilities.fixpipe = true;
+        abilities.biasTable = true;
+        abilities.nd2nz = true;
+        abilities.byteCopies = true;
+        abilities.blockFill = true;
+        abilities.extendedMatmul = true;
+        abilities.inputs = TypeSet::Of(DataType::F16, DataType::BF16, DataType::F32, DataType::I8, DataType::I4);
+        abilities.narrowOutputs = TypeSet::Of(DataType::F16, DataType::BF16);
+        abilities.maxPitch = kMaxPitch;
+    } else if (npuArch == 2002) {
+        abilities.vectorToL1 = true;
+        abilities.inputs = TypeSet::Of(DataType::F16);
+        abilities.narrowOutputs = TypeSet::Of(DataType::F16);
+        abilities.maxPitch = kMaxCoupledPitch;
+    }
+    return abilities;
+}
+
+}  // namespace detail
+}  // namespace cubekit

@@ -1,0 +1,377 @@
+// MatmulClient: the Matmul object of a vector core. Its cube core does the work.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/object/mailbox.hpp"
+#include "cubekit/object/matmul_base.hpp"
+
+namespace cubekit {
+
+/// It must be registered with CUBEKIT_REGISTER_MATMUL. With `kSync` false a call returns once it is posted.
+template <class AType, class BType, class CType, class BiasType = CType, const auto& Config = CFG_NORM,
+          class Callbacks = MatmulCallBackFunc<>, template <const auto&, class...> class Policy = MatmulPolicy>
+class MatmulClient
+    : public detail::MatmulBase<
+          detail::MatmulTraits<AType, BType, CType, BiasType, Config, Callbacks,
+                               Policy<Config, void, AType, BType, CType, BiasType>::kTiles, true, AtlasA2>> {
+public:
+    using Traits = detail::MatmulTraits<AType, BType, CType, BiasType, Config, Callbacks,
+                                        Policy<Config, void, AType, BType, CType, BiasType>::kTiles, true, AtlasA2>;
+
+private:
+    using Base = detail::MatmulBase<Traits>;
+    using Memory = detail::Memory;
+    using Request = detail::MatmulRequest;
+    using Staging = detail::MatmulLink::Staging;
+    using typename Base::A;
+    using typename Base::B;
+    using typename Base::Bias;
+    using typename Base::C;
+    using typename Base::Kind;
+    using GlobalC = AscendC::GlobalTensor<C>;
+    using LocalC = AscendC::LocalTensor<C>;
+    static constexpr bool kIsDualMaster = Traits::kUse.isDualMaster;
+
+public:
+    using Base::SetBias;
+    using Base::SetQuantVector;
+    using Base::SetTensorA;
+    using Base::SetTensorB;
+
+    CUBEKIT_DEVICE MatmulClient() {}  // NOLINT(modernize-use-equals-default): the attribute needs a body.
+    MatmulClient(const MatmulClient&) = delete;
+    MatmulClient& operator=(const MatmulClient&) = delete;
+    CUBEKIT_DEVICE ~MatmulClient() { AwaitAnswer(); }
+
+    /// Registration has done this once. The pipe is the registered one.
+    CUBEKIT_DEVICE void Init(const TCubeTiling* tiling, AscendC::TPipe* /*pipe*/ = nullptr) {
+        CUBEKIT_REQUIRE_THAT(Traits::kConfig.enableInit, Rule::Disabled, {}, Field::enableInit);
+        this->SetTiling(tiling);
+        if constexpr (!kIsDualMaster) {
+            Link().Call(Numbered(this->RequestOf(Kind::Init)), this->tiling_);
+        }
+    }
+
+    // A tensor in UB is copied at the call, and is then the caller's again.
+
+    CUBEKIT_DEVICE void SetTensorA(const AscendC::LocalTensor<A>& a, bool isTransposed = false) {
+        this->SetA(Input(Traits::kUse.a.memory, Field::a, a, stagedA_), isTransposed);
+    }
+
+    CUBEKIT_DEVICE void SetTensorB(const AscendC::LocalTensor<B>& b, bool isTransposed = false) {
+        this->SetB(Input(Traits::kUse.b.memory, Field::b, b, stagedB_), isTransposed);
+    }
+
+    CUBEKIT_DEVICE void SetBias(const AscendC::LocalTensor<Bias>& bias) {
+        this->SetBiasAt(Input(detail::UseOf<BiasType>().memory == Memory::Ub ? Memory::Ub : Memory::Other, Field::bias,
+                              bias, stagedBias_));
+    }
+
+    CUBEKIT_DEVICE void SetQuantVector(const AscendC::LocalTensor<uint64_t>& words) {
+        this->SetScale(Quantisation::Vector, Input(Memory::Ub, Field::c, words, stagedScale_));
+    }
+
+    /// Where an asynchronous Iterate parks its tiles, and where IterateNBatch puts C.
+    template <class T>
+    CUBEKIT_DEVICE void SetWorkspace(const AscendC::GlobalTensor<T>& workspace) {
+        workspace_ = detail::AddressOf(workspace);
+        workspaceBytes_ = 0;
+    }
+
+    template <class T>
+    CUBEKIT_DEVICE void SetWorkspace(__gm__ const T* workspace, int size) {
+        workspace_ = reinterpret_cast<uint64_t>(workspace);
+        workspaceBytes_ = uint64_t{detail::SizeOrOpen(size)} * sizeof(T);
+    }
+
+    /// Only a coupled chip needs it; programs written for both call it.
+    CUBEKIT_DEVICE void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>& /*workspace*/) {}
+
+    /// With `kSync` false and a workspace, the first call starts every tile, and later ones only count.
+    template <bool kSync = true>
+    CUBEKIT_DEVICE bool Iterate(bool enPartialSum = false) {
+        Request request;
+        if (!this->NextStep(enPartialSum, request)) {
+            return false;
+        }
+        if (kSync || workspace_ == 0) {
+            parked_ = 0;
+            isHolding_ = true;
+            Post(request, kSync);
+        } else if (request.first == 0) {
+            const uint64_t bytes = this->steps_ * this->stepElements_ * sizeof(C);
+            CUBEKIT_REQUIRE_THAT(workspaceBytes_ == 0 || bytes <= workspaceBytes_, Rule::Workspace,
+                                 {bytes, workspaceBytes_}, Field::SetWorkspace);
+            request.kind = Kind::ComputeAndStore;
+            request.count = this->steps_;
+            request.destination = {workspace_, 0, Memory::Gm, 0, true};
+            Park(request);
+        }
+        return true;
+    }
+
+    template <bool kSync = true>
+    CUBEKIT_DEVICE void GetTensorC(const GlobalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false) {
+        isHolding_ = false;
+        Post(this->StoreTo({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite}), kSync);
+    }
+
+    /// A parked tile arrives packed, whatever `enSequentialWrite` says.
+    template <bool kSync = true>
+    CUBEKIT_DEVICE void GetTensorC(const LocalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false) {
+        if (parked_ != 0) {
+            CUBEKIT_REQUIRE_THAT(enAtomic == 0, Rule::Argument, {enAtomic, 0, 0}, Field::enAtomic);
+            AsyncGetTensorC(c);
+            WaitGetTensorC();
+            return;
+        }
+        isHolding_ = false;
+        Receive(c, this->StoreTo(Local(c, enAtomic, enSequentialWrite)));
+    }
+
+    template <bool kSync = true>
+    CUBEKIT_DEVICE void GetTensorC(const GlobalC& c, const LocalC& local, uint8_t enAtomic = 0,
+                                   bool enSequentialWrite = false) {
+        GetTensorC<true>(c, enAtomic, enSequentialWrite);
+        Fetch(local, detail::AddressOf(c), local.GetSize());
+        WaitGetTensorC();
+    }
+
+    /// The next parked tile, in the workspace.
+    template <bool kSync = true>
+    CUBEKIT_DEVICE GlobalC GetTensorC(uint8_t enAtomic = 0, bool /*enSequentialWrite*/ = false) {
+        CUBEKIT_REQUIRE_THAT(enAtomic == 0, Rule::Argument, {enAtomic, 0, 0}, Field::enAtomic);
+        return NextParked(this->stepElements_);
+    }
+
+    CUBEKIT_DEVICE void AsyncGetTensorC(const LocalC& c) {
+        Fetch(c, detail::AddressOf(NextParked(this->stepElements_)), detail::Min(c.GetSize(), this->stepElements_));
+    }
+
+    CUBEKIT_DEVICE void WaitGetTensorC() { detail::OrderPipes<AscendC::HardEvent::MTE2_V>(); }
+
+    /// Under IBShare both vector cores call it equally often; one with no work passes `fakeMsg`.
+    template <bool kSync = true>
+    CUBEKIT_DEVICE void IterateAll(const GlobalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                                   bool waitIterateAll = false, bool fakeMsg = false) {
+        Request request = fakeMsg ? this->RequestOf(Kind::Skip)
+                                  : this->AllSteps({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite});
+        request.shareTag = Traits::kUse.a.isShared || Traits::kUse.b.isShared ? ++sharedCalls_ : 0;
+        if constexpr (kIsDualMaster) {
+            RunOnBothCores(request, kSync || waitIterateAll);
+            kSync ? WaitIterateAll() : void();
+        } else {
+            Post(request, kSync);
+        }
+    }
+
+    template <bool kSync = true>
+    CUBEKIT_DEVICE void IterateAll(const LocalC& c, uint8_t enAtomic = 0) {
+        CUBEKIT_REQUIRE_THAT(!kIsDualMaster && !Traits::kUse.a.isShared && !Traits::kUse.b.isShared,
+                             Rule::NeedsIterateAll, {}, Field::c);
+        Receive(c, this->AllSteps(Local(c, enAtomic, false)));
+    }
+
+    CUBEKIT_DEVICE void WaitIterateAll() {
+        if constexpr (!kIsDualMaster) {
+            Link().Await(ticket_);
+        } else if ASCEND_IS_AIV {
+            AscendC::CrossCoreWaitFlag(static_cast<uint16_t>(2 * number_));
+            AscendC::CrossCoreSetFlag<2, PIPE_MTE3>(static_cast<uint16_t>(2 * number_ + 1));
+        }
+    }
+
+    template <bool kSync = true, bool kWaitsLater = false>
+    CUBEKIT_DEVICE void IterateBatch(const GlobalC& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
+                                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t strideC = 0,
+                                     bool enPartialSum = false, uint8_t enAtomic = 0) {
+        Post(this->BatchOf(ITERATE_MODE_BATCH, {detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite},
+                           {batchA, batchB, strideA, strideB}, enPartialSum, strideC),
+             kSync);
+    }
+
+    template <bool kSync = true>
+    CUBEKIT_DEVICE void IterateBatch(const LocalC& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
+                                     uint32_t strideA = 0, uint32_t strideB = 0, uint32_t strideC = 0,
+                                     bool enPartialSum = false, uint8_t enAtomic = 0) {
+        Receive(c, this->BatchOf(ITERATE_MODE_BATCH, Local(c, enAtomic, enSequentialWrite),
+                                 {batchA, batchB, strideA, strideB}, enPartialSum, strideC));
+    }
+
+    /// `batchLoop` batches, into the workspace.
+    template <bool kSync = true, bool kWaitsLater = false>
+    CUBEKIT_DEVICE void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
+                                      uint32_t strideA = 0, uint32_t strideB = 0, uint32_t strideC = 0,
+                                      bool enPartialSum = false, uint8_t enAtomic = 0) {
+        CUBEKIT_REQUIRE_THAT(Traits::kUse.a.layout != LayoutMode::NORMAL, Rule::BatchLayout, {}, Field::isNBatch);
+        CUBEKIT_REQUIRE_THAT(workspace_ != 0, Rule::MissingCall, {}, Field::SetWorkspace);
+        Park(this->BatchOf(ITERATE_MODE_N_BATCH, {workspace_, 0, Memory::Gm, enAtomic, enSequentialWrite},
+                           {batchA, batchB, strideA, strideB, batchLoop}, enPartialSum, strideC));
+        kSync ? WaitIterateBatch() : void();
+    }
+
+    CUBEKIT_DEVICE void WaitIterateBatch() { Link().Await(ticket_); }
+
+    /// The next batch of IterateNBatch, where it lies in the workspace.
+    template <bool kSync = true>
+    CUBEKIT_DEVICE GlobalC GetBatchTensorC(uint32_t batchA, uint32_t batchB, bool /*enSequentialWrite*/ = false) {
+        return NextParked(BatchElements(batchA, batchB));
+    }
+
+    /// The same, copied with the pitch that it has there.
+    template <bool kSync = true>
+    CUBEKIT_DEVICE void GetBatchTensorC(const LocalC& c, uint32_t batchA, uint32_t batchB,
+                                        bool /*enSequentialWrite*/ = false) {
+        constexpr detail::ObjectUse kUse = Traits::kUse;
+        const detail::BatchLayout layout(kUse, this->tiling_, {batchA, batchB});
+        const uint64_t start = layout.c.Start(fetched_ * layout.Outputs());
+        const uint32_t rows = layout.c.IsInterleaved() ? layout.c.s : 1;
+        const uint64_t width = layout.c.IsInterleaved() ? layout.Outputs() * layout.c.d : BatchElements(batchA, batchB);
+        NextParked(0);
+        for (uint32_t row = 0; row < rows; ++row) {
+            const uint64_t offset = row * layout.c.InterleavedPitch(layout.c.d);
+            Fetch(c[static_cast<uint32_t>(offset)], workspace_ + (start + offset) * sizeof(C),
+                  static_cast<uint32_t>(width));
+        }
+        WaitGetTensorC();
+    }
+
+    // The vendor's older name for those two.
+
+    template <bool kSync = true>
+    CUBEKIT_DEVICE GlobalC GetBatchC(uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false) {
+        return GetBatchTensorC<kSync>(batchA, batchB, enSequentialWrite);
+    }
+
+    template <bool kSync = true>
+    CUBEKIT_DEVICE void GetBatchC(const LocalC& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false) {
+        GetBatchTensorC<kSync>(c, batchA, batchB, enSequentialWrite);
+    }
+
+    /// Lets the cube core turn to the other vector core, if a tile was computed and never fetched.
+    CUBEKIT_DEVICE void End() {
+        CUBEKIT_REQUIRE_THAT(Traits::kConfig.enableEnd, Rule::Disabled, {}, Field::enableEnd);
+        if constexpr (kIsDualMaster) {
+            this->engine_.Close();
+        } else if (isHolding_) {
+            isHolding_ = false;
+            Post(this->RequestOf(Kind::Skip), false);
+        }
+    }
+
+private:
+    friend struct detail::ObjectAccess;
+
+    CUBEKIT_DEVICE detail::MatmulLink& Link() const {
+        CUBEKIT_REQUIRE_THAT(link_ != nullptr, Rule::MissingCall, {}, Field::Init);
+        return *link_;
+    }
+
+    CUBEKIT_DEVICE Request Numbered(Request request) const {
+        request.object = number_;
+        return request;
+    }
+
+    CUBEKIT_DEVICE void Post(const Request& request, bool waits) {
+        ticket_ = Link().Post(Numbered(request));
+        waits ? Link().Await(ticket_) : void();
+    }
+
+    CUBEKIT_DEVICE void Park(Request request) {
+        request.reportsEach = true;
+        parked_ = request.count;
+        fetched_ = 0;
+        Post(request, false);
+        firstParkedTicket_ = ticket_ - parked_ + 1;
+    }
+
+    CUBEKIT_DEVICE GlobalC NextParked(uint64_t elements) {
+        CUBEKIT_REQUIRE_THAT(fetched_ < parked_, Rule::MissingCall, {}, Field::Iterate);
+        Link().Await(firstParkedTicket_ + fetched_);
+        GlobalC piece;
+        piece.SetGlobalBuffer(reinterpret_cast<__gm__ C*>(workspace_) + fetched_++ * elements, elements);
+        return piece;
+    }
+
+    CUBEKIT_DEVICE uint64_t BatchElements(uint32_t batchA, uint32_t batchB) const {
+        return uint64_t{detail::Max(batchA, batchB)} * detail::SizeOrOpen(this->tiling_.singleCoreM) *
+               detail::SizeOrOpen(this->tiling_.singleCoreN);
+    }
+
+    template <class T>
+    CUBEKIT_DEVICE uint64_t Input(Memory memory, [[maybe_unused]] Field field, const AscendC::LocalTensor<T>& tensor,
+                                  Staging& staging) {
+        CUBEKIT_REQUIRE_THAT(memory == Memory::Ub || memory == Memory::L1, Rule::InputFormat, {}, field);
+        const AscendC::LocalTensor<uint8_t> bytes = tensor.template ReinterpretCast<uint8_t>();
+        return memory == Memory::L1 ? tensor.address_.bufferAddr : Link().Stage(staging, bytes, bytes.GetSize());
+    }
+
+    /// There is no path from L0C to UB, so a result for UB goes to the mailbox first.
+    CUBEKIT_DEVICE detail::Destination Local(const LocalC& c, uint8_t atomic, bool isSequential) {
+        detail::Destination to =
+            Base::InBuffer(Traits::kUse.c.memory == Memory::L1 ? Memory::L1 : Memory::Ub, c, atomic, isSequential);
+        if (to.memory == Memory::Ub) {
+            Link().Reserve(stagedC_, uint64_t{to.elements} * sizeof(C));
+            to.address = stagedC_.address;
+            to.memory = Memory::Gm;
+        }
+        return to;
+    }
+
+    CUBEKIT_DEVICE void Receive(const LocalC& c, const Request& request) {
+        Post(request, true);
+        if (request.destination.memory == Memory::Gm) {
+            Fetch(c, request.destination.address, c.GetSize());
+            WaitGetTensorC();
+        }
+    }
+
+    CUBEKIT_DEVICE static void Fetch(const LocalC& c, uint64_t address, uint32_t elements) {
+        AscendC::GlobalTensor<uint8_t> from;
+        from.SetGlobalBuffer(reinterpret_cast<GM_ADDR>(address));
+        detail::OrderPipes<AscendC::HardEvent::V_MTE2>();
+        AscendC::DataCopyPad(c.template ReinterpretCast<uint8_t>(), from,
+                             AscendC::DataCopyExtParams(1, static_cast<uint32_t>(elements * sizeof(C)), 0, 0, 0),
+                             AscendC::DataCopyPadExtParams<uint8_t>());
+    }
+
+    /// The cube core runs the same calls, and signals. The vector cores answer, or its flag could overflow.
+    CUBEKIT_DEVICE void RunOnBothCores(const Request& request, bool signals) {
+        if ASCEND_IS_AIC {
+            this->engine_.Run(this->tiling_, request, 0, [] {});
+            if (signals) {
+                AwaitAnswer();
+                AscendC::CrossCoreSetFlag<2, detail::kFixPipe>(static_cast<uint16_t>(2 * number_));
+                isOwedAnswer_ = true;
+            }
+        }
+    }
+
+    CUBEKIT_DEVICE void AwaitAnswer() {
+        if (isOwedAnswer_) {
+            AscendC::CrossCoreWaitFlag(static_cast<uint16_t>(2 * number_ + 1));
+        }
+        isOwedAnswer_ = false;
+    }
+
+    detail::MatmulLink* link_ = nullptr;
+    TCubeTiling served_[2];  ///< On the cube core, each vector core's tiling.
+    Staging stagedA_;
+    Staging stagedB_;
+    Staging stagedBias_;
+    Staging stagedScale_;
+    Staging stagedC_;
+    uint64_t workspace_ = 0;
+    uint64_t workspaceBytes_ = 0;  ///< 0: not known.
+    uint64_t ticket_ = 0;
+    uint64_t firstParkedTicket_ = 0;
+    uint64_t parked_ = 0;
+    uint64_t fetched_ = 0;
+    uint32_t sharedCalls_ = 0;
+    uint8_t number_ = 0;
+    bool isHolding_ = false;
+    bool isOwedAnswer_ = false;
+};
+
+}  // namespace cubekit
