@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "cubekit/host/launch.hpp"
 #include "cubekit/host/workspace.hpp"
+#include "cubekit/testing/matchers.hpp"
 
 namespace cubekit {
 namespace {
@@ -27,6 +29,28 @@ TEST(OwningWorkspace, KeepsWhatAQueuedKernelMayUse) {
     EXPECT_NE(workspace.At(0), first);
     const uint8_t byte = 0;
     EXPECT_EQ(aclrtMemcpy(first, 1, &byte, 1, ACL_MEMCPY_HOST_TO_DEVICE), ACL_SUCCESS);
+}
+
+struct EmptyBody {
+    CUBEKIT_DEVICE void operator()() const {}
+};
+
+TEST(LaunchBody, EndsEachCoreWithABarrierOnAllPipes) {
+    std::vector<std::string> seen;
+    const testing::Emulation emulation(
+        {}, [&](const testing::Instruction& each) { seen.push_back(std::string(each.name) + " " + each.pipe); });
+    const Device device;
+    LaunchBody<KernelType::MixAic1To2>(device.GetStream(), 1, EmptyBody{});
+    EXPECT_EQ(seen, std::vector<std::string>(3, "PipeBarrier ALL"));
+}
+
+TEST(LaunchBody, IsNamedByTheCallersLine) {
+    const testing::Emulation emulation;
+    const Device device;
+    const uint32_t line = __LINE__ + 1;
+    LaunchBody<KernelType::AicOnly>(device.GetStream(), 0, EmptyBody{});
+    ASSERT_EQ(emulation.Findings().size(), 1U);
+    EXPECT_THAT(ToString(emulation.Findings()[0]), ::testing::HasSubstr("device_test.cpp:" + std::to_string(line)));
 }
 
 }  // namespace

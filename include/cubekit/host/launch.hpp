@@ -6,6 +6,7 @@
 
 #include "acl/acl.h"
 #include "cubekit/arch/kernel_type.hpp"
+#include "cubekit/base/call_site.hpp"
 #include "cubekit/config/status.hpp"
 #include "cubekit/host/device.hpp"
 #include "cubekit/tiler/tiler.hpp"
@@ -46,7 +47,7 @@ __global__ __aicore__ void CoupledEntry(Body body) {
 }
 
 template <KernelType kType, class ArchTag, class Body>
-void Start(aclrtStream stream, uint32_t blocks, const Body& body) {
+void Start(aclrtStream stream, uint32_t blocks, const Body& body, CallSite /*site*/) {
     static_assert(ArchTag::kValue.npuArch == CUBEKIT_NPU_ARCH,
                   "cubekit: the kernel's ArchTag is not that of --npu-arch");
     // clang-format off
@@ -75,8 +76,9 @@ __global__ void Entry(Body body) {
 #endif
 
 template <KernelType kType, class ArchTag, class Body>
-void Start(aclrtStream stream, uint32_t blocks, const Body& body) {
+void Start(aclrtStream stream, uint32_t blocks, const Body& body, [[maybe_unused]] CallSite site) {
     LaunchShape shape(kType, blocks, stream);
+    CUBEKIT_ON_HOST_BACKEND(shape.launchSite.file = site.file; shape.launchSite.line = site.line);
     shape.request.npuArch = ArchTag::kValue.npuArch;
 #ifdef CUBEKIT_DEVICE_RULES
     LaunchKernel(shape, Entry<Body>, body);
@@ -86,6 +88,17 @@ void Start(aclrtStream stream, uint32_t blocks, const Body& body) {
 }
 
 #endif
+
+/// A kernel that has no TPipe must wait for all of its pipes before it ends. The library's kernels do so themselves.
+template <class Body>
+struct BodyThenBarrier {
+    Body body;
+
+    CUBEKIT_DEVICE void operator()() const {
+        body();
+        AscendC::PipeBarrier<PIPE_ALL>();
+    }
+};
 
 template <class Kernel>
 struct KernelCall {
@@ -104,16 +117,17 @@ struct KernelCall {
 }  // namespace detail
 
 /// Queues `body()` on every core of the blocks. `Body` is a plain struct of the kernel's arguments, whose call operator
-/// is const and device code.
+/// is const and device code. Each core then waits for all of its pipes. Findings and profiles name the launch by
+/// `site`.
 template <KernelType kType, class ArchTag = DefaultArch, class Body>
-void LaunchBody(const Stream& stream, uint32_t blocks, const Body& body) {
+void LaunchBody(const Stream& stream, uint32_t blocks, const Body& body, CallSite site = CallSite::Here()) {
     static_assert(std::is_trivially_copyable_v<Body>, "cubekit: a kernel's arguments reach the chip as bytes");
-    detail::Start<kType, ArchTag>(stream.handle, blocks, body);
+    detail::Start<kType, ArchTag>(stream.handle, blocks, detail::BodyThenBarrier<Body>{body}, site);
 }
 
 /// Checks the arguments and queues the kernel. A fault in the kernel is reported by Synchronize.
 template <class Kernel>
-Status Launch(const Stream& stream, const typename Kernel::Params& arguments) {
+Status Launch(const Stream& stream, const typename Kernel::Params& arguments, CallSite site = CallSite::Here()) {
     if (const Status status = Kernel::Check(arguments, stream.chip); !status) {
         return status;
     }
@@ -121,26 +135,27 @@ Status Launch(const Stream& stream, const typename Kernel::Params& arguments) {
     const detail::KernelCall<Kernel> call{arguments};
     if constexpr (detail::kMayDoWithoutVectorCores<Kernel>) {
         if (!Kernel::NeedsVectorCores(arguments)) {
-            detail::Start<KernelType::AicOnly, ArchTag>(stream.handle, Kernel::Blocks(arguments), call);
+            detail::Start<KernelType::AicOnly, ArchTag>(stream.handle, Kernel::Blocks(arguments), call, site);
             return {};
         }
     }
-    detail::Start<Kernel::kKernelType, ArchTag>(stream.handle, Kernel::Blocks(arguments), call);
+    detail::Start<Kernel::kKernelType, ArchTag>(stream.handle, Kernel::Blocks(arguments), call, site);
     return {};
 }
 
 /// The same for a kernel whose arguments hold no plan. `workspace` has Kernel::GetWorkspaceSize(arguments) bytes.
 template <class Kernel>
 Status Launch(const Stream& stream, const typename Kernel::Arguments& arguments, void* workspace,
-              const PlanRequest& request = {}) {
+              const PlanRequest& request = {}, CallSite site = CallSite::Here()) {
     const Planned planned = MakePlan(Kernel::BlockMmad::kConfig, Kernel::ProblemOf(arguments), stream.chip, request);
     if (planned.status && detail::PartBytes(planned.plan) != 0) {  // That size has no room for the parts of a split.
         const uint64_t given = Kernel::GetWorkspaceSize(arguments);
         return {Rule::Workspace, {given + detail::PartBytes(planned.plan), given}};
     }
-    return planned.status ? Launch<Kernel>(stream, Kernel::ToUnderlyingArguments(
-                                                       arguments, detail::GmAddress(workspace), planned.plan))
-                          : planned.status;
+    return planned.status
+               ? Launch<Kernel>(
+                     stream, Kernel::ToUnderlyingArguments(arguments, detail::GmAddress(workspace), planned.plan), site)
+               : planned.status;
 }
 
 inline Status Synchronize(const Stream& stream) {
