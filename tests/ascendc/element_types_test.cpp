@@ -55,6 +55,33 @@ TEST(ElementTypes, HalfArithmeticRoundsEachStepAndMixedArithmeticIsFloat) {
     EXPECT_EQ(half(2048) + 1.0F, 2049);
 }
 
+template <class T>
+std::string AsTheCompilerPrints() {
+    return __PRETTY_FUNCTION__;
+}
+
+TEST(ElementTypes, TheCompilerPrintsTheirNames) {
+    EXPECT_THAT(AsTheCompilerPrints<half>(), HasSubstr("T = cubekit_types::half"));
+    EXPECT_THAT(AsTheCompilerPrints<bfloat16_t>(), HasSubstr("T = cubekit_types::bfloat16_t"));
+    EXPECT_THAT(AsTheCompilerPrints<int4b_t>(), HasSubstr("T = cubekit_types::int4b_t"));
+    static_assert(sizeof(half) == 2 && std::is_trivial_v<half> && std::is_standard_layout_v<bfloat16_t>);
+    static_assert(std::is_same_v<decltype(-half(1) * half(2)), half> && !std::is_convertible_v<half, bfloat16_t>);
+    EXPECT_EQ(static_cast<float>(bfloat16_t(half(1.5F))), 1.5F);
+}
+
+TEST(ElementTypes, TheEmulatorKnowsEveryRowOfTheTable) {
+    using detail::emu::TypeOf;
+#define CUBEKIT_ROW(name, bits, kind, Type, text)    \
+    EXPECT_EQ(TypeOf<const Type>(), DataType::name); \
+    EXPECT_EQ(AscendC::SizeOfBits<Type>::value, uint32_t{bits});
+    CUBEKIT_DATA_TYPES(CUBEKIT_ROW)
+#undef CUBEKIT_ROW
+    EXPECT_EQ(TypeOf<long long>(), DataType::I64);
+    EXPECT_EQ(TypeOf<bool>(), DataType::U8);
+    EXPECT_EQ(TypeOf<double>(), DataType::None);
+    EXPECT_EQ(AscendC::SizeOfBits<double>::value, 64U);
+}
+
 TEST(ElementTypes, Int4KeepsItsSign) {
     for (int32_t value = -8; value < 8; ++value) {
         EXPECT_EQ(static_cast<int32_t>(int4b_t(value)), value);

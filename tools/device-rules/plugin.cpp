@@ -22,7 +22,10 @@ bool HasMark(const Decl* declaration, StringRef mark) {
 }
 
 /// The emulator's stand-in for the compiler's half and bfloat16_t.
-bool IsHalf(const CXXRecordDecl* record) { return record != nullptr && record->getName() == "ShortFloat"; }
+bool IsHalf(const CXXRecordDecl* record) {
+    return record != nullptr &&
+           (record->getName() == "ShortFloat" || record->getName() == "half" || record->getName() == "bfloat16_t");
+}
 
 constexpr const char* kUnsignedCast = "casts between a floating and an unsigned type; go through a signed one";
 
@@ -150,7 +153,7 @@ private:
                                            : callee->getParamDecl(0)->getType()->getAsCXXRecordDecl();
         if (IsHalf(subject) && callee->isOverloadedOperator()) {
             Refuse(where, "does scalar arithmetic on a 16-bit float; widen it to float first");
-        } else if (IsHalf(subject) && method != nullptr && StringRef(name).contains("BF16")) {
+        } else if (IsHalf(subject) && method != nullptr && StringRef(name).contains("bfloat16_t")) {
             Refuse(where, "casts a scalar bfloat16_t; use ToFloat or ToBfloat16");
         } else if (method == nullptr && StringRef(name).startswith("cubekit::")) {
             Refuse(where, "calls '" + name + "', which only the emulator has");

@@ -27,6 +27,16 @@ struct Instruction {
     uint32_t id;          ///< Of the event or the cross-core flag.
 };
 
+/// How one core ended a kernel. On the chip, the core's next kernel inherits its modes.
+struct CoreEnd {
+    bool isOnVectorCore = false;
+    uint32_t core = 0;  ///< What GetBlockIdx returns there.
+    bool usesHf32 = false;
+    bool isMmadRowMajor = false;
+    bool usesAtomics = false;
+    bool endsWithBarrier = false;  ///< Its last instruction was PipeBarrier<PIPE_ALL>.
+};
+
 /// Cores call it from several threads at once.
 using InstructionObserver = std::function<void(const Instruction&)>;
 using InstructionFilter = std::function<bool(const Instruction&)>;
@@ -44,6 +54,7 @@ struct Overrides {
     testing::InstructionObserver observer;
     testing::InstructionFilter dropsSync;
     std::vector<Recording>* dryRuns = nullptr;  ///< If set, launches are recorded here, and compute nothing.
+    std::vector<testing::CoreEnd> coreEnds{};   ///< Of the last launch.
 };
 
 /// Returns the overrides that were in force. Null restores the defaults. Throws std::invalid_argument if the

@@ -30,6 +30,9 @@ public:
     const std::vector<Finding>& Findings() const { return overrides_.findings; }
     std::vector<Finding> TakeFindings() { return std::exchange(overrides_.findings, {}); }
 
+    /// The cores of the last launch that reached the kernel's end: cube cores first, and each kind by its index.
+    const std::vector<CoreEnd>& CoreEnds() const { return overrides_.coreEnds; }
+
     /// Later launches skip the events, barriers and cross-core flags that `drops` picks, to show which are needed.
     void DropSync(InstructionFilter drops) { overrides_.dropsSync = std::move(drops); }
 

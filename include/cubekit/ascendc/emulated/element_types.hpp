@@ -10,11 +10,11 @@
 
 namespace cubekit::detail::emu {
 
-/// A 16-bit floating type. It converts to and from float, so mixed arithmetic is float arithmetic.
-template <DataType kType>
+/// The body of the 16-bit floating type `Self`. It converts to and from float, so mixed arithmetic is float arithmetic.
+template <class Self, DataType kType>
 class ShortFloat {
     template <class T>
-    using IfSelf = std::enable_if_t<std::is_same_v<T, ShortFloat>, ShortFloat>;
+    using IfSelf = std::enable_if_t<std::is_same_v<T, Self>, Self>;
 
 public:
     ShortFloat() = default;
@@ -24,18 +24,18 @@ public:
         : bits_(Round(std::is_same_v<T, float> ? static_cast<float>(value)
                                                : DoubleToFloatSticky(static_cast<double>(value)))) {}
 
-    template <DataType kOther, std::enable_if_t<kOther != kType, int> = 0>
-    constexpr explicit ShortFloat(ShortFloat<kOther> other) : bits_(Round(other)) {}
+    template <class Other, DataType kOther, std::enable_if_t<kOther != kType, int> = 0>
+    constexpr explicit ShortFloat(ShortFloat<Other, kOther> other) : bits_(Round(other)) {}
 
     constexpr operator float() const {  // NOLINT(google-explicit-constructor)
         return kType == DataType::F16 ? HalfToFloat(bits_) : BfloatToFloat(bits_);
     }
 
-    constexpr ShortFloat operator-() const { return -static_cast<float>(*this); }
-    constexpr ShortFloat& operator+=(float other) { return *this = static_cast<float>(*this) + other; }
-    constexpr ShortFloat& operator-=(float other) { return *this = static_cast<float>(*this) - other; }
-    constexpr ShortFloat& operator*=(float other) { return *this = static_cast<float>(*this) * other; }
-    constexpr ShortFloat& operator/=(float other) { return *this = static_cast<float>(*this) / other; }
+    constexpr Self operator-() const { return -static_cast<float>(*this); }
+    constexpr Self& operator+=(float other) { return AsSelf() = static_cast<float>(*this) + other; }
+    constexpr Self& operator-=(float other) { return AsSelf() = static_cast<float>(*this) - other; }
+    constexpr Self& operator*=(float other) { return AsSelf() = static_cast<float>(*this) * other; }
+    constexpr Self& operator/=(float other) { return AsSelf() = static_cast<float>(*this) / other; }
 
     // Templates, so that they do not compete for mixed operands.
     template <class T>
@@ -56,6 +56,8 @@ public:
     }
 
 private:
+    constexpr Self& AsSelf() { return static_cast<Self&>(*this); }
+
     static constexpr uint16_t Round(float value) {
         return kType == DataType::F16 ? FloatToHalf(value) : FloatToBfloat(value);
     }
@@ -63,20 +65,40 @@ private:
     uint16_t bits_;
 };
 
+}  // namespace cubekit::detail::emu
+
+// Classes and not aliases, so that compilers and debuggers print these names. The namespace holds nothing else: like
+// the chip's built-in types, they must bring no function of the program's into argument-dependent lookup.
+// NOLINTBEGIN(readability-identifier-naming, google-explicit-constructor)
+namespace cubekit_types {
+
+struct half : cubekit::detail::emu::ShortFloat<half, cubekit::DataType::F16> {
+    using ShortFloat::ShortFloat;
+};
+
+struct bfloat16_t : cubekit::detail::emu::ShortFloat<bfloat16_t, cubekit::DataType::BF16> {
+    using ShortFloat::ShortFloat;
+};
+
 /// Two per byte in tensors, the even element in the low bits.
-struct Int4 {
-    Int4() = default;
-    constexpr Int4(int32_t value) : bits(static_cast<uint8_t>(value & 0xf)) {}  // NOLINT(google-explicit-constructor)
-    constexpr operator int32_t() const { return ((bits & 0xf) ^ 8) - 8; }       // NOLINT(google-explicit-constructor)
+struct int4b_t {
+    int4b_t() = default;
+    constexpr int4b_t(int32_t value) : bits(static_cast<uint8_t>(value & 0xf)) {}
+    constexpr operator int32_t() const { return ((bits & 0xf) ^ 8) - 8; }
 
     uint8_t bits;
 };
 
-}  // namespace cubekit::detail::emu
+}  // namespace cubekit_types
+// NOLINTEND(readability-identifier-naming, google-explicit-constructor)
 
-using half = cubekit::detail::emu::ShortFloat<cubekit::DataType::F16>;
-using bfloat16_t = cubekit::detail::emu::ShortFloat<cubekit::DataType::BF16>;
-using int4b_t = cubekit::detail::emu::Int4;
+using half = cubekit_types::half;
+using bfloat16_t = cubekit_types::bfloat16_t;
+using int4b_t = cubekit_types::int4b_t;
+
+namespace AscendC {
+using ::int4b_t;
+}  // namespace AscendC
 
 namespace cubekit::detail::emu {
 
@@ -93,26 +115,25 @@ struct Primitive<T, std::void_t<typename T::LiteType>> {
 template <class T, class... Allowed>
 inline constexpr bool kIsOneOf = (std::is_same_v<typename Primitive<T>::Type, Allowed> || ...);
 
+/// An integer type is known by its size and sign, because long and long long are different types.
+template <class T, class Listed>
+inline constexpr bool kMatchesRow = std::is_same_v<T, Listed> ||
+                                    (std::is_integral_v<T> && std::is_integral_v<Listed> &&
+                                     sizeof(T) == sizeof(Listed) && std::is_signed_v<T> == std::is_signed_v<Listed>);
+
+/// None for a type that is not in the table of base/data_type.hpp.
 template <class T>
 constexpr DataType TypeOf() {
-    using P = std::remove_cv_t<typename Primitive<T>::Type>;
-    if constexpr (std::is_integral_v<P>) {
-        constexpr DataType kSigned[] = {DataType::I8, DataType::I16, DataType::I32, DataType::I64};
-        constexpr DataType kUnsigned[] = {DataType::U8, DataType::U16, DataType::U32, DataType::U64};
-        return (std::is_signed_v<P> ? kSigned : kUnsigned)[__builtin_ctz(sizeof(P))];
-    } else {
-        return std::is_same_v<P, half>         ? DataType::F16
-               : std::is_same_v<P, bfloat16_t> ? DataType::BF16
-               : std::is_same_v<P, float>      ? DataType::F32
-               : std::is_same_v<P, int4b_t>    ? DataType::I4
-                                               : DataType::None;
-    }
+    using Plain = std::remove_cv_t<typename Primitive<T>::Type>;
+#define CUBEKIT_ROW(name, bits, kind, Listed, text) kMatchesRow<Plain, Listed> ? DataType::name:
+    return CUBEKIT_DATA_TYPES(CUBEKIT_ROW) DataType::None;
+#undef CUBEKIT_ROW
 }
 
 template <class T>
-inline constexpr uint32_t kBitsOf = kIsOneOf<T, int4b_t> ? 4 : 8 * sizeof(typename Primitive<T>::Type);
+inline constexpr uint32_t kBitsOf = 8 * sizeof(typename Primitive<T>::Type) / ElementsPerByte(TypeOf<T>());
 
-/// The size of the units that parameters count: a byte for int4.
+/// The size of the units that parameters count: a byte for a 4-bit type.
 template <class T>
 inline constexpr uint32_t kBytesOf = sizeof(typename Primitive<T>::Type);
 
@@ -134,8 +155,6 @@ T FromWord(uint64_t word) {
 }  // namespace cubekit::detail::emu
 
 namespace AscendC {
-
-using ::int4b_t;
 
 template <class T>
 using PrimT = typename emu::Primitive<T>::Type;

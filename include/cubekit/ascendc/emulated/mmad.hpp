@@ -154,10 +154,10 @@ inline void SetHF32Mode(HF32Mode mode, CUBEKIT_CALLER) { SetHF32Mode(mode == HF3
 inline void SetHF32TransMode(bool tiesAway) { emu::State().hf32TiesAway = tiesAway; }
 inline void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
 
-// The order in which the cube unit visits fractals changes time on the chip, and no value.
-inline void SetMMLayoutTransform(bool /*isRowMajor*/) {}
-inline void SetMMRowMajor() {}
-inline void SetMMColumnMajor() {}
+/// The order in which the cube unit makes fractals changes no value. The register outlives the kernel.
+inline void SetMMLayoutTransform(bool isRowMajor) { emu::State().isMmadRowMajor = isRowMajor; }
+inline void SetMMRowMajor() { SetMMLayoutTransform(true); }
+inline void SetMMColumnMajor() { SetMMLayoutTransform(false); }
 
 /// Coupled chips: spreads each 16 elements over the 16 rows of a fractal.
 template <class T, class U>

@@ -16,7 +16,7 @@ public:
     /// An event that was set, and not yet waited for.
     struct Event {
         Sync sync;
-        Site site;
+        Location site;
         Clock clock;
     };
 
@@ -69,7 +69,7 @@ public:
         return stamp;
     }
 
-    void SetEvent(const Sync& event, Site site) { events_.push_back({event, site, Progress(event.from)}); }
+    void SetEvent(const Sync& event, const Location& site) { events_.push_back({event, site, Progress(event.from)}); }
 
     void WaitEvent(const Sync& event) {
         const auto set = std::find_if(events_.begin(), events_.end(), [&](const Event& pending) {

@@ -21,12 +21,12 @@ public:
         SharedNews news;
         uint32_t senders = 0;
         uint32_t sender = UINT32_MAX;  ///< The lowest, whose line `site` is.
-        Site site;
+        Location site;
     };
 
     FlagLedger(Newsroom& newsroom, const Topology& topology) : newsroom_(newsroom), topology_(topology) {}
 
-    void Set(const CoreIdentity& core, const Sync& flag, const SharedNews& news, Site site) {
+    void Set(const CoreIdentity& core, const Sync& flag, const SharedNews& news, const Location& site) {
         const std::lock_guard<std::mutex> lock(mutex_);
         Gate<Rise>& gate = gates_[GateOf(core.group, flag.mode, core.kind, flag.id)];
         Rise& rise = gate.RoundOf(core);

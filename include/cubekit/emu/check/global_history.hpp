@@ -52,7 +52,7 @@ struct Signal {
     Stamp stamp;
     SharedNews news;
     std::vector<uint8_t> before;  ///< Empty if the write was not seen.
-    Site site;
+    Location site;
     Pipe pipe;
     bool isCached;
     bool mayOvertake;  ///< Nothing holds it behind its pipe's earlier writes.

@@ -17,11 +17,11 @@ namespace cubekit::detail::emu {
 /// Unwritten data that a kernel stored.
 struct Junk {
     bool operator==(const Junk& other) const {
-        return origin == other.origin && store.file == other.store.file && store.line == other.store.line;
+        return origin == other.origin && store == other.store && store.caller == other.store.caller;
     }
 
     Origin origin;
-    Site store;
+    Location store;
     const char* storeName;
 };
 

@@ -16,10 +16,10 @@ inline constexpr uint8_t kUnwritten = 0xff;
 /// The instruction that first took unwritten bytes in.
 struct Origin {
     bool operator==(const Origin& other) const {
-        return site.file == other.site.file && site.line == other.site.line && space == other.space;
+        return site == other.site && site.caller == other.site.caller && space == other.space;
     }
 
-    Site site;
+    Location site;
     const char* name;
     Space space;
     bool isAtomic;

@@ -50,8 +50,9 @@ public:
         const bool mayBePoll = conflict.later.use == Use::Read && conflict.later.isBrief &&
                                conflict.later.stamp.core != conflict.earlier.stamp.core &&
                                conflict.hazard != Hazard::Stale;
+        const Location& site = conflict.later.site;
         const std::lock_guard<std::mutex> lock(mutex_);
-        const auto [at, isNew] = conflicts_.try_emplace({KeyOf(conflict.later.site), mayBePoll}, conflict);
+        const auto [at, isNew] = conflicts_.try_emplace({KeyOf(site), mayBePoll, KeyOf(site.caller)}, conflict);
         if (!isNew && RankOf(conflict) < RankOf(at->second)) {
             at->second = conflict;
         }
@@ -67,7 +68,7 @@ public:
     }
 
     /// A read, perhaps a poll, has taken another core's word from a write that has a flaw as a flag.
-    void NoteDoubtfulFlag(Site write, Site read, Pipe pipe, bool isCached) {
+    void NoteDoubtfulFlag(const Location& write, Site read, Pipe pipe, bool isCached) {
         const std::lock_guard<std::mutex> lock(mutex_);
         doubtfulFlags_.try_emplace({KeyOf(write), KeyOf(read)}, DoubtfulFlag{write, read, pipe, isCached});
     }
@@ -75,7 +76,8 @@ public:
     /// Call when all cores have ended: only then is it known which lines poll.
     void Conclude(const Topology& topology, FindingLog& findings) const {
         for (const auto& [key, conflict] : conflicts_) {
-            if (!key.second || polls_.count(key.first) == 0) {
+            const auto& [line, mayBePoll, caller] = key;
+            if (!mayBePoll || polls_.count(line) == 0) {
                 const CoreIdentity core = topology.CoreNumbered(conflict.later.stamp.core);
                 findings.Add(SeverityOf(conflict), FindingKind::Race, conflict.later.site, &core,
                              Describe(conflict, topology), conflict.earlier.site);
@@ -90,7 +92,7 @@ public:
 
 private:
     struct DoubtfulFlag {
-        Site write;
+        Location write;
         Site read;
         Pipe pipe;
         bool isCached;
@@ -101,8 +103,8 @@ private:
         sites.insert(KeyOf(site));
     }
 
-    static std::tuple<bool, Hazard, uint32_t, uint32_t, SiteKey, uint64_t, std::string_view, std::string_view> RankOf(
-        const Conflict& c) {
+    static std::tuple<bool, Hazard, uint32_t, uint32_t, SiteKey, uint64_t, std::string_view, std::string_view, SiteKey>
+    RankOf(const Conflict& c) {
         return {SeverityOf(c) == Severity::Warning,
                 c.hazard,
                 c.later.stamp.core,
@@ -110,7 +112,8 @@ private:
                 KeyOf(c.earlier.site),
                 c.byte - c.base,
                 c.later.role,
-                c.earlier.role};
+                c.earlier.role,
+                KeyOf(c.earlier.site.caller)};
     }
 
     /// The reference puts a barrier between loading the Fixpipe buffer and using it, and the vendor's programs do not.
@@ -153,9 +156,9 @@ private:
         const std::string access =
             fmt::format("{} {} {} (pipe {}, {})", later.name, later.use == Use::Read ? "reads" : "writes", later.role,
                         NameOf(later.pipe), place);
-        const std::string other = fmt::format(
-            "{} at {}:{} (pipe {}{})", earlier.name, earlier.site.file, earlier.site.line, NameOf(earlier.pipe),
-            isOneCore ? "" : " of " + NameOf(topology.CoreNumbered(earlier.stamp.core)));
+        const std::string other =
+            fmt::format("{} at {} (pipe {}{})", earlier.name, NameOf(earlier.site), NameOf(earlier.pipe),
+                        isOneCore ? "" : " of " + NameOf(topology.CoreNumbered(earlier.stamp.core)));
         switch (conflict.hazard) {
             case Hazard::Uncleaned:
                 return fmt::format(
@@ -188,7 +191,8 @@ private:
     }
 
     std::mutex mutex_;
-    std::map<std::pair<SiteKey, bool>, Conflict> conflicts_;  ///< By line, and whether a poll would excuse it.
+    /// By line, whether a poll would excuse it, and the caller.
+    std::map<std::tuple<SiteKey, bool, SiteKey>, Conflict> conflicts_;
     std::set<SiteKey> polls_;
     std::set<SiteKey> cleanedStores_;
     std::map<std::pair<SiteKey, SiteKey>, DoubtfulFlag> doubtfulFlags_;

@@ -13,11 +13,14 @@ namespace cubekit::detail::emu {
 
 struct Record {
     /// All but the bytes and the epoch.
-    auto Source() const { return std::tie(site.line, site.file, name, role, stamp.track, use, isBrief, isCached); }
+    auto Source() const {
+        return std::tie(site.line, site.file, site.caller.line, site.caller.file, name, role, stamp.track, use, isBrief,
+                        isCached);
+    }
 
     Footprint bytes;
     Stamp stamp;
-    Site site;
+    Location site;
     const char* name;
     const char* role;
     Use use;

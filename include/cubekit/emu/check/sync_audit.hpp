@@ -23,14 +23,14 @@ public:
             --balances_[IndexOf(sync)];
         } else if (sync.kind == Sync::Kind::SetEvent && ++balances_[IndexOf(sync)] > 1 && !hasDoubled_) {
             hasDoubled_ = true;
-            Site first = instruction.site;
+            Location first = instruction.site;
             for (const CoreOrder::Event& event : order.PendingEvents()) {
                 first = IndexOf(event.sync) == IndexOf(sync) ? event.site : first;
             }
             findings_.Add(Severity::Error, FindingKind::Unpaired, instruction.site, &core_,
-                          fmt::format("SetFlag{} repeats the one at {}:{} with no WaitFlag between them; an event is "
+                          fmt::format("SetFlag{} repeats the one at {} with no WaitFlag between them; an event is "
                                       "one bit, so the chip may hang: wait first, or use another id",
-                                      NameOfEvent(sync), first.file, first.line),
+                                      NameOfEvent(sync), NameOf(first)),
                           first);
         }
     }
@@ -46,9 +46,9 @@ public:
         if (!rise.news->Covers(waits.front())) {
             findings_.Add(Severity::Error, FindingKind::Unpaired, rise.site, &core_,
                           fmt::format("cross-core flag {} can be set here 16 times before the CrossCoreWaitFlag at "
-                                      "{}:{} takes one, and its counter holds only 15; let the waiting core answer "
+                                      "{} takes one, and its counter holds only 15; let the waiting core answer "
                                       "with another flag, and wait for that",
-                                      wait.sync.id, wait.site.file, wait.site.line),
+                                      wait.sync.id, NameOf(wait.site)),
                           wait.site);
         }
         waits.pop_front();

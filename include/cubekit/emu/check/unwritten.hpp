@@ -12,8 +12,8 @@
 namespace cubekit::detail::emu {
 
 inline std::string Describe(const Origin& origin) {
-    return fmt::format("{} at {}:{} {} bytes of {} that nothing had written", origin.name, origin.site.file,
-                       origin.site.line, origin.isAtomic ? "updated, atomically," : "read", NameOf(origin.space));
+    return fmt::format("{} at {} {} bytes of {} that nothing had written", origin.name, NameOf(origin.site),
+                       origin.isAtomic ? "updated, atomically," : "read", NameOf(origin.space));
 }
 
 /// The shadow of one instruction's accesses. Call before it takes effect.
@@ -201,7 +201,7 @@ inline void Spread(const ScalarAccess& access, Core& core, const Description& de
             Severity::Warning, FindingKind::Unwritten, description.site, &core.state.identity,
             isOwn ? fmt::format("{} reads bytes of {} that nothing has written", access.name, NameOf(origin.space))
                   : fmt::format("{} reads junk: {}", access.name, Describe(origin)),
-            isOwn ? Site{} : origin.site);
+            isOwn ? Location{} : origin.site);
     } else if (access.into == nullptr) {
         std::memset(ids, 0, access.bytes);
     }

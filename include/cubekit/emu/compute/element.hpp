@@ -43,8 +43,7 @@ using SignedBits = std::conditional_t<
 template <DataType kType>
 struct Element {
     static constexpr uint32_t kBytes = BitsOf(kType) / 8;
-    static constexpr bool kIsUnsigned =
-        kType == DataType::U8 || kType == DataType::U16 || kType == DataType::U32 || kType == DataType::U64;
+    static constexpr bool kIsUnsigned = KindOf(kType) == NumberKind::Unsigned;
     using Bits = std::conditional_t<kIsUnsigned, std::make_unsigned_t<SignedBits<kType>>, SignedBits<kType>>;
     using Value = std::conditional_t<IsFloating(kType), float, int64_t>;
 

@@ -37,12 +37,13 @@ CUBEKIT_EMU_API bool IsInKernel() { return cubekit_emu_thread()->core != nullptr
 
 CUBEKIT_EMU_API void Fail(FindingKind kind, Site site, const char* format, std::initializer_list<Detail> details) {
     Core& core = RunningCore();
-    core.Report(Severity::Error, kind, site, FormatMessage(format, details));
+    core.Report(Severity::Error, kind, core.Locate(site), FormatMessage(format, details));
     core.Stop();
 }
 
 CUBEKIT_EMU_API void Warn(FindingKind kind, Site site, const char* message) {
-    RunningCore().Report(Severity::Warning, kind, site, message);
+    const Core& core = RunningCore();
+    core.Report(Severity::Warning, kind, core.Locate(site), message);
 }
 
 CUBEKIT_EMU_API void CleanCache(uint64_t address, bool isWholeCache, Site site) {
@@ -122,12 +123,13 @@ void Issue(const Instruction& instruction, Site site) {
     Core& core = RunningCore();
     Description& description = core.description;
     ++core.state.issued;
-    description.Reset(site);
+    description.Reset(core.Locate(site));
     Describe(instruction, core, description);
     if (!Admit(core, description)) {
         return;
     }
-    if (description.pipe == Pipe::All && !core.pipes.IsIdle()) {
+    core.isAfterBarrier = description.pipe == Pipe::All;
+    if (core.isAfterBarrier && !core.pipes.IsIdle()) {
         core.StopDeadlocked();
     }
     const bool isDeferred = description.pipe != Pipe::All && !core.pipes.CanStart(description);

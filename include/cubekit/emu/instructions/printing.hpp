@@ -99,7 +99,7 @@ CUBEKIT_EMU_API void FailAssertion(Site site, const char* condition, const char*
         fmt::print(stderr, "{}:{}: {}\n", site.file, site.line, message());
         std::abort();
     }
-    RunningCore().Report(Severity::Error, FindingKind::Assertion, site, message());
+    RunningCore().Report(Severity::Error, FindingKind::Assertion, RunningCore().Locate(site), message());
     RunningCore().Stop();
 }
 
@@ -154,7 +154,7 @@ CUBEKIT_EMU_API void Dump(const Operand& operand, DataType type, uint32_t tag, u
     if (operand.space != Space::Gm && core.Memory().Capacity(operand.space) == 0) {
         return;
     }
-    core.description.Reset(site);
+    core.description.Reset(core.Locate(site));
     core.description.name = "DumpTensor";
     core.description.Add("the tensor", Use::Read, operand, {BytesOf(type, count)}, 1);
     Admit(core, core.description);

@@ -73,6 +73,7 @@ struct CoreState {
     uint64_t imagePadding = 0;
     bool usesHf32 = false;
     bool hf32TiesAway = false;
+    bool isMmadRowMajor = false;  ///< The cube unit makes its results along N first, and not along M.
     uint64_t quantWord = 0;
     Operand quantWords{Space::FixpipeBuffer};
     bool hasQuantWords = false;

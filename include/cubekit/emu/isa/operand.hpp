@@ -11,7 +11,7 @@
 
 namespace cubekit::detail::emu {
 
-/// A line of the user's source.
+/// A line of source.
 struct Site {
     /// As a default argument, this is the caller's line.
     static constexpr Site Here(const char* file = __builtin_FILE(), uint32_t line = __builtin_LINE()) {
@@ -22,8 +22,18 @@ struct Site {
     /// Explicit, so that a braced list meant for a parameter struct never becomes a Site.
     constexpr explicit Site(const char* fileName, uint32_t lineNumber) : file(fileName), line(lineNumber) {}
 
+    constexpr bool operator==(const Site& other) const { return file == other.file && line == other.line; }
+
     const char* file = "";
     uint32_t line = 0;
+};
+
+/// Where an instruction was issued: its own line and, if that is inside the library, the user's call that led there.
+struct Location : Site {
+    constexpr Location() = default;
+    constexpr Location(Site own, Site from = {}) : Site(own), caller(from) {}  // NOLINT(google-explicit-constructor)
+
+    Site caller;  ///< Its line is 0 if there is none.
 };
 
 enum class Space : uint8_t { Gm, Ub, L1, L0A, L0B, L0C, BiasTable, FixpipeBuffer, SparseIndex };

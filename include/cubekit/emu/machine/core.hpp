@@ -38,6 +38,7 @@ public:
         : launch_(launch), storage_(std::move(storage)) {
         state.identity = identity;
         state.architecture = launch.settings.chip->architecture;
+        state.usesHf32 = launch.settings.startsWithHf32 && identity.kind == CoreKind::Cube;
         state.tilingKey = launch.request.tilingKey;
         state.hasHardwareSync =
             launch.request.type != KernelType::AivOnly && launch.request.type != KernelType::AicOnly;
@@ -79,7 +80,10 @@ public:
         return storage_->scratch.data();
     }
 
-    void Report(Severity severity, FindingKind kind, Site site, std::string message) const {
+    /// A line that the kernel is running now, with the user's call that led there.
+    Location Locate(Site site) const { return {site, state.caller}; }
+
+    void Report(Severity severity, FindingKind kind, const Location& site, std::string message) const {
         if (severity == Severity::Error) {
             launch_.hasFaultedCore = true;
         }
@@ -167,6 +171,7 @@ public:
     Description description;                       ///< Of the instruction being issued.
     uint64_t globalShift = 0;                      ///< While the checker puts other bytes in the place of GM.
     std::pair<std::string, uint64_t> lastPrinted;  ///< With the count of instructions then.
+    bool isAfterBarrier = false;                   ///< The last instruction was a barrier on all pipes.
     volatile bool hasDividedByZero = false;
     // Null with the checks off.
     std::unique_ptr<CoreChecker> checker;
@@ -183,7 +188,19 @@ private:
         if (core.checker != nullptr) {
             core.checker->Finish();
         }
+        core.NoteEnd();
         core.Stop();
+    }
+
+    void NoteEnd() {
+        const std::lock_guard<std::mutex> lock(launch_.mutex);
+        testing::CoreEnd& end = launch_.coreEnds.emplace_back();
+        end.isOnVectorCore = state.identity.kind == CoreKind::Vector;
+        end.core = state.identity.Index();
+        end.usesHf32 = state.usesHf32;
+        end.isMmadRowMajor = state.isMmadRowMajor;
+        end.usesAtomics = state.atomic.op != AtomicOp::None;
+        end.endsWithBarrier = isAfterBarrier;
     }
 
     void RunKernel() {
@@ -202,7 +219,7 @@ private:
 
     void Sleep(Status status, Site site) {
         next_ = status;
-        sleepSite_ = site;
+        sleepSite_ = Locate(site);
         storage_->fiber.Suspend();
     }
 
@@ -220,7 +237,7 @@ private:
     std::unique_ptr<CoreStorage> storage_;
     Status status_ = Status::Runnable;
     Status next_ = Status::Runnable;
-    Site sleepSite_;
+    Location sleepSite_;
     uint32_t awaitedFlag_ = 0;
     uint64_t flagsConsumed_[kFlagIds] = {};
 };

@@ -84,7 +84,7 @@ constexpr uint32_t AlignmentOf(Space space) {
 
 struct Description {
     const char* name = "";
-    Site site;
+    Location site;
     Pipe pipe = Pipe::S;
     Unit unit = Unit::Any;
     std::vector<Access> accesses;
@@ -102,7 +102,7 @@ struct Description {
     DataType type = DataType::None;
 
     /// Starts the next description, keeping the list's memory.
-    void Reset(Site at) {
+    void Reset(const Location& at) {
         site = at;
         unit = Unit::Any;
         accesses.clear();

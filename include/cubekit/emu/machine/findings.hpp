@@ -38,6 +38,8 @@ struct Finding {
     std::string message;
     std::string otherFile;  ///< The second line that is involved, such as the other access of a race. Empty if none.
     uint32_t otherLine = 0;
+    std::string callerFile{};  ///< If `file` is the library's: the user's call that led there. Otherwise empty.
+    uint32_t callerLine = 0;
 };
 
 constexpr const char* NameOf(FindingKind kind) {
@@ -51,19 +53,27 @@ constexpr const char* NameOf(Severity severity) { return severity == Severity::E
 
 /// One line in a compiler's form.
 inline std::string ToString(const Finding& finding) {
-    const std::string where = finding.core.empty() ? "" : " (on " + finding.core + ")";
+    std::string where = finding.core.empty() ? "" : " (on " + finding.core + ")";
+    if (finding.callerLine != 0) {
+        where += " (called from " + finding.callerFile + ":" + std::to_string(finding.callerLine) + ")";
+    }
     return finding.file + ":" + std::to_string(finding.line) + ": " + NameOf(finding.severity) + ": " +
            finding.message + where + " [" + NameOf(finding.kind) + "]";
 }
 
-/// One JSON object, with a key for each field.
+/// One JSON object, with a key for each field. The caller's two are there only if it has one.
 inline std::string ToJson(const Finding& finding) {
     const auto quoted = detail::emu::JsonString;
+    std::string caller;
+    if (finding.callerLine != 0) {
+        caller =
+            ",\"caller_file\":" + quoted(finding.callerFile) + ",\"caller_line\":" + std::to_string(finding.callerLine);
+    }
     return "{\"severity\":" + quoted(NameOf(finding.severity)) + ",\"kind\":" + quoted(NameOf(finding.kind)) +
            ",\"file\":" + quoted(finding.file) + ",\"line\":" + std::to_string(finding.line) +
            ",\"core\":" + quoted(finding.core) + ",\"message\":" + quoted(finding.message) +
            ",\"other_file\":" + quoted(finding.otherFile) + ",\"other_line\":" + std::to_string(finding.otherLine) +
-           "}";
+           caller + "}";
 }
 
 }  // namespace cubekit::testing
@@ -78,15 +88,21 @@ inline std::string NameOf(const CoreIdentity& core) {
     return kind + std::to_string(core.Index());
 }
 
-/// Keeps one finding per kind and source line: that of the lowest core, whichever thread came first.
+/// For the second line that a message names.
+inline std::string NameOf(const Location& at) {
+    const auto text = [](Site site) { return site.file + (":" + std::to_string(site.line)); };
+    return at.caller.line == 0 ? text(at) : text(at) + " (called from " + text(at.caller) + ")";
+}
+
+/// Keeps one finding per kind, source line and caller: that of the lowest core, whichever thread came first.
 class FindingLog {
 public:
     /// `core` is null for a fault of the launch itself.
-    void Add(Severity severity, FindingKind kind, Site site, const CoreIdentity* core, std::string message,
+    void Add(Severity severity, FindingKind kind, const Location& site, const CoreIdentity* core, std::string message,
              Site other = {}) {
         const uint64_t rank = core == nullptr ? 0 : uint64_t{static_cast<uint8_t>(core->kind)} << 32 | core->Index();
         Entry entry{{severity, kind, site.file, site.line, core == nullptr ? "" : NameOf(*core), std::move(message),
-                     other.file, other.line},
+                     other.file, other.line, site.caller.file, site.caller.line},
                     rank};
         const std::lock_guard<std::mutex> lock(mutex_);
         for (Entry& known : entries_) {
@@ -124,8 +140,9 @@ private:
         uint64_t rank;
     };
 
-    static std::tuple<const std::string&, uint32_t, FindingKind, Severity> KeyOf(const Finding& finding) {
-        return {finding.file, finding.line, finding.kind, finding.severity};
+    static std::tuple<const std::string&, uint32_t, FindingKind, Severity, const std::string&, uint32_t> KeyOf(
+        const Finding& finding) {
+        return {finding.file, finding.line, finding.kind, finding.severity, finding.callerFile, finding.callerLine};
     }
 
     mutable std::mutex mutex_;

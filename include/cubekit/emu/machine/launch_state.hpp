@@ -18,6 +18,7 @@
 #include "cubekit/emu/machine/global_memory.hpp"
 #include "cubekit/emu/machine/settings.hpp"
 #include "cubekit/emu/machine/topology.hpp"
+#include "cubekit/emu/observation.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -69,6 +70,7 @@ struct LaunchState {
     uint64_t generation = 0;
     uint32_t idleWorkers = 0;  ///< Those that have found nothing to run in this generation.
     CrossCoreFlags flags;
+    std::vector<testing::CoreEnd> coreEnds;
 };
 
 }  // namespace cubekit::detail::emu

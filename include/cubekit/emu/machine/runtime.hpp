@@ -343,6 +343,12 @@ CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
         }
         ConcludeChecks(launch);
     }
+    if (machine->overrides != nullptr) {
+        std::sort(launch.coreEnds.begin(), launch.coreEnds.end(), [](const auto& a, const auto& b) {
+            return std::pair(a.isOnVectorCore, a.core) < std::pair(b.isOnVectorCore, b.core);
+        });
+        machine->overrides->coreEnds = std::move(launch.coreEnds);
+    }
     return Conclude(*machine, launch.findings, request.stream);
 }
 

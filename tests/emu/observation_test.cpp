@@ -1,0 +1,116 @@
+// What a test can see beyond results: the user's call behind a finding, and how each core ended.
+#include "cubekit/base/call_site.hpp"
+#include "tests/support/kernel_test.hpp"
+
+namespace cubekit::test {
+namespace {
+
+using namespace AscendC;
+using testing::CoreEnd;
+using ::testing::Field;
+
+/// Stands for a function of the library.
+template <class Body>
+void InLibrary(const Body& body, CallSite site = CallSite::Here()) {
+    CUBEKIT_CALLED_FROM(site);
+    body();
+}
+
+auto IsCalledFrom(FindingKind kind, uint32_t line) {
+    return AllOf(testing::IsFinding(kind), Field(&Finding::callerFile, __FILE__), Field(&Finding::callerLine, line));
+}
+
+TEST(Caller, AStopNamesTheOutermostCall) {
+    const auto inner = [] { InLibrary([] { Trap(); }); };
+    const std::vector<Finding> findings = RunOnVector([&] { InLibrary(inner); });
+    const uint32_t line = __LINE__ - 1;
+    ASSERT_THAT(findings, ElementsAre(IsCalledFrom(FindingKind::Assertion, line)));
+    EXPECT_EQ(findings[0].line, line - 1);
+    EXPECT_THAT(ToString(findings[0]), HasSubstr("(called from " __FILE__ ":" + std::to_string(line) + ")"));
+    EXPECT_THAT(ToJson(findings[0]), HasSubstr("\"caller_line\":" + std::to_string(line)));
+}
+
+TEST(Caller, IsForgottenWhenTheCallReturns) {
+    const std::vector<Finding> findings = RunOnVector([] {
+        InLibrary([] {});
+        Trap();
+    });
+    ASSERT_THAT(findings, ElementsAre(Field(&Finding::callerLine, 0U)));
+    EXPECT_THAT(ToJson(findings[0]), ::testing::Not(HasSubstr("caller_")));
+}
+
+TEST(Caller, FindingsThatComeLaterNameTheCallThatIssuedTheInstruction) {
+    const auto set = [] { SetFlag<HardEvent::V_MTE2>(0); };
+    const auto wait = [] { WaitFlag<HardEvent::V_MTE2>(0); };
+    const auto waitForCore = [] { CrossCoreWaitFlag(1); };
+    EXPECT_THAT(RunOnVector([&] { InLibrary(set); }), ElementsAre(IsCalledFrom(FindingKind::Unpaired, __LINE__)));
+    EXPECT_THAT(RunOnVector([&] { InLibrary(wait); }), ElementsAre(IsCalledFrom(FindingKind::Deadlock, __LINE__)));
+    EXPECT_THAT(RunOnCube([&] { InLibrary(waitForCore); }), ElementsAre(IsCalledFrom(FindingKind::Deadlock, __LINE__)));
+}
+
+TEST(Caller, EachCallOfOneRacingLineIsAFinding) {
+    const uint32_t first = __LINE__ + 4;
+    const auto body = [] {
+        const LocalTensor<float> ub(TPosition::VECCALC, 0, 64);
+        const auto fill = [&] { Duplicate(ub, 1.0F, 64); };
+        InLibrary(fill);
+        InLibrary(fill);
+        InLibrary(fill);
+    };
+    const std::vector<Finding> findings = RunOnVector(body, WithoutAutoSync());
+    ASSERT_THAT(findings,
+                ElementsAre(IsCalledFrom(FindingKind::Race, first + 1), IsCalledFrom(FindingKind::Race, first + 2)));
+    EXPECT_THAT(findings[0].message, HasSubstr("(called from " __FILE__ ":" + std::to_string(first) + ")"));
+}
+
+template <class Body>
+std::vector<CoreEnd> EndsOf(const Body& body, const testing::Settings& settings = {}) {
+    const testing::Emulation emulation(settings);
+    LaunchKernel({KernelType::MixAic1To2, 2}, body);
+    EXPECT_THAT(emulation.Findings(), IsEmpty());
+    return emulation.CoreEnds();
+}
+
+TEST(CoreEnds, ShowEachCoresModes) {
+    const std::vector<CoreEnd> ends = EndsOf([] {
+        if ASCEND_IS_AIC {
+            SetMMRowMajor();
+            SetHF32Mode(GetBlockIdx() == 1);
+            if (GetBlockIdx() == 1) {
+                SetMMColumnMajor();
+            }
+        } else if (GetBlockIdx() == 2) {
+            SetAtomicAdd<float>();
+        }
+    });
+    ASSERT_EQ(ends.size(), 6U);
+    for (uint32_t i = 0; i < 6; ++i) {
+        EXPECT_EQ(ends[i].isOnVectorCore, i >= 2);
+        EXPECT_EQ(ends[i].core, i < 2 ? i : i - 2);
+        EXPECT_EQ(ends[i].isMmadRowMajor, i == 0);
+        EXPECT_EQ(ends[i].usesHf32, i == 1);
+        EXPECT_EQ(ends[i].usesAtomics, i == 4);
+    }
+}
+
+TEST(CoreEnds, OnlyALastBarrierOnAllPipesCounts) {
+    const auto endWithBarrier = [](bool is) { return Each(Field(&CoreEnd::endsWithBarrier, is)); };
+    EXPECT_THAT(EndsOf([] {}), endWithBarrier(false));
+    EXPECT_THAT(EndsOf([] { Fence(); }), endWithBarrier(true));
+    EXPECT_THAT(EndsOf([] { const TPipe pipe; }), endWithBarrier(true));
+    const auto goesOn = [] {
+        Fence();
+        PipeBarrier<PIPE_MTE2>();
+    };
+    EXPECT_THAT(EndsOf(goesOn), endWithBarrier(false));
+}
+
+TEST(CoreEnds, ALaunchCanInheritHf32) {
+    testing::Settings settings;
+    settings.startsWithHf32 = true;
+    EXPECT_TRUE(EndsOf([] {}, settings)[0].usesHf32);
+    EXPECT_FALSE(EndsOf([] { SetHF32Mode(false); }, settings)[0].usesHf32);
+}
+
+}  // namespace
+}  // namespace cubekit::test
