@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cubekit/config/presets.hpp"
+#include "cubekit/host/format.hpp"
 
 namespace cubekit {
 namespace {
@@ -212,6 +213,54 @@ TEST(MatmulConfig, EachSetterChangesItsOwnFields) {
     };
     for (const auto& [config, fields] : setters) {
         EXPECT_EQ(ChangedFields(config, c), fields);
+    }
+}
+
+TEST(Switches, KeepTheirOrderAndEachIsReadComparedAndPrinted) {
+    const MatmulConfig plain = CFG_MDL.WithUBReuse(false);
+    const std::pair<MatmulConfig, const char*> inOrder[] = {
+        {plain.WithUnitFlag(), "enUnitFlag"},
+        {plain.WithIntrinsicsCheck(), "intrinsicsCheck"},
+        {plain.WithPreload(Preload::M), "doMTE2Preload"},
+        {plain.WithOuterProduct(IterateOrder::ORDER_M), "scheduleType"},
+        {plain.WithKReorder(), "enableKdimReorderLoad"},
+        {plain.WithDoubleCache(), "enableDoubleCache"},
+        {plain.WithChannelSplit(), "isEnableChannelSplit"},
+        {plain.WithPartialOutput(), "isPartialOutput"},
+        {plain.WithA2B2Shared(), "isA2B2Shared"},
+        {plain.WithVecND2NZ(), "enVecND2NZ"},
+        {plain.WithL1CacheUB(), "enableL1CacheUB"},
+        {plain.WithUBReuse(), "enableUBReuse"},
+        {plain.WithPerTensor(), "isPerTensor"},
+        {plain.WithAntiQuantOffset(), "hasAntiQuantOffset"},
+        {plain.WithNBatch(), "isNBatch"},
+        {plain.WithBatchMode(BatchMode::BATCH_LESS_THAN_L1), "batchMode"},
+        {plain.WithBiasBatch(false), "isBiasBatch 0"},
+        {plain.WithDataReuse(false), "enableReuse 0"},
+    };
+    for (size_t i = 0; i < std::size(inOrder); ++i) {
+        const Switches byPosition{MatmulTemplate::Mdl,
+                                  i == 0,
+                                  i == 1,
+                                  static_cast<Preload>(i == 2),
+                                  i == 3,
+                                  i == 4,
+                                  i == 5,
+                                  i == 6,
+                                  i == 7,
+                                  i == 8,
+                                  i == 9,
+                                  i == 10,
+                                  i == 11,
+                                  i == 12,
+                                  i == 13,
+                                  i == 14,
+                                  static_cast<BatchMode>(i == 15),
+                                  i != 16,
+                                  i != 17};
+        EXPECT_EQ(ToString(byPosition), std::string("mdl with ") + inOrder[i].second);
+        EXPECT_TRUE(byPosition == detail::SwitchesOf(inOrder[i].first)) << inOrder[i].second;
+        EXPECT_FALSE(byPosition == detail::SwitchesOf(plain)) << inOrder[i].second;
     }
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/base/macros.hpp"
+#include "cubekit/config/switch_list.hpp"
 
 namespace cubekit {
 
@@ -115,23 +116,14 @@ struct MatmulConfig {
     CUBEKIT_SETTER(WithOuterProduct, (IterateOrder order),
                    (c.scheduleType = ScheduleType::OUTER_PRODUCT, c.iterateOrder = order))
     CUBEKIT_SETTER(WithBatchMode, (BatchMode mode), c.batchMode = mode)
-    CUBEKIT_SETTER(WithUnitFlag, (bool enabled = true), c.enUnitFlag = enabled)
-    CUBEKIT_SETTER(WithIntrinsicsCheck, (bool enabled = true), c.intrinsicsCheck = enabled)
-    CUBEKIT_SETTER(WithKReorder, (bool enabled = true), c.enableKdimReorderLoad = enabled)
-    CUBEKIT_SETTER(WithDoubleCache, (bool enabled = true), c.enableDoubleCache = enabled)
-    CUBEKIT_SETTER(WithChannelSplit, (bool enabled = true), c.isEnableChannelSplit = enabled)
-    CUBEKIT_SETTER(WithPartialOutput, (bool enabled = true), c.isPartialOutput = enabled)
-    CUBEKIT_SETTER(WithA2B2Shared, (bool enabled = true), c.isA2B2Shared = enabled)
-    CUBEKIT_SETTER(WithVecND2NZ, (bool enabled = true), c.enVecND2NZ = enabled)
-    CUBEKIT_SETTER(WithL1CacheUB, (bool enabled = true), c.enableL1CacheUB = enabled)
-    CUBEKIT_SETTER(WithUBReuse, (bool enabled = true), c.enableUBReuse = enabled)
-    CUBEKIT_SETTER(WithPerTensor, (bool enabled = true), c.isPerTensor = enabled)
-    CUBEKIT_SETTER(WithAntiQuantOffset, (bool enabled = true), c.hasAntiQuantOffset = enabled)
-    CUBEKIT_SETTER(WithNBatch, (bool enabled = true), c.isNBatch = enabled)
-    CUBEKIT_SETTER(WithBiasBatch, (bool enabled = true), c.isBiasBatch = enabled)
     CUBEKIT_SETTER(WithBias, (bool enabled = true), c.enableSetBias = enabled)
-    CUBEKIT_SETTER(WithDataReuse, (bool enabled = true), c.enableReuse = enabled)
     CUBEKIT_SETTER(WithMixDualMaster, (bool enabled = true), c.enableMixDualMaster = enabled)
+#define CUBEKIT_FLAG_SETTER(Type, member, initial, field, setter) \
+    CUBEKIT_SETTER(setter, (bool enabled = true), c.field = enabled)
+#define CUBEKIT_NO_SETTER(...)
+    CUBEKIT_SWITCHES(CUBEKIT_FLAG_SETTER, CUBEKIT_NO_SETTER)
+#undef CUBEKIT_NO_SETTER
+#undef CUBEKIT_FLAG_SETTER
 #undef CUBEKIT_SETTER
 };
 

@@ -5,6 +5,7 @@
 
 #include "cubekit/base/macros.hpp"
 #include "cubekit/config/matmul_config.hpp"
+#include "cubekit/config/switch_list.hpp"
 
 namespace cubekit {
 
@@ -15,35 +16,19 @@ enum class MatmulTemplate : uint8_t {
     IbShare,     ///< Norm with one operand whole in L1, kept for the next product that names it.
 };
 
-/// docs/config.md describes each, under its name in MatmulConfig.
+/// The template, and a member for each row of switch_list.hpp. docs/config.md describes them.
 struct Switches {
     MatmulTemplate kind = MatmulTemplate::Mdl;
-    bool unitFlag = false;
-    bool intrinsicsCheck = true;
-    Preload preload = Preload::None;
-    bool outerProduct = false;
-    bool kReorder = false;
-    bool doubleCache = false;
-    bool channelSplit = false;
-    bool partialOutput = false;
-    bool a2b2Shared = false;
-    bool vecNd2Nz = false;
-    bool l1CacheUb = false;
-    bool ubReuse = false;
-    bool perTensor = false;
-    bool antiQuantOffset = false;
-    bool nBatch = false;
-    BatchMode batchMode = BatchMode::NONE;
-    bool biasBatch = true;
-    bool reuse = true;
+#define CUBEKIT_MEMBER(Type, member, initial, field, setter) Type member = initial;
+    CUBEKIT_SWITCHES(CUBEKIT_MEMBER, CUBEKIT_MEMBER)
+#undef CUBEKIT_MEMBER
 
-    CUBEKIT_HOST_DEVICE constexpr bool operator==(const Switches& s) const {
-        return kind == s.kind && unitFlag == s.unitFlag && intrinsicsCheck == s.intrinsicsCheck &&
-               preload == s.preload && outerProduct == s.outerProduct && kReorder == s.kReorder &&
-               doubleCache == s.doubleCache && channelSplit == s.channelSplit && partialOutput == s.partialOutput &&
-               a2b2Shared == s.a2b2Shared && vecNd2Nz == s.vecNd2Nz && l1CacheUb == s.l1CacheUb &&
-               ubReuse == s.ubReuse && perTensor == s.perTensor && antiQuantOffset == s.antiQuantOffset &&
-               nBatch == s.nBatch && batchMode == s.batchMode && biasBatch == s.biasBatch && reuse == s.reuse;
+    CUBEKIT_HOST_DEVICE constexpr bool operator==(const Switches& other) const {
+        bool isEqual = kind == other.kind;
+#define CUBEKIT_COMPARE(Type, member, initial, field, setter) isEqual = isEqual && (member) == other.member;
+        CUBEKIT_SWITCHES(CUBEKIT_COMPARE, CUBEKIT_COMPARE)
+#undef CUBEKIT_COMPARE
+        return isEqual;
     }
 
     CUBEKIT_HOST_DEVICE constexpr bool LoadsPanels() const {
@@ -60,25 +45,11 @@ CUBEKIT_HOST_DEVICE constexpr Switches SwitchesOf(const MatmulConfig& config) {
                     : config.doSpecialMDL  ? MatmulTemplate::SpecialMdl
                     : config.doIBShareNorm ? MatmulTemplate::IbShare
                                            : MatmulTemplate::Norm;
+#define CUBEKIT_READ(Type, member, initial, field, setter) switches.member = static_cast<Type>(config.field);
+    CUBEKIT_SWITCHES(CUBEKIT_READ, CUBEKIT_READ)
+#undef CUBEKIT_READ
     // The Norm preset sets the unit flag, and the chip cannot use it while it splits channels.
-    switches.unitFlag = config.enUnitFlag && !config.isEnableChannelSplit;
-    switches.intrinsicsCheck = config.intrinsicsCheck;
-    switches.preload = static_cast<Preload>(config.doMTE2Preload);
-    switches.outerProduct = config.scheduleType == ScheduleType::OUTER_PRODUCT;
-    switches.kReorder = config.enableKdimReorderLoad;
-    switches.doubleCache = config.enableDoubleCache;
-    switches.channelSplit = config.isEnableChannelSplit;
-    switches.partialOutput = config.isPartialOutput;
-    switches.a2b2Shared = config.isA2B2Shared;
-    switches.vecNd2Nz = config.enVecND2NZ;
-    switches.l1CacheUb = config.enableL1CacheUB;
-    switches.ubReuse = config.enableUBReuse;
-    switches.perTensor = config.isPerTensor;
-    switches.antiQuantOffset = config.hasAntiQuantOffset;
-    switches.nBatch = config.isNBatch;
-    switches.batchMode = config.batchMode;
-    switches.biasBatch = config.isBiasBatch;
-    switches.reuse = config.enableReuse;
+    switches.unitFlag = switches.unitFlag && !switches.channelSplit;
     return switches;
 }
 

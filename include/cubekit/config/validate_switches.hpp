@@ -8,41 +8,34 @@
 
 namespace cubekit::detail {
 
+/// A switch under its name in MatmulConfig.
 struct SwitchValue {
     Field field;
     uint64_t value;
-    uint64_t usual;
+    uint64_t usual;  ///< The value that asks for nothing.
 };
 
-inline constexpr uint32_t kSwitchCount = 21;
+/// The fields that select a template other than Norm. They come first in SwitchValues.
+inline constexpr uint32_t kTemplateFields = 3;
+
+#define CUBEKIT_COUNT(...) +1  // NOLINT(bugprone-macro-parentheses): each row adds a term to the sum.
+inline constexpr uint32_t kSwitchCount = kTemplateFields CUBEKIT_SWITCHES(CUBEKIT_COUNT, CUBEKIT_COUNT);
+#undef CUBEKIT_COUNT
 
 struct SwitchValues {
     SwitchValue items[kSwitchCount];
 };
 
-/// Each switch under its name in MatmulConfig.
 constexpr SwitchValues ValuesOf(const Switches& s) {
+    Switches usual;
+    usual.intrinsicsCheck = false;  // It is on by default only so that CFG_DYNAMIC takes any pitch.
+#define CUBEKIT_VALUE(Type, member, initial, field, setter) \
+    {Field::field, static_cast<uint64_t>(s.member), static_cast<uint64_t>(usual.member)},
     return {{{Field::doMultiDataLoad, s.kind == MatmulTemplate::Mdl, 0},
              {Field::doSpecialMDL, s.kind == MatmulTemplate::SpecialMdl, 0},
              {Field::doIBShareNorm, s.kind == MatmulTemplate::IbShare, 0},
-             {Field::enUnitFlag, s.unitFlag, 0},
-             {Field::intrinsicsCheck, s.intrinsicsCheck, 0},
-             {Field::doMTE2Preload, static_cast<uint64_t>(s.preload), 0},
-             {Field::scheduleType, s.outerProduct, 0},
-             {Field::enableKdimReorderLoad, s.kReorder, 0},
-             {Field::enableDoubleCache, s.doubleCache, 0},
-             {Field::isEnableChannelSplit, s.channelSplit, 0},
-             {Field::isPartialOutput, s.partialOutput, 0},
-             {Field::isA2B2Shared, s.a2b2Shared, 0},
-             {Field::enVecND2NZ, s.vecNd2Nz, 0},
-             {Field::enableL1CacheUB, s.l1CacheUb, 0},
-             {Field::enableUBReuse, s.ubReuse, 0},
-             {Field::isPerTensor, s.perTensor, 0},
-             {Field::hasAntiQuantOffset, s.antiQuantOffset, 0},
-             {Field::isNBatch, s.nBatch, 0},
-             {Field::batchMode, static_cast<uint64_t>(s.batchMode), 0},
-             {Field::isBiasBatch, s.biasBatch, 1},
-             {Field::enableReuse, s.reuse, 1}}};
+             CUBEKIT_SWITCHES(CUBEKIT_VALUE, CUBEKIT_VALUE)}};
+#undef CUBEKIT_VALUE
 }
 
 /// Breaks `rule` with the first of `fields` that is switched on.

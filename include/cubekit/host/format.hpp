@@ -50,10 +50,10 @@ inline std::string ToString(const Tiling& t) {
 
 /// The template, and the switches that are on, by their names in MatmulConfig.
 inline std::string ToString(const Switches& switches) {
-    constexpr uint32_t kTemplateFields = 3;
     const detail::SwitchValues values = detail::ValuesOf(switches);
     std::string text;
-    for (const detail::SwitchValue* item = values.items + kTemplateFields; item != std::end(values.items); ++item) {
+    for (const detail::SwitchValue* item = values.items + detail::kTemplateFields; item != std::end(values.items);
+         ++item) {
         if (item->value != item->usual) {
             text += fmt::format("{}{}", text.empty() ? " with " : ", ", NameOf(item->field));
             text += item->value != 1 ? fmt::format(" {}", item->value) : "";
