@@ -21,6 +21,8 @@ set(CMAKE_ASC_IMPLICIT_INCLUDE_DIRECTORIES ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTOR
 
 target_compile_definitions(cubekit INTERFACE CUBEKIT_ASCEND_BACKEND CUBEKIT_NPU_ARCH=${cubekit_npu_arch})
 target_compile_options(cubekit INTERFACE $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=${CMAKE_ASC_ARCHITECTURES}>)
+# Kernels are inlined whole, and without this a large one may overflow the 16 bits of a jump.
+target_compile_options(cubekit INTERFACE "$<$<COMPILE_LANGUAGE:ASC>:SHELL:-mllvm -cce-aicore-jump-expand=true>")
 
 # There is nothing to compile ahead, but a project that links this name needs no change.
 add_library(cubekit_compiled INTERFACE)

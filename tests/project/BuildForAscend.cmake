@@ -23,6 +23,12 @@ if(NOT symbols MATCHES "cubekit::detail::MixedEntry<[^\n]*CubekitHalf")
     message(FATAL_ERROR "the tests were not launched through the device's entries, in two passes")
 endif()
 
+file(GLOB_RECURSE flag_files ${work}/build/tests/flags.make ${work}/build/build.ninja)
+file(READ ${flag_files} flags)
+if(NOT flags MATCHES "-mllvm -cce-aicore-jump-expand=true")
+    message(FATAL_ERROR "the kernels were not compiled with long jumps")
+endif()
+
 file(GLOB_RECURSE link_lines ${work}/build/tests/link.txt ${work}/build/build.ninja)
 file(READ ${link_lines} link_line)
 if(NOT link_line MATCHES "cubekit-cc|ASC_EXECUTABLE_LINKER__portable_tests")

@@ -290,9 +290,9 @@ Operands Reserve(const Problem& problem, const Fusion& fusion, const Chip& chip,
         throw InputError("the operands need {:.1f} GiB of memory, and the host has {:.1f} GiB available", gibibytes,
                          available);
     }
-    if (gibibytes > chip.memoryGiB) {
-        throw InputError("the operands need {:.1f} GiB of memory, and {} has {} GiB", gibibytes, chip.name,
-                         chip.memoryGiB);
+    if (const double capacity = static_cast<double>(chip.memoryBytes) / kGiB; gibibytes > capacity) {
+        throw InputError("the operands need {:.1f} GiB of memory, and {} has {:.3g} GiB", gibibytes, chip.name,
+                         capacity);
     }
 
     return {AllocateBytes(bytes[0]), AllocateBytes(bytes[1]), AllocateBytes(bytes[2]),

@@ -1,4 +1,4 @@
-// The chips, as data. Host code only. The figures are those of CANN 8.1's platform_config files.
+// The chips, as data. Host code only. The figures are those of CANN 9.1's platform_config files.
 #pragma once
 
 #include <cstdint>
@@ -14,9 +14,11 @@ struct Chip {
     uint32_t vectorCores;  ///< On a coupled chip: those beside the AI cores, which have a vector unit of their own.
     uint32_t megahertz;
     uint32_t l2MiB;
-    uint32_t memoryGiB;
+    uint32_t memoryGiB;  ///< Rounded down.
+    uint64_t memoryBytes = uint64_t{memoryGiB} << 30;
 };
 
+/// The first chip of an architecture is its default.
 inline constexpr Chip kChips[] = {
     {"Ascend910B1", AtlasA2::kValue, 24, 48, 1850, 192, 64},
     {"Ascend910B2", AtlasA2::kValue, 24, 48, 1800, 192, 64},
@@ -28,8 +30,12 @@ inline constexpr Chip kChips[] = {
     {"Ascend910_9381", AtlasA2::kValue, 24, 48, 1800, 192, 64},
     {"Ascend910_9382", AtlasA2::kValue, 24, 48, 1800, 192, 64},
     {"Ascend910_9372", AtlasA2::kValue, 20, 40, 1800, 192, 64},
-    {"Ascend910_9362", AtlasA2::kValue, 20, 40, 1500, 168, 32},
-    {"Ascend310P3", Atlas310P::kValue, 8, 7, 1060, 16, 24},
+    {"Ascend910_9362", AtlasA2::kValue, 20, 40, 1500, 168, 64},
+    {"Ascend310P3", Atlas310P::kValue, 8, 7, 1060, 16, 22, 24'000'000'000},
+    {"Ascend310P1", Atlas310P::kValue, 10, 8, 1060, 16, 22, 24'000'000'000},
+    {"Ascend310P5", Atlas310P::kValue, 8, 7, 800, 16, 22, 24'000'000'000},
+    {"Ascend310P7", Atlas310P::kValue, 8, 7, 550, 16, 22, 24'000'000'000},
+    {"Ascend910_9363", AtlasA2::kValue, 20, 40, 1500, 168, 32},
 };
 
 /// The most that any of them has.

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <iterator>
+#include <map>
+#include <mutex>
 #include <string>
+#include <utility>
 
 #include "acl/acl.h"
 #include "cubekit/arch/chip.hpp"
+#include "cubekit/base/integer.hpp"
 #include "cubekit/host/matrix.hpp"
 
 namespace cubekit {
@@ -20,39 +23,32 @@ inline const Chip* NearestChip(std::string name) {
     return FindChip(name.c_str());
 }
 
-/// Each chip of the table with each count of cube cores, so that a reference to one stays good.
-struct ChipParts {
-    ChipParts() {
-        for (size_t i = 0; i < std::size(kChips); ++i) {
-            for (uint32_t cores = 1; cores <= kMaxCubeCores; ++cores) {
-                Chip& part = chips[i][cores - 1] = kChips[i];
-                part.vectorCores = kChips[i].vectorCores * cores / kChips[i].cubeCores;
-                part.cubeCores = cores;
-            }
-        }
-    }
-
-    Chip chips[std::size(kChips)][kMaxCubeCores];
-};
-
-/// A virtual device has only some of its chip's cores. `chip` is one of the table's.
-inline const Chip& WithCores(const Chip& chip, int64_t cubeCores, int64_t vectorCores) {
+/// A virtual device has only some of its chip's cores. `chip` is one of the table's, and the result lives as long.
+template <int = 0>
+const Chip& WithCores(const Chip& chip, int64_t cubeCores, int64_t vectorCores) {
     // Each block of a mixed kernel needs two vector cores.
     const int64_t usable = chip.architecture.isSeparated ? Min(cubeCores, vectorCores / 2) : cubeCores;
     if (usable <= 0) {
         throw DeviceError("the device has " + std::to_string(cubeCores) + " cube cores and " +
                           std::to_string(vectorCores) + " vector cores, which is too few for one block");
     }
-    const int64_t cores = Min<int64_t>(usable, kMaxCubeCores);
+    const auto cores = static_cast<uint32_t>(Min<int64_t>(usable, kMaxCubeCores));
     if (cores == chip.cubeCores) {
         return chip;
     }
-    static const ChipParts kParts;
-    return kParts.chips[&chip - kChips][cores - 1];
+    Chip part = chip;
+    part.cubeCores = cores;
+    part.vectorCores = chip.vectorCores * cores / chip.cubeCores;
+    static std::mutex mutex;
+    static auto* const parts = new std::map<std::pair<const Chip*, uint32_t>, Chip>;
+    const std::lock_guard lock(mutex);
+    return parts->try_emplace({&chip, cores}, part).first->second;
 }
+CUBEKIT_BUILT_ONCE(WithCores);
 
+/// The current device's chip, within the resource limits of the stream, or for null within those of the thread.
 template <int = 0>
-const Chip& ChipOfDevice() {
+const Chip& ChipOfDevice(aclrtStream stream) {
     const char* name = aclrtGetSocName();
     const Chip* chip = name != nullptr ? NearestChip(name) : nullptr;
     if (chip == nullptr) {
@@ -60,18 +56,23 @@ const Chip& ChipOfDevice() {
     }
     int32_t device = 0;
     Expect(aclrtGetDevice(&device), "aclrtGetDevice");
-    const auto count = [&](aclrtDevAttr attribute) {
+    const auto count = [&](aclrtDevAttr attribute, aclrtDevResLimitType resource) {
         int64_t cores = 0;
+        uint32_t limit = 0;
         Expect(aclrtGetDeviceInfo(static_cast<uint32_t>(device), attribute, &cores), "aclrtGetDeviceInfo");
-        return cores;
+        Expect(stream != nullptr ? aclrtGetStreamResLimit(stream, resource, &limit)
+                                 : aclrtGetResInCurrentThread(resource, &limit),
+               "the query of a resource limit");
+        return Min<int64_t>(cores, limit);
     };
-    return WithCores(*chip, count(ACL_DEV_ATTR_AICORE_CORE_NUM), count(ACL_DEV_ATTR_VECTOR_CORE_NUM));
+    return WithCores(*chip, count(ACL_DEV_ATTR_AICORE_CORE_NUM, ACL_RT_DEV_RES_CUBE_CORE),
+                     count(ACL_DEV_ATTR_VECTOR_CORE_NUM, ACL_RT_DEV_RES_VECTOR_CORE));
 }
 CUBEKIT_BUILT_ONCE(ChipOfDevice);
 
 }  // namespace detail
 
 /// Throws DeviceError if cubekit does not know the chip.
-inline const Chip& CurrentChip() { return detail::ChipOfDevice(); }
+inline const Chip& CurrentChip() { return detail::ChipOfDevice(nullptr); }
 
 }  // namespace cubekit

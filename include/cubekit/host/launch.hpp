@@ -17,53 +17,40 @@ namespace detail {
 
 #ifdef CUBEKIT_FOR_DEVICE_COMPILER
 
+template <KernelType kType>
+using TypeTag = std::integral_constant<KernelType, kType>;
+
 // The device compiler reads a kernel's type from its declaration, so each type has an entry of its own.
+// clang-format off
+#define CUBEKIT_ENTRY(type, name, qualifiers, ...)                                               \
+    template <class Body>                                                                        \
+    qualifiers void name(Body body) {                                                            \
+        __VA_ARGS__;                                                                             \
+        body();                                                                                  \
+    }                                                                                            \
+    template <class Body>                                                                        \
+    void Enter(TypeTag<KernelType::type>, aclrtStream stream, uint32_t blocks, const Body& body) { \
+        name<Body><<<blocks, nullptr, stream>>>(body);                                           \
+    }
 
-template <class Body>
-__global__ __cube__ void CubeEntry(Body body) {
-    body();
-}
-
-template <class Body>
-__global__ __vector__ void VectorEntry(Body body) {
-    body();
-}
-
-template <class Body>
-__schedmode__(1) __global__ __mix__(1, 1) void PairEntry(Body body) {
-    body();
-}
-
-/// All blocks start together, as a barrier among them needs where other streams use the chip too.
-template <class Body>
-__schedmode__(1) __global__ __mix__(1, 2) void MixedEntry(Body body) {
-    body();
-}
-
-template <class Body>
-__global__ __aicore__ void CoupledEntry(Body body) {
-    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AICORE);
-    body();
-}
+CUBEKIT_ENTRY(AicOnly, CubeEntry, __global__ __cube__, )
+CUBEKIT_ENTRY(AivOnly, VectorEntry, __global__ __vector__, )
+CUBEKIT_ENTRY(AiCore, CoupledEntry, __global__ __aicore__, KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AICORE))
+// In mode 1 all blocks start together, as a barrier among them needs where other streams use the chip too.
+CUBEKIT_ENTRY(MixAiv1To0, MixedVectorEntry, __schedmode__(1) __global__ __mix__(0, 1), )
+CUBEKIT_ENTRY(MixAic1To0, MixedCubeEntry, __schedmode__(1) __global__ __mix__(1, 0), )
+CUBEKIT_ENTRY(MixAic1To1, PairEntry, __schedmode__(1) __global__ __mix__(1, 1), )
+CUBEKIT_ENTRY(MixAic1To2, MixedEntry, __schedmode__(1) __global__ __mix__(1, 2), )
+#undef CUBEKIT_ENTRY
+// clang-format on
 
 template <KernelType kType, class ArchTag, class Body>
-void Start(aclrtStream stream, uint32_t blocks, const Body& body, CallSite /*site*/) {
+void Enqueue(aclrtStream stream, uint32_t blocks, const Body& body, CallSite /*site*/) {
     static_assert(ArchTag::kValue.npuArch == CUBEKIT_NPU_ARCH,
                   "cubekit: the kernel's ArchTag is not that of --npu-arch");
-    // clang-format off
-    if constexpr (kType == KernelType::AicOnly) {
-        CubeEntry<Body><<<blocks, nullptr, stream>>>(body);
-    } else if constexpr (kType == KernelType::AivOnly) {
-        VectorEntry<Body><<<blocks, nullptr, stream>>>(body);
-    } else if constexpr (kType == KernelType::MixAic1To1) {
-        PairEntry<Body><<<blocks, nullptr, stream>>>(body);
-    } else if constexpr (kType == KernelType::MixAic1To2) {
-        MixedEntry<Body><<<blocks, nullptr, stream>>>(body);
-    } else {
-        static_assert(kType == KernelType::AiCore, "cubekit: launch a kernel of this type from a __global__ function of your own");
-        CoupledEntry<Body><<<blocks, nullptr, stream>>>(body);
-    }
-    // clang-format on
+    static_assert(kType <= KernelType::AiCore,
+                  "cubekit: launch a kernel of this type from a __global__ function of your own");
+    Enter(TypeTag<kType>{}, stream, blocks, body);
 }
 
 #else
@@ -76,7 +63,7 @@ __global__ void Entry(Body body) {
 #endif
 
 template <KernelType kType, class ArchTag, class Body>
-void Start(aclrtStream stream, uint32_t blocks, const Body& body, [[maybe_unused]] CallSite site) {
+void Enqueue(aclrtStream stream, uint32_t blocks, const Body& body, [[maybe_unused]] CallSite site) {
     LaunchShape shape(kType, blocks, stream);
     CUBEKIT_ON_HOST_BACKEND(shape.launchSite.file = site.file; shape.launchSite.line = site.line);
     shape.request.npuArch = ArchTag::kValue.npuArch;
@@ -88,6 +75,13 @@ void Start(aclrtStream stream, uint32_t blocks, const Body& body, [[maybe_unused
 }
 
 #endif
+
+template <KernelType kType, class ArchTag, class Body>
+void Start(const Stream& stream, uint32_t blocks, const Body& body, CallSite site) {
+    const ContextScope scope(stream.context);
+    FailureLog::OfCurrentContext().NoteLaunch(stream.handle);
+    Enqueue<kType, ArchTag>(stream.handle, blocks, body, site);
+}
 
 /// A kernel that has no TPipe must wait for all of its pipes before it ends. The library's kernels do so themselves.
 template <class Body>
@@ -122,7 +116,7 @@ struct KernelCall {
 template <KernelType kType, class ArchTag = DefaultArch, class Body>
 void LaunchBody(const Stream& stream, uint32_t blocks, const Body& body, CallSite site = CallSite::Here()) {
     static_assert(std::is_trivially_copyable_v<Body>, "cubekit: a kernel's arguments reach the chip as bytes");
-    detail::Start<kType, ArchTag>(stream.handle, blocks, detail::BodyThenBarrier<Body>{body}, site);
+    detail::Start<kType, ArchTag>(stream, blocks, detail::BodyThenBarrier<Body>{body}, site);
 }
 
 /// Checks the arguments and queues the kernel. A fault in the kernel is reported by Synchronize.
@@ -135,11 +129,11 @@ Status Launch(const Stream& stream, const typename Kernel::Params& arguments, Ca
     const detail::KernelCall<Kernel> call{arguments};
     if constexpr (detail::kMayDoWithoutVectorCores<Kernel>) {
         if (!Kernel::NeedsVectorCores(arguments)) {
-            detail::Start<KernelType::AicOnly, ArchTag>(stream.handle, Kernel::Blocks(arguments), call, site);
+            detail::Start<KernelType::AicOnly, ArchTag>(stream, Kernel::Blocks(arguments), call, site);
             return {};
         }
     }
-    detail::Start<Kernel::kKernelType, ArchTag>(stream.handle, Kernel::Blocks(arguments), call, site);
+    detail::Start<Kernel::kKernelType, ArchTag>(stream, Kernel::Blocks(arguments), call, site);
     return {};
 }
 
@@ -158,8 +152,10 @@ Status Launch(const Stream& stream, const typename Kernel::Arguments& arguments,
                : planned.status;
 }
 
+/// Unlike aclrtSynchronizeStream, it also reports a failure that a free or a Download has met first.
 inline Status Synchronize(const Stream& stream) {
-    const aclError error = aclrtSynchronizeStream(stream.handle);
+    const detail::ContextScope scope(stream.context);
+    const aclError error = detail::FailureLog::OfCurrentContext().WaitFor(stream.handle);
     return error == ACL_SUCCESS ? Status{} : Status{Rule::LaunchFailed, {static_cast<uint64_t>(error)}};
 }
 

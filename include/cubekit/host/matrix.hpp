@@ -3,36 +3,16 @@
 
 #include <cstdint>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <utility>
 
 #include "acl/acl.h"
 #include "cubekit/config/plan.hpp"
+#include "cubekit/host/context.hpp"
 #include "cubekit/layout/element.hpp"
 
 namespace cubekit {
-
-/// A failed call of the runtime, or a buffer that does not match its shape.
-class DeviceError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
-namespace detail {
-
-template <int = 0>
-void Expect(aclError error, const char* call) {
-    if (error != ACL_SUCCESS) {
-        const char* reason = aclGetRecentErrMsg();
-        throw DeviceError(std::string(call) + " failed with error " + std::to_string(error) +
-                          (reason != nullptr ? std::string(": ") + reason : ""));
-    }
-}
-CUBEKIT_BUILT_ONCE(Expect);
-
-}  // namespace detail
 
 struct MatrixShape {
     uint32_t rows = 0;
@@ -57,6 +37,18 @@ void* AllocateMatrix(MatrixShape shape, uint64_t elementBytes) {
     return address;
 }
 CUBEKIT_BUILT_ONCE(AllocateMatrix);
+
+/// aclrtFree does not wait for the kernels that use the memory.
+template <int = 0>
+void FreeMatrix(void* address, aclrtContext context) {
+    try {
+        const ContextScope scope(context);
+        FailureLog::OfCurrentContext().WaitForAllStreams();
+        aclrtFree(address);
+    } catch (const DeviceError&) {  // The context is gone, and a destructor has nobody to tell.
+    }
+}
+CUBEKIT_BUILT_ONCE(FreeMatrix);
 
 template <int = 0>
 void ExpectCount(size_t count, MatrixShape shape) {
@@ -117,6 +109,7 @@ GM_ADDR AddressOf(const MatrixView<T>& view) {
 }
 
 /// A dense row-major matrix that owns its device memory. It passes as a view of itself.
+/// Its destructor waits for all streams of the context in which it was made.
 template <class T>
 class Matrix : public MatrixView<T> {
     static_assert(detail::kElementBits<T> >= 8,
@@ -126,7 +119,7 @@ public:
     Matrix() = default;
 
     explicit Matrix(MatrixShape extents) : MatrixView<T>{nullptr, extents, extents.columns, false} {
-        memory_.reset(detail::AllocateMatrix(extents, sizeof(T)));
+        memory_ = {detail::AllocateMatrix(extents, sizeof(T)), Free{detail::CurrentContext()}};
         this->data = static_cast<T*>(memory_.get());
     }
 
@@ -139,10 +132,14 @@ public:
     }
 
     uint64_t Bytes() const { return this->shape.Elements() * sizeof(T); }
+    /// The one that was current when it was made.
+    aclrtContext Context() const { return memory_.get_deleter().context; }
 
 private:
     struct Free {
-        void operator()(void* address) const { aclrtFree(address); }
+        aclrtContext context;
+
+        void operator()(void* address) const { detail::FreeMatrix(address, context); }
     };
 
     std::unique_ptr<void, Free> memory_;

@@ -57,7 +57,7 @@ Status Queue(const Stream& stream, const Problem& stored, bool hasGraph, const G
         if (status) {
             const uint64_t converted = Nd2NzBytes(stored.a, stored.b, choice.plan.problem);
             offset = AlignUp(bytesFor(choice.plan), kFractalBytes);
-            status = workspace.Provide(converted != 0 ? offset + converted : bytesFor(choice.plan));
+            status = workspace.Provide(converted != 0 ? offset + converted : bytesFor(choice.plan), stream.context);
         }
         if (status.rule != Rule::Workspace) {
             break;

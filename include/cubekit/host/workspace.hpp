@@ -25,7 +25,6 @@ const Matrix<uint8_t>& AddBlock(std::vector<Matrix<uint8_t>>& blocks, uint64_t b
             const uint64_t last = blocks.back().Bytes();
             return blocks.emplace_back(shapeOf(Max(bytes, last + Min(last, kMostSpare))));
         } catch (const DeviceError&) {
-            Expect(aclrtSynchronizeDevice(), "aclrtSynchronizeDevice");
             blocks.clear();
         }
     }
@@ -51,9 +50,13 @@ public:
     bool IsQuery() const { return kind_ == Kind::Query; }
     GM_ADDR At(uint64_t offset) const { return data_ != nullptr ? detail::GmAddress(data_ + offset) : nullptr; }
 
-    /// An owning workspace throws DeviceError if the device has no room. What it outgrows stays
-    /// allocated, since a queued kernel may be using it.
-    Status Provide(uint64_t bytes) {
+    /// An owning workspace throws DeviceError if the device has no room. What it outgrows stays allocated, since
+    /// a free would wait for the queued kernels. It allocates in `context`, or else in the thread's current one.
+    Status Provide(uint64_t bytes, aclrtContext context = nullptr) {
+        const detail::ContextScope scope(context);
+        if (!owned_.empty() && owned_.back().Context() != detail::CurrentContext()) {  // It has moved to another card.
+            *this = Owning();
+        }
         needed_ = bytes;
         if (kind_ == Kind::Owning && bytes > bytes_) {
             data_ = nullptr;  // In case that throws.

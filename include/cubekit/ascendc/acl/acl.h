@@ -1,4 +1,4 @@
-// The ACL runtime on cubekit's emulator. There is one device, and work on a stream is done when the call returns.
+// The ACL runtime on cubekit's emulator. A device has one context, and work on a stream is done when the call returns.
 #pragma once
 
 #include <cstddef>
@@ -16,6 +16,7 @@ constexpr aclError ACL_SUCCESS = 0;
 constexpr aclError ACL_ERROR_NONE = 0;
 constexpr aclError ACL_ERROR_INVALID_PARAM = static_cast<int>(cubekit::detail::emu::Error::InvalidParameter);
 constexpr aclError ACL_ERROR_REPEAT_INITIALIZE = 100002;
+constexpr aclError ACL_ERROR_RT_CONTEXT_NULL = static_cast<int>(cubekit::detail::emu::Error::NoContext);
 constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = static_cast<int>(cubekit::detail::emu::Error::OutOfMemory);
 constexpr aclError ACL_ERROR_RT_AICORE_EXCEPTION = static_cast<int>(cubekit::detail::emu::Error::KernelFault);
 
@@ -27,6 +28,8 @@ enum aclrtDevAttr {
     ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
     ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
 };
+
+enum aclrtDevResLimitType { ACL_RT_DEV_RES_CUBE_CORE, ACL_RT_DEV_RES_VECTOR_CORE };
 
 enum aclrtMemcpyKind {
     ACL_MEMCPY_HOST_TO_HOST,
@@ -44,140 +47,182 @@ inline aclError Demand(bool holds, const char* call, const char* otherwise) {
 }
 
 inline aclError DemandDevice(const char* call, int32_t deviceId) {
-    return CurrentChip() == nullptr ? ACL_ERROR_INVALID_PARAM : Demand(deviceId == 0, call, "the only device is 0");
+    return CurrentChip() == nullptr
+               ? ACL_ERROR_INVALID_PARAM
+               : Demand(deviceId >= 0 && deviceId < DeviceCount(), call,
+                        DeviceCount() == 1 ? "the only device is 0" : "there is no device of that number");
 }
 
-/// Stores a call's answer.
+inline aclError DemandContext(const char* call) {
+    return CurrentDevice() >= 0 ? ACL_SUCCESS
+                                : Code(Refuse(Error::NoContext, call, "this thread has no current device"));
+}
+
+inline aclError MakeCurrent(const char* call, int32_t deviceId) {
+    const aclError error = DemandDevice(call, deviceId);
+    if (error == ACL_SUCCESS) {
+        ChooseDevice(deviceId);
+    }
+    return error;
+}
+
+/// Stores a call's answer, unless the call has failed with `error`.
 template <class T>
-aclError Answer(const char* call, T* out, T value) {
-    if (out != nullptr) {
+aclError Answer(const char* call, T* out, T value, aclError error = ACL_SUCCESS) {
+    if (error == ACL_SUCCESS && out != nullptr) {
         *out = value;
     }
-    return Demand(out != nullptr, call, "the pointer for the result is null");
+    return error != ACL_SUCCESS ? error : Demand(out != nullptr, call, "the pointer for the result is null");
 }
 
-}  // namespace cubekit::detail::emu
+/// A context is its device's number plus one.
+inline aclrtContext ContextOf(int32_t deviceId) { return reinterpret_cast<aclrtContext>(intptr_t{deviceId} + 1); }
+
+/// `limit` is 0 for all of the chip's cores.
+template <class T>
+aclError AnswerCores(const char* call, T* out, bool isVector, uint32_t limit, aclError error) {
+    const Chip* chip = error == ACL_SUCCESS ? CurrentChip() : nullptr;
+    if (chip == nullptr) {
+        return error != ACL_SUCCESS ? error : ACL_ERROR_INVALID_PARAM;
+    }
+    return Answer<T>(call, out, limit != 0 ? limit : isVector ? chip->vectorCores : chip->cubeCores);
+}
 
 // NOLINTBEGIN(readability-identifier-naming)
+namespace acl {
 
 /// The file configures the vendor's dump and profiling tools, which do not exist here.
-inline aclError aclInit(const char* /*configPath*/) { return cubekit::detail::emu::DemandDevice("aclInit", 0); }
+inline aclError aclInit(const char* /*configPath*/) { return DemandDevice(__func__, 0); }
 inline aclError aclFinalize() { return ACL_SUCCESS; }
-inline aclError aclrtSetDevice(int32_t id) { return cubekit::detail::emu::DemandDevice("aclrtSetDevice", id); }
-inline aclError aclrtResetDevice(int32_t id) { return cubekit::detail::emu::DemandDevice("aclrtResetDevice", id); }
-inline aclError aclrtGetDevice(int32_t* id) { return cubekit::detail::emu::Answer("aclrtGetDevice", id, 0); }
-inline aclError aclrtGetDeviceCount(uint32_t* count) {
-    return cubekit::detail::emu::Answer("aclrtGetDeviceCount", count, 1U);
-}
-inline const char* aclGetRecentErrMsg() { return cubekit::detail::emu::LastRefusal(); }
+inline aclError aclrtSetDevice(int32_t id) { return MakeCurrent(__func__, id); }
+inline aclError aclrtResetDevice(int32_t id) { return DemandDevice(__func__, id); }
+inline aclError aclrtGetDevice(int32_t* id) { return Answer(__func__, id, CurrentDevice(), DemandContext(__func__)); }
+inline aclError aclrtGetDeviceCount(uint32_t* count) { return Answer<uint32_t>(__func__, count, DeviceCount()); }
+inline const char* aclGetRecentErrMsg() { return LastRefusal(); }
 
 inline const char* aclrtGetSocName() {
-    const cubekit::Chip* chip = cubekit::detail::emu::CurrentChip();
+    const Chip* chip = CurrentChip();
     return chip != nullptr ? chip->name : nullptr;
 }
 
 inline aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value) {
-    namespace emu = cubekit::detail::emu;
-    const aclError error = emu::DemandDevice("aclrtGetDeviceInfo", static_cast<int32_t>(deviceId));
-    if (error != ACL_SUCCESS) {
-        return error;
-    }
-    const cubekit::Chip& chip = *emu::CurrentChip();
-    return emu::Answer<int64_t>("aclrtGetDeviceInfo", value,
-                                attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? chip.vectorCores : chip.cubeCores);
+    return AnswerCores(__func__, value, attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM, 0,
+                       DemandDevice(__func__, static_cast<int32_t>(deviceId)));
+}
+
+/// No call here sets a limit for the process or the thread, so this gives the chip's cores.
+inline aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* value) {
+    return AnswerCores(__func__, value, type == ACL_RT_DEV_RES_VECTOR_CORE, 0, DemandContext(__func__));
+}
+
+inline aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* value) {
+    return AnswerCores(__func__, value, type == ACL_RT_DEV_RES_VECTOR_CORE, CoreLimits(stream)[type],
+                       Code(CheckStream(__func__, stream)));
+}
+
+/// As on a card, it is for each launch to keep the limit.
+inline aclError aclrtSetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t value) {
+    return Answer(__func__, CoreLimits(stream) + type, value, Code(CheckStream(__func__, stream)));
 }
 
 inline aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
-    const aclError error = cubekit::detail::emu::DemandDevice("aclrtCreateContext", deviceId);
-    return error != ACL_SUCCESS ? error : cubekit::detail::emu::Answer<void*>("aclrtCreateContext", context, context);
+    return Answer(__func__, context, ContextOf(deviceId), MakeCurrent(__func__, deviceId));
+}
+
+/// It fails with no message, since asking is the way to learn whether the thread has a context.
+inline aclError aclrtGetCurrentContext(aclrtContext* context) {
+    const int32_t id = CurrentDevice();
+    return Answer(__func__, context, ContextOf(id), id >= 0 ? ACL_SUCCESS : ACL_ERROR_RT_CONTEXT_NULL);
+}
+
+inline aclError aclrtSetCurrentContext(aclrtContext context) {
+    const auto id = static_cast<int32_t>(reinterpret_cast<intptr_t>(context) - 1);
+    return MakeCurrent(__func__, id);
 }
 
 inline aclError aclrtDestroyContext(aclrtContext context) {
-    return cubekit::detail::emu::Demand(context != nullptr, "aclrtDestroyContext", "the context is null");
+    return Demand(context != nullptr, __func__, "the context is null");
 }
 
 inline aclError aclrtCreateStream(aclrtStream* stream) {
-    namespace emu = cubekit::detail::emu;
-    const aclError error = emu::Answer<void*>("aclrtCreateStream", stream, nullptr);
-    return error != ACL_SUCCESS ? error : emu::Code(emu::CreateStream(stream));
+    const aclError error = Answer<void*>(__func__, stream, nullptr, DemandContext(__func__));
+    return error != ACL_SUCCESS ? error : Code(CreateStream(stream));
 }
 
-inline aclError aclrtDestroyStream(aclrtStream stream) { return Code(cubekit::detail::emu::DestroyStream(stream)); }
-inline aclError aclrtSynchronizeStream(aclrtStream stream) {
-    return Code(cubekit::detail::emu::SynchronizeStream(stream));
-}
-inline aclError aclrtSynchronizeDevice() { return Code(cubekit::detail::emu::SynchronizeDevice()); }
+inline aclError aclrtDestroyStream(aclrtStream stream) { return Code(DestroyStream(stream)); }
+inline aclError aclrtSynchronizeStream(aclrtStream stream) { return Code(SynchronizeStream(stream)); }
+inline aclError aclrtSynchronizeDevice() { return Code(SynchronizeDevice()); }
 
 inline aclError aclrtMalloc(void** address, size_t size, aclrtMemMallocPolicy /*policy*/) {
-    namespace emu = cubekit::detail::emu;
-    const aclError error = emu::Demand(address != nullptr && size != 0, "aclrtMalloc", "the size or the pointer is 0");
-    return error != ACL_SUCCESS ? error : emu::Code(emu::AllocateGlobal(address, size, false));
+    const aclError error = address != nullptr && size != 0 ? DemandContext(__func__)
+                                                           : Demand(false, __func__, "the size or the pointer is 0");
+    return error != ACL_SUCCESS ? error : Code(AllocateGlobal(address, size, false));
 }
 
-inline aclError aclrtFree(void* address) { return Code(cubekit::detail::emu::FreeGlobal(address)); }
+inline aclError aclrtFree(void* address) { return Code(FreeGlobal(address)); }
 
 inline aclError aclrtMallocHost(void** address, size_t size) {
-    namespace emu = cubekit::detail::emu;
-    const aclError error =
-        emu::Demand(address != nullptr && size != 0, "aclrtMallocHost", "the size or the pointer is 0");
-    return error != ACL_SUCCESS ? error : emu::Code(emu::AllocateHost(address, size));
+    const aclError error = Demand(address != nullptr && size != 0, __func__, "the size or the pointer is 0");
+    return error != ACL_SUCCESS ? error : Code(AllocateHost(address, size));
 }
 
-inline aclError aclrtFreeHost(void* address) { return Code(cubekit::detail::emu::FreeHost(address)); }
+inline aclError aclrtFreeHost(void* address) { return Code(FreeHost(address)); }
 
 inline aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                             CUBEKIT_CALLER) {
-    namespace emu = cubekit::detail::emu;
     if (count == 0) {
         return ACL_SUCCESS;
     }
     if (dst == nullptr || src == nullptr || count > destMax) {
-        return emu::Demand(false, "aclrtMemcpy", "an address is null, or count is more than destMax");
+        return Demand(false, __func__, "an address is null, or count is more than destMax");
     }
     const bool isToDevice = kind == ACL_MEMCPY_HOST_TO_DEVICE || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
     const bool isFromDevice = kind == ACL_MEMCPY_DEVICE_TO_HOST || kind == ACL_MEMCPY_DEVICE_TO_DEVICE;
-    if ((isToDevice && emu::CheckGlobalRange("aclrtMemcpy", dst, count) != emu::Error::None) ||
-        (isFromDevice && emu::CheckGlobalRange("aclrtMemcpy", src, count) != emu::Error::None)) {
+    if ((isToDevice && CheckGlobalRange(__func__, dst, count) != Error::None) ||
+        (isFromDevice && CheckGlobalRange(__func__, src, count) != Error::None)) {
         return ACL_ERROR_INVALID_PARAM;
     }
     if (kind == ACL_MEMCPY_DEVICE_TO_HOST) {
-        emu::NoteHostRead(src, count, site);
+        NoteHostRead(src, count, site);
     }
-    emu::NoteHostWrite(dst, count);
+    NoteHostWrite(dst, count);
     __builtin_memmove(dst, src, count);
     return ACL_SUCCESS;
 }
 
 inline aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                                  aclrtStream stream, CUBEKIT_CALLER) {
-    const aclError error = Code(cubekit::detail::emu::CheckStream("aclrtMemcpyAsync", stream));
+    const aclError error = Code(CheckStream(__func__, stream));
     return error != ACL_SUCCESS ? error : aclrtMemcpy(dst, destMax, src, count, kind, site);
 }
 
 inline aclError aclrtMemset(void* address, size_t maxCount, int32_t value, size_t count) {
-    namespace emu = cubekit::detail::emu;
     if (address == nullptr || count > maxCount) {
-        return emu::Demand(false, "aclrtMemset", "the address is null, or count is more than maxCount");
+        return Demand(false, __func__, "the address is null, or count is more than maxCount");
     }
-    if (emu::IsGlobal(address) && emu::CheckGlobalRange("aclrtMemset", address, count) != emu::Error::None) {
+    if (IsGlobal(address) && CheckGlobalRange(__func__, address, count) != Error::None) {
         return ACL_ERROR_INVALID_PARAM;
     }
-    emu::NoteHostWrite(address, count);
+    NoteHostWrite(address, count);
     __builtin_memset(address, value, count);
     return ACL_SUCCESS;
 }
 
 inline aclError aclrtMemsetAsync(void* address, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
-    const aclError error = Code(cubekit::detail::emu::CheckStream("aclrtMemsetAsync", stream));
+    const aclError error = Code(CheckStream(__func__, stream));
     return error != ACL_SUCCESS ? error : aclrtMemset(address, maxCount, value, count);
 }
 
 /// Kernels only pass it on to SetSyncBaseAddr, and take 0 for none. Nothing lies there.
 inline aclError aclrtGetHardwareSyncAddr(void** address) {
-    return cubekit::detail::emu::Answer("aclrtGetHardwareSyncAddr", address, reinterpret_cast<void*>(uintptr_t{4096}));
+    return Answer(__func__, address, reinterpret_cast<void*>(uintptr_t{4096}));
 }
 
-inline float aclFloat16ToFloat(aclFloat16 value) { return cubekit::detail::emu::HalfToFloat(value); }
-inline aclFloat16 aclFloatToFloat16(float value) { return cubekit::detail::emu::FloatToHalf(value); }
+inline float aclFloat16ToFloat(aclFloat16 value) { return HalfToFloat(value); }
+inline aclFloat16 aclFloatToFloat16(float value) { return FloatToHalf(value); }
 
+}  // namespace acl
 // NOLINTEND(readability-identifier-naming)
+}  // namespace cubekit::detail::emu
+
+using namespace cubekit::detail::emu::acl;  // NOLINT(google-build-using-namespace): ACL's names are global.

@@ -14,6 +14,7 @@ namespace cubekit::detail::emu {
 enum class Error : int32_t {
     None = 0,
     InvalidParameter = 100000,
+    NoContext = 107002,
     OutOfMemory = 207001,
     KernelFault = 507015,
 };
@@ -46,6 +47,13 @@ struct LaunchRequest {
 
 /// Runs the kernel to its end. A failure is also kept for the stream's next synchronisation.
 CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site);
+
+CUBEKIT_EMU_API int32_t DeviceCount();
+CUBEKIT_EMU_API void ChooseDevice(int32_t id);
+/// The calling thread's. If it has chosen none, this is 0 where there is one device, and -1 among several.
+CUBEKIT_EMU_API int32_t CurrentDevice();
+/// The most cube cores, then vector cores, that a stream should use; 0 for no limit.
+CUBEKIT_EMU_API uint32_t* CoreLimits(void* stream);
 
 CUBEKIT_EMU_API Error CreateStream(void** stream);
 CUBEKIT_EMU_API Error DestroyStream(void* stream);

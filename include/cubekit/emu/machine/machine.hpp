@@ -70,6 +70,7 @@ public:
     StoragePool storage;
     std::vector<Declaration> declarations;
     std::map<void*, Error> streams{{nullptr, Error::None}};
+    std::map<void*, uint32_t[2]> coreLimits;
     uint64_t streamsCreated = 0;
     ProfileFiles profiles;
     bool hasFailed = false;

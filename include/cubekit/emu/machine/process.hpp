@@ -14,6 +14,7 @@ struct ThreadView {
     std::shared_ptr<Machine>* machine;  ///< The same for all threads. Empty until first used.
     Core* core;                         ///< The core that this thread is running, if any.
     KernelIdentity* query;
+    int device = -1;  ///< The one that the thread has chosen, if any.
 };
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -88,7 +88,7 @@ CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes, bool isShar
     if (settings == nullptr) {
         return Error::InvalidParameter;
     }
-    const uint64_t capacity = uint64_t{settings->chip->memoryGiB} << 30;
+    const uint64_t capacity = settings->chip->memoryBytes;
     const uint64_t left = capacity - std::min(machine->memory.BytesInUse(), capacity);
     if (bytes > left) {
         return Refuse(
@@ -147,9 +147,29 @@ CUBEKIT_EMU_API Error CheckGlobalRange(const char* call, const void* address, ui
     return Error::None;
 }
 
-CUBEKIT_EMU_API Error CreateStream(void** stream) {
+inline int32_t DeviceAmong(int32_t count) {
+    const int32_t chosen = cubekit_emu_thread()->device;
+    return count <= 1 ? 0 : chosen < count ? chosen : -1;
+}
+
+/// A stream's handle ends in a byte that names its device. The default stream serves them all.
+inline bool IsOnDevice(void* stream, int32_t device) {
+    return stream == nullptr || static_cast<uint8_t>(reinterpret_cast<uintptr_t>(stream)) == device;
+}
+
+CUBEKIT_EMU_API int32_t DeviceCount() {
     const MachineLock machine;
-    *stream = reinterpret_cast<void*>(++machine->streamsCreated);
+    return machine->overrides != nullptr ? machine->overrides->settings.devices : 1;
+}
+
+CUBEKIT_EMU_API void ChooseDevice(int32_t id) { cubekit_emu_thread()->device = id; }
+CUBEKIT_EMU_API int32_t CurrentDevice() { return DeviceAmong(DeviceCount()); }
+CUBEKIT_EMU_API uint32_t* CoreLimits(void* stream) { return MachineLock()->coreLimits[stream]; }
+
+CUBEKIT_EMU_API Error CreateStream(void** stream) {
+    const auto device = static_cast<uint8_t>(CurrentDevice());
+    const MachineLock machine;
+    *stream = reinterpret_cast<void*>(++machine->streamsCreated << 8 | device);
     machine->streams[*stream] = Error::None;
     return Error::None;
 }
@@ -174,10 +194,11 @@ CUBEKIT_EMU_API Error SynchronizeStream(void* stream) {
 }
 
 CUBEKIT_EMU_API Error SynchronizeDevice() {
+    const int32_t device = CurrentDevice();
     const MachineLock machine;
     Error result = Error::None;
     for (auto& [stream, error] : machine->streams) {
-        result = error != Error::None ? std::exchange(error, Error::None) : result;
+        result = error != Error::None && IsOnDevice(stream, device) ? std::exchange(error, Error::None) : result;
     }
     return result;
 }
@@ -214,6 +235,9 @@ inline std::string LaunchObjection(const LaunchState& launch, const Machine& mac
     }
     if (machine.streams.count(request.stream) == 0) {
         return "the launch names a stream that does not exist";
+    }
+    if (!IsOnDevice(request.stream, DeviceAmong(launch.settings.devices))) {
+        return "the launch names a stream that is not on the thread's current device";
     }
     if (request.npuArch != 0 && request.npuArch != chip.architecture.npuArch) {
         return fmt::format("the kernel was built for dav-{}, and {} is dav-{}; set CUBEKIT_SOC or rebuild",

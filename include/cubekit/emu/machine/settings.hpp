@@ -27,6 +27,7 @@ struct Settings {
     bool mmadReadsKPadding = false;
     bool checks = true;    ///< False leaves only the checks that keep the host's memory safe.
     bool autoSync = true;  ///< False judges every kernel as if built with --cce-auto-sync=off.
+    uint8_t devices = 1;   ///< Cards of that chip. They share one memory.
     /// Cores start in HF32 mode, as they do on the chip after a kernel that left it on.
     bool startsWithHf32 = false;
 };

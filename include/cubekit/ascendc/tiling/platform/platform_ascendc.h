@@ -61,7 +61,7 @@ public:
                                   c.l1 - kept,
                                   uint64_t{chip_->l2MiB} << 20,
                                   c.ub - kept - reservedUb_,
-                                  uint64_t{chip_->memoryGiB} << 30,
+                                  chip_->memoryBytes,
                                   c.fixpipe,
                                   c.biasTable,
                                   0};
