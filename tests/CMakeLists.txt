@@ -3,7 +3,7 @@ include(GoogleTest)
 
 # The tests that use only the public headers are the ones that an NPU can run.
 if(CUBEKIT_BACKEND STREQUAL "ascend")
-    cubekit_add_program(portable_tests portable/gemm_test.cpp)
+    cubekit_add_program(portable_tests portable/gemm_test.cpp portable/launch_test.cpp)
     target_link_libraries(portable_tests PRIVATE GTest::gtest_main)
     gtest_discover_tests(portable_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS portable_tests)
     return()
