@@ -49,8 +49,10 @@ __global__ void OnTheCoupledChip() {
         mm.GetTensorC(LocalTensor<float>{});
         MultiplyInGm<half, int8_t, float, float>(mm);
     });
-    With<MatmulImpl<InGm<half>, InGm<half>, InGm<half>, InGm<float>>>(
-        [](auto& mm) { MultiplyInGm<half, half, half, float>(mm); });
+    With<MatmulImpl<InGm<half>, InGm<half>, InGm<half>, InUb<float>>>([](auto& mm) {
+        mm.SetBias(LocalTensor<float>{});
+        MultiplyInGm<half, half, half, float>(mm);
+    });
     With<MatmulImpl<Batched, Batched, InUb<half, LayoutMode::NORMAL>, InGm<float>>>(
         [](auto& mm) { mm.IterateBatch(LocalTensor<half>{}, false, 0, false); });
 }
@@ -81,6 +83,9 @@ __global__ __cube__ void OnTheCubeCore() {
         mm.SetSparseIndex({});
         mm.SetQuantScalar(0);
         mm.SetQuantVector(GlobalTensor<uint64_t>{});
+        mm.SetQuantVector(LocalTensor<uint64_t>{});
+        mm.SetWorkspace(GlobalTensor<half>{});
+        mm.SetWorkspace(static_cast<__gm__ const half*>(nullptr), 0);
         MultiplyInGm<int8_t, int8_t, half, int32_t>(mm);
     });
     With<MatmulImpl<InL1<half>, InL1<half>, InL1<half>, InGm<float>>>([](auto& mm) {
@@ -89,11 +94,12 @@ __global__ __cube__ void OnTheCubeCore() {
         mm.IterateAll(LocalTensor<half>{});
         mm.GetTensorC(LocalTensor<half>{});
     });
-    With<MatmulImpl<InGm<half, CubeFormat::SCALAR>, InGm<half>, MatmulType<TPosition::CO1, CubeFormat::NZ, float>>>(
-        [](auto& mm) {
-            mm.SetTensorA(half{});
-            mm.Iterate(false, LocalTensor<float>{});
-        });
+    With<MatmulImpl<InGm<half, CubeFormat::SCALAR>, InGm<half, CubeFormat::SCALAR>,
+                    MatmulType<TPosition::CO1, CubeFormat::NZ, float>>>([](auto& mm) {
+        mm.SetTensorA(half{});
+        mm.SetTensorB(half{});
+        mm.Iterate(false, LocalTensor<float>{});
+    });
     With<MatmulImpl<Batched, Batched, Batched, InGm<float>>>([](auto& mm) {
         mm.SetBatchNum(1, 1);
         mm.IterateBatch(GlobalTensor<half>{}, false, 0, false);

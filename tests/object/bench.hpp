@@ -154,8 +154,8 @@ struct Operands {
     }
 
     template <class Object>
-    void Start(Object& mm, const Switches& switches = {}) const {
-        mm.Init(&tiling);
+    void Start(Object& mm, const Switches& switches = {}, AscendC::TPipe* pipe = nullptr) const {
+        mm.Init(&tiling, pipe);
         mm.SetSwitches(switches);
         Give(mm);
     }

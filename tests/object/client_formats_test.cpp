@@ -30,6 +30,29 @@ void Unload(const AscendC::GlobalTensor<T>& to, const LocalTensor<T>& ub) {
     Fence();
 }
 
+TEST(ObjectClientFormats, ABiasAndScalesInL1AreReadWhereTheyLie) {
+    using Client =
+        MatmulClient<InGm<int8_t>, InGm<int8_t>, InGm<half>, MatmulType<TPosition::TSCM, CubeFormat::ND, int32_t>>;
+    const Operands<int8_t, half> x({16, 32, 32}, 1, false, true);
+    const Gm<uint64_t> words(32);
+    for (uint32_t n = 0; n < 32; ++n) {
+        words[n] = n % 3 == 0 ? 0x40000000 : 0x3f800000;  // 2 and 1, as floats.
+    }
+    Bench bench(KernelType::MixAic1To1);
+    RunClient<Client>(bench, x.tiling, [&](Client& mm) {
+        const LocalTensor<int32_t> bias(TPosition::TSCM, 400 << 10, 32);
+        const LocalTensor<uint64_t> scales(TPosition::TSCM, 401 << 10, 32);
+        AscendC::DataCopy(bias, x.gmBias.Tensor(), 32);
+        AscendC::DataCopy(scales, words.Tensor(), 32);
+        x.Give(mm);
+        mm.SetBias(bias);
+        mm.SetQuantVector(scales);
+        mm.IterateAll(x.gmC.Tensor());
+    });
+    const Dense c = x.a * x.b + x.bias;
+    bench.Expect(Download(x.gmC), c.Map([&](uint32_t i, uint32_t j) { return c(i, j) * (j % 3 == 0 ? 2 : 1); }).values);
+}
+
 TEST(ObjectClientFormats, Int8InNzIsScaledByAVectorInUb) {
     using Client =
         MatmulClient<InGm<int8_t>, InGm<int8_t>, MatmulType<TPosition::VECIN, CubeFormat::NZ, int8_t>, InGm<int32_t>>;

@@ -78,7 +78,7 @@ TEST(ObjectCoupled, EachSwitchChangesTheWayToL1AndTheResultStaysInUb) {
             AscendC::TBuf<TPosition::VECCALC> c;
             pipe.InitBuffer(c, 4096);
             HalfObject mm;
-            x.Start(mm, switches);
+            x.Start(mm, switches, &pipe);
             mm.SetBias(x.gmBias.Tensor());
             mm.IterateAll(c.Get<float>());
             mm.End();
@@ -95,6 +95,25 @@ TEST(ObjectCoupled, EachSwitchChangesTheWayToL1AndTheResultStaysInUb) {
         }
         EXPECT_EQ(regions.size(), switches.ubReuse ? 2U : switches.vecNd2Nz ? 1U : 0U);
     }
+}
+
+TEST(ObjectCoupled, ABiasInUbIsReadWhereItLies) {
+    const Operands<> x({32, 48, 32});
+    Bench bench(KernelType::AiCore);
+    bench.Run([&] {
+        const LocalTensor<float> bias(TPosition::VECOUT, 0, 48);
+        AscendC::DataCopy(bias, x.gmBias.Tensor(), 48);
+        Fence();
+        MatmulImpl<InGm<half>, InGm<half>, InGm<float>, InUb<float>, CFG_NORM, MatmulCallBackFunc<>, MatmulPolicy,
+                   Atlas310P>
+            mm;
+        mm.Init(&x.tiling);
+        mm.SetLocalWorkspace(CoupledWorkspace());
+        x.Give(mm);
+        mm.SetBias(bias);
+        mm.IterateAll(x.gmC.Tensor());
+    });
+    bench.Expect(Download(x.gmC), (x.a * x.b + x.bias).values);
 }
 
 TEST(ObjectCoupled, TheWayThroughUbNeedsAllOfItsSynchronisation) {

@@ -132,6 +132,55 @@ uint64_t QuantisationWord(float scale) {
     return bits;
 }
 
+TEST(ObjectFormats, AScalarBSumsTheRowsOfA) {
+    const Operands<> x({20, 1, 70});
+    Bench bench;
+    bench.Run([&] {
+        MatmulImpl<InGm<half>, InGm<half, CubeFormat::SCALAR>, InGm<float>> mm;
+        mm.Init(&x.tiling);
+        mm.SetWorkspace(x.gmC.Tensor());
+        mm.SetTensorA(x.gmA.Tensor());
+        mm.SetTensorB(half(2));
+        mm.IterateAll(x.gmC.Tensor());
+    });
+    bench.Expect(Download(x.gmC), (x.a * Dense(70, 1, 2)).values);
+    EXPECT_EQ(bench.BytesLoaded(), 20 * 70 * 2U);
+}
+
+TEST(ObjectFormats, ABiasAndScalesInL1AreReadWhereTheyLie) {
+    using BiasInL1 = MatmulType<TPosition::TSCM, CubeFormat::ND, int32_t>;
+    using Object = MatmulImpl<InGm<int8_t>, InGm<int8_t>, InGm<half>, BiasInL1>;
+    Operands<int8_t, half> x({16, 72, 32}, 1, false, true);
+    x.tiling.baseN = 32;
+    const Gm<uint64_t> words(72);
+    for (uint32_t n = 0; n < 72; ++n) {
+        words[n] = QuantisationWord(static_cast<float>(1 + n % 3));
+    }
+    const auto product = [&](uint32_t biasAt, uint32_t scalesAt, TPosition position = TPosition::TSCM) {
+        return [&, biasAt, scalesAt, position] {
+            const LocalTensor<int32_t> bias(TPosition::TSCM, biasAt << 10, 72);
+            AscendC::DataCopy(bias, x.gmBias.Tensor(), 72);
+            AscendC::DataCopy(LocalTensor<uint64_t>(TPosition::TSCM, scalesAt << 10, 72), words.Tensor(), 72);
+            Fence();
+            Object mm;
+            mm.Init(&x.tiling);
+            x.Give(mm);
+            mm.SetBias(bias);
+            mm.SetQuantVector(LocalTensor<uint64_t>(position, scalesAt << 10, 72));
+            mm.IterateAll(x.gmC.Tensor());
+        };
+    };
+    Bench bench;
+    bench.Run(product(200, 202));
+    const Dense c = x.a * x.b + x.bias;
+    bench.Expect(Download(x.gmC), c.Map([&](uint32_t i, uint32_t j) { return c(i, j) * (1 + j % 3); }).values);
+    EXPECT_EQ(bench.BytesLoaded(), (16 + 72) * 32 + 72 * (4 + 8U));
+    bench.Refuses(Rule::L1Capacity, Field::None, product(0, 202));
+    bench.Refuses(Rule::L1Capacity, Field::None, product(200, 0));
+    bench.Refuses(Rule::InputFormat, Field::SetQuantVector, product(200, 2, TPosition::B2));
+    bench.Refuses(Rule::InputFormat, Field::bias, [] { PlainObject().SetBias(LocalTensor<float>()); });
+}
+
 TEST(ObjectFormats, ASparseBIsHalfAsLargeAndSumsAreScaledToHalf) {
     constexpr uint32_t kN = 32;
     constexpr uint32_t kK = 256;

@@ -9,7 +9,7 @@ void RunPlain(Bench& bench, const Operands<>& x, const Switches& switches,
     bench.Run([&] {
         AscendC::TPipe pipe;
         PlainObject mm;
-        x.Start(mm, switches);
+        x.Start(mm, switches, &pipe);
         calls(mm);
     });
 }

@@ -44,12 +44,15 @@ TEST(ObjectRefusal, CallsOutOfOrderAndBadArguments) {
     bench.Refuses(Rule::OutputFormat, Field::c, started([](PlainObject& mm) { mm.IterateAll(LocalTensor<float>()); }));
     x.tiling.isBias = 0;
     bench.Refuses(Rule::Disabled, Field::isBias, started([&](PlainObject& mm) { mm.SetBias(x.gmBias.Tensor()); }));
-    const auto deep = started([&](PlainObject& mm) { mm.SetOrgShape(32, 16, 512), mm.SetTail(32, 16, 512), all(mm); });
     bench.Refuses(Rule::L1Capacity, Field::None, [&] {
         AscendC::TPipe pipe;
         AscendC::TBuf<TPosition::A1> taken;
         pipe.InitBuffer(taken, 500 << 10);
-        deep();
+        PlainObject mm;
+        x.Start(mm, {}, &pipe);
+        mm.SetOrgShape(32, 16, 512);
+        mm.SetTail(32, 16, 512);
+        all(mm);
     });
 }
 
@@ -71,7 +74,7 @@ TEST(ObjectRefusal, CallsThatTheConfigDisables) {
         return [&, calls] {
             AscendC::TPipe pipe;
             Object mm;
-            mm.Init(&x.tiling);
+            mm.Init(&x.tiling, &pipe);
             x.Give(mm);
             calls(mm);
         };
@@ -92,7 +95,7 @@ TEST(ObjectRefusal, CallsThatTheConfigDisables) {
     bench.Refuses(Rule::Disabled, Field::enableInit, [&] { Client().Init(&x.tiling); });
     bench.Refuses(Rule::Disabled, Field::enableEnd, [] { Client().End(); });
     bench.Refuses(Rule::BiasType, Field::None,
-                  [] { MatmulImpl<InGm<int8_t>, InGm<int8_t>, InGm<half>>().SetBias({}); });
+                  [] { MatmulImpl<InGm<int8_t>, InGm<int8_t>, InGm<half>>().SetBias(AscendC::GlobalTensor<half>()); });
     using Normal = InGm<half, CubeFormat::ND, LayoutMode::NORMAL>;
     bench.Refuses(Rule::BatchLayout, Field::isNBatch,
                   [] { MatmulClient<Normal, Normal, Normal>().IterateNBatch(1, 1, 1, false); });

@@ -108,6 +108,13 @@ public:
         biasRow_ = bias;
     }
 
+    /// Unless `row` is null, the bias is read from it, and the view gives only its extent. It lies in L1, or in UB on a
+    /// chip with no bias table.
+    CUBEKIT_DEVICE void SetLocalBias(const AscendC::LocalTensor<ElementBias>* row) {
+        hasLocalBias_ = row != nullptr;
+        localBias_ = hasLocalBias_ ? *row : localBias_;
+    }
+
     /// For an int8 B beside a half A, on a coupled chip.
     CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { vector_.SetAntiQuant(antiQuant); }
 
@@ -227,7 +234,9 @@ private:
                 const uint32_t blockN = tile.column / base.n;
                 const bool starts = done == 0 && !continues;
                 const bool addsBias = starts && kTakesBias && biasRow_.Rows() != 0;
-                if (addsBias) {
+                if (addsBias && hasLocalBias_) {
+                    bias_.Use(localBias_[tile.column], tile.columns);
+                } else if (addsBias) {
                     bias_.Fetch(biasRow_.Tile(0, tile.column, 1, tile.columns));
                 }
                 if (shape_.k != 0) {
@@ -290,6 +299,8 @@ private:
     detail::AccumulatorBuffer<ArchTag, ElementAccumulator> l0c_;
     GemmCoord shape_;
     GlobalMatrix<ElementBias> biasRow_;
+    AscendC::LocalTensor<ElementBias> localBias_;
+    bool hasLocalBias_ = false;
     Following following_ = Following::Unknown;
     detail::WalkStep nextStep_{};
     GlobalMatrix<ElementA> nextA_;

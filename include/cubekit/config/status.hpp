@@ -167,7 +167,7 @@ namespace cubekit {
     FIELD(a) FIELD(b) FIELD(c) FIELD(bias) FIELD(policy) FIELD(callback) FIELD(batch) FIELD(enAtomic) FIELD(Init) \
     FIELD(Iterate) FIELD(SetWorkspace) FIELD(SetLocalWorkspace) FIELD(SetSparseIndex) FIELD(SetSelfDefineData) \
     FIELD(SetAntiQuantScalar) FIELD(SetAntiQuantVector) FIELD(SetTensorA) FIELD(SetTensorB) \
-    FIELD(GetTiling) FIELD(nd2nz) FIELD(groups) FIELD(schedule)
+    FIELD(GetTiling) FIELD(nd2nz) FIELD(groups) FIELD(schedule) FIELD(SetQuantVector) FIELD(doPad)
 // clang-format on
 
 enum class Field : uint8_t {

@@ -36,7 +36,7 @@ struct ObjectUse {
 
 constexpr Status ValidateInputUse(Field field, const OperandUse& input, bool isMixed,
                                   const Architecture& architecture) {
-    const bool isRow = field == Field::a && (input.format == CubeFormat::VECTOR || input.format == CubeFormat::SCALAR);
+    const bool isRow = input.format == CubeFormat::SCALAR || (field == Field::a && input.format == CubeFormat::VECTOR);
     const bool isKnown = input.format == CubeFormat::ND || input.format == CubeFormat::NZ ||
                          (isRow && architecture.abilities.extendedMatmul);
     const bool isReachable =

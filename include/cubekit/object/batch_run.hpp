@@ -12,10 +12,17 @@ namespace cubekit::detail {
 using BatchRoom =
     StagedBuffer<uint8_t, AscendC::TPosition::A1, AscendC::HardEvent::MTE2_MTE1, AscendC::HardEvent::MTE1_MTE2>;
 
-template <class Bias>
-CUBEKIT_DEVICE GlobalMatrix<Bias> BiasRow(const Product& product, uint64_t offset, bool isUsed) {
-    return {reinterpret_cast<GM_ADDR>(product.bias + offset * sizeof(Bias)), isUsed ? 1U : 0U, product.shape.n,
-            product.shape.n};
+/// The row that starts `offset` elements into the product's bias. If that is on the chip, `loop` is told where.
+template <class Loop, class Bias = typename Loop::ElementBias>
+CUBEKIT_DEVICE GlobalMatrix<Bias> SelectBias(Loop& loop, const Product& product, uint64_t offset, bool isUsed) {
+    const uint64_t address = product.bias + offset * sizeof(Bias);
+    if (product.biasMemory == Memory::Gm) {
+        loop.SetLocalBias(nullptr);
+    } else {
+        const AscendC::LocalTensor<Bias> row(PositionOf(product.biasMemory), static_cast<uint32_t>(address), 0);
+        loop.SetLocalBias(&row);
+    }
+    return {reinterpret_cast<GM_ADDR>(address), isUsed ? 1U : 0U, product.shape.n, product.shape.n};
 }
 
 template <class Traits, class Loop>
@@ -79,9 +86,13 @@ public:
             for (uint32_t index = first; index <= last; ++index) {
                 Multiply(index);
             }
-            isResident ? room.Release(slot) : void();
+            if (isResident) {
+                room.Release(slot);
+            }
         }
-        layout_.summed > 1 ? AscendC::DisableDmaAtomic() : void();
+        if (layout_.summed > 1) {
+            AscendC::DisableDmaAtomic();
+        }
     }
 
 private:
@@ -114,8 +125,7 @@ private:
         const uint64_t biasOffset =
             firstOutput_ * layout_.c.d + (plan_.switches.biasBatch ? output * product_.shape.n : 0);
         const bool addsBias = product_.hasBias && index % layout_.summed == 0;
-        loop_(a_.Source(OfA(index)), b_.Source(OfB(index)),
-              BiasRow<typename Loop::ElementBias>(product_, biasOffset, addsBias),
+        loop_(a_.Source(OfA(index)), b_.Source(OfB(index)), SelectBias(loop_, product_, biasOffset, addsBias),
               [&](const typename Loop::Tile& tile) {
                   output_.Store(tile, product_, to_, layout_.c.Start(firstOutput_) + output * stride_, pitch_, 0);
               });

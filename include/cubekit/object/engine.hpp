@@ -61,12 +61,16 @@ class MatmulEngine {
                            typename Traits::ElementBias, ArchTag, Copies>;
 
 public:
+    CUBEKIT_DEVICE ~MatmulEngine() { LeaveHf32(); }
+
     /// The engine uses L1 and UB from these offsets on, and all of L0.
     CUBEKIT_DEVICE void Place(AscendC::TPipe* pipe, uint32_t l1Start) {
         Close();
         pipe_ = pipe;
         start_.l1 = l1Start;
     }
+
+    CUBEKIT_DEVICE AscendC::TPipe* Pipe() const { return pipe_; }
 
     CUBEKIT_DEVICE void PlaceInUb(uint32_t start, uint32_t bytes) {
         Close();
@@ -75,6 +79,16 @@ public:
     }
 
     CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { loop_.SetAntiQuant(antiQuant); }
+
+    /// The mode is a register of the core, which outlasts the kernel. So each float product sets it, and Close clears
+    /// it.
+    CUBEKIT_DEVICE void SetHf32(bool enabled, bool tiesAway) {
+        if constexpr (Traits::kHasHf32) {
+            AscendC::SetHF32Mode(enabled);
+            AscendC::SetHF32TransMode(tiesAway);
+            isHf32On_ = enabled;
+        }
+    }
 
     /// Under isA2B2Shared, each of a kernel's objects starts in the half of L0 that the last did not end in.
     template <class Other>
@@ -92,9 +106,10 @@ public:
             output_.Close();
             batchRoom_.Close();
         }
-        if (isOpen_ && !ArchTag::kValue.isSeparated) {
+        if (isOpen_ && !Traits::kHasFixpipe) {
             AscendC::PipeBarrier<PIPE_ALL>();  // The workspace in UB is the caller's again.
         }
+        LeaveHf32();
         isOpen_ = false;
         holding_ = Holding::Nothing;
     }
@@ -115,13 +130,17 @@ public:
         } else if constexpr (Traits::kUse.a.layout != LayoutMode::NONE) {
             for (uint32_t loop = 0; loop < request.batch.loops; ++loop) {
                 RunBatch(tiling, request, loop);
-                request.reportsEach ? report() : void();
+                if (request.reportsEach) {
+                    report();
+                }
             }
         }
         if (atomic != 0) {
             AscendC::DisableDmaAtomic();
         }
-        request.reportsEach ? void() : report();
+        if (!request.reportsEach) {
+            report();
+        }
     }
 
 private:
@@ -130,6 +149,12 @@ private:
 
     enum class Holding : uint8_t { Nothing, Tiles, SkippedTiles, Stored };
 
+    CUBEKIT_DEVICE void LeaveHf32() {
+        if (isHf32On_) {
+            SetHf32(false, false);
+        }
+    }
+
     CUBEKIT_DEVICE uint32_t& L0Turn() {
         return plan_.switches.a2b2Shared && sharedTurn_ != nullptr ? *sharedTurn_ : l0Turn_;
     }
@@ -137,16 +162,19 @@ private:
     CUBEKIT_DEVICE void Prepare(const Plan& plan, const Product& product) {
         constexpr Architecture kArchitecture = ArchTag::kValue;
         CUBEKIT_REQUIRE(Traits::Check(plan));
-        CUBEKIT_REQUIRE_THAT(kArchitecture.isSeparated || ubBytes_ != 0, Rule::MissingCall, {},
-                             Field::SetLocalWorkspace);
+        CUBEKIT_REQUIRE_THAT(Traits::kHasFixpipe || ubBytes_ != 0, Rule::MissingCall, {}, Field::SetLocalWorkspace);
         CUBEKIT_REQUIRE_THAT(!plan.switches.a2b2Shared || pipe_ != nullptr, Rule::MissingCall, {}, Field::Init);
         const BufferBytes use = BufferUse(plan, kArchitecture);
         CUBEKIT_REQUIRE_THAT(start_.l1 + use.l1 <= kArchitecture.capacity.l1, Rule::L1Capacity,
                              {use.l1, kArchitecture.capacity.l1 - start_.l1});
         CUBEKIT_REQUIRE_THAT(use.ub <= ubBytes_, Rule::Workspace, {use.ub, ubBytes_}, Field::SetLocalWorkspace);
+        CUBEKIT_REQUIRE(product.hasBias && product.biasMemory == Memory::L1 ? CheckOutsideOwnL1(plan, product.bias)
+                                                                            : Status{});
+        CUBEKIT_REQUIRE(product.scaleMemory == Memory::L1 ? CheckOutsideOwnL1(plan, product.scale) : Status{});
         if (!isOpen_ || !HasSameBuffers(plan_, plan)) {
             Close();
             CoreResources resources(start_, pipe_);
+            resources.PipeMayEndFirst();
             loop_.Open(resources, plan);
             output_.Open(resources, plan);
             batchSlotBytes_ = (kArchitecture.capacity.l1 - start_.l1 - use.l1) / 2 / kFractalBytes * kFractalBytes;
@@ -159,8 +187,7 @@ private:
             loop_.copies.product = product;
         }
         if constexpr (std::is_same_v<A, float>) {
-            AscendC::SetHF32Mode(product.usesHf32);
-            AscendC::SetHF32TransMode(product.hf32TiesAway);
+            SetHf32(product.usesHf32, product.hf32TiesAway);
         }
         if (!plan.switches.reuse) {
             AscendC::GlobalTensor<uint8_t> data;
@@ -168,11 +195,19 @@ private:
             AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(data);
         }
         // The product may write where the last one did.
-        AscendC::PipeBarrier<kArchitecture.isSeparated ? kFixPipe : PIPE_MTE3>();
+        AscendC::PipeBarrier<Traits::kHasFixpipe ? kFixPipe : PIPE_MTE3>();
     }
 
     CUBEKIT_DEVICE static bool IsBatchResident(const Plan& plan) {
         return Traits::kUse.a.layout != LayoutMode::NONE && plan.problem.a.format == Format::Resident;
+    }
+
+    /// Host code. The caller's tensors in L1 must not lie where the engine works.
+    Status CheckOutsideOwnL1(const Plan& plan, uint64_t address) const {
+        const Architecture& architecture = ArchTag::kValue;
+        const uint64_t end =
+            IsBatchResident(plan) ? architecture.capacity.l1 : start_.l1 + BufferUse(plan, architecture).l1;
+        return address < start_.l1 || address >= end ? Status{} : Status{Rule::L1Capacity, {end, address}};
     }
 
     template <Side kSide, class T>
@@ -188,8 +223,7 @@ private:
                             stored.format == Format::Nz ? kBlockElements<T> : 0);
         source.shareTag = IsShared(kSide, plan) ? shareTag : 0;
         if (stored.format == Format::Resident) {
-            const uint64_t ownEnd = start_.l1 + BufferUse(plan, Architecture{ArchTag::kValue}).l1;
-            CUBEKIT_REQUIRE_THAT(address < start_.l1 || address >= ownEnd, Rule::L1Capacity, {ownEnd, address});
+            CUBEKIT_REQUIRE(CheckOutsideOwnL1(plan, address));
             source.resident = {AscendC::LocalTensor<T>(AscendC::TPosition::TSCM, static_cast<uint32_t>(address), 0),
                                static_cast<uint32_t>(pitch)};
         }
@@ -204,13 +238,15 @@ private:
         OperandSource<B> b = SourceOf<Side::B, B>(plan, product.b, request.shareTag);
         a.isConstant = Traits::kUse.a.format == CubeFormat::SCALAR;
         a.constant = static_cast<uint32_t>(product.a);
+        b.isConstant = Traits::kUse.b.format == CubeFormat::SCALAR;
+        b.constant = static_cast<uint32_t>(product.b);
         b.sparseIndex = {reinterpret_cast<GM_ADDR>(product.sparseIndex),
                          product.shape.n,
                          product.shape.k / 8,
                          AlignUp(product.orgN, kFractalRows),
                          false,
                          8};
-        loop_.SetOperands(a, b, BiasRow<typename Loop::ElementBias>(product, 0, product.hasBias));
+        loop_.SetOperands(a, b, SelectBias(loop_, product, 0, product.hasBias));
     }
 
     template <class Report>
@@ -246,7 +282,9 @@ private:
             if (request.kind == Kind::ComputeAndStore) {
                 Store(request, 0, output_.PitchFor(request.product, to), done * GroupWidth(plan_));
             }
-            request.reportsEach ? report() : void();
+            if (request.reportsEach) {
+                report();
+            }
         }
     }
 
@@ -289,6 +327,7 @@ private:
     uint32_t serial_ = 0;
     Holding holding_ = Holding::Nothing;
     bool isOpen_ = false;
+    bool isHf32On_ = false;
 };
 
 }  // namespace cubekit::detail

@@ -20,8 +20,8 @@ struct L1Copy {
 
 /// Holds the second pipe until the first is done, with an id that the pipe has free.
 template <AscendC::HardEvent kEvent>
-CUBEKIT_DEVICE void OrderPipes() {
-    const int32_t id = static_cast<uint8_t>(GetTPipePtr()->FetchEventID(kEvent));
+CUBEKIT_DEVICE void OrderPipes(AscendC::TPipe* pipe) {
+    const int32_t id = pipe != nullptr ? static_cast<uint8_t>(pipe->FetchEventID(kEvent)) : 0;
     AscendC::SetFlag<kEvent>(id);
     AscendC::WaitFlag<kEvent>(id);
 }
@@ -112,7 +112,8 @@ public:
         }
     }
 
-    CUBEKIT_DEVICE void Connect(GM_ADDR workspace) {
+    CUBEKIT_DEVICE void Connect(AscendC::TPipe* pipe, GM_ADDR workspace) {
+        pipe_ = pipe;
         mailbox_ = Mailbox(workspace, static_cast<uint64_t>(AscendC::GetBlockIdx() / AscendC::GetTaskRatio()),
                            static_cast<uint32_t>(AscendC::GetSubBlockIdx()));
         AscendC::CrossCoreWaitFlag(Mailbox::kReadyFlag);
@@ -123,8 +124,8 @@ public:
     /// Returns the count of reports that there will be when the request is done.
     CUBEKIT_DEVICE uint64_t Post(const MatmulRequest& request) {
         AwaitTaken();
-        OrderPipes<AscendC::HardEvent::MTE3_S>();
-        OrderPipes<AscendC::HardEvent::MTE2_S>();
+        OrderPipes<AscendC::HardEvent::MTE3_S>(pipe_);
+        OrderPipes<AscendC::HardEvent::MTE2_S>(pipe_);
         Send(request);
         return expected_ += request.Reports();
     }
@@ -184,6 +185,7 @@ private:
         mailbox_.Write(Mailbox::Counter::Posted, ++posted_);
     }
 
+    AscendC::TPipe* pipe_ = nullptr;
     Mailbox mailbox_;
     Staging relay_;
     uint64_t posted_ = 0;

@@ -66,10 +66,10 @@ CUBEKIT_DEVICE bool RegisterMatmul(AscendC::TPipe* pipe, GM_ADDR workspace, Matm
                     [&](auto& object, uint8_t number, const TCubeTiling* /*tiling*/) { visit(object, number); }, 0,
                     first, rest...);
             };
-            MatmulServer<decltype(forEach)>(workspace, forEach).Run();
+            MatmulServer<decltype(forEach)>(pipe, workspace, forEach).Run();
             return true;
         } else {
-            link.Connect(workspace);
+            link.Connect(pipe, workspace);
         }
         return false;
     }

@@ -15,6 +15,16 @@ CUBEKIT_DEVICE uint64_t AddressOf(const AscendC::GlobalTensor<T>& tensor) {
     return reinterpret_cast<uint64_t>(tensor.GetPhyAddr());
 }
 
+/// The bits of `value`, repeated to fill 32.
+template <class T>
+CUBEKIT_DEVICE uint32_t RepeatedBits(T value) {
+    uint32_t bits = 0;
+    for (uint32_t i = 0; i < sizeof bits; ++i) {
+        bits |= uint32_t{reinterpret_cast<const uint8_t*>(&value)[i % sizeof(T)]} << 8 * i;
+    }
+    return bits;
+}
+
 template <class Traits>
 class MatmulBase {
 protected:
@@ -59,21 +69,24 @@ public:
     }
 
     CUBEKIT_DEVICE void SetTensorB(const AscendC::GlobalTensor<B>& b, bool isTransposed = false) {
-        CUBEKIT_REQUIRE_THAT(Traits::kUse.b.memory == Memory::Gm, Rule::InputFormat, {}, Field::b);
+        CUBEKIT_REQUIRE_THAT(Traits::kUse.b.memory == Memory::Gm && Traits::kUse.b.format != CubeFormat::SCALAR,
+                             Rule::InputFormat, {}, Field::b);
         SetB(AddressOf(b), isTransposed);
     }
 
     /// Every element of A is `value`.
     CUBEKIT_DEVICE void SetTensorA(A value) {
         static_assert(Traits::kUse.a.format == CubeFormat::SCALAR, "cubekit: a scalar A needs CubeFormat::SCALAR");
-        uint64_t bits = 0;
-        for (uint32_t i = 0; i < sizeof(uint32_t); ++i) {
-            bits |= uint64_t{reinterpret_cast<const uint8_t*>(&value)[i % sizeof(A)]} << 8 * i;
-        }
-        SetA(bits, false);
+        SetA(RepeatedBits(value), false);
     }
 
-    CUBEKIT_DEVICE void SetBias(const AscendC::GlobalTensor<Bias>& bias) { SetBiasAt(AddressOf(bias)); }
+    /// Every element of B is `value`. With 1, each column of C holds the sums of A's rows.
+    CUBEKIT_DEVICE void SetTensorB(B value) {
+        static_assert(Traits::kUse.b.format == CubeFormat::SCALAR, "cubekit: a scalar B needs CubeFormat::SCALAR");
+        SetB(RepeatedBits(value), false);
+    }
+
+    CUBEKIT_DEVICE void SetBias(const AscendC::GlobalTensor<Bias>& bias) { SetBiasAt(AddressOf(bias), Memory::Gm); }
     CUBEKIT_DEVICE void DisableBias() { Changed().hasBias = isBiasFresh_ = false; }
     CUBEKIT_DEVICE void ClearBias() { DisableBias(); }
 
@@ -93,6 +106,9 @@ public:
                              RefuseTypes(Rule::KernelTypes, DataType::F32, kDataTypeOf<A>));
         Changed().usesHf32 = enabled;
         product_.hf32TiesAway = transMode != 0;
+        if ASCEND_IS_NOT_AIV {  // A vector core's choice travels with its requests.
+            engine_.SetHf32(enabled, product_.hf32TiesAway);
+        }
     }
 
     /// These two are passed to the callbacks.
@@ -162,19 +178,21 @@ protected:
         hasB_ = true;
     }
 
-    CUBEKIT_DEVICE void SetBiasAt(uint64_t address) {
+    CUBEKIT_DEVICE void SetBiasAt(uint64_t address, Memory memory) {
         CUBEKIT_REQUIRE_THAT(kConfig.enableSetBias, Rule::BiasDisabled);
         CUBEKIT_REQUIRE_THAT(Traits::kTakesBias, RefuseTypes(Rule::BiasType, kDataTypeOf<A>, kDataTypeOf<Bias>));
         CUBEKIT_REQUIRE_THAT(tiling_.isBias != 0, Rule::Disabled, {}, Field::isBias);
         Changed().bias = address;
+        product_.biasMemory = memory;
         product_.hasBias = isBiasFresh_ = true;
         cursor_ = Traits::kUse.isMixed ? cursor_ : 0;
     }
 
-    CUBEKIT_DEVICE void SetScale(Quantisation quantisation, uint64_t scale) {
+    CUBEKIT_DEVICE void SetScale(Quantisation quantisation, uint64_t scale, Memory memory = Memory::Gm) {
         CUBEKIT_REQUIRE_THAT(kConfig.enableQuantVector, Rule::Disabled, {}, Field::enableQuantVector);
         Changed().quantisation = quantisation;
         product_.scale = scale;
+        product_.scaleMemory = memory;
     }
 
     CUBEKIT_DEVICE MatmulRequest RequestOf(Kind kind, const Destination& destination = {}) const {

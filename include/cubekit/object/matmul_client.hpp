@@ -64,12 +64,15 @@ public:
     }
 
     CUBEKIT_DEVICE void SetBias(const AscendC::LocalTensor<Bias>& bias) {
-        this->SetBiasAt(Input(detail::UseOf<BiasType>().memory == Memory::Ub ? Memory::Ub : Memory::Other, Field::bias,
-                              bias, stagedBias_));
+        constexpr Memory kMemory = detail::UseOf<BiasType>().memory;
+        this->SetBiasAt(Input(kMemory, Field::bias, bias, stagedBias_), kMemory == Memory::L1 ? kMemory : Memory::Gm);
     }
 
+    /// No MatmulType declares where the words are, so the tensor's own position says: L1 or UB.
     CUBEKIT_DEVICE void SetQuantVector(const AscendC::LocalTensor<uint64_t>& words) {
-        this->SetScale(Quantisation::Vector, Input(Memory::Ub, Field::c, words, stagedScale_));
+        const Memory memory = detail::MemoryOf(static_cast<AscendC::TPosition>(words.GetPosition()));
+        this->SetScale(Quantisation::Vector, Input(memory, Field::SetQuantVector, words, stagedScale_),
+                       memory == Memory::L1 ? memory : Memory::Gm);
     }
 
     /// Where an asynchronous Iterate parks its tiles, and where IterateNBatch puts C.
@@ -149,7 +152,7 @@ public:
         Fetch(c, detail::AddressOf(NextParked(this->stepElements_)), detail::Min(c.GetSize(), this->stepElements_));
     }
 
-    CUBEKIT_DEVICE void WaitGetTensorC() { detail::OrderPipes<AscendC::HardEvent::MTE2_V>(); }
+    CUBEKIT_DEVICE void WaitGetTensorC() { detail::OrderPipes<AscendC::HardEvent::MTE2_V>(this->engine_.Pipe()); }
 
     /// Under IBShare both vector cores call it equally often; one with no work passes `fakeMsg`.
     template <bool kSync = true>
@@ -160,7 +163,9 @@ public:
         request.shareTag = Traits::kUse.a.isShared || Traits::kUse.b.isShared ? ++sharedCalls_ : 0;
         if constexpr (kIsDualMaster) {
             RunOnBothCores(request, kSync || waitIterateAll);
-            kSync ? WaitIterateAll() : void();
+            if constexpr (kSync) {
+                WaitIterateAll();
+            }
         } else {
             Post(request, kSync);
         }
@@ -208,7 +213,9 @@ public:
         CUBEKIT_REQUIRE_THAT(workspace_ != 0, Rule::MissingCall, {}, Field::SetWorkspace);
         Park(this->BatchOf(ITERATE_MODE_N_BATCH, {workspace_, 0, Memory::Gm, enAtomic, enSequentialWrite},
                            {batchA, batchB, strideA, strideB, batchLoop}, enPartialSum, strideC));
-        kSync ? WaitIterateBatch() : void();
+        if constexpr (kSync) {
+            WaitIterateBatch();
+        }
     }
 
     CUBEKIT_DEVICE void WaitIterateBatch() { Link().Await(ticket_); }
@@ -275,7 +282,9 @@ private:
 
     CUBEKIT_DEVICE void Post(const Request& request, bool waits) {
         ticket_ = Link().Post(Numbered(request));
-        waits ? Link().Await(ticket_) : void();
+        if (waits) {
+            Link().Await(ticket_);
+        }
     }
 
     CUBEKIT_DEVICE void Park(Request request) {
@@ -327,10 +336,10 @@ private:
         }
     }
 
-    CUBEKIT_DEVICE static void Fetch(const LocalC& c, uint64_t address, uint32_t elements) {
+    CUBEKIT_DEVICE void Fetch(const LocalC& c, uint64_t address, uint32_t elements) const {
         AscendC::GlobalTensor<uint8_t> from;
         from.SetGlobalBuffer(reinterpret_cast<GM_ADDR>(address));
-        detail::OrderPipes<AscendC::HardEvent::V_MTE2>();
+        detail::OrderPipes<AscendC::HardEvent::V_MTE2>(this->engine_.Pipe());
         AscendC::DataCopyPad(c.template ReinterpretCast<uint8_t>(), from,
                              AscendC::DataCopyExtParams(1, static_cast<uint32_t>(elements * sizeof(C)), 0, 0, 0),
                              AscendC::DataCopyPadExtParams<uint8_t>());

@@ -31,13 +31,16 @@ private:
     using Memory = detail::Memory;
     using typename Base::A;
     using typename Base::B;
+    using typename Base::Bias;
     using typename Base::C;
-    static constexpr bool kIsSeparated = ArchTag::kValue.isSeparated;
 
 public:
+    using Base::SetBias;
+    using Base::SetQuantVector;
     using Base::SetTensorA;
     using Base::SetTensorB;
 
+    /// Without `pipe`, the object keeps the one that registration or an earlier Init gave it.
     CUBEKIT_DEVICE void Init(const TCubeTiling* tiling, AscendC::TPipe* pipe = nullptr) {
         this->SetTiling(tiling);
         batch_.countA = batch_.countB = detail::Max(detail::SizeOrOpen(this->tiling_.BatchNum), 1);
@@ -45,7 +48,10 @@ public:
             this->tiling_.BLayoutInfoB > 0) {
             SetBatchNum(this->tiling_.ALayoutInfoB, this->tiling_.BLayoutInfoB);
         }
-        pipe = pipe != nullptr ? pipe : GetTPipePtr();
+        if (pipe == nullptr) {
+            pipe = this->engine_.Pipe();
+            CUBEKIT_ON_HOST_BACKEND(pipe = AdoptLivePipe(pipe));
+        }
         this->engine_.Place(pipe, pipe != nullptr ? ReserveL1(*pipe) : 0);
     }
 
@@ -59,6 +65,28 @@ public:
         CUBEKIT_REQUIRE_THAT(Traits::kUse.b.memory == Memory::L1, Rule::InputFormat, {}, Field::b);
         this->SetB(b.address_.bufferAddr, isTransposed);
     }
+
+    /// A bias that is already where the chip reads it from: in L1, or in UB on a chip with no bias table.
+    CUBEKIT_DEVICE void SetBias(const AscendC::LocalTensor<Bias>& bias) {
+        constexpr Memory kMemory = ArchTag::kValue.abilities.biasTable ? Memory::L1 : Memory::Ub;
+        CUBEKIT_REQUIRE_THAT(detail::UseOf<BiasType>().memory == kMemory, Rule::InputFormat, {}, Field::bias);
+        this->SetBiasAt(bias.address_.bufferAddr, kMemory);
+    }
+
+    /// Words that are already in L1.
+    CUBEKIT_DEVICE void SetQuantVector(const AscendC::LocalTensor<uint64_t>& words) {
+        CUBEKIT_REQUIRE_THAT(detail::MemoryOf(static_cast<AscendC::TPosition>(words.GetPosition())) == Memory::L1,
+                             Rule::InputFormat, {}, Field::SetQuantVector);
+        this->SetScale(Quantisation::Vector, words.address_.bufferAddr, Memory::L1);
+    }
+
+    // Only a client parks tiles in a workspace. Programs written for both forms call these.
+
+    template <class T>
+    CUBEKIT_DEVICE void SetWorkspace(const AscendC::GlobalTensor<T>& /*workspace*/) {}
+
+    template <class T>
+    CUBEKIT_DEVICE void SetWorkspace(__gm__ const T* /*workspace*/, int /*size*/) {}
 
     /// The part of UB that a coupled chip works in. Without it, that is whatever the pipe has not handed out when the
     /// first product starts. A separated chip needs none.
@@ -151,24 +179,41 @@ public:
 private:
     friend struct detail::ObjectAccess;
 
+    // Host code. Device code must not ask for the live TPipe, since on a card the answer is undefined if there is none.
+    // The host backend knows, so there a kernel that leaves its pipe out still runs, and is told.
+    // clang-format off
+    CUBEKIT_ON_HOST_BACKEND(static AscendC::TPipe* AdoptLivePipe(const AscendC::TPipe* known) {
+        AscendC::TPipe* live = GetTPipePtr();
+        if (live != nullptr && live != known && AscendC::GetBlockIdx() == 0) {
+            AscendC::printf("cubekit: warning: pass the kernel's TPipe to Init; on a card, cubekit cannot find it\n");
+        }
+        return live;
+    })
+    // clang-format on
+
     /// Takes L1 from the pipe, so that the caller's own queues lie elsewhere. If too little is left, objects overlap.
     CUBEKIT_DEVICE uint32_t ReserveL1(AscendC::TPipe& pipe) {
         constexpr Architecture kArchitecture = ArchTag::kValue;
         detail::Product widest = this->product_;
         widest.hasBias = Traits::kTakesBias && this->tiling_.isBias != 0;
         widest.transposeA = kDataTypeOf<A> != DataType::I4;
-        widest.quantisation = sizeof(C) < 4 && kIsSeparated ? Quantisation::Vector : Quantisation::None;
+        widest.quantisation = sizeof(C) < 4 && Traits::kHasFixpipe ? Quantisation::Vector : Quantisation::None;
         const uint64_t bytes = BufferUse(Traits::PlanFor(this->tiling_, widest), kArchitecture).l1;
-        AscendC::TBuf<AscendC::TPosition::A1> probe;
-        pipe.InitBuffer(probe, 0);
-        const uint32_t start = probe.template Get<uint8_t>().address_.bufferAddr;
-        const uint64_t room = kArchitecture.capacity.l1 - start;
-        if (bytes > room && start != 0) {
+        if (bytes == 0) {
             return 0;
         }
-        AscendC::TBuf<AscendC::TPosition::A1> reserved;
-        pipe.InitBuffer(reserved, static_cast<uint32_t>(
-                                      Traits::kUse.a.layout != LayoutMode::NONE ? room : detail::Min(bytes, room)));
+        // Only taking a block shows where the pipe's free L1 starts. The last blocks stay free for later calls to take.
+        constexpr uint64_t kEnd = kArchitecture.capacity.l1 - uint64_t{32} * kBlockBytes;
+        AscendC::TBuf<AscendC::TPosition::A1> first;
+        pipe.InitBuffer(first, kBlockBytes);
+        const uint32_t start = first.template Get<uint8_t>().address_.bufferAddr;
+        if (start != 0 && (start >= kEnd || start + bytes > kArchitecture.capacity.l1)) {
+            return 0;
+        }
+        const uint64_t end = Traits::kUse.a.layout != LayoutMode::NONE ? kEnd : detail::Min(start + bytes, kEnd);
+        if (AscendC::TBuf<AscendC::TPosition::A1> rest; end > start + kBlockBytes) {
+            pipe.InitBuffer(rest, static_cast<uint32_t>(end - start - kBlockBytes));
+        }
         return start;
     }
 
@@ -182,7 +227,8 @@ private:
 
     CUBEKIT_DEVICE static detail::Destination Local(const AscendC::LocalTensor<C>& c, uint8_t atomic,
                                                     bool isSequential) {
-        CUBEKIT_REQUIRE_THAT(!kIsSeparated || Traits::kUse.c.memory != Memory::Ub, Rule::NeedsMixed, {}, Field::c);
+        CUBEKIT_REQUIRE_THAT(!Traits::kHasFixpipe || Traits::kUse.c.memory != Memory::Ub, Rule::NeedsMixed, {},
+                             Field::c);
         return Base::InBuffer(Traits::kUse.c.memory == Memory::Gm ? Memory::Other : Traits::kUse.c.memory, c, atomic,
                               isSequential);
     }
@@ -191,17 +237,20 @@ private:
         detail::MatmulRequest request;
         const bool hasStep = this->NextStep(continues, request);
         request.destination = destination;
-        hasStep ? Run(request) : void();
+        if (hasStep) {
+            Run(request);
+        }
         return hasStep;
     }
 
     CUBEKIT_DEVICE void Run(detail::MatmulRequest request) {
-        if constexpr (!kIsSeparated) {
-            const bool isPerTensor = Traits::SwitchesFor(this->product_).perTensor;
-            CUBEKIT_REQUIRE_THAT((std::is_same_v<A, B>) || (isPerTensor ? hasAntiQuantScalar_ : hasAntiQuantVector_),
-                                 Rule::MissingCall, {},
+        if constexpr (!std::is_same_v<A, B> && ArchTag::kValue.abilities.vectorToL1) {
+            [[maybe_unused]] const bool isPerTensor = Traits::SwitchesFor(this->product_).perTensor;
+            CUBEKIT_REQUIRE_THAT(isPerTensor ? hasAntiQuantScalar_ : hasAntiQuantVector_, Rule::MissingCall, {},
                                  isPerTensor ? Field::SetAntiQuantScalar : Field::SetAntiQuantVector);
-            if (AscendC::LocalTensor<uint8_t> free; !hasLocalWorkspace_ && GetTPipePtr() != nullptr) {
+        }
+        if constexpr (!Traits::kHasFixpipe) {
+            if (AscendC::LocalTensor<uint8_t> free; !hasLocalWorkspace_ && this->engine_.Pipe() != nullptr) {
                 AscendC::PopStackBuffer<uint8_t, AscendC::TPosition::LCM>(free);
                 SetLocalWorkspace(free);
             }

@@ -46,8 +46,10 @@ public:
             CUBEKIT_REQUIRE_THAT(atomic == 0, Rule::Argument, {atomic, 0, 0}, Field::enAtomic);
         } else if (atomic == 1) {
             AscendC::SetAtomicAdd<T>();
-        } else if (atomic != 0) {
-            atomic == 2 ? AscendC::SetAtomicMax<T>() : AscendC::SetAtomicMin<T>();
+        } else if (atomic == 2) {
+            AscendC::SetAtomicMax<T>();
+        } else if (atomic == 3) {
+            AscendC::SetAtomicMin<T>();
         }
     }
 
@@ -66,8 +68,8 @@ public:
         const uint64_t end = start + (kIsNz ? ((CeilDiv(columns, Max(strip_, 1)) - 1) * pitch + tile.rows) * strip_
                                             : (tile.rows - 1) * pitch + columns);
         CUBEKIT_REQUIRE_THAT(to.elements == 0 || end <= to.elements, Rule::OutputTensor, {end, to.elements}, Field::c);
-        if constexpr (ArchTag::kValue.isSeparated) {
-            store_.SetScale(product.scale);
+        if constexpr (Traits::kHasFixpipe) {
+            store_.SetScale(product.scale, product.scaleMemory == Memory::L1);
         }
         if (to.memory == Memory::Gm) {
             const GlobalMatrix<T> matrix(reinterpret_cast<GM_ADDR>(to.address + start * sizeof(T)), tile.rows, columns,
@@ -77,10 +79,8 @@ public:
             } else {
                 store_(matrix, tile);
             }
-        } else if constexpr (Traits::kUse.c.memory == Memory::L1 || !ArchTag::kValue.isSeparated) {
-            const AscendC::LocalTensor<T> tensor(
-                to.memory == Memory::L1 ? AscendC::TPosition::TSCM : AscendC::TPosition::VECIN,
-                static_cast<uint32_t>(to.address), to.elements);
+        } else if constexpr (Traits::kUse.c.memory == Memory::L1 || !Traits::kHasFixpipe) {
+            const AscendC::LocalTensor<T> tensor(PositionOf(to.memory), static_cast<uint32_t>(to.address), to.elements);
             store_(LocalMatrix<T>(tensor[static_cast<uint32_t>(start)], tile.rows, columns, pitch, false, strip_),
                    tile);
         }

@@ -7,10 +7,10 @@
 
 namespace cubekit::detail {
 
-/// What the setters have said. Addresses are in GM, or offsets in L1.
+/// What the setters have said. Addresses are in GM, or offsets in a buffer.
 struct Product {
     uint64_t a = 0;  ///< Or the bits of a scalar.
-    uint64_t b = 0;
+    uint64_t b = 0;  ///< Likewise.
     uint64_t bias = 0;
     uint64_t sparseIndex = 0;
     uint64_t scale = 0;  ///< A quantisation word, or the address of one for each column.
@@ -25,6 +25,8 @@ struct Product {
     uint32_t serial = 0;  ///< Changes with anything else here.
     Switches switches{};  ///< Under CFG_DYNAMIC.
     Quantisation quantisation = Quantisation::None;
+    Memory biasMemory = Memory::Gm;
+    Memory scaleMemory = Memory::Gm;
     bool transposeA = false;
     bool transposeB = false;
     bool hasBias = false;

@@ -38,7 +38,8 @@ class MatmulServer {
     static constexpr uint32_t kMaxObjects = 4;
 
 public:
-    CUBEKIT_DEVICE MatmulServer(GM_ADDR workspace, const ForEach& forEach) : forEach_(forEach) {
+    CUBEKIT_DEVICE MatmulServer(AscendC::TPipe* pipe, GM_ADDR workspace, const ForEach& forEach)
+        : pipe_(pipe), forEach_(forEach) {
         for (uint32_t core = 0; core < 2; ++core) {
             Mailbox& mailbox = cores_[core].mailbox;
             mailbox = Mailbox(workspace, static_cast<uint64_t>(AscendC::GetBlockIdx()), core);
@@ -124,7 +125,7 @@ private:
     }
 
     CUBEKIT_DEVICE void Report(VectorCore& core) {
-        OrderPipes<AscendC::HardEvent::FIX_S>();
+        OrderPipes<AscendC::HardEvent::FIX_S>(pipe_);
         core.mailbox.Write(Mailbox::Counter::Reported, ++core.reported);
     }
 
@@ -137,7 +138,9 @@ private:
             return;
         }
         forEach_([&](auto& object, uint32_t number) {
-            number != request.object ? ObjectAccess::EngineOf(object).Close() : void();
+            if (number != request.object) {
+                ObjectAccess::EngineOf(object).Close();
+            }
         });
         forEach_([&](auto& object, uint32_t number) {
             if (number != request.object) {
@@ -149,7 +152,9 @@ private:
                 Report(core);
             } else {
                 engine.Run(ObjectAccess::TilingOf(object, index), request, index, [&] {
-                    request.kind == Kind::Compute ? OrderPipes<AscendC::HardEvent::M_S>() : void();
+                    if (request.kind == Kind::Compute) {
+                        OrderPipes<AscendC::HardEvent::M_S>(pipe_);
+                    }
                     Report(core);
                 });
             }
@@ -180,6 +185,7 @@ private:
         Report(core);
     }
 
+    AscendC::TPipe* pipe_;
     const ForEach& forEach_;
     VectorCore cores_[2];
     uint32_t holder_ = kNobody;

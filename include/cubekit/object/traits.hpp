@@ -15,15 +15,23 @@ template <auto kPointer>
 inline constexpr bool kIsSet = !std::is_same_v<std::integral_constant<decltype(kPointer), kPointer>,
                                                std::integral_constant<decltype(kPointer), nullptr>>;
 
+CUBEKIT_HOST_DEVICE constexpr Memory MemoryOf(AscendC::TPosition position) {
+    using P = AscendC::TPosition;
+    return position == P::GM                                                                    ? Memory::Gm
+           : position == P::VECIN || position == P::VECOUT || position == P::VECCALC            ? Memory::Ub
+           : position == P::TSCM || position == P::A1 || position == P::B1 || position == P::C1 ? Memory::L1
+           : position == P::CO1                                                                 ? Memory::L0C
+                                                                                                : Memory::Other;
+}
+
+/// For a tensor in L1 or UB.
+CUBEKIT_HOST_DEVICE constexpr AscendC::TPosition PositionOf(Memory memory) {
+    return memory == Memory::L1 ? AscendC::TPosition::TSCM : AscendC::TPosition::VECIN;
+}
+
 template <class Type>
 CUBEKIT_HOST_DEVICE constexpr OperandUse UseOf(bool hasCallback = false) {
-    using P = AscendC::TPosition;
-    const Memory memory = Type::pos == P::GM                                                           ? Memory::Gm
-                          : Type::pos == P::VECIN || Type::pos == P::VECOUT || Type::pos == P::VECCALC ? Memory::Ub
-                          : Type::pos == P::TSCM || Type::pos == P::A1 || Type::pos == P::B1           ? Memory::L1
-                          : Type::pos == P::CO1                                                        ? Memory::L0C
-                                                                                                       : Memory::Other;
-    return {memory, Type::format, Type::layout, Type::ibShare, Type::isSparse, hasCallback};
+    return {MemoryOf(Type::pos), Type::format, Type::layout, Type::ibShare, Type::isSparse, hasCallback};
 }
 
 CUBEKIT_HOST_DEVICE constexpr Format FormatOf(const OperandUse& use) {
@@ -74,6 +82,9 @@ struct MatmulTraits {
                                     kMixed,
                                     kMixed&& kFixed.cfg.enableMixDualMaster};
     static constexpr bool kSharesBoth = A::ibShare && B::ibShare;
+    /// Without Fixpipe, each result leaves through a workspace in UB.
+    static constexpr bool kHasFixpipe = ArchTag::kValue.abilities.fixpipe;
+    static constexpr bool kHasHf32 = ArchTag::kValue.abilities.inputs.Has(DataType::F32);
     static constexpr MatmulConfig kConfig =
         LoopConfig(kFixed, !kFixed.cfg.doIBShareNorm && !kUse.a.hasCallback && !kUse.b.hasCallback);
 

@@ -58,8 +58,11 @@ public:
 
     CUBEKIT_DEVICE void Close() { words_.Close(); }
 
-    /// The quantisation word, or the address in GM of one for each column of the task.
-    CUBEKIT_DEVICE void SetScale(uint64_t scale) { scale_ = scale; }
+    /// The quantisation word, or the address of one for each column of the task, in GM or in L1.
+    CUBEKIT_DEVICE void SetScale(uint64_t scale, bool isInL1 = false) {
+        scale_ = scale;
+        isScaleInL1_ = isInL1;
+    }
 
     template <class Tensor, class Accumulator>
     CUBEKIT_DEVICE void operator()(const MatrixIn<Output, Tensor>& destination,
@@ -96,6 +99,12 @@ public:
             use(nullptr);
             return;
         }
+        if (isScaleInL1_) {
+            const AscendC::LocalTensor<uint64_t> given(
+                AscendC::TPosition::C1, static_cast<uint32_t>(scale_ + tile.column * sizeof(uint64_t)), tile.columns);
+            use(&given);
+            return;
+        }
         const AscendC::LocalTensor<uint64_t> words = words_[0];
         AscendC::GlobalTensor<uint32_t> halves;
         halves.SetGlobalBuffer(reinterpret_cast<__gm__ uint32_t*>(scale_) + uint64_t{2} * tile.column);
@@ -124,6 +133,7 @@ private:
     StagedBuffer<uint64_t, AscendC::TPosition::C1, AscendC::HardEvent::MTE2_FIX, AscendC::HardEvent::FIX_MTE2> words_;
     Quantisation quantisation_ = Quantisation::None;
     uint64_t scale_ = 0;
+    bool isScaleInL1_ = false;
 };
 
 /// CO1 to CO2, converting the type, and then on to GM or UB a strip at a time.

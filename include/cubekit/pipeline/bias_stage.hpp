@@ -30,17 +30,23 @@ public:
 
     /// Starts to fetch one row of values.
     CUBEKIT_DEVICE void Fetch(const GlobalMatrix<Bias>& bias) {
-        columns_ = bias.Columns();
         l1_.Claim(0);
-        CopyRowToL1(l1_[0], bias.Data(), columns_);
+        CopyRowToL1(l1_[0], bias.Data(), bias.Columns());
         l1_.Publish(0);
+        Use(l1_[0], bias.Columns());
+    }
+
+    /// In place of Fetch, for a row that is already in L1.
+    CUBEKIT_DEVICE void Use(const AscendC::LocalTensor<Bias>& row, uint32_t columns) {
+        row_ = row;
+        columns_ = columns;
     }
 
     /// Call with the loads of the tile's first Mmad.
     CUBEKIT_DEVICE void Stage() {
         const auto bursts = static_cast<uint16_t>(CeilDiv(columns_ * sizeof(Bias), kBiasBurstBytes));
         l1_.Await(0);
-        AscendC::DataCopy(table_[0], l1_[0], AscendC::DataCopyParams(1, bursts, 0, 0));
+        AscendC::DataCopy(table_[0], row_, AscendC::DataCopyParams(1, bursts, 0, 0));
         l1_.Release(0);
     }
 
@@ -54,6 +60,7 @@ public:
 private:
     StagedBuffer<Bias, AscendC::TPosition::C1, HardEvent::MTE2_MTE1, HardEvent::MTE1_MTE2> l1_;
     SlotBuffer<Accumulator, AscendC::TPosition::C2> table_;
+    AscendC::LocalTensor<Bias> row_;
     uint32_t columns_ = 0;
 };
 
@@ -77,7 +84,11 @@ public:
         ub_.Claim(0);
         AscendC::DataCopy(ub_[0], bias.Data(), bias.Columns());
         ub_.Publish(0);
+        row_ = ub_[0];
     }
+
+    /// In place of Fetch, for a row that is already in UB.
+    CUBEKIT_DEVICE void Use(const AscendC::LocalTensor<T>& row, uint32_t /*columns*/) { row_ = row; }
 
     CUBEKIT_DEVICE void Stage() {}
 
@@ -88,7 +99,7 @@ public:
         ub_.Await(0);
         AscendC::PipeBarrier<PIPE_V>();  // The same pipe has just read the last tile out.
         for (uint32_t row = 0; row < rowFractals; ++row) {
-            AscendC::BroadCastVecToMM(c[row * kFractalRows * kFractalRows], ub_[0],
+            AscendC::BroadCastVecToMM(c[row * kFractalRows * kFractalRows], row_,
                                       static_cast<int32_t>(params.n / kFractalRows), 1, 0,
                                       static_cast<uint8_t>(rowFractals - 1));
         }
@@ -99,6 +110,7 @@ public:
 
 private:
     StagedBuffer<T, AscendC::TPosition::VECIN, HardEvent::MTE2_V, HardEvent::V_MTE2> ub_;
+    AscendC::LocalTensor<T> row_;
     EventSlots<HardEvent::V_M> spread_;
 };
 

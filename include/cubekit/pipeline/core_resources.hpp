@@ -29,6 +29,10 @@ public:
 
     CUBEKIT_DEVICE AscendC::TPipe* Pipe() const { return pipe_; }
 
+    /// For parts that may outlive the pipe: their event ids go back to it on Close, and never from a destructor.
+    CUBEKIT_DEVICE void PipeMayEndFirst() { mayPipeEndFirst_ = true; }
+    CUBEKIT_DEVICE bool MayPipeEndFirst() const { return mayPipeEndFirst_; }
+
     template <class T, AscendC::TPosition kPosition>
     CUBEKIT_DEVICE AscendC::LocalTensor<T> Allocate(uint64_t bytes) {
         uint64_t& used = Used<kPosition>();
@@ -44,10 +48,9 @@ public:
                                 : events_[static_cast<uint32_t>(kEvent)]++;
     }
 
-    /// A Matmul object may outlive its pipe.
     template <AscendC::HardEvent kEvent>
     CUBEKIT_DEVICE static void GiveEvent(AscendC::TPipe* pipe, int32_t id) {
-        if (pipe != nullptr && pipe == GetTPipePtr()) {
+        if (pipe != nullptr) {
             pipe->ReleaseEventID<kEvent>(static_cast<AscendC::TEventID>(id));
         }
     }
@@ -73,6 +76,7 @@ private:
 
     BufferBytes used_;
     AscendC::TPipe* pipe_ = nullptr;
+    bool mayPipeEndFirst_ = false;
     uint8_t events_[static_cast<uint32_t>(AscendC::HardEvent::MAX)] = {};
 };
 

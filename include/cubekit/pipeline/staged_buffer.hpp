@@ -15,10 +15,14 @@ public:
     CUBEKIT_DEVICE EventSlots() {}  // NOLINT(modernize-use-equals-default): the attribute needs a body.
     EventSlots(const EventSlots&) = delete;
     EventSlots& operator=(const EventSlots&) = delete;
-    CUBEKIT_DEVICE ~EventSlots() { Close(); }
+    CUBEKIT_DEVICE ~EventSlots() {
+        pipe_ = mayPipeEndFirst_ ? nullptr : pipe_;
+        Close();
+    }
 
     CUBEKIT_DEVICE void Open(CoreResources& resources, uint32_t slots) {
         pipe_ = resources.Pipe();
+        mayPipeEndFirst_ = resources.MayPipeEndFirst();
         slots_ = slots;
         for (uint32_t slot = 0; slot < slots; ++slot) {
             ids_[slot] = resources.TakeEvent<kEvent>();
@@ -75,6 +79,7 @@ private:
     uint32_t slots_ = 0;
     uint32_t set_ = 0;
     bool isBorrowed_ = false;
+    bool mayPipeEndFirst_ = false;
 };
 
 /// One or two equal slots of a buffer, used in turn.
