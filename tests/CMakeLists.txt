@@ -33,7 +33,7 @@ endfunction()
 
 # What depends on the host's processor or on its threads, for builds in which all the tests would take too long.
 if(CUBEKIT_ONLY_HOST_TESTS)
-    cubekit_add_tests(host_tests emu/host_independence_test.cpp emu/machine/scheduler_test.cpp emu/instructions/drain_test.cpp
+    cubekit_add_tests(host_tests emu/host_independence_test.cpp emu/launch/scheduler_test.cpp emu/instructions/drain_test.cpp
         emu/check/core_order_test.cpp ascendc/atomic_test.cpp ascendc/fixpipe_test.cpp ascendc/global_sync_test.cpp
         ascendc/load_data_test.cpp ascendc/mmad_test.cpp ascendc/vector_arithmetic_test.cpp ascendc/vector_cast_test.cpp
         object/mixed_test.cpp)

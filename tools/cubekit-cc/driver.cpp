@@ -125,7 +125,7 @@ private:
         const std::string surveyed = ReadFile(survey);
         const SourceNeeds needs = NeedsOf(surveyed, line_.preprocessorFlags);
         usual.isClang = surveyed.find("__cubekit_by_clang") != std::string::npos;
-        usual.macros = needs.testsTypeMacros ? Words{"-include", "cubekit/ascendc/emulated/type_macros.hpp"} : Words{};
+        usual.macros = needs.testsTypeMacros ? Words{"-include", "cubekit/ascendc/cubekit_type_macros.h"} : Words{};
         return surveys_[source] = {usual, needs};
     }
 

@@ -1,6 +1,6 @@
 // The definitions behind isa/.
 #pragma once
 
-#include "cubekit/emu/instructions/issue.hpp"
-#include "cubekit/emu/instructions/printing.hpp"
-#include "cubekit/emu/machine/runtime.hpp"
+#include "cubekit/emu/launch/issue.hpp"
+#include "cubekit/emu/launch/printing.hpp"
+#include "cubekit/emu/launch/runtime.hpp"

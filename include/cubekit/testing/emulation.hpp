@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "cubekit/emu/control/observation.hpp"
 #include "cubekit/emu/emulator.hpp"
-#include "cubekit/emu/observation.hpp"
 
 namespace cubekit::testing {
 

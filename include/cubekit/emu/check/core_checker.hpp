@@ -9,7 +9,8 @@
 #include "cubekit/emu/check/global_view.hpp"
 #include "cubekit/emu/check/local_history.hpp"
 #include "cubekit/emu/check/sync_audit.hpp"
-#include "cubekit/emu/machine/poll_watch.hpp"
+#include "cubekit/emu/check/unwritten.hpp"
+#include "cubekit/emu/memory/poll_watch.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -22,14 +23,16 @@ public:
     };
 
     /// `letOthersRun` returns when no other core can go on.
-    CoreChecker(LaunchChecker& launch, const CoreIdentity& core, std::function<void(Site)> letOthersRun)
+    CoreChecker(LaunchChecker& launch, Datapath& datapath, std::function<void(Site)> letOthersRun)
         : launch_(launch),
-          core_(core),
-          hasAutoSync_(launch.hasAutoSync && core.kind != CoreKind::Cube),
+          datapath_(datapath),
+          core_(datapath.state.identity),
+          hasAutoSync_(launch.hasAutoSync && core_.kind != CoreKind::Cube),
           letOthersRun_(std::move(letOthersRun)),
-          order_(launch.newsroom, Topology::NumberOf(core)),
+          order_(launch.newsroom, Topology::NumberOf(core_)),
           global_(launch, order_),
-          audit_(launch.findings, core) {}
+          audit_(launch.findings, core_),
+          shadow_(datapath.Memory()) {}
 
     /// In program order.
     void Issue(const Description& instruction, bool isDeferred) {
@@ -60,7 +63,18 @@ public:
         return CheckAccesses(instruction);
     }
 
-    /// Just after.
+    /// Call after Begin. `spread` does to the shadow what the instruction does to memory.
+    template <class Spreader>
+    void FollowUnwritten(const Description& instruction, const Spreader& spread) {
+        if (instruction.accesses.empty()) {
+            return;
+        }
+        if (ShadowStep step(launch_, datapath_, shadow_, instruction); !step.PassClean()) {
+            step.Pass(spread);
+        }
+    }
+
+    /// Just after the instruction has taken effect.
     void End(const Description& instruction) {
         if (instruction.sync.kind == Sync::Kind::WaitFlag) {
             const FlagLedger::Rise rise = launch_.flags.Take(order_.Self(), instruction.sync.id);
@@ -118,7 +132,8 @@ private:
         if ((instruction.pipe != Pipe::Mte1 && instruction.pipe != Pipe::Mte2) || source.use != Use::Read) {
             return 0;
         }
-        uint64_t digest = source.operand.address * 31 + source.pattern.run;
+        uint64_t digest =
+            (source.operand.address * 31 + source.pattern.run) * 31 + static_cast<uint8_t>(instruction.rearrangement);
         for (const Pattern::Level& level : source.pattern.levels) {
             digest = (digest * 0x100000001b3 + level.count) * 0x100000001b3 + static_cast<uint64_t>(level.step);
         }
@@ -129,7 +144,7 @@ private:
         if (earlier.pipe != later.pipe) {
             return space == Space::L0C && earlier.usesUnitFlag && later.usesUnitFlag;
         }
-        return later.provenance != 0 && later.provenance == earlier.provenance && later.name == earlier.name &&
+        return later.provenance != 0 && later.provenance == earlier.provenance &&
                later.bytes.begin == earlier.bytes.begin && later.bytes.HasShapeOf(earlier.bytes);
     }
 
@@ -277,6 +292,7 @@ private:
     }
 
     LaunchChecker& launch_;
+    Datapath& datapath_;
     CoreIdentity core_;
     bool hasAutoSync_;
     std::function<void(Site)> letOthersRun_;
@@ -284,6 +300,7 @@ private:
     LocalHistory history_;
     GlobalView global_;
     SyncAudit audit_;
+    LocalShadow shadow_;
     std::vector<std::pair<Space, Record>> local_;  ///< The current instruction's accesses.
     std::vector<Record> inGlobal_;
 };

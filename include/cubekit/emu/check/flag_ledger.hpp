@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "cubekit/emu/check/clock.hpp"
-#include "cubekit/emu/machine/cross_core_flags.hpp"
-#include "cubekit/emu/machine/findings.hpp"
-#include "cubekit/emu/machine/message.hpp"
-#include "cubekit/emu/machine/topology.hpp"
+#include "cubekit/emu/control/findings.hpp"
+#include "cubekit/emu/control/message.hpp"
+#include "cubekit/emu/instructions/cross_core_flags.hpp"
+#include "cubekit/emu/isa/topology.hpp"
 
 namespace cubekit::detail::emu {
 

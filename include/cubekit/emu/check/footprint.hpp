@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "cubekit/emu/machine/description.hpp"
+#include "cubekit/emu/instructions/description.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -10,7 +10,7 @@
 
 #include "cubekit/emu/check/core_order.hpp"
 #include "cubekit/emu/check/launch_checker.hpp"
-#include "cubekit/emu/machine/poll_watch.hpp"
+#include "cubekit/emu/memory/poll_watch.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -8,7 +8,7 @@
 #include "cubekit/emu/check/flag_ledger.hpp"
 #include "cubekit/emu/check/global_history.hpp"
 #include "cubekit/emu/check/race_log.hpp"
-#include "cubekit/emu/machine/global_memory.hpp"
+#include "cubekit/emu/memory/global_memory.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -40,6 +40,7 @@ public:
     Newsroom newsroom;
     FlagLedger flags;
     RaceLog races;
+    ShadowNames<Origin> origins;
 
 private:
     const Topology& topology_;

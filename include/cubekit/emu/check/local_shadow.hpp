@@ -7,8 +7,8 @@
 
 #include "cubekit/base/integer.hpp"
 #include "cubekit/emu/check/footprint.hpp"
-#include "cubekit/emu/check/origin.hpp"
-#include "cubekit/emu/machine/local_memory.hpp"
+#include "cubekit/emu/memory/local_memory.hpp"
+#include "cubekit/emu/memory/origin.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -11,9 +11,9 @@
 #include <tuple>
 
 #include "cubekit/emu/check/record.hpp"
-#include "cubekit/emu/machine/findings.hpp"
-#include "cubekit/emu/machine/message.hpp"
-#include "cubekit/emu/machine/topology.hpp"
+#include "cubekit/emu/control/findings.hpp"
+#include "cubekit/emu/control/message.hpp"
+#include "cubekit/emu/isa/topology.hpp"
 
 namespace cubekit::detail::emu {
 

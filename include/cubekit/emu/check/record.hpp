@@ -28,7 +28,8 @@ struct Record {
     bool usesUnitFlag = false;
     bool isBrief = false;   ///< Small enough to be a flag in GM.
     bool isCached = false;  ///< Through the scalar unit's cache.
-    /// Of a load into an on-chip buffer, a digest of where it read; otherwise 0. The same load twice is harmless.
+    /// Of a load into an on-chip buffer, a digest of what it read and how; otherwise 0. The same load twice is
+    /// harmless.
     uint64_t provenance = 0;
 };
 

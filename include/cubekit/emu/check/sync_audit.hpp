@@ -8,7 +8,7 @@
 
 #include "cubekit/emu/check/core_order.hpp"
 #include "cubekit/emu/check/launch_checker.hpp"
-#include "cubekit/emu/machine/pipes.hpp"
+#include "cubekit/emu/instructions/pipes.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
-#include <type_traits>
 #include <vector>
 
-#include "cubekit/emu/check/spread.hpp"
+#include "cubekit/emu/check/launch_checker.hpp"
+#include "cubekit/emu/check/local_shadow.hpp"
+#include "cubekit/emu/instructions/datapath.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -19,8 +20,8 @@ inline std::string Describe(const Origin& origin) {
 /// The shadow of one instruction's accesses. Call before it takes effect.
 class ShadowStep {
 public:
-    ShadowStep(Core& core, const Description& instruction)
-        : core_(core), instruction_(instruction), shadow_(*core.shadow), origins_(core.Launch().origins) {}
+    ShadowStep(LaunchChecker& launch, Datapath& core, LocalShadow& shadow, const Description& instruction)
+        : launch_(launch), core_(core), instruction_(instruction), shadow_(shadow), origins_(launch.origins) {}
 
     /// The usual case: all that is read is clean, and so is all that is written. False if it is not that case.
     bool PassClean() {
@@ -46,6 +47,9 @@ public:
         }
         core_.Memory().ShowShadow(true);
         core_.globalShift = shift_;
+        if (instruction_.yieldsValue) {
+            ReportScalarLoad(instruction_.accesses.front());
+        }
         spread();
         core_.globalShift = 0;
         core_.Memory().ShowShadow(false);
@@ -56,8 +60,25 @@ public:
     }
 
 private:
-    GlobalMemory::Range RangeOf(const Access& access) const {
-        return core_.Launch().globalMemory.Find(access.operand.address);
+    GlobalMemory::Range RangeOf(const Access& access) const { return launch_.memory.Find(access.operand.address); }
+
+    /// A scalar value cannot be followed any further, so junk is reported here.
+    void ReportScalarLoad(const Access& load) {
+        const Operand& at = load.operand;
+        const uint8_t id = OriginIn(core_.Bytes(at), load.pattern.run);
+        const GlobalMemory::Range range = RangeOf(load);
+        const bool isOutOfBounds = at.space == Space::Gm && at.address + load.pattern.run > range.begin + range.bytes;
+        if (id == 0 || isOutOfBounds) {  // The latter has been reported.
+            return;
+        }
+        const Origin origin = origins_[id];
+        const char* name = instruction_.name;
+        const bool isOwn = origin == Origin{instruction_.site, name, at.space, false};
+        launch_.findings.Add(
+            Severity::Warning, FindingKind::Unwritten, instruction_.site, &core_.state.identity,
+            isOwn ? fmt::format("{} reads bytes of {} that nothing has written", name, NameOf(origin.space))
+                  : fmt::format("{} reads junk: {}", name, Describe(origin)),
+            isOwn ? Location{} : origin.site);
     }
 
     bool IsClean(const Access& access) const {
@@ -163,7 +184,7 @@ private:
         uint8_t junkOfOrigin[256] = {};
         Footprint(access).ForEachRun([&](uint64_t at, uint64_t count) {
             ids.assign(count, 0);
-            std::unique_lock<std::mutex> lock(core_.Launch().atomicsMutex, std::defer_lock);
+            std::unique_lock<std::mutex> lock(core_.atomicsMutex, std::defer_lock);
             if (access.use == Use::AtomicUpdate) {
                 lock.lock();
                 ReadGlobal(access, at, count, ids.data());
@@ -177,7 +198,8 @@ private:
         });
     }
 
-    Core& core_;
+    LaunchChecker& launch_;
+    Datapath& core_;
     const Description& instruction_;
     LocalShadow& shadow_;
     ShadowNames<Origin>& origins_;
@@ -186,35 +208,6 @@ private:
     uint64_t shift_ = 0;
     uint8_t originOfJunk_[256] = {};
 };
-
-/// A scalar value cannot be followed further. What is only lent as a reference may be about to be written.
-inline void Spread(const ScalarAccess& access, Core& core, const Description& description) {
-    uint8_t* ids = core.Bytes(access.operand);
-    if (const uint8_t id = OriginIn(ids, access.bytes); id != 0 && access.into != nullptr && access.usesValue) {
-        const GlobalMemory::Range range = core.Launch().globalMemory.Find(access.operand.address);
-        if (access.operand.space == Space::Gm && access.operand.address + access.bytes > range.begin + range.bytes) {
-            return;  // It has been reported as out of bounds.
-        }
-        const Origin origin = core.Launch().origins[id];
-        const bool isOwn = origin == Origin{description.site, access.name, access.operand.space, false};
-        core.Launch().findings.Add(
-            Severity::Warning, FindingKind::Unwritten, description.site, &core.state.identity,
-            isOwn ? fmt::format("{} reads bytes of {} that nothing has written", access.name, NameOf(origin.space))
-                  : fmt::format("{} reads junk: {}", access.name, Describe(origin)),
-            isOwn ? Location{} : origin.site);
-    } else if (access.into == nullptr) {
-        std::memset(ids, 0, access.bytes);
-    }
-}
-
-template <class Instruction>
-void FollowUnwritten(const Instruction& instruction, Core& core, const Description& description) {
-    if constexpr (!std::is_same_v<Instruction, Sync>) {
-        if (ShadowStep step(core, description); !step.PassClean()) {
-            step.Pass([&] { Spread(instruction, core, description); });
-        }
-    }
-}
 
 /// Reports the junk among bytes that the host is about to see, and with a `copy` also those never written.
 inline void ReportReachingHost(const GlobalMemory::Range& range, uint64_t offset, uint64_t bytes, const Site* copy,

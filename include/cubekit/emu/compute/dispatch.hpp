@@ -4,7 +4,7 @@
 #include "cubekit/emu/compute/neon.hpp"
 #include "cubekit/emu/compute/portable.hpp"
 #include "cubekit/emu/compute/x86.hpp"
-#include "cubekit/emu/machine/settings.hpp"
+#include "cubekit/emu/control/settings.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -6,7 +6,7 @@
 #include <new>
 
 #include "cubekit/emu/compute/host_kernels.hpp"
-#include "cubekit/emu/machine/mapping.hpp"
+#include "cubekit/emu/memory/mapping.hpp"
 
 namespace cubekit::detail::emu {
 

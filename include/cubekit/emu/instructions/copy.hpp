@@ -15,7 +15,7 @@ inline Pattern SourcePattern(const Copy& copy) {
     return {copy.bytes, {SrcLevel(copy.loops[0]), SrcLevel(copy.loops[1]), SrcLevel(copy.loops[2])}};
 }
 
-inline void Describe(const Copy& copy, const Core& core, Description& description) {
+inline void Describe(const Copy& copy, const Datapath& core, Description& description) {
     DescribePath(copy.name, copy.src.space, copy.dst.space, core, description);
     if (copy.bytes == 0) {
         return;
@@ -41,7 +41,7 @@ inline void FillElements(uint8_t* dst, uint64_t bytes, const void* element, uint
     }
 }
 
-inline void CopyRun(const Copy& copy, Core& core, uint8_t* dst, const uint8_t* src) {
+inline void CopyRun(const Copy& copy, Datapath& core, uint8_t* dst, const uint8_t* src) {
     if (copy.widensHalf) {
         for (uint64_t i = 0; i < copy.bytes / 2; ++i) {
             Element<DataType::F32>::Store(dst + 4 * i, Element<DataType::F16>::Load(src + 2 * i));
@@ -55,7 +55,7 @@ inline void CopyRun(const Copy& copy, Core& core, uint8_t* dst, const uint8_t* s
     Store(core, StoreUse(copy.dst, copy.atomic), copy.atomic, dst + padding.before, src, copy.bytes);
 }
 
-inline void Execute(const Copy& copy, Core& core) {
+inline void Execute(const Copy& copy, Datapath& core) {
     const Loop& inner = copy.loops[0];
     const bool movesBlocks = copy.bytes % kBlockBytes == 0 && copy.bytes <= kFractalBytes && !copy.widensHalf &&
                              copy.padding.before + copy.padding.after == 0 && copy.src.space != copy.dst.space &&
@@ -84,18 +84,18 @@ inline void Execute(const Copy& copy, Core& core) {
     }
 }
 
-inline void Describe(const NdToNz& copy, const Core& core, Description& description) {
+inline void Describe(const NdToNz& copy, const Datapath& core, Description& description) {
     DescribePath("DataCopy (ND to NZ)", copy.src.space, copy.dst.space, core, description);
     if (!core.state.architecture.isSeparated && copy.dst.space == Space::L1) {
         description.pipe = Pipe::Mte3;  // There it is software that ends with a copy from UB.
     }
-    description.convertsLayout = true;
+    description.rearrangement = Rearrangement::BetweenNdAndNz;
     const Pattern::Level strips{CeilDiv(copy.rowBytes, kBlockBytes), copy.stripStep};
     description.Add("src", Use::Read, copy.src, {copy.rowBytes, {SrcLevel(copy.rows), SrcLevel(copy.matrices)}});
     description.Add("dst", Use::Write, copy.dst, {kBlockBytes, {DstLevel(copy.rows), strips, DstLevel(copy.matrices)}});
 }
 
-inline void Execute(const NdToNz& copy, Core& core) {
+inline void Execute(const NdToNz& copy, Datapath& core) {
     const uint32_t wholeBlocks = copy.rowBytes / kBlockBytes;
     const uint32_t tailBytes = copy.rowBytes % kBlockBytes;
     for (uint32_t matrix = 0; matrix < copy.matrices.count; ++matrix) {
@@ -112,30 +112,31 @@ inline void Execute(const NdToNz& copy, Core& core) {
     }
 }
 
-inline void Describe(const Fill& fill, const Core& /*core*/, Description& description) {
+inline void Describe(const Fill& fill, const Datapath& /*core*/, Description& description) {
     description.name = "Fill";
     description.pipe = fill.dst.space == Space::L1 ? Pipe::Mte2 : Pipe::Mte1;
     description.unit = Unit::Cube;
     description.Add("dst", Use::Write, fill.dst, {fill.bytes, {DstLevel(fill.loop)}});
 }
 
-inline void Execute(const Fill& fill, Core& core) {
+inline void Execute(const Fill& fill, Datapath& core) {
     for (uint32_t i = 0; i < fill.loop.count; ++i) {
         FillElements(core.Bytes(fill.dst) + i * fill.loop.dstStep, fill.bytes, &fill.word, sizeof fill.word);
     }
 }
 
-inline void Describe(const ScalarAccess& access, const Core& /*core*/, Description& description) {
+inline void Describe(const ScalarAccess& access, const Datapath& /*core*/, Description& description) {
     description.name = access.name;
     description.pipe = Pipe::S;
     description.bypassesCache = access.bypassesCache;
+    description.yieldsValue = access.into != nullptr && access.usesValue;
     description.unit = access.operand.space == Space::Gm   ? Unit::Any
                        : access.operand.space == Space::Ub ? Unit::Vector
                                                            : Unit::Cube;
     description.Add("an element", access.from != nullptr ? Use::Write : Use::Read, access.operand, {access.bytes}, 1);
 }
 
-inline void Execute(const ScalarAccess& access, Core& core) {
+inline void Execute(const ScalarAccess& access, Datapath& core) {
     if (access.from != nullptr) {
         std::memmove(core.Bytes(access.operand), access.from, access.bytes);
     } else if (access.into != nullptr) {

@@ -21,7 +21,7 @@ inline bool HasContiguousRows(const Drain& drain) {
 
 inline uint32_t ScaleBytes(const Conversion& conversion) { return conversion.scale == Conversion::Scale::Half ? 2 : 8; }
 
-inline void Describe(const Drain& drain, const Core& core, Description& description) {
+inline void Describe(const Drain& drain, const Datapath& core, Description& description) {
     DescribePath(drain.name, drain.src.space, drain.dst.space, core, description);
     if (drain.rows == 0 || drain.columns == 0 || drain.matrices.count == 0) {
         return;
@@ -44,7 +44,7 @@ inline void Describe(const Drain& drain, const Core& core, Description& descript
     description.Add("dst", use, drain.dst.At(whole * drain.dstStripStep),
                     {BytesOf(conversion.to, drain.columns % width), {rows, DstLevel(drain.matrices)}},
                     drain.dstAlignment);
-    description.convertsLayout = HasContiguousRows(drain);
+    description.rearrangement = HasContiguousRows(drain) ? Rearrangement::BetweenNdAndNz : Rearrangement::None;
     description.unitFlag = drain.unitFlag;
     description.unitAddress = drain.src.address;
     description.unitPattern = {AlignUp(drain.rows, kFractalRows) * uint64_t{kAccumulatorRowBytes},
@@ -53,7 +53,7 @@ inline void Describe(const Drain& drain, const Core& core, Description& descript
 }
 
 /// Converts one row of the accumulator into contiguous elements.
-inline void ConvertRow(const Drain& drain, Core& core, const uint8_t* words, uint8_t* dst, const uint8_t* src) {
+inline void ConvertRow(const Drain& drain, Datapath& core, const uint8_t* words, uint8_t* dst, const uint8_t* src) {
     const Conversion& conversion = drain.conversion;
     const bool isPlain = conversion.scale == Conversion::Scale::None && !conversion.relu && !conversion.saturates;
     if (isPlain) {
@@ -71,7 +71,7 @@ inline void ConvertRow(const Drain& drain, Core& core, const uint8_t* words, uin
     }
 }
 
-inline void Execute(const Drain& drain, Core& core) {
+inline void Execute(const Drain& drain, Datapath& core) {
     const DataType type = drain.conversion.to;
     const Use use = StoreUse(drain.dst, drain.atomic);
     const uint32_t width = HasContiguousRows(drain) ? drain.columns : drain.dstStripColumns;

@@ -16,7 +16,7 @@ namespace cubekit::detail::emu {
 
 inline DataType SourceTypeOf(const Elementwise& op) { return op.a.type != DataType::None ? op.a.type : op.dst.type; }
 
-inline void Describe(const Elementwise& op, const Core& /*core*/, Description& description) {
+inline void Describe(const Elementwise& op, const Datapath& /*core*/, Description& description) {
     DescribeVector(op.name, description);
     AddLanes(description, op.b.type != DataType::None ? "src0" : "src", Use::Read, op.a, op.lanes);
     AddLanes(description, "src1", Use::Read, op.b, op.lanes);
@@ -28,6 +28,9 @@ inline void Describe(const Elementwise& op, const Core& /*core*/, Description& d
                         {CeilDiv(op.bitsRepeat ? std::min<uint64_t>(lanes, op.lanes.perRepeat) : lanes, 8)});
     }
     AddLanes(description, "dst", ReadsDestination(op.op) ? Use::Update : Use::Write, op.dst, op.lanes);
+    const bool isSlow =
+        op.op == VectorOp::Exp || op.op == VectorOp::Ln || op.op == VectorOp::Sqrt || op.op == VectorOp::Div;
+    description.rate = isSlow ? Rate::Slow : Rate::Usual;
     description.type = SourceTypeOf(op);
     description.operations = uint64_t{op.lanes.repeats} * op.lanes.perRepeat;
 }
@@ -36,7 +39,7 @@ inline void Describe(const Elementwise& op, const Core& /*core*/, Description& d
 template <class Value>
 class ElementwiseRun {
 public:
-    ElementwiseRun(const Elementwise& op, Core& core) : op_(op), core_(core) {
+    ElementwiseRun(const Elementwise& op, Datapath& core) : op_(op), core_(core) {
         values_.lanes = op.lanes.perRepeat;
         if (op.b.type == DataType::None) {
             PackedLanes scalar;
@@ -142,13 +145,13 @@ private:
     }
 
     const Elementwise& op_;
-    Core& core_;
+    Datapath& core_;
     LaneValues<Value> values_;
     PackedLanes packed_;
 };
 
 /// The usual case, at the host's vector width: whole, contiguous repeats of floats. Returns how many it did.
-inline uint32_t MapWholeRepeats(const Elementwise& op, Core& core) {
+inline uint32_t MapWholeRepeats(const Elementwise& op, Datapath& core) {
     const auto isPlain = [](const Strided& x) {
         return x.type == DataType::None || (x.type == DataType::F32 && x.blockStride == 1);
     };
@@ -171,7 +174,7 @@ inline uint32_t MapWholeRepeats(const Elementwise& op, Core& core) {
                : 0;
 }
 
-inline void Execute(const Elementwise& op, Core& core) {
+inline void Execute(const Elementwise& op, Datapath& core) {
     if (op.op == VectorOp::Move) {
         PackedLanes packed;
         ForEachRepeat(op.lanes, [&](uint32_t repeat, const LaneRuns& runs) {
@@ -201,7 +204,7 @@ inline int64_t OffsetOf(const Requantise& op, uint32_t repeat, uint32_t lane) {
         lane / kRequantiseLanes * kBlockBytes + (op.fillsUpperHalf ? kRequantiseLanes : 0) + lane % kRequantiseLanes);
 }
 
-inline void Describe(const Requantise& op, const Core& /*core*/, Description& description) {
+inline void Describe(const Requantise& op, const Datapath& /*core*/, Description& description) {
     DescribeVector("CastDequant", description);
     AddLanes(description, "src", Use::Read, op.src, op.lanes);
     if (op.isPerLane) {
@@ -221,7 +224,7 @@ inline void Describe(const Requantise& op, const Core& /*core*/, Description& de
     description.operations = uint64_t{op.lanes.repeats} * op.lanes.perRepeat;
 }
 
-inline void Execute(const Requantise& op, Core& core) {
+inline void Execute(const Requantise& op, Datapath& core) {
     PackedLanes packed;
     ForEachRepeat(op.lanes, [&](uint32_t repeat, const LaneRuns& runs) {
         packed.Load(core, op.src, repeat, runs);
@@ -237,13 +240,13 @@ inline void Execute(const Requantise& op, Core& core) {
     });
 }
 
-inline void Describe(const CompareRegisterMove& move, const Core& core, Description& description) {
+inline void Describe(const CompareRegisterMove& move, const Datapath& core, Description& description) {
     DescribeVector(move.loads ? "SetCmpMask" : "GetCmpMask", description);
     description.Add(move.loads ? "src" : "dst", move.loads ? Use::Read : Use::Write, move.operand,
                     {sizeof core.state.compareBits}, sizeof core.state.compareBits);
 }
 
-inline void Execute(const CompareRegisterMove& move, Core& core) {
+inline void Execute(const CompareRegisterMove& move, Datapath& core) {
     void* bits = core.state.compareBits;
     void* memory = core.Bytes(move.operand);
     std::memcpy(move.loads ? bits : memory, move.loads ? memory : bits, sizeof core.state.compareBits);

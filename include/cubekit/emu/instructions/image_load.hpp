@@ -144,8 +144,9 @@ struct TransposedWindow {
     int64_t rowStep;
 };
 
-inline void Describe(const ImageLoad& load, const Core& core, Description& description) {
+inline void Describe(const ImageLoad& load, const Datapath& core, Description& description) {
     DescribePath("LoadData (3D)", load.src.space, load.dst.space, core, description);
+    description.rearrangement = Rearrangement::ImageToColumns;
     const ImageMatrix matrix(load);
     const auto [offset, source] = matrix.Source();
     description.Add("src", Use::Read, load.src.At(offset), source);
@@ -159,7 +160,7 @@ inline void Describe(const ImageLoad& load, const Core& core, Description& descr
     }
 }
 
-inline void Execute(const ImageLoad& load, Core& core) {
+inline void Execute(const ImageLoad& load, Datapath& core) {
     constexpr int64_t kHalf = kFractalBytes / 2;
     const ImageMatrix matrix(load);
     const TransposedWindow to(load, matrix);

@@ -7,8 +7,8 @@
 
 #include "cubekit/base/integer.hpp"
 #include "cubekit/emu/compute/element.hpp"
+#include "cubekit/emu/instructions/datapath.hpp"
 #include "cubekit/emu/isa/vector.hpp"
-#include "cubekit/emu/machine/core.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -112,26 +112,26 @@ inline void AddLanes(Description& description, const char* role, Use use, const 
 struct PackedLanes {
     alignas(64) uint8_t bytes[kRepeatBytes] = {};
 
-    void Load(const Core& core, const Strided& from, uint32_t repeat, const LaneRuns& runs) {
+    void Load(const Datapath& core, const Strided& from, uint32_t repeat, const LaneRuns& runs) {
         ForEachPiece(core, from, repeat, runs,
                      [&](uint8_t* memory, uint64_t at, uint64_t count) { std::memcpy(bytes + at, memory, count); });
     }
 
-    void Store(const Core& core, const Strided& to, uint32_t repeat, const LaneRuns& runs) const {
+    void Store(const Datapath& core, const Strided& to, uint32_t repeat, const LaneRuns& runs) const {
         ForEachPiece(core, to, repeat, runs,
                      [&](uint8_t* memory, uint64_t at, uint64_t count) { std::memcpy(memory, bytes + at, count); });
     }
 
-    void Decode(const Core& core, DataType type, uint32_t lanes, float* values) const {
+    void Decode(const Datapath& core, DataType type, uint32_t lanes, float* values) const {
         core.Kernels().widen(type, reinterpret_cast<uint8_t*>(values), type == DataType::F32 ? 32 : 64, bytes,
                              static_cast<uint32_t>(BytesOf(type, lanes) / kBlockBytes));
     }
 
-    void Encode(const Core& core, DataType type, uint32_t lanes, const float* values) {
+    void Encode(const Datapath& core, DataType type, uint32_t lanes, const float* values) {
         core.Kernels().gatherRow(bytes, type, reinterpret_cast<const uint8_t*>(values), 64, lanes);
     }
 
-    void Decode(const Core& /*core*/, DataType type, uint32_t lanes, int64_t* values) const {
+    void Decode(const Datapath& /*core*/, DataType type, uint32_t lanes, int64_t* values) const {
         const bool isWhole = WithInteger(type, [&](auto known) {
             using E = Element<known.value>;
             for (size_t lane = 0; lane < lanes; ++lane) {
@@ -143,7 +143,7 @@ struct PackedLanes {
         }
     }
 
-    void Encode(const Core& /*core*/, DataType type, uint32_t lanes, const int64_t* values) {
+    void Encode(const Datapath& /*core*/, DataType type, uint32_t lanes, const int64_t* values) {
         const bool isWhole = WithInteger(type, [&](auto known) {
             using E = Element<known.value>;
             for (size_t lane = 0; lane < lanes; ++lane) {
@@ -163,7 +163,7 @@ private:
     }
 
     template <class Visit>
-    static void ForEachPiece(const Core& core, const Strided& strided, uint32_t repeat, const LaneRuns& runs,
+    static void ForEachPiece(const Datapath& core, const Strided& strided, uint32_t repeat, const LaneRuns& runs,
                              Visit&& visit) {
         uint8_t* base = core.Bytes(strided.operand);
         for (const LaneRuns::Run& run : runs) {

@@ -7,8 +7,8 @@
 
 #include "cubekit/base/integer.hpp"
 #include "cubekit/emu/compute/element.hpp"
+#include "cubekit/emu/instructions/datapath.hpp"
 #include "cubekit/emu/isa/cube.hpp"
-#include "cubekit/emu/machine/core.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -45,7 +45,9 @@ struct MmadShape {
 /// Each byte of L0B has two bits in the index buffer.
 inline Operand SparseIndexOf(const Operand& b) { return {Space::SparseIndex, b.address / 4}; }
 
-inline void Describe(const Mmad& mmad, const Core& /*core*/, Description& description) {
+inline bool RoundsToHf32(const Mmad& mmad) { return mmad.typeA == DataType::F32 && mmad.hf32 != Hf32::Off; }
+
+inline void Describe(const Mmad& mmad, const Datapath& /*core*/, Description& description) {
     description.name = mmad.isSparse ? "MmadWithSparse" : "Mmad";
     description.pipe = Pipe::M;
     description.unit = Unit::Cube;
@@ -70,7 +72,7 @@ inline void Describe(const Mmad& mmad, const Core& /*core*/, Description& descri
     description.unitPattern = c;
     description.holdsBackPipe = shape.rowFractals * shape.columnFractals >= kSelfOrderingFractals;
     description.type = mmad.typeA;
-    description.hasDoubleRate = mmad.isSparse || (mmad.typeA == DataType::F32 && mmad.hf32 != Hf32::Off);
+    description.rate = mmad.isSparse || RoundsToHf32(mmad) ? Rate::Double : Rate::Usual;
     description.operations = uint64_t{shape.rowFractals} * shape.columnFractals * kFractalRows * kFractalRows *
                              shape.kBlocksA * BlockElements(mmad.typeA);
 }
@@ -110,8 +112,8 @@ inline void ExpandSparse(uint8_t* dst, const uint8_t* values, const uint8_t* ind
 }
 
 /// Rewrites operands of the rarer kinds into a kind that the host kernels multiply.
-inline void Normalise(const Mmad& mmad, const MmadShape& shape, Core& core, Factors& product) {
-    const bool roundsToHf32 = mmad.typeA == DataType::F32 && mmad.hf32 != Hf32::Off;
+inline void Normalise(const Mmad& mmad, const MmadShape& shape, Datapath& core, Factors& product) {
+    const bool roundsToHf32 = RoundsToHf32(mmad);
     if (!roundsToHf32 && !mmad.isSparse && mmad.typeA != DataType::I4) {
         return;
     }
@@ -139,13 +141,13 @@ inline void Normalise(const Mmad& mmad, const MmadShape& shape, Core& core, Fact
     product.b = b;
 }
 
-inline void Execute(const Mmad& mmad, Core& core) {
+inline void Execute(const Mmad& mmad, Datapath& core) {
     const MmadShape shape(mmad);
     Factors factors{core.Bytes(mmad.a),
                     core.Bytes(mmad.b),
                     mmad.typeA,
                     mmad.typeB,
-                    core.Launch().settings.mmadReadsKPadding ? AlignUp(mmad.k, BlockElements(mmad.typeA)) : mmad.k,
+                    core.settings.mmadReadsKPadding ? AlignUp(mmad.k, BlockElements(mmad.typeA)) : mmad.k,
                     shape.rowStepA,
                     shape.kStepA,
                     shape.kStepB};

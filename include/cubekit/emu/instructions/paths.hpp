@@ -1,7 +1,7 @@
 // The data paths of each architecture.
 #pragma once
 
-#include "cubekit/emu/machine/core.hpp"
+#include "cubekit/emu/instructions/datapath.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -36,7 +36,7 @@ inline constexpr Path kPaths[] = {
 };
 
 /// Sets the instruction's name, pipe and unit, or stops the core if its chip has no such path.
-inline void DescribePath(const char* name, Space from, Space to, const Core& core, Description& description) {
+inline void DescribePath(const char* name, Space from, Space to, const Datapath& core, Description& description) {
     const bool separated = core.state.architecture.isSeparated;
     const char* remedy = "";
     for (const Path& path : kPaths) {
@@ -52,7 +52,7 @@ inline void DescribePath(const char* name, Space from, Space to, const Core& cor
         }
     }
     Fail(FindingKind::Unsupported, description.site, "{}: {} has no path from {} to {}{}",
-         {name, core.Launch().settings.chip->name, NameOf(from), NameOf(to), remedy});
+         {name, core.settings.chip->name, NameOf(from), NameOf(to), remedy});
 }
 
 }  // namespace cubekit::detail::emu

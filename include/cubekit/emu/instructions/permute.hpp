@@ -6,23 +6,17 @@
 #include <cstdint>
 #include <cstring>
 
-#include "cubekit/emu/instructions/admission.hpp"
 #include "cubekit/emu/instructions/lanes.hpp"
 
 namespace cubekit::detail::emu {
 
-/// Checks the accesses so far, so that the data in them can be read to describe the rest. False on a core with no UB.
-inline bool AdmitSoFar(Core& core, const Description& description) {
-    if (!core.pipes.QueueOf(Pipe::V).empty()) {
-        Fail(FindingKind::Unsupported, description.site,
-             "cubekit cannot run {} behind a WaitFlag whose SetFlag comes later", {description.name});
-    }
-    return Admit(core, description);
-}
+/// Adds the accesses that depend on data, once those that Describe gave are admitted. Most instructions have none.
+template <class Instruction>
+void DescribeFromData(const Instruction& /*instruction*/, const Datapath& /*core*/, Description& /*description*/) {}
 
 /// Calls `visit(offset)` with the source offset of each chosen lane.
 template <class Visit>
-void ForEachChosen(const Compress& op, const Core& core, Visit&& visit) {
+void ForEachChosen(const Compress& op, const Datapath& core, Visit&& visit) {
     uint64_t left = op.totalLanes;
     for (uint32_t repeat = 0; repeat < op.repeats; ++repeat) {
         for (uint32_t lane = 0; lane < op.lanesPerRepeat && left != 0; ++lane, --left) {
@@ -34,7 +28,7 @@ void ForEachChosen(const Compress& op, const Core& core, Visit&& visit) {
     }
 }
 
-inline void Describe(const Compress& op, Core& core, Description& description) {
+inline void Describe(const Compress& op, Datapath& core, Description& description) {
     DescribeVector("GatherMask", description);
     if (op.totalLanes == 0) {
         core.state.gatheredCount = 0;
@@ -50,14 +44,16 @@ inline void Describe(const Compress& op, Core& core, Description& description) {
     }
     description.type = op.src.type;
     description.operations = op.totalLanes;
-    if (AdmitSoFar(core, description)) {
-        uint64_t chosen = 0;
-        ForEachChosen(op, core, [&](int64_t /*offset*/) { ++chosen; });
-        description.Add("dst", Use::Write, op.dst, {BytesOf(op.src.type, chosen)});
-    }
+    description.dependsOnData = true;
 }
 
-inline void Execute(const Compress& op, Core& core) {
+inline void DescribeFromData(const Compress& op, const Datapath& core, Description& description) {
+    uint64_t chosen = 0;
+    ForEachChosen(op, core, [&](int64_t /*offset*/) { ++chosen; });
+    description.Add("dst", Use::Write, op.dst, {BytesOf(op.src.type, chosen)});
+}
+
+inline void Execute(const Compress& op, Datapath& core) {
     const uint64_t size = BytesOf(op.src.type);
     uint8_t* packed = core.Scratch(op.totalLanes * size);
     uint64_t chosen = 0;
@@ -96,15 +92,16 @@ inline uint64_t OffsetBytes(const Indexed& op) {
     return 4 * lanes / lanesPerUnit;
 }
 
-inline void Describe(const Indexed& op, Core& core, Description& description) {
+inline void Describe(const Indexed& op, const Datapath& /*core*/, Description& description) {
     DescribeVector(op.name, description);
     description.Add("the offsets", Use::Read, op.offsets, {OffsetBytes(op)});
     AddLanes(description, op.scatters ? "src" : "dst", op.scatters ? Use::Read : Use::Write, op.strided, op.lanes);
     description.type = op.strided.type;
     description.operations = uint64_t{op.lanes.repeats} * op.lanes.perRepeat;
-    if (!AdmitSoFar(core, description)) {
-        return;
-    }
+    description.dependsOnData = true;
+}
+
+inline void DescribeFromData(const Indexed& op, const Datapath& core, Description& description) {
     uint32_t lowest = UINT32_MAX;
     uint32_t highest = 0;
     ForEachIndexed(op, core.Bytes(op.offsets), [&](int64_t /*strided*/, uint32_t offset) {
@@ -116,7 +113,7 @@ inline void Describe(const Indexed& op, Core& core, Description& description) {
                     {uint64_t{highest - lowest} + UnitBytes(op)}, UnitBytes(op));
 }
 
-inline void Execute(const Indexed& op, Core& core) {
+inline void Execute(const Indexed& op, Datapath& core) {
     // The offsets were checked as they are now, and the moves may overwrite them.
     uint8_t* offsets = core.Scratch(OffsetBytes(op));
     std::memcpy(offsets, core.Bytes(op.offsets), OffsetBytes(op));
@@ -127,7 +124,7 @@ inline void Execute(const Indexed& op, Core& core) {
     });
 }
 
-inline void Describe(const BlockTranspose& op, const Core& /*core*/, Description& description) {
+inline void Describe(const BlockTranspose& op, const Datapath& /*core*/, Description& description) {
     constexpr int64_t kHalf = kBlockBytes / 2;
     DescribeVector("TransDataTo5HD", description);
     const uint32_t run = op.elementBytes == 1 ? kHalf : kBlockBytes;
@@ -140,7 +137,7 @@ inline void Describe(const BlockTranspose& op, const Core& /*core*/, Description
     description.operations = uint64_t{op.repeats.count} * BlockTranspose::kBlocks * run / op.elementBytes;
 }
 
-inline void Execute(const BlockTranspose& op, Core& core) {
+inline void Execute(const BlockTranspose& op, Datapath& core) {
     constexpr size_t kBlocks = BlockTranspose::kBlocks;
     const size_t size = op.elementBytes;
     const size_t run = size == 1 ? kBlockBytes / 2 : kBlockBytes;

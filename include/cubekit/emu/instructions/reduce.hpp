@@ -30,7 +30,7 @@ struct ReduceLayout {
     int64_t repeatStep;
 };
 
-inline void Describe(const Reduce& reduce, const Core& /*core*/, Description& description) {
+inline void Describe(const Reduce& reduce, const Datapath& /*core*/, Description& description) {
     DescribeVector(reduce.name, description);
     const ReduceLayout layout(reduce);
     AddLanes(description, "src", Use::Read, reduce.src, reduce.lanes);
@@ -60,7 +60,7 @@ inline void Describe(const Reduce& reduce, const Core& /*core*/, Description& de
 
 class ReduceRun {
 public:
-    ReduceRun(const Reduce& reduce, Core& core) : reduce_(reduce), core_(core), layout_(reduce) {}
+    ReduceRun(const Reduce& reduce, Datapath& core) : reduce_(reduce), core_(core), layout_(reduce) {}
 
     void Run() {
         std::vector<Partial> totals;
@@ -165,11 +165,11 @@ private:
     }
 
     const Reduce& reduce_;
-    Core& core_;
+    Datapath& core_;
     ReduceLayout layout_;
     PackedLanes packed_;
 };
 
-inline void Execute(const Reduce& reduce, Core& core) { ReduceRun(reduce, core).Run(); }
+inline void Execute(const Reduce& reduce, Datapath& core) { ReduceRun(reduce, core).Run(); }
 
 }  // namespace cubekit::detail::emu

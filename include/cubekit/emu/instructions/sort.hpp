@@ -17,7 +17,7 @@ inline float ScoreAt(const uint8_t* at, DataType type) {
     return std::isnan(score) ? INFINITY : score;
 }
 
-inline void Describe(const Sort& sort, const Core& /*core*/, Description& description) {
+inline void Describe(const Sort& sort, const Datapath& /*core*/, Description& description) {
     DescribeVector("Sort32", description);
     const uint64_t count = uint64_t{sort.repeats} * Sort::kRun;
     description.Add("src0", Use::Read, sort.scores, {BytesOf(sort.type, count)});
@@ -27,7 +27,7 @@ inline void Describe(const Sort& sort, const Core& /*core*/, Description& descri
     description.operations = count;
 }
 
-inline void Execute(const Sort& sort, Core& core) {
+inline void Execute(const Sort& sort, Datapath& core) {
     const uint64_t size = BytesOf(sort.type);
     const uint8_t* scores = core.Bytes(sort.scores);
     for (uint64_t first = 0; first < uint64_t{sort.repeats} * Sort::kRun; first += Sort::kRun) {
@@ -49,7 +49,7 @@ inline int64_t MergedBytes(const Merge& merge) {
     return int64_t{std::accumulate(merge.lengths, merge.lengths + Merge::kLists, 0U)} * kSortRecordBytes;
 }
 
-inline void Describe(const Merge& merge, const Core& /*core*/, Description& description) {
+inline void Describe(const Merge& merge, const Datapath& /*core*/, Description& description) {
     DescribeVector("MrgSort", description);
     const Pattern::Level repeats{merge.repeats, MergedBytes(merge)};
     for (uint32_t list = 0; list < Merge::kLists; ++list) {
@@ -61,7 +61,7 @@ inline void Describe(const Merge& merge, const Core& /*core*/, Description& desc
     description.operations = static_cast<uint64_t>(MergedBytes(merge)) / kSortRecordBytes * merge.repeats;
 }
 
-inline void Execute(const Merge& merge, Core& core) {
+inline void Execute(const Merge& merge, Datapath& core) {
     for (uint32_t repeat = 0; repeat < merge.repeats; ++repeat) {
         const int64_t start = repeat * MergedBytes(merge);
         uint16_t taken[Merge::kLists] = {};

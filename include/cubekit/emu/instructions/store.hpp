@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "cubekit/emu/compute/element.hpp"
-#include "cubekit/emu/machine/core.hpp"
+#include "cubekit/emu/instructions/datapath.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -26,12 +26,12 @@ void CombineAtomically(AtomicOp op, uint8_t* dst, const uint8_t* src, uint64_t b
     }
 }
 
-inline void Store(Core& core, Use use, const Atomic& atomic, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
+inline void Store(Datapath& core, Use use, const Atomic& atomic, uint8_t* dst, const uint8_t* src, uint64_t bytes) {
     if (use == Use::Write) {
         std::memmove(dst, src, bytes);
         return;
     }
-    const std::lock_guard<std::mutex> lock(core.Launch().atomicsMutex);
+    const std::lock_guard<std::mutex> lock(core.atomicsMutex);
     WithType<DataType::F32, DataType::F16, DataType::BF16, DataType::I32, DataType::I16, DataType::I8>(
         atomic.type, [&](auto type) { CombineAtomically<type.value>(atomic.op, dst, src, bytes); });
 }

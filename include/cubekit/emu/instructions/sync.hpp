@@ -1,10 +1,8 @@
-// Sync. Events and unit flags are the business of machine/pipes.hpp; only cross-core flags have an effect here.
+// Sync. It has no effect on the datapath: pipes.hpp applies events, and the launch applies cross-core flags.
 #pragma once
 
-#include <mutex>
-
+#include "cubekit/emu/instructions/datapath.hpp"
 #include "cubekit/emu/isa/sync.hpp"
-#include "cubekit/emu/machine/core.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -14,7 +12,7 @@ constexpr Unit UnitOf(Pipe pipe) {
                                                                         : Unit::Any;
 }
 
-inline void Describe(const Sync& sync, const Core& core, Description& description) {
+inline void Describe(const Sync& sync, const Datapath& core, Description& description) {
     constexpr const char* kNames[] = {
         "", "SetFlag", "WaitFlag", "PipeBarrier", "CrossCoreSetFlag", "CrossCoreWaitFlag", "SetFixPipeConfig"};
     description.name = kNames[static_cast<uint8_t>(sync.kind)];
@@ -27,19 +25,7 @@ inline void Describe(const Sync& sync, const Core& core, Description& descriptio
     const bool joinsUnits = UnitOf(sync.to) != Unit::Any && UnitOf(sync.to) != description.unit;
     if (separated ? joinsUnits : sync.from == Pipe::Fix || sync.to == Pipe::Fix) {
         Fail(FindingKind::Unsupported, description.site, "{}: no core of {} has both the {} and the {} pipe",
-             {description.name, core.Launch().settings.chip->name, NameOf(sync.from), NameOf(sync.to)});
-    }
-}
-
-inline void Execute(const Sync& sync, Core& core) {
-    if (sync.kind == Sync::Kind::SetFlag) {
-        LaunchState& launch = core.Launch();
-        core.polls.Reset();
-        const std::lock_guard<std::mutex> lock(launch.mutex);
-        launch.flags.Set(core.state.identity, sync.mode, sync.id);
-        launch.Signal();
-    } else if (sync.kind == Sync::Kind::WaitFlag) {
-        core.AwaitFlag(sync.id, core.description.site);
+             {description.name, core.settings.chip->name, NameOf(sync.from), NameOf(sync.to)});
     }
 }
 

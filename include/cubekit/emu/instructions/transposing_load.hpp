@@ -11,8 +11,9 @@ namespace cubekit::detail::emu {
 
 constexpr uint32_t FractalsPerSquare(uint32_t elementBits) { return elementBits == 16 ? 1 : elementBits == 4 ? 4 : 2; }
 
-inline void Describe(const TransposingLoad& load, const Core& core, Description& description) {
+inline void Describe(const TransposingLoad& load, const Datapath& core, Description& description) {
     DescribePath(load.name, load.src.space, load.dst.space, core, description);
+    description.rearrangement = Rearrangement::Transpose;
     const uint32_t fractals = FractalsPerSquare(load.elementBits);
     description.Add("src", Use::Read, load.src, {uint64_t{fractals} * kFractalBytes, {SrcLevel(load.squares)}});
     description.Add("dst", Use::Write, load.dst,
@@ -29,7 +30,7 @@ inline void TransposeNibbles(uint8_t* dst, int64_t dstFractalStep, const uint8_t
     }
 }
 
-inline void Execute(const TransposingLoad& load, Core& core) {
+inline void Execute(const TransposingLoad& load, Datapath& core) {
     constexpr int64_t kHalf = kFractalBytes / 2;
     const HostKernels& kernels = core.Kernels();
     uint8_t* dst = core.Bytes(load.dst);

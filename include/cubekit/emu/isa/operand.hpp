@@ -1,4 +1,4 @@
-// The vocabulary of instructions. Headers in isa/ stay light: every kernel includes them.
+// The vocabulary of instructions. Every kernel includes what emulator.hpp lists, so those headers stay light.
 #pragma once
 
 #include <cstdint>

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "cubekit/emu/machine/description.hpp"
+#include "cubekit/emu/instructions/description.hpp"
 
 namespace cubekit::detail::emu {
 

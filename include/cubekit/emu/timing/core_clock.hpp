@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "cubekit/emu/machine/pipes.hpp"
+#include "cubekit/emu/instructions/pipes.hpp"
 #include "cubekit/emu/timing/costs.hpp"
 
 namespace cubekit::detail::emu {

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "cubekit/emu/observation.hpp"
+#include "cubekit/emu/control/observation.hpp"
 #include "cubekit/emu/timing/recording.hpp"
 
 namespace cubekit::detail::emu {

@@ -4,13 +4,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-#include "cubekit/emu/machine/global_memory.hpp"
-#include "cubekit/emu/machine/topology.hpp"
+#include "cubekit/emu/isa/topology.hpp"
+#include "cubekit/emu/memory/global_memory.hpp"
 #include "cubekit/emu/timing/recording.hpp"
 
 namespace cubekit::detail::emu {
@@ -79,11 +78,7 @@ private:
             case Pipe::S:
             case Pipe::All: return Step::Kind::Scalar;
             case Pipe::M: return Step::Kind::Mmad;
-            case Pipe::V: {
-                const std::string_view name = instruction.name;
-                const bool isSlow = name == "Exp" || name == "Ln" || name == "Sqrt" || name == "Div";
-                return isSlow ? Step::Kind::SlowVector : Step::Kind::Vector;
-            }
+            case Pipe::V: return instruction.rate == Rate::Slow ? Step::Kind::SlowVector : Step::Kind::Vector;
             default:
                 return step.from == Space::Gm || step.to == Space::Gm ? Step::Kind::GlobalCopy : Step::Kind::LocalCopy;
         }
@@ -110,11 +105,11 @@ private:
         step.work = instruction.operations;
         if (step.kind == Step::Kind::Mmad) {
             const uint64_t quarters = BitsOf(instruction.type) == 32 ? 16 : BitsOf(instruction.type) / 4;
-            step.work = step.work * quarters / (instruction.hasDoubleRate ? 8 : 4);
+            step.work = step.work * quarters / (instruction.rate == Rate::Double ? 8 : 4);
         } else if (step.pipe == Pipe::V && step.kind != Step::Kind::Sync) {
             step.conflicts = ConflictsOf(instruction);
         }
-        step.convertsLayout = instruction.convertsLayout;
+        step.convertsLayout = instruction.rearrangement == Rearrangement::BetweenNdAndNz;
         if (instruction.unitFlag != UnitFlag::Off) {
             step.unitFlag = instruction.unitFlag;
             step.unitBegin = static_cast<uint32_t>(instruction.unitAddress);

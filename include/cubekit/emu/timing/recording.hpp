@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cubekit/arch/chip_timing.hpp"
-#include "cubekit/emu/machine/description.hpp"
+#include "cubekit/emu/instructions/description.hpp"
 #include "cubekit/emu/timing/bank_conflicts.hpp"
 
 namespace cubekit::detail::emu {

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "cubekit/emu/machine/cross_core_flags.hpp"
+#include "cubekit/emu/instructions/cross_core_flags.hpp"
 #include "cubekit/emu/timing/core_clock.hpp"
 #include "cubekit/emu/timing/profile.hpp"
 

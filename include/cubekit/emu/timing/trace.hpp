@@ -11,8 +11,8 @@
 #include <tuple>
 #include <vector>
 
-#include "cubekit/emu/machine/findings.hpp"
-#include "cubekit/emu/machine/topology.hpp"
+#include "cubekit/emu/control/findings.hpp"
+#include "cubekit/emu/isa/topology.hpp"
 #include "cubekit/emu/timing/profile.hpp"
 
 namespace cubekit::detail::emu {

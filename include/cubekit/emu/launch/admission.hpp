@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "cubekit/base/integer.hpp"
-#include "cubekit/emu/machine/core.hpp"
-#include "cubekit/emu/machine/message.hpp"
+#include "cubekit/emu/control/message.hpp"
+#include "cubekit/emu/launch/core.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -112,6 +112,15 @@ inline bool Admit(Core& core, const Description& instruction) {
         return !core.Launch().dropsSync || !core.Launch().dropsSync(core.state.identity, instruction);
     }
     return !instruction.accesses.empty();
+}
+
+/// Checks the accesses so far, so that the data in them can be read to describe the rest. False on a core with no UB.
+inline bool AdmitSoFar(Core& core, const Description& description) {
+    if (!core.pipes.QueueOf(Pipe::V).empty()) {
+        Fail(FindingKind::Unsupported, description.site,
+             "cubekit cannot run {} behind a WaitFlag whose SetFlag comes later", {description.name});
+    }
+    return Admit(core, description);
 }
 
 }  // namespace cubekit::detail::emu

@@ -1,4 +1,4 @@
-// One emulated core: its registers, memory and pipes, running the kernel on a fiber.
+// One emulated core: a datapath with its pipes and its checker, running the kernel on a fiber.
 #pragma once
 
 #include <cstdint>
@@ -7,78 +7,47 @@
 #include <memory>
 #include <mutex>
 #include <string>
-#include <vector>
 
 #include "cubekit/emu/check/core_checker.hpp"
-#include "cubekit/emu/check/local_shadow.hpp"
-#include "cubekit/emu/compute/pending_products.hpp"
-#include "cubekit/emu/isa/core_state.hpp"
-#include "cubekit/emu/machine/fiber.hpp"
-#include "cubekit/emu/machine/launch_state.hpp"
-#include "cubekit/emu/machine/local_memory.hpp"
-#include "cubekit/emu/machine/pipes.hpp"
-#include "cubekit/emu/machine/poll_watch.hpp"
-#include "cubekit/emu/machine/process.hpp"
+#include "cubekit/emu/instructions/datapath.hpp"
+#include "cubekit/emu/instructions/pipes.hpp"
+#include "cubekit/emu/launch/fiber.hpp"
+#include "cubekit/emu/launch/launch_state.hpp"
+#include "cubekit/emu/launch/process.hpp"
+#include "cubekit/emu/memory/poll_watch.hpp"
 
 namespace cubekit::detail::emu {
 
 /// The parts of a core that are costly to make, and so pass from core to core and from launch to launch.
-struct CoreStorage {
+struct CoreStorage : Datapath::Storage {
     Fiber fiber;
-    LocalMemory memory;
-    PendingProducts products;
-    std::vector<uint8_t> scratch;
 };
 
-class Core {
+class Core : public Datapath {
 public:
     enum class Status : uint8_t { Runnable, AwaitingFlag, Polling, Finished };
 
     Core(LaunchState& launch, const CoreIdentity& identity, std::unique_ptr<CoreStorage> storage)
-        : launch_(launch), storage_(std::move(storage)) {
-        state.identity = identity;
-        state.architecture = launch.settings.chip->architecture;
-        state.usesHf32 = launch.settings.startsWithHf32 && identity.kind == CoreKind::Cube;
+        : Datapath(identity, *storage, launch.settings, launch.kernels, launch.atomicsMutex),
+          launch_(launch),
+          storage_(std::move(storage)) {
         state.tilingKey = launch.request.tilingKey;
         state.hasHardwareSync =
             launch.request.type != KernelType::AivOnly && launch.request.type != KernelType::AicOnly;
         state.systemWorkspace = launch.request.workspace;
-        storage_->memory.Reset(identity.kind, state.architecture.capacity);
-        storage_->products.Forget();
         state.isWorkspaceGiven = launch.isWorkspaceGiven;
         if (launch.checker) {
-            checker = std::make_unique<CoreChecker>(*launch.checker, identity, [this](Site site) {
+            checker = std::make_unique<CoreChecker>(*launch.checker, *this, [this](Site site) {
                 polls.Reset();
                 AwaitPolledChange(site);
             });
-            shadow = std::make_unique<LocalShadow>(storage_->memory);
         }
         storage_->fiber.Start(&Main);
     }
 
-    // For instructions.
+    // For Issue.
 
     LaunchState& Launch() const { return launch_; }
-    const HostKernels& Kernels() const { return launch_.kernels; }
-    LocalMemory& Memory() const { return storage_->memory; }
-
-    PendingProducts& Products() const { return storage_->products; }
-
-    uint8_t* Bytes(const Operand& operand) const {
-        if (operand.space == Space::L0C && !Memory().ShowsShadow()) {
-            Products().Complete(Kernels());
-        }
-        return operand.space == Space::Gm ? reinterpret_cast<uint8_t*>(operand.address + globalShift)
-                                          : Memory().Base(operand.space) + operand.address;
-    }
-
-    /// Room for one instruction's intermediate values.
-    uint8_t* Scratch(uint64_t bytes) const {
-        if (storage_->scratch.size() < bytes) {
-            storage_->scratch.resize(bytes);
-        }
-        return storage_->scratch.data();
-    }
 
     /// A line that the kernel is running now, with the user's call that led there.
     Location Locate(Site site) const { return {site, state.caller}; }
@@ -165,17 +134,13 @@ public:
 
     std::unique_ptr<CoreStorage> TakeStorage() { return std::move(storage_); }
 
-    CoreState state;
     Pipes pipes;
     PollWatch polls;
     Description description;                       ///< Of the instruction being issued.
-    uint64_t globalShift = 0;                      ///< While the checker puts other bytes in the place of GM.
     std::pair<std::string, uint64_t> lastPrinted;  ///< With the count of instructions then.
     bool isAfterBarrier = false;                   ///< The last instruction was a barrier on all pipes.
     volatile bool hasDividedByZero = false;
-    // Null with the checks off.
-    std::unique_ptr<CoreChecker> checker;
-    std::unique_ptr<LocalShadow> shadow;
+    std::unique_ptr<CoreChecker> checker;  ///< Null with the checks off.
 
 private:
     static void Main() {

@@ -11,12 +11,12 @@
 
 #include "cubekit/emu/check/unwritten.hpp"
 #include "cubekit/emu/compute/dispatch.hpp"
+#include "cubekit/emu/control/message.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
-#include "cubekit/emu/machine/division_guard.hpp"
-#include "cubekit/emu/machine/kernel_types.hpp"
-#include "cubekit/emu/machine/machine.hpp"
-#include "cubekit/emu/machine/message.hpp"
-#include "cubekit/emu/machine/observer_reader.hpp"
+#include "cubekit/emu/launch/division_guard.hpp"
+#include "cubekit/emu/launch/kernel_types.hpp"
+#include "cubekit/emu/launch/machine.hpp"
+#include "cubekit/emu/launch/observer_reader.hpp"
 #include "cubekit/emu/timing/recorder.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "cubekit/base/integer.hpp"
-#include "cubekit/emu/machine/core.hpp"
+#include "cubekit/emu/launch/core.hpp"
 
 namespace cubekit::detail::emu {
 

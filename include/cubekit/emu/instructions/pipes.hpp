@@ -9,7 +9,7 @@
 #include <list>
 #include <string>
 
-#include "cubekit/emu/machine/description.hpp"
+#include "cubekit/emu/instructions/description.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "cubekit/emu/instructions/issue.hpp"
 #include "cubekit/emu/isa/printing.hpp"
+#include "cubekit/emu/launch/issue.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
 namespace cubekit::detail::emu {

@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
+#include "cubekit/emu/control/message.hpp"
 #include "cubekit/emu/isa/kernel_declaration.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
-#include "cubekit/emu/machine/message.hpp"
-#include "cubekit/emu/machine/topology.hpp"
+#include "cubekit/emu/isa/topology.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "cubekit/emu/machine/mapping.hpp"
+#include "cubekit/emu/memory/mapping.hpp"
 
 // Weak, so that a backend built without a sanitizer still cooperates with a program built with one.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming, readability-redundant-declaration)

@@ -11,14 +11,14 @@
 
 #include "cubekit/emu/check/launch_checker.hpp"
 #include "cubekit/emu/compute/host_kernels.hpp"
+#include "cubekit/emu/control/findings.hpp"
+#include "cubekit/emu/control/observation.hpp"
+#include "cubekit/emu/control/settings.hpp"
+#include "cubekit/emu/instructions/cross_core_flags.hpp"
+#include "cubekit/emu/instructions/description.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
-#include "cubekit/emu/machine/cross_core_flags.hpp"
-#include "cubekit/emu/machine/description.hpp"
-#include "cubekit/emu/machine/findings.hpp"
-#include "cubekit/emu/machine/global_memory.hpp"
-#include "cubekit/emu/machine/settings.hpp"
-#include "cubekit/emu/machine/topology.hpp"
-#include "cubekit/emu/observation.hpp"
+#include "cubekit/emu/isa/topology.hpp"
+#include "cubekit/emu/memory/global_memory.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -58,7 +58,6 @@ struct LaunchState {
     FindingLog findings;
     std::atomic<bool> hasFaultedCore{false};  ///< The checker's errors do not count: their cores go on.
     std::optional<LaunchChecker> checker;
-    ShadowNames<Origin> origins;
 
     std::mutex atomicsMutex;
     /// Written before each store to GM and read after each load, so that a core that sees another's flag in GM also

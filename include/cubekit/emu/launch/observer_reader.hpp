@@ -1,8 +1,8 @@
 // The reader that shows instructions to a test or a tool.
 #pragma once
 
-#include "cubekit/emu/machine/description.hpp"
-#include "cubekit/emu/observation.hpp"
+#include "cubekit/emu/control/observation.hpp"
+#include "cubekit/emu/instructions/description.hpp"
 
 namespace cubekit::detail::emu {
 

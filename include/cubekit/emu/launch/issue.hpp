@@ -5,8 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "cubekit/emu/check/unwritten.hpp"
-#include "cubekit/emu/instructions/admission.hpp"
+#include "cubekit/emu/control/message.hpp"
 #include "cubekit/emu/instructions/copy.hpp"
 #include "cubekit/emu/instructions/drain.hpp"
 #include "cubekit/emu/instructions/elementwise.hpp"
@@ -15,10 +14,11 @@
 #include "cubekit/emu/instructions/permute.hpp"
 #include "cubekit/emu/instructions/reduce.hpp"
 #include "cubekit/emu/instructions/sort.hpp"
+#include "cubekit/emu/instructions/spread.hpp"
 #include "cubekit/emu/instructions/sync.hpp"
 #include "cubekit/emu/instructions/transposing_load.hpp"
-#include "cubekit/emu/machine/core.hpp"
-#include "cubekit/emu/machine/message.hpp"
+#include "cubekit/emu/launch/admission.hpp"
+#include "cubekit/emu/launch/core.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
 namespace cubekit::detail::emu {
@@ -101,13 +101,26 @@ inline void Retire(Core& core, const Description& instruction) {
     }
 }
 
+/// Cross-core flags are the one effect that reaches beyond a core's datapath.
+inline void Execute(const Sync& sync, Core& core) {
+    if (sync.kind == Sync::Kind::SetFlag) {
+        LaunchState& launch = core.Launch();
+        core.polls.Reset();
+        const std::lock_guard<std::mutex> lock(launch.mutex);
+        launch.flags.Set(core.state.identity, sync.mode, sync.id);
+        launch.Signal();
+    } else if (sync.kind == Sync::Kind::WaitFlag) {
+        core.AwaitFlag(sync.id, core.description.site);
+    }
+}
+
 /// True if the core is found to be spinning on GM.
 template <class Instruction>
 bool TakeEffect(const Instruction& instruction, Core& core, const Description& description) {
     const bool isSpinning = core.Launch().computes && WatchGlobal(core, description);
     if (core.checker != nullptr) {
         const CoreChecker::Hold hold = core.checker->Begin(description);
-        FollowUnwritten(instruction, core, description);
+        core.checker->FollowUnwritten(description, [&] { Spread(instruction, core, description); });
         core.globalShift = hold.globalShift;
         Execute(instruction, core);
         core.globalShift = 0;
@@ -125,6 +138,9 @@ void Issue(const Instruction& instruction, Site site) {
     ++core.state.issued;
     description.Reset(core.Locate(site));
     Describe(instruction, core, description);
+    if (description.dependsOnData && AdmitSoFar(core, description)) {
+        DescribeFromData(instruction, core, description);
+    }
     if (!Admit(core, description)) {
         return;
     }

@@ -9,8 +9,8 @@
 #include <map>
 #include <mutex>
 
-#include "cubekit/emu/check/origin.hpp"
-#include "cubekit/emu/machine/mapping.hpp"
+#include "cubekit/emu/memory/mapping.hpp"
+#include "cubekit/emu/memory/origin.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <mutex>
 #include <vector>
 
@@ -12,6 +13,13 @@ namespace cubekit::detail::emu {
 
 /// The shadow of a byte that nothing has written, and nothing has read yet.
 inline constexpr uint8_t kUnwritten = 0xff;
+
+/// Any of the bytes' origins, or 0.
+inline uint8_t OriginIn(const uint8_t* shadow, uint64_t bytes) {
+    return bytes == 0 || (shadow[0] == 0 && std::memcmp(shadow, shadow + 1, bytes - 1) == 0)
+               ? 0
+               : *std::max_element(shadow, shadow + bytes);
+}
 
 /// The instruction that first took unwritten bytes in.
 struct Origin {

@@ -82,38 +82,46 @@ constexpr uint32_t AlignmentOf(Space space) {
     }
 }
 
-struct Description {
-    const char* name = "";
+/// How a copy or a load places the bytes that it reads.
+enum class Rearrangement : uint8_t { None, BetweenNdAndNz, Transpose, ImageToColumns };
+
+/// The class of cost within a pipe.
+enum class Rate : uint8_t {
+    Usual,
+    Double,  ///< A sparse or an HF32 Mmad.
+    Slow,    ///< A vector operation that takes its time by the lane, and not by the byte.
+};
+
+/// All of a description but its list of accesses.
+struct Summary {
+    const char* name = "";  ///< For messages and traces. Nothing may depend on it.
     Location site;
     Pipe pipe = Pipe::S;
     Unit unit = Unit::Any;
-    std::vector<Access> accesses;
     Sync sync;
     /// With the unit flag: the blocks of L0C whose flags the instruction waits for, from `unitAddress` on.
     UnitFlag unitFlag = UnitFlag::Off;
     uint64_t unitAddress = 0;
     Pattern unitPattern;
-    bool holdsBackPipe = false;   ///< The chip orders the pipe's next instruction after this one by itself.
-    bool bypassesCache = false;   ///< Of a scalar access to GM.
-    bool convertsLayout = false;  ///< Between ND in GM and NZ.
-    bool hasDoubleRate = false;   ///< A sparse or an HF32 Mmad.
+    bool holdsBackPipe = false;  ///< The chip orders the pipe's next instruction after this one by itself.
+    bool bypassesCache = false;  ///< Of a scalar access to GM.
+    bool yieldsValue = false;    ///< A scalar load, whose value the kernel goes on to use.
+    bool dependsOnData = false;  ///< DescribeFromData has more accesses to add.
+    Rearrangement rearrangement = Rearrangement::None;
+    Rate rate = Rate::Usual;
     /// The cost beyond moving the bytes: multiply-adds or vector lanes, on elements of `type`.
     uint64_t operations = 0;
     DataType type = DataType::None;
+};
+
+struct Description : Summary {
+    std::vector<Access> accesses;
 
     /// Starts the next description, keeping the list's memory.
     void Reset(const Location& at) {
+        static_cast<Summary&>(*this) = Summary();
         site = at;
-        unit = Unit::Any;
         accesses.clear();
-        sync = {};
-        unitFlag = UnitFlag::Off;
-        holdsBackPipe = false;
-        bypassesCache = false;
-        convertsLayout = false;
-        hasDoubleRate = false;
-        operations = 0;
-        type = DataType::None;
     }
 
     /// An alignment of 0 is the buffer's own. An access of no bytes is left out.

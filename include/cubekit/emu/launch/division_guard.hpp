@@ -5,7 +5,7 @@
 #include <csignal>
 #include <cstdint>
 
-#include "cubekit/emu/machine/core.hpp"
+#include "cubekit/emu/launch/core.hpp"
 
 namespace cubekit::detail::emu {
 

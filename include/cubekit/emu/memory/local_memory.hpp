@@ -8,7 +8,7 @@
 
 #include "cubekit/arch/architecture.hpp"
 #include "cubekit/emu/isa/core_state.hpp"
-#include "cubekit/emu/machine/mapping.hpp"
+#include "cubekit/emu/memory/mapping.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <memory>
 
-#include "cubekit/emu/check/global_shadow.hpp"
-#include "cubekit/emu/machine/mapping.hpp"
+#include "cubekit/emu/memory/global_shadow.hpp"
+#include "cubekit/emu/memory/mapping.hpp"
 
 namespace cubekit::detail::emu {
 

@@ -13,11 +13,11 @@
 #include <utility>
 #include <vector>
 
+#include "cubekit/emu/control/observation.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
-#include "cubekit/emu/machine/global_memory.hpp"
-#include "cubekit/emu/machine/process.hpp"
-#include "cubekit/emu/machine/scheduler.hpp"
-#include "cubekit/emu/observation.hpp"
+#include "cubekit/emu/launch/process.hpp"
+#include "cubekit/emu/launch/scheduler.hpp"
+#include "cubekit/emu/memory/global_memory.hpp"
 #include "cubekit/emu/timing/profile_files.hpp"
 
 namespace cubekit::detail::emu {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "cubekit/emu/control/findings.hpp"
+#include "cubekit/emu/control/settings.hpp"
 #include "cubekit/emu/isa/operand.hpp"
-#include "cubekit/emu/machine/findings.hpp"
-#include "cubekit/emu/machine/settings.hpp"
 
 namespace cubekit::testing {
 

@@ -14,18 +14,12 @@
 #include "cubekit/emu/instructions/permute.hpp"
 #include "cubekit/emu/instructions/reduce.hpp"
 #include "cubekit/emu/instructions/transposing_load.hpp"
+#include "cubekit/emu/memory/origin.hpp"
 
 namespace cubekit::detail::emu {
 
-/// Any of the bytes' origins, or 0.
-inline uint8_t OriginIn(const uint8_t* shadow, uint64_t bytes) {
-    return bytes == 0 || (shadow[0] == 0 && std::memcmp(shadow, shadow + 1, bytes - 1) == 0)
-               ? 0
-               : *std::max_element(shadow, shadow + bytes);
-}
-
 /// Where values decide what goes where, the result counts as unwritten only if a whole operand is.
-inline void SpreadByOperand(Core& core, const Description& instruction) {
+inline void SpreadByOperand(Datapath& core, const Description& instruction) {
     uint8_t origin = 0;
     for (const Access& access : instruction.accesses) {
         uint8_t least = access.use == Use::Read ? kUnwritten : 0;
@@ -44,22 +38,24 @@ inline void SpreadByOperand(Core& core, const Description& instruction) {
 }
 
 template <class Instruction>
-void Spread(const Instruction& /*instruction*/, Core& core, const Description& description) {
+void Spread(const Instruction& /*instruction*/, Datapath& core, const Description& description) {
     SpreadByOperand(core, description);
 }
 
 // What only moves bytes moves their shadows too.
 
-inline void Spread(const NdToNz& copy, Core& core, const Description& /*description*/) { Execute(copy, core); }
-inline void Spread(const TransposingLoad& load, Core& core, const Description& /*description*/) { Execute(load, core); }
-inline void Spread(const BlockTranspose& op, Core& core, const Description& /*description*/) { Execute(op, core); }
+inline void Spread(const NdToNz& copy, Datapath& core, const Description& /*description*/) { Execute(copy, core); }
+inline void Spread(const TransposingLoad& load, Datapath& core, const Description& /*description*/) {
+    Execute(load, core);
+}
+inline void Spread(const BlockTranspose& op, Datapath& core, const Description& /*description*/) { Execute(op, core); }
 
-inline void Spread(ImageLoad load, Core& core, const Description& /*description*/) {
+inline void Spread(ImageLoad load, Datapath& core, const Description& /*description*/) {
     load.padding = 0;
     Execute(load, core);
 }
 
-inline void Spread(Copy copy, Core& core, const Description& description) {
+inline void Spread(Copy copy, Datapath& core, const Description& description) {
     if (copy.widensHalf) {
         const Pattern& to = description.accesses.back().pattern;
         std::vector<int64_t> targets;
@@ -78,10 +74,17 @@ inline void Spread(Copy copy, Core& core, const Description& description) {
     Execute(copy, core);
 }
 
+/// What is only lent as a reference may be about to be written, so it counts as a store here.
+inline void Spread(const ScalarAccess& access, Datapath& core, const Description& /*description*/) {
+    if (access.into == nullptr) {
+        std::memset(core.Bytes(access.operand), 0, access.bytes);
+    }
+}
+
 /// The origins of one repeat's lanes.
 class LaneOrigins {
 public:
-    void Take(const Core& core, const Strided& from, uint32_t repeat, const LaneRuns& runs) {
+    void Take(const Datapath& core, const Strided& from, uint32_t repeat, const LaneRuns& runs) {
         if (from.type == DataType::None) {
             return;
         }
@@ -91,7 +94,7 @@ public:
         });
     }
 
-    void Give(const Core& core, const Strided& to, uint32_t repeat, const LaneRuns& runs) {
+    void Give(const Datapath& core, const Strided& to, uint32_t repeat, const LaneRuns& runs) {
         ForEachLane(to.type, runs,
                     [&](uint32_t lane, uint8_t* bytes, uint64_t count) { std::memset(bytes, lanes[lane], count); });
         packed_.Store(core, to, repeat, runs);
@@ -112,7 +115,7 @@ private:
     PackedLanes packed_;
 };
 
-inline void Spread(const Elementwise& op, Core& core, const Description& /*description*/) {
+inline void Spread(const Elementwise& op, Datapath& core, const Description& /*description*/) {
     if (op.op == VectorOp::Move) {
         Execute(op, core);
         return;
@@ -143,7 +146,7 @@ inline void Spread(const Elementwise& op, Core& core, const Description& /*descr
     });
 }
 
-inline void Spread(const Reduce& reduce, Core& core, const Description& /*description*/) {
+inline void Spread(const Reduce& reduce, Datapath& core, const Description& /*description*/) {
     const ReduceLayout layout(reduce);
     uint8_t whole = 0;
     ForEachRepeat(reduce.lanes, [&](uint32_t repeat, const LaneRuns& runs) {
@@ -164,7 +167,7 @@ inline void Spread(const Reduce& reduce, Core& core, const Description& /*descri
     }
 }
 
-inline void Spread(const Drain& drain, Core& core, const Description& /*description*/) {
+inline void Spread(const Drain& drain, Datapath& core, const Description& /*description*/) {
     const Conversion& conversion = drain.conversion;
     const uint32_t width = HasContiguousRows(drain) ? drain.columns : drain.dstStripColumns;
     const uint64_t size = BytesOf(conversion.to);
@@ -207,7 +210,7 @@ inline std::vector<uint8_t> OuterOrigins(const uint8_t* operand, uint32_t count,
 }
 
 /// The padding along K takes no part. The padding along M and N makes padding.
-inline void Spread(const Mmad& mmad, Core& core, const Description& /*description*/) {
+inline void Spread(const Mmad& mmad, Datapath& core, const Description& /*description*/) {
     const MmadShape shape(mmad);
     const uint32_t rows = shape.rowFractals * kFractalRows;
     const uint32_t columns = shape.columnFractals * kFractalRows;

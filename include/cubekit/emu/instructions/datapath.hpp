@@ -1,0 +1,65 @@
+// The part of a core that instructions work on: its registers, its buffers, and the host's arithmetic.
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include "cubekit/emu/compute/pending_products.hpp"
+#include "cubekit/emu/control/settings.hpp"
+#include "cubekit/emu/instructions/description.hpp"
+#include "cubekit/emu/isa/core_state.hpp"
+#include "cubekit/emu/memory/local_memory.hpp"
+
+namespace cubekit::detail::emu {
+
+/// It knows nothing of other cores, the checker or the timing model.
+class Datapath {
+public:
+    struct Storage {
+        LocalMemory memory;
+        PendingProducts products;
+        std::vector<uint8_t> scratch;
+    };
+
+    Datapath(const CoreIdentity& identity, Storage& storage, const Settings& machine, const HostKernels& kernels,
+             std::mutex& atomics)
+        : settings(machine), atomicsMutex(atomics), storage_(storage), kernels_(kernels) {
+        state.identity = identity;
+        state.architecture = settings.chip->architecture;
+        state.usesHf32 = settings.startsWithHf32 && identity.kind == CoreKind::Cube;
+        storage.memory.Reset(identity.kind, state.architecture.capacity);
+        storage.products.Forget();
+    }
+
+    const HostKernels& Kernels() const { return kernels_; }
+    LocalMemory& Memory() const { return storage_.memory; }
+    PendingProducts& Products() const { return storage_.products; }
+
+    uint8_t* Bytes(const Operand& operand) const {
+        if (operand.space == Space::L0C && !Memory().ShowsShadow()) {
+            Products().Complete(Kernels());
+        }
+        return operand.space == Space::Gm ? reinterpret_cast<uint8_t*>(operand.address + globalShift)
+                                          : Memory().Base(operand.space) + operand.address;
+    }
+
+    /// Room for one instruction's intermediate values.
+    uint8_t* Scratch(uint64_t bytes) const {
+        if (storage_.scratch.size() < bytes) {
+            storage_.scratch.resize(bytes);
+        }
+        return storage_.scratch.data();
+    }
+
+    CoreState state;
+    uint64_t globalShift = 0;  ///< While the checker puts other bytes in the place of GM.
+    const Settings& settings;
+    std::mutex& atomicsMutex;  ///< All cores of a launch share it.
+
+private:
+    Storage& storage_;
+    const HostKernels& kernels_;
+};
+
+}  // namespace cubekit::detail::emu
