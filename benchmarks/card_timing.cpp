@@ -45,13 +45,14 @@ double Microseconds(const Device& device, GemmCoord shape, int launches) {
     using Kernel = DefaultMatmul<CFG_DYNAMIC, Input, Input, half>;
     const Kernel::Params params{choice.plan, AddressOf(a), AddressOf(b), AddressOf(c)};
 #endif
+    const Stream stream = device.GetStream();
     double best = std::numeric_limits<double>::infinity();
     for (int round = 0; round < 3; ++round) {
         const auto start = std::chrono::steady_clock::now();
         for (int i = 0; i < launches; ++i) {
-            Expect(Launch<Kernel>(device.GetStream(), params));
+            Expect(Launch<Kernel>(stream, params));
         }
-        Expect(Synchronize(device.GetStream()));
+        Expect(Synchronize(stream));
         best =
             std::min(best, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count());
     }

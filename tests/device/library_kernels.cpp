@@ -8,7 +8,13 @@ constexpr MatrixView<T> kAny{};
 
 constexpr MatmulConfig kFixed = GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulShapeParams{128, 256, 0, 128, 256, 64});
 
+struct EmptyBody {
+    CUBEKIT_DEVICE void operator()() const {}
+};
+
 void LaunchOnEveryChip(const Device& device) {
+    LaunchBody<CUBEKIT_NPU_ARCH == 2201 ? KernelType::MixAic1To0 : KernelType::AiCore>(device.GetStream(), 1,
+                                                                                       EmptyBody{});
     static_cast<void>(Gemm(device, kAny<half>, kAny<half>, kAny<half>, kAny<float>));
     static_cast<void>(Gemm<kFixed>(device, kAny<half>, kAny<half>, kAny<float>));
     using Plain = BasicMatmul<BlockMmad<kFixed, MatrixType<half>, MatrixType<half>>,
@@ -48,8 +54,9 @@ void LaunchEveryNode(const Device& device) {
                            Store(kAny<bfloat16_t>, SwiGlu(Acc{} * PerColumn(kAny<float>)))));
 }
 
+using Graph = decltype(Store(kAny<half>, Acc{}));  // Store is host code, which a kernel may not even name.
+
 __global__ __vector__ void ByHand() {
-    using Graph = decltype(Store(kAny<half>, Acc{}));
     CoreResources resources;
     BlockEpilogue<EpilogueVisitor<false>, kFixed, float, Graph> epilogue(resources, {}, {}, nullptr);
     epilogue(GlobalMatrix<float>{}, 0, 0);

@@ -98,6 +98,12 @@ CUBEKIT_DEVICE int Inner([[maybe_unused]] T x, [[maybe_unused]] GM_ADDR address)
 #ifdef CASE_EMULATOR  // error: State', which only the emulator has
     return AscendC::emu::State().identity.group;
 #endif
+#ifdef CASE_HOST_NAME_IN_DECLTYPE  // error: names the host function 'cubekit::test::seeded::HostOnly'
+    using Result = decltype(HostOnly(x));
+#endif
+#ifdef CASE_HOST_NAME_IN_SIZEOF  // error: names the host function 'cubekit::test::seeded::HostOnly'
+    return [](auto y) { return static_cast<int>(sizeof(HostOnly(y))); }(x);
+#endif
     if constexpr (sizeof(T) == 1) {
         return HostOnly(x);
     }
@@ -107,6 +113,29 @@ CUBEKIT_DEVICE int Inner([[maybe_unused]] T x, [[maybe_unused]] GM_ADDR address)
 }
 
 __global__ __vector__ void Seeded(GM_ADDR address) { Inner(1, address); }
+
+CUBEKIT_HOST_DEVICE int Shared(int x) {
+#ifdef CASE_HOST_THROUGH_SHARED_CODE  // error: host code names the device function 'AscendC::Trap'
+    AscendC::Trap();
+#endif
+    return x;
+}
+
+/// No kernel reaches this.
+template <int = 0>
+int OnTheHost() {
+#ifdef CASE_HOST_CALLS_THE_API  // error: host code names the device function 'AscendC::printf'
+    AscendC::printf("%d", counter);
+#endif
+    return Shared(HostOnly(static_cast<int>(half(1.0F))));
+}
+
+inline int AlsoOnTheHost() {
+#ifdef CASE_HOST_CALLS_DEVICE_CODE  // error: host code names the device function 'cubekit::test::seeded::Inner'
+    return [] { return Inner(1, nullptr); }();
+#endif
+    return 0;
+}
 
 }  // namespace cubekit::test::seeded
 

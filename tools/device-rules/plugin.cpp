@@ -1,14 +1,18 @@
 // A clang plugin that holds everything a kernel reaches to the device compiler's rules. docs/npu.md lists them.
 #include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/RecursiveASTVisitor.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -29,55 +33,114 @@ bool IsHalf(const CXXRecordDecl* record) {
 
 constexpr const char* kUnsignedCast = "casts between a floating and an unsigned type; go through a signed one";
 
+std::string PlaceOf(const Decl* declaration) {
+    const SourceManager& sources = declaration->getASTContext().getSourceManager();
+    const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(declaration->getLocation()));
+    return place.isValid() ? std::string(place.getFilename()) + ":" + std::to_string(place.getLine()) : "";
+}
+
+bool IsIn(const Decl* declaration, StringRef folder) { return StringRef(PlaceOf(declaration)).contains(folder); }
+bool IsEmulators(const Decl* declaration) {
+    return IsIn(declaration, "cubekit/ascendc/") || IsIn(declaration, "cubekit/emu/");
+}
+
+enum class Side { Host, Device, Both };
+
+Side SideOf(const FunctionDecl* function) {
+    if (HasMark(function->getMostRecentDecl(), "aicore")) {
+        return HasMark(function->getMostRecentDecl(), "host, aicore") ? Side::Both : Side::Device;
+    }
+    if (function->isConstexpr() || function->isImplicit() || function->isDefaulted() ||
+        isLambdaCallOperator(function) || HasMark(function, "kernel")) {
+        return Side::Both;
+    }
+    if (IsIn(function, "cubekit/ascendc/emulated/") &&
+        StringRef(function->getQualifiedNameAsString()).startswith("AscendC::")) {
+        return Side::Device;
+    }
+    return IsEmulators(function) ? Side::Both : Side::Host;
+}
+
+/// Reads every function once, whether a kernel reaches it or not. It finds the kernels, and each place where one side
+/// names a function of the other. The device compiler refuses such a name even where it is never evaluated.
+class Survey : public RecursiveASTVisitor<Survey> {
+public:
+    // NOLINTBEGIN(readability-identifier-naming): the base class looks for these names.
+    static bool shouldVisitTemplateInstantiations() { return true; }
+    static bool shouldVisitImplicitCode() { return true; }
+    // NOLINTEND(readability-identifier-naming)
+
+    bool TraverseDecl(Decl* declaration) {
+        auto* function = dyn_cast_or_null<FunctionDecl>(declaration);
+        if (function == nullptr) {
+            return RecursiveASTVisitor::TraverseDecl(declaration);
+        }
+        const bool isKernel = HasMark(function, "kernel");
+        if (isKernel && !function->isTemplated()) {
+            kernels.push_back(function);
+        }
+        const bool isDeviceLambda = isLambdaCallOperator(function) && side_ == Side::Device;
+        ReadBody(function, isKernel || isDeviceLambda ? Side::Device : SideOf(function));
+        return true;
+    }
+
+    bool VisitDeclRefExpr(DeclRefExpr* name) { return Check(name->getDecl(), name->getLocation()); }
+    bool VisitMemberExpr(MemberExpr* name) { return Check(name->getMemberDecl(), name->getExprLoc()); }
+    bool VisitCXXConstructExpr(CXXConstructExpr* made) { return Check(made->getConstructor(), made->getLocation()); }
+
+    std::vector<const FunctionDecl*> kernels;
+    std::set<std::string> devicePlaces;  ///< Of the functions that are marked as device code alone.
+    std::map<SourceLocation, std::string> faults;
+
+private:
+    void ReadBody(FunctionDecl* function, Side side) {
+        if (!function->doesThisDeclarationHaveABody() || IsEmulators(function) ||
+            function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation())) {
+            return;
+        }
+        if (SideOf(function) == Side::Device) {
+            devicePlaces.insert(PlaceOf(function));
+        }
+        const Side outer = std::exchange(side_, side);
+        if (auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
+            for (CXXCtorInitializer* initialiser : constructor->inits()) {
+                TraverseStmt(initialiser->getInit());
+            }
+        }
+        TraverseStmt(function->getBody());
+        side_ = outer;
+    }
+
+    bool Check(ValueDecl* named, SourceLocation where) {
+        auto* function = dyn_cast<FunctionDecl>(named);
+        if (function == nullptr || side_ == Side::Both) {
+            return true;
+        }
+        const Side side = SideOf(function);
+        if (side != Side::Both && side != side_) {
+            faults[where] = (side == Side::Host ? "device code names the host function '"
+                                                : "host code names the device function '") +
+                            function->getQualifiedNameAsString() + "'";
+        } else if (side == Side::Both && side_ == Side::Host && !HasMark(function, "kernel") && function->isDefined() &&
+                   calledByHost_.insert(function).second) {
+            ReadBody(function->getDefinition(), Side::Host);
+        }
+        return true;
+    }
+
+    Side side_ = Side::Both;  ///< Of the code being read. Outside functions either side may be named.
+    std::set<const FunctionDecl*> calledByHost_;
+};
+
+/// Follows the calls of a kernel.
 class Walker {
 public:
     explicit Walker(ASTContext& context) : context_(context) {}
 
-    /// A kernel may also be a template's instance.
-    void FindKernels(const Decl* declaration) {
-        if (const auto* pattern = dyn_cast<FunctionTemplateDecl>(declaration)) {
-            Note(pattern->getTemplatedDecl());
-            for (const FunctionDecl* instance : pattern->specializations()) {
-                FindKernels(instance);
-            }
-        } else if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
-            Note(function);
-            if (HasMark(function, "kernel") && function->doesThisDeclarationHaveABody()) {
-                Enter(function);
-            }
-        } else if (const auto* classPattern = dyn_cast<ClassTemplateDecl>(declaration)) {
-            FindKernels(classPattern->getTemplatedDecl());
-        } else if (const auto* scope = dyn_cast<DeclContext>(declaration)) {
-            for (const Decl* inner : scope->decls()) {
-                FindKernels(inner);
-            }
-        }
-    }
-
-    void PrintCoverage() const {
-        for (const std::string& place : marked_) {
-            llvm::outs() << (reached_.count(place) != 0 ? "reached " : "unreached ") << place << "\n";
-        }
-    }
+    void Walk(const FunctionDecl* kernel) { Enter(kernel); }
+    bool HasReached(const std::string& place) const { return reached_.count(place) != 0; }
 
 private:
-    std::string PlaceOf(const Decl* declaration) const {
-        const SourceManager& sources = context_.getSourceManager();
-        const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(declaration->getLocation()));
-        return place.isValid() ? std::string(place.getFilename()) + ":" + std::to_string(place.getLine()) : "";
-    }
-
-    bool IsIn(const Decl* declaration, StringRef folder) const {
-        return StringRef(PlaceOf(declaration)).contains(folder);
-    }
-
-    void Note(const FunctionDecl* function) {
-        const auto* mark = function->getAttr<AnnotateAttr>();
-        if (mark != nullptr && mark->getAnnotation() == "aicore" && function->doesThisDeclarationHaveABody()) {
-            marked_.insert(PlaceOf(function));
-        }
-    }
-
     void Refuse(SourceLocation where, const std::string& what) {
         DiagnosticsEngine& diagnostics = context_.getDiagnostics();
         where = where.isValid() ? where : path_.back()->getLocation();
@@ -123,13 +186,16 @@ private:
 
     /// The Ascend C API ends the walk. Lambdas, and members that the compiler writes, need no mark.
     void Call(const FunctionDecl* callee, SourceLocation where) {
+        if (callee == nullptr) {
+            return Refuse(where, "calls through a function pointer");
+        }
         const std::string name = callee->getQualifiedNameAsString();
         const auto* method = dyn_cast<CXXMethodDecl>(callee);
         if (method != nullptr && method->isVirtual()) {
             Refuse(where, "makes a virtual call, of '" + name + "'");
         } else if (callee->isTrivial() || name == "__builtin_expect") {
             return;
-        } else if (IsIn(callee, "cubekit/ascendc/") || IsIn(callee, "cubekit/emu/")) {
+        } else if (IsEmulators(callee)) {
             CheckApiCall(callee, where);
         } else if (StringRef(name).startswith("std::") || callee->getBuiltinID() != 0) {
             Refuse(where, "calls '" + name + "', of the standard library");
@@ -249,8 +315,7 @@ private:
         } else if (isa<CXXTypeidExpr, CXXDynamicCastExpr>(statement)) {
             Refuse(where, "uses run-time type information");
         } else if (const auto* call = dyn_cast<CallExpr>(statement)) {
-            const FunctionDecl* callee = CalleeOf(call);
-            callee != nullptr ? Call(callee, call->getExprLoc()) : Refuse(where, "calls through a function pointer");
+            Call(CalleeOf(call), call->getExprLoc());
         } else if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
             Call(construction->getConstructor(), where);
         } else if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(statement)) {
@@ -297,7 +362,6 @@ private:
     std::vector<const FunctionDecl*> path_;  ///< From the kernel to the function being read.
     std::set<const FunctionDecl*> visited_;
     std::set<std::pair<uint64_t, std::string>> reported_;
-    std::set<std::string> marked_;
     std::set<std::string> reached_;
 };
 
@@ -306,13 +370,25 @@ public:
     explicit Consumer(bool printsCoverage) : printsCoverage_(printsCoverage) {}
 
     void HandleTranslationUnit(ASTContext& context) override {
-        if (context.getDiagnostics().hasErrorOccurred()) {
+        DiagnosticsEngine& diagnostics = context.getDiagnostics();
+        if (diagnostics.hasErrorOccurred()) {
             return;
         }
+        Survey survey;
+        survey.TraverseAST(context);
         Walker walker(context);
-        walker.FindKernels(context.getTranslationUnitDecl());
+        for (const FunctionDecl* kernel : survey.kernels) {
+            walker.Walk(kernel);
+        }
+        if (!diagnostics.hasErrorOccurred()) {  // Or a call of host code would be reported twice.
+            for (const auto& [where, fault] : survey.faults) {
+                diagnostics.Report(where, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << fault;
+            }
+        }
         if (printsCoverage_) {
-            walker.PrintCoverage();
+            for (const std::string& place : survey.devicePlaces) {
+                llvm::outs() << (walker.HasReached(place) ? "reached " : "unreached ") << place << "\n";
+            }
         }
     }
 

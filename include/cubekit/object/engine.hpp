@@ -198,7 +198,7 @@ private:
         AscendC::PipeBarrier<Traits::kHasFixpipe ? kFixPipe : PIPE_MTE3>();
     }
 
-    CUBEKIT_DEVICE static bool IsBatchResident(const Plan& plan) {
+    CUBEKIT_HOST_DEVICE static bool IsBatchResident(const Plan& plan) {
         return Traits::kUse.a.layout != LayoutMode::NONE && plan.problem.a.format == Format::Resident;
     }
 
