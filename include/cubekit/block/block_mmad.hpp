@@ -10,14 +10,14 @@
 #include "cubekit/config/validator.hpp"
 #include "cubekit/pipeline/accumulator_store.hpp"
 #include "cubekit/pipeline/bias_stage.hpp"
-#include "cubekit/pipeline/l0_stage.hpp"
+#include "cubekit/pipeline/cube_buffers.hpp"
 #include "cubekit/tile/mmad.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit {
 
 /// Multiplies one task on one cube core, a base tile at a time. TypeA and TypeB are MatrixTypes. With a BiasElement
-/// other than void, the plan says whether there may be a bias.
+/// other than void, the plan says whether there may be a bias. On the host backend it checks what it is given.
 template <const MatmulConfig& Config, class TypeA_, class TypeB_, class BiasElement = void,
           class ArchTag_ = DefaultArch, class Copies = OwnCopies>
 class BlockMmad {
@@ -41,13 +41,27 @@ public:
                                     kDataTypeOf<BiasElement>};
 
     CUBEKIT_DEVICE BlockMmad() : plan_(Plan{}), a_(plan_, vector_, copies), b_(plan_, vector_, copies) {}
-    CUBEKIT_DEVICE BlockMmad(CoreResources& resources, const Plan& plan) : BlockMmad() { Open(resources, plan); }
+
+    /// With buffers of its own.
+    CUBEKIT_DEVICE BlockMmad(CoreResources& resources, const Plan& plan, CallSite site = CallSite::Here())
+        : BlockMmad() {
+        Open(resources, plan, nullptr, site);
+    }
+
+    /// With buffers that other loops use too. They were laid out for this plan among others, and outlast the loop.
+    CUBEKIT_DEVICE BlockMmad(CoreResources& resources, const Plan& plan, CubeBuffers<ArchTag>& shared,
+                             CallSite site = CallSite::Here())
+        : BlockMmad() {
+        Open(resources, plan, &shared, site);
+    }
 
     /// Computes a b + bias, and calls `store(AccumulatorTile)` for each base tile. `store` must read the whole tile
     /// out of L0C. The views have the orders and formats of the plan; `bias` is one row, or none.
     template <class Store>
     CUBEKIT_DEVICE void operator()(const OperandSource<ElementA>& a, const OperandSource<ElementB>& b,
-                                   const GlobalMatrix<ElementBias>& bias, Store&& store) {
+                                   const BiasSource<ElementBias>& bias, Store&& store,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         SetOperands(a, b, bias);
         const detail::TileWalk walk = Walk();
         for (uint64_t index = 0; index < walk.Count(); ++index) {
@@ -71,106 +85,129 @@ public:
 
     // The same in steps, for a caller that decides what happens between them.
 
-    CUBEKIT_DEVICE void Open(CoreResources& resources, const Plan& plan) {
+    CUBEKIT_DEVICE void Open(CoreResources& resources, const Plan& plan, CubeBuffers<ArchTag>* shared = nullptr,
+                             CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        constexpr Architecture kArchitecture = ArchTag::kValue;
         plan_ = detail::PlanView<Config>(plan);
-        const Tiling tiling = plan_.GetTiling();
-        l0_.Open(resources, plan_.GetSwitches().a2b2Shared);
-        a_.Open(resources);
-        b_.Open(resources);
-        vector_.Open(resources, plan.problem, plan_.GetSwitches());
-        bias_.Open(resources, kTakesBias ? detail::BiasElements(plan.problem.bias, tiling.base.n) : 0);
-        l0c_.Open(resources, tiling.dbL0C, detail::AccumulatorBytes(tiling));
-        firstSlot_ %= tiling.dbL0C;
-        lastReadsBias_ = true;  // For all that is known.
+        const Plan built = AsBuilt();
+        const detail::CubeLayout own = shared != nullptr ? detail::KeptLayoutOf(built, kArchitecture.abilities)
+                                                         : detail::LayoutOf(built, kArchitecture.abilities);
+        CUBEKIT_REQUIRE_THAT(shared == nullptr || Covers(shared->layout_, built, kArchitecture), Rule::UnplannedLoop);
+        CUBEKIT_ON_HOST_BACKEND(resources.Admit("BlockMmad", own.Bytes(), kArchitecture.capacity, site));
+        own_.Open(resources, own);
+        buffers_ = shared != nullptr ? shared : &own_;
+        a_.Borrow(own.a.l1.count != 0 ? own_.l1A_ : buffers_->l1A_);
+        b_.Borrow(own.b.l1.count != 0 ? own_.l1B_ : buffers_->l1B_);
+        vector_.Open(resources, plan.problem, built.switches);
+        bias_.Open(resources, detail::BiasElements(built.problem.bias, built.tiling.base.n));
     }
 
-    /// Orders the next user of the buffers after this one. A kernel that simply ends need not call it.
+    /// Orders the next user of the loop's own buffers after it. A kernel that simply ends need not call it.
     CUBEKIT_DEVICE void Close() {
         Discard();
-        if (tileCount_ != 0 && tiles_[0].usesUnitFlag) {
-            l0c_.Release(0);
-        }
-        tileCount_ = 0;
-        a_.Close();
-        b_.Close();
+        own_.Close();
         vector_.Close();
         bias_.Close();
-        l0_.Close();
-        l0c_.Close();
     }
 
     CUBEKIT_DEVICE void SetOperands(const OperandSource<ElementA>& a, const OperandSource<ElementB>& b,
-                                    const GlobalMatrix<ElementBias>& bias) {
+                                    const BiasSource<ElementBias>& bias, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        CUBEKIT_REQUIRE(Check(a, b, bias));
         shape_ = {a.matrix.Rows(), b.matrix.Columns(), a.matrix.Columns()};
         const uint32_t width = detail::GroupWidth(plan_.GetSwitches(), plan_.GetTiling());
-        a_.SetSource(a, Walk().IsMLeading() ? 1 : width);
-        b_.SetSource(b, Walk().IsMLeading() ? width : 1);
+        a_.SetSource(a, Walk().IsMLeading() ? 1 : width, antiQuant_);
+        b_.SetSource(b, Walk().IsMLeading() ? width : 1, antiQuant_);
         biasRow_ = bias;
     }
-
-    /// Unless `row` is null, the bias is read from it, and the view gives only its extent. It lies in L1, or in UB on a
-    /// chip with no bias table.
-    CUBEKIT_DEVICE void SetLocalBias(const AscendC::LocalTensor<ElementBias>* row) {
-        hasLocalBias_ = row != nullptr;
-        localBias_ = hasLocalBias_ ? *row : localBias_;
-    }
-
-    /// For an int8 B beside a half A, on a coupled chip.
-    CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { vector_.SetAntiQuant(antiQuant); }
-
-    /// Under isA2B2Shared: the half of L0A and L0B that the next Mmad reads.
-    CUBEKIT_DEVICE uint32_t L0Turn() const { return l0_.Turn(); }
-    CUBEKIT_DEVICE void SetL0Turn(uint32_t turn) { l0_.SetTurn(turn); }
 
     CUBEKIT_DEVICE detail::TileWalk Walk() const { return {shape_, plan_.GetTiling(), plan_.GetSwitches()}; }
 
     /// Leaves a step's tiles in L0C. With `continues` it adds them to those of the last step. With `own` it uses that
     /// part of L0C, and ordering what reads it is left to the caller.
     CUBEKIT_DEVICE void Compute(const detail::WalkStep& step, bool continues = false,
-                                const AscendC::LocalTensor<ElementAccumulator>* own = nullptr) {
+                                const AscendC::LocalTensor<ElementAccumulator>* own = nullptr,
+                                CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         const GemmCoord base = plan_.GetTiling().base;
+        const bool usesUnitFlag = ArchTag::kValue.abilities.fixpipe && plan_.GetSwitches().unitFlag && own == nullptr;
+        detail::AccumulatorRing<ArchTag>& l0c = buffers_->l0c_;
         Discard();
-        const bool isPaired = detail::GroupWidth(plan_.GetSwitches(), plan_.GetTiling()) == 2;
-        firstSlot_ = isPaired ? 0 : continues ? firstSlot_ : l0c_.After(firstSlot_);
+        firstSlot_ = continues ? firstSlot_ : l0c.Next(detail::GroupWidth(plan_.GetSwitches(), plan_.GetTiling()) == 2);
         tileCount_ = step.tiles;
         for (uint32_t i = 0; i < step.tiles; ++i) {
-            tiles_[i] = {step.Tile(i, shape_, base),
-                         own != nullptr ? (*own)[i * base.m * base.n] : l0c_[firstSlot_ + i],
-                         ArchTag::kValue.isSeparated && plan_.GetSwitches().unitFlag && own == nullptr};
-            l0c_.Claim(firstSlot_ + i);
+            const auto slot =
+                l0c.template Claim<ElementAccumulator>(firstSlot_ + i, {this, usesUnitFlag, own == nullptr}, continues);
+            tiles_[i] = {step.Tile(i, shape_, base), own != nullptr ? (*own)[i * base.m * base.n] : slot, usesUnitFlag};
+        }
+        if (usesUnitFlag) {  // Fixpipe reads by rows when it makes ND, and when it merges strips for 8-bit elements.
+            const Storage& c = plan_.GetProblem().c;
+            l0c.SetDirection(c.format == Format::Nd || BitsOf(c.type) == 8);
         }
         if (continues) {
             AscendC::PipeBarrier<PIPE_M>();
         }
+        a_.Resume();
+        b_.Resume();
         Accumulate(step, continues);
         isUnread_ = own == nullptr;
     }
 
     /// Hands the last step's tiles to `store`, unless that was done.
     template <class Store>
-    CUBEKIT_DEVICE void Drain(Store&& store) {
+    CUBEKIT_DEVICE void Drain(Store&& store, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         for (uint32_t i = 0; isUnread_ && i < tileCount_; ++i) {
-            tiles_[i].usesUnitFlag ? void() : l0c_.HandOver(firstSlot_ + i);
-            store(tiles_[i]);
-            tiles_[i].usesUnitFlag ? void() : l0c_.Release(firstSlot_ + i);
+            buffers_->l0c_.Read(firstSlot_ + i, tiles_[i], store);
         }
         isUnread_ = false;
     }
 
+    /// For the sources that bring no AntiQuant of their own.
+    CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { antiQuant_ = antiQuant; }
+
+    /// Where L0A and L0B are two halves: the one that the next Mmad reads.
+    CUBEKIT_DEVICE uint32_t L0Turn() const { return buffers_->l0_.Turn(); }
+    CUBEKIT_DEVICE void SetL0Turn(uint32_t turn) { buffers_->l0_.SetTurn(turn); }
+
     Copies copies;
 
 private:
+    static constexpr bool kHasBiasTable = ArchTag::kValue.abilities.biasTable;
     static constexpr Status kVerdict = detail::ValidateStatic(Config, kTypes, ArchTag::kValue);
     static_assert(detail::kRequire<kVerdict>);
 
-    /// Tiles that nobody read still hold their unit flags.
+    /// The plan, with what the config and the types fix put in.
+    CUBEKIT_DEVICE Plan AsBuilt() const {
+        Plan plan{plan_.GetProblem(), plan_.GetTiling(), plan_.GetSwitches(), plan_.GetSchedule()};
+        Problem& problem = plan.problem;
+        problem.a.type = kDataTypeOf<ElementA>;
+        problem.a.transposed = TypeA::IsTransposed(problem.a.transposed);
+        problem.b.transposed = TypeB::IsTransposed(problem.b.transposed);
+        problem.bias = kTakesBias ? problem.bias : DataType::None;
+        return plan;
+    }
+
+    /// Host code: the first way in which the views disagree with the types, the plan or each other.
+    Status Check(const OperandSource<ElementA>& a, const OperandSource<ElementB>& b,
+                 const BiasSource<ElementBias>& bias) const {
+        const uint32_t k = a.matrix.Columns();
+        const uint32_t n = b.matrix.Columns();
+        const uint32_t rowsOfB = b.matrix.Rows() * (b_.Sizes().format == Format::Sparse ? 2 : 1);
+        const bool hasBias = bias.Rows() != 0 && n != 0;
+        const bool isBiasPlanned = kTakesBias && plan_.GetProblem().bias != DataType::None;
+        return detail::FirstRefusal(
+            {a_.Check(a), b_.Check(b),
+             detail::FirstBreach({{k != rowsOfB && a.matrix.Rows() != 0 && n != 0, {Rule::InnerExtents, {k, rowsOfB}}},
+                                  {hasBias && !isBiasPlanned, {Rule::KernelHasNoBias, {}, Field::bias}},
+                                  {hasBias && (bias.Rows() != 1 || bias.Columns() < n),
+                                   {Rule::BiasExtent, {n, bias.Rows(), bias.Columns()}}}})});
+    }
+
     CUBEKIT_DEVICE void Discard() {
         for (uint32_t i = 0; isUnread_ && i < tileCount_; ++i) {
-            l0c_.HandOver(firstSlot_ + i);
-            if constexpr (ArchTag::kValue.isSeparated) {
-                tiles_[i].usesUnitFlag ? AscendC::SetFixPipeConfig(tiles_[i].data, true) : void();
-            }
-            l0c_.Release(firstSlot_ + i);
+            buffers_->l0c_.Discard(firstSlot_ + i, tiles_[i]);
         }
         isUnread_ = false;
     }
@@ -214,8 +251,11 @@ private:
         a_.Fetch(blockM, kBlock);
         b_.Fetch(blockN, kBlock);
         for (uint32_t turn = 0; turn < 2; ++turn) {
-            (turn == 0) == isBSooner ? FetchAhead(b_, Preload::N, blockN, kBlock, left, nextB_)
-                                     : FetchAhead(a_, Preload::M, blockM, kBlock, left, nextA_);
+            if ((turn == 0) == isBSooner) {
+                FetchAhead(b_, Preload::N, blockN, kBlock, left, nextB_);
+            } else {
+                FetchAhead(a_, Preload::M, blockM, kBlock, left, nextA_);
+            }
         }
     }
 
@@ -224,8 +264,7 @@ private:
         const uint32_t blocksK = detail::Max(detail::CeilDiv(shape_.k, base.k), 1);
         const uint32_t count = detail::Max(step.blocksK, 1);
         const uint32_t firstK = FirstK(step.blocksK, step.firstK);
-        AscendC::LocalTensor<ElementA> a;
-        AscendC::LocalTensor<ElementA> b;
+        detail::L0Stage& l0 = buffers_->l0_;
         for (uint32_t done = 0; done < count; ++done) {
             const uint32_t kBlock = (firstK + done) % blocksK;
             for (uint32_t i = 0; i < step.tiles; ++i) {
@@ -234,32 +273,33 @@ private:
                 const uint32_t blockN = tile.column / base.n;
                 const bool starts = done == 0 && !continues;
                 const bool addsBias = starts && kTakesBias && biasRow_.Rows() != 0;
-                if (addsBias && hasLocalBias_) {
-                    bias_.Use(localBias_[tile.column], tile.columns);
+                if (addsBias && biasRow_.isLocal) {
+                    bias_.Use(biasRow_.local[tile.column]);
                 } else if (addsBias) {
                     bias_.Fetch(biasRow_.Tile(0, tile.column, 1, tile.columns));
                 }
                 if (shape_.k != 0) {
                     FetchBoth(blockM, blockN, kBlock, count - done);
                 }
-                // Of a pair, the second tile finds one operand in L0, unless that is shared and changes halves.
-                const bool keepsOne = i != 0 && !plan_.GetSwitches().a2b2Shared;
+                const bool keepsOne = i != 0 && l0.KeepsOperands();  // Both tiles of a pair read it.
                 const bool stagesA = !keepsOne || !step.isAlongN;
                 const bool stagesB = !keepsOne || step.isAlongN;
-                l0_.Claim((stagesA && a_.HasOneL0Slot()) || (stagesB && b_.HasOneL0Slot()) ||
-                          (addsBias && lastReadsBias_));
+                l0.Claim({stagesA, stagesB, addsBias});
                 if (stagesA) {
-                    a = shape_.k != 0 ? a_.Stage(blockM, kBlock, l0_.Turn()) : a_.StageZeros(tile.rows, l0_.Turn());
+                    a_.Stage(l0.A<ElementA>(), blockM, kBlock);
                 }
                 if (stagesB) {
-                    b = shape_.k != 0 ? b_.Stage(blockN, kBlock, l0_.Turn()) : b_.StageZeros(tile.columns, l0_.Turn());
+                    b_.Stage(l0.B<ElementA>(), blockN, kBlock);
                 }
-                addsBias ? bias_.Stage() : void();
-                l0_.HandOver();
-                Multiply(tile, a, b, shape_.k != 0 ? detail::Min(base.k, shape_.k - kBlock * base.k) : 0,
+                if constexpr (kHasBiasTable) {
+                    if (addsBias) {
+                        bias_.LoadInto(l0.BiasTable<ElementAccumulator>(), tile.columns);
+                    }
+                }
+                l0.HandOver();
+                Multiply(tile, shape_.k != 0 ? detail::Min(base.k, shape_.k - kBlock * base.k) : 0,
                          {starts, addsBias, done + 1 == count});
-                l0_.Release();
-                lastReadsBias_ = addsBias;
+                l0.Release();
             }
         }
     }
@@ -273,34 +313,40 @@ private:
         bool isLast;
     };
 
-    CUBEKIT_DEVICE void Multiply(const Tile& tile, const AscendC::LocalTensor<ElementA>& a,
-                                 const AscendC::LocalTensor<ElementA>& b, uint32_t k, Turn turn) {
+    CUBEKIT_DEVICE void Multiply(const Tile& tile, uint32_t k, Turn turn) {
+        const detail::L0Stage& l0 = buffers_->l0_;
         // Transposing float into L0A lays K out in multiples of 16, not of 8.
         const bool isKPaddedTo16 = sizeof(ElementA) == 4 && !a_.Sizes().isKInner && k != 0;
         const GemmCoord extent{tile.rows, tile.columns, k != 0 ? k : detail::kBlockElements<ElementA>};
         const uint8_t flagged = turn.isLast ? detail::kUnitFlagFlip : detail::kUnitFlagKeep;
         const AscendC::MmadParams params = detail::MmadStep(
             extent, turn.starts && !turn.addsBias, tile.usesUnitFlag ? flagged : detail::kUnitFlagOff, isKPaddedTo16);
-        const auto multiply = [&](const AscendC::MmadParams& given) {
-            detail::Multiply(tile.data, a, b, given, k != 0 && b_.Sizes().format == Format::Sparse);
-        };
-        turn.addsBias ? bias_.Start(tile.data, params, multiply) : multiply(params);
+        const bool isSparse = k != 0 && b_.Sizes().format == Format::Sparse;
+        if (!turn.addsBias) {
+            detail::Multiply(tile.data, l0.A<ElementA>(), l0.B<ElementA>(), params, isSparse);
+        } else if constexpr (kHasBiasTable) {
+            const auto table = l0.BiasTable<ElementAccumulator>();
+            CUBEKIT_REQUIRE_THAT(!isSparse || table.address_.bufferAddr == 0, Rule::SparseBias);
+            detail::MultiplyFromTable(tile.data, l0.A<ElementA>(), l0.B<ElementA>(), table, params, isSparse);
+        } else {
+            bias_.SpreadOver(tile);
+            detail::Multiply(tile.data, l0.A<ElementA>(), l0.B<ElementA>(), params, isSparse);
+        }
         if (!turn.isLast) {
             detail::OrderAccumulation(extent);
         }
     }
 
     detail::PlanView<Config> plan_;
-    detail::VectorToL1<ArchTag> vector_;
+    CubeBuffers<ArchTag> own_;
+    CubeBuffers<ArchTag>* buffers_ = &own_;
+    detail::VectorPath<ArchTag> vector_;
+    AntiQuant antiQuant_;
     detail::OperandStream<Config, detail::Side::A, TypeA, ElementA, ArchTag, Copies> a_;
     detail::OperandStream<Config, detail::Side::B, TypeB, ElementA, ArchTag, Copies> b_;
-    detail::L0Stage l0_;
-    detail::BiasStage<ArchTag, ElementBias, ElementAccumulator> bias_;
-    detail::AccumulatorBuffer<ArchTag, ElementAccumulator> l0c_;
+    detail::BiasStage<ArchTag, ElementBias> bias_;
     GemmCoord shape_;
-    GlobalMatrix<ElementBias> biasRow_;
-    AscendC::LocalTensor<ElementBias> localBias_;
-    bool hasLocalBias_ = false;
+    BiasSource<ElementBias> biasRow_;
     Following following_ = Following::Unknown;
     detail::WalkStep nextStep_{};
     GlobalMatrix<ElementA> nextA_;
@@ -309,7 +355,6 @@ private:
     uint32_t tileCount_ = 0;
     uint32_t firstSlot_ = 0;
     bool isUnread_ = false;
-    bool lastReadsBias_ = false;
 };
 
 }  // namespace cubekit

@@ -6,6 +6,7 @@
 #include "cubekit/config/buffer_use.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
+#include "cubekit/pipeline/vector_to_l1.hpp"
 
 namespace cubekit {
 
@@ -22,6 +23,20 @@ struct OperandSource {
     GlobalMatrix<uint8_t> sparseIndex;  ///< Under Format::Sparse: N by K / 8, in strips of 8 bytes.
     bool isConstant = false;            ///< Every element is `constant`, repeated to 32 bits, and nothing is read.
     uint32_t constant = 0;
+    const AntiQuant* antiQuant = nullptr;  ///< For an int8 B beside a half A, on the 310P. It is read at each copy.
+};
+
+/// The bias: one row in GM, or no rows for none.
+template <class T>
+struct BiasSource : GlobalMatrix<T> {
+    using MatrixIn<T, AscendC::GlobalTensor<T>>::MatrixIn;
+    CUBEKIT_DEVICE BiasSource() {}  // NOLINT(modernize-use-equals-default): the attribute needs a body.
+    CUBEKIT_DEVICE BiasSource(const GlobalMatrix<T>& row)
+        : GlobalMatrix<T>(row) {}  // NOLINT(google-explicit-constructor)
+
+    /// The row is `local`, in L1, or in UB on a chip with no bias table. The view then gives only its extent.
+    bool isLocal = false;
+    AscendC::LocalTensor<T> local;
 };
 
 /// The main loop copies both operands to L1 itself. A class of the same form can do so in its place.

@@ -6,7 +6,8 @@
 
 #include "cubekit/block/operand_source.hpp"
 #include "cubekit/config/plan_view.hpp"
-#include "cubekit/pipeline/staged_buffer.hpp"
+#include "cubekit/config/validate_switches.hpp"
+#include "cubekit/pipeline/operand_buffers.hpp"
 #include "cubekit/pipeline/vector_to_l1.hpp"
 #include "cubekit/tile/gm_to_l1.hpp"
 #include "cubekit/tile/l1_to_l0.hpp"
@@ -20,38 +21,21 @@ namespace cubekit::detail {
 template <const MatmulConfig& Config, Side kSide, class Type, class T, class ArchTag, class Copies>
 class OperandStream {
     using Stored = typename Type::Element;
-    using HardEvent = AscendC::HardEvent;
-    using TPosition = AscendC::TPosition;
 
 public:
-    CUBEKIT_DEVICE OperandStream(const PlanView<Config>& plan, VectorToL1<ArchTag>& vector, const Copies& copies)
+    CUBEKIT_DEVICE OperandStream(const PlanView<Config>& plan, VectorPath<ArchTag>& vector, const Copies& copies)
         : plan_(plan), vector_(vector), copies_(copies) {}
 
-    CUBEKIT_DEVICE void Open(CoreResources& resources) {
-        const OperandTiling sizes = Sizes();
-        const bool isL0Shared = plan_.GetSwitches().a2b2Shared;
-        l1_.Open(resources, sizes.L1Slots(), sizes.PanelBytes());
-        l0_.Open(resources, isL0Shared ? 2 : sizes.l0Slots, isL0Shared ? kSharedL0Bytes : sizes.L0Bytes());
-        filled_.Open(resources, PassesUb() ? 0 : sizes.L1Slots());
-        filledFromUb_.Open(resources, PassesUb() ? sizes.L1Slots() : 0);
-        freed_.Open(resources, sizes.L1Slots());
+    CUBEKIT_DEVICE void Borrow(PanelSlots<kSide>& l1) {
+        l1_ = &l1;
         panels_[0] = panels_[1] = {};
-        current_ = l0Slot_ = 0;
-        isCurrentInUse_ = false;
     }
 
-    /// After this, another user of L1 may write to it.
-    CUBEKIT_DEVICE void Close() {
-        for (uint32_t slot = 0; slot < l1_.Slots(); ++slot) {
-            if (IsInFlight(slot) || (slot == current_ && isCurrentInUse_)) {
-                Await(slot);
-                freed_.Set(slot);
-            }
+    /// Call before each step. Another loop may have overwritten the panels since the last one.
+    CUBEKIT_DEVICE void Resume() {
+        if (!l1_->TakeTurn(this)) {
+            panels_[0] = panels_[1] = {};
         }
-        isCurrentInUse_ = false;
-        filled_.Close();
-        filledFromUb_.Close();
-        freed_.Close();
     }
 
     CUBEKIT_DEVICE OperandTiling Sizes() const {
@@ -60,9 +44,28 @@ public:
         return TilingOf(kSide, kDataTypeOf<T>, stored, plan_.GetTiling());
     }
 
-    /// `span` base blocks along the outer axis are always wanted together.
-    CUBEKIT_DEVICE void SetSource(const OperandSource<Stored>& source, uint32_t span) {
+    /// Host code: the first way in which a view disagrees with the loop's types and plan.
+    Status Check(const OperandSource<Stored>& source) const {
+        const GlobalMatrix<Stored>& view = source.matrix;
+        const Field field = kSide == Side::A ? Field::a : Field::b;
+        const uint32_t strip = view.StripColumns();
+        if (Copies::template kCopies<kSide> || source.isConstant || Sizes().L1Slots() == 0 || view.Rows() == 0 ||
+            view.Columns() == 0) {
+            return {};  // The view gives only the extents.
+        }
+        const bool isWide = ArchTag::kValue.abilities.nd2nz && strip == 0 && view.Pitch() > kMaxNd2NzPitch;
+        return FirstBreach({
+            {Sizes().isKInner != (view.IsTransposed() == (kSide == Side::B)), {Rule::ViewOrder, {}, field}},
+            {strip != 0 && strip != kBlockElements<Stored>, {Rule::ViewStrips, {strip, kBlockElements<Stored>}, field}},
+            {isWide && view.StoredRows() > 1 && !plan_.GetSwitches().intrinsicsCheck,
+             {Rule::WidePitch, {view.Pitch(), kMaxNd2NzPitch}, field}},
+        });
+    }
+
+    /// `span` base blocks along the outer axis are always wanted together. `antiQuant` serves a source with none.
+    CUBEKIT_DEVICE void SetSource(const OperandSource<Stored>& source, uint32_t span, const AntiQuant& antiQuant) {
         source_ = source;
+        source_.antiQuant = source.antiQuant != nullptr ? source.antiQuant : &antiQuant;
         source_.matrix = kSide == Side::A ? source.matrix : source.matrix.Transposed();
         span_ = span;
         for (Panel& panel : panels_) {
@@ -74,34 +77,36 @@ public:
 
     /// Brings a block to L1, unless it is there.
     CUBEKIT_DEVICE void Fetch(uint32_t outerBlock, uint32_t kBlock) {
-        if (l1_.Slots() == 0 || source_.isConstant) {
+        if (Sizes().L1Slots() == 0 || source_.isConstant) {
             return;
         }
         const Place place = PlaceOf(outerBlock, kBlock);
-        if (!Serves(panels_[current_], place)) {
-            // The slot is released here, not after its last read, because only now is that read known to be the last.
-            if (isCurrentInUse_) {
-                freed_.Set(current_);
+        uint32_t slot = l1_->Current();
+        if (!Serves(panels_[slot], place)) {
+            const uint32_t other = l1_->After(slot);
+            const bool isOtherNewer = panels_[other].shareTag > panels_[slot].shareTag;
+            slot = isOtherNewer && !Serves(panels_[other], place) ? slot : other;
+            l1_->MoveTo(slot);
+            if (Serves(panels_[slot], place)) {
+                l1_->Claim(slot, false);
+            } else {
+                Begin(slot, place);
             }
-            const uint32_t other = l1_.After(current_);
-            const bool isOtherNewer = panels_[other].shareTag > panels_[current_].shareTag;
-            current_ = isOtherNewer && !Serves(panels_[other], place) ? current_ : other;
-            Serves(panels_[current_], place) ? freed_.Wait(current_) : Begin(current_, place);
         }
-        isCurrentInUse_ = true;
-        if (place.index == panels_[current_].end) {
-            Load(current_, place);
+        l1_->UseCurrent();
+        if (place.index == panels_[slot].end) {
+            Load(slot, place);
         }
     }
 
     /// Starts on the panel that holds a block, while the current one is used. Only whole panels are fetched ahead.
     CUBEKIT_DEVICE void Prefetch(uint32_t outerBlock, uint32_t kBlock) {
-        if (!plan_.GetSwitches().LoadsPanels() || l1_.Slots() != 2 || source_.isConstant) {
+        if (!plan_.GetSwitches().LoadsPanels() || !HasTwoSlots() || source_.isConstant) {
             return;
         }
         const Place place = PlaceOf(outerBlock, kBlock);
-        const uint32_t slot = l1_.After(current_);
-        if (!Serves(panels_[slot], place) && !Serves(panels_[current_], place)) {
+        const uint32_t slot = l1_->After(l1_->Current());
+        if (!Serves(panels_[slot], place) && !Serves(panels_[l1_->Current()], place)) {
             Begin(slot, place);
             Load(slot, place);
         }
@@ -109,11 +114,11 @@ public:
 
     /// The same for the first tile of the source that SetSource will be given next.
     CUBEKIT_DEVICE void PrefetchFrom(const GlobalMatrix<Stored>& matrix, uint32_t kBlock) {
-        if (l1_.Slots() != 2 || matrix.Rows() == 0 || matrix.Columns() == 0) {
+        if (!HasTwoSlots() || matrix.Rows() == 0 || matrix.Columns() == 0) {
             return;
         }
         const GlobalMatrix<Stored> own = source_.matrix;
-        const uint32_t slot = l1_.After(current_);
+        const uint32_t slot = l1_->After(l1_->Current());
         source_.matrix = kSide == Side::A ? matrix : matrix.Transposed();
         const Place place = PlaceOf(0, kBlock);
         Begin(slot, place);
@@ -123,26 +128,28 @@ public:
         source_.matrix = own;
     }
 
-    /// Whether the next block overwrites the one that the last Mmad reads.
-    CUBEKIT_DEVICE bool HasOneL0Slot() const { return l0_.Slots() == 1; }
-
-    /// Moves the block last fetched to L0. `turn` names the half of a shared L0.
-    CUBEKIT_DEVICE AscendC::LocalTensor<T> Stage(uint32_t outerBlock, uint32_t kBlock, uint32_t turn) {
+    /// Moves the block last fetched to L0. Where K is 0, zeros stand in for it.
+    CUBEKIT_DEVICE void Stage(const AscendC::LocalTensor<T>& staged, uint32_t outerBlock, uint32_t kBlock) {
         const OperandTiling sizes = Sizes();
-        const AscendC::LocalTensor<T> staged = NextInL0(turn);
+        if (source_.matrix.Columns() == 0) {
+            FillBlock(staged, Min(sizes.baseOuter, source_.matrix.Rows() - outerBlock * sizes.baseOuter),
+                      kBlockElements<T>, 0);
+            return;
+        }
+        const uint32_t slot = l1_->Current();
         const Place place = PlaceOf(outerBlock, kBlock);
         if (source_.isConstant) {
             FillBlock(staged, place.block.outer, place.block.k, source_.constant);
-            return staged;
+            return;
         }
-        Await(current_);
+        l1_->Await(slot);
         if constexpr (kMayBeSparse) {
             if (sizes.format == Format::Sparse) {
-                LoadSparseBlock(staged, PanelIn(current_, place), IndexIn(current_), place.block);
-                return staged;
+                LoadSparseBlock(staged, PanelIn(slot, place), IndexIn(slot), place.block);
+                return;
             }
         }
-        NzMatrix<T> panel = PanelIn(current_, place);
+        NzMatrix<T> panel = PanelIn(slot, place);
         PanelBlock block = place.block;
         if constexpr (std::is_same_v<T, Stored>) {
             if (sizes.format == Format::Resident) {
@@ -152,14 +159,6 @@ public:
             }
         }
         LoadBlock<kSide>(staged, panel, block, sizes.isKInner);
-        return staged;
-    }
-
-    /// Stands in for a block where K is 0.
-    CUBEKIT_DEVICE AscendC::LocalTensor<T> StageZeros(uint32_t outer, uint32_t turn) {
-        const AscendC::LocalTensor<T> staged = NextInL0(turn);
-        FillBlock(staged, outer, kBlockElements<T>, 0);
-        return staged;
     }
 
 private:
@@ -186,14 +185,7 @@ private:
         PanelBlock transfer;
     };
 
-    CUBEKIT_DEVICE bool PassesUb() const {
-        return !ArchTag::kValue.isSeparated && detail::PassesUb(kSide, plan_.GetProblem(), plan_.GetSwitches());
-    }
-
-    CUBEKIT_DEVICE AscendC::LocalTensor<T> NextInL0(uint32_t turn) {
-        l0Slot_ = plan_.GetSwitches().a2b2Shared ? turn : l0_.After(l0Slot_);
-        return l0_[l0Slot_];
-    }
+    CUBEKIT_DEVICE bool HasTwoSlots() const { return Sizes().L1Slots() != 0 && l1_->Slots() == 2; }
 
     CUBEKIT_DEVICE Place PlaceOf(uint32_t outerBlock, uint32_t kBlock) const {
         const OperandTiling s = Sizes();
@@ -225,30 +217,20 @@ private:
                place.index >= panel.begin && place.index <= panel.end;
     }
 
-    CUBEKIT_DEVICE bool IsInFlight(uint32_t slot) const { return filled_.IsSet(slot) || filledFromUb_.IsSet(slot); }
-
-    CUBEKIT_DEVICE void Await(uint32_t slot) {
-        filled_.Wait(slot);
-        filledFromUb_.Wait(slot);
-    }
-
     CUBEKIT_DEVICE void Begin(uint32_t slot, const Place& place) {
-        if (IsInFlight(slot)) {  // It was fetched ahead and never read, so nothing else orders the two transfers.
-            Await(slot);
-            freed_.Set(slot);
-        }
-        freed_.Wait(slot);
+        l1_->Claim(slot, true);
         panels_[slot] = {true,        place.outerPanel, place.kPanel,   place.index,
                          place.index, source_.shareTag, source_.matrix, false};
     }
 
     CUBEKIT_DEVICE NzMatrix<T> PanelIn(uint32_t slot, const Place& place) const {
         const OperandTiling sizes = Sizes();
-        return {l1_[slot], AlignUp(sizes.isKInner ? place.panel.outer : place.panel.k, sizes.RowAlignment())};
+        return {(*l1_)[slot].template ReinterpretCast<T>(),
+                AlignUp(sizes.isKInner ? place.panel.outer : place.panel.k, sizes.RowAlignment())};
     }
 
     CUBEKIT_DEVICE AscendC::LocalTensor<uint8_t> IndexIn(uint32_t slot) const {
-        return l1_[slot].template ReinterpretCast<uint8_t>()[static_cast<uint32_t>(Sizes().ValueBytes())];
+        return (*l1_)[slot][static_cast<uint32_t>(Sizes().ValueBytes())];
     }
 
     CUBEKIT_DEVICE void Load(uint32_t slot, const Place& place) {
@@ -260,40 +242,36 @@ private:
         const AscendC::LocalTensor<T> to =
             sizes.isKInner ? panel.At(part.outerStart, part.kStart) : panel.At(part.kStart, part.outerStart);
         const GlobalMatrix<Stored> tile = source_.matrix.Tile(outerStart, kStart, part.outer, part.k);
+        constexpr bool kHasVectorPath = ArchTag::kValue.abilities.vectorToL1;
+        const bool passesUb = kHasVectorPath && PassesUb(kSide, plan_.GetProblem(), plan_.GetSwitches());
         if constexpr (Copies::template kCopies<kSide>) {
             copies_.template Copy<kSide>(
                 to, PanelBlock{outerStart / sizes.baseOuter, kStart / sizes.baseK, part.outer, part.k});
         } else {
             ZeroKPadding<ArchTag>(to, panel.rows, tile, sizes.isKInner);
-            if constexpr (!ArchTag::kValue.isSeparated) {
-                PassesUb() ? vector_.Copy(to, panel.rows, tile, outerStart) : void();
-            }
-            if constexpr (std::is_same_v<T, Stored>) {
-                PassesUb() ? void() : CopyToL1<ArchTag>(to, panel.rows, tile, plan_.GetSwitches().intrinsicsCheck);
+            if (passesUb) {
+                if constexpr (kHasVectorPath) {
+                    vector_.Copy(to, panel.rows, tile, outerStart, *source_.antiQuant);
+                }
+            } else if constexpr (std::is_same_v<T, Stored>) {
+                CopyToL1<ArchTag>(to, panel.rows, tile, plan_.GetSwitches().intrinsicsCheck);
             }
         }
         if (kMayBeSparse && sizes.format == Format::Sparse) {
             CopySparseIndex(IndexIn(slot), panel.rows, part,
                             source_.sparseIndex.Tile(outerStart, kStart / 4, part.outer, CeilDiv(part.k, 4)));
         }
-        PassesUb() ? filledFromUb_.Set(slot) : filled_.Set(slot);
+        l1_->Publish(slot, passesUb);
         ++panels_[slot].end;
     }
 
     const PlanView<Config>& plan_;
-    VectorToL1<ArchTag>& vector_;
+    VectorPath<ArchTag>& vector_;
     const Copies& copies_;
-    SlotBuffer<T, kSide == Side::A ? TPosition::A1 : TPosition::B1> l1_;
-    SlotBuffer<T, kSide == Side::A ? TPosition::A2 : TPosition::B2> l0_;
-    EventSlots<HardEvent::MTE2_MTE1> filled_;
-    EventSlots<HardEvent::MTE3_MTE1> filledFromUb_;
-    EventSlots<HardEvent::MTE1_MTE2> freed_;
+    PanelSlots<kSide>* l1_ = nullptr;
     OperandSource<Stored> source_;
     Panel panels_[2];
     uint32_t span_ = 1;
-    uint32_t current_ = 0;
-    uint32_t l0Slot_ = 0;
-    bool isCurrentInUse_ = false;
 };
 
 }  // namespace cubekit::detail

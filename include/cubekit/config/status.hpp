@@ -149,7 +149,27 @@ namespace cubekit {
          "use WorkScheduler") \
     RULE(NeedsVectorCores, "this kernel cannot split K or store through the vector cores", \
          "use MixedMatmul, or a visitor kernel whose product crosses in the accumulator's type") \
-    RULE(StrayWeightScale, "a weight scale is given, and B is not widened to a floating type", "scale the product instead")
+    RULE(StrayWeightScale, "a weight scale is given, and B is not widened to a floating type", "scale the product instead") \
+    RULE(CoreCapacity, "the parts of the kernel do not fit a buffer: they need {0} bytes of {1}", \
+         "let the main loops share a CubeBuffers, and plan them with PlanTogether; or reduce their tiles") \
+    RULE(EventIds, "the main loops need {0} ids of one event, and a core has {1}", \
+         "use fewer loops that have a bias or a resident operand") \
+    RULE(CrossCoreFlags, "the kernel needs more than the {0} cross-core flags that are free", "use fewer channels") \
+    RULE(UnplannedLoop, "the CubeBuffers were not laid out for this loop's plan", "give them the plan of every loop") \
+    RULE(AccumulatorTaken, "another loop needs the slot of L0C that holds this tile", \
+         "finish and drain each tile before the other loop computes") \
+    RULE(SparseBias, "a sparse product reads its bias from the start of the table, which another loop holds", \
+         "let the loops share a CubeBuffers") \
+    RULE(ViewOrder, "a view is transposed where the loop's type or plan is not, or the reverse", \
+         "give the view the order of the MatrixType") \
+    RULE(ViewStrips, "a view has strips of {0} columns, and NZ has strips of {1}", "give that width, or 0 for ND") \
+    RULE(SlotExtent, "a tile of {0} x {1} does not fit the slot that it is sent through", "make the slots larger") \
+    RULE(NzWeights, "weights of {3} that are widened to {4} must be ND", "store them in rows") \
+    RULE(Overlap, "an output shares bytes with an input, another output or the workspace", \
+         "give it memory of its own; a graph may only Load the very matrix that it stores afterwards") \
+    RULE(SelfOverlap, "the matrices of an output overlap each other", "raise their stride or their pitch") \
+    RULE(ReadAfterWrite, "the graph reads memory that it has stored or reduced to, which is not written by then", \
+         "pass a value on with Let; a reduction's result needs a second launch")
 
 // The fields that a refusal can name.
 #define CUBEKIT_FIELDS(FIELD) \

@@ -37,8 +37,7 @@ public:
                                           CUBEKIT_RULES(CUBEKIT_RULE_TEXT)
 #undef CUBEKIT_RULE_TEXT
         };
-        Add(NameOf(status.field));
-        Add(status.field != Field::None ? ": " : "");
+        *this << NameOf(status.field) << (status.field != Field::None ? ": " : "");
         for (const char* at = kTexts[static_cast<uint8_t>(status.rule)]; *at != '\0'; ++at) {
             if (*at != '{') {
                 Add(*at);
@@ -46,12 +45,27 @@ public:
             }
             const int index = at[1] - '0';
             const uint64_t value = status.values[index % 3];
-            index < 3 ? AddNumber(value) : Add(NameOf(static_cast<DataType>(value)));
+            index < 3 ? *this << value : *this << NameOf(static_cast<DataType>(value));
             at += 2;
         }
     }
 
     const char* Get() const { return text_; }
+
+    StatusText& operator<<(const char* text) {
+        for (; *text != '\0'; ++text) {
+            Add(*text);
+        }
+        return *this;
+    }
+
+    StatusText& operator<<(uint64_t value) {
+        if (value >= 10) {
+            *this << value / 10;
+        }
+        Add(static_cast<char>('0' + value % 10));
+        return *this;
+    }
 
 private:
     void Add(char letter) {
@@ -60,20 +74,7 @@ private:
         }
     }
 
-    void Add(const char* text) {
-        for (; *text != '\0'; ++text) {
-            Add(*text);
-        }
-    }
-
-    void AddNumber(uint64_t value) {
-        if (value >= 10) {
-            AddNumber(value / 10);
-        }
-        Add(static_cast<char>('0' + value % 10));
-    }
-
-    char text_[512] = {};
+    char text_[2048] = {};
     uint32_t size_ = 0;
 };
 

@@ -47,7 +47,7 @@ public:
     /// Names the task's part of C, which starts at that column.
     CUBEKIT_DEVICE void SetOutput(const GlobalMatrix<ElementC>& output, [[maybe_unused]] uint32_t column = 0) {
         output_ = output;
-        if constexpr (ArchTag::kValue.isSeparated) {
+        if constexpr (ArchTag::kValue.abilities.fixpipe) {
             store_.SetScale(options_.words != nullptr
                                 ? reinterpret_cast<uint64_t>(options_.words) + column * sizeof(uint64_t)
                                 : options_.word);

@@ -12,17 +12,16 @@ namespace cubekit::detail {
 using BatchRoom =
     StagedBuffer<uint8_t, AscendC::TPosition::A1, AscendC::HardEvent::MTE2_MTE1, AscendC::HardEvent::MTE1_MTE2>;
 
-/// The row that starts `offset` elements into the product's bias. If that is on the chip, `loop` is told where.
-template <class Loop, class Bias = typename Loop::ElementBias>
-CUBEKIT_DEVICE GlobalMatrix<Bias> SelectBias(Loop& loop, const Product& product, uint64_t offset, bool isUsed) {
+/// The row that starts `offset` elements into the product's bias.
+template <class Bias>
+CUBEKIT_DEVICE BiasSource<Bias> BiasOf(const Product& product, uint64_t offset, bool isUsed) {
     const uint64_t address = product.bias + offset * sizeof(Bias);
-    if (product.biasMemory == Memory::Gm) {
-        loop.SetLocalBias(nullptr);
-    } else {
-        const AscendC::LocalTensor<Bias> row(PositionOf(product.biasMemory), static_cast<uint32_t>(address), 0);
-        loop.SetLocalBias(&row);
+    BiasSource<Bias> bias(reinterpret_cast<GM_ADDR>(address), isUsed ? 1U : 0U, product.shape.n, product.shape.n);
+    bias.isLocal = product.biasMemory != Memory::Gm;
+    if (bias.isLocal) {
+        bias.local = AscendC::LocalTensor<Bias>(PositionOf(product.biasMemory), static_cast<uint32_t>(address), 0);
     }
-    return {reinterpret_cast<GM_ADDR>(address), isUsed ? 1U : 0U, product.shape.n, product.shape.n};
+    return bias;
 }
 
 template <class Traits, class Loop>
@@ -125,8 +124,8 @@ private:
         const uint64_t biasOffset =
             firstOutput_ * layout_.c.d + (plan_.switches.biasBatch ? output * product_.shape.n : 0);
         const bool addsBias = product_.hasBias && index % layout_.summed == 0;
-        loop_(a_.Source(OfA(index)), b_.Source(OfB(index)), SelectBias(loop_, product_, biasOffset, addsBias),
-              [&](const typename Loop::Tile& tile) {
+        loop_(a_.Source(OfA(index)), b_.Source(OfB(index)),
+              BiasOf<typename Loop::ElementBias>(product_, biasOffset, addsBias), [&](const typename Loop::Tile& tile) {
                   output_.Store(tile, product_, to_, layout_.c.Start(firstOutput_) + output * stride_, pitch_, 0);
               });
     }

@@ -246,7 +246,7 @@ private:
                          AlignUp(product.orgN, kFractalRows),
                          false,
                          8};
-        loop_.SetOperands(a, b, SelectBias(loop_, product, 0, product.hasBias));
+        loop_.SetOperands(a, b, BiasOf<typename Loop::ElementBias>(product, 0, product.hasBias));
     }
 
     template <class Report>

@@ -1,10 +1,11 @@
-// Hands out a core's buffer space and event ids to the parts of a kernel.
+// Hands out a core's buffer space, event ids and cross-core flags to the parts of a kernel.
 #pragma once
 
 #include <cstdint>
 
 #include "cubekit/arch/architecture.hpp"
 #include "cubekit/layout/element.hpp"
+#include "cubekit/pipeline/require.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit {
@@ -13,15 +14,18 @@ namespace detail {
 /// PIPE_FIX, which a build for the 310P does not declare.
 inline constexpr auto kFixPipe = static_cast<pipe_t>(10);
 
+/// The flags from here up belong to SyncAll.
+inline constexpr uint32_t kFreeCrossCoreFlags = 11;
+
 }  // namespace detail
 
-/// Allocation only moves forward, and lasts for the kernel. The validator has shown that one plan's parts fit.
+/// Allocation only moves forward, and lasts for the kernel.
 class CoreResources {
 public:
     CUBEKIT_DEVICE CoreResources() {}  // NOLINT(modernize-use-equals-default): the attribute needs a body.
 
     /// Leaves the first `reserved` bytes of each buffer to the caller, but none of the bias table. With a pipe, event
-    /// ids come from it.
+    /// ids come from it, and go back to it when their part ends. So the pipe must outlast the parts.
     CUBEKIT_DEVICE explicit CoreResources(const BufferBytes& reserved, AscendC::TPipe* pipe = nullptr)
         : used_(reserved), pipe_(pipe) {
         used_.biasTable = 0;
@@ -29,7 +33,7 @@ public:
 
     CUBEKIT_DEVICE AscendC::TPipe* Pipe() const { return pipe_; }
 
-    /// For parts that may outlive the pipe: their event ids go back to it on Close, and never from a destructor.
+    /// Lifts that rule for the parts made from now on: their ids go back only when they are closed by hand.
     CUBEKIT_DEVICE void PipeMayEndFirst() { mayPipeEndFirst_ = true; }
     CUBEKIT_DEVICE bool MayPipeEndFirst() const { return mayPipeEndFirst_; }
 
@@ -48,12 +52,30 @@ public:
                                 : events_[static_cast<uint32_t>(kEvent)]++;
     }
 
+    /// `pipe` is alive, or null.
     template <AscendC::HardEvent kEvent>
     CUBEKIT_DEVICE static void GiveEvent(AscendC::TPipe* pipe, int32_t id) {
         if (pipe != nullptr) {
             pipe->ReleaseEventID<kEvent>(static_cast<AscendC::TEventID>(id));
         }
     }
+
+    /// Flags are numbered in the order of the calls, which must be the same on a cube core and its vector cores.
+    CUBEKIT_DEVICE uint16_t TakeFlag() {
+        CUBEKIT_REQUIRE_THAT(flags_ < detail::kFreeCrossCoreFlags, Rule::CrossCoreFlags, {detail::kFreeCrossCoreFlags});
+        return flags_++;
+    }
+
+    /// Leaves the next `count` cross-core flags to the caller, or to a Matmul object.
+    CUBEKIT_DEVICE void ReserveFlags(uint16_t count) { flags_ = static_cast<uint16_t>(flags_ + count); }
+
+    // clang-format off
+    CUBEKIT_ON_HOST_BACKEND(
+    /// A part calls it before it allocates. If it does not fit, the kernel stops and lists what holds the buffer.
+    void Admit(const char* part, const BufferBytes& bytes, const BufferBytes& capacity, CallSite site) {
+        holders_.Admit({part, bytes, site.file, site.line}, used_, capacity);
+    })
+    // clang-format on
 
 private:
     template <AscendC::TPosition kPosition>
@@ -76,8 +98,10 @@ private:
 
     BufferBytes used_;
     AscendC::TPipe* pipe_ = nullptr;
-    bool mayPipeEndFirst_ = false;
     uint8_t events_[static_cast<uint32_t>(AscendC::HardEvent::MAX)] = {};
+    uint16_t flags_ = 0;
+    bool mayPipeEndFirst_ = false;
+    CUBEKIT_ON_HOST_BACKEND(detail::HolderList holders_;)
 };
 
 }  // namespace cubekit

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "cubekit/base/call_site.hpp"
-#include "cubekit/config/status_text.hpp"
+#include "cubekit/base/integer.hpp"
+#include "cubekit/config/holders.hpp"
 #include "kernel_operator.h"
 
 // A device build must not even see this function: it is host code, and there printf and Trap are device code.
@@ -11,14 +12,41 @@
 CUBEKIT_ON_HOST_BACKEND(
 namespace cubekit::detail {
 
+inline void Stop(const StatusText& text) {
+    AscendC::printf("cubekit: %s\n", text.Get());
+    AscendC::Trap();
+}
+
 template <int = 0>
 void StopUnless(const Status& status) {
     if (!status) {
-        AscendC::printf("cubekit: %s\n", StatusText(status).Get());
-        AscendC::Trap();
+        Stop(StatusText(status));
     }
 }
 CUBEKIT_BUILT_ONCE(StopUnless);
+
+/// The parts of a running kernel. The first row stands for all that is allocated and not listed.
+class HolderList {
+public:
+    void Admit(const Holder& part, const BufferBytes& used, const BufferBytes& capacity) {
+        count_ = Min(count_ + 1, kRows);
+        rows_[count_ - 1] = part;
+        for (const NamedBuffer& buffer : kNamedBuffers) {
+            uint64_t& rest = rows_[0].bytes.*buffer.bytes = used.*buffer.bytes;
+            for (uint32_t i = 1; i + 1 < count_; ++i) {
+                rest -= Min(rest, rows_[i].bytes.*buffer.bytes);
+            }
+        }
+        if (StatusText text({}); !CheckHolders(rows_, count_, capacity, text)) {
+            Stop(text);
+        }
+    }
+
+private:
+    static constexpr uint32_t kRows = 8;
+    Holder rows_[kRows] = {{"the rest of the kernel", {}}};
+    uint32_t count_ = 1;
+};
 
 }  // namespace cubekit::detail
 )

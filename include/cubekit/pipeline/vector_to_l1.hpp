@@ -1,4 +1,4 @@
-// A coupled chip's second way from GM to L1: through UB, where the vector unit cuts rows into strips and widens int8.
+// The 310P's second way from GM to L1: through UB, where the vector unit cuts rows into strips and widens int8.
 #pragma once
 
 #include <cstdint>
@@ -22,16 +22,13 @@ struct AntiQuant {
 
 namespace detail {
 
-/// A separated chip has no such path.
-template <class ArchTag>
-class VectorToL1 {
-public:
+/// For an architecture without this path.
+struct NoVectorToL1 {
     CUBEKIT_DEVICE void Open(CoreResources& /*resources*/, const Problem& /*problem*/, const Switches& /*switches*/) {}
     CUBEKIT_DEVICE void Close() {}
 };
 
-template <>
-class VectorToL1<Atlas310P> {
+class VectorToL1 {
     using HardEvent = AscendC::HardEvent;
     using TPosition = AscendC::TPosition;
 
@@ -56,12 +53,11 @@ public:
         toCache_.Close();
     }
 
-    CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { antiQuant_ = antiQuant; }
-
     /// Starts on MTE2 and ends on MTE3. `source` is outer by K, and `firstChannel` its first row within the task.
     template <class T>
     CUBEKIT_DEVICE void Copy(const AscendC::LocalTensor<half>& destination, uint32_t stripRows,
-                             const GlobalMatrix<T>& source, uint32_t firstChannel) {
+                             const GlobalMatrix<T>& source, uint32_t firstChannel,
+                             [[maybe_unused]] const AntiQuant& antiQuant) {
         constexpr uint32_t kColumns = 128;  // One repeat of the vector unit.
         constexpr uint32_t kRows = kVectorPieceElements / kColumns;
         for (uint32_t row = 0; row < source.StoredRows(); row += kRows) {
@@ -74,10 +70,15 @@ public:
                 if constexpr (std::is_same_v<T, half>) {
                     Cut(stored, piece);
                 } else {
-                    Widen(stored, piece, firstChannel + (source.IsTransposed() ? column : row), source.IsTransposed());
+                    Widen(stored, piece, firstChannel + (source.IsTransposed() ? column : row), source.IsTransposed(),
+                          antiQuant);
                     Cut(widened_[0], piece);
                 }
-                switches_.l1CacheUb ? toCache_.Set(piece.region) : rows_.Release(piece.region);
+                if (switches_.l1CacheUb) {
+                    toCache_.Set(piece.region);
+                } else {
+                    rows_.Release(piece.region);
+                }
                 strips_.HandOver(piece.region);
                 AscendC::DataCopy(
                     destination[column * stripRows + row * kFractalRows], strips_[piece.region],
@@ -90,6 +91,7 @@ public:
     }
 
 private:
+    /// So many rows and columns of the source as pass through one region of UB at once.
     struct Piece {
         uint16_t rows;
         uint16_t columns;
@@ -121,7 +123,7 @@ private:
     }
 
     CUBEKIT_DEVICE void Widen(const AscendC::LocalTensor<int8_t>& stored, Piece piece, uint32_t channel,
-                              bool areChannelsColumns) {
+                              bool areChannelsColumns, const AntiQuant& antiQuant) {
         const AscendC::LocalTensor<half> values = widened_[0];
         const int32_t count = piece.rows * piece.columns;
         const auto stride = static_cast<uint8_t>(piece.columns / kFractalRows);
@@ -130,13 +132,13 @@ private:
         AscendC::Cast(values, stored, AscendC::RoundMode::CAST_NONE, count);
         for (uint32_t pass = switches_.antiQuantOffset ? 0 : 1; pass < 2; ++pass) {
             const bool scales = pass == 1;
-            const AscendC::LocalTensor<half>& factors = scales ? antiQuant_.scales : antiQuant_.offsets;
+            const AscendC::LocalTensor<half>& factors = scales ? antiQuant.scales : antiQuant.offsets;
             const auto apply = [&](const AscendC::LocalTensor<half>& part, half factor, int32_t size) {
                 scales ? AscendC::Muls(part, part, factor, size) : AscendC::Adds(part, part, factor, size);
             };
             AscendC::PipeBarrier<PIPE_V>();
             if (switches_.perTensor) {
-                apply(values, scales ? antiQuant_.scale : antiQuant_.offset, count);
+                apply(values, scales ? antiQuant.scale : antiQuant.offset, count);
             } else if (areChannelsColumns) {
                 const auto repeats = static_cast<uint8_t>(piece.rows);
                 const uint64_t lanes = piece.columns;
@@ -160,7 +162,6 @@ private:
     }
 
     Switches switches_;
-    AntiQuant antiQuant_;
     StagedBuffer<half, TPosition::VECIN, HardEvent::MTE2_V, HardEvent::V_MTE2> rows_;
     StagedBuffer<half, TPosition::VECOUT, HardEvent::V_MTE3, HardEvent::MTE3_V> strips_;
     SlotBuffer<half, TPosition::VECCALC> widened_;
@@ -169,6 +170,9 @@ private:
     EventSlots<HardEvent::V_MTE1> toCache_;
     uint32_t turn_ = 0;
 };
+
+template <class ArchTag>
+using VectorPath = std::conditional_t<ArchTag::kValue.abilities.vectorToL1, VectorToL1, NoVectorToL1>;
 
 }  // namespace detail
 }  // namespace cubekit

@@ -41,6 +41,19 @@ CUBEKIT_DEVICE void Multiply(const AscendC::LocalTensor<C>& c, const AscendC::Lo
     AscendC::Mmad(c, a, b, params);
 }
 
+/// Starts from a bias table. The short form of Mmad reads the table from its start, and only it has a sparse twin.
+template <class C, class T>
+CUBEKIT_DEVICE void MultiplyFromTable(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<T>& a,
+                                      const AscendC::LocalTensor<T>& b, const AscendC::LocalTensor<C>& table,
+                                      AscendC::MmadParams params, bool isSparse) {
+    params.cmatrixSource = true;
+    if (table.address_.bufferAddr == 0) {
+        Multiply(c, a, b, params, isSparse);
+    } else {
+        AscendC::Mmad(c, a, b, table, params);
+    }
+}
+
 /// Call between two Mmads that add to the same accumulator.
 CUBEKIT_DEVICE void OrderAccumulation(GemmCoord extent) {
     if (extent.m / kFractalRows * (extent.n / kFractalRows) < kSelfOrderingFractals) {
