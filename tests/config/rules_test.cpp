@@ -25,6 +25,13 @@ struct RuleSubject {
 
     void Coupled() { chip = FindChip("310P3"); }
     void Fix(const MatmulConfig& config) { c = config, s = detail::SwitchesOf(config); }
+    void SpecialBasicBlock() {
+        Fix(GetBasicConfig(64, 64, 64).WithSingleCore(128, 128, 256));
+        c.doBasicBlock = false;
+        c.doSpecialBasicBlock = true;
+        c.baseMN = 64 * 64;
+        c.singleCoreMN = 128 * 128;
+    }
     void Integers(DataType type) { p.a.type = p.b.type = type, p.c.type = DataType::I32; }
     void WholeK() { t.stepKa = t.stepKb = 4; }
     void Batch(LayoutMode layout) { s.kind = Kind::Norm, use.a.layout = use.b.layout = use.c.layout = layout; }
@@ -77,10 +84,11 @@ const RuleCase kPlanCases[] = {
     TRIP(WidePitch, b, r.s.intrinsicsCheck = false, r.p.b.pitch = 65536),
     // The config.
     TRIP(Template, None, r.c.doNorm = true),
-    TRIP(NotImplemented, baseMN, r.c.baseMN = 1),
-    TRIP(NotImplemented, singleCoreMN, r.c.singleCoreMN = 1),
-    TRIP(NotImplemented, enableStaticPadZeros, r.c.enableStaticPadZeros = true),
-    TRIP(NotImplemented, doSpecialBasicBlock, r.c = {}, r.c.doSpecialBasicBlock = true),
+    TRIP(Area, baseMN, r.c.baseMN = 64 * 64),
+    TRIP(Area, singleCoreMN, r.c = r.c.WithSingleCore(128, 128, 0), r.c.singleCoreMN = 128),
+    TRIP(Ok, None, r.SpecialBasicBlock()),
+    TRIP(BasicBlock, baseM, r.SpecialBasicBlock(), r.p.shape.m = 250),
+    TRIP(NotOnChip, doSpecialBasicBlock, r.Coupled(), r.SpecialBasicBlock()),
     TRIP(DynamicSwitch, enableKdimReorderLoad, r.c = CFG_DYNAMIC.WithKReorder()),
     TRIP(DynamicSwitch, isEnableChannelSplit, r.c = CFG_DYNAMIC.WithChannelSplit()),
     TRIP(PlanDisagrees, baseM, r.c.basicM = 32),
@@ -199,6 +207,8 @@ const RuleCase kObjectCases[] = {
     TRIP(NeedsNormOrMdl, policy, r.s.kind = Kind::SpecialMdl, r.use.policy = TilePolicy::Lower),
     TRIP(SharedOperand, None, r.s.kind = Kind::IbShare),
     TRIP(NeedsIbShare, b, r.use.isMixed = r.use.b.isShared = true),
+    TRIP(NotImplemented, enableStaticPadZeros, r.use.padsToConstants = r.use.a.hasCallback = true),
+    TRIP(NotImplemented, enableStaticPadZeros, r.use.padsToConstants = true, r.use.b = {Memory::L1, CubeFormat::NZ}),
     TRIP(DualMaster, None, r.use.isMixed = r.use.isDualMaster = true, r.use.a.memory = Memory::Ub),
 };
 

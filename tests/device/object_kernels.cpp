@@ -21,6 +21,7 @@ CUBEKIT_DEVICE void With(const Use& use) {
     const TCubeTiling tiling;
     Object mm;
     CUBEKIT_REGISTER_MATMUL(&pipe, nullptr, mm, &tiling);
+    mm.Init(static_cast<const __gm__ TCubeTiling*>(nullptr));
     use(mm);
     mm.End();
 }
@@ -104,6 +105,12 @@ __global__ __cube__ void OnTheCubeCore() {
         mm.SetBatchNum(1, 1);
         mm.IterateBatch(GlobalTensor<half>{}, false, 0, false);
     });
+}
+
+__global__ __mix__(1, 2) void WithATilingInGm(const __gm__ TCubeTiling* tiling) {
+    AscendC::TPipe pipe;
+    MatmulClient<InGm<half>, InGm<half>, InGm<float>> mm;
+    CUBEKIT_REGISTER_MATMUL(&pipe, nullptr, mm, tiling);
 }
 
 constexpr MatmulConfig kDualMaster = [] {

@@ -42,6 +42,8 @@ TEST(ObjectRefusal, CallsOutOfOrderAndBadArguments) {
     bench.Refuses(Rule::InputFormat, Field::a, started([](PlainObject& mm) { mm.SetTensorA(LocalTensor<half>()); }));
     bench.Refuses(Rule::InputFormat, Field::b, started([](PlainObject& mm) { mm.SetTensorB(LocalTensor<half>()); }));
     bench.Refuses(Rule::OutputFormat, Field::c, started([](PlainObject& mm) { mm.IterateAll(LocalTensor<float>()); }));
+    bench.Refuses(Rule::Argument, Field::doPad,
+                  started([](PlainObject& mm) { mm.GetTensorC(LocalTensor<float>(), 0, false, 16); }));
     x.tiling.isBias = 0;
     bench.Refuses(Rule::Disabled, Field::isBias, started([&](PlainObject& mm) { mm.SetBias(x.gmBias.Tensor()); }));
     bench.Refuses(Rule::L1Capacity, Field::None, [&] {

@@ -41,6 +41,82 @@ TEST(ObjectSharing, BIsLoadedOnceForBothCoresInEachRound) {
     }
 }
 
+TEST(ObjectSharing, WithOneOperandSharedResultsComeTileByTileOrToUb) {
+    using Client = MatmulClient<InGm<half>, SharedHalf, InUb<float>, InGm<float>, CFG_IBSHARE_NORM>;
+    for (const uint32_t threads : {1, 2}) {
+        std::vector<Operands<>> turns;  // Two to a round.
+        for (uint32_t turn = 0; turn < 6; ++turn) {
+            turns.emplace_back(kSharedShape, turn + 1);
+        }
+        Bench bench(KernelType::MixAic1To2, threads);
+        bench.Run([&] {
+            AscendC::TPipe pipe;
+            Client mm;
+            CUBEKIT_REGISTER_MATMUL(&pipe, GetSysWorkSpacePtr(), mm, &turns[0].tiling);
+            const LocalTensor<float> ub(TPosition::VECIN, 0, 768);
+            for (uint32_t turn = mm.GetSubBlockIdx(); turn < 6; turn += 2) {
+                mm.SetTensorA(turns[turn].gmA.Tensor());
+                mm.SetTensorB(turns[turn / 2].gmB.Tensor());
+                if (turn == 0 || turn == 3) {  // These finish long before the other core's.
+                    mm.IterateAll(ub);
+                }
+                while (mm.Iterate()) {
+                    mm.GetTensorC<true, false>(ub, 0, false, 0, 0, 0, 0);
+                }
+                Fence();
+                AscendC::DataCopy(turns[turn].gmC.Tensor(), ub, 768);
+                Fence();
+            }
+        });
+        for (uint32_t turn = 0; turn < 6; ++turn) {
+            bench.Expect(Download(turns[turn].gmC), (turns[turn].a * turns[turn / 2].b).values);
+        }
+        EXPECT_EQ(bench.BytesLoaded(), 3 * kBytesOfB + 6 * kBytesOfA);
+    }
+}
+
+TEST(ObjectSharing, EndReleasesTheOtherCoreFromAnUnfinishedProduct) {
+    const Operands<> x(kSharedShape, 1);
+    const Operands<> y(kSharedShape, 2);
+    Bench bench(KernelType::MixAic1To2);
+    bench.Run([&] {
+        AscendC::TPipe pipe;
+        SharingB mm;
+        CUBEKIT_REGISTER_MATMUL(&pipe, GetSysWorkSpacePtr(), mm, &x.tiling);
+        mm.SetSwitches(Under(MatmulTemplate::IbShare));
+        x.Give(mm);
+        mm.Iterate();
+        mm.GetTensorC(x.gmC.Tensor()[mm.GetSubBlockIdx() * 16]);
+        mm.End();
+        if (mm.GetSubBlockIdx() == 0) {
+            y.Give(mm);
+            mm.IterateAll(y.gmC.Tensor());
+        }
+        AscendC::CrossCoreSetFlag<1, PIPE_MTE3>(8);
+        AscendC::CrossCoreWaitFlag(8);
+    });
+    bench.Expect(Download(y.gmC), (y.a * y.b).values);
+}
+
+TEST(ObjectSharing, ACoreThatHoldsAPartialSumNeedNotWaitForTheOther) {
+    const Operands<> x[2] = {Operands<>({16, 16, 32}, 1), Operands<>({16, 16, 32}, 2)};
+    Bench bench(KernelType::MixAic1To2);
+    bench.Run([&] {
+        AscendC::TPipe pipe;
+        SharingB mm;
+        CUBEKIT_REGISTER_MATMUL(&pipe, GetSysWorkSpacePtr(), mm, &x[0].tiling);
+        mm.SetSwitches(Under(MatmulTemplate::IbShare));
+        for (uint32_t slice = 0; slice < 2; ++slice) {
+            x[slice].Give(mm);
+            mm.Iterate(slice != 0);
+        }
+        mm.GetTensorC(x[mm.GetSubBlockIdx()].gmC.Tensor());
+    });
+    for (const Operands<>& core : x) {
+        bench.Expect(Download(core.gmC), (x[0].a * x[0].b + x[1].a * x[1].b).values);
+    }
+}
+
 TEST(ObjectSharing, ASecondCacheLetsOneCoreLeadByTwoCalls) {
     const Operands<> x[2] = {Operands<>(kSharedShape, 1), Operands<>(kSharedShape, 2)};
     const auto kernel = [&](bool Switches::*on) {

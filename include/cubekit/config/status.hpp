@@ -150,6 +150,7 @@ namespace cubekit {
     RULE(NeedsVectorCores, "this kernel cannot split K or store through the vector cores", \
          "use MixedMatmul, or a visitor kernel whose product crosses in the accumulator's type") \
     RULE(StrayWeightScale, "a weight scale is given, and B is not widened to a floating type", "scale the product instead") \
+    RULE(Area, "it is {0}, and the config's extents along M and N make {1}", "fix both and give their product, or give 0") \
     RULE(CoreCapacity, "the parts of the kernel do not fit a buffer: they need {0} bytes of {1}", \
          "let the main loops share a CubeBuffers, and plan them with PlanTogether; or reduce their tiles") \
     RULE(EventIds, "the main loops need {0} ids of one event, and a core has {1}", \

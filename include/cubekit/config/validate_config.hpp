@@ -39,6 +39,15 @@ constexpr Status RefuseDifference(Rule rule, const Switches& given, const Switch
     return {};
 }
 
+/// baseMN and singleCoreMN only repeat the products of two other fields.
+constexpr Status ValidateAreas(const MatmulConfig& c) {
+    const uint64_t base = uint64_t{c.basicM} * c.basicN;
+    const uint64_t single = uint64_t{c.singleCoreM} * c.singleCoreN;
+    return FirstBreach({{c.baseMN != 0 && c.baseMN != base, {Rule::Area, {c.baseMN, base}, Field::baseMN}},
+                        {c.singleCoreMN != 0 && c.singleCoreMN != single,
+                         {Rule::Area, {c.singleCoreMN, single}, Field::singleCoreMN}}});
+}
+
 constexpr Status ValidateConfig(const MatmulConfig& c, const Architecture& architecture) {
     const uint64_t templates = uint64_t{c.doNorm} + c.doBasicBlock + c.doMultiDataLoad + c.doSpecialBasicBlock +
                                c.doIBShareNorm + c.doSpecialMDL + c.isDynamic;
@@ -47,24 +56,19 @@ constexpr Status ValidateConfig(const MatmulConfig& c, const Architecture& archi
     }
     const FieldValue unsupported[] = {
         {Field::doBasicBlock, c.doBasicBlock && !architecture.abilities.extendedMatmul},
+        {Field::doSpecialBasicBlock, c.doSpecialBasicBlock && !architecture.abilities.extendedMatmul},
         {Field::enableMixDualMaster, c.enableMixDualMaster && !architecture.abilities.extendedMatmul},
         {Field::intraBlockPartSum, c.intraBlockPartSum},
         {Field::isCO1Shared, c.isCO1Shared},
         {Field::enableL1BankConflictOptimise, c.enableL1BankConflictOptimise},
         {Field::enableRelu, c.enableRelu},
     };
-    const FieldValue unimplemented[] = {
-        {Field::doSpecialBasicBlock, c.doSpecialBasicBlock},
-        {Field::baseMN, c.baseMN},
-        {Field::singleCoreMN, c.singleCoreMN},
-        {Field::enableStaticPadZeros, c.enableStaticPadZeros},
-    };
     Switches unset = SwitchesOf({});
     unset.unitFlag = !c.isEnableChannelSplit;  // So that the refusal names channel split, which clears it.
     const bool lacksOrder = c.scheduleType == ScheduleType::OUTER_PRODUCT && c.iterateOrder == IterateOrder::UNDEF;
     return FirstRefusal({
         RefuseAnySet(Rule::NotOnChip, unsupported),
-        RefuseAnySet(Rule::NotImplemented, unimplemented),
+        ValidateAreas(c),
         FirstBreach({{c.doMTE2Preload > 2, {Rule::PreloadAxis, {c.doMTE2Preload}}},
                      {c.enableMixDualMaster && !c.doNorm, {Rule::NeedsNorm, {}, Field::enableMixDualMaster}}}),
         c.isDynamic ? RefuseDifference(Rule::DynamicSwitch, SwitchesOf(c), unset)

@@ -32,6 +32,7 @@ struct ObjectUse {
     TilePolicy policy = TilePolicy::All;
     bool isMixed = false;
     bool isDualMaster = false;
+    bool padsToConstants = false;  ///< enableStaticPadZeros
 };
 
 constexpr Status ValidateInputUse(Field field, const OperandUse& input, bool isMixed,
@@ -62,6 +63,10 @@ constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const A
     const bool isOnCube = c.memory == Memory::L1 || c.memory == Memory::L0C;
     const bool isTriangular = use.policy == TilePolicy::Upper || use.policy == TilePolicy::Lower;
     const bool isInGm = use.a.memory == Memory::Gm && use.b.memory == Memory::Gm;
+    // The main loop multiplies a tail at its own size, with the result that padding gives. Only a caller who lays out
+    // an operand, or reads L0C, could tell.
+    const bool showsLayout =
+        !isInGm || c.memory == Memory::L0C || use.a.hasCallback || use.b.hasCallback || c.hasCallback;
     const OperandUse& shared = use.a.isShared && !use.b.isShared ? use.a : use.b;
     return FirstRefusal({
         ValidateInputUse(Field::a, use.a, use.isMixed, architecture),
@@ -101,6 +106,7 @@ constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const A
             {use.isMixed && use.a.isShared != use.b.isShared && s.kind != MatmulTemplate::IbShare,
              {Rule::NeedsIbShare, {}, use.a.isShared ? Field::a : Field::b}},
             {use.isDualMaster && !isInGm, {Rule::DualMaster}},
+            {use.padsToConstants && showsLayout, {Rule::NotImplemented, {}, Field::enableStaticPadZeros}},
         }),
     });
 }

@@ -18,7 +18,7 @@ constexpr Status ValidateBasicBlock(const MatmulConfig& config, const Plan& plan
     const Tiling& t = plan.tiling;
     const uint32_t rows = shape.m % t.base.m != 0 ? shape.m : Min(t.single.m, shape.m);
     const uint32_t columns = shape.n % t.base.n != 0 ? shape.n : Min(t.single.n, shape.n);
-    return !config.doBasicBlock
+    return !config.doBasicBlock && !config.doSpecialBasicBlock
                ? Status{}
                : FirstBreach({{rows % t.base.m != 0 || !IsFloating(plan.problem.a.type),
                                {Rule::BasicBlock, {rows, t.base.m}, Field::baseM}},

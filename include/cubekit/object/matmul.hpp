@@ -12,9 +12,9 @@
 
 namespace cubekit::detail {
 
-/// Calls `visit(object, number, tiling)` for each pair.
-template <class First, class Visit, class Object, class... Rest>
-CUBEKIT_DEVICE void ForEachPair(const Visit& visit, uint8_t number, Object& object, const TCubeTiling* tiling,
+/// Calls `visit(object, number, tiling)` for each pair. A tiling may be on the stack or in GM.
+template <class First, class Visit, class Object, class TilingPointer, class... Rest>
+CUBEKIT_DEVICE void ForEachPair(const Visit& visit, uint8_t number, Object& object, TilingPointer tiling,
                                 Rest&&... rest) {
     static_assert(Object::Traits::kUse.isMixed == First::kUse.isMixed &&
                       Object::Traits::kUse.isDualMaster == First::kUse.isDualMaster,
@@ -30,7 +30,7 @@ CUBEKIT_DEVICE void ForEachPair(const Visit& visit, uint8_t number, Object& obje
 template <class Object, class... Rest>
 CUBEKIT_DEVICE void ShareL0(Object& first, Rest&&... rest) {
     ForEachPair<typename Object::Traits>(
-        [&](auto& object, uint8_t /*number*/, const TCubeTiling* /*tiling*/) {
+        [&](auto& object, uint8_t /*number*/, auto /*tiling*/) {
             ObjectAccess::EngineOf(object).TakeTurnsWith(ObjectAccess::EngineOf(first));
         },
         0, first, rest...);
@@ -48,23 +48,21 @@ CUBEKIT_DEVICE bool RegisterMatmul(AscendC::TPipe* pipe, GM_ADDR workspace, Matm
         if ASCEND_IS_AIV {
             return true;
         }
-        ForEachPair<First>(
-            [&](auto& object, uint8_t /*number*/, const TCubeTiling* tiling) { object.Init(tiling, pipe); }, 0, first,
-            rest...);
+        ForEachPair<First>([&](auto& object, uint8_t /*number*/, auto tiling) { object.Init(tiling, pipe); }, 0, first,
+                           rest...);
         ShareL0(first, rest...);
         return false;
     } else {
-        ForEachPair<First>([&](auto& object, uint8_t number,
-                               const TCubeTiling* tiling) { ObjectAccess::Bind(object, number, tiling, pipe, link); },
-                           0, first, rest...);
+        ForEachPair<First>(
+            [&](auto& object, uint8_t number, auto tiling) { ObjectAccess::Bind(object, number, tiling, pipe, link); },
+            0, first, rest...);
         ShareL0(first, rest...);
         if constexpr (First::kUse.isDualMaster) {
             CUBEKIT_REQUIRE_THAT(AscendC::GetTaskRatio() == 1 || First::kSharesBoth, Rule::DualMaster);
         } else if ASCEND_IS_AIC {
             const auto forEach = [&](const auto& visit) {
-                ForEachPair<First>(
-                    [&](auto& object, uint8_t number, const TCubeTiling* /*tiling*/) { visit(object, number); }, 0,
-                    first, rest...);
+                ForEachPair<First>([&](auto& object, uint8_t number, auto /*tiling*/) { visit(object, number); }, 0,
+                                   first, rest...);
             };
             MatmulServer<decltype(forEach)>(pipe, workspace, forEach).Run();
             return true;

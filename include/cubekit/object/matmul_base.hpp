@@ -15,6 +15,14 @@ CUBEKIT_DEVICE uint64_t AddressOf(const AscendC::GlobalTensor<T>& tensor) {
     return reinterpret_cast<uint64_t>(tensor.GetPhyAddr());
 }
 
+CUBEKIT_DEVICE TCubeTiling ReadTiling(const __gm__ TCubeTiling* inGm) {
+    TCubeTiling tiling;
+    for (uint32_t i = 0; i < sizeof tiling / sizeof(int32_t); ++i) {
+        reinterpret_cast<int32_t*>(&tiling)[i] = reinterpret_cast<const __gm__ int32_t*>(inGm)[i];
+    }
+    return tiling;
+}
+
 /// The bits of `value`, repeated to fill 32.
 template <class T>
 CUBEKIT_DEVICE uint32_t RepeatedBits(T value) {
@@ -125,6 +133,11 @@ public:
         }
     }
 
+    /// Registration gives a client its vector core's place in the group, 0 or 1. The vendor divides the buffers by it.
+    /// Here each product has them all, so it is only kept.
+    CUBEKIT_DEVICE void SetSubBlockIdx(uint8_t index) { subBlock_ = index; }
+    CUBEKIT_DEVICE uint8_t GetSubBlockIdx() const { return subBlock_; }
+
     /// cubekit's own.
     CUBEKIT_DEVICE void SetSwitches(const Switches& switches) {
         static_assert(kConfig.isDynamic, "cubekit: only CFG_DYNAMIC leaves the switches to run time");
@@ -157,6 +170,12 @@ protected:
         cursor_ = 0;
         isInitialised_ = true;
         hasTiling_ = given != nullptr;
+    }
+
+    template <class = void>
+    CUBEKIT_DEVICE void SetTiling(const __gm__ TCubeTiling* inGm) {
+        const TCubeTiling given = ReadTiling(inGm);
+        SetTiling(&given);
     }
 
     CUBEKIT_DEVICE Product& Changed() {
@@ -242,6 +261,13 @@ protected:
         return RequestOf(Kind::Store, destination);
     }
 
+    /// The vendor is retiring GetTensorC's padding, and asks for its arguments to be left at their defaults.
+    template <bool kPads>
+    CUBEKIT_DEVICE static void RefusePadding([[maybe_unused]] uint32_t sizes) {
+        static_assert(!kPads, "cubekit: GetTensorC does not pad; leave doPad false, and use CubeFormat::ND_ALIGN");
+        CUBEKIT_REQUIRE_THAT(sizes == 0, Rule::Argument, {sizes, 0, 0}, Field::doPad);
+    }
+
     /// The vendor reserves `strideC`, and offers partial sums only for a single product.
     CUBEKIT_DEVICE MatmulRequest BatchOf(IterateMode mode, const Destination& destination, const BatchCall& call,
                                          bool continues, uint32_t strideC) {
@@ -283,7 +309,6 @@ private:
         const Switches s = Traits::SwitchesFor(product_);
         const bool isStep = mode == ITERATE_MODE_NORMAL;
         const bool isWhole = mode == ITERATE_MODE_ALL;
-        const bool sharesOperand = Traits::kUse.isMixed && (Traits::kUse.a.isShared || Traits::kUse.b.isShared);
         const bool hasCache = !hasTiling_ || tiling_.depthAL1CacheUB > 0 || tiling_.depthBL1CacheUB > 0;
         return FirstBreach({
             {!isInitialised_, {Rule::MissingCall, {}, Field::Init}},
@@ -300,11 +325,13 @@ private:
             {s.outerProduct && s.kind == MatmulTemplate::Mdl && !isWhole,
              {Rule::NeedsIterateAll, {}, Field::scheduleType}},
             {Traits::kUse.policy == TilePolicy::NBuffer33 && !isWhole, {Rule::NeedsIterateAll, {}, Field::policy}},
-            {sharesOperand && !isWhole, {Rule::NeedsIterateAll, {}, Field::doIBShareNorm}},
+            {Traits::kUse.isMixed && Traits::kSharesBoth && !isWhole,
+             {Rule::NeedsIterateAll, {}, Field::doIBShareNorm}},
             {Traits::kUse.isDualMaster && !isWhole, {Rule::NeedsIterateAll, {}, Field::enableMixDualMaster}},
         });
     }
 
+    uint8_t subBlock_ = 0;
     bool isInitialised_ = false;
     bool hasTiling_ = false;
     bool hasA_ = false;

@@ -53,6 +53,13 @@ public:
         }
     }
 
+    /// For a tiling in GM. It is a template because, on the host backend, both pointers have one type.
+    template <class = void>
+    CUBEKIT_DEVICE void Init(const __gm__ TCubeTiling* inGm, AscendC::TPipe* pipe = nullptr) {
+        const TCubeTiling tiling = detail::ReadTiling(inGm);
+        Init(&tiling, pipe);
+    }
+
     // A tensor in UB is copied at the call, and is then the caller's again.
 
     CUBEKIT_DEVICE void SetTensorA(const AscendC::LocalTensor<A>& a, bool isTransposed = false) {
@@ -98,9 +105,12 @@ public:
         if (!this->NextStep(enPartialSum, request)) {
             return false;
         }
+        request.shareTag = request.first == 0 ? NextShareTag() : sharedCalls_;
         if (kSync || workspace_ == 0) {
             parked_ = 0;
             isHolding_ = true;
+            request.isUnfinished = this->cursor_ < this->steps_;
+            isMidProduct_ = Traits::kSharesAny && request.isUnfinished;
             Post(request, kSync);
         } else if (request.first == 0) {
             const uint64_t bytes = this->steps_ * this->stepElements_ * sizeof(C);
@@ -121,8 +131,10 @@ public:
     }
 
     /// A parked tile arrives packed, whatever `enSequentialWrite` says.
-    template <bool kSync = true>
-    CUBEKIT_DEVICE void GetTensorC(const LocalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false) {
+    template <bool kSync = true, bool kPads = false>
+    CUBEKIT_DEVICE void GetTensorC(const LocalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                                   uint32_t height = 0, uint32_t width = 0, uint32_t srcGap = 0, uint32_t dstGap = 0) {
+        Base::template RefusePadding<kPads>(height | width | srcGap | dstGap);
         if (parked_ != 0) {
             CUBEKIT_REQUIRE_THAT(enAtomic == 0, Rule::Argument, {enAtomic, 0, 0}, Field::enAtomic);
             AsyncGetTensorC(c);
@@ -154,13 +166,13 @@ public:
 
     CUBEKIT_DEVICE void WaitGetTensorC() { detail::OrderPipes<AscendC::HardEvent::MTE2_V>(this->engine_.Pipe()); }
 
-    /// Under IBShare both vector cores call it equally often; one with no work passes `fakeMsg`.
+    /// Under IBShare both vector cores start equally many products; one with no work passes `fakeMsg`.
     template <bool kSync = true>
     CUBEKIT_DEVICE void IterateAll(const GlobalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
                                    bool waitIterateAll = false, bool fakeMsg = false) {
         Request request = fakeMsg ? this->RequestOf(Kind::Skip)
                                   : this->AllSteps({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite});
-        request.shareTag = Traits::kUse.a.isShared || Traits::kUse.b.isShared ? ++sharedCalls_ : 0;
+        request.shareTag = NextShareTag();
         if constexpr (kIsDualMaster) {
             RunOnBothCores(request, kSync || waitIterateAll);
             if constexpr (kSync) {
@@ -173,9 +185,10 @@ public:
 
     template <bool kSync = true>
     CUBEKIT_DEVICE void IterateAll(const LocalC& c, uint8_t enAtomic = 0) {
-        CUBEKIT_REQUIRE_THAT(!kIsDualMaster && !Traits::kUse.a.isShared && !Traits::kUse.b.isShared,
-                             Rule::NeedsIterateAll, {}, Field::c);
-        Receive(c, this->AllSteps(Local(c, enAtomic, false)));
+        CUBEKIT_REQUIRE_THAT(!kIsDualMaster && !Traits::kSharesBoth, Rule::NeedsIterateAll, {}, Field::c);
+        Request request = this->AllSteps(Local(c, enAtomic, false));
+        request.shareTag = NextShareTag();
+        Receive(c, request);
     }
 
     CUBEKIT_DEVICE void WaitIterateAll() {
@@ -256,14 +269,16 @@ public:
         GetBatchTensorC<kSync>(c, batchA, batchB, enSequentialWrite);
     }
 
-    /// Lets the cube core turn to the other vector core, if a tile was computed and never fetched.
+    /// Lets the cube core turn to the other vector core, if a tile was left unfetched or a product unfinished.
     CUBEKIT_DEVICE void End() {
         CUBEKIT_REQUIRE_THAT(Traits::kConfig.enableEnd, Rule::Disabled, {}, Field::enableEnd);
         if constexpr (kIsDualMaster) {
             this->engine_.Close();
-        } else if (isHolding_) {
-            isHolding_ = false;
-            Post(this->RequestOf(Kind::Skip), false);
+        } else if (isHolding_ || isMidProduct_) {
+            Request request = this->RequestOf(Kind::Skip);
+            request.shareTag = sharedCalls_;
+            isHolding_ = isMidProduct_ = false;
+            Post(request, false);
         }
     }
 
@@ -273,6 +288,11 @@ private:
     CUBEKIT_DEVICE detail::MatmulLink& Link() const {
         CUBEKIT_REQUIRE_THAT(link_ != nullptr, Rule::MissingCall, {}, Field::Init);
         return *link_;
+    }
+
+    CUBEKIT_DEVICE uint32_t NextShareTag() {
+        isMidProduct_ = false;
+        return Traits::kSharesAny ? ++sharedCalls_ : 0;
     }
 
     CUBEKIT_DEVICE Request Numbered(Request request) const {
@@ -380,6 +400,7 @@ private:
     uint32_t sharedCalls_ = 0;
     uint8_t number_ = 0;
     bool isHolding_ = false;
+    bool isMidProduct_ = false;  ///< The other vector core may be waiting for this product on a shared operand to end.
     bool isOwedAnswer_ = false;
 };
 

@@ -55,6 +55,13 @@ public:
         this->engine_.Place(pipe, pipe != nullptr ? ReserveL1(*pipe) : 0);
     }
 
+    /// For a tiling in GM. It is a template because, on the host backend, both pointers have one type.
+    template <class = void>
+    CUBEKIT_DEVICE void Init(const __gm__ TCubeTiling* inGm, AscendC::TPipe* pipe = nullptr) {
+        const TCubeTiling tiling = detail::ReadTiling(inGm);
+        Init(&tiling, pipe);
+    }
+
     /// Operands that are already in L1, in NZ.
     CUBEKIT_DEVICE void SetTensorA(const AscendC::LocalTensor<A>& a, bool isTransposed = false) {
         CUBEKIT_REQUIRE_THAT(Traits::kUse.a.memory == Memory::L1, Rule::InputFormat, {}, Field::a);
@@ -108,10 +115,6 @@ public:
         batch_.countB = detail::SizeOrOpen(batchB);
     }
 
-    /// The vendor's two vector cores divide the buffers by this. One core has them all, so it is only kept.
-    CUBEKIT_DEVICE void SetSubBlockIdx(uint8_t index) { subBlock_ = index; }
-    CUBEKIT_DEVICE uint8_t GetSubBlockIdx() const { return subBlock_; }
-
     /// Computes the next tile; false if there is none. With `enPartialSum` it is added to the last.
     template <bool kSync = true>
     CUBEKIT_DEVICE bool Iterate(bool enPartialSum = false) {
@@ -131,9 +134,11 @@ public:
         Run(this->StoreTo({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite}));
     }
 
-    template <bool kSync = true>
+    template <bool kSync = true, bool kPads = false>
     CUBEKIT_DEVICE void GetTensorC(const AscendC::LocalTensor<C>& c, uint8_t enAtomic = 0,
-                                   bool enSequentialWrite = false) {
+                                   bool enSequentialWrite = false, uint32_t height = 0, uint32_t width = 0,
+                                   uint32_t srcGap = 0, uint32_t dstGap = 0) {
+        Base::template RefusePadding<kPads>(height | width | srcGap | dstGap);
         if constexpr (Traits::kUse.c.memory != Memory::L0C) {
             Run(this->StoreTo(Local(c, enAtomic, enSequentialWrite)));
         } else {  // Only the Iterate that takes a tensor can put it there.
@@ -260,7 +265,6 @@ private:
     }
 
     detail::BatchCall batch_;
-    uint8_t subBlock_ = 0;
     bool hasLocalWorkspace_ = false;
     bool hasAntiQuantScalar_ = false;
     bool hasAntiQuantVector_ = false;

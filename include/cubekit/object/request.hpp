@@ -66,8 +66,9 @@ struct MatmulRequest {
     uint8_t object = 0;
     uint8_t clients = 0;  ///< A cube core cannot tell how many vector cores it serves.
     bool continues = false;
-    bool reportsEach = false;  ///< Each step, or loop of a batch, is reported when it is done.
-    uint32_t shareTag = 0;
+    bool reportsEach = false;   ///< Each step, or loop of a batch, is reported when it is done.
+    bool isUnfinished = false;  ///< More steps of this product will follow.
+    uint32_t shareTag = 0;      ///< Counts, from 1, a core's products on a shared operand; otherwise 0.
     uint64_t first = 0;
     uint64_t count = 1;
     Product product;

@@ -9,12 +9,13 @@ namespace cubekit::detail {
 
 /// The side of a Matmul object that only registration and the server see.
 struct ObjectAccess {
-    template <class Client>
-    CUBEKIT_DEVICE static void Bind(Client& client, uint8_t number, const TCubeTiling* tiling, AscendC::TPipe* pipe,
+    template <class Client, class TilingPointer>
+    CUBEKIT_DEVICE static void Bind(Client& client, uint8_t number, TilingPointer tiling, AscendC::TPipe* pipe,
                                     MatmulLink& link) {
         client.SetTiling(tiling);
         client.served_[0] = client.served_[1] = client.tiling_;
         client.engine_.Place(pipe, 0);
+        client.SetSubBlockIdx(static_cast<uint8_t>(AscendC::GetSubBlockIdx()));
         client.number_ = number;
         client.link_ = &link;
     }
@@ -71,7 +72,7 @@ private:
         MatmulRequest request;
         uint64_t taken = 0;
         uint64_t reported = 0;
-        uint32_t sharedCalls[kMaxObjects] = {};
+        uint32_t sharedCalls[kMaxObjects] = {};  ///< The products on a shared operand that it has finished.
         bool isWaiting = false;
         bool hasQuit = false;
     };
@@ -103,8 +104,8 @@ private:
     CUBEKIT_DEVICE bool MayServe(uint32_t index) const {
         const MatmulRequest& request = cores_[index].request;
         const VectorCore& other = cores_[1 - index];
-        if (holder_ == 1 - index) {
-            return false;
+        if (holder_ != kNobody) {
+            return holder_ == index;
         }
         if (request.shareTag == 0 || other.hasQuit) {
             return true;
@@ -160,7 +161,9 @@ private:
             }
             holder_ = engine.IsHoldingTiles() ? index : kNobody;
         });
-        core.sharedCalls[request.object] = Max(core.sharedCalls[request.object], request.shareTag);
+        if (request.shareTag != 0) {
+            core.sharedCalls[request.object] = request.shareTag - (request.isUnfinished ? 1 : 0);
+        }
         if (VectorCore& other = cores_[1 - index]; SharesBoth(request) && other.isWaiting) {
             other.isWaiting = false;
             Report(other);

@@ -55,8 +55,9 @@ CUBEKIT_HOST_DEVICE constexpr Tiling WithWholePanels(Tiling t) {
 CUBEKIT_HOST_DEVICE constexpr MatmulConfig LoopConfig(const MatmulApiStaticTiling& fixed, bool keepsPanels) {
     const Tiling own = WithFixedSizes({}, fixed.cfg);
     const Tiling t = WithWholePanels(TilingIn(fixed));
-    const MatmulConfig config = fixed.cfg.WithSingleCore(0, 0, 0).WithBase(
+    MatmulConfig config = fixed.cfg.WithSingleCore(0, 0, 0).WithBase(
         FirstSet(t.base.m, own.base.m), FirstSet(t.base.n, own.base.n), FirstSet(t.base.k, own.base.k));
+    config.baseMN = config.singleCoreMN = 0;
     return !keepsPanels ? config.WithSteps(0, 0, 0, 0).WithDepths(0, 0)
                         : config
                               .WithSteps(FirstSet(t.stepM, own.stepM), FirstSet(t.stepN, own.stepN),
@@ -80,7 +81,9 @@ struct MatmulTraits {
                                     UseOf<C>(kIsSet<Callbacks::DataCopyOutPtr>),
                                     kPolicy,
                                     kMixed,
-                                    kMixed&& kFixed.cfg.enableMixDualMaster};
+                                    kMixed&& kFixed.cfg.enableMixDualMaster,
+                                    kFixed.cfg.enableStaticPadZeros};
+    static constexpr bool kSharesAny = A::ibShare || B::ibShare;
     static constexpr bool kSharesBoth = A::ibShare && B::ibShare;
     /// Without Fixpipe, each result leaves through a workspace in UB.
     static constexpr bool kHasFixpipe = ArchTag::kValue.abilities.fixpipe;
@@ -101,7 +104,8 @@ struct MatmulTraits {
     using ElementBias = std::conditional_t<kTakesBias, GivenBias, void>;
 
     static constexpr Status kVerdict =
-        kConfig.isDynamic ? Status{} : ValidateObject(kUse, SwitchesOf(kConfig), ArchTag::kValue);
+        FirstRefusal({ValidateAreas(kFixed.cfg),
+                      kConfig.isDynamic ? Status{} : ValidateObject(kUse, SwitchesOf(kConfig), ArchTag::kValue)});
     static_assert(kRequire<kVerdict>);
 
     CUBEKIT_DEVICE static Switches SwitchesFor(const Product& product) {
