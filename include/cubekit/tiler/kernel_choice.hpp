@@ -90,6 +90,12 @@ private:
             Switches& switches = request.switches.emplace();
             switches.unitFlag = switches.kReorder = true;
         }
+        // A config that gives each core less than all of K asks for K to be split.
+        const bool cutsK = config_.singleCoreK != 0 && config_.singleCoreK < problem.shape.k;
+        if (cutsK && !request.schedule && MaySplit(problem) &&
+            ValidateSchedule({problem, {}, {}, {KSplit::Slices}}, chip_.architecture)) {
+            request.schedule = Schedule{KSplit::Slices};
+        }
         Freedom freedom;
         if (isOpen_ && !request.schedule) {
             Plan trial{problem, {}, request.switches.value_or(SwitchesOf(config_))};
