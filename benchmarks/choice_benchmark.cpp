@@ -86,7 +86,7 @@ double Roofline(const Problem& problem, const std::vector<int64_t>& sizes, const
 
 std::string Sketch(const Job& job) {
     const Tiling& t = job.plan.tiling;
-    return fmt::format("{} {} K {}/{} {} {}", job.Describe(), t.base, t.stepKa, t.stepKb, t.swizzle, job.plan.schedule);
+    return fmt::format("{} {} K {}/{} {} {}", Describe(job), t.base, t.stepKa, t.stepKb, t.swizzle, job.plan.schedule);
 }
 
 void Compare(const std::string& filter) {

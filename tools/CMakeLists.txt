@@ -5,7 +5,6 @@ cubekit_require(nlohmann_json)
 add_library(cubekit_tool_parts STATIC
     cubekit/host_memory.cpp
     cubekit/job.cpp
-    cubekit/kernels.cpp
     cubekit/matrix_file.cpp
     cubekit/model.cpp
     cubekit/npy.cpp

@@ -1,17 +1,14 @@
-// What follows the product: D = activation(A B + bias + residual).
+// The names of the activations.
 #pragma once
 
 #include <utility>
 
-#include "cubekit/epilogue/activation.hpp"
 #include "cubekit/host/format.hpp"
+#include "cubekit/runtime/job.hpp"
 
 namespace cubekit::tool {
 
-struct Fusion {
-    DataType residual = DataType::None;
-    Activation activation = Activation::None;
-};
+using runtime::Fusion;
 
 inline constexpr std::pair<const char*, Activation> kActivations[] = {
     {"none", Activation::None},          {"relu", Activation::Relu}, {"gelu", Activation::Gelu},

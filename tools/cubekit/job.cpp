@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cubekit/config/get_mm_config.hpp"
+#include "cubekit/runtime/dispatch.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -36,7 +36,7 @@ PlanRequest RequestFor(const Options& options, const Chip& chip) {
         schedule.split = options.kernel == KernelName::SplitK    ? KSplit::Slices
                          : options.kernel == KernelName::StreamK ? KSplit::Stream
                                                                  : KSplit::None;
-        schedule.prefetches = options.isTuned ? schedule.prefetches : chip.architecture.isSeparated;
+        schedule.prefetches = options.isTuned ? schedule.prefetches : chip.architecture.abilities.nd2nz;
     }
     return request;
 }
@@ -48,61 +48,63 @@ const char* NameOf(Nd2Nz converted) {
     return kNames[static_cast<uint8_t>(converted)];
 }
 
-const char* Job::Name() const {
-    const KSplit split = plan.schedule.split;
-    return split == KSplit::Slices      ? "splitk"
-           : split == KSplit::Stream    ? "streamk"
-           : Converted() != Nd2Nz::None ? "nd2nz"
-                                        : "basic";
+const char* KernelNameOf(const Job& job) {
+    const KSplit split = job.plan.schedule.split;
+    return split == KSplit::Slices          ? "splitk"
+           : split == KSplit::Stream        ? "streamk"
+           : job.Converted() != Nd2Nz::None ? "nd2nz"
+                                            : "basic";
 }
 
-std::string Job::Describe() const {
-    std::string text = Name();
-    if (Converted() != Nd2Nz::None) {
-        text += fmt::format("{} of {}", plan.schedule.split != KSplit::None ? " after nd2nz" : "",
-                            Converted() == Nd2Nz::Both ? "A and B" : NameOf(Converted()));
+std::string Describe(const Job& job) {
+    std::string text = KernelNameOf(job);
+    if (job.Converted() != Nd2Nz::None) {
+        text += fmt::format("{} of {}", job.plan.schedule.split != KSplit::None ? " after nd2nz" : "",
+                            job.Converted() == Nd2Nz::Both ? "A and B" : NameOf(job.Converted()));
     }
     std::vector<std::string> steps;
-    if (fusion.residual != DataType::None) {
+    if (job.fusion.residual != DataType::None) {
         steps.emplace_back("residual");
     }
-    if (fusion.activation != Activation::None) {
-        steps.emplace_back(NameOf(fusion.activation));
+    if (job.fusion.activation != Activation::None) {
+        steps.emplace_back(NameOf(job.fusion.activation));
     }
-    if (usesGraph && steps.empty()) {
+    if (job.usesGraph && steps.empty()) {
         steps.emplace_back("cast");
     }
     return steps.empty() ? text
                          : fmt::format("{}, {} {}", text, fmt::join(steps, " and "),
-                                       usesGraph ? "on the vector cores" : "in Fixpipe");
+                                       job.usesGraph ? "on the vector cores" : "in Fixpipe");
 }
 
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip) {
-    const bool isPlain = fusion.residual == DataType::None &&
-                         (fusion.activation == Activation::None || fusion.activation == Activation::Relu);
     const char* separatedOnly = options.kernel == KernelName::Nd2Nz                            ? "--kernel nd2nz"
                                 : options.kernel == KernelName::SplitK                         ? "--kernel splitk"
                                 : options.kernel == KernelName::StreamK                        ? "--kernel streamk"
                                 : options.schedule.vectorStores                                ? "--vector-stores"
                                 : options.nd2nz != Nd2Nz::Auto && options.nd2nz != Nd2Nz::None ? "--nd2nz"
                                 : fusion.residual != DataType::None                            ? "a residual"
-                                : !isPlain ? NameOf(fusion.activation)
-                                           : nullptr;
+                                : !fusion.SuitsFixpipe() ? NameOf(fusion.activation)
+                                                         : nullptr;
     if (!chip.architecture.isSeparated && separatedOnly != nullptr) {
         throw InputError("{} needs A2 or A3, and the chip is {}", separatedOnly, chip.name);
     }
-    const DataType accumulator = AccumulatorOf(problem.a.type);
-    const bool suitsFixpipe = IsFloating(accumulator) ? IsFloating(problem.c.type) : problem.c.type == accumulator;
-    const bool usesGraph = chip.architecture.isSeparated && !(isPlain && suitsFixpipe);
-    if (usesGraph && options.schedule.vectorStores) {
+    const Job job =
+        runtime::PlanJob(problem, fusion, chip, {RequestFor(options, chip), ConversionFor(problem, options)});
+    if (job.usesGraph && options.schedule.vectorStores) {
         throw InputError("--vector-stores has no effect: the vector cores store this result anyway");
     }
-    const KernelChoice choice = ChooseKernel(CFG_DYNAMIC, problem, chip,
-                                             {RequestFor(options, chip), ConversionFor(problem, options), usesGraph});
-    if (!choice.status) {
-        throw InputError("{}", choice.status);
+    if (!job.status) {
+        throw InputError("{}", job.status);
     }
-    return {choice, fusion, usesGraph};
+    return job;
+}
+
+Status RunJob(const Device& device, const Job& job, const Operands& operands) {
+    const Status status = runtime::QueueJob(device.GetStream(), job,
+                                            {operands.a.data, operands.b.data, operands.c.data, operands.bias.data,
+                                             operands.residual.data, operands.workspace.data});
+    return status ? Synchronize(device.GetStream()) : status;
 }
 
 }  // namespace cubekit::tool

@@ -3,26 +3,23 @@
 
 #include <string>
 
-#include "cubekit/arch/chip.hpp"
-#include "cubekit/tiler/kernel_choice.hpp"
-#include "tools/cubekit/options.hpp"
+#include "cubekit/host/device.hpp"
+#include "tools/cubekit/operands.hpp"
 
 namespace cubekit::tool {
 
-struct Job : KernelChoice {
-    Fusion fusion;
-    bool usesGraph = false;  ///< The vector cores finish each tile.
+using runtime::Job;
 
-    /// As --kernel takes it.
-    const char* Name() const;
-    /// Such as "nd2nz of B, gelu on the vector cores".
-    std::string Describe() const;
-};
-
+/// As --kernel takes it.
+const char* KernelNameOf(const Job& job);
+/// Such as "nd2nz of B, gelu on the vector cores".
+std::string Describe(const Job& job);
 /// The enumerator's name.
 const char* NameOf(Nd2Nz converted);
 
 /// Throws InputError.
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip);
+/// Runs a job to its end.
+Status RunJob(const Device& device, const Job& job, const Operands& operands);
 
 }  // namespace cubekit::tool

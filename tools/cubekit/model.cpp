@@ -6,7 +6,6 @@
 #include "cubekit/emu/timing/dry_run.hpp"
 #include "cubekit/emu/timing/replay.hpp"
 #include "cubekit/emu/timing/trace.hpp"
-#include "tools/cubekit/kernels.hpp"
 
 namespace cubekit::tool {
 
@@ -29,7 +28,7 @@ std::optional<Modelled> Model(const Job& job, const Options& options, const test
         const std::lock_guard<std::mutex> lock(machine);
         detail::emu::DryRun run(settings);
         const Device device;
-        const Operands operands = Reserve(job.stored, job.fusion, *settings.chip, WorkspaceBytes(job));
+        const Operands operands = Reserve(job.stored, job.fusion, *settings.chip, job.workspaceBytes);
         const auto start = std::chrono::steady_clock::now();
         if (const Status status = RunJob(device, job, operands); !status) {
             throw InputError("{}", status);
@@ -59,7 +58,7 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
         return {"most of the time is the launch's: join this product with other work"};
     }
     for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
-        if (waitsForMemory && chip.architecture.isSeparated && detail::HasSlowRows(side, plan.problem)) {
+        if (waitsForMemory && chip.architecture.abilities.nd2nz && detail::HasSlowRows(side, plan.problem)) {
             advice.push_back(fmt::format("{}'s rows are not 256 B aligned: try --kernel nd2nz",
                                          side == detail::Side::A ? 'A' : 'B'));
         }
@@ -86,7 +85,7 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
         advice.emplace_back("the cube unit waits while each tile is stored: try --unit-flag");
     }
     const uint64_t once = BytesOf(job.stored.a.type, (uint64_t{shape.m} + shape.n) * shape.k) +
-                          BytesOf(job.stored.c.type, uint64_t{shape.m} * shape.n) + WorkspaceBytes(job);
+                          BytesOf(job.stored.c.type, uint64_t{shape.m} * shape.n) + job.workspaceBytes;
     if (waitsForMemory && profile.Bytes(detail::emu::Level::Hbm) > 3 * once) {
         advice.emplace_back("the operands drop out of L2, and come from HBM again: try another --swizzle");
     }

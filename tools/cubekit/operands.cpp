@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "cubekit/base/integer.hpp"
+#include "cubekit/config/buffer_use.hpp"
 #include "kernel_operator.h"
 #include "tools/cubekit/host_memory.hpp"
-#include "tools/cubekit/stored_shape.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -58,14 +58,15 @@ void RequireShape(const InputFile& file, bool transposed, MatrixShape wanted, Da
 /// Takes 16 bits of the generator for each element, so the values are the same with every standard library, and in
 /// every format. int4 and the padding of NZ need zeroed memory.
 template <class T>
-void FillRandomAs(uint8_t* data, uint64_t count, uint64_t seed, const StoredShape& stored) {
+void FillRandomAs(uint8_t* data, uint64_t count, uint64_t seed, const detail::StridedMatrix& stored) {
     std::mt19937_64 random(seed);
     auto* values = reinterpret_cast<T*>(data);
     uint64_t bits = 0;
     for (uint64_t i = 0; i < count; ++i, bits >>= 16) {
         bits = i % 4 == 0 ? random() : bits;
         const auto draw = static_cast<int16_t>(bits);
-        const uint64_t at = stored.strip == 0 ? i : stored.IndexOf(i / stored.columns, i % stored.columns);
+        const uint64_t at =
+            stored.stripColumns == 0 ? i : stored.StoredOffset(i / stored.StoredColumns(), i % stored.StoredColumns());
         if constexpr (std::is_same_v<T, AscendC::int4b_t>) {
             data[at / 2] |= static_cast<uint8_t>((draw & 15) << (at % 2 * 4));
         } else if constexpr (std::is_integral_v<T>) {
@@ -76,7 +77,7 @@ void FillRandomAs(uint8_t* data, uint64_t count, uint64_t seed, const StoredShap
     }
 }
 
-void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed, const StoredShape& stored = {}) {
+void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed, const detail::StridedMatrix& stored = {}) {
     switch (type) {
         case DataType::F16: return FillRandomAs<half>(data, count, seed, stored);
         case DataType::BF16: return FillRandomAs<bfloat16_t>(data, count, seed, stored);
@@ -177,10 +178,11 @@ void Inputs::SettleShape(const Options& options) {
 }
 
 void Inputs::RequireFractals() const {
-    const StoredShape stored = StoredShapeOfB(problem_);
-    const std::vector<uint64_t> wanted{stored.Strips(), stored.StripRows() / kFractalRows, kFractalRows, stored.strip};
-    const std::string what = fmt::format("{} x {} of {} in NZ has the shape ({})", stored.rows, stored.columns,
-                                         NameOf(problem_.b.type), fmt::join(wanted, ", "));
+    const detail::StridedMatrix stored = MatrixOf(detail::Side::B, problem_.shape, problem_.b);
+    const std::vector<uint64_t> wanted{detail::CeilDiv(stored.StoredColumns(), stored.stripColumns),
+                                       stored.pitch / kFractalRows, kFractalRows, stored.stripColumns};
+    const std::string what = fmt::format("{} x {} of {} in NZ has the shape ({})", stored.StoredRows(),
+                                         stored.StoredColumns(), NameOf(problem_.b.type), fmt::join(wanted, ", "));
     const std::optional<NpyHeader>& header = b_->Header();
     if (const uint64_t bytes = BytesOf(problem_.b.type, stored.Elements()); !header && b_->DataBytes() != bytes) {
         throw InputError("{}: {} and takes {} bytes, and the file has {}", b_->Label(), what, bytes, b_->DataBytes());
@@ -273,7 +275,7 @@ Operands Reserve(const Problem& problem, const Fusion& fusion, const Chip& chip,
     const GemmCoord shape = problem.shape;
     const uint64_t countA = uint64_t{shape.m} * shape.k;
     const uint64_t countB = uint64_t{shape.k} * shape.n;
-    const StoredShape storedB = StoredShapeOfB(problem);
+    const detail::StridedMatrix storedB = MatrixOf(detail::Side::B, problem.shape, problem.b);
     const uint64_t bytes[] = {
         BytesOf(problem.a.type, countA),
         BytesOf(problem.b.type, storedB.Elements() + problem.b.groupStride * (problem.groups.count - 1)),
@@ -314,7 +316,7 @@ Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
     } else {
         FillRandom(problem_.a.type, operands.a.data, uint64_t{shape.m} * shape.k, 3 * seed_);
         FillRandom(problem_.b.type, operands.b.data, uint64_t{shape.k} * shape.n, 3 * seed_ + 1,
-                   StoredShapeOfB(problem_));
+                   MatrixOf(detail::Side::B, problem_.shape, problem_.b));
     }
     if (bias_) {
         LoadBias(operands.bias.data);

@@ -5,7 +5,6 @@
 #include <cstdio>
 
 #include "cubekit/host/explain.hpp"
-#include "tools/cubekit/kernels.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -78,7 +77,7 @@ std::string DescribeVerdict(const Plan& plan, const Outcome& outcome) {
 }  // namespace
 
 void PrintPlan(const Job& job, const Chip& chip) {
-    const BufferBytes use = BuffersOf(job, chip);
+    const BufferBytes use = job.buffers;
     std::vector<std::string> buffers;
     for (const NamedBuffer& buffer : kBuffers) {
         if (use.*buffer.bytes != 0) {
@@ -88,7 +87,7 @@ void PrintPlan(const Job& job, const Chip& chip) {
         }
     }
     fmt::print("problem  {}\nchip     {}, emulated\nkernel   {}, {}\nschedule {}\ntiling   {}\nbuffers  {}\n",
-               job.stored, chip.name, job.Describe(), job.plan.switches, job.plan.schedule, job.plan.tiling,
+               job.stored, chip.name, Describe(job), job.plan.switches, job.plan.schedule, job.plan.tiling,
                fmt::join(buffers, ", "));
     for (const std::string& reason : Explain(job, chip)) {
         fmt::print("why      {}\n", reason);
@@ -134,7 +133,7 @@ void PrintModel(const Job& job, const Outcome& outcome, const Chip& chip) {
         const Trial& trial = outcome.trials[i];
         const Tiling& t = trial.job.plan.tiling;
         fmt::print("{:10.2f}  {}, base {}x{}x{}, steps Ka {} Kb {}, swizzle {}x{}, {}, {}\n", trial.microseconds,
-                   trial.job.Name(), t.base.m, t.base.n, t.base.k, t.stepKa, t.stepKb, t.swizzle.offset,
+                   KernelNameOf(trial.job), t.base.m, t.base.n, t.base.k, t.stepKa, t.stepKb, t.swizzle.offset,
                    static_cast<int>(t.swizzle.direction), trial.job.plan.switches, trial.job.plan.schedule);
     }
     fmt::print("\nconstexpr MatmulConfig config = {};\nconst GemmOptions options = {};\n", ConfigLine(job.plan),
@@ -151,14 +150,14 @@ void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
                 {"out_dtype", NameOf(problem.c.type)},
                 {"b_format", problem.b.format == Format::Nz ? "nz" : "nd"},
                 {"activation", NameOf(job.fusion.activation)},
-                {"kernel", job.Name()},
+                {"kernel", KernelNameOf(job)},
                 {"nd2nz", NameOf(job.Converted())},
                 {"reasons", Explain(job, chip)},
                 {"tiling", JsonOf(job.plan)},
                 {"findings", Json::array()},
                 {"verification", nullptr}};
     for (const NamedBuffer& buffer : kBuffers) {
-        object["buffer_bytes"][buffer.key] = BuffersOf(job, chip).*buffer.bytes;
+        object["buffer_bytes"][buffer.key] = job.buffers.*buffer.bytes;
     }
     for (const testing::Finding& finding : outcome.findings) {
         object["findings"].push_back(Json::parse(ToJson(finding), nullptr, false));
@@ -177,8 +176,9 @@ void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip) {
     }
     for (size_t i = 0; i < std::min(outcome.trials.size(), kTrialsShown); ++i) {
         const Trial& trial = outcome.trials[i];
-        object["ranking"].push_back(
-            {{"modelled_us", trial.microseconds}, {"kernel", trial.job.Name()}, {"tiling", JsonOf(trial.job.plan)}});
+        object["ranking"].push_back({{"modelled_us", trial.microseconds},
+                                     {"kernel", KernelNameOf(trial.job)},
+                                     {"tiling", JsonOf(trial.job.plan)}});
     }
     if (!outcome.trials.empty()) {
         object["config"] = ConfigLine(job.plan);

@@ -8,7 +8,6 @@
 
 #include "cubekit/emu/timing/trace.hpp"
 #include "cubekit/testing/emulation.hpp"
-#include "tools/cubekit/kernels.hpp"
 #include "tools/cubekit/operands.hpp"
 #include "tools/cubekit/progress_bar.hpp"
 #include "tools/cubekit/report.hpp"
@@ -96,7 +95,7 @@ ExitStatus Run(const Options& options) {
                                     ? Search(inputs.GetProblem(), inputs.GetFusion(), options, settings)
                                     : std::vector<Trial>{};
     const Job job = trials.empty() ? PlanJob(inputs.GetProblem(), inputs.GetFusion(), options, chip) : trials[0].job;
-    const Operands operands = computes ? inputs.Load(chip, WorkspaceBytes(job)) : Operands{};
+    const Operands operands = computes ? inputs.Load(chip, job.workspaceBytes) : Operands{};
     const bool needsModel = !computes || trace;
     std::optional<Modelled> modelled = needsModel || options.json ? Model(job, options, settings) : std::nullopt;
     if (needsModel && !modelled) {

@@ -1,4 +1,5 @@
 #include "tools/cubekit/verify.hpp"
+#include "cubekit/config/buffer_use.hpp"
 
 #include <algorithm>
 #include <cfloat>
@@ -6,8 +7,6 @@
 #include <cstring>
 #include <random>
 #include <vector>
-
-#include "tools/cubekit/stored_shape.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -163,12 +162,11 @@ std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operand
     for (size_t i = 0; problem.bias != DataType::None && i < sums.size(); ++i) {
         sums[i].Add(ElementAt(problem.bias, operands.bias, columns[i % columns.size()]));
     }
-    const StoredShape storedB = StoredShapeOfB(problem);
+    const detail::StridedMatrix storedB = MatrixOf(detail::Side::B, problem.shape, problem.b);
     std::vector<double> b(columns.size());
     for (uint64_t k = 0; k < shape.k; ++k) {
         std::transform(columns.begin(), columns.end(), b.begin(), [&](uint64_t column) {
-            return ElementAt(problem.b.type, operands.b,
-                             problem.b.transposed ? storedB.IndexOf(column, k) : storedB.IndexOf(k, column));
+            return ElementAt(problem.b.type, operands.b, storedB.Offset(k, column));
         });
         Sum* sum = sums.data();
         for (const uint64_t row : rows) {

@@ -61,16 +61,15 @@ public:
     CUBEKIT_DEVICE void operator()(const OperandSource<ElementA>& a, const OperandSource<ElementB>& b,
                                    const BiasSource<ElementBias>& bias, Store&& store,
                                    CallSite site = CallSite::Here()) {
-        CUBEKIT_CALLED_FROM(site);
-        SetOperands(a, b, bias);
+        SetOperands(a, b, bias, site);
         const detail::TileWalk walk = Walk();
         for (uint64_t index = 0; index < walk.Count(); ++index) {
             following_ = !plan_.GetSchedule().prefetches ? Following::Unknown
                          : index + 1 < walk.Count()      ? Following::Tile
                                                          : Following::Task;
             nextStep_ = following_ == Following::Tile ? walk.At(index + 1) : nextStep_;
-            Compute(walk.At(index));
-            Drain(store);
+            Compute(walk.At(index), false, nullptr, site);
+            Drain(store, site);
         }
         following_ = Following::Unknown;
         Announce({}, {});

@@ -22,42 +22,31 @@ CUBEKIT_HOST_DEVICE constexpr bool IsWidened(DataType b, DataType a) {
     return (b == DataType::I8 || b == DataType::I4) && (BitsOf(a) == 16 ? IsFloating(a) : a == DataType::I8 && b != a);
 }
 
-/// An operand's extents as it is stored.
-struct StoredExtent {
-    CUBEKIT_HOST_DEVICE constexpr StoredExtent(Side side, GemmCoord shape, const Storage& storage)
-        : rows((side == Side::A) == storage.transposed ? shape.k
-               : side == Side::A                       ? shape.m
-                                                       : shape.n),
-          columns((side == Side::A) != storage.transposed ? shape.k
-                  : side == Side::A                       ? shape.m
-                                                          : shape.n),
-          pitch(PitchOf(storage, storage.transposed ? columns : rows, storage.transposed ? rows : columns)) {}
-
-    uint32_t rows;
-    uint32_t columns;
-    uint64_t pitch;
-};
+CUBEKIT_HOST_DEVICE constexpr StridedMatrix MatrixOf(Side side, GemmCoord shape, const Storage& storage) {
+    return side == Side::A ? MatrixOf(storage, shape.m, shape.k) : MatrixOf(storage, shape.k, shape.n);
+}
 
 constexpr Storage InDenseNz(Side side, const Problem& problem) {
     const Storage& stored = StorageOf(side, problem);
     const DataType type = IsWidened(stored.type, problem.a.type) ? problem.a.type : stored.type;
-    const StoredExtent extent(side, problem.shape, stored);
-    const uint64_t elements = NzBytes(extent.rows, BytesOf(type, extent.columns)) * 8 / Max(BitsOf(type), 1);
+    const StridedMatrix extent = MatrixOf(side, problem.shape, stored);
+    const uint64_t elements =
+        NzBytes(extent.StoredRows(), BytesOf(type, extent.StoredColumns())) * 8 / Max(BitsOf(type), 1);
     return {type, stored.transposed, 0, Format::Nz, stored.groupStride != 0 ? elements : 0};
 }
 
 /// No matrices, if the operand is left as it is.
 struct NzConversion {
     CUBEKIT_HOST_DEVICE constexpr NzConversion(Side side, const Storage& stored, const Problem& planned)
-        : extent(side, planned.shape, stored),
+        : extent(MatrixOf(side, planned.shape, stored)),
           matrices(stored.format == StorageOf(side, planned).format ? 0
                    : stored.groupStride != 0                        ? planned.groups.count
                                                                     : 1),
-          matrixBytes(NzBytes(extent.rows, BytesOf(StorageOf(side, planned).type, extent.columns))) {}
+          matrixBytes(NzBytes(extent.StoredRows(), BytesOf(StorageOf(side, planned).type, extent.StoredColumns()))) {}
 
     CUBEKIT_HOST_DEVICE constexpr uint64_t Bytes() const { return matrices * matrixBytes; }
 
-    StoredExtent extent;
+    StridedMatrix extent;
     uint32_t matrices;
     uint64_t matrixBytes;
 };
@@ -66,9 +55,10 @@ struct NzConversion {
 constexpr bool HasSlowRows(Side side, const Problem& problem) {
     constexpr uint64_t kFastRowBytes = 256;
     const Storage& operand = StorageOf(side, problem);
-    const StoredExtent extent(side, problem.shape, operand);
+    const StridedMatrix extent = MatrixOf(side, problem.shape, operand);
     const uint64_t pitch = BytesOf(operand.type, extent.pitch);
-    const bool isReadAsOneRun = extent.pitch == extent.columns && pitch < kFastRowBytes && pitch % kBlockBytes == 0;
+    const bool isReadAsOneRun =
+        extent.pitch == extent.StoredColumns() && pitch < kFastRowBytes && pitch % kBlockBytes == 0;
     return operand.format == Format::Nd && pitch % kFastRowBytes != 0 && !isReadAsOneRun;
 }
 

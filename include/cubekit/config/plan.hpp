@@ -5,8 +5,8 @@
 
 #include "cubekit/arch/architecture.hpp"
 #include "cubekit/base/data_type.hpp"
-#include "cubekit/base/integer.hpp"
 #include "cubekit/base/macros.hpp"
+#include "cubekit/base/strided_matrix.hpp"
 #include "cubekit/config/matmul_config.hpp"
 #include "cubekit/config/schedule.hpp"
 #include "cubekit/config/switches.hpp"
@@ -98,6 +98,12 @@ namespace detail {
 
 CUBEKIT_HOST_DEVICE constexpr uint32_t FirstSet(uint32_t preferred, uint32_t fallback) {
     return preferred != 0 ? preferred : fallback;
+}
+
+/// Where an operand's elements lie. The strips are an input's; those of C are the store's to say.
+CUBEKIT_HOST_DEVICE constexpr StridedMatrix MatrixOf(const Storage& storage, uint32_t rows, uint32_t columns) {
+    return {rows, columns, PitchOf(storage, rows, columns), storage.transposed,
+            storage.format == Format::Nz ? BlockElements(storage.type) : 0};
 }
 
 /// `tiling` with everything that `config` fixes put in.

@@ -7,7 +7,7 @@
 
 namespace cubekit {
 
-// One table serves static_assert and run-time messages. {0}, {1} and {2} are Status::values; {3} and {4} are the
+// The messages. refusal.hpp shows them at compile time. {0}, {1} and {2} are Status::values; {3} and {4} are the
 // first two read as element types.
 // clang-format off
 #define CUBEKIT_RULES(RULE) \
@@ -146,7 +146,7 @@ namespace cubekit {
     RULE(ResidentPanel, "a resident operand is whole in L1, but its panel spans {0} of {1}", "raise the step") \
     RULE(Slices, "K is cut into {0} slices, past the limit of {1}", "make them longer") \
     RULE(NeedsWorkScheduler, "the kernel's scheduler knows no groups, gate, split or resident operand", \
-         "use WorkScheduler") \
+         "use WorkScheduler, or state the ability in your scheduler's kAbilities") \
     RULE(NeedsVectorCores, "this kernel cannot split K or store through the vector cores", \
          "use MixedMatmul, or a visitor kernel whose product crosses in the accumulator's type") \
     RULE(StrayWeightScale, "a weight scale is given, and B is not widened to a floating type", "scale the product instead") \
@@ -165,6 +165,8 @@ namespace cubekit {
          "give the view the order of the MatrixType") \
     RULE(ViewStrips, "a view has strips of {0} columns, and NZ has strips of {1}", "give that width, or 0 for ND") \
     RULE(SlotExtent, "a tile of {0} x {1} does not fit the slot that it is sent through", "make the slots larger") \
+    RULE(PartOrder, "the scheduler gives a part of a split tile after a whole tile, or counts no split tiles", \
+         "give each block its parts first") \
     RULE(NzWeights, "weights of {3} that are widened to {4} must be ND", "store them in rows") \
     RULE(Overlap, "an output shares bytes with an input, another output or the workspace", \
          "give it memory of its own; a graph may only Load the very matrix that it stores afterwards") \
@@ -226,15 +228,6 @@ constexpr Status FirstRefusal(const Status (&statuses)[kCount]) {
     }
     return {};
 }
-
-/// A compiler prints this type's arguments, so the error holds the rule, the field and the numbers.
-template <Rule kRule, Field kField, uint64_t kValue0, uint64_t kValue1, uint64_t kValue2>
-struct Refusal {
-#define CUBEKIT_RULE_ASSERT(name, text, remedy) static_assert(kRule != Rule::name, "cubekit: " text "; " remedy);
-    CUBEKIT_RULES(CUBEKIT_RULE_ASSERT)
-#undef CUBEKIT_RULE_ASSERT
-    static constexpr bool kChecked = true;
-};
 
 }  // namespace detail
 }  // namespace cubekit

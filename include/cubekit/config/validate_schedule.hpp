@@ -1,4 +1,4 @@
-// The validator's rules on groups, gated products and schedules.
+// The validator's rules on groups and schedules.
 #pragma once
 
 #include <cstdint>
@@ -31,7 +31,6 @@ constexpr Status ValidateGroupStride(Field field, const Storage& stored, const G
 constexpr Status ValidateGroups(const Problem& problem, const Architecture& architecture) {
     const Groups& groups = problem.groups;
     const bool cutsBlocksOfM = problem.a.transposed && ColumnAlignment(problem.a, architecture) != 1;
-    const uint32_t gateMultiple = 2 * (problem.b.transposed ? 1 : ColumnAlignment(problem.b, architecture));
     return FirstRefusal({
         ValidateGroupStride(Field::a, problem.a, groups, architecture),
         ValidateGroupStride(Field::b, problem.b, groups, architecture),
@@ -44,9 +43,8 @@ constexpr Status ValidateGroups(const Problem& problem, const Architecture& arch
             {groups.kind == Grouping::AlongM && cutsBlocksOfM, {Rule::RaggedGroups, {}, Field::a}},
             {groups.kind == Grouping::AlongK && KCutAlignment(problem, architecture) != 1,
              {Rule::RaggedGroups, {}, Field::groups}},
-            {problem.isGated && problem.shape.n % gateMultiple != 0,
-             {Rule::GatedColumns, {problem.shape.n, gateMultiple}}},
         }),
+        ValidateSections(problem, problem.b.transposed ? 1 : ColumnAlignment(problem.b, architecture)),
     });
 }
 
@@ -69,21 +67,21 @@ constexpr Status ValidateSchedule(const Plan& plan, const Architecture& architec
     });
 }
 
-/// What the schedule and a gate ask of a tiling whose sizes are all set.
+/// What the schedule asks of a tiling whose sizes are all set.
 constexpr Status ValidateTasks(const Plan& plan, const Architecture& architecture) {
     const Tiling& t = plan.tiling;
     const GemmCoord shape = ResultShape(plan.problem);
     const bool isCut = t.single.k < shape.k;
     const uint32_t multiple = KCutAlignment(plan.problem, architecture);
     const uint32_t slices = StretchCount(plan.problem, t, KSplit::Slices);
-    const bool isOneTile = Min(t.single.m, shape.m) <= t.base.m && Min(t.single.n, shape.n) <= t.base.n;
+    const Status sections = ValidateSectionTasks(plan);
     return FirstBreach({
         {isCut && plan.schedule.split != KSplit::Slices, {Rule::SingleCoreK, {t.single.k, shape.k}}},
         {isCut && t.single.k == 0, {Rule::ZeroSize, {}, Field::singleCoreK}},
         {isCut && t.single.k % multiple != 0,
          {multiple == 2 ? Rule::WholeBytes : Rule::WholeStrips, {t.single.k, multiple}, Field::singleCoreK}},
         {slices > kMaxSlices, {Rule::Slices, {slices, kMaxSlices}, Field::singleCoreK}},
-        {plan.problem.isGated && !isOneTile, {Rule::GatedTask}},
+        {!sections, sections},
     });
 }
 

@@ -5,7 +5,7 @@
 
 #include "cubekit/arch/chip.hpp"
 #include "cubekit/config/fit_buffers.hpp"
-#include "cubekit/config/status.hpp"
+#include "cubekit/config/refusal.hpp"
 #include "cubekit/config/validate_config.hpp"
 #include "cubekit/config/validate_problem.hpp"
 #include "cubekit/config/validate_tiling.hpp"
@@ -113,6 +113,14 @@ constexpr Status ValidateWithoutObject(const MatmulConfig& config, const Problem
     });
 }
 
+/// The rules that a kernel of these types breaks whatever its plan.
+constexpr Status ValidateKernel(const MatmulConfig& config, Problem types, const Architecture& architecture) {
+    const Problem loop{{}, types.a, types.b, {AccumulatorOf(types.a.type)}, types.bias};
+    types.quantisation = NeedsScale(types.a.type, types.c.type) ? Quantisation::Scalar : Quantisation::None;
+    return FirstRefusal({ValidateStatic(config, loop, architecture), ValidateTypes(types, architecture),
+                         ValidateWithoutObject(config, types, SwitchesOf(config))});
+}
+
 /// For a launch of a kernel that is not built on the Matmul object.
 template <int = 0>
 Status ValidateLaunch(const MatmulConfig& config, const Plan& plan, const Chip& chip) {
@@ -126,11 +134,6 @@ Status ValidateProduct(const MatmulConfig& config, const Plan& plan, const Archi
     return ValidatePlan(config, plan, architecture);
 }
 CUBEKIT_BUILT_ONCE(ValidateProduct);
-
-/// Fails to compile, naming the rule and the numbers, unless `kStatus` is success.
-template <const Status& kStatus>
-inline constexpr bool kRequire =
-    Refusal<kStatus.rule, kStatus.field, kStatus.values[0], kStatus.values[1], kStatus.values[2]>::kChecked;
 
 }  // namespace detail
 }  // namespace cubekit

@@ -3,20 +3,15 @@
 
 #include <cstdint>
 
-#include "cubekit/config/plan.hpp"
+#include "cubekit/config/gate.hpp"
 
-namespace cubekit::detail {
-
-/// A gated product's two halves make one result.
-CUBEKIT_HOST_DEVICE constexpr uint32_t HalvesOf(const Problem& problem) { return problem.isGated ? 2 : 1; }
-
-CUBEKIT_HOST_DEVICE constexpr GemmCoord ResultShape(const Problem& problem) {
-    return {problem.shape.m, problem.shape.n / HalvesOf(problem), problem.shape.k};
-}
+namespace cubekit {
 
 CUBEKIT_HOST_DEVICE constexpr uint64_t TilesIn(GemmCoord shape, GemmCoord single) {
-    return uint64_t{CeilDiv(shape.m, single.m)} * CeilDiv(shape.n, single.n);
+    return uint64_t{detail::CeilDiv(shape.m, single.m)} * detail::CeilDiv(shape.n, single.n);
 }
+
+namespace detail {
 
 /// Exact, except along M, where each group may end in a tile that is not full.
 CUBEKIT_HOST_DEVICE constexpr uint64_t MostTiles(const Problem& problem, GemmCoord single) {
@@ -27,7 +22,7 @@ CUBEKIT_HOST_DEVICE constexpr uint64_t MostTiles(const Problem& problem, GemmCoo
     return Min(uint64_t{shape.m} / single.m + problem.groups.count, shape.m) * CeilDiv(shape.n, single.n);
 }
 
-/// A split cuts K only between stretches of this length.
+/// A split cuts K only at multiples of this length. The run of K between two such places is a "stretch".
 CUBEKIT_HOST_DEVICE constexpr uint32_t StretchLength(const Problem& problem, const Tiling& t, KSplit split) {
     const uint32_t line = 512 * 8 / BitsOf(problem.a.type);
     return split == KSplit::Stream ? AlignUp(Min(line, t.base.k * Min(t.stepKa, t.stepKb)), t.base.k)
@@ -38,31 +33,32 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t StretchCount(const Problem& problem, cons
     return Max(CeilDiv(problem.shape.k, StretchLength(problem, t, split)), 1);
 }
 
-/// A slot holds one part of one task, in the accumulator's type. A gated task has its two halves one after the other.
+/// A "part" is a task's sum over some of its K. A slot holds one, in the accumulator's type, a section after another.
 struct PartSlots {
     CUBEKIT_HOST_DEVICE constexpr PartSlots(const Problem& problem, const Tiling& t)
         : rows(Min(t.single.m, problem.shape.m)),
           pitch(AlignUp(Min(t.single.n, ResultShape(problem).n), kFractalRows)),
-          halfBytes(uint64_t{rows} * pitch * kAccumulatorBytes),
-          bytes(halfBytes * HalvesOf(problem)) {}
+          sectionBytes(uint64_t{rows} * pitch * kAccumulatorBytes),
+          bytes(sectionBytes * SectionsOf(problem)) {}
 
     uint32_t rows;
     uint32_t pitch;
-    uint64_t halfBytes;
+    uint64_t sectionBytes;
     uint64_t bytes;
 };
 
-CUBEKIT_HOST_DEVICE constexpr uint64_t PartBytes(const Plan& plan) {
+/// Under WorkScheduler.
+CUBEKIT_HOST_DEVICE constexpr uint64_t PartSlotCount(const Plan& plan) {
     const Tiling& t = plan.tiling;
-    if (plan.schedule.split == KSplit::None) {
-        return 0;
-    }
     const uint64_t tiles = MostTiles(plan.problem, t.single);
     const bool isAtomic = plan.schedule.isAtomic;
-    const uint64_t slots = plan.schedule.split == KSplit::Stream
-                               ? Min(tiles, t.cores) + (isAtomic || tiles == 0 ? 0 : t.cores)
-                               : tiles * (isAtomic ? 1 : StretchCount(plan.problem, t, KSplit::Slices));
-    return slots * PartSlots(plan.problem, t).bytes;
+    return plan.schedule.split == KSplit::Stream
+               ? Min(tiles, t.cores) + (isAtomic || tiles == 0 ? 0 : t.cores)
+               : tiles * (isAtomic ? 1 : StretchCount(plan.problem, t, KSplit::Slices));
+}
+
+CUBEKIT_HOST_DEVICE constexpr uint64_t PartBytes(const Plan& plan) {
+    return plan.schedule.split == KSplit::None ? 0 : PartSlotCount(plan) * PartSlots(plan.problem, plan.tiling).bytes;
 }
 
 /// The cores that the plan's tasks can occupy.
@@ -73,4 +69,5 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t UsefulCores(const Plan& plan, uint32_t av
     return static_cast<uint32_t>(Max(Min(tasks, available), 1));
 }
 
-}  // namespace cubekit::detail
+}  // namespace detail
+}  // namespace cubekit

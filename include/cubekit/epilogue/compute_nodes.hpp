@@ -107,10 +107,9 @@ struct Var : detail::Node {
 /// Evaluates `bound` once, and then `body`, in which the variable stands for it.
 template <uint32_t kIndex, class Bound, class Body>
 struct VisitorLet : detail::Node {
-    static constexpr detail::GraphCost kCost = detail::Then(
-        Bound::kCost, 1,
-        {Body::kCost.input, Body::kCost.output, Body::kCost.values, Body::kCost.freeVariables & ~(1U << kIndex),
-         Body::kCost.reduces, Body::kCost.isGated, Body::kCost.readsWholeProduct});
+    static constexpr detail::GraphCost kCost =
+        detail::Then(Bound::kCost, 1,
+                     Body::kCost.With(&detail::GraphCost::freeVariables, Body::kCost.freeVariables & ~(1U << kIndex)));
 
     template <class Visitor>
     CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& visitor) const {

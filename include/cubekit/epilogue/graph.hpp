@@ -15,16 +15,7 @@ namespace cubekit {
 
 using Acc = VisitorAccLoad;
 
-template <class T>
-inline constexpr bool kIsExpression = std::is_base_of_v<Expression, T>;
-
 namespace detail {
-
-template <class... Types>
-inline constexpr bool kAreExpressions = (kIsExpression<Types> && ...);
-
-template <class... Types>
-using IfExpressions = std::enable_if_t<kAreExpressions<Types...>, int>;
 
 /// One is an expression, and the other an expression or a number.
 template <class X, class Y>
@@ -55,7 +46,8 @@ struct ViewTraits {
                 kType,
                 (!view.transposed || isDenseVector) && view.format == Format::Nd,
                 GroupStrideOf(view),
-                view.matrices};
+                view.matrices,
+                view.transposed ? Format::Nd : view.format};
     }
 };
 
@@ -208,28 +200,18 @@ auto Quantize(const X& x, const Scale& scale, const Offset& offset = 0) {
     return CastTo<T>(x * scale + offset);
 }
 
-// Gates. B has twice the result's columns, and so has every operand within x.
-
-template <class X, detail::IfExpressions<X> = 0>
-VisitorHalf<0, X> FirstHalf(const X& x) {
-    return {{}, x};
-}
-
-template <class X, detail::IfExpressions<X> = 0>
-VisitorHalf<1, X> SecondHalf(const X& x) {
-    return {{}, x};
-}
-
-template <class X, detail::IfExpressions<X> = 0>
-auto SwiGlu(const X& x) {
-    return Silu(FirstHalf(x)) * SecondHalf(x);
-}
-
 // Outputs. Each passes its value on.
 
 template <class View, class X, detail::IfExpressions<X> = 0>
 VisitorAuxStore<detail::ViewTraits<View>::kType, X> Store(const View& matrix, const X& x) {
     return {detail::OutputOf(matrix), x};
+}
+
+/// For a kernel of your own: stores x as T, in the matrix that each call of the epilogue names.
+template <class T, class X, detail::IfExpressions<X> = 0>
+VisitorForward<kDataTypeOf<T>, X> Forward(const X& x) {
+    static_assert(X::kCost.forwarded == DataType::None, "cubekit: a graph has one Forward");
+    return {{{}, x}};
 }
 
 template <class View, class X, detail::IfExpressions<X> = 0>

@@ -17,6 +17,7 @@ struct GraphOperand {
     bool isRowMajor = true;
     uint64_t groupStride = 0;  ///< Elements from one group's matrix to the next.
     uint32_t matrices = 1;
+    Format format = Format::Nd;  ///< Only a store that Fixpipe does by itself may be NZ.
 
     CUBEKIT_HOST_DEVICE uint64_t Pitch() const { return pitch != 0 ? pitch : columns; }
 };
@@ -72,6 +73,15 @@ struct OperandNode : Node {
     CUBEKIT_DEVICE uint32_t Size() const { return BitsOf(Type()) / 8; }
     Status CheckGroups(const Groups& groups) const { return CheckMatrixCount(operand.matrices, groups); }
 
+    /// Host code. A dense column counts as a row, since it may stand for one.
+    Access AccessAs(Access::Kind kind) const {
+        const bool isColumn = operand.columns == 1 && operand.Pitch() == 1;
+        const StridedMatrix matrix = isColumn ? StridedMatrix{1, operand.rows, operand.rows}
+                                              : StridedMatrix{operand.rows, operand.columns, operand.Pitch()};
+        return {kind,
+                {reinterpret_cast<uint64_t>(operand.data), Type(), matrix, operand.matrices, operand.groupStride}};
+    }
+
     CUBEKIT_DEVICE GM_ADDR OfGroup(const Piece& piece) const {
         return operand.data + piece.group * operand.groupStride * Size();
     }
@@ -103,7 +113,7 @@ CUBEKIT_DEVICE void Spread(const Values& out, const Values& source, const Piece&
 
 /// The product, with its bias if the kernel has one.
 struct VisitorAccLoad : detail::Node {
-    static constexpr detail::GraphCost kCost{{}, {}, 0, 0, false, false, true};
+    static constexpr detail::GraphCost kCost = detail::GraphCost{}.With(&detail::GraphCost::readsWholeProduct, true);
     CUBEKIT_DEVICE static detail::Value Evaluate(detail::Visit& visit) { return {visit.accumulator}; }
 };
 
@@ -131,9 +141,16 @@ struct VisitorAuxLoad : detail::OperandNode<kType> {
         return isAbsent ? Status{} : detail::CheckMatrix(this->operand, shape.m, shape.n);
     }
 
+    template <class Use>
+    void ListAccesses(const Use& use) const {
+        use(this->AccessAs(detail::Access::Kind::Read), true);
+    }
+
     CUBEKIT_DEVICE void Fetch(detail::Visit& visit) const {
         const detail::UbBytes staged = visit.TakeInput(detail::StagingCost{kCost.input});
-        isAbsent ? void() : detail::LoadRows(staged, this->At(visit.piece), this->RowsOf(visit.piece));
+        if (!isAbsent) {
+            detail::LoadRows(staged, this->At(visit.piece), this->RowsOf(visit.piece));
+        }
     }
 
     CUBEKIT_DEVICE detail::Value Evaluate(detail::Visit& visit) const {
@@ -162,6 +179,11 @@ struct VisitorBroadcast : detail::OperandNode<kType> {
         return detail::CheckVector(this->operand, kAlong == Along::Columns ? shape.n
                                                   : kAlong == Along::Rows  ? shape.m
                                                                            : 1);
+    }
+
+    template <class Use>
+    void ListAccesses(const Use& use) const {
+        use(this->AccessAs(detail::Access::Kind::Read), kAlong == Along::Columns);
     }
 
     CUBEKIT_DEVICE void Fetch(detail::Visit& visit) const {
@@ -211,6 +233,11 @@ struct VisitorAuxStore : detail::OperandNode<kType> {
         return isShared ? Status{Rule::SharedResult, {groups.count}} : detail::CheckMatrixCount(out.matrices, groups);
     }
 
+    template <class Use>
+    void ListAccesses(const Use& use) const {
+        use(this->AccessAs(detail::Access::Kind::Store), true);
+    }
+
     template <class Visitor>
     CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& visitor) const {
         visitor(child);
@@ -234,6 +261,23 @@ struct VisitorAuxStore : detail::OperandNode<kType> {
     }
 
     Child child;
+};
+
+/// The same, to a matrix that is named only when the epilogue is called.
+template <DataType kType, class Child>
+struct VisitorForward : VisitorAuxStore<kType, Child> {
+    using Store = VisitorAuxStore<kType, Child>;
+    static constexpr detail::GraphCost kCost = Store::kCost.With(&detail::GraphCost::forwarded, kType);
+
+    Status Check(GemmCoord /*shape*/) const { return {}; }
+    Status CheckGroups(const Groups& /*groups*/) const { return {}; }
+
+    CUBEKIT_DEVICE void Flush(detail::Visit& visit) const {
+        detail::RowCopy rows = this->RowsOf(visit.piece);
+        rows.gmPitch = visit.destination.Pitch();
+        detail::StoreRows(visit.destination.Data().GetPhyAddr(0),
+                          visit.TakeOutput(detail::StagingCost{Store::kStaging}), rows);
+    }
 };
 
 }  // namespace cubekit

@@ -18,7 +18,9 @@ struct PlainStore : OperandNode<DataType::None> {
                           relu ? 0 : INT32_MIN, static_cast<int32_t>(visit.piece.Count()));
             VectorOps::Finish();
         } else {
-            relu ? v.Relu(visit.accumulator, visit.accumulator) : void();
+            if (relu) {
+                v.Relu(visit.accumulator, visit.accumulator);
+            }
             v.Narrow(out, visit.accumulator, Type(), {}, {});
         }
         return {visit.accumulator};

@@ -24,9 +24,10 @@ struct Reducer {
     CUBEKIT_DEVICE void Combine(const Values& into, const Values& x, const Arguments&... coverage) const {
         if (kind == Reduction::Sum) {
             AscendC::Add(into, into, x, coverage...);
+        } else if (kind == Reduction::Max) {
+            AscendC::Max(into, into, x, coverage...);
         } else {
-            kind == Reduction::Max ? AscendC::Max(into, into, x, coverage...)
-                                   : AscendC::Min(into, into, x, coverage...);
+            AscendC::Min(into, into, x, coverage...);
         }
         VectorOps::Finish();
     }
@@ -64,8 +65,10 @@ struct Reducer {
     CUBEKIT_DEVICE void StoreAtomically(GM_ADDR to, const UbBytes& from, uint32_t count) const {
         if (kind == Reduction::Sum) {
             AscendC::SetAtomicAdd<float>();
+        } else if (kind == Reduction::Max) {
+            AscendC::SetAtomicMax<float>();
         } else {
-            kind == Reduction::Max ? AscendC::SetAtomicMax<float>() : AscendC::SetAtomicMin<float>();
+            AscendC::SetAtomicMin<float>();
         }
         StoreRows<float>(to, from, {1, count * 4, 0, 0});
         AscendC::DisableDmaAtomic();
@@ -75,23 +78,25 @@ struct Reducer {
     Reduction kind;
 };
 
-CUBEKIT_DEVICE uint32_t VectorCoreCount() {
-    return static_cast<uint32_t>(AscendC::GetBlockNum() * AscendC::GetTaskRatio());
-}
-
 }  // namespace detail
 
 /// Reduces its child's value to a vector of float that lies along `kAlong`, and passes the value on.
 template <Along kAlong, class Child>
 struct VisitorReduction : detail::OperandNode<DataType::F32> {
     static constexpr detail::StagingCost kStaging{0, 4 * (kAlong == Along::Columns ? detail::kMaxPieceColumns : 256)};
-    static constexpr detail::GraphCost kCost = detail::Then(Child::kCost, 1, {{}, kStaging, 2, 0, true});
+    static constexpr detail::GraphCost kCost =
+        detail::Then(Child::kCost, 1, {{}, kStaging, 2}).With(&detail::GraphCost::reduces, true);
 
     Status Check(GemmCoord shape) const { return detail::CheckVector(operand, Length(shape)); }
     Status CheckGroups(const Groups& /*groups*/) const {
         return operand.matrices == 1 ? Status{} : Status{Rule::GroupedReduction};
     }
     CUBEKIT_HOST_DEVICE uint64_t WorkspaceBytes(GemmCoord shape) const { return kMaxVectorCores * PartialBytes(shape); }
+
+    template <class Use>
+    void ListAccesses(const Use& use) const {
+        use(this->AccessAs(detail::Access::Kind::Reduce), false);
+    }
 
     template <class Visitor>
     CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& visitor) const {

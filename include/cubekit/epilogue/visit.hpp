@@ -2,17 +2,25 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
-#include "cubekit/config/plan.hpp"
-#include "cubekit/config/status.hpp"
+#include "cubekit/config/gate.hpp"
+#include "cubekit/config/overlap.hpp"
 #include "cubekit/epilogue/vector_ops.hpp"
+#include "cubekit/layout/global_matrix.hpp"
 
 namespace cubekit {
 
 /// The base of all nodes. A node keeps no state but its operands, so a graph is its own arguments.
 struct Expression {};
 
+template <class T>
+inline constexpr bool kIsExpression = std::is_base_of_v<Expression, T>;
+
 namespace detail {
+
+template <class... Types>
+using IfExpressions = std::enable_if_t<(kIsExpression<Types> && ...), int>;
 
 /// Rows of a piece are padded to whole repeats of the vector unit.
 inline constexpr uint32_t kRepeatFloats = 64;
@@ -41,8 +49,17 @@ struct GraphCost {
     uint32_t values = 0;         ///< The most pieces of float that are alive at once.
     uint32_t freeVariables = 0;  ///< A bit for each that is used and not bound.
     bool reduces = false;
-    bool isGated = false;
-    bool readsWholeProduct = false;  ///< It has an Acc outside any half.
+    uint32_t sections = 1;                ///< Of the product.
+    bool readsWholeProduct = false;       ///< It has an Acc that names no section.
+    DataType forwarded = DataType::None;  ///< The type of its Forward, if it has one.
+
+    /// This cost, with one field changed.
+    template <class T>
+    [[nodiscard]] CUBEKIT_HOST_DEVICE constexpr GraphCost With(T GraphCost::*field, Same<T> value) const {
+        GraphCost cost = *this;
+        cost.*field = value;
+        return cost;
+    }
 };
 
 /// The cost of evaluating `next` while `alive` values of `first` are kept.
@@ -52,11 +69,12 @@ CUBEKIT_HOST_DEVICE constexpr GraphCost Then(const GraphCost& first, uint32_t al
             Max(first.values, alive + next.values),
             first.freeVariables | next.freeVariables,
             first.reduces || next.reduces,
-            first.isGated || next.isGated,
-            first.readsWholeProduct || next.readsWholeProduct};
+            Max(first.sections, next.sections),
+            first.readsWholeProduct || next.readsWholeProduct,
+            Max(first.forwarded, next.forwarded)};
 }
 
-/// A part of the output that is worked on at once.
+/// A "piece" is the part of a tile that a vector core holds in UB at once. Its position is in the result.
 struct Piece {
     uint32_t row;
     uint32_t column;
@@ -119,7 +137,8 @@ public:
     UbBytes output;
     UbBytes product;  ///< As it crossed.
     Values accumulator;
-    Values halves[2];  ///< Of a gated product.
+    Values sections[kMaxSections];
+    GlobalMatrix<uint8_t> destination;  ///< Where Forward writes the piece. It counts bytes.
     Values variables[kMaxVariables];
 
 private:
@@ -144,6 +163,10 @@ struct Node : Expression {
     Status Check(GemmCoord /*shape*/) const { return {}; }
     Status CheckGroups(const Groups& /*groups*/) const { return {}; }
 
+    /// Calls `use(access, followsColumns)`. The second says that the operand has a column for each of the product's.
+    template <class Use>
+    void ListAccesses(const Use& /*use*/) const {}
+
     template <class Visitor>
     CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& /*visitor*/) const {}
 };
@@ -153,6 +176,14 @@ template <class Graph, class Visitor>
 CUBEKIT_HOST_DEVICE void ForEachNode(const Graph& graph, const Visitor& visitor) {
     graph.ForEachChild([&](const auto& child) { ForEachNode(child, visitor); });
     visitor(graph);
+}
+
+/// In the order of evaluation. Host code.
+template <class Graph, class Use>
+void ForEachAccess(const Graph& graph, const Use& use) {
+    ForEachNode(graph, [&](const auto& node) {
+        node.ListAccesses([&](const Access& access, bool /*followsColumns*/) { use(access); });
+    });
 }
 
 template <class Graph>

@@ -10,7 +10,7 @@
 namespace cubekit {
 
 /// With `kRingTiles` 0 the workspace holds the whole product. Otherwise it holds so many tiles for each cube core.
-template <bool kUsesUbWorkspace = false, uint32_t kRingTiles = 0>
+template <bool kUsesUbWorkspace = false, uint32_t kRingTiles = 0, class ArchTag = AtlasA2>
 struct EpilogueVisitor {
     static_assert(!kUsesUbWorkspace, "cubekit: A2 and A3 have no path from L0C to UB, so the workspace is in GM");
 };
@@ -29,7 +29,18 @@ struct EpilogueGraph {
 
     /// Host code.
     static Status Check(GemmCoord shape, const Graph& graph, const Groups& groups = {}) {
-        return detail::FirstRefusal({detail::CheckGraph(graph, shape), detail::CheckGraphGroups(graph, groups)});
+        Status status =
+            detail::FirstRefusal({detail::CheckGraph(graph, shape), detail::CheckGraphGroups(graph, groups)});
+        uint32_t count = 0;
+        detail::ForEachAccess(graph, [&](const detail::Access& later) {
+            uint32_t index = 0;
+            status = status ? detail::CheckAlone(later) : status;
+            detail::ForEachAccess(graph, [&](const detail::Access& earlier) {
+                status = status && index++ < count ? detail::CheckOrder(earlier, later) : status;
+            });
+            ++count;
+        });
+        return status;
     }
 };
 
@@ -43,7 +54,7 @@ struct UbBudget {
 namespace detail {
 
 /// A piece holds a row of the base tile if that fits, and need not hold more than a vector core's half of the tile.
-CUBEKIT_HOST_DEVICE constexpr UbBudget BudgetFor(const GraphCost& cost, const MatmulConfig& config) {
+CUBEKIT_HOST_DEVICE constexpr UbBudget BudgetFor(const GraphCost& cost, const MatmulConfig& config, uint32_t room) {
     const uint32_t row = AlignUp(config.basicN, kRepeatFloats);
     const uint32_t least = Max(kLeastPieceElements, Min(row, kMaxPieceColumns));
     const uint32_t most = config.basicM != 0 && row != 0 ? Max(config.basicM / 2 * row, least) : 0xffffffff;
@@ -51,7 +62,6 @@ CUBEKIT_HOST_DEVICE constexpr UbBudget BudgetFor(const GraphCost& cost, const Ma
     UbBudget budget;
     for (uint32_t stages = 2; stages != 0; --stages) {
         const StagingCost all{stages * staged.perElement + cost.values * 4, stages * staged.fixed};
-        const auto room = static_cast<uint32_t>(AtlasA2::kValue.capacity.ub);
         const uint32_t fitting =
             (room - Min(all.fixed, room)) / all.perElement / kLeastPieceElements * kLeastPieceElements;
         const uint32_t elements = Min(Max(fitting, least), most);
@@ -63,33 +73,45 @@ CUBEKIT_HOST_DEVICE constexpr UbBudget BudgetFor(const GraphCost& cost, const Ma
     return budget;
 }
 
+/// The graph's cost with that of the product, which crosses as `type`.
+CUBEKIT_HOST_DEVICE constexpr GraphCost WithProduct(const GraphCost& graph, DataType type) {
+    const uint32_t inputs = graph.sections;
+    return Then({{inputs * BitsOf(type) / 8}, {}, inputs}, type == DataType::F32 ? 0 : inputs, graph);
+}
+
+constexpr Status ValidateGraph(const GraphCost& cost, const MatmulConfig& config, uint32_t room) {
+    const UbBudget budget = BudgetFor(cost, config, room);
+    return budget.bytes <= room ? Status{} : Status{Rule::GraphCapacity, {budget.bytes, room, budget.pieceElements}};
+}
+
 }  // namespace detail
 
 /// ElementC is the type in which the product crosses the workspace.
-template <bool kUsesUbWorkspace, uint32_t kRing, const MatmulConfig& Config, class ElementC_, class Graph>
-class BlockEpilogue<EpilogueVisitor<kUsesUbWorkspace, kRing>, Config, ElementC_, Graph> {
+template <bool kUsesUbWorkspace, uint32_t kRing, class ArchTag_, const MatmulConfig& Config, class ElementC_,
+          class Graph>
+class BlockEpilogue<EpilogueVisitor<kUsesUbWorkspace, kRing, ArchTag_>, Config, ElementC_, Graph> {
     using HardEvent = AscendC::HardEvent;
     static constexpr DataType kTypeC = kDataTypeOf<ElementC_>;
     static constexpr uint32_t kSize = sizeof(ElementC_);
-    static constexpr uint32_t kInputs = Graph::kCost.isGated ? 2 : 1;
-    static constexpr detail::GraphCost kCost =
-        detail::Then({{kInputs * kSize}, {}, kInputs}, kTypeC == DataType::F32 ? 0 : kInputs, Graph::kCost);
+    static constexpr detail::GraphCost kCost = detail::WithProduct(Graph::kCost, kTypeC);
 
 public:
     using ElementC = ElementC_;
-    using ArchTag = AtlasA2;
+    using ArchTag = ArchTag_;
     using EVG = EpilogueGraph<std::remove_const_t<Graph>>;
     static constexpr const MatmulConfig& kConfig = Config;
     static constexpr bool USE_UB_WORKSPACE = kUsesUbWorkspace;
     static constexpr uint32_t kRingTiles = kRing;
-    static constexpr UbBudget kBudget = detail::BudgetFor(kCost, Config);
-
-    static constexpr uint32_t kHalves = kInputs;
+    static constexpr UbBudget kBudget = detail::BudgetFor(kCost, Config, ArchTag::kValue.capacity.ub);
+    static constexpr uint32_t kSections = kCost.sections;
+    static constexpr DataType kForwarded = kCost.forwarded;
 
     /// A part of the product, whose first element is at `row` and `column` of the group's result. It is the sum of
     /// `terms` matrices that lie `termBytes` apart.
-    struct Part {
-        GlobalMatrix<ElementC> halves[kHalves];
+    struct Input {
+        CUBEKIT_DEVICE GlobalMatrix<ElementC>& Section(uint32_t section) { return halves[section]; }
+
+        GlobalMatrix<ElementC> halves[kSections];  ///< The same rows and columns of each section.
         uint32_t row = 0;
         uint32_t column = 0;
         uint32_t group = 0;
@@ -97,9 +119,16 @@ public:
         uint64_t termBytes = 0;
     };
 
+    using Part = Input;
+    static constexpr uint32_t kHalves = kSections;
+
     /// `shape` is the result's, and `workspace` is the graph's own.
-    CUBEKIT_DEVICE BlockEpilogue(CoreResources& resources, GemmCoord shape, const Graph& graph, GM_ADDR workspace)
+    CUBEKIT_DEVICE BlockEpilogue(CoreResources& resources, GemmCoord shape, const Graph& graph, GM_ADDR workspace,
+                                 CallSite site = CallSite::Here())
         : graph_(graph), shape_(shape), workspace_(workspace) {
+        CUBEKIT_CALLED_FROM(site);
+        CUBEKIT_ON_HOST_BACKEND(BufferBytes use; use.ub = kBudget.bytes;
+                                resources.Admit("a graph", use, ArchTag::kValue.capacity, site));
         constexpr detail::GraphCost kGraph = kCost;
         inputs_.Open(resources, kBudget.stages, kGraph.input.For(kElements));
         outputs_.Open(resources, kBudget.stages, kGraph.output.For(kElements));
@@ -110,23 +139,31 @@ public:
     }
 
     /// Runs the graph on a part of the product whose first element is at `row` and `column` of the output.
-    CUBEKIT_DEVICE void operator()(const GlobalMatrix<ElementC>& part, uint32_t row, uint32_t column) {
-        static_assert(kHalves == 1, "cubekit: a gated graph needs a Part, with both halves");
-        (*this)(Part{{part}, row, column});
+    CUBEKIT_DEVICE void operator()(const GlobalMatrix<ElementC>& part, uint32_t row, uint32_t column,
+                                   CallSite site = CallSite::Here()) {
+        static_assert(kSections == 1, "cubekit: this graph needs an Input, with each section of the product");
+        (*this)(Input{{part}, row, column}, site);
     }
 
-    CUBEKIT_DEVICE void operator()(const Part& part) {
-        constexpr uint32_t kWidest = detail::Min(kElements, detail::kMaxPieceColumns);
-        const GlobalMatrix<ElementC>& whole = part.halves[0];
-        for (uint32_t across = 0; across < whole.Columns(); across += kWidest) {
-            const uint32_t columns = detail::Min(kWidest, whole.Columns() - across);
-            const uint32_t tallest =
-                detail::Min(kElements / detail::AlignUp(columns, detail::kRepeatFloats), detail::kMaxPieceRows);
-            for (uint32_t down = 0; down < whole.Rows(); down += tallest) {
-                const uint32_t rows = detail::Min(tallest, whole.Rows() - down);
-                Run({part.row + down, part.column + across, rows, columns, part.group}, part);
-            }
-        }
+    CUBEKIT_DEVICE void operator()(const Input& input, CallSite site = CallSite::Here()) {
+        static_assert(kForwarded == DataType::None, "cubekit: give the graph's Forward a destination");
+        CUBEKIT_CALLED_FROM(site);
+        RunPieces(input, {});
+    }
+
+    /// For a graph with a Forward, which writes to `destination`. That is row-major, and as large as the input.
+    template <class T>
+    CUBEKIT_DEVICE void operator()(const Input& input, const GlobalMatrix<T>& destination,
+                                   CallSite site = CallSite::Here()) {
+        static_assert(kForwarded == kDataTypeOf<T>,
+                      "cubekit: the destination is not of the type of the graph's Forward");
+        CUBEKIT_CALLED_FROM(site);
+        CUBEKIT_REQUIRE(detail::CheckMatrix(
+            {reinterpret_cast<GM_ADDR>(destination.Data().GetPhyAddr(0)), destination.Rows(), destination.Columns(),
+             destination.Pitch(), kForwarded, !destination.IsTransposed() && destination.StripColumns() == 0},
+            input.halves[0].Rows(), input.halves[0].Columns()));
+        RunPieces(input,
+                  {reinterpret_cast<GM_ADDR>(destination.Data().GetPhyAddr(0)), 0, 0, destination.Pitch() * sizeof(T)});
     }
 
     /// Fills GM with zeros. Call it before any part, and a barrier on all pipes after it.
@@ -151,16 +188,13 @@ public:
 
 private:
     static constexpr uint32_t kElements = kBudget.pieceElements;
-    static_assert(sizeof(EpilogueVisitor<kUsesUbWorkspace, kRing>) != 0);
+    static_assert(sizeof(EpilogueVisitor<kUsesUbWorkspace, kRing, ArchTag_>) != 0);
     static_assert(kCost.freeVariables == 0, "cubekit: the graph uses a Var outside its Let");
-    static_assert(!kCost.isGated || !kCost.readsWholeProduct,
+    static_assert(kSections == 1 || !kCost.readsWholeProduct,
                   "cubekit: in a gated graph, each Acc stands within a FirstHalf or a SecondHalf");
     static_assert(kCost.output.For(1) != 0, "cubekit: the graph has no Store and no reduction, so it has no effect");
     static_assert(kCost.values <= detail::kMaxValueSlots, "cubekit: the graph keeps more than 64 values alive at once");
-    static constexpr Status kVerdict =
-        kBudget.bytes <= ArchTag::kValue.capacity.ub
-            ? Status{}
-            : Status{Rule::GraphCapacity, {kBudget.bytes, ArchTag::kValue.capacity.ub, kElements}};
+    static constexpr Status kVerdict = detail::ValidateGraph(kCost, Config, ArchTag::kValue.capacity.ub);
     static_assert(detail::kRequire<kVerdict>);
 
     CUBEKIT_DEVICE detail::Visit Start(const detail::Piece& piece) const {
@@ -170,7 +204,24 @@ private:
         return visit;
     }
 
-    CUBEKIT_DEVICE void FetchTerm(detail::Visit& visit, const Part& part, uint32_t term) {
+    /// `destination` counts bytes.
+    CUBEKIT_DEVICE void RunPieces(const Input& input, const GlobalMatrix<uint8_t>& destination) {
+        constexpr uint32_t kWidest = detail::Min(kElements, detail::kMaxPieceColumns);
+        constexpr uint32_t kForwardedSize = BitsOf(kForwarded) / 8;
+        const GlobalMatrix<ElementC>& whole = input.halves[0];
+        for (uint32_t across = 0; across < whole.Columns(); across += kWidest) {
+            const uint32_t columns = detail::Min(kWidest, whole.Columns() - across);
+            const uint32_t tallest =
+                detail::Min(kElements / detail::AlignUp(columns, detail::kRepeatFloats), detail::kMaxPieceRows);
+            for (uint32_t down = 0; down < whole.Rows(); down += tallest) {
+                const uint32_t rows = detail::Min(tallest, whole.Rows() - down);
+                Run({input.row + down, input.column + across, rows, columns, input.group}, input,
+                    destination.Tile(down, across * kForwardedSize, rows, columns * kForwardedSize));
+            }
+        }
+    }
+
+    CUBEKIT_DEVICE void FetchTerm(detail::Visit& visit, const Input& part, uint32_t term) {
         const detail::Piece& piece = visit.piece;
         inputs_.Claim(stage_);
         for (const GlobalMatrix<ElementC>& which : part.halves) {
@@ -186,17 +237,20 @@ private:
     CUBEKIT_DEVICE void AddTerm(const detail::Piece& piece, uint32_t term, uint32_t terms) const {
         if constexpr (kSize == kAccumulatorBytes) {
             const auto count = static_cast<int32_t>(piece.Count());
-            for (uint32_t which = 0; which < kHalves; ++which) {
+            for (uint32_t which = 0; which < kSections; ++which) {
                 const auto loaded = inputs_[stage_].template ReinterpretCast<ElementC>()[which * kElements];
                 const auto sum = values_.ReinterpretCast<ElementC>()[which * kElements];
-                term == 0 ? AscendC::Adds(sum, loaded, ElementC{0}, count)
-                          : AscendC::Add(term + 1 == terms ? loaded : sum, sum, loaded, count);
+                if (term == 0) {
+                    AscendC::Adds(sum, loaded, ElementC{0}, count);
+                } else {
+                    AscendC::Add(term + 1 == terms ? loaded : sum, sum, loaded, count);
+                }
             }
             VectorOps::Finish();
         }
     }
 
-    CUBEKIT_DEVICE void Run(const detail::Piece& piece, const Part& part) {
+    CUBEKIT_DEVICE void Run(const detail::Piece& piece, const Input& part, const GlobalMatrix<uint8_t>& destination) {
         for (uint32_t term = 0; term + 1 < part.terms; ++term) {
             detail::Visit early = Start(piece);
             FetchTerm(early, part, term);
@@ -209,19 +263,22 @@ private:
         FetchTerm(fetch, part, part.terms - 1);
         detail::ForEachNode(graph_, [&](const auto& node) { node.Fetch(fetch); });
         inputs_.HandOver(stage_);
-        part.terms > 1 ? AddTerm(piece, part.terms - 1, part.terms) : void();
+        if (part.terms > 1) {
+            AddTerm(piece, part.terms - 1, part.terms);
+        }
 
         detail::Visit compute = Start(piece);
         outputs_.Claim(stage_);
         compute.product = compute.input;
-        for (uint32_t which = 0; which < kHalves; ++which) {
-            compute.halves[which] = compute.Widened(compute.TakeInput({kSize}), kTypeC, piece.Count()).data;
+        for (uint32_t which = 0; which < kSections; ++which) {
+            compute.sections[which] = compute.Widened(compute.TakeInput({kSize}), kTypeC, piece.Count()).data;
         }
-        compute.accumulator = compute.halves[0];
+        compute.accumulator = compute.sections[0];
         graph_.Evaluate(compute);
         inputs_.Release(stage_);
 
         detail::Visit flush = Start(piece);
+        flush.destination = destination;
         outputs_.HandOver(stage_);
         detail::ForEachNode(graph_, [&](const auto& node) { node.Flush(flush); });
         outputs_.Release(stage_);

@@ -34,7 +34,7 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
     for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
         const char name = side == detail::Side::A ? 'A' : 'B';
         const Storage& stored = StorageOf(side, choice.stored);
-        const uint64_t pitch = BytesOf(stored.type, detail::StoredExtent(side, choice.stored.shape, stored).pitch);
+        const uint64_t pitch = BytesOf(stored.type, detail::MatrixOf(side, choice.stored.shape, stored).pitch);
         if (stored.type != plan.problem.a.type) {
             reasons.push_back(fmt::format("the vector cores widen B from {} to {}", NameOf(stored.type),
                                           NameOf(plan.problem.a.type)));

@@ -8,6 +8,11 @@
 
 namespace cubekit::detail {
 
+/// Whether the cube core can store a product of `input`, with that bias, as `output` by itself and with no scale.
+constexpr bool CubeStores(DataType input, DataType output, DataType bias, const Architecture& architecture) {
+    return ValidateTypes({{}, {input}, {input}, {output}, bias}, architecture).Ok();
+}
+
 template <class Value>
 struct FixpipeValue {
     static constexpr bool kMatches = std::is_same_v<Value, Acc>;
@@ -16,17 +21,24 @@ struct FixpipeValue {
     static GraphOperand BiasOf(const Value& /*value*/) { return {}; }
 };
 
+/// The bias may stand on either side of the sum.
 template <DataType kType>
-struct FixpipeValue<VisitorCompute<op::Add, Acc, VisitorBroadcast<kType, Along::Columns>>> {
+struct FixpipeBias {
+    using Bias = VisitorBroadcast<kType, Along::Columns>;
     static constexpr bool kMatches = kType != DataType::None;
     static constexpr bool kHasRelu = false;
     static constexpr DataType kBias = kType;
-
-    template <class Sum>
-    static GraphOperand BiasOf(const Sum& sum) {
+    static GraphOperand BiasOf(const VisitorCompute<op::Add, Acc, Bias>& sum) {
         return sum.arguments.rest.first.operand;
     }
+    static GraphOperand BiasOf(const VisitorCompute<op::Add, Bias, Acc>& sum) { return sum.arguments.first.operand; }
 };
+
+template <DataType kType>
+struct FixpipeValue<VisitorCompute<op::Add, Acc, VisitorBroadcast<kType, Along::Columns>>> : FixpipeBias<kType> {};
+
+template <DataType kType>
+struct FixpipeValue<VisitorCompute<op::Add, VisitorBroadcast<kType, Along::Columns>, Acc>> : FixpipeBias<kType> {};
 
 template <class Inner>
 struct FixpipeValue<VisitorCompute<op::Relu, Inner>> : FixpipeValue<Inner> {
@@ -39,6 +51,7 @@ struct FixpipeValue<VisitorCompute<op::Relu, Inner>> : FixpipeValue<Inner> {
 template <const MatmulConfig& Config, DataType kInput, class Graph, class ArchTag>
 struct FixpipeForm {
     static constexpr bool kMatches = false;
+    static const Graph& InRows(const Graph& graph) { return graph; }
 };
 
 template <const MatmulConfig& Config, DataType kInput, DataType kOutput, class Value, class ArchTag>
@@ -46,10 +59,17 @@ struct FixpipeForm<Config, kInput, VisitorAuxStore<kOutput, Value>, ArchTag> : F
     using Output = ElementOf<kOutput>;
     using Bias = ElementOf<FixpipeValue<Value>::kBias>;
     static constexpr bool kMatches =
-        FixpipeValue<Value>::kMatches &&
-        (Config.enableSetBias || std::is_void_v<Bias>)&&ValidateTypes(
-            {{}, {kInput}, {kInput}, {kOutput}, FixpipeValue<Value>::kBias}, ArchTag::kValue)
-            .Ok();
+        FixpipeValue<Value>::kMatches && (Config.enableSetBias || std::is_void_v<Bias>)&&CubeStores(
+                                             kInput, kOutput, FixpipeValue<Value>::kBias, ArchTag::kValue);
+
+    /// For the graph's own checks, which know only rows. Fixpipe also stores NZ.
+    static auto InRows(VisitorAuxStore<kOutput, Value> graph) {
+        if (kMatches && graph.operand.format == Format::Nz) {
+            graph.operand.isRowMajor = true;
+            graph.operand.pitch = 0;
+        }
+        return graph;
+    }
 };
 
 }  // namespace cubekit::detail

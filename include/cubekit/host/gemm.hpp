@@ -1,7 +1,10 @@
 // The front door: C = A B + bias, or a graph over A B, in one call.
+//
+// Every form runs on a Device or a Stream, may be given a workspace, and takes GemmOptions or anything that makes them,
+// such as a PlanRequest or GroupedAlongM(sizes). A workspace must stay until the stream is done; with
+// Workspace::Query() nothing is queued. ChooseKernel settles whatever the config and the options leave open.
 #pragma once
 
-#include <cstdint>
 #include <type_traits>
 
 #include "cubekit/config/get_mm_config.hpp"
@@ -10,41 +13,56 @@
 namespace cubekit {
 namespace detail {
 
-/// Runs `queue(stream, workspace)` with a workspace of its own, and waits for it.
-template <class Queuer>
-Status RunToEnd(const Device& device, const Queuer& queue) {
-    Workspace workspace = Workspace::Owning();
-    const Status queued = queue(device.GetStream(), workspace);
-    return queued ? Synchronize(device.GetStream()) : queued;
-}
+/// The options' type is a parameter so that a braced list, which has no type, means a PlanRequest after a matrix.
+template <class Options>
+using IfOptions = std::enable_if_t<std::is_constructible_v<GemmOptions, const Options&>, int>;
 
 }  // namespace detail
 
-// On the caller's stream these only queue the work. ChooseKernel settles whatever the config and the options leave
-// open.
-
 /// C = A B.
+template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class C,
+          class Options = PlanRequest, detail::IfOptions<Options> = 0>
+Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
+            const Options& options = {}) {
+    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, MatrixView<void>{}, false,
+                                                             GemmOptions(options), nullptr);
+}
+
 template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class C>
-Status Gemm(const Stream& stream, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
-            const PlanRequest& request = {}) {
-    Workspace none;
-    return detail::QueueGemm<Config, ArchTag>(stream, a, b, c, MatrixView<void>{}, false, request, none);
+Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
+            Workspace& workspace, const GemmOptions& options = {}) {
+    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, MatrixView<void>{}, false, options,
+                                                             &workspace);
 }
 
 /// C = A B + bias. The bias is one row, and is added to every row.
-template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class C, class Bias>
-Status Gemm(const Stream& stream, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
-            const MatrixView<Bias>& bias, const PlanRequest& request = {}) {
-    Workspace none;
-    return detail::QueueGemm<Config, ArchTag>(stream, a, b, c, bias, false, request, none);
+template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class C, class Bias,
+          class Options = PlanRequest, detail::IfOptions<Options> = 0>
+Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
+            const MatrixView<Bias>& bias, const Options& options = {}) {
+    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, bias, false, GemmOptions(options),
+                                                             nullptr);
 }
 
-/// Runs a graph over A B. The workspace must stay until the stream is done. With Workspace::Query() nothing is queued.
+template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class C, class Bias>
+Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
+            const MatrixView<Bias>& bias, Workspace& workspace, const GemmOptions& options = {}) {
+    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, bias, false, options, &workspace);
+}
+
+/// Runs a graph over A B.
 template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class Graph,
           detail::IfExpressions<Graph> = 0>
-Status Gemm(const Stream& stream, const MatrixView<A>& a, const MatrixView<B>& b, const Graph& graph,
+Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const Graph& graph,
+            const GemmOptions& options = {}) {
+    return detail::Lowering<Config, ArchTag, A, B>::ToGraph(target, a, b, graph, options, nullptr);
+}
+
+template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class Graph,
+          detail::IfExpressions<Graph> = 0>
+Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const Graph& graph,
             Workspace& workspace, const GemmOptions& options = {}) {
-    return detail::QueueGraph<Config, ArchTag>(stream, a, b, graph, options, workspace);
+    return detail::Lowering<Config, ArchTag, A, B>::ToGraph(target, a, b, graph, options, &workspace);
 }
 
 /// The graph of C = alpha A B + beta C. With a beta of 0, C is not read.
@@ -53,33 +71,6 @@ auto Axpby(float alpha, float beta, const MatrixView<C>& c) {
     MatrixView<C> old = c;
     old.data = beta != 0 ? c.data : nullptr;
     return Store(c, Acc{} * alpha + Load(old).Or(0) * beta);
-}
-
-// With a Device they return when the results are complete, and own their workspace.
-
-template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class C>
-Status Gemm(const Device& device, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
-            const PlanRequest& request = {}) {
-    return detail::RunToEnd(device, [&](const Stream& stream, Workspace& workspace) {
-        return detail::QueueGemm<Config, ArchTag>(stream, a, b, c, MatrixView<void>{}, false, request, workspace);
-    });
-}
-
-template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class C, class Bias>
-Status Gemm(const Device& device, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
-            const MatrixView<Bias>& bias, const PlanRequest& request = {}) {
-    return detail::RunToEnd(device, [&](const Stream& stream, Workspace& workspace) {
-        return detail::QueueGemm<Config, ArchTag>(stream, a, b, c, bias, false, request, workspace);
-    });
-}
-
-template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class Graph,
-          detail::IfExpressions<Graph> = 0>
-Status Gemm(const Device& device, const MatrixView<A>& a, const MatrixView<B>& b, const Graph& graph,
-            const GemmOptions& options = {}) {
-    return detail::RunToEnd(device, [&](const Stream& stream, Workspace& workspace) {
-        return Gemm<Config, ArchTag>(stream, a, b, graph, workspace, options);
-    });
 }
 
 }  // namespace cubekit

@@ -1,82 +1,52 @@
-// Behind the front door: from views to a problem, to a chosen kernel, to its launch.
+// Behind the front door: from views and a graph to the one call record.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 
 #include "cubekit/host/fixpipe_form.hpp"
-#include "cubekit/host/gemm_options.hpp"
-#include "cubekit/host/launch.hpp"
-#include "cubekit/host/workspace.hpp"
-#include "cubekit/kernel/mixed_matmul.hpp"
-#include "cubekit/kernel/nd2nz_prologue.hpp"
-#include "cubekit/kernel/visitor_matmul.hpp"
+#include "cubekit/host/gemm_call.hpp"
 
-namespace cubekit::detail {
+namespace cubekit {
+
+/// Where a Gemm runs. On a stream it only queues the work. On a Device it returns when the results are complete, and
+/// allocates a workspace if it is given none.
+struct GemmTarget {
+    // NOLINTBEGIN(google-explicit-constructor)
+    template <class T, std::enable_if_t<std::is_convertible_v<const T&, const Device&>, int> = 0>
+    GemmTarget(const T& device, CallSite caller = CallSite::Here())
+        : stream(static_cast<const Device&>(device).GetStream()), site(caller), waits(true) {}
+
+    template <class T, std::enable_if_t<std::is_convertible_v<const T&, Stream>, int> = 0>
+    GemmTarget(const T& queue, CallSite caller = CallSite::Here()) : stream(static_cast<Stream>(queue)), site(caller) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    GemmTarget(aclrtStream handle, const Chip& chip, CallSite caller = CallSite::Here())
+        : stream{handle, chip}, site(caller) {}
+
+    Stream stream;
+    CallSite site;
+    bool waits = false;
+};
+
+namespace detail {
 
 template <class T>
 Storage StorageOf(const MatrixView<T>& view) {
     return {kDataTypeOf<std::remove_const_t<T>>, view.transposed, view.pitch, view.format, GroupStrideOf(view)};
 }
 
-template <class T>
-using InputType = MatrixType<std::remove_const_t<T>, Order::Dynamic>;
-
-/// B as the cube cores see it.
-template <class A, class B, class ArchTag>
-using WeightType =
-    InputType<std::conditional_t<ArchTag::kValue.isSeparated && IsWidened(kDataTypeOf<std::remove_const_t<B>>,
-                                                                          kDataTypeOf<std::remove_const_t<A>>),
-                                 A, B>>;
-
-/// Without groups in the options, inputs of several matrices make a batch.
-inline Groups GroupsOf(const GemmOptions& options, uint32_t matricesOfA, uint32_t matricesOfB) {
-    const uint32_t count = matricesOfA != 1 ? matricesOfA : matricesOfB;
-    return options.groups.kind == Grouping::None && count != 1 ? Groups{Grouping::Batch, count} : options.groups;
-}
-
+/// Fills in all but the output and the bias. Without groups in the options, inputs of several matrices make a batch.
 template <class A, class B>
-Status CheckInputs(const MatrixView<A>& a, const MatrixView<B>& b, const Groups& groups) {
+Status DescribeInputs(GemmCall& call, const MatrixView<A>& a, const MatrixView<B>& b, const GemmOptions& options) {
+    call = {{{a.shape.rows, b.shape.columns, a.shape.columns}, StorageOf(a), StorageOf(b)}, AddressOf(a), AddressOf(b)};
+    call.weights = options.weights;
+    const uint32_t count = a.matrices != 1 ? a.matrices : b.matrices;
+    const bool isBatch = options.groups.kind == Grouping::None && count != 1;
+    const Groups& groups = call.stored.groups = isBatch ? Groups{Grouping::Batch, count} : options.groups;
     return FirstRefusal(
         {a.shape.columns != b.shape.rows ? Status{Rule::InnerExtents, {a.shape.columns, b.shape.rows}} : Status{},
          CheckMatrixCount(a.matrices, groups, Field::a), CheckMatrixCount(b.matrices, groups, Field::b)});
-}
-
-/// `bytesFor(plan)` is the workspace that the kernel itself needs, and `bind(plan, workspace)` gives its parameters.
-template <class Kernel, class BytesFor, class Bind>
-Status Queue(const Stream& stream, const Problem& stored, bool hasGraph, const GemmOptions& options,
-             Workspace& workspace, const BytesFor& bytesFor, const Bind& bind) {
-    KernelChoice choice;
-    uint64_t offset = 0;
-    Status status;
-    // If the caller's workspace is too small for the best kernel, it may do for a plainer one.
-    for (const bool hasRoom : {true, false}) {
-        choice = ChooseKernel(Kernel::BlockMmad::kConfig, stored, stream.chip,
-                              {options.request, options.nd2nz, hasGraph, hasRoom});
-        status = choice.status;
-        if (status) {
-            const uint64_t converted = Nd2NzBytes(stored.a, stored.b, choice.plan.problem);
-            offset = AlignUp(bytesFor(choice.plan), kFractalBytes);
-            status = workspace.Provide(converted != 0 ? offset + converted : bytesFor(choice.plan), stream.context);
-        }
-        if (status.rule != Rule::Workspace) {
-            break;
-        }
-    }
-    if (options.choice != nullptr) {
-        *options.choice = choice;
-    }
-    if (!status || workspace.IsQuery()) {
-        return status;
-    }
-    const typename Kernel::Params params = bind(choice.plan, workspace.At(0));
-    if constexpr (Kernel::ArchTag::kValue.isSeparated) {
-        return Launch<Nd2NzPrologue<Kernel>>(stream,
-                                             {params, stored.a, stored.b, workspace.At(offset), options.weights});
-    } else {
-        return options.weights.IsIdentity() ? Launch<Kernel>(stream, params)
-                                            : Status{Rule::StrayWeightScale, {}, Field::b};
-    }
 }
 
 template <class C, class Bias>
@@ -91,81 +61,91 @@ Status CheckOutputs(GemmCoord shape, const MatrixView<C>& c, const MatrixView<Bi
                          CheckMatrixCount(bias.matrices, groups, Field::bias)});
 }
 
-/// A `Bias` of void means none.
-template <const MatmulConfig& Config, class ArchTag, class A, class B, class C, class Bias>
-Status QueueGemm(const Stream& stream, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
-                 const MatrixView<Bias>& bias, bool relu, const GemmOptions& options, Workspace& workspace) {
-    using TypeB = WeightType<A, B, ArchTag>;
-    using ElementBias = std::remove_const_t<Bias>;
-    static_assert(std::is_void_v<Bias> || kDataTypeOf<ElementBias> != DataType::None,
-                  "cubekit: a bias is float, half or int32_t");
-    static_assert(!NeedsScale(kDataTypeOf<std::remove_const_t<A>>, kDataTypeOf<C>),
-                  "cubekit: this output needs a scale; use a graph, such as Store(c, Acc{} * scale)");
-    const GemmCoord shape{a.shape.rows, b.shape.columns, a.shape.columns};
-    Problem problem{shape, StorageOf(a), StorageOf(b), StorageOf(c), StorageOf(bias).type};
-    problem.groups = GroupsOf(options, a.matrices, b.matrices);
-    problem.groups.biasStride = GroupStrideOf(bias);
-    if (const Status status =
-            FirstRefusal({CheckInputs(a, b, problem.groups), CheckOutputs(shape, c, bias, problem.groups)});
-        !status) {
-        return status;
-    }
-    if constexpr (ArchTag::kValue.isSeparated) {
-        using Kernel = DefaultMixedMatmul<Config, InputType<A>, TypeB, C, ElementBias>;
-        return Queue<Kernel>(stream, problem, false, options, workspace, Kernel::GetWorkspaceSize,
-                             [&](const Plan& plan, GM_ADDR memory) {
-                                 return typename Kernel::Params{
-                                     plan, AddressOf(a), AddressOf(b), AddressOf(c), AddressOf(bias), {relu}, memory};
-                             });
-    } else {
-        using Kernel = DefaultMatmul<Config, InputType<A>, TypeB, C, ElementBias, ArchTag>;
-        return Queue<Kernel>(
-            stream, problem, false, options, workspace, PartBytes, [&](const Plan& plan, GM_ADDR /*memory*/) {
-                return typename Kernel::Params{plan, AddressOf(a), AddressOf(b), AddressOf(c), AddressOf(bias), {relu}};
-            });
-    }
-}
+/// The two forms of a Gemm. Each takes the other's way where that suits the request, so spelling never picks the
+/// kernel. A `Bias` of void means none, and a null workspace is the target's own.
+template <const MatmulConfig& Config, class ArchTag, class A, class B>
+struct Lowering {
+    using Kernels = KernelsFor<Config, ArchTag, std::remove_const_t<A>, std::remove_const_t<B>>;
+    static constexpr DataType kInput = kDataTypeOf<std::remove_const_t<A>>;
 
-template <class T>
-MatrixView<T> ViewOf(const GraphOperand& operand, MatrixShape shape, uint64_t pitch) {
-    return {reinterpret_cast<T*>(reinterpret_cast<uint64_t>(operand.data)),
-            shape,
-            pitch,
-            false,
-            Format::Nd,
-            operand.matrices,
-            operand.groupStride};
-}
+    template <class C, class Bias, class Graph = NoGraph>
+    static constexpr Status kStatus = Kernels::template Validate<C, std::remove_const_t<Bias>, Graph>();
 
-template <const MatmulConfig& Config, class ArchTag, class A, class B, class Graph>
-Status QueueGraph(const Stream& stream, const MatrixView<A>& a, const MatrixView<B>& b, const Graph& graph,
-                  const GemmOptions& options, Workspace& workspace) {
-    using Form = FixpipeForm<Config, kDataTypeOf<std::remove_const_t<A>>, Graph, ArchTag>;
-    Problem problem{{a.shape.rows, b.shape.columns, a.shape.columns}, StorageOf(a), StorageOf(b), {DataType::F16}};
-    problem.groups = GroupsOf(options, a.matrices, b.matrices);
-    problem.isGated = Graph::kCost.isGated;
-    const GemmCoord shape = ResultShape(problem);
-    if (const Status status = FirstRefusal(
-            {CheckInputs(a, b, problem.groups), EpilogueGraph<Graph>::Check(shape, graph, problem.groups)});
-        !status) {
-        return status;
+    template <class C, class Bias>
+    static Status ToMatrix(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b,
+                           const MatrixView<C>& c, const MatrixView<Bias>& bias, bool relu, const GemmOptions& options,
+                           Workspace* workspace) {
+        constexpr DataType kBias = kDataTypeOf<std::remove_const_t<Bias>>;
+        static_assert(std::is_void_v<Bias> || kBias != DataType::None,
+                      "cubekit: a bias is float, half, bfloat16_t or int32_t");
+        static_assert(!NeedsScale(kInput, kDataTypeOf<C>),
+                      "cubekit: this output needs a scale; use a graph, such as Store(c, Acc{} * scale)");
+        GemmCall call;
+        Status status = DescribeInputs(call, a, b, options);
+        if (status = status ? CheckOutputs(call.stored.shape, c, bias, call.stored.groups) : status; !status) {
+            return status;
+        }
+        if constexpr (Kernels::kHasVectorCores && IsFloating(kInput) &&
+                      kBias == DataType::BF16) {  // The bias table cannot widen it.
+            return ToGraph(target, a, b, Store(c, Acc{} + PerColumn(bias)), options, workspace);
+        } else if constexpr (kRequire<kStatus<C, Bias>>) {
+            call.stored.c = StorageOf(c);
+            call.stored.bias = kBias;
+            call.stored.groups.biasStride = GroupStrideOf(bias);
+            call.c = AddressOf(c);
+            call.bias = AddressOf(bias);
+            call.relu = relu;
+            return Run<typename Kernels::template Storing<C, std::remove_const_t<Bias>>>(target, call, NoGraph{},
+                                                                                         options, workspace);
+        }
     }
-    if constexpr (Form::kMatches) {
-        return QueueGemm<Config, ArchTag>(
-            stream, a, b, ViewOf<typename Form::Output>(graph.operand, {shape.m, shape.n}, graph.operand.pitch),
-            ViewOf<typename Form::Bias>(Form::BiasOf(graph.child), {1, shape.n}, 0), Form::kHasRelu, options,
-            workspace);
-    } else {
-        static_assert(ArchTag::kValue.isSeparated,
+
+    template <class Graph>
+    static Status ToGraph(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const Graph& graph,
+                          const GemmOptions& options, Workspace* workspace) {
+        using Form = FixpipeForm<Config, kInput, Graph, ArchTag>;
+        static_assert(Form::kMatches || Kernels::kHasVectorCores,
                       "cubekit: on a coupled chip a graph may only add a bias and apply ReLU");
-        using Kernel = VisitorMatmul<Config, InputType<A>, WeightType<A, B, ArchTag>, Graph>;
-        return Queue<Kernel>(
-            stream, problem, true, options, workspace,
-            [&](const Plan& plan) { return Kernel::GetWorkspaceSize(graph, plan); },
-            [&](const Plan& plan, GM_ADDR memory) {
-                return typename Kernel::Params{plan, AddressOf(a), AddressOf(b), nullptr, memory, graph};
-            });
+        GemmCall call;
+        Status status = DescribeInputs(call, a, b, options);
+        call.stored = InSections(call.stored, Graph::kCost.sections);
+        const GemmCoord shape = ResultShape(call.stored);
+        if (status = status ? EpilogueGraph<Graph>::Check(shape, Form::InRows(graph), call.stored.groups) : status;
+            !status) {
+            return status;
+        }
+        if constexpr (Form::kMatches) {
+            return ToMatrix(target, a, b,
+                            ViewOf<typename Form::Output>(graph.operand, {shape.m, shape.n}, graph.operand.pitch),
+                            ViewOf<typename Form::Bias>(Form::BiasOf(graph.child), {1, shape.n}, 0), Form::kHasRelu,
+                            options, workspace);
+        } else if constexpr (kRequire<kStatus<AccumulatorType<std::remove_const_t<A>>, void, Graph>>) {
+            call.stored.c = {DataType::F16};  // For the estimate, it stands for the graph's outputs.
+            return Run<typename Kernels::template Visiting<Graph>>(target, call, graph, options, workspace);
+        }
     }
-}
 
-}  // namespace cubekit::detail
+private:
+    template <class T>
+    static MatrixView<T> ViewOf(const GraphOperand& operand, MatrixShape shape, uint64_t pitch) {
+        return {reinterpret_cast<T*>(reinterpret_cast<uint64_t>(operand.data)),
+                shape,
+                pitch,
+                false,
+                operand.format,
+                operand.matrices,
+                operand.groupStride};
+    }
+
+    template <class Kernel, class Graph>
+    static Status Run(const GemmTarget& target, const GemmCall& call, const Graph& graph, const GemmOptions& options,
+                      Workspace* given) {
+        Workspace own = target.waits ? Workspace::Owning() : Workspace{};
+        const Status queued =
+            QueueCall<Kernel>(target.stream, call, graph, options, given != nullptr ? *given : own, target.site);
+        return queued && target.waits ? Synchronize(target.stream) : queued;
+    }
+};
+
+}  // namespace detail
+}  // namespace cubekit

@@ -24,15 +24,16 @@ Status CheckStoringKernel(const Arguments& arguments, const Chip& chip) {
         {Tasks::Check(arguments, arguments.c, chip),
          FirstBreach({{lacksWords, {Rule::NullOperand}},
                       {hasStrayScale, RefuseTypes(Rule::Quantisation, Tasks::kTypes.a.type, Tasks::kTypeC)},
-                      {isShared, {Rule::SharedResult, {problem.groups.count}, Field::c}},
-                      {problem.isGated, {Rule::GateDisagrees}}})});
+                      {isShared, {Rule::SharedResult, {problem.groups.count}, Field::c}}}),
+         ExpectSections(problem, 1)});
 }
 
 template <class BlockEpilogue, class Arguments, class Tile>
 CUBEKIT_DEVICE void StoreTile(BlockEpilogue& epilogue, const Arguments& arguments, const Task& task, const Tile& tile) {
     using ElementC = typename BlockEpilogue::ElementC;
     const Problem& problem = arguments.plan.problem;
-    const uint32_t strip = OutputStripColumns<ElementC>(PlanView<BlockEpilogue::kConfig>(arguments.plan).GetSwitches());
+    const uint32_t strip =
+        OutputStripColumns(kDataTypeOf<ElementC>, PlanView<BlockEpilogue::kConfig>(arguments.plan).GetSwitches());
     const auto c =
         ViewOf<MatrixType<ElementC>>(arguments.c, problem.c, problem.shape.m, problem.shape.n, strip, task.group);
     epilogue.SetOutput(c.Tile(task.origin.m, task.origin.n, task.extent.m, task.extent.n), task.origin.n);
@@ -64,7 +65,7 @@ public:
 
     /// Host code: the first rule that a launch with these arguments would break.
     static Status Check(const Arguments& arguments, const Chip& chip) {
-        return detail::UsesVectorCores(arguments.plan.schedule) && ArchTag::kValue.isSeparated
+        return detail::UsesVectorCores(arguments.plan.schedule) && kKernelType == KernelType::AicOnly
                    ? Status{Rule::NeedsVectorCores, {}, Field::schedule}
                    : detail::CheckStoringKernel<Tasks>(arguments, chip);
     }
@@ -73,16 +74,16 @@ public:
     static uint32_t Blocks(const Arguments& arguments) { return arguments.plan.tiling.cores; }
 
     CUBEKIT_DEVICE void operator()(const Arguments& arguments) const {
+        const KernelScope<ArchTag> scope;
         if ASCEND_IS_AIV {  // There are vector cores only if a prologue has brought them.
             return;
         }
-        AscendC::InitSocState();
         const Plan& plan = arguments.plan;
         CoreResources resources;
         BlockMmad mmad(resources, plan);
         BlockEpilogue epilogue(resources, plan, arguments.store);
         BlockScheduler scheduler(plan);
-        Tasks::ForEachProduct(scheduler, mmad, arguments, [&](const Task& task, uint32_t /*which*/, const auto& tile) {
+        Tasks::ForEachProduct(scheduler, mmad, arguments, [&](const Task& task, const auto& tile) {
             detail::StoreTile(epilogue, arguments, task, tile);
         });
     }

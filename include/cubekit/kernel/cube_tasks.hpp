@@ -5,6 +5,7 @@
 
 #include "cubekit/block/block_mmad.hpp"
 #include "cubekit/config/validator.hpp"
+#include "cubekit/pipeline/kernel_scope.hpp"
 #include "cubekit/scheduler/work_scheduler.hpp"
 #include "kernel_operator.h"
 
@@ -24,35 +25,10 @@ CUBEKIT_DEVICE GlobalMatrix<typename Type::Element> ViewOf(GM_ADDR address, cons
             storage.format == Format::Nz ? stripColumns : 0};
 }
 
-/// The tasks of this core's block, which a cube core and its vector cores all see alike. It looks one task ahead.
-template <class Scheduler>
-class TaskWalk {
-public:
-    CUBEKIT_DEVICE explicit TaskWalk(Scheduler& scheduler)
-        : scheduler_(scheduler), index_(static_cast<uint64_t>(AscendC::GetBlockIdx() / AscendC::GetTaskRatio())) {
-        Advance();
-        Advance();
-    }
-
-    CUBEKIT_DEVICE bool IsDone() const { return current_.extent.m == 0; }
-    CUBEKIT_DEVICE const Task& Current() const { return current_; }
-    /// Empty after the last.
-    CUBEKIT_DEVICE const Task& Next() const { return next_; }
-
-    CUBEKIT_DEVICE void Advance() {
-        current_ = next_;
-        for (next_ = {}; next_.extent.m == 0 && index_ < scheduler_.TaskCount();
-             index_ += static_cast<uint64_t>(AscendC::GetBlockNum())) {
-            next_ = scheduler_.TaskAt(index_);
-        }
-    }
-
-private:
-    Scheduler& scheduler_;
-    uint64_t index_;
-    Task current_{};
-    Task next_{};
-};
+/// The first column of a task in B.
+CUBEKIT_DEVICE uint32_t ProductColumn(const Problem& problem, const Task& task) {
+    return task.section * ResultShape(problem).n + task.origin.n;
+}
 
 /// Params has a plan, and the addresses a, b and bias.
 template <class BlockMmad_, class BlockEpilogue, class BlockScheduler_>
@@ -66,16 +42,8 @@ struct CubeTasks {
                   "cubekit: the main loop and the epilogue must share one ArchTag");
 
     static constexpr DataType kTypeC = kDataTypeOf<typename BlockEpilogue::ElementC>;
-    static constexpr Problem kTypes{
-        {},
-        BlockMmad::kTypes.a,
-        BlockMmad::kTypes.b,
-        {kTypeC},
-        BlockMmad::kTypes.bias,
-        NeedsScale(BlockMmad::kTypes.a.type, kTypeC) ? Quantisation::Scalar : Quantisation::None};
-    static constexpr Status kVerdict =
-        FirstRefusal({ValidateTypes(kTypes, ArchTag::kValue),
-                      ValidateWithoutObject(BlockMmad::kConfig, kTypes, SwitchesOf(BlockMmad::kConfig))});
+    static constexpr Problem kTypes{{}, BlockMmad::kTypes.a, BlockMmad::kTypes.b, {kTypeC}, BlockMmad::kTypes.bias};
+    static constexpr Status kVerdict = ValidateKernel(BlockMmad::kConfig, kTypes, ArchTag::kValue);
     static_assert(kRequire<kVerdict>);
 
     /// Host code. `c` is where the cube cores write.
@@ -118,34 +86,28 @@ struct CubeTasks {
                 return {Rule::NullOperand, {}, operand.field};
             }
         }
-        const Schedule& schedule = params.plan.schedule;
-        const bool isPlainWork = problem.groups.kind == Grouping::None && !problem.isGated &&
-                                 schedule.split == KSplit::None && schedule.resident == Resident::None;
         return FirstRefusal(
-            {isPlainWork || kIsWorkScheduler<BlockScheduler> ? Status{} : Status{Rule::NeedsWorkScheduler},
+            {kAbilitiesOf<BlockScheduler>.Follow(params.plan) ? Status{} : Status{Rule::NeedsWorkScheduler},
              ValidateLaunch(BlockMmad::kConfig, params.plan, chip)});
     }
 
-    /// Multiplies this cube core's tasks, and calls `store(task, half, tile)` for each base tile.
+    /// Multiplies this cube core's tasks, and calls `store(task, tile)` for each base tile.
     template <class Params, class Store>
     CUBEKIT_DEVICE static void ForEachProduct(BlockScheduler& scheduler, BlockMmad& mmad, const Params& params,
                                               const Store& store) {
         const Problem& problem = params.plan.problem;
         const Resident resident = params.plan.schedule.resident;
         const bool shares = PlanView<BlockMmad::kConfig>(params.plan).GetSwitches().kind == MatmulTemplate::IbShare;
-        for (TaskWalk<BlockScheduler> tasks(scheduler); !tasks.IsDone(); tasks.Advance()) {
+        for (TaskWalk<BlockScheduler> tasks(scheduler, SectionsOf(problem)); !tasks.IsDone(); tasks.Advance()) {
             const Task& task = tasks.Current();
-            for (uint32_t which = 0; which < HalvesOf(problem); ++which) {
-                OperandSource<typename BlockMmad::ElementA> a = PartOfA(params, task);
-                OperandSource<typename BlockMmad::ElementB> b = PartOfB(params, task, which);
-                a.shareTag = resident == Resident::A || (shares && problem.sharesA) ? 1 : 0;
-                b.shareTag = resident == Resident::B || (shares && !problem.sharesA) ? 1 : 0;
-                const bool isLastHalf = which + 1 == HalvesOf(problem);
-                const Task& next = isLastHalf ? tasks.Next() : task;
-                mmad.Announce(PartOfA(params, next), PartOfB(params, next, isLastHalf ? 0 : 1));
-                mmad(a, b, PartOfBias(params, task, which),
-                     [&](const typename BlockMmad::Tile& tile) { store(task, which, tile); });
-            }
+            OperandSource<typename BlockMmad::ElementA> a = ViewOfA(params, task);
+            OperandSource<typename BlockMmad::ElementB> b = ViewOfB(params, task);
+            a.shareTag = resident == Resident::A || (shares && problem.sharesA) ? 1 : 0;
+            b.shareTag = resident == Resident::B || (shares && !problem.sharesA) ? 1 : 0;
+            mmad.Announce(ViewOfA(params, tasks.Next()), ViewOfB(params, tasks.Next()));
+            mmad(
+                a, b, ViewOfBias(params, task), [&](const typename BlockMmad::Tile& tile) { store(task, tile); },
+                CallSite());
         }
     }
 
@@ -153,7 +115,7 @@ private:
     static constexpr uint32_t kStrip = kBlockElements<typename BlockMmad::ElementA>;
 
     template <class Params>
-    CUBEKIT_DEVICE static auto PartOfA(const Params& params, const Task& task) {
+    CUBEKIT_DEVICE static auto ViewOfA(const Params& params, const Task& task) {
         const Problem& problem = params.plan.problem;
         return ViewOf<typename BlockMmad::TypeA>(params.a, problem.a, problem.shape.m, problem.shape.k, kStrip,
                                                  task.group)
@@ -161,21 +123,21 @@ private:
     }
 
     template <class Params>
-    CUBEKIT_DEVICE static auto PartOfB(const Params& params, const Task& task, uint32_t which) {
+    CUBEKIT_DEVICE static auto ViewOfB(const Params& params, const Task& task) {
         const Problem& problem = params.plan.problem;
         return ViewOf<typename BlockMmad::TypeB>(params.b, problem.b, problem.shape.k, problem.shape.n, kStrip,
                                                  task.group)
-            .Tile(task.origin.k, which * (problem.shape.n / 2) + task.origin.n, task.extent.k, task.extent.n);
+            .Tile(task.origin.k, ProductColumn(problem, task), task.extent.k, task.extent.n);
     }
 
     template <class Params>
-    CUBEKIT_DEVICE static auto PartOfBias(const Params& params, const Task& task, uint32_t which) {
+    CUBEKIT_DEVICE static auto ViewOfBias(const Params& params, const Task& task) {
         const Problem& problem = params.plan.problem;
         const uint32_t rows = problem.bias != DataType::None && task.addsBias ? 1 : 0;
         const Storage stored{problem.bias, false, 0, Format::Nd, rows * problem.groups.biasStride};
         return ViewOf<MatrixType<typename BlockMmad::ElementBias>>(params.bias, stored, rows, problem.shape.n, 0,
                                                                    task.group)
-            .Tile(0, which * (problem.shape.n / 2) + task.origin.n, rows, task.extent.n);
+            .Tile(0, ProductColumn(problem, task), rows, task.extent.n);
     }
 };
 

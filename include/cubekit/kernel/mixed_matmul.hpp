@@ -13,8 +13,9 @@ namespace cubekit {
 template <class BlockMmad_, class BlockEpilogue_, class BlockScheduler_>
 class MixedMatmul {
     using Tasks = detail::CubeTasks<BlockMmad_, BlockEpilogue_, BlockScheduler_>;
-    using VectorEpilogue = cubekit::BlockEpilogue<EpilogueVisitor<false, 4>, BlockMmad_::kConfig,
-                                                  typename BlockMmad_::ElementAccumulator, detail::PlainStore>;
+    using VectorEpilogue =
+        cubekit::BlockEpilogue<EpilogueVisitor<false, 4, typename Tasks::ArchTag>, BlockMmad_::kConfig,
+                               typename BlockMmad_::ElementAccumulator, detail::PlainStore>;
     using Crossing = detail::TileCrossing<Tasks, VectorEpilogue>;
 
 public:
@@ -41,7 +42,7 @@ public:
     // Host code.
 
     static uint64_t GetWorkspaceSize(const Plan& plan) {
-        return detail::PartBytes(plan) + (plan.schedule.vectorStores ? Crossing::WholeTileBytes(plan.problem) : 0);
+        return Crossing::PartBytes(plan) + (plan.schedule.vectorStores ? Crossing::WholeTileBytes(plan.problem) : 0);
     }
 
     /// The first rule that a launch would break.
@@ -62,9 +63,9 @@ public:
 
     CUBEKIT_DEVICE void operator()(const Arguments& arguments) const {
         const Plan& plan = arguments.plan;
-        AscendC::InitSocState();
+        const KernelScope<ArchTag> scope;
         CoreResources resources;
-        Crossing crossing(plan, arguments.workspace, plan.schedule.vectorStores);
+        Crossing crossing(resources, plan, arguments.workspace, plan.schedule.vectorStores);
         if ASCEND_IS_AIC {
             BlockEpilogue epilogue(resources, plan, arguments.store);
             crossing.RunCube(resources, arguments, [&](const Task& task, const typename BlockMmad::Tile& tile) {
@@ -82,8 +83,9 @@ public:
 };
 
 /// The usual composition of the mixed kernel.
-template <const MatmulConfig& Config, class TypeA, class TypeB, class ElementC, class BiasElement = void>
-using DefaultMixedMatmul = MixedMatmul<BlockMmad<Config, TypeA, TypeB, BiasElement, AtlasA2>,
-                                       BlockEpilogue<EpilogueStore, Config, ElementC, AtlasA2>, WorkScheduler<Config>>;
+template <const MatmulConfig& Config, class TypeA, class TypeB, class ElementC, class BiasElement = void,
+          class ArchTag = AtlasA2>
+using DefaultMixedMatmul = MixedMatmul<BlockMmad<Config, TypeA, TypeB, BiasElement, ArchTag>,
+                                       BlockEpilogue<EpilogueStore, Config, ElementC, ArchTag>, WorkScheduler<Config>>;
 
 }  // namespace cubekit

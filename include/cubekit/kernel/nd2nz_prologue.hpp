@@ -8,6 +8,7 @@
 #include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/config/validator.hpp"
 #include "cubekit/pipeline/nd2nz_converter.hpp"
+#include "cubekit/pipeline/tile_channel.hpp"
 #include "cubekit/scheduler/group_walk.hpp"
 
 namespace cubekit {
@@ -78,13 +79,15 @@ public:
         params.a = bytesA != 0 ? arguments.workspace : params.a;
         params.b = bytes != bytesA ? arguments.workspace + bytesA : params.b;
         if (bytes != 0) {
+            CoreResources resources;
+            resources.ReserveFlags(kKernelFlags);
+            const CoreSignal converted(resources);
             if ASCEND_IS_AIV {
-                ConvertBoth(arguments, params);
+                ConvertBoth(resources, arguments, params);
                 AscendC::SyncAll();
-                // As NotifyEvent and WaitEvent, which the device compiler's host pass does not declare.
-                AscendC::CrossCoreSetFlag<2, PIPE_MTE3>(kConvertedFlag);
+                converted.Post<PIPE_MTE3>();
             } else {
-                AscendC::CrossCoreWaitFlag(kConvertedFlag);
+                converted.Wait();
             }
         }
         Kernel{}(params);
@@ -92,10 +95,10 @@ public:
 
 private:
     /// The weights of a group with no rows are left out.
-    CUBEKIT_DEVICE static void ConvertBoth(const Arguments& arguments, const typename Kernel::Params& converted) {
+    CUBEKIT_DEVICE static void ConvertBoth(CoreResources& resources, const Arguments& arguments,
+                                           const typename Kernel::Params& converted) {
         const Problem& planned = converted.plan.problem;
         AscendC::InitSocState();
-        CoreResources resources;
         Nd2NzConverter converter(resources);
         const detail::Widener widener(resources, Nd2NzConverter::kPieceBytes, arguments.b.type, planned.b.type,
                                       arguments.weights);
@@ -103,21 +106,22 @@ private:
             const bool isA = operand == 0;
             const Storage& stored = isA ? arguments.a : arguments.b;
             const detail::NzConversion job(isA ? detail::Side::A : detail::Side::B, stored, planned);
-            for (detail::GroupWalk walk(planned); walk.Group() < job.matrices; walk.Advance()) {
+            for (GroupWalk walk(planned); walk.Group() < job.matrices; walk.Advance()) {
                 if (stored.groupStride != 0 && planned.groups.HasSizes() && walk.Size() == 0) {
                     continue;
                 }
                 converter.Convert((isA ? converted.a : converted.b) + walk.Group() * job.matrixBytes,
                                   (isA ? arguments.kernel.a : arguments.kernel.b) +
                                       BytesOf(stored.type, walk.Group() * stored.groupStride),
-                                  job.extent.rows, BytesOf(planned.a.type, job.extent.columns),
+                                  job.extent.StoredRows(), BytesOf(planned.a.type, job.extent.StoredColumns()),
                                   BytesOf(stored.type, job.extent.pitch),
                                   stored.type != planned.a.type ? &widener : nullptr);
             }
         }
     }
 
-    static constexpr uint16_t kConvertedFlag = 4;
+    /// Those that the library's kernels take. A kernel that takes more finds this one free again.
+    static constexpr uint16_t kKernelFlags = 4;
 };
 
 }  // namespace cubekit

@@ -1,12 +1,13 @@
-// How tiles cross from a cube core to the vector cores, through GM. A whole tile goes to the core's own two vector
-// cores, which take half of the rows each while the next tile is computed. The parts of a tile that is split along K
-// wait in slots until all cores have written theirs, and then all vector cores add them up.
+// How the library's kernels hand their tiles from the cube cores to the vector cores. A whole tile goes to the core's
+// own two vector cores, which take half of the rows each while the next tile is computed. The parts of a tile that is
+// split along K wait in slots until all cores have written theirs, and then all vector cores add them up.
 #pragma once
 
 #include <cstdint>
 
 #include "cubekit/epilogue/visitor_epilogue.hpp"
 #include "cubekit/kernel/cube_tasks.hpp"
+#include "cubekit/pipeline/tile_channel.hpp"
 
 namespace cubekit::detail {
 
@@ -16,61 +17,73 @@ class TileCrossing {
     using BlockMmad = typename Tasks::BlockMmad;
     using Scheduler = typename Tasks::BlockScheduler;
     using Element = typename VectorEpilogue::ElementC;
-    using Part = typename VectorEpilogue::Part;
+    using Input = typename VectorEpilogue::Input;
+    using ArchTag = typename Tasks::ArchTag;
     static constexpr uint32_t kRing = VectorEpilogue::kRingTiles;
+    static constexpr uint32_t kSections = VectorEpilogue::kSections;
+    static_assert(kRing == 0 || kRing >= kSections, "cubekit: the ring needs a tile for each section of the product");
 
 public:
     /// Parts are summed as they cross, so they cross unrounded.
-    static constexpr bool kSplits = kIsWorkScheduler<Scheduler> && sizeof(Element) == kAccumulatorBytes;
+    static constexpr bool kSplits = kAbilitiesOf<Scheduler>.split && sizeof(Element) == kAccumulatorBytes;
+
+    CUBEKIT_HOST_DEVICE static uint64_t PartBytes([[maybe_unused]] const Plan& plan) {
+        if constexpr (kSplits) {
+            if (plan.schedule.split != KSplit::None) {
+                return Scheduler::PartSlotCount(plan) * PartSlots(plan.problem, plan.tiling).bytes;
+            }
+        }
+        return 0;
+    }
 
     CUBEKIT_HOST_DEVICE static uint64_t WholeTileBytes(const Problem& problem) {
-        constexpr uint64_t kTileElements = AtlasA2::kValue.capacity.l0c / kAccumulatorBytes;
+        constexpr uint64_t kTileElements = ArchTag::kValue.capacity.l0c / kAccumulatorBytes;
         return sizeof(Element) * (kRing != 0 ? uint64_t{kRing} * kMaxCubeCores * kTileElements
                                              : uint64_t{problem.shape.m} * problem.shape.n * problem.groups.Results());
     }
 
-    CUBEKIT_DEVICE TileCrossing(const Plan& plan, GM_ADDR workspace, bool areWholeTilesCrossing)
+    CUBEKIT_DEVICE TileCrossing(CoreResources& resources, const Plan& plan, GM_ADDR workspace,
+                                bool areWholeTilesCrossing)
         : plan_(plan),
           tiling_(PlanView<BlockMmad::kConfig>(plan).GetTiling()),
           scheduler_(plan),
           slots_(plan.problem, tiling_),
           parts_(workspace),
           wholes_(workspace + PartBytes(plan)),
+          channel_(resources, wholes_, kRing != 0 && areWholeTilesCrossing ? tiling_.base.m : 0, tiling_.base.n),
+          partsWritten_(resources),
+          slotsCleared_(resources),
           areWholeTilesCrossing_(areWholeTilesCrossing) {}
 
     /// `store(task, tile)` gets the whole tiles that do not cross.
     template <class Params, class Store>
     CUBEKIT_DEVICE void RunCube(CoreResources& resources, const Params& params, const Store& store) {
         BlockMmad mmad(resources, plan_);
-        AccumulatorStore<AtlasA2, Element> cross;
+        AccumulatorStore<ArchTag, Element> cross;
         owesParts_ = SplitTileCount() != 0;
-        Tasks::ForEachProduct(scheduler_, mmad, params,
-                              [&](const Task& task, uint32_t which, const typename BlockMmad::Tile& tile) {
-                                  task.slots != 0 ? BeginParts() : EndParts();
-                                  if (task.slots == 0 && !areWholeTilesCrossing_) {
-                                      store(task, tile);
-                                      return;
-                                  }
-                                  if (task.slots == 0 && count_ >= kLead) {
-                                      AscendC::CrossCoreWaitFlag(kReadFlag);
-                                  }
-                                  cross((task.slots != 0 ? SlotOf(task, which) : NextWhole(task, which, tile))
-                                            .Tile(task.slots != 0 ? tile.row : 0, task.slots != 0 ? tile.column : 0,
-                                                  tile.rows, tile.columns),
-                                        tile);
-                                  if (task.slots == 0) {
-                                      AscendC::CrossCoreSetFlag<2, kFixPipe>(kReadyFlag);
-                                  }
-                              });
+        Tasks::ForEachProduct(scheduler_, mmad, params, [&](const Task& task, const typename BlockMmad::Tile& tile) {
+            if (task.slots != 0) {
+                CUBEKIT_REQUIRE_THAT(owesParts_, Rule::PartOrder);
+                BeginParts();
+                cross(SlotOf(task).Tile(tile.row, tile.column, tile.rows, tile.columns), tile);
+                return;
+            }
+            EndParts();
+            if (areWholeTilesCrossing_) {
+                cross(PlaceOf(task, tile, channel_.Claim(kRing != 0 ? tile.rows : 0, tile.columns)), tile);
+                channel_.Publish();
+            } else {
+                store(task, tile);
+            }
+        });
         EndParts();
-        for (uint64_t owed = Min(count_, kLead); owed != 0; --owed) {
-            AscendC::CrossCoreWaitFlag(kReadFlag);
-        }
     }
 
     CUBEKIT_DEVICE void RunVector(VectorEpilogue& epilogue) {
         if constexpr (kSplits) {
-            SplitTileCount() != 0 ? AddUpParts(epilogue) : void();
+            if (SplitTileCount() != 0) {
+                AddUpParts(epilogue);
+            }
         }
         const Switches switches = PlanView<BlockMmad::kConfig>(plan_).GetSwitches();
         for (TaskWalk<Scheduler> tasks(scheduler_); areWholeTilesCrossing_ && !tasks.IsDone(); tasks.Advance()) {
@@ -87,15 +100,6 @@ public:
     }
 
 private:
-    /// The tiles that a cube core may be ahead. A cross-core counter holds 15.
-    static constexpr uint32_t kLead = kRing != 0 ? kRing : 15;
-    static constexpr uint16_t kReadyFlag = 0;
-    static constexpr uint16_t kReadFlag = 1;
-    static constexpr uint16_t kPartsFlag = 2;
-    static constexpr uint16_t kClearedFlag = 3;
-    static_assert(kLead <= 15, "cubekit: a ring has at most 15 tiles, which is what a cross-core counter holds");
-    static_assert(kLead >= VectorEpilogue::kHalves, "cubekit: a gated graph needs a ring of at least 2 tiles");
-
     CUBEKIT_DEVICE uint64_t SplitTileCount() const {
         if constexpr (kSplits) {
             return scheduler_.SplitTileCount();
@@ -103,31 +107,27 @@ private:
         return 0;
     }
 
-    CUBEKIT_DEVICE GlobalMatrix<Element> SlotOf(const Task& task, uint32_t which) const {
-        return {parts_ + task.slot * slots_.bytes + which * slots_.halfBytes, slots_.rows, slots_.pitch, slots_.pitch};
+    CUBEKIT_DEVICE GlobalMatrix<Element> SlotOf(const Task& task) const {
+        return {parts_ + task.slot * slots_.bytes + task.section * slots_.sectionBytes, slots_.rows, slots_.pitch,
+                slots_.pitch};
     }
 
-    CUBEKIT_DEVICE GlobalMatrix<Element> NextWhole(const Task& task, uint32_t which, const TileExtent& tile) {
-        const uint64_t count = count_++;
-        if constexpr (kRing == 0) {
-            const GemmCoord shape = plan_.problem.shape;
-            const uint64_t result = plan_.problem.groups.Results() != 1 ? task.group : 0;
-            return GlobalMatrix<Element>(wholes_ + result * shape.m * shape.n * sizeof(Element), shape.m, shape.n,
-                                         shape.n)
-                .Tile(task.origin.m + tile.row, which * (shape.n / 2) + task.origin.n + tile.column, tile.rows,
-                      tile.columns);
-        } else {
-            const uint64_t slot =
-                static_cast<uint64_t>(AscendC::GetBlockIdx() / AscendC::GetTaskRatio()) * kRing + count % kRing;
-            const GemmCoord base = tiling_.base;
-            return {wholes_ + slot * base.m * base.n * sizeof(Element), tile.rows, tile.columns, base.n};
+    /// With no ring the workspace holds the whole product, and the channel's empty slots only keep the cores in step.
+    CUBEKIT_DEVICE GlobalMatrix<Element> PlaceOf(const Task& task, const TileExtent& tile,
+                                                 const GlobalMatrix<Element>& slot) const {
+        if (kRing != 0) {
+            return slot;
         }
+        const GemmCoord shape = plan_.problem.shape;
+        const uint64_t result = plan_.problem.groups.Results() != 1 ? task.group : 0;
+        return GlobalMatrix<Element>(wholes_ + result * shape.m * shape.n * sizeof(Element), shape.m, shape.n, shape.n)
+            .Tile(task.origin.m + tile.row, ProductColumn(plan_.problem, task) + tile.column, tile.rows, tile.columns);
     }
 
     /// Atomic parts add to slots that the vector cores clear first.
     CUBEKIT_DEVICE void BeginParts() {
         if (plan_.schedule.isAtomic && !isAdding_) {
-            AscendC::CrossCoreWaitFlag(kClearedFlag);
+            slotsCleared_.Wait();
             AscendC::SetAtomicAdd<typename BlockMmad::ElementAccumulator>();
             isAdding_ = true;
         }
@@ -138,23 +138,20 @@ private:
         if (owesParts_) {
             BeginParts();
             AscendC::DisableDmaAtomic();
-            AscendC::CrossCoreSetFlag<2, kFixPipe>(kPartsFlag);
+            partsWritten_.Post<kFixPipe>();
             owesParts_ = false;
         }
     }
 
-    CUBEKIT_DEVICE void TakeWhole(VectorEpilogue& epilogue, const Task& task, const TileExtent& tile) {
-        const uint32_t upper = CeilDiv(tile.rows, 2);
-        const uint32_t first = AscendC::GetSubBlockIdx() == 0 ? 0 : upper;
-        Part part{{}, task.origin.m + tile.row + first, task.origin.n + tile.column, task.group};
-        for (uint32_t which = 0; which < VectorEpilogue::kHalves; ++which) {
-            AscendC::CrossCoreWaitFlag(kReadyFlag);
-            part.halves[which] =
-                NextWhole(task, which, tile).Tile(first, 0, first == 0 ? upper : tile.rows - upper, tile.columns);
+    CUBEKIT_DEVICE void TakeWhole(VectorEpilogue& epilogue, Task task, const TileExtent& tile) {
+        Input input{{}, task.origin.m + tile.row + FirstOwnRow(tile.rows), task.origin.n + tile.column, task.group};
+        for (task.section = 0; task.section < kSections; ++task.section) {
+            input.Section(task.section) =
+                OwnRows(PlaceOf(task, tile, channel_.Await(kRing != 0 ? tile.rows : 0, tile.columns)));
         }
-        epilogue(part);
-        for (uint32_t which = 0; which < VectorEpilogue::kHalves; ++which) {
-            AscendC::CrossCoreSetFlag<2, PIPE_MTE2>(kReadFlag);
+        epilogue(input);
+        for (uint32_t section = 0; section < kSections; ++section) {
+            channel_.Release();
         }
     }
 
@@ -168,20 +165,20 @@ private:
             const uint64_t begin = Min(core * share, bytes);
             epilogue.Clear(parts_ + begin, Min(share, bytes - begin));
             AscendC::SyncAll();
-            AscendC::CrossCoreSetFlag<2, PIPE_MTE3>(kClearedFlag);
+            slotsCleared_.Post<PIPE_MTE3>();
         }
-        AscendC::CrossCoreWaitFlag(kPartsFlag);
+        partsWritten_.Wait();
         AscendC::SyncAll();
         const uint64_t bands = Max(cores / SplitTileCount(), 1);
         for (uint64_t band = core; band < SplitTileCount() * bands; band += cores) {
-            const Task task = scheduler_.SplitTileAt(band / bands);
+            Task task = scheduler_.SplitTileAt(band / bands);
             const auto first = static_cast<uint32_t>(band % bands * task.extent.m / bands);
             const auto end = static_cast<uint32_t>((band % bands + 1) * task.extent.m / bands);
-            Part part{{}, task.origin.m + first, task.origin.n, task.group, task.slots, slots_.bytes};
-            for (uint32_t which = 0; which < VectorEpilogue::kHalves; ++which) {
-                part.halves[which] = SlotOf(task, which).Tile(first, 0, end - first, task.extent.n);
+            Input input{{}, task.origin.m + first, task.origin.n, task.group, task.slots, slots_.bytes};
+            for (task.section = 0; task.section < kSections; ++task.section) {
+                input.Section(task.section) = SlotOf(task).Tile(first, 0, end - first, task.extent.n);
             }
-            epilogue(part);
+            epilogue(input);
         }
     }
 
@@ -191,10 +188,12 @@ private:
     PartSlots slots_;
     GM_ADDR parts_;
     GM_ADDR wholes_;
+    TileChannel<Direction::CubeToVector, Element, kRing != 0 ? kRing : CoreSignal::kMaxPending> channel_;
+    CoreSignal partsWritten_;
+    CoreSignal slotsCleared_;
     bool areWholeTilesCrossing_;
     bool owesParts_ = false;
     bool isAdding_ = false;
-    uint64_t count_ = 0;  ///< Of the whole tiles that have crossed in this block.
 };
 
 }  // namespace cubekit::detail

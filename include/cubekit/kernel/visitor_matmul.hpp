@@ -32,6 +32,7 @@ public:
     using LayoutB = MatrixLayout;
     using LayoutC = MatrixLayout;
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
+    static constexpr UbBudget kUbBudget = BlockEpilogue::kBudget;
 
     /// ptrC and layoutC are reserved: the graph's stores say where results go.
     struct Arguments {
@@ -62,15 +63,13 @@ public:
         const auto stored = [](DataType type, bool transposed, const MatrixLayout& layout) {
             return Storage{type, transposed || layout.transposed, layout.pitch, layout.format, layout.groupStride};
         };
-        return {arguments.problemShape,
-                stored(Tasks::kTypes.a.type, BlockMmad::TypeA::IsTransposed(false), arguments.layoutA),
-                stored(Tasks::kTypes.b.type, BlockMmad::TypeB::IsTransposed(false), arguments.layoutB),
-                {Tasks::kTypeC},
-                arguments.ptrBias != nullptr ? Tasks::kTypes.bias : DataType::None,
-                Quantisation::None,
-                false,
-                arguments.groups,
-                BlockEpilogue::kHalves == 2};
+        Problem problem{arguments.problemShape,
+                        stored(Tasks::kTypes.a.type, BlockMmad::TypeA::IsTransposed(false), arguments.layoutA),
+                        stored(Tasks::kTypes.b.type, BlockMmad::TypeB::IsTransposed(false), arguments.layoutB),
+                        {Tasks::kTypeC}};
+        problem.bias = arguments.ptrBias != nullptr ? Tasks::kTypes.bias : DataType::None;
+        problem.groups = arguments.groups;
+        return detail::InSections(problem, BlockEpilogue::kSections);
     }
 
     /// Enough for any plan that does not split K, on any chip.
@@ -79,7 +78,8 @@ public:
     }
 
     static uint64_t GetWorkspaceSize(const typename EVG::Arguments& graph, const Plan& plan) {
-        return GraphBytes(graph, plan) + detail::PartBytes(plan) + Crossing::WholeTileBytes(plan.problem);
+        const uint64_t graphBytes = GraphBytes(graph, plan);
+        return graphBytes != 0 ? GraphStart(plan) + graphBytes : ProductBytes(plan);
     }
 
     /// `plan` is the tiler's for ProblemOf(arguments).
@@ -100,22 +100,23 @@ public:
         return detail::FirstRefusal(
             {Tasks::Check(params, params.workspace, chip),
              detail::FirstBreach({{!isPlain, {Rule::OutputFormat, {}, Field::c}},
-                                  {detail::HalvesOf(problem) != BlockEpilogue::kHalves, {Rule::GateDisagrees}},
                                   {params.plan.schedule.split != KSplit::None && !Crossing::kSplits,
                                    {Rule::NeedsVectorCores, {}, Field::schedule}}}),
-             EVG::Check(detail::ResultShape(problem), params.graph, problem.groups)});
+             detail::ExpectSections(problem, BlockEpilogue::kSections),
+             EVG::Check(ResultShape(problem), params.graph, problem.groups)});
     }
 
     static uint32_t Blocks(const Params& params) { return params.plan.tiling.cores; }
 
     CUBEKIT_DEVICE void operator()(const Params& params) const {
-        AscendC::InitSocState();
+        const KernelScope<ArchTag> scope;
         CoreResources resources;
-        Crossing crossing(params.plan, params.workspace + GraphBytes(params.graph, params.plan), true);
+        Crossing crossing(resources, params.plan, params.workspace, true);
         if ASCEND_IS_AIC {
             crossing.RunCube(resources, params, [](const Task& /*task*/, const typename BlockMmad::Tile& /*tile*/) {});
         } else {
-            BlockEpilogue epilogue(resources, detail::ResultShape(params.plan.problem), params.graph, params.workspace);
+            BlockEpilogue epilogue(resources, ResultShape(params.plan.problem), params.graph,
+                                   params.workspace + GraphStart(params.plan));
             crossing.RunVector(epilogue);
         }
     }
@@ -123,18 +124,30 @@ public:
 private:
     static_assert(!BlockEpilogue::USE_UB_WORKSPACE);
 
-    /// The graph's own workspace comes first.
+    static_assert(BlockEpilogue::kForwarded == DataType::None,
+                  "cubekit: Forward is for a kernel of your own; use Store");
+
+    /// C's part of the workspace. The graph's part follows it.
+    CUBEKIT_HOST_DEVICE static uint64_t ProductBytes(const Plan& plan) {
+        return Crossing::PartBytes(plan) + Crossing::WholeTileBytes(plan.problem);
+    }
+
+    /// A reduction's atomics need aligned floats, after a product that may be of half.
+    CUBEKIT_HOST_DEVICE static uint64_t GraphStart(const Plan& plan) {
+        return detail::AlignUp(ProductBytes(plan), sizeof(float));
+    }
+
     CUBEKIT_HOST_DEVICE static uint64_t GraphBytes(const typename EVG::Arguments& graph, const Plan& plan) {
-        return EVG::get_workspace_size(detail::ResultShape(plan.problem), graph);
+        return EVG::get_workspace_size(ResultShape(plan.problem), graph);
     }
 };
 
 /// The usual composition of the visitor kernel. The product crosses the workspace in the accumulator's type.
 template <const MatmulConfig& Config, class TypeA, class TypeB, class Graph, class BiasElement = void,
-          uint32_t kRingTiles = 4>
+          uint32_t kRingTiles = 4, class ArchTag = AtlasA2>
 using VisitorMatmul = BasicMatmulTlaVisitor<
-    BlockMmad<Config, TypeA, TypeB, BiasElement, AtlasA2>,
-    BlockEpilogue<EpilogueVisitor<false, kRingTiles>, Config, AccumulatorType<typename TypeA::Element>, Graph>,
+    BlockMmad<Config, TypeA, TypeB, BiasElement, ArchTag>,
+    BlockEpilogue<EpilogueVisitor<false, kRingTiles, ArchTag>, Config, AccumulatorType<typename TypeA::Element>, Graph>,
     WorkScheduler<Config>>;
 
 }  // namespace cubekit

@@ -1,4 +1,4 @@
-// The C++ element types of Ascend C, tied to their DataType tags.
+// The C++ element types of Ascend C, tied to their DataType tags; and the few helpers that all device code needs.
 #pragma once
 
 #include <cstdint>
@@ -45,6 +45,13 @@ inline constexpr uint32_t kElementBits = 8 * sizeof(T) / ElementsPerByte(kDataTy
 template <class T>
 CUBEKIT_HOST_DEVICE constexpr uint64_t ElementsIn(uint64_t bytes) {
     return bytes * 8 / kElementBits<T>;
+}
+
+/// The block of the launch that this core belongs to, which is the same on a cube core and its vector cores.
+CUBEKIT_DEVICE uint32_t BlockIndex() { return static_cast<uint32_t>(AscendC::GetBlockIdx() / AscendC::GetTaskRatio()); }
+
+CUBEKIT_DEVICE uint32_t VectorCoreCount() {
+    return static_cast<uint32_t>(AscendC::GetBlockNum() * AscendC::GetTaskRatio());
 }
 
 /// Host code: what the runtime allocated, as a kernel takes it. No cast of a pointer may change its address space.

@@ -20,7 +20,7 @@ class MatmulOutput {
 public:
     CUBEKIT_DEVICE void Open(CoreResources& resources, const Plan& plan) {
         base_ = plan.tiling.base;
-        strip_ = kIsNz ? OutputStripColumns<T>(plan.switches) : 0;
+        strip_ = kIsNz ? OutputStripColumns(kDataTypeOf<T>, plan.switches) : 0;
         store_.Open(resources, plan.problem, base_);
     }
 

@@ -13,9 +13,8 @@
 namespace cubekit::detail {
 
 /// The width of an NZ output's strips. Fixpipe merges pairs of them for 8-bit elements.
-template <class Output>
-CUBEKIT_HOST_DEVICE constexpr uint32_t OutputStripColumns(const Switches& switches) {
-    return switches.channelSplit ? kFractalRows / 2 : Max(kFractalRows, kBlockElements<Output>);
+CUBEKIT_HOST_DEVICE constexpr uint32_t OutputStripColumns(DataType output, const Switches& switches) {
+    return switches.channelSplit ? kFractalRows / 2 : Max(kFractalRows, BlockElements(output));
 }
 
 /// Fixpipe, with the quantisation words that it reads.

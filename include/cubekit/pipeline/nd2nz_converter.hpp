@@ -144,7 +144,7 @@ private:
     detail::StagedBuffer<uint8_t, AscendC::TPosition::VECIN, HardEvent::MTE2_V, HardEvent::V_MTE2> rows_;
     detail::StagedBuffer<uint8_t, AscendC::TPosition::VECOUT, HardEvent::V_MTE3, HardEvent::MTE3_V> strips_;
     uint32_t slot_ = 0;
-    uint64_t cores_ = static_cast<uint64_t>(AscendC::GetBlockNum() * AscendC::GetTaskRatio());
+    uint64_t cores_ = detail::VectorCoreCount();
     /// The cores' turns run on from one matrix to the next.
     uint64_t firstPiece_ = static_cast<uint64_t>(AscendC::GetBlockIdx());
 };

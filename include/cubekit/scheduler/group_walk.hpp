@@ -6,7 +6,7 @@
 #include "cubekit/config/plan.hpp"
 #include "kernel_operator.h"
 
-namespace cubekit::detail {
+namespace cubekit {
 
 /// It stops the kernel at a size that is negative, or reaches past the problem.
 class GroupWalk {
@@ -52,4 +52,4 @@ private:
     uint32_t size_ = 0;
 };
 
-}  // namespace cubekit::detail
+}  // namespace cubekit

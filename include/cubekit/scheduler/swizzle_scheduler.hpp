@@ -3,43 +3,31 @@
 
 #include <cstdint>
 
-#include "cubekit/base/integer.hpp"
 #include "cubekit/config/plan_view.hpp"
-#include "cubekit/config/work.hpp"
+#include "cubekit/scheduler/task.hpp"
 
 namespace cubekit {
 
-struct Task {
-    GemmCoord origin;
-    GemmCoord extent;
-    uint32_t group = 0;
-    /// If K is split: how many slots of the workspace hold the task's sums, and the first of them.
-    uint32_t slots = 0;
-    uint64_t slot = 0;
-    bool addsBias = true;
-};
-
-namespace detail {
-
+/// The task with that number in the order of the tiling's swizzle. A result has TilesIn(shape, tiling.single) of them.
 CUBEKIT_HOST_DEVICE constexpr Task SwizzledTask(GemmCoord shape, const Tiling& tiling, uint64_t index) {
     const bool byRows = tiling.swizzle.direction == SwizzleDirection::Rows;
-    const uint32_t tileRows = CeilDiv(shape.m, tiling.single.m);
-    const uint32_t tileColumns = CeilDiv(shape.n, tiling.single.n);
+    const uint32_t tileRows = detail::CeilDiv(shape.m, tiling.single.m);
+    const uint32_t tileColumns = detail::CeilDiv(shape.n, tiling.single.n);
     const uint32_t across = byRows ? tileRows : tileColumns;
     const uint32_t along = byRows ? tileColumns : tileRows;
     const uint64_t bandTasks = uint64_t{tiling.swizzle.offset} * along;
     const auto band = static_cast<uint32_t>(index / bandTasks);
     const uint32_t bandStart = band * tiling.swizzle.offset;
-    const uint32_t width = Min(tiling.swizzle.offset, across - bandStart);
+    const uint32_t width = detail::Min(tiling.swizzle.offset, across - bandStart);
     const uint32_t lane = bandStart + static_cast<uint32_t>(index % bandTasks % width);
     const auto forward = static_cast<uint32_t>(index % bandTasks / width);
     const uint32_t stop = band % 2 == 0 ? forward : along - 1 - forward;
 
     const GemmCoord origin{(byRows ? lane : stop) * tiling.single.m, (byRows ? stop : lane) * tiling.single.n, 0};
-    return {origin, {Min(tiling.single.m, shape.m - origin.m), Min(tiling.single.n, shape.n - origin.n), shape.k}};
+    return {
+        origin,
+        {detail::Min(tiling.single.m, shape.m - origin.m), detail::Min(tiling.single.n, shape.n - origin.n), shape.k}};
 }
-
-}  // namespace detail
 
 /// Numbers tasks so that those in flight together share rows of A and columns of B, and so find them in L2. It cuts C
 /// into bands, crosses a band before moving along it, and walks every second band backwards.
@@ -51,11 +39,11 @@ public:
     CUBEKIT_HOST_DEVICE explicit SwizzleScheduler(const Plan& plan) : plan_(plan) {}
 
     CUBEKIT_HOST_DEVICE uint64_t TaskCount() const {
-        return detail::TilesIn(plan_.GetProblem().shape, plan_.GetTiling().single);
+        return TilesIn(plan_.GetProblem().shape, plan_.GetTiling().single);
     }
 
     CUBEKIT_HOST_DEVICE Task TaskAt(uint64_t index) const {
-        return detail::SwizzledTask(plan_.GetProblem().shape, plan_.GetTiling(), index);
+        return SwizzledTask(plan_.GetProblem().shape, plan_.GetTiling(), index);
     }
 
 private:

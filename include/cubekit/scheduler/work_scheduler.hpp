@@ -2,9 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
-#include "cubekit/config/work.hpp"
 #include "cubekit/scheduler/group_walk.hpp"
 #include "cubekit/scheduler/swizzle_scheduler.hpp"
 
@@ -17,6 +15,11 @@ template <const MatmulConfig& Config>
 class WorkScheduler {
 public:
     static constexpr const MatmulConfig& kConfig = Config;
+    static constexpr SchedulerAbilities kAbilities{/*groups=*/true, /*sections=*/true, /*split=*/true,
+                                                   /*resident=*/true};
+
+    /// The most slots of the workspace that the parts of a plan's split tiles take.
+    CUBEKIT_HOST_DEVICE static uint64_t PartSlotCount(const Plan& plan) { return detail::PartSlotCount(plan); }
 
     CUBEKIT_DEVICE explicit WorkScheduler(const Plan& plan)
         : problem_(plan.problem),
@@ -25,8 +28,8 @@ public:
           stretches_(detail::StretchCount(problem_, tiling_, schedule_.split)),
           walk_(problem_) {
         uint64_t tiles = problem_.groups.HasSizes() ? 0 : detail::MostTiles(problem_, tiling_.single);
-        for (detail::GroupWalk walk = walk_; problem_.groups.HasSizes() && !walk.IsDone(); walk.Advance()) {
-            tiles += detail::TilesIn(ShapeOf(walk), tiling_.single);
+        for (GroupWalk walk = walk_; problem_.groups.HasSizes() && !walk.IsDone(); walk.Advance()) {
+            tiles += TilesIn(ShapeOf(walk), tiling_.single);
         }
         splitTiles_ = schedule_.split == KSplit::None ? 0 : IsStream() ? tiles % tiling_.cores : tiles;
         wholeTiles_ = tiles - splitTiles_;
@@ -80,28 +83,28 @@ private:
     /// The stretches of K that a core takes under stream-K.
     CUBEKIT_DEVICE uint64_t Share() const { return detail::CeilDiv(splitTiles_ * stretches_, tiling_.cores); }
 
-    CUBEKIT_DEVICE GemmCoord ShapeOf(const detail::GroupWalk& walk) const {
-        GemmCoord shape = detail::ResultShape(problem_);
+    CUBEKIT_DEVICE GemmCoord ShapeOf(const GroupWalk& walk) const {
+        GemmCoord shape = ResultShape(problem_);
         (problem_.groups.kind == Grouping::AlongM ? shape.m : shape.k) = walk.Size();
         return shape;
     }
 
     CUBEKIT_DEVICE Task TileAt(uint64_t tile) {
         if (!problem_.groups.HasSizes()) {
-            const GemmCoord shape = detail::ResultShape(problem_);
-            const uint64_t tiles = detail::TilesIn(shape, tiling_.single);
-            Task task = detail::SwizzledTask(shape, tiling_, tile % tiles);
+            const GemmCoord shape = ResultShape(problem_);
+            const uint64_t tiles = TilesIn(shape, tiling_.single);
+            Task task = SwizzledTask(shape, tiling_, tile % tiles);
             task.group = static_cast<uint32_t>(tile / tiles);
             return task;
         }
         if (tile < walkedTiles_) {
-            walk_ = detail::GroupWalk(problem_);
+            walk_ = GroupWalk(problem_);
             walkedTiles_ = 0;
         }
-        for (; tile - walkedTiles_ >= detail::TilesIn(ShapeOf(walk_), tiling_.single); walk_.Advance()) {
-            walkedTiles_ += detail::TilesIn(ShapeOf(walk_), tiling_.single);
+        for (; tile - walkedTiles_ >= TilesIn(ShapeOf(walk_), tiling_.single); walk_.Advance()) {
+            walkedTiles_ += TilesIn(ShapeOf(walk_), tiling_.single);
         }
-        Task task = detail::SwizzledTask(ShapeOf(walk_), tiling_, tile - walkedTiles_);
+        Task task = SwizzledTask(ShapeOf(walk_), tiling_, tile - walkedTiles_);
         (problem_.groups.kind == Grouping::AlongM ? task.origin.m : task.origin.k) += walk_.Start();
         task.group = walk_.Group();
         return task;
@@ -130,14 +133,8 @@ private:
     uint64_t wholeTiles_ = 0;
     uint64_t splitTiles_ = 0;
     uint64_t partTasks_ = 0;
-    detail::GroupWalk walk_;
+    GroupWalk walk_;
     uint64_t walkedTiles_ = 0;  ///< Of the groups before the walk's.
 };
 
-namespace detail {
-
-template <class Scheduler>
-inline constexpr bool kIsWorkScheduler = std::is_same_v<Scheduler, WorkScheduler<Scheduler::kConfig>>;
-
-}  // namespace detail
 }  // namespace cubekit

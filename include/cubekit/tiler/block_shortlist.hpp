@@ -163,8 +163,8 @@ private:
             if (size == 0 || (extents.count != 0 && extents.items[extents.count - 1].size == size)) {
                 continue;
             }
-            const double tiles =
-                isA ? problem.groups.count * ExpectedTileRows(problem, size) : HalvesOf(problem) * CeilDiv(whole, size);
+            const double tiles = isA ? problem.groups.count * ExpectedTileRows(problem, size)
+                                     : SectionsOf(problem) * CeilDiv(whole, size);
             const double rowBytes =
                 (isA ? std::min(1.0 * size, whole / std::max(tiles / problem.groups.Results(), 1.0) * 1.25)
                      : std::min(size, whole)) *

@@ -122,7 +122,7 @@ private:
     /// One copy to L1.
     double Copying(Side side, double outer, double k, double panels, double coldness) const {
         const Storage& storage = StorageOf(side, plan_.problem);
-        const StoredExtent extent(side, plan_.problem.shape, storage);
+        const StridedMatrix extent = MatrixOf(side, plan_.problem.shape, storage);
         const bool isKInner = (side == Side::A) != storage.transposed;
         const OperandTiling sizes = TilingOf(side, plan_);
         const bool isNz = storage.format != Format::Nd;
@@ -170,7 +170,7 @@ private:
     /// A vector core's time for m x n sums of `terms` terms.
     double Finishing(double m, double n, double terms) const {
         constexpr double kCyclesPerRepeat = 2.2;  // With a bank conflict and a barrier.
-        const double repeats = m * std::ceil(n / 64) * HalvesOf(plan_.problem);
+        const double repeats = m * std::ceil(n / 64) * SectionsOf(plan_.problem);
         const double operations = (hasGraph_ ? 8 : 1) + terms - 1;
         return std::max({repeats * operations * kCyclesPerRepeat,
                          terms * (timing_.copyHead + repeats * 256 / LineRate(timing_)), Storing(m, n, false, true)});
@@ -212,7 +212,7 @@ private:
         }
         const bool crosses = isPart || hasGraph_ || plan_.schedule.vectorStores;
         const double store = Storing(m, n, true, !crosses);
-        const double finishing = crosses && !isPart ? Finishing(m / 2, n, 1) / HalvesOf(plan_.problem) : 0;
+        const double finishing = crosses && !isPart ? Finishing(m / 2, n, 1) / SectionsOf(plan_.problem) : 0;
         const double exposed = t_.dbL0C == 2             ? 0
                                : plan_.switches.unitFlag ? std::max(store - 2 * mac, 0.0)
                                                          : store + timing_.hitLatency;
@@ -224,7 +224,7 @@ private:
         tile.head -= exposed;  // The last store is counted apart.
         tile.bytes += m * n * (crosses ? 8 : 0) + m * n * BitsOf(stored_.c.type) / 8;
         Chains whole;
-        whole.Add(tile, std::ceil(task.m / t_.base.m) * std::ceil(task.n / t_.base.n) * HalvesOf(plan_.problem));
+        whole.Add(tile, std::ceil(task.m / t_.base.m) * std::ceil(task.n / t_.base.n) * SectionsOf(plan_.problem));
         return whole;
     }
 

@@ -47,8 +47,8 @@ constexpr bool MaySplit(const Problem& problem) {
 /// Its rows are slow to convert; or it has many, and so few bytes that they lie in small pages.
 constexpr bool MayGainFromNz(Side side, const Problem& problem) {
     const Storage& storage = StorageOf(side, problem);
-    const StoredExtent extent(side, problem.shape, storage);
-    const uint64_t bytes = BytesOf(storage.type, extent.rows * extent.pitch);
+    const StridedMatrix extent = MatrixOf(side, problem.shape, storage);
+    const uint64_t bytes = BytesOf(storage.type, extent.StoredRows() * extent.pitch);
     return HasSlowRows(side, problem) ||
            (storage.format == Format::Nd && bytes > kMaxSmallPagedBytes / 2 && bytes <= kMaxSmallPagedBytes);
 }
@@ -65,12 +65,13 @@ public:
         const Nd2Nz asked = request_.nd2nz;
         const bool mustA = asked == Nd2Nz::A || asked == Nd2Nz::Both;
         const bool mustB = asked == Nd2Nz::B || asked == Nd2Nz::Both || IsWidened(stored_.b.type, stored_.a.type);
-        if (!chip_.architecture.isSeparated && (mustA || asked == Nd2Nz::B)) {
+        const bool hasVectorCores = chip_.architecture.isSeparated;
+        if (!hasVectorCores && (mustA || asked == Nd2Nz::B)) {
             return {{Rule::NotOnChip, {}, Field::nd2nz}};
         }
         KernelChoice best = With(mustA, mustB);
-        const bool isFree = asked == Nd2Nz::Auto && isOpen_ && chip_.architecture.isSeparated &&
-                            !request_.plan.schedule && request_.hasWorkspace;
+        const bool isFree =
+            asked == Nd2Nz::Auto && isOpen_ && hasVectorCores && !request_.plan.schedule && request_.hasWorkspace;
         for (const Side side : {Side::B, Side::A}) {
             if (best.status && isFree && MayGainFromNz(side, best.plan.problem)) {
                 const KernelChoice other = With(side == Side::A, side == Side::B || best.Converts(Nd2Nz::B));
@@ -86,7 +87,7 @@ private:
                                        convertsB && stored_.b.format == Format::Nd);
         problem.c = request_.hasGraph ? Storage{AccumulatorOf(problem.a.type)} : problem.c;
         PlanRequest request = request_.plan;
-        if (isOpen_ && config_.isDynamic && chip_.architecture.isSeparated) {
+        if (isOpen_ && config_.isDynamic && chip_.architecture.abilities.fixpipe) {
             Switches& switches = request.switches.emplace();
             switches.unitFlag = switches.kReorder = true;
         }
@@ -103,12 +104,13 @@ private:
                 trial.schedule = schedule;
                 return ValidateSchedule(trial, chip_.architecture).Ok();
             };
+            Schedule resident;
+            resident.resident = Resident::A;
+            Schedule prefetching;
+            prefetching.prefetches = chip_.architecture.abilities.nd2nz;  // It needs a copy that takes one instruction.
             const bool mayCross = request_.hasWorkspace && allows({KSplit::Stream});
-            freedom = {mayCross && MaySplit(problem), allows({KSplit::None, false, Resident::A}),
-                       mayCross && !request_.hasGraph};
-            request.schedule =
-                Schedule{KSplit::None, false, Resident::None,
-                         chip_.architecture.isSeparated && allows({KSplit::None, false, Resident::None, true})};
+            freedom = {mayCross && MaySplit(problem), allows(resident), mayCross && !request_.hasGraph};
+            request.schedule = allows(prefetching) ? prefetching : Schedule{};
         }
         Planned planned = PartialPlan(config_, problem, chip_, request);
         if (!planned.status) {

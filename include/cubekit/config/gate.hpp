@@ -1,0 +1,49 @@
+// A gated product, such as SwiGLU's, makes each column of its result from two columns of A B. So the columns of A B are
+// cut into equal "sections", each as wide as the result. Only this file and epilogue/gate_node.hpp know why: all other
+// code handles any number of sections, and a plain product has one.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/config/plan.hpp"
+#include "cubekit/config/status.hpp"
+
+namespace cubekit {
+
+inline constexpr uint32_t kMaxSections = 2;
+
+CUBEKIT_HOST_DEVICE constexpr uint32_t SectionsOf(const Problem& problem) { return problem.isGated ? 2 : 1; }
+
+CUBEKIT_HOST_DEVICE constexpr GemmCoord ResultShape(const Problem& problem) {
+    return {problem.shape.m, problem.shape.n / SectionsOf(problem), problem.shape.k};
+}
+
+namespace detail {
+
+constexpr Problem InSections(Problem problem, uint32_t sections) {
+    problem.isGated = sections == 2;
+    return problem;
+}
+
+/// A section starts at a multiple of `alignment` columns.
+constexpr Status ValidateSections(const Problem& problem, uint32_t alignment) {
+    const uint32_t multiple = SectionsOf(problem) * alignment;
+    return problem.isGated && problem.shape.n % multiple != 0 ? Status{Rule::GatedColumns, {problem.shape.n, multiple}}
+                                                              : Status{};
+}
+
+/// The vector cores need the same tile of each section together, and a task's tiles come a section at a time.
+constexpr Status ValidateSectionTasks(const Plan& plan) {
+    const Tiling& t = plan.tiling;
+    const GemmCoord shape = ResultShape(plan.problem);
+    const bool isOneTile = Min(t.single.m, shape.m) <= t.base.m && Min(t.single.n, shape.n) <= t.base.n;
+    return plan.problem.isGated && !isOneTile ? Status{Rule::GatedTask} : Status{};
+}
+
+/// `expected` is the epilogue's count.
+constexpr Status ExpectSections(const Problem& problem, uint32_t expected) {
+    return SectionsOf(problem) == expected ? Status{} : Status{Rule::GateDisagrees};
+}
+
+}  // namespace detail
+}  // namespace cubekit

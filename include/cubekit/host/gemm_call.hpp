@@ -1,0 +1,171 @@
+// The record to which every Gemm lowers, and the way from it to a launch. runtime/ takes the same way.
+#pragma once
+
+#include <cstdint>
+#include <iterator>
+#include <type_traits>
+
+#include "cubekit/host/gemm_options.hpp"
+#include "cubekit/host/launch.hpp"
+#include "cubekit/host/workspace.hpp"
+#include "cubekit/kernel/mixed_matmul.hpp"
+#include "cubekit/kernel/nd2nz_prologue.hpp"
+#include "cubekit/kernel/visitor_matmul.hpp"
+
+namespace cubekit::detail {
+
+/// One product, with its element types as values. A graph, if there is one, goes beside it and stands for c.
+struct GemmCall {
+    Problem stored;  ///< As the operands lie in memory.
+    GM_ADDR a = nullptr;
+    GM_ADDR b = nullptr;
+    GM_ADDR c = nullptr;
+    GM_ADDR bias = nullptr;
+    bool relu = false;
+    WeightScale weights{};
+};
+
+/// In place of a graph: the cube cores store C.
+struct NoGraph : Node {};
+
+/// The kernels of an architecture that read everything but the types from the plan.
+template <const MatmulConfig& Config, class ArchTag, class A, class StoredB>
+struct KernelsFor {
+    static constexpr bool kHasVectorCores = ArchTag::kValue.isSeparated;
+    using B = std::conditional_t<kHasVectorCores && IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<A>), A, StoredB>;
+    using TypeA = MatrixType<A, Order::Dynamic>;
+    using TypeB = MatrixType<B, Order::Dynamic>;
+
+    template <class C, class Bias>
+    using Storing = std::conditional_t<kHasVectorCores, DefaultMixedMatmul<Config, TypeA, TypeB, C, Bias, ArchTag>,
+                                       DefaultMatmul<Config, TypeA, TypeB, C, Bias, ArchTag>>;
+
+    template <class Graph, class Bias = void>
+    using Visiting = VisitorMatmul<Config, TypeA, TypeB, Graph, Bias, 4, ArchTag>;
+
+    /// What the kernel would say when it is instantiated, so that a call can say it first.
+    template <class C, class Bias, class Graph = NoGraph>
+    static constexpr Status Validate() {
+        const Problem types{{}, {kDataTypeOf<A>}, {kDataTypeOf<B>, true}, {kDataTypeOf<C>}, kDataTypeOf<Bias>};
+        const Status status = ValidateKernel(Config, types, ArchTag::kValue);
+        if constexpr (std::is_same_v<Graph, NoGraph>) {
+            return status;
+        } else {
+            return status ? ValidateGraph(WithProduct(Graph::kCost, types.c.type), Config, ArchTag::kValue.capacity.ub)
+                          : status;
+        }
+    }
+};
+
+/// Without the prologue's part, which follows it.
+template <class Kernel, class Graph>
+uint64_t KernelWorkspaceBytes([[maybe_unused]] const Plan& plan, [[maybe_unused]] const Graph& graph) {
+    if constexpr (!std::is_same_v<Graph, NoGraph>) {
+        return Kernel::GetWorkspaceSize(graph, plan);
+    } else if constexpr (Kernel::kKernelType != KernelType::AiCore) {
+        return Kernel::GetWorkspaceSize(plan);
+    }
+    return 0;
+}
+
+template <class Kernel, class Graph>
+uint64_t WorkspaceBytes(const Problem& stored, const Plan& plan, const Graph& graph) {
+    const uint64_t own = KernelWorkspaceBytes<Kernel>(plan, graph);
+    const uint64_t converted = Nd2NzBytes(stored.a, stored.b, plan.problem);
+    return converted != 0 ? AlignUp(own, kFractalBytes) + converted : own;
+}
+
+/// `plan` is ChooseKernel's for the call, and `workspace` has WorkspaceBytes.
+template <class Kernel, class Graph>
+Status LaunchCall(const Stream& stream, const GemmCall& call, const Plan& plan, const Graph& graph,
+                  [[maybe_unused]] GM_ADDR workspace, CallSite site) {
+    const auto launch = [&](const typename Kernel::Params& params) {
+        if constexpr (Kernel::kKernelType == KernelType::AiCore) {
+            return call.weights.IsIdentity() ? Launch<Kernel>(stream, params, site)
+                                             : Status{Rule::StrayWeightScale, {}, Field::b};
+        } else {
+            const bool converts = Nd2NzBytes(call.stored.a, call.stored.b, plan.problem) != 0;
+            GM_ADDR converted =
+                converts ? workspace + AlignUp(KernelWorkspaceBytes<Kernel>(plan, graph), kFractalBytes) : nullptr;
+            return Launch<Nd2NzPrologue<Kernel>>(stream,
+                                                 {params, call.stored.a, call.stored.b, converted, call.weights}, site);
+        }
+    };
+    if constexpr (!std::is_same_v<Graph, NoGraph>) {
+        return launch({plan, call.a, call.b, call.bias, workspace, graph});
+    } else if constexpr (Kernel::kKernelType == KernelType::AiCore) {
+        return launch({plan, call.a, call.b, call.c, call.bias, {call.relu}});
+    } else {
+        return launch({plan, call.a, call.b, call.c, call.bias, {call.relu}, workspace});
+    }
+}
+
+/// Whether an output or the workspace shares bytes with anything else. The graph has been checked against itself.
+template <class Graph>
+Status CheckOverlaps(const GemmCall& call, const Plan& plan, const Graph& graph, GM_ADDR workspace, uint64_t bytes) {
+    using Kind = Access::Kind;
+    const Problem& p = call.stored;
+    const auto regionOf = [&](GM_ADDR address, const Storage& storage, const StridedMatrix& matrix) {
+        return Region(reinterpret_cast<uint64_t>(address), storage.type, matrix, p.groups.count, storage.groupStride);
+    };
+    StridedMatrix c{p.shape.m, p.shape.n, PitchOf(p.c, p.shape.m, p.shape.n)};
+    c.stripColumns = p.c.format == Format::Nz ? OutputStripColumns(p.c.type, plan.switches) : 0;
+    Region scratch = regionOf(bytes != 0 ? workspace : nullptr, {DataType::U8}, {1, 1});
+    scratch.length *= bytes;
+    const Access accesses[] = {
+        {Kind::Scratch, scratch},
+        {Kind::Multiply, regionOf(call.a, p.a, MatrixOf(Side::A, p.shape, p.a))},
+        {Kind::Multiply, regionOf(call.b, p.b, MatrixOf(Side::B, p.shape, p.b))},
+        {Kind::Multiply, regionOf(call.bias, {p.bias, false, 0, Format::Nd, p.groups.biasStride}, {1, p.shape.n})},
+        {Kind::Store, regionOf(call.c, p.c, c)}};
+    Status status;
+    const auto check = [&](const Access& later, const Access* end) {
+        status = status ? CheckAlone(later) : status;
+        for (const Access* earlier = accesses; status && earlier != end; ++earlier) {
+            status = CheckOrder(*earlier, later);
+        }
+    };
+    for (const Access& access : accesses) {
+        check(access, &access);
+    }
+    ForEachAccess(graph, [&](const Access& access) { check(access, std::end(accesses)); });
+    return status;
+}
+
+/// Chooses the plan, gets the workspace, and queues the kernel.
+template <class Kernel, class Graph>
+Status QueueCall(const Stream& stream, const GemmCall& call, const Graph& graph, const GemmOptions& options,
+                 Workspace& workspace, CallSite site) {
+    const Architecture& built = Kernel::ArchTag::kValue;
+    if (built.npuArch != stream.chip.architecture.npuArch) {
+        return {Rule::WrongArchitecture, {built.npuArch, stream.chip.architecture.npuArch}};
+    }
+    if (const Storage& b = call.stored.b; b.format != Format::Nd && IsWidened(b.type, call.stored.a.type)) {
+        return RefuseTypes(Rule::NzWeights, b.type, call.stored.a.type);
+    }
+    Chip chip = stream.chip;
+    chip.architecture = built;  // A tag may leave part of a buffer unused.
+    KernelChoice choice;
+    Status status;
+    // If the caller's workspace is too small for the best kernel, it may do for a plainer one.
+    for (const bool hasRoom : {true, false}) {
+        choice = ChooseKernel(Kernel::BlockMmad::kConfig, call.stored, chip,
+                              {options.request, options.nd2nz, !std::is_same_v<Graph, NoGraph>, hasRoom});
+        status = choice.status
+                     ? workspace.Provide(WorkspaceBytes<Kernel>(call.stored, choice.plan, graph), stream.context)
+                     : choice.status;
+        if (status.rule != Rule::Workspace) {
+            break;
+        }
+    }
+    if (options.choice != nullptr) {
+        *options.choice = choice;
+    }
+    if (!status || workspace.IsQuery()) {
+        return status;
+    }
+    status = CheckOverlaps(call, choice.plan, graph, workspace.At(0), workspace.NeededBytes());
+    return status ? LaunchCall<Kernel>(stream, call, choice.plan, graph, workspace.At(0), site) : status;
+}
+
+}  // namespace cubekit::detail

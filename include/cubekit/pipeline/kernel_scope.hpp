@@ -1,0 +1,25 @@
+// What a kernel owes the chip at its start and at its end.
+#pragma once
+
+#include "cubekit/arch/architecture.hpp"
+#include "kernel_operator.h"
+
+namespace cubekit {
+
+/// Make it first in a kernel, so that it ends last. It resets the modes that an earlier kernel may have left on, and
+/// waits for all pipes at the end, as a kernel without a TPipe must.
+template <class ArchTag = DefaultArch>
+struct KernelScope {
+    CUBEKIT_DEVICE KernelScope() {
+        AscendC::InitSocState();
+        if constexpr (ArchTag::kValue.abilities.inputs.Has(DataType::F32)) {
+            if ASCEND_IS_AIC {
+                AscendC::SetHF32Mode(false);  // InitSocState leaves it as it is.
+            }
+        }
+    }
+
+    CUBEKIT_DEVICE ~KernelScope() { AscendC::PipeBarrier<PIPE_ALL>(); }
+};
+
+}  // namespace cubekit
