@@ -56,3 +56,4 @@ if(CUBEKIT_BUILD_TOOLS)
 endif()
 
 include(project/BuildTests.cmake)
+include(release/Releases.cmake)

@@ -38,6 +38,28 @@ TEST(Builtins, FlagsAndBarriersOrderPipesAndMasksAndAtomicsTakeEffect) {
     EXPECT_THAT(run(false), ::testing::Contains(testing::IsFinding(FindingKind::Race, "")));
 }
 
+TEST(Builtins, PointersIntoUbAreOffsetsOrComeFromATensorAndTheCheckerSeesBoth) {
+    const Gm<float> in(std::vector<float>{1, 2, 3, 4, 5, 6, 7, 8});
+    const Gm<float> out(8);
+    const auto run = [&](bool isOrdered) {
+        return RunOnVector(
+            [&] {
+                auto* byTensor = reinterpret_cast<float*>(LocalTensor<float>(TPosition::VECCALC, 64, 8).GetPhyAddr());
+                auto* byOffset = reinterpret_cast<float*>(uint64_t{64});
+                copy_gm_to_ubuf(byTensor, in.Data(), 0, 1, 1, 0, 0);
+                pipe_barrier(isOrdered ? PIPE_ALL : PIPE_V);
+                set_vector_mask(0, 0b1111);
+                vmul(byOffset, byOffset, byTensor, 1, 1, 1, 1, 8, 8, 8);
+                pipe_barrier(PIPE_ALL);
+                copy_ubuf_to_gm(out.Data(), byOffset, 0, 1, 1, 0, 0);
+            },
+            WithoutAutoSync());
+    };
+    EXPECT_THAT(run(true), IsEmpty());
+    EXPECT_THAT(out.Values(), ElementsAre(1, 4, 9, 16, 5, 6, 7, 8));
+    EXPECT_THAT(run(false), Reports(FindingKind::Race, "MTE2_V"));
+}
+
 TEST(Builtins, ACrossCoreMessageNamesItsModeAndId) {
     static_assert(AscendC::GetffstMsg(2, 5) == 0x521);
     const Gm<int32_t> seen(size_t{4} * 16);

@@ -17,22 +17,22 @@ static_assert(kKernelBytes<kFits> != 0);
 // The builder itself does not know the types or the chip, so it accepts this.
 [[maybe_unused]] constexpr MatmulConfig kLarge = Base(256, 256, 64);
 
-#ifdef CASE_L0C  // error: L0CCapacity.*262144, 131072.*does not fit L0C
+#ifdef CASE_L0C  // error: L0CCapacity.*needs<262144>.*has<131072>.*does not fit L0C
 static_assert(kKernelBytes<kLarge> != 0);
 #endif
 
 constexpr MatmulConfig kDeep = Base(128, 128, 256);
 static_assert(kKernelBytes<kDeep> != 0);
-#ifdef CASE_L0A_FOR_A_WIDER_TYPE  // error: L0ACapacity.*131072, 65536
+#ifdef CASE_L0A_FOR_A_WIDER_TYPE  // error: L0ACapacity.*needs<131072>.*has<65536>
 static_assert(kKernelBytes<kDeep, float> != 0);
 #endif
 
-#ifdef CASE_L1  // error: L1Capacity.*786432, 524288
+#ifdef CASE_L1  // error: L1Capacity.*needs<786432>.*has<524288>
 constexpr MatmulConfig kPanels = kFits.WithSteps(1, 1, 8, 8).WithDepths(16, 16);
 static_assert(kKernelBytes<kPanels> != 0);
 #endif
 
-#ifdef CASE_ALIGNMENT  // error: BaseAlignment.*baseK.*48, 32
+#ifdef CASE_ALIGNMENT  // error: BaseAlignment.*is<48>.*multiple_of<32>.*baseK
 constexpr MatmulConfig kOdd = Base(16, 16, 48);
 static_assert(kKernelBytes<kOdd, int8_t, int32_t> != 0);
 #endif

@@ -61,8 +61,22 @@ __global__ __vector__ void ByHand() {
     BlockEpilogue<EpilogueVisitor<false>, kFixed, float, Graph> epilogue(resources, {}, {}, nullptr);
     epilogue(GlobalMatrix<float>{}, 0, 0);
 
+    using Forwarding = VisitorForward<DataType::F16, Acc>;
+    BlockEpilogue<EpilogueVisitor<false>, kFixed, float, Forwarding> forwarding(resources, {}, {}, nullptr);
+    TileChannel<Direction::VectorToCube, half> channel(resources, nullptr, 16, 16);
+    forwarding({}, channel.Claim(16, 16));
+    channel.Publish();
+
     const AscendC::GlobalTensor<half> matrix;
     ConvertNdToNz(matrix, matrix, 16, 16, 16, {});
+}
+
+__global__ __cube__ void TwoLoops() {
+    const Plan plans[2];
+    CoreResources resources;
+    CubeBuffers<> buffers(resources, plans);
+    BlockMmad<kFixed, MatrixType<half>, MatrixType<half>> loop(resources, plans[0], buffers);
+    buffers.Close();
 }
 
 #endif

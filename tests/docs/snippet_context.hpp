@@ -51,5 +51,8 @@ extern LocalTensor<float> x, y;
 extern TCubeTiling tiling;
 extern uint32_t n;
 extern uint64_t* flag;
+extern GM_ADDR workspace;
+extern CoreResources resources;
+extern Plan plans[2];
 
 }  // namespace device_context

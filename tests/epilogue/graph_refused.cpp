@@ -25,7 +25,7 @@ auto SumOfLoads() {
 static_assert(kBudgetOf<decltype(Store(View(), SumOfLoads<16>()))>.stages == 2);
 static_assert(kBudgetOf<decltype(Store(View(), SumOfLoads<32>()))>.stages == 1);
 
-#ifdef CASE_CAPACITY  // error: GraphCapacity.*2[0-9][0-9][0-9][0-9][0-9], 196608, 1024
+#ifdef CASE_CAPACITY  // error: GraphCapacity.*needs<2[0-9][0-9][0-9][0-9][0-9]>.*has<196608>
 static_assert(kBudgetOf<decltype(Store(View(), SumOfLoads<48>()))>.stages != 0);
 #endif
 

@@ -18,7 +18,9 @@ std::string SyncOf(const testing::Instruction& seen) {
     if (IsFlag(seen)) {
         return "flag " + std::to_string(seen.id);
     }
-    return std::string(seen.name) == "PipeBarrier" ? seen.file + (":" + std::to_string(seen.line)) : "";
+    // The barrier that ends a kernel orders it before the next launch, which the checker takes for granted.
+    const bool isLast = std::strstr(seen.file, "kernel_scope.hpp") != nullptr;
+    return std::string(seen.name) == "PipeBarrier" && !isLast ? seen.file + (":" + std::to_string(seen.line)) : "";
 }
 
 /// Runs each case as it is, and then without each synchronisation that it used. Some case must need each of them.

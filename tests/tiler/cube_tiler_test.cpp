@@ -236,6 +236,17 @@ TEST(MatmulTiling, KeepsWhatTheCallerFixes) {
         ::testing::ElementsAre(300, 600, 70, 80, 1, 1, 7, 3, 2, 64));
 }
 
+TEST(MatmulTiling, TakesTheCallsThatTheVendorReserves) {
+    auto tiler = HalfTiler<mt::MatmulApiTiling>(512, 512, 512);
+    const std::vector<int32_t> plain = CutOf(tiler);
+    EXPECT_EQ(tiler.SetMadType(mt::MatrixMadType::HF32), 0);
+    EXPECT_EQ(tiler.SetSplitRange(64, 64), 0);
+    EXPECT_EQ(tiler.SetDoubleBuffer(true, true, false, false), 0);
+    EXPECT_EQ(CutOf(tiler), plain);
+    EXPECT_FALSE(tiler.EnableL1BankConflictOptimise());
+    EXPECT_EQ(tiler.SetMadType(mt::MatrixMadType::MXMODE), -1);
+}
+
 TEST(MatmulTiling, CopiesABatchsLayoutAndRaisesScratchSizes) {
     auto tiler = HalfTiler<mt::BatchMatmulTiling>(32, 48, 64);
     tiler.SetBatchInfoForNormal(1, 3, 32, 48, 64);

@@ -15,6 +15,7 @@
 #include "cubekit/ascendc/emulated/fixpipe.hpp"
 #include "cubekit/ascendc/emulated/gelu.hpp"
 #include "cubekit/ascendc/emulated/global_sync.hpp"
+#include "cubekit/ascendc/emulated/intrinsics.hpp"
 #include "cubekit/ascendc/emulated/kernel_type.hpp"
 #include "cubekit/ascendc/emulated/launch.hpp"
 #include "cubekit/ascendc/emulated/layout.hpp"

@@ -153,8 +153,6 @@ namespace cubekit {
     RULE(Area, "it is {0}, and the config's extents along M and N make {1}", "fix both and give their product, or give 0") \
     RULE(CoreCapacity, "the parts of the kernel do not fit a buffer: they need {0} bytes of {1}", \
          "let the main loops share a CubeBuffers, and plan them with PlanTogether; or reduce their tiles") \
-    RULE(EventIds, "the main loops need {0} ids of one event, and a core has {1}", \
-         "use fewer loops that have a bias or a resident operand") \
     RULE(CrossCoreFlags, "the kernel needs more than the {0} cross-core flags that are free", "use fewer channels") \
     RULE(UnplannedLoop, "the CubeBuffers were not laid out for this loop's plan", "give them the plan of every loop") \
     RULE(AccumulatorTaken, "another loop needs the slot of L0C that holds this tile", \

@@ -65,11 +65,12 @@ namespace runtime {
 /// The fusion and the types settle `request.hasGraph`.
 inline Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {}) {
     const Architecture& architecture = chip.architecture;
-    if (!architecture.isSeparated && !fusion.SuitsFixpipe()) {
+    const bool hasVectorCores = architecture.isSeparated;
+    if (!hasVectorCores && !fusion.SuitsFixpipe()) {
         return {{{Rule::NeedsVectorCores, {}, Field::c}}};
     }
     const bool cubeStores = detail::CubeStores(problem.a.type, problem.c.type, DataType::None, architecture);
-    request.hasGraph = !fusion.SuitsFixpipe() || (!cubeStores && architecture.isSeparated);
+    request.hasGraph = !fusion.SuitsFixpipe() || (!cubeStores && hasVectorCores);
     Job job{ChooseKernel(CFG_DYNAMIC, problem, chip, request), fusion, request.hasGraph};
     const auto measure = [&](auto* kernel, const auto& graph) {
         using Kernel = std::remove_pointer_t<decltype(kernel)>;

@@ -98,7 +98,9 @@ public:
                         isNew = isNew && (other.m != entry.m || other.n != entry.n);
                     }
                 }
-                isNew ? visit(entry.m, entry.n) : void();
+                if (isNew) {
+                    visit(entry.m, entry.n);
+                }
             }
         }
     }

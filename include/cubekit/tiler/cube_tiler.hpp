@@ -7,6 +7,7 @@
 #include "cubekit/config/cube_tiling.hpp"
 #include "cubekit/config/validator.hpp"
 #include "cubekit/tiler/core_split.hpp"
+#include "cubekit/tiler/tiling_search.hpp"
 
 namespace cubekit {
 
@@ -60,10 +61,10 @@ inline Status ValidateCubeRequest(const CubeTilingRequest& r) {
     });
 }
 
-/// Square blocks leave room for two accumulators, and for two tiles in a vector core's UB.
+/// Kernels that use these tilings size their own buffers by the base tile, and many have no code for tails. So its M
+/// and N are not searched: it is square, with room for two accumulators, and for two tiles in a vector core's UB.
 inline GemmCoord BaseFor(const CubeTilingRequest& request, const Plan& plan) {
     static constexpr uint32_t kSide = 128;
-    constexpr uint32_t kRowBits = 256 * 8;
     const GemmCoord unit = BaseAlignment(plan, request.architecture);
     const GemmCoord shape = plan.problem.shape;
     const BufferBytes& room = request.architecture.capacity;
@@ -89,14 +90,24 @@ inline GemmCoord BaseFor(const CubeTilingRequest& request, const Plan& plan) {
             break;
         }
     }
-    const uint32_t bits = BitsOf(plan.problem.a.type);
-    const uint32_t wholeK = AlignUp(std::max(FirstSet(request.single.k, shape.k), 1U), std::max(unit.k, kFractalRows));
-    const uint64_t fitting =
-        std::min({room.l0a / 2 / base.m, room.l0b / 2 / base.n, room.l1 / (base.m + base.n)}) * 8 / bits;
-    const uint32_t longest =
-        std::min(static_cast<uint32_t>(fitting), plan.switches.outerProduct ? wholeK : kRowBits / bits);
-    base.k = FirstSet(base.k, std::min(wholeK, std::max(longest / unit.k, 1U) * unit.k));
     return base;
+}
+
+/// Completes the tiling of one core that computes all of the plan's problem.
+inline Tiling SearchBlock(Plan plan, const Architecture& architecture) {
+    Chip chip = *std::find_if(std::begin(kChips), std::end(kChips) - 1,
+                              [&](const Chip& known) { return known.architecture.npuArch == architecture.npuArch; });
+    chip.architecture = architecture;
+    plan.problem.a.pitch = plan.problem.b.pitch = plan.problem.c.pitch = 0;
+    plan.tiling.cores = plan.tiling.swizzle.offset = 1;
+    return TilingSearch(plan.problem, plan, false, {}, chip).Run().plan.tiling;
+}
+
+/// K is shared among cores in pieces of a base block, and of no more than 256 bytes.
+inline uint32_t PieceOfK(const CubeTilingRequest& request, Plan plan) {
+    plan.problem.shape = {plan.tiling.base.m, plan.tiling.base.n, FirstSet(request.single.k, plan.problem.shape.k)};
+    return FirstSet(request.base.k,
+                    Min(SearchBlock(plan, request.architecture).base.k, 256 * 8 / BitsOf(plan.problem.a.type)));
 }
 
 inline CoreSplit SplitFor(const CubeTilingRequest& r, GemmCoord base) {
@@ -146,19 +157,20 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
         return {status};
     }
     t.base = detail::BaseFor(request, plan);
-    const detail::CoreSplit split = detail::SplitFor(request, t.base);
+    t.iterateOrder = request.iterateOrder;
+    const uint32_t pieceK = detail::PieceOfK(request, plan);
+    const detail::CoreSplit split = detail::SplitFor(request, {t.base.m, t.base.n, pieceK});
     if (split.cores == 0) {
         return {request.keepsNineBlocks
-                    ? Status{Rule::NBuffer33, {detail::CeilDiv(whole.m, t.base.m), detail::CeilDiv(whole.k, t.base.k)}}
+                    ? Status{Rule::NBuffer33, {detail::CeilDiv(whole.m, t.base.m), detail::CeilDiv(whole.k, pieceK)}}
                     : Status{Rule::SingleRange, {request.cores}}};
     }
     plan.problem.shape = t.single = split.single;
     if (const Status status = detail::ValidateBlock(plan, architecture); !status) {
         return {status};
     }
-    t.cores = t.swizzle.offset = 1;
-    t.iterateOrder = request.iterateOrder;
     if (request.keepsNineBlocks) {
+        t.base.k = pieceK;
         t.stepM = t.depthA1 = detail::CeilDiv(t.single.m, t.base.m);
         t.stepKa = t.stepKb = std::max(detail::CeilDiv(t.single.k, t.base.k), 1U);
         if (t.stepM > 3 || t.stepKa > 3) {
@@ -166,7 +178,7 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
         }
         t.depthA1 *= t.stepKa;
     }
-    t = detail::FitBuffers(plan, architecture);
+    t = detail::SearchBlock(plan, architecture);
     BufferBytes use = BufferUse(plan, architecture);
     const uint64_t batchBytes = request.residentA * detail::ResidentBytes(detail::Side::A, plan) +
                                 request.residentB * detail::ResidentBytes(detail::Side::B, plan);

@@ -160,7 +160,9 @@ private:
                 (isA ? plan.tiling.stepKa : plan.tiling.stepKb) = std::min(step, wholeK);
                 (isA ? plan.tiling.depthA1 : plan.tiling.depthB1) =
                     sizes.L1Slots() * sizes.stepOuter * std::min(step, wholeK);
-                step != sizes.stepK ? OfferIfValid(best, plan) : void();
+                if (step != sizes.stepK) {
+                    OfferIfValid(best, plan);
+                }
             }
         }
         if (freedom_.storesByVector) {

@@ -9,9 +9,7 @@ template <class T>
 void SetAtomicType(CUBEKIT_CALLER) {
     static_assert(emu::kIsOneOf<T, float, half, bfloat16_t, int32_t, int16_t, int8_t>,
                   "atomics take float, half, bfloat16_t, int32_t, int16_t or int8_t");
-    if constexpr (!emu::kIsOneOf<T, float, half, int16_t>) {
-        emu::RequireArchitecture(true, site, "an atomic of this type");
-    }
+    emu::RequireType(&emu::Isa::atomicTypes, emu::TypeOf<T>(), site, "an atomic");
     emu::State().atomic.type = emu::TypeOf<T>();
 }
 
@@ -23,14 +21,14 @@ void SetAtomicAdd(CUBEKIT_CALLER) {
 
 template <class T>
 void SetAtomicMax(CUBEKIT_CALLER) {
-    emu::RequireArchitecture(true, site, "SetAtomicMax");
+    emu::Require(&emu::Isa::atomicMaxMin, site, "SetAtomicMax");
     SetAtomicType<T>(site);
     emu::State().atomic.op = emu::AtomicOp::Max;
 }
 
 template <class T>
 void SetAtomicMin(CUBEKIT_CALLER) {
-    emu::RequireArchitecture(true, site, "SetAtomicMin");
+    emu::Require(&emu::Isa::atomicMaxMin, site, "SetAtomicMin");
     SetAtomicType<T>(site);
     emu::State().atomic.op = emu::AtomicOp::Min;
 }

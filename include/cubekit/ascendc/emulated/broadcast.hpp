@@ -60,7 +60,7 @@ void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint3
         }
         Issue(emu::Copy{kName, to, from, srcSize * kBytes, {{copies, srcBytes, 0}}}, site);
     } else {
-        if (srcSize != 1 && !emu::State().architecture.isSeparated) {
+        if (srcSize != 1 && !emu::ChipIsa().unalignedBroadcast) {
             emu::RequireMultiple(site, kName, "the column, in bytes on the 310P,", srcBytes, ONE_BLK_SIZE);
         }
         emu::BroadcastColumn(to, from, static_cast<uint32_t>(srcSize), copies, kBytes, site);

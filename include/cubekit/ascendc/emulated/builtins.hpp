@@ -85,12 +85,12 @@ inline void set_atomic_none() { AscendC::DisableDmaAtomic(); }
 inline void set_atomic_add() { AscendC::emu::State().atomic.op = AscendC::emu::AtomicOp::Add; }
 
 inline void set_atomic_max(CUBEKIT_CALLER) {
-    AscendC::emu::RequireArchitecture(true, site, "set_atomic_max");
+    AscendC::emu::Require(&AscendC::emu::Isa::atomicMaxMin, site, "set_atomic_max");
     AscendC::emu::State().atomic.op = AscendC::emu::AtomicOp::Max;
 }
 
 inline void set_atomic_min(CUBEKIT_CALLER) {
-    AscendC::emu::RequireArchitecture(true, site, "set_atomic_min");
+    AscendC::emu::Require(&AscendC::emu::Isa::atomicMaxMin, site, "set_atomic_min");
     AscendC::emu::State().atomic.op = AscendC::emu::AtomicOp::Min;
 }
 

@@ -147,7 +147,7 @@ void CopyNdToNz(const Operand& dst, const Operand& src, const AscendC::Nd2NzPara
     RequireRange(site, "DataCopy", "dstNzC0Stride", params.dstNzC0Stride, params.dValue * elementBytes > kBlock ? 1 : 0,
                  kMaxRows);
     if (elementBytes == 1) {
-        RequireArchitecture(true, site, "ND to NZ of 8-bit elements");
+        Require(&Isa::nd2nzOfBytes, site, "ND to NZ of 8-bit elements");
     }
     if (IsForwarded({dst, src, static_cast<uint32_t>(elementBytes), {}, params})) {
         return;

@@ -64,7 +64,7 @@ inline Conversion ConversionOf(const AscendC::DataCopyEnhancedParams& params, Da
 inline void CopyAccumulatorToUb(const TypedOperand& dst, const TypedOperand& src, const AscendC::DataCopyParams& bursts,
                                 const AscendC::DataCopyEnhancedParams& params, Site site) {
     constexpr int64_t kSourceFractal = int64_t{kFractalRows} * kFractalRows * kAccumulatorBytes;
-    RequireArchitecture(false, site, "a copy from L0C to UB");
+    Require(&Isa::enhancedCopy, site, "a copy from L0C to UB");
     RequireRange(site, "DataCopy", "blockMode", static_cast<uint8_t>(params.blockMode), 1, 2);
     const bool fillsHalfBlocks = BitsOf(dst.type) == 8 && params.sidStoreMode < 2;
     const int64_t rowBytes = fillsHalfBlocks ? kBlock : static_cast<int64_t>(BytesOf(dst.type, kFractalRows));

@@ -58,7 +58,7 @@ template <int = 0>
 void CopyPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
                 const AscendC::DataCopyPadParams& pad, uint32_t elementBytes, Site site) {
     constexpr const char* kName = "DataCopyPad";
-    RequireArchitecture(true, site, kName);
+    Require(&Isa::byteCopies, site, kName);
     RequireRange(site, kName, "blockCount", params.blockCount, 0, kMaxBursts);
     RequireRange(site, kName, "blockLen", params.blockLen, 0, (1 << 21) - 1);
     RequireMultiple(site, kName, "blockLen", params.blockLen, elementBytes);

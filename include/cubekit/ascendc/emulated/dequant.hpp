@@ -60,7 +60,7 @@ void Dequantise(AscendC::DeQuantMode mode, const AscendC::LocalTensor<T>& dst, c
                   "AscendDequant gives float or bfloat16_t from scales of either type, and half from a tensor of "
                   "uint64_t scales");
     if constexpr (kIsOneOf<bfloat16_t, T, S>) {
-        RequireArchitecture(true, site, "AscendDequant with bfloat16_t");
+        Require(&Isa::vectorBfloat16, site, "AscendDequant with bfloat16_t");
     }
     constexpr uint32_t kPerBlock = kBlockBytes / sizeof(T);
     constexpr uint32_t kFloatsPerBlock = kBlockBytes / sizeof(float);

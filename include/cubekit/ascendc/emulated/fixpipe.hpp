@@ -135,7 +135,7 @@ template <int = 0>
 void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedOperand& src, const Operand* words,
                   const AscendC::FixpipeParamsV220& params, bool asksForNd, Site site) {
     constexpr int64_t kSourceRow = int64_t{kFractalRows} * kAccumulatorBytes;
-    RequireArchitecture(true, site, "Fixpipe");
+    Require(&Isa::fixpipe, site, "Fixpipe");
     const bool isToGm = dst.operand.space == Space::Gm;
     const bool isNd = asksForNd && isToGm;  // L1 always receives NZ.
     const bool splits = params.isChannelSplit && isToGm;
@@ -253,7 +253,7 @@ inline void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t srcNdStride, uint16_t d
 template <class T, bool kSetsRelu = false>
 void SetFixPipeConfig(const LocalTensor<T>& preData, bool isUnitFlag = false, CUBEKIT_CALLER) {
     static_assert(!kSetsRelu, "the vendor reserves per-column ReLU parameters");
-    emu::RequireArchitecture(true, site, "SetFixPipeConfig");
+    emu::Require(&emu::Isa::fixpipe, site, "SetFixPipeConfig");
     if (isUnitFlag) {
         emu::Issue(emu::Sync{emu::Sync::Kind::ClearUnitFlags, emu::Pipe::Fix}, site);
     }

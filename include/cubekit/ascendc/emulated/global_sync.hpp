@@ -62,7 +62,7 @@ private:
 inline void FlipMailbox(const char* call, int32_t from, bool isAivOnly, const AscendC::GlobalTensor<int32_t>& gm,
                         const AscendC::LocalTensor<int32_t>& ub, int32_t blockIdx, int32_t eventId, Site site) {
     if ASCEND_IS_NOT_AIC {
-        const int64_t cores = AscendC::GetBlockNum() * (isAivOnly || !State().architecture.isSeparated ? 1 : 2);
+        const int64_t cores = AscendC::GetBlockNum() * (isAivOnly || CoreType() == AscendC::MIX ? 1 : 2);
         const Slots slots = Slots::Enter(call, gm, ub, 1, site);
         slots.Await(cores * eventId + blockIdx, [from](int32_t value) { return value == from; });
         slots.Write(cores * eventId + blockIdx, 1 - from);
@@ -92,15 +92,13 @@ inline void SetSysWorkspace(GM_ADDR workspace) {
 }
 
 /// The system's part comes first.
-inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
-    return workspace + ((emu::State().architecture.isSeparated ? 16 : 2) << 20);
-}
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace + emu::ChipIsa().systemWorkspaceBytes; }
 
 /// Joins all vector cores, or with false all cores. It uses cross-core flags 11 to 14, as the vendor's does.
 template <bool isAIVOnly = true>
 void SyncAll(CUBEKIT_CALLER) {
     using emu::FlagMode;
-    emu::RequireArchitecture(true, site, "SyncAll without a workspace");
+    emu::Require(&emu::Isa::crossCoreFlags, site, "SyncAll without a workspace");
     const auto set = [&](FlagMode mode, uint32_t id) {
         Issue(emu::Sync{emu::Sync::Kind::SetFlag, emu::Pipe::S, emu::Pipe::S, id, mode}, site);
     };
@@ -182,7 +180,7 @@ class GroupBarrier {
 public:
     GroupBarrier(GM_ADDR workspace, uint32_t arriveSize, uint32_t waitSize, CUBEKIT_CALLER)
         : workspace_(workspace), arrivers_(arriveSize), waiters_(waitSize) {
-        emu::RequireArchitecture(true, site, "GroupBarrier");
+        emu::Require(&emu::Isa::groupBarrier, site, "GroupBarrier");
     }
 
     void Arrive(uint32_t arriveIndex, CUBEKIT_CALLER) {

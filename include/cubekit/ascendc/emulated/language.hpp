@@ -84,6 +84,11 @@ enum QuantMode_t { NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF
 
 enum pad_t { PAD_NONE };
 
+namespace cubekit::detail::emu {
+/// The architecture that this file is compiled for.
+static constexpr const Isa& kBuiltFor = isa::InstructionSetOf(__NPU_ARCH__);
+}  // namespace cubekit::detail::emu
+
 namespace AscendC {
 namespace emu = ::cubekit::detail::emu;
 }  // namespace AscendC

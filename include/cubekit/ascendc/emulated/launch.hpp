@@ -83,8 +83,7 @@ auto LaunchChevrons(uint32_t npuArch, Call call, Chevrons chevrons) {
 
 /// The system's part of a workspace comes first.
 inline void* UserPartOf(void* workspace) {
-    return workspace != nullptr ? static_cast<uint8_t*>(workspace) + (__NPU_ARCH__ == 2201 ? 16 << 20 : 2 << 20)
-                                : nullptr;
+    return workspace != nullptr ? static_cast<uint8_t*>(workspace) + kBuiltFor.systemWorkspaceBytes : nullptr;
 }
 
 /// What ACLRT_LAUNCH_KERNEL comes to.

@@ -77,7 +77,7 @@ void LoadFractals(const Operand& dst, const Operand& src, const AscendC::LoadDat
         RequireL0(dst, "LoadData", site);
     }
     if (elementBits == 32) {
-        RequireArchitecture(true, site, "LoadData of 32-bit elements");
+        Require(&Isa::wideLoads, site, "LoadData of 32-bit elements");
     }
     const Loop repeats{params.repeatTimes, (params.dstGap + 1) * kFractal,
                        params.srcStride * (params.addrMode != 0 ? -kFractal : kFractal)};
@@ -106,7 +106,7 @@ void IssueFill(const Operand& to, uint16_t repeats, uint16_t blocks, uint16_t ga
     RequireRange(site, "Fill", "repeatTimes", repeats, 0, kLimit);
     RequireRange(site, "Fill", "blockNum", blocks, 0, kLimit);
     RequireRange(site, "Fill", "dstGap", gap, 0, kLimit);
-    if (!State().architecture.isSeparated) {  // There a repeat is always one fractal, with no gap.
+    if (!ChipIsa().blockFill) {  // There a repeat is always one fractal, with no gap.
         Issue(Fill{to, uint64_t{repeats} * kFractal, {}, word}, site);
         return;
     }
@@ -136,7 +136,7 @@ void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
     static_assert(emu::kBitsOf<T> <= 32, "LoadDataWithTranspose takes elements of up to 32 bits");
     constexpr const char* kName = "LoadDataWithTranspose";
     constexpr int64_t kSquare = emu::kFractal * (emu::kBitsOf<T> == 16 ? 1 : emu::kBitsOf<T> == 4 ? 4 : 2);
-    emu::RequireArchitecture(true, site, kName);
+    emu::Require(&emu::Isa::transposingLoads, site, kName);
     const emu::Operand to = emu::kBitsOf<T> == 4 ? emu::OperandIn(emu::Space::L0B, dst, kName, "an int4 dst", site)
                                                  : emu::OperandOf(dst, site);
     emu::RequireL0(to, kName, site);
@@ -171,9 +171,7 @@ void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
 template <class T>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<PrimT<T>>& params, CUBEKIT_CALLER) {
     static_assert(emu::kBitsOf<T> == 16 || emu::kBitsOf<T> == 32, "Fill takes elements of 16 or 32 bits");
-    if (!emu::kIsOneOf<T, half, int16_t, uint16_t>) {
-        emu::RequireArchitecture(true, site, "Fill of this type");
-    }
+    emu::RequireType(&emu::Isa::fillTypes, emu::TypeOf<T>(), site, "Fill");
     const auto word = static_cast<uint32_t>(emu::ToWord(params.initValue) * (emu::kBitsOf<T> == 16 ? 0x10001 : 1));
     emu::IssueFill(emu::OperandOf(dst, site), params.repeatTimes, params.blockNum, params.dstGap, word, site);
 }

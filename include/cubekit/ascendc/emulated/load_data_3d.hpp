@@ -171,7 +171,7 @@ void SetLoadDataPaddingValue(T padValue) {
 }
 
 inline void SetLoadDataRepeat(const LoadDataRepeatParam& params, CUBEKIT_CALLER) {
-    emu::RequireArchitecture(true, site, "SetLoadDataRepeat");
+    emu::Require(&emu::Isa::imageRepeats, site, "SetLoadDataRepeat");
     emu::State().imageRepeat = {params.repeatStride, params.repeatTime, params.repeatMode != 0};
 }
 

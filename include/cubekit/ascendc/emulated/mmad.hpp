@@ -54,7 +54,7 @@ namespace cubekit::detail::emu {
 inline UnitFlag UnitFlagOf(uint8_t value, const char* call, Site site) {
     if (value != 0) {
         RequireRange(site, call, "unitFlag", value, 2, 3);
-        RequireArchitecture(true, site, "the unit flag");
+        Require(&Isa::fixpipe, site, "the unit flag");
     }
     return static_cast<UnitFlag>(value);
 }
@@ -72,13 +72,12 @@ void IssueMmad(Mmad mmad, const AscendC::MmadParams& params, Site site) {
     RequireRange(site, "Mmad", "m", params.m, 0, kMaxMmadExtent);
     RequireRange(site, "Mmad", "n", params.n, 0, kMaxMmadExtent);
     RequireRange(site, "Mmad", "k", params.k, 0, kMaxMmadExtent);
-    if (mmad.typeA == DataType::F32 || mmad.typeA == DataType::BF16 || mmad.isSparse) {
-        RequireArchitecture(true, site, "Mmad of float, bfloat16_t or sparse operands");
-    } else if (mmad.typeA == DataType::U8) {
-        RequireArchitecture(false, site, "Mmad of uint8_t");
+    RequireType(&Isa::mmadTypes, mmad.typeA, site, "Mmad");
+    if (mmad.isSparse) {
+        Require(&Isa::sparseMmad, site, "MmadWithSparse");
     }
     if (mmad.start == Mmad::Start::Bias) {
-        RequireArchitecture(true, site, "the bias table");
+        Require(&Isa::biasTable, site, "the bias table");
     }
     const CoreState& state = State();
     mmad.m = params.m;
@@ -124,7 +123,7 @@ void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor
 template <class T, class U, class S, class V>
 void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor<S>& filter, const LocalTensor<V>& bias,
           const MmadParams& params, CUBEKIT_CALLER) {
-    emu::RequireArchitecture(true, site, "Mmad with a bias tensor");
+    emu::Require(&emu::Isa::biasTable, site, "Mmad with a bias tensor");
     emu::Mmad mmad = emu::MmadOf(dst, fm, filter, params, site);
     const bool isAccumulator = emu::OperandOf(bias, site).space == emu::Space::L0C;
     if (!isAccumulator) {
@@ -146,7 +145,7 @@ void MmadWithSparse(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const L
 }
 
 inline void SetHF32Mode(bool enabled, CUBEKIT_CALLER) {
-    emu::RequireArchitecture(true, site, "SetHF32Mode");
+    emu::Require(&emu::Isa::hf32, site, "SetHF32Mode");
     emu::State().usesHf32 = enabled;
 }
 inline void SetHF32Mode(HF32Mode mode, CUBEKIT_CALLER) { SetHF32Mode(mode == HF32Mode::ENABLE, site); }

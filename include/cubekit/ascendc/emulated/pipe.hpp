@@ -170,12 +170,10 @@ public:
         state.pipe = static_cast<EventIds*>(this);
         static_cast<EventIds&>(*this) = {};
         for (uint8_t space = 0; space <= static_cast<uint8_t>(emu::Space::FixpipeBuffer); ++space) {
-            const uint64_t bytes = emu::CapacityOf(static_cast<emu::Space>(space), state.architecture.capacity);
+            const uint64_t bytes = CapacityOf(static_cast<emu::Space>(space), state.architecture.capacity);
             Assign(static_cast<emu::Space>(space), 0, static_cast<uint32_t>(bytes));
         }
-        // A pipe hands out all four Fixpipe buffers as one. Only the first holds scales, and can be accessed.
-        constexpr uint32_t kAllFixpipeBuffers = 7 << 10;
-        Assign(emu::Space::FixpipeBuffer, 0, state.architecture.isSeparated ? kAllFixpipeBuffers : 0);
+        Assign(emu::Space::FixpipeBuffer, 0, emu::ChipIsa().fixpipePoolBytes);
         // As on the chip, where these stay set for the Matmul object. A kernel that sets the same ids sets them twice.
         for (emu::Sync& owed : matmulEvents_) {
             owed = emu::CoreType() == AIC ? Signal(emu::PipesOf(HardEvent::M_MTE1), site) : emu::Sync{};
@@ -302,7 +300,7 @@ template <class T, TPosition kPosition>
 bool PopStackBuffer(LocalTensor<T>& tensor, CUBEKIT_CALLER) {
     emu::EventIds::Current(site);
     const emu::Arena::Range& range = GetTPipePtr()->RangeOf(emu::SpaceOf(kPosition));
-    const uint32_t kept = emu::State().architecture.isSeparated && emu::SpaceOf(kPosition) == emu::Space::Ub ? 128 : 0;
+    const uint32_t kept = emu::SpaceOf(kPosition) == emu::Space::Ub ? emu::ChipIsa().messageBytes : 0;
     const uint32_t bytes = range.end - range.next > kept ? range.end - range.next - kept : 0;
     tensor.SetAddr({bytes, range.next, nullptr, static_cast<uint8_t>(kPosition)});
     return bytes != 0;

@@ -37,7 +37,7 @@ enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
 namespace cubekit::detail::emu {
 
-constexpr Space SpaceOf(AscendC::TPosition position, bool separated) {
+constexpr Space SpaceOf(AscendC::TPosition position, const Isa& set) {
     using AscendC::TPosition;
     switch (position) {
         case TPosition::A1:
@@ -47,9 +47,9 @@ constexpr Space SpaceOf(AscendC::TPosition position, bool separated) {
         case TPosition::A2: return Space::L0A;
         case TPosition::B2: return Space::L0B;
         case TPosition::CO1: return Space::L0C;
-        case TPosition::C1: return separated ? Space::L1 : Space::Ub;
-        case TPosition::C2: return separated ? Space::BiasTable : Space::L0C;
-        case TPosition::CO2: return separated ? Space::Gm : Space::Ub;
+        case TPosition::C1: return set.c1;
+        case TPosition::C2: return set.c2;
+        case TPosition::CO2: return set.co2;
         case TPosition::VECIN:
         case TPosition::VECOUT:
         case TPosition::VECCALC: return Space::Ub;
@@ -59,17 +59,12 @@ constexpr Space SpaceOf(AscendC::TPosition position, bool separated) {
     }
 }
 
-inline Space SpaceOf(AscendC::TPosition position) { return SpaceOf(position, State().architecture.isSeparated); }
-
-constexpr uint64_t CapacityOf(Space space, const BufferBytes& chip) {
-    const uint64_t bytes[] = {0, chip.ub, chip.l1, chip.l0a, chip.l0b, chip.l0c, chip.biasTable, chip.fixpipe};
-    return bytes[static_cast<uint8_t>(space)];
-}
+inline Space SpaceOf(AscendC::TPosition position) { return SpaceOf(position, ChipIsa()); }
 
 }  // namespace cubekit::detail::emu
 
-constexpr uint32_t ASC_UB_SIZE = __NPU_ARCH__ == 2201 ? 192 * 1024 - 256 : 256 * 1024;
-constexpr uint32_t ASC_L1_SIZE = __NPU_ARCH__ == 2201 ? 512 * 1024 - 256 : 1024 * 1024;
+constexpr uint32_t ASC_UB_SIZE = AscendC::emu::kBuiltFor.capacity.ub - AscendC::emu::kBuiltFor.runtimeBytes;
+constexpr uint32_t ASC_L1_SIZE = AscendC::emu::kBuiltFor.capacity.l1 - AscendC::emu::kBuiltFor.runtimeBytes;
 constexpr uint32_t ASC_L0A_SIZE = cubekit::DefaultArch::kValue.capacity.l0a;
 constexpr uint32_t ASC_L0B_SIZE = cubekit::DefaultArch::kValue.capacity.l0b;
 constexpr uint32_t ASC_L0C_SIZE = cubekit::DefaultArch::kValue.capacity.l0c;
@@ -79,18 +74,18 @@ namespace AscendC {
 
 /// Static, because its answer depends on the architecture that the file is compiled for.
 static constexpr Hardware GetPhyType(TPosition position) {
-    return static_cast<Hardware>(emu::SpaceOf(position, cubekit::DefaultArch::kValue.isSeparated));
+    return static_cast<Hardware>(emu::SpaceOf(position, cubekit::detail::isa::InstructionSetOf(CUBEKIT_NPU_ARCH)));
 }
 
 constexpr uint32_t TOTAL_UB_SIZE = cubekit::DefaultArch::kValue.capacity.ub;
-constexpr uint32_t TOTAL_L1_SIZE = __NPU_ARCH__ == 2201 ? 512 * 1024 - 128 : 1024 * 1024;
+constexpr uint32_t TOTAL_L1_SIZE = emu::kBuiltFor.capacity.l1 - emu::kBuiltFor.messageBytes;
 constexpr uint32_t TOTAL_L0A_SIZE = ASC_L0A_SIZE;
 constexpr uint32_t TOTAL_L0B_SIZE = ASC_L0B_SIZE;
 constexpr uint32_t TOTAL_L0C_SIZE = ASC_L0C_SIZE;
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
-constexpr uint32_t RESERVED_WORKSPACE = (__NPU_ARCH__ == 2201 ? 16 : 2) * 1024 * 1024;
+constexpr uint32_t RESERVED_WORKSPACE = emu::kBuiltFor.systemWorkspaceBytes;
 
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr int32_t DEFAULT_C0_SIZE = 32;

@@ -63,9 +63,8 @@ private:
 
 /// The pipe that fills a queue's buffer, and the one that reads it.
 inline PipePair QueuePipes(Space from, Space to, bool convertsToNz) {
-    const bool separated = State().architecture.isSeparated;
     if (from == Space::L0C) {
-        return {Pipe::M, separated ? Pipe::Fix : Pipe::V};
+        return {Pipe::M, ChipIsa().fixpipe ? Pipe::Fix : Pipe::V};
     }
     switch (to) {
         case Space::Gm: return {from == Space::Ub ? Pipe::V : Pipe::Mte2, Pipe::Mte3};
@@ -73,7 +72,7 @@ inline PipePair QueuePipes(Space from, Space to, bool convertsToNz) {
             return from == Space::Ub ? PipePair{Pipe::Mte2, Pipe::Mte3}
                                      : PipePair{from == Space::L1 ? Pipe::Mte1 : Pipe::Mte2, Pipe::V};
         case Space::L1:
-            return {from == Space::Ub || (convertsToNz && !separated) ? Pipe::Mte3 : Pipe::Mte2, Pipe::Mte1};
+            return {from == Space::Ub || (convertsToNz && !ChipIsa().nd2nz) ? Pipe::Mte3 : Pipe::Mte2, Pipe::Mte1};
         case Space::L0C: return {Pipe::V, Pipe::V};
         case Space::FixpipeBuffer: return {Pipe::Mte1, Pipe::Fix};
         default: return {from == Space::Gm ? Pipe::Mte2 : Pipe::Mte1, Pipe::M};

@@ -41,7 +41,7 @@ void WriteGmByPassDCache(__gm__ T* address, cubekit::detail::Same<T> value, CUBE
 /// The checker takes it to complete all of the scalar unit's accesses, whichever memory is named.
 template <MemDsbT kMemory>
 void DataSyncBarrier(CUBEKIT_CALLER) {
-    emu::RequireArchitecture(true, site, "DataSyncBarrier");
+    emu::Require(&emu::Isa::scalarBarrier, site, "DataSyncBarrier");
     emu::IssueBarrier(emu::Pipe::S, site);
 }
 

@@ -63,7 +63,7 @@ CUBEKIT_BUILT_ONCE(IssueBarrier);
 
 template <int = 0>
 void SetCrossCoreFlag(FlagMode mode, Pipe pipe, uint32_t id, Site site) {
-    RequireArchitecture(true, site, "CrossCoreSetFlag");
+    Require(&Isa::crossCoreFlags, site, "CrossCoreSetFlag");
     if (!State().hasHardwareSync) {
         Warn(FindingKind::WrongCore, site,
              "CrossCoreSetFlag needs hardware synchronisation, which the reference gives only to mixed kernel types");
@@ -74,7 +74,7 @@ CUBEKIT_BUILT_ONCE(SetCrossCoreFlag);
 
 template <int = 0>
 void WaitCrossCoreFlag(uint32_t id, Site site) {
-    RequireArchitecture(true, site, "CrossCoreWaitFlag");
+    Require(&Isa::crossCoreFlags, site, "CrossCoreWaitFlag");
     Issue(Sync{Sync::Kind::WaitFlag, Pipe::S, Pipe::S, id % kFlagIds}, site);
 }
 CUBEKIT_BUILT_ONCE(WaitCrossCoreFlag);

@@ -50,7 +50,7 @@ enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
 template <SaturationMode kMode>
 void SetSaturationFlag(bool saturates, CUBEKIT_CALLER) {
     static_assert(kMode == SaturationMode::FLOAT || kMode == SaturationMode::CAST, "A2 and A3 have FLOAT and CAST");
-    emu::RequireArchitecture(true, site, "SetSaturationFlag");
+    emu::Require(&emu::Isa::saturationModes, site, "SetSaturationFlag");
     (kMode == SaturationMode::FLOAT ? emu::State().saturatesFloats : emu::State().saturatesCasts) = saturates;
 }
 

@@ -85,7 +85,7 @@ CUBEKIT_BINARY(MulCast, Mul, CUBEKIT_TWO_TYPES, U, (emu::kIsOneOf<T, int8_t, uin
     template <>                                                                                                        \
     inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count, \
                      emu::Site site) {                                                                                 \
-        emu::RequireArchitecture(true, site, #Name " of 32-bit elements");                                             \
+        emu::Require(&emu::Isa::wideLogic, site, #Name " of 32-bit elements");                                         \
         const auto units = [&](const LocalTensor<T>& tensor) {                                                         \
             return emu::Strided{emu::OperandIn(emu::Space::Ub, tensor, #Name, "an operand", site),                     \
                                 cubekit::DataType::U16};                                                               \
@@ -151,7 +151,7 @@ void Shift(VectorOp op, const AscendC::LocalTensor<T>& dst, const AscendC::Local
            const Coverage& coverage, Site site) {
     static_assert(kIsOneOf<T, int16_t, uint16_t, int32_t, uint32_t>, "shifts take integers of 16 or 32 bits");
     const char* name = op == VectorOp::ShiftLeft ? "ShiftLeft" : "ShiftRight";
-    RequireArchitecture(true, site, name);
+    Require(&Isa::shifts, site, name);
     RequireRange(site, name, "the shift", bits, 0, kBitsOf<T>);
     IssueWithScalar(ElementwiseOf(name, op, coverage, site, dst, src), bits, site);
 }

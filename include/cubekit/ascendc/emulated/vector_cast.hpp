@@ -28,54 +28,20 @@ struct VdeqInfo {
 
 namespace cubekit::detail::emu {
 
-/// The modes that a pair of types takes on each architecture, as a bit per RoundMode.
-struct CastRule {
-    DataType from;
-    DataType to;
-    uint8_t onSeparated;
-    uint8_t onCoupled;
-};
-
-constexpr CastRule CastRuleFor(DataType from, DataType to) {
-    using D = DataType;
-    constexpr uint8_t kNone = 1;
-    constexpr uint8_t kEven = 2;
-    constexpr uint8_t kFive = 0x3e;  // RINT, FLOOR, CEIL, ROUND and TRUNC.
-    constexpr uint8_t kOdd = 0x40;
-    constexpr uint8_t kSix = kFive | kNone;
-    constexpr CastRule kRules[] = {
-        {D::I4, D::F16, kNone, 0},           {D::I8, D::F16, kNone, kNone},        {D::U8, D::F16, kNone, kNone},
-        {D::I16, D::F16, kSix, kNone},       {D::I16, D::F32, kNone, 0},           {D::F16, D::I4, kSix, kNone},
-        {D::F16, D::I8, kSix, kSix - kEven}, {D::F16, D::U8, kSix, kSix - kEven},  {D::F16, D::I16, kFive, kEven},
-        {D::F16, D::I32, kFive, kFive},      {D::F16, D::F32, kNone, kNone},       {D::BF16, D::I32, kFive, 0},
-        {D::BF16, D::F32, kNone, 0},         {D::I32, D::I16, kNone, kNone},       {D::I32, D::F16, 0x7f, 0x7f},
-        {D::I32, D::F32, kSix, kNone},       {D::I32, D::I64, kNone, 0},           {D::I64, D::I32, kNone, 0},
-        {D::I64, D::F32, kFive, 0},          {D::F32, D::F16, 0x7f, kOdd | kNone}, {D::F32, D::I32, kFive, kFive},
-        {D::F32, D::BF16, kFive, 0},         {D::F32, D::I16, kFive, 0},           {D::F32, D::I64, kFive, 0},
-        {D::F32, D::F32, kFive, 0},
-    };
-    for (const CastRule& rule : kRules) {
-        if (rule.from == from && rule.to == to) {
-            return rule;
-        }
-    }
-    return {from, to, 0, 0};
-}
-
 inline float DeqScale() { return HalfToFloat(static_cast<uint16_t>(State().deqScale)); }
 
 template <int = 0>
-void IssueCast(CastRule rule, VectorTensor dst, VectorTensor src, uint32_t perRepeat, AscendC::RoundMode mode,
+void IssueCast(VectorOperand dst, VectorOperand src, uint32_t perRepeat, AscendC::RoundMode mode,
                const Coverage& coverage, Site site) {
     constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
     const auto index = static_cast<uint8_t>(mode);
     RequireRange(site, "Cast", "roundMode", index, 0, static_cast<int>(Rounding::Odd));
-    if (((State().architecture.isSeparated ? rule.onSeparated : rule.onCoupled) >> index & 1) == 0) {
+    if ((ChipIsa().CastModes(src.type, dst.type) >> index & 1) == 0) {
         Fail(FindingKind::Unsupported, site, "Cast: this chip does not turn {} into {} with RoundMode::CAST_{}",
-             {NameOf(rule.from), NameOf(rule.to), kModes[index]});
+             {NameOf(src.type), NameOf(dst.type), kModes[index]});
     }
     Elementwise cast = ElementwiseOn("Cast", VectorOp::Cast, coverage, site, perRepeat, {dst, src});
-    if (rule.from == DataType::I32 && rule.to == DataType::F16) {
+    if (src.type == DataType::I32 && dst.type == DataType::F16) {
         cast.scale = DeqScale();
     } else {
         cast.rounding = static_cast<Rounding>(index);
@@ -87,11 +53,11 @@ CUBEKIT_BUILT_ONCE(IssueCast);
 template <class T, class U>
 void Cast(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, AscendC::RoundMode mode,
           const Coverage& coverage, Site site) {
-    constexpr CastRule kRule = CastRuleFor(TypeOf<U>(), TypeOf<T>());
-    static_assert(kRule.onSeparated != 0, "the chip has no Cast between these two types");
-    static_assert(!CUBEKIT_ONLY_COUPLED || kRule.onCoupled != 0, "the 310P has no Cast between these two types");
+    constexpr auto kModesOn = [](const Isa& set) { return set.CastModes(TypeOf<U>(), TypeOf<T>()); };
+    static_assert(isa::LargestOfAny(kModesOn) != 0, "the chip has no Cast between these two types");
+    static_assert(!CUBEKIT_ONLY_COUPLED || kModesOn(kBuiltFor) != 0, "the 310P has no Cast between these two types");
     NoteUnit<kUsesVector, T, U>();
-    IssueCast(kRule, dst, src, LanesPerRepeat<T, U>(), mode, coverage, site);
+    IssueCast(dst, src, LanesPerRepeat<T, U>(), mode, coverage, site);
 }
 
 template <bool kIsPerLane, bool kFillsUpperHalf, class T, class U>

@@ -107,13 +107,19 @@ constexpr uint32_t LanesPerRepeat() {
     return kRepeatBytes * 8 / widest;
 }
 
-/// A LocalTensor with its type as a value, so that the code behind a call is compiled once for all types.
-struct VectorTensor {
+/// An operand with its type as a value, so that the code behind a call is compiled once for all types, and for both
+/// tensors and pointers.
+struct VectorOperand {
     template <class T>
-    VectorTensor(const AscendC::LocalTensor<T>& tensor)  // NOLINT(google-explicit-constructor)
-        : address(&tensor.address_), type(TypeOf<T>()), bits(kBitsOf<T>) {}
+    VectorOperand(const AscendC::LocalTensor<T>& tensor)  // NOLINT(google-explicit-constructor)
+        : tensorAddress(&tensor.address_), type(TypeOf<T>()), bits(kBitsOf<T>) {}
 
-    const AscendC::TBuffAddr* address;
+    template <class T>
+    VectorOperand(const __ubuf__ T* address)  // NOLINT(google-explicit-constructor)
+        : pointer(address), type(TypeOf<T>()), bits(kBitsOf<T>) {}
+
+    const AscendC::TBuffAddr* tensorAddress = nullptr;
+    const __ubuf__ void* pointer = nullptr;
     DataType type;
     uint32_t bits;
 };
@@ -172,10 +178,12 @@ public:
     }
 
     /// `role` is 0 for dst, 1 for src0 and 2 for src1.
-    Strided Place(const VectorTensor& tensor, int role, const char* name, uint32_t perRepeat, Site site) const {
+    Strided Place(const VectorOperand& tensor, int role, const char* name, uint32_t perRepeat, Site site) const {
         const Strides strides = isDense_ ? Strides{1, perRepeat * tensor.bits / 8 / kBlockBytes} : strides_[role];
-        return {PlacedIn(Space::Ub, *tensor.address, name, role == 0 ? "dst" : "a source", site), tensor.type,
-                strides.block, strides.repeat};
+        const Operand start = tensor.tensorAddress != nullptr ? PlacedIn(Space::Ub, *tensor.tensorAddress, name,
+                                                                         role == 0 ? "dst" : "a source", site)
+                                                              : OperandAt(Space::Ub, tensor.pointer);
+        return {start, tensor.type, strides.block, strides.repeat};
     }
 
     static Lanes Counted(uint64_t count, uint32_t perRepeat) {
@@ -195,16 +203,16 @@ private:
 
 template <int = 0>
 Elementwise ElementwiseOn(const char* name, VectorOp op, const Coverage& coverage, Site site, uint32_t perRepeat,
-                          std::initializer_list<VectorTensor> tensors) {
-    for (const VectorTensor& tensor : tensors) {
+                          std::initializer_list<VectorOperand> tensors) {
+    for (const VectorOperand& tensor : tensors) {
         if (tensor.type == DataType::BF16) {
-            RequireArchitecture(true, site, "bfloat16_t");
+            Require(&Isa::vectorBfloat16, site, "bfloat16_t");
         }
     }
     Elementwise instruction{name, op, coverage.Resolve(name, perRepeat, site)};
     Strided* operands[] = {&instruction.dst, &instruction.a, &instruction.b};
     int role = 0;
-    for (const VectorTensor& tensor : tensors) {
+    for (const VectorOperand& tensor : tensors) {
         *operands[role] = coverage.Place(tensor, role, name, perRepeat, site);
         ++role;
     }

@@ -57,7 +57,7 @@ void MoveIndexed(Indexing kind, const AscendC::LocalTensor<T>& strided, const As
     constexpr uint32_t kLanes = LanesPerRepeat<T>();
     const char* name = kind == Indexing::Gather ? "Gather" : kind == Indexing::Scatter ? "Scatter" : "Gatherb";
     if (kind != Indexing::Gather) {
-        RequireArchitecture(kind == Indexing::GatherBlocks, site, name);
+        Require(kind == Indexing::Scatter ? &Isa::scatter : &Isa::blockGather, site, name);
     }
     Operand start = OperandIn(Space::Ub, table, name, "the indexed tensor", site).At(base);
     start.extent = Operand::kUnknownExtent;  // Offsets may reach anywhere in UB.
@@ -116,7 +116,7 @@ template <class T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, uint8_t repeatTime,
           const CopyRepeatParams& params, CUBEKIT_CALLER) {
     static_assert(emu::kIs16Or32Bits<T>, "Copy takes elements of 16 or 32 bits");
-    emu::RequireArchitecture(true, site, "Copy");
+    emu::Require(&emu::Isa::vectorCopy, site, "Copy");
     emu::RequireRange(site, "Copy", "a repeat stride", cubekit::detail::Max(params.dstRepeatSize, params.srcRepeatSize),
                       0, 4095);
     const emu::Coverage coverage(isSetMask, mask, repeatTime, {params.dstStride, params.dstRepeatSize},

@@ -157,7 +157,7 @@ template <class T, bool isSetMask = true>
 void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& sharedTmpBuffer,
                int32_t count, CUBEKIT_CALLER) {
     emu::ReduceWhole<ReduceType::SUM>("ReduceSum", dst, src, sharedTmpBuffer, emu::Coverage(count, isSetMask), false,
-                                      emu::State().architecture.isSeparated, site);
+                                      emu::ChipIsa().sumsRepeatsInTurn, site);
 }
 
 template <class T>

@@ -81,7 +81,7 @@ uint64_t GatherMask(Compress op, const AscendC::LocalTensor<T>& dst, const Ascen
     static_assert(kIs16Or32Bits<T>, "GatherMask takes elements of 16 or 32 bits");
     NoteUnit<kUsesVector, T>();
     CoreState& state = State();
-    const bool maskIsTotal = countsLanes && !state.architecture.isSeparated;
+    const bool maskIsTotal = countsLanes && ChipIsa().gatherMaskCountsTotal;
     op.dst = OperandIn(Space::Ub, dst, "GatherMask", "dst", site);
     op.src = {OperandIn(Space::Ub, src, "GatherMask", "src0", site), TypeOf<T>(), params.src0BlockStride,
               params.src0RepeatStride};
@@ -189,7 +189,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const Loc
 template <class T, GatherMaskMode kMode = GatherMaskMode::VERSION_V2>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, uint8_t src1Pattern, bool reduceMode,
                 uint32_t mask, const GatherMaskParams& params, uint64_t& rsvdCnt, CUBEKIT_CALLER) {
-    emu::RequireRange(site, "GatherMask", "src1Pattern", src1Pattern, 1, emu::State().architecture.isSeparated ? 7 : 6);
+    emu::RequireRange(site, "GatherMask", "src1Pattern", src1Pattern, 1, emu::ChipIsa().gatherMaskPatterns);
     emu::Compress op{};
     op.period = src1Pattern <= 2 ? 2 : src1Pattern <= 6 ? 4 : 1;
     op.phase = (src1Pattern + 1U) % op.period;

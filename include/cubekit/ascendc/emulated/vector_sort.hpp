@@ -41,7 +41,7 @@ void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTe
             int32_t repeatTime, CUBEKIT_CALLER) {
     static_assert(emu::kIsFloat<T>, "Sort32 takes half or float");
     emu::NoteUnit<emu::kUsesVector, T>();
-    emu::RequireArchitecture(true, site, "Sort32");
+    emu::Require(&emu::Isa::sort, site, "Sort32");
     emu::RequireRange(site, "Sort32", "repeatTime", repeatTime, 0, MAX_REPEAT_TIMES);
     const auto inUb = [&](const auto& tensor) {
         return emu::OperandIn(emu::Space::Ub, tensor, "Sort32", "an operand", site);
@@ -53,7 +53,7 @@ template <class T>
 void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgSort4Info& params, CUBEKIT_CALLER) {
     static_assert(emu::kIsFloat<T>, "MrgSort takes half or float");
     emu::NoteUnit<emu::kUsesVector, T>();
-    emu::RequireArchitecture(true, site, "MrgSort");
+    emu::Require(&emu::Isa::sort, site, "MrgSort");
     if (params.validBit != 3 && params.validBit != 7 && params.validBit != 15) {
         emu::Fail(emu::FindingKind::Parameter, site, "MrgSort: validBit is {}, and must be 3, 7 or 15",
                   {params.validBit});

@@ -122,7 +122,7 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
             int64_t{toNhwc ? params.cSize + 2 : 2 * params.cSize + 1} * (emu::kBitsOf<T> == 8 ? 1024 : 512);
         emu::RequireMultiple(site, "Transpose", "the bytes of H x W", pixels * emu::kBytesOf<T>, ONE_BLK_SIZE);
         emu::RequireRange(site, "Transpose", "the size of sharedTmpBuffer", sharedTmpBuffer.GetLength(),
-                          emu::State().architecture.isSeparated ? scratch : 0, UINT32_MAX);
+                          emu::ChipIsa().transposeUsesScratch ? scratch : 0, UINT32_MAX);
         emu::TransposeMatrices(dst, src, params.nSize, toNhwc ? params.cSize : pixels, toNhwc ? pixels : params.cSize,
                                site);
     }

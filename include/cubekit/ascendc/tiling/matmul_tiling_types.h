@@ -42,6 +42,7 @@ enum class TPosition : int32_t {
 };
 using ::cubekit::CubeFormat;
 enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
+enum class MatrixMadType : int32_t { NORMAL, HF32, MXMODE };
 enum class DequantType : int32_t { SCALAR, TENSOR };
 enum class ScheduleType : int32_t { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
 

@@ -161,6 +161,24 @@ public:
         SetMatmulConfigParams(MatmulConfigParams(mmConfigType, enableL1CacheUB, scheduleType, traverse, enVecND2NZ));
     }
 
+    /// HF32 changes no size. MX products need the Ascend 950.
+    int32_t SetMadType(MatrixMadType type) {
+        return type != MatrixMadType::MXMODE ? 0 : Refuse("SetMadType", {cubekit::Rule::NotOnChip});
+    }
+
+    // Hints, which the vendor's tiler does not read either.
+    static int32_t SetSplitRange(int32_t /*maxM*/ = -1, int32_t /*maxN*/ = -1, int32_t /*maxK*/ = -1,
+                                 int32_t /*minM*/ = -1, int32_t /*minN*/ = -1, int32_t /*minK*/ = -1) {
+        return 0;
+    }
+    static int32_t SetDoubleBuffer(bool /*a*/, bool /*b*/, bool /*c*/, bool /*bias*/, bool /*toNz*/ = true,
+                                   bool /*toNd*/ = true) {
+        return 0;
+    }
+
+    /// Whether a kernel may set enableL1BankConflictOptimise, which none of these chips has.
+    static bool EnableL1BankConflictOptimise() { return false; }
+
     int32_t GetBaseM() const { return tiled_.tiling.baseM; }
     int32_t GetBaseN() const { return tiled_.tiling.baseN; }
     int32_t GetBaseK() const { return tiled_.tiling.baseK; }

@@ -86,7 +86,7 @@ inline void Execute(const Copy& copy, Datapath& core) {
 
 inline void Describe(const NdToNz& copy, const Datapath& core, Description& description) {
     DescribePath("DataCopy (ND to NZ)", copy.src.space, copy.dst.space, core, description);
-    if (!core.state.architecture.isSeparated && copy.dst.space == Space::L1) {
+    if (!core.state.instructions->nd2nz && copy.dst.space == Space::L1) {
         description.pipe = Pipe::Mte3;  // There it is software that ends with a copy from UB.
     }
     description.rearrangement = Rearrangement::BetweenNdAndNz;

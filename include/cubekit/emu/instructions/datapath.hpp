@@ -27,6 +27,7 @@ public:
         : settings(machine), atomicsMutex(atomics), storage_(storage), kernels_(kernels) {
         state.identity = identity;
         state.architecture = settings.chip->architecture;
+        state.instructions = &isa::InstructionSetOf(state.architecture.npuArch);
         state.usesHf32 = settings.startsWithHf32 && identity.kind == CoreKind::Cube;
         storage.memory.Reset(identity.kind, state.architecture.capacity);
         storage.products.Forget();

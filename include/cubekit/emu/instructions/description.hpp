@@ -66,9 +66,6 @@ struct Access {
     uint32_t alignment;
 };
 
-/// The unit that a core must have.
-enum class Unit : uint8_t { Any, Cube, Vector };
-
 constexpr uint32_t AlignmentOf(Space space) {
     switch (space) {
         case Space::Ub:

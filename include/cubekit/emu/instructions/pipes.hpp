@@ -100,7 +100,8 @@ private:
     /// The chip's queues are shorter, but their lengths are not all published.
     static constexpr size_t kQueueSlots = 1024;
     static constexpr uint64_t kUnitBytes = 512;
-    using Units = std::bitset<Atlas310P::kValue.capacity.l0c / kUnitBytes>;
+    static constexpr uint64_t kMostL0CBytes = isa::LargestOfAny([](const Isa& set) { return set.capacity.l0c; });
+    using Units = std::bitset<kMostL0CBytes / kUnitBytes>;
 
     static Units UnitsOf(const Description& instruction) {
         Units units;

@@ -21,9 +21,9 @@ inline void Describe(const Sync& sync, const Datapath& core, Description& descri
     if (sync.kind != Sync::Kind::SetFlag) {
         description.unit = UnitOf(sync.from) != Unit::Any ? UnitOf(sync.from) : UnitOf(sync.to);
     }
-    const bool separated = core.state.architecture.isSeparated;
+    const bool usesFix = sync.from == Pipe::Fix || sync.to == Pipe::Fix;
     const bool joinsUnits = UnitOf(sync.to) != Unit::Any && UnitOf(sync.to) != description.unit;
-    if (separated ? joinsUnits : sync.from == Pipe::Fix || sync.to == Pipe::Fix) {
+    if ((joinsUnits && core.state.architecture.isSeparated) || (usesFix && !core.state.instructions->fixpipe)) {
         Fail(FindingKind::Unsupported, description.site, "{}: no core of {} has both the {} and the {} pipe",
              {description.name, core.settings.chip->name, NameOf(sync.from), NameOf(sync.to)});
     }

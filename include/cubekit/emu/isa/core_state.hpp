@@ -4,11 +4,13 @@
 
 #include <cstdint>
 
-#include "cubekit/arch/architecture.hpp"
+#include "cubekit/arch/instruction_sets.hpp"
 #include "cubekit/base/data_type.hpp"
 #include "cubekit/emu/isa/fault.hpp"
 
 namespace cubekit::detail::emu {
+
+using Isa = isa::InstructionSet;
 
 enum class CoreKind : uint8_t { Cube, Vector, Coupled };
 
@@ -54,6 +56,7 @@ struct CoreState {
 
     CoreIdentity identity;
     Architecture architecture;
+    const Isa* instructions = nullptr;
     uint64_t tilingKey = 0;
     uint8_t* systemWorkspace = nullptr;
     bool isWorkspaceGiven = false;
@@ -97,12 +100,13 @@ CUBEKIT_EMU_API CoreState& State();
 
 CUBEKIT_EMU_API bool IsInKernel();
 
-/// Stops the core unless the chip is of the separated architecture (or of the coupled one).
-inline void RequireArchitecture(bool separated, Site site, const char* call) {
-    if (State().architecture.isSeparated != separated) {
-        Fail(FindingKind::Unsupported, site, "{} exists only on {}",
-             {call, separated ? "the separated architecture (A2, A3)" : "the coupled architecture (310P)"});
-    }
-}
+/// What the running core's architecture has.
+inline const Isa& ChipIsa() { return *State().instructions; }
+
+/// Stops the core unless its architecture has the ability, and says which ones do. `what` names the call.
+CUBEKIT_EMU_API void Require(bool Isa::*ability, Site site, const char* what);
+
+/// The same for a type. A type that is in no table passes, since only its size is known.
+CUBEKIT_EMU_API void RequireType(TypeSet Isa::*types, DataType type, Site site, const char* what);
 
 }  // namespace cubekit::detail::emu

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "cubekit/arch/data_path.hpp"
+
 #ifdef CUBEKIT_COMPILED_BACKEND
 #define CUBEKIT_EMU_API
 #else
@@ -10,6 +12,8 @@
 #endif
 
 namespace cubekit::detail::emu {
+
+using isa::kPipeCount, isa::kSpaceCount, isa::NameOf, isa::Pipe, isa::Space, isa::Unit;
 
 /// A line of source.
 struct Site {
@@ -35,23 +39,6 @@ struct Location : Site {
 
     Site caller;  ///< Its line is 0 if there is none.
 };
-
-enum class Space : uint8_t { Gm, Ub, L1, L0A, L0B, L0C, BiasTable, FixpipeBuffer, SparseIndex };
-inline constexpr uint32_t kSpaceCount = 9;
-
-enum class Pipe : uint8_t { S, V, M, Mte1, Mte2, Mte3, Fix, All };
-inline constexpr uint32_t kPipeCount = 7;
-
-constexpr const char* NameOf(Space space) {
-    constexpr const char* kNames[] = {
-        "GM", "UB", "L1", "L0A", "L0B", "L0C", "the bias table", "the Fixpipe buffer", "the sparse index buffer"};
-    return kNames[static_cast<uint8_t>(space)];
-}
-
-constexpr const char* NameOf(Pipe pipe) {
-    constexpr const char* kNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "ALL"};
-    return kNames[static_cast<uint8_t>(pipe)];
-}
 
 /// Where a tensor starts.
 struct Operand {

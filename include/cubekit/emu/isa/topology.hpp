@@ -36,6 +36,7 @@ public:
         return nullptr;
     }
 
+    bool IsCoupledType() const { return type_ == KernelType::AiCore || type_ == KernelType::MixVectorCore; }
     uint32_t Groups() const { return groups_; }
 
     /// How many groups the chip runs at once. The rest wait for a free place.
@@ -80,8 +81,6 @@ public:
 
 private:
     static constexpr uint32_t kMaxGroupCores = 3;
-
-    bool IsCoupledType() const { return type_ == KernelType::AiCore || type_ == KernelType::MixVectorCore; }
 
     KernelType type_;
     uint32_t groups_;

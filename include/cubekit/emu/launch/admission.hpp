@@ -99,7 +99,7 @@ inline bool Admit(Core& core, const Description& instruction) {
             Fail(FindingKind::WrongCore, instruction.site,
                  "{} needs a {} unit, but the kernel's type is {}; declare it {}",
                  {instruction.name, isCubeWork ? "cube" : "vector", NameOf(core.Launch().request.type),
-                  core.state.architecture.isSeparated ? "mixed" : "KERNEL_TYPE_AICORE"});
+                  topology.IsCoupledType() ? "KERNEL_TYPE_AICORE" : "mixed"});
         }
         if (kind == (isCubeWork ? CoreKind::Vector : CoreKind::Cube)) {
             return false;

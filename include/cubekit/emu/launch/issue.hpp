@@ -46,6 +46,37 @@ CUBEKIT_EMU_API void Warn(FindingKind kind, Site site, const char* message) {
     core.Report(Severity::Warning, kind, core.Locate(site), message);
 }
 
+/// Stops the core, naming the architectures that pass `has`.
+template <class Test>
+[[noreturn]] void FailAsMissing(Site site, const char* what, const char* type, const Test& has) {
+    const auto message = [&] {
+        std::string where;
+        for (const Isa& set : isa::kInstructionSets) {
+            where += has(set) ? (where.empty() ? "only on " : " and ") + std::string(set.name) : "";
+        }
+        return fmt::format("{}{} exists {}", what, type, where.empty() ? "on no architecture" : where);
+    };
+    Core& core = RunningCore();
+    core.Report(Severity::Error, FindingKind::Unsupported, core.Locate(site), message());
+    core.Stop();
+}
+
+CUBEKIT_EMU_API void Require(bool Isa::*ability, Site site, const char* what) {
+    if (!(ChipIsa().*ability)) {
+        FailAsMissing(site, what, "", [&](const Isa& set) { return set.*ability; });
+    }
+}
+
+CUBEKIT_EMU_API void RequireType(TypeSet Isa::*types, DataType type, Site site, const char* what) {
+#define CUBEKIT_ROW(name, bits, kind, Type, text) " of " #Type,
+    static constexpr const char* kOfType[] = {"", CUBEKIT_DATA_TYPES(CUBEKIT_ROW)};
+#undef CUBEKIT_ROW
+    const auto has = [&](const Isa& set) { return (set.*types).Has(type); };
+    if (type != DataType::None && !has(ChipIsa())) {
+        FailAsMissing(site, what, kOfType[static_cast<uint8_t>(type)], has);
+    }
+}
+
 CUBEKIT_EMU_API void CleanCache(uint64_t address, bool isWholeCache, Site site) {
     Core& core = RunningCore();
     if (core.checker != nullptr) {
@@ -64,6 +95,12 @@ CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand) {
     Core& core = RunningCore();
     core.Memory().Expose(operand.space);
     return core.Bytes(operand);
+}
+
+CUBEKIT_EMU_API Operand OperandAt(Space space, const volatile void* pointer) {
+    const auto address = reinterpret_cast<uint64_t>(pointer);
+    const uint64_t offset = address - reinterpret_cast<uint64_t>(RunningCore().Memory().Values(space));
+    return {space, space != Space::Gm && offset < LocalMemory::kSlotBytes ? offset : address};
 }
 
 /// Notes the instruction's accesses to GM. True if the core is found to be spinning there.

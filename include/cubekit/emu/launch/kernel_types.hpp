@@ -19,7 +19,7 @@ class KernelTypeChoice {
 public:
     KernelTypeChoice(const LaunchRequest& request, Site launchSite, const std::vector<Declaration>& all,
                      const Chip& chip)
-        : site(launchSite), request_(request), kernel_(*request.kernel), isSeparated_(chip.architecture.isSeparated) {
+        : site(launchSite), request_(request), kernel_(*request.kernel), isCoupled_(!chip.architecture.isSeparated) {
         for (const Declaration& declaration : all) {
             const bool matches = kernel_.signature != nullptr
                                      ? std::strcmp(kernel_.signature, declaration.kernel.signature) == 0
@@ -92,7 +92,7 @@ private:
             type = request_.type;
         } else if (own != nullptr || usual != nullptr) {
             type = (own != nullptr ? own : usual)->type;
-        } else if (!isSeparated_) {
+        } else if (isCoupled_) {
             type = KernelType::AiCore;
         } else {
             type = kernel_.hasAttribute ? kernel_.attribute : Deduce();
@@ -127,7 +127,7 @@ private:
                 if (std::strcmp(first.kernel.signature, d.kernel.signature) != 0) {
                     objection += ", by functions that share the name; rename one, or build with cubekit-cc";
                 }
-            } else if (d.kind == Kind::DefaultType && kernel_.hasAttribute && isSeparated_ &&
+            } else if (d.kind == Kind::DefaultType && kernel_.hasAttribute && !isCoupled_ &&
                        CoresOf(d.type) != CoresOf(kernel_.attribute)) {
                 objection = fmt::format("{} is declared {}, but its attribute says {}", kernel_.name, NameOf(d.type),
                                         NameOf(kernel_.attribute));
@@ -164,7 +164,7 @@ private:
 
     const LaunchRequest& request_;
     KernelIdentity kernel_;
-    bool isSeparated_;
+    bool isCoupled_;
     std::vector<Declaration> declared_;
 };
 

@@ -16,7 +16,8 @@ class LocalMemory {
 public:
     static constexpr uint64_t kPageBytes = 4096;
     /// The largest buffer of any chip, and a page so that buffers do not share cache sets.
-    static constexpr uint64_t kSlotBytes = Atlas310P::kValue.capacity.l1 + kPageBytes;
+    static constexpr uint64_t kSlotBytes =
+        isa::LargestOfAny([](const Isa& set) { return set.capacity.l1; }) + kPageBytes;
 
     LocalMemory() : mapping_(kSlotBytes * kSpaceCount * 2) {
         if (mapping_.Data() == nullptr) {
@@ -26,18 +27,11 @@ public:
 
     /// Makes it the unwritten memory of a new core.
     void Reset(CoreKind kind, const BufferBytes& chip) {
-        const uint64_t cube = kind != CoreKind::Vector ? 1 : 0;
-        const uint64_t vector = kind != CoreKind::Cube ? 1 : 0;
-        const uint64_t capacities[kSpaceCount] = {0,
-                                                  vector * chip.ub,
-                                                  cube * chip.l1,
-                                                  cube * chip.l0a,
-                                                  cube * chip.l0b,
-                                                  cube * chip.l0c,
-                                                  cube * chip.biasTable,
-                                                  cube * chip.fixpipe,
-                                                  cube * chip.l0b / 4};
-        std::copy_n(capacities, kSpaceCount, capacities_);
+        for (uint8_t index = 0; index < kSpaceCount; ++index) {
+            const auto space = static_cast<Space>(index);
+            const bool isAbsent = kind == (space == Space::Ub ? CoreKind::Cube : CoreKind::Vector);
+            capacities_[index] = isAbsent ? 0 : CapacityOf(space, chip);
+        }
         std::fill_n(poisoned_, kSpaceCount, 0);
         exposed_ = 0;
     }

@@ -1,0 +1,107 @@
+// Which instructions, types and data paths an architecture has. The emulator reads these, and the library needs only
+// the Abilities among them. Host code only.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/arch/data_path.hpp"
+
+namespace cubekit::detail::isa {
+
+/// A bit for each rounding mode, in the order of the vendor's RoundMode.
+inline constexpr uint8_t kCastNone = 1;
+inline constexpr uint8_t kCastEven = 2;
+inline constexpr uint8_t kCastFive = 0x3e;  ///< RINT, FLOOR, CEIL, ROUND and TRUNC.
+inline constexpr uint8_t kCastOdd = 0x40;
+inline constexpr uint8_t kCastSix = kCastFive | kCastNone;
+inline constexpr uint8_t kCastAll = kCastSix | kCastOdd;
+
+struct CastRule {
+    DataType from;
+    DataType to;
+    uint8_t modes;
+};
+
+/// A view of a table.
+template <class Row>
+struct Rows {
+    /// The row for that pair; null if there is none.
+    template <class Key>
+    constexpr const Row* Find(Key from, Key to) const {
+        for (uint32_t i = 0; i < count; ++i) {
+            if (first[i].from == from && first[i].to == to) {
+                return first + i;
+            }
+        }
+        return nullptr;
+    }
+
+    const Row* first = nullptr;
+    uint32_t count = 0;
+};
+
+template <class Row, uint32_t kCount>
+constexpr Rows<Row> RowsOf(const Row (&table)[kCount]) {
+    return {table, kCount};
+}
+
+struct InstructionSet : Abilities {
+    constexpr InstructionSet(const Architecture& of, const char* inMessages)
+        : Abilities(of.abilities), npuArch(of.npuArch), capacity(of.capacity), name(inMessages) {}
+
+    constexpr uint8_t CastModes(DataType from, DataType to) const {
+        const CastRule* rule = casts.Find(from, to);
+        return rule != nullptr ? rule->modes : 0;
+    }
+
+    uint32_t npuArch;
+    BufferBytes capacity;
+    const char* name;
+
+    Rows<DataPath> paths;
+    const char* detour = "";  ///< How data gets around a path that only another architecture has.
+    /// The buffers behind the three positions that differ between architectures.
+    Space c1 = Space::Gm, c2 = Space::Gm, co2 = Space::Gm;
+
+    uint32_t systemWorkspaceBytes = 0;
+    uint32_t runtimeBytes = 0;      ///< Of UB and of L1, which the runtime keeps.
+    uint32_t messageBytes = 0;      ///< At the top of UB and of L1, which the API keeps for messages between cores.
+    uint32_t fixpipePoolBytes = 0;  ///< A TPipe hands out all Fixpipe buffers as one. Only the first can be accessed.
+
+    TypeSet mmadTypes;
+    TypeSet atomicTypes;
+    TypeSet fillTypes;
+    Rows<CastRule> casts;
+
+    // Transfers and the cube unit.
+    bool atomicMaxMin = false;
+    bool nd2nzOfBytes = false;  ///< ND to NZ takes 8-bit elements.
+    bool wideLoads = false;     ///< LoadData takes 32-bit elements.
+    bool transposingLoads = false;
+    bool imageRepeats = false;
+    bool enhancedCopy = false;  ///< DataCopy with DataCopyEnhancedParams reads L0C.
+    bool sparseMmad = false;
+    bool hf32 = false;
+
+    // The vector unit.
+    bool vectorBfloat16 = false;
+    bool vectorCopy = false;
+    bool saturationModes = false;
+    bool shifts = false;
+    bool wideLogic = false;  ///< And and Or take 32-bit elements.
+    bool sort = false;
+    bool blockGather = false;
+    bool scatter = false;
+    bool unalignedBroadcast = false;     ///< Broadcast takes a column that is not whole blocks.
+    bool transposeUsesScratch = false;   ///< Between NCHW and NHWC.
+    bool sumsRepeatsInTurn = false;      ///< ReduceSum of a count needs no work tensor, and makes no tree of repeats.
+    bool gatherMaskCountsTotal = false;  ///< GatherMask's mask counts all lanes, and not those of a repeat.
+    uint8_t gatherMaskPatterns = 0;
+
+    // Synchronisation.
+    bool crossCoreFlags = false;
+    bool groupBarrier = false;
+    bool scalarBarrier = false;  ///< DataSyncBarrier.
+};
+
+}  // namespace cubekit::detail::isa

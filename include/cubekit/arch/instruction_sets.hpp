@@ -1,0 +1,125 @@
+// The instruction set of each architecture. A new one is two tables, a function, and an entry in kInstructionSets.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/arch/instruction_set.hpp"
+#include "cubekit/base/integer.hpp"
+
+namespace cubekit::detail::isa {
+
+using D = DataType;
+
+inline constexpr DataPath kA2Paths[] = {
+    {Space::Gm, Space::L1, Pipe::Mte2, Unit::Cube},           {Space::L1, Space::L0A, Pipe::Mte1, Unit::Cube},
+    {Space::L1, Space::L0B, Pipe::Mte1, Unit::Cube},          {Space::Gm, Space::Ub, Pipe::Mte2, Unit::Vector},
+    {Space::Ub, Space::Gm, Pipe::Mte3, Unit::Vector},         {Space::Ub, Space::Ub, Pipe::V, Unit::Vector},
+    {Space::Gm, Space::L0A, Pipe::Mte2, Unit::Cube},          {Space::Gm, Space::L0B, Pipe::Mte2, Unit::Cube},
+    {Space::L0C, Space::Gm, Pipe::Fix, Unit::Cube},           {Space::L0C, Space::L1, Pipe::Fix, Unit::Cube},
+    {Space::L1, Space::Gm, Pipe::Mte3, Unit::Cube},           {Space::L1, Space::BiasTable, Pipe::Mte1, Unit::Cube},
+    {Space::L1, Space::FixpipeBuffer, Pipe::Fix, Unit::Cube}, {Space::L1, Space::SparseIndex, Pipe::Mte1, Unit::Cube},
+};
+
+inline constexpr CastRule kA2Casts[] = {
+    {D::I4, D::F16, kCastNone},   {D::I8, D::F16, kCastNone},  {D::U8, D::F16, kCastNone},
+    {D::I16, D::F16, kCastSix},   {D::I16, D::F32, kCastNone}, {D::F16, D::I4, kCastSix},
+    {D::F16, D::I8, kCastSix},    {D::F16, D::U8, kCastSix},   {D::F16, D::I16, kCastFive},
+    {D::F16, D::I32, kCastFive},  {D::F16, D::F32, kCastNone}, {D::BF16, D::I32, kCastFive},
+    {D::BF16, D::F32, kCastNone}, {D::I32, D::I16, kCastNone}, {D::I32, D::F16, kCastAll},
+    {D::I32, D::F32, kCastSix},   {D::I32, D::I64, kCastNone}, {D::I64, D::I32, kCastNone},
+    {D::I64, D::F32, kCastFive},  {D::F32, D::F16, kCastAll},  {D::F32, D::I32, kCastFive},
+    {D::F32, D::BF16, kCastFive}, {D::F32, D::I16, kCastFive}, {D::F32, D::I64, kCastFive},
+    {D::F32, D::F32, kCastFive},
+};
+
+constexpr InstructionSet SetOfA2() {
+    InstructionSet set(AtlasA2::kValue, "the separated architecture (A2, A3)");
+    set.paths = RowsOf(kA2Paths);
+    set.detour = "its cube and vector cores exchange data through GM";
+    set.c1 = Space::L1;
+    set.c2 = Space::BiasTable;
+    set.co2 = Space::Gm;
+    set.systemWorkspaceBytes = 16 << 20;
+    set.runtimeBytes = 256;
+    set.messageBytes = 128;
+    set.fixpipePoolBytes = 7 << 10;
+    set.mmadTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I8, D::I4);
+    set.atomicTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I8, D::I16, D::I32);
+    set.fillTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I16, D::U16, D::I32, D::U32);
+    set.casts = RowsOf(kA2Casts);
+    set.atomicMaxMin = set.nd2nzOfBytes = set.wideLoads = set.transposingLoads = set.imageRepeats = true;
+    set.sparseMmad = set.hf32 = true;
+    set.vectorBfloat16 = set.vectorCopy = set.saturationModes = set.shifts = set.wideLogic = set.sort = true;
+    set.blockGather = set.unalignedBroadcast = set.transposeUsesScratch = set.sumsRepeatsInTurn = true;
+    set.gatherMaskPatterns = 7;
+    set.crossCoreFlags = set.groupBarrier = set.scalarBarrier = true;
+    return set;
+}
+
+inline constexpr DataPath k310PPaths[] = {
+    {Space::Gm, Space::L1, Pipe::Mte2, Unit::Cube},   {Space::L1, Space::L0A, Pipe::Mte1, Unit::Cube},
+    {Space::L1, Space::L0B, Pipe::Mte1, Unit::Cube},  {Space::Gm, Space::Ub, Pipe::Mte2, Unit::Vector},
+    {Space::Ub, Space::Gm, Pipe::Mte3, Unit::Vector}, {Space::Ub, Space::Ub, Pipe::V, Unit::Vector},
+    {Space::Gm, Space::L0A, Pipe::Mte2, Unit::Cube},  {Space::Gm, Space::L0B, Pipe::Mte2, Unit::Cube},
+    {Space::Ub, Space::L1, Pipe::Mte3, Unit::Cube},   {Space::L1, Space::Ub, Pipe::Mte1, Unit::Cube},
+    {Space::L0C, Space::Ub, Pipe::V, Unit::Cube},     {Space::Ub, Space::L0C, Pipe::V, Unit::Cube},
+};
+
+inline constexpr CastRule k310PCasts[] = {
+    {D::I8, D::F16, kCastNone},
+    {D::U8, D::F16, kCastNone},
+    {D::I16, D::F16, kCastNone},
+    {D::F16, D::I4, kCastNone},
+    {D::F16, D::I8, kCastSix - kCastEven},
+    {D::F16, D::U8, kCastSix - kCastEven},
+    {D::F16, D::I16, kCastEven},
+    {D::F16, D::I32, kCastFive},
+    {D::F16, D::F32, kCastNone},
+    {D::I32, D::I16, kCastNone},
+    {D::I32, D::F16, kCastAll},
+    {D::I32, D::F32, kCastNone},
+    {D::F32, D::F16, kCastOdd | kCastNone},
+    {D::F32, D::I32, kCastFive},
+};
+
+constexpr InstructionSet SetOf310P() {
+    InstructionSet set(Atlas310P::kValue, "the coupled architecture (310P)");
+    set.paths = RowsOf(k310PPaths);
+    set.detour = "on the coupled architecture, results and bias pass through UB";
+    set.c1 = Space::Ub;
+    set.c2 = Space::L0C;
+    set.co2 = Space::Ub;
+    set.systemWorkspaceBytes = 2 << 20;
+    set.mmadTypes = TypeSet::Of(D::F16, D::I8, D::U8, D::I4);
+    set.atomicTypes = TypeSet::Of(D::F16, D::F32, D::I16);
+    set.fillTypes = TypeSet::Of(D::F16, D::I16, D::U16);
+    set.casts = RowsOf(k310PCasts);
+    set.enhancedCopy = true;
+    set.scatter = set.gatherMaskCountsTotal = true;
+    set.gatherMaskPatterns = 6;
+    return set;
+}
+
+inline constexpr InstructionSet kInstructionSets[] = {SetOfA2(), SetOf310P()};
+
+/// The first stands for an architecture that cubekit does not know.
+constexpr const InstructionSet& InstructionSetOf(uint32_t npuArch) {
+    for (const InstructionSet& set : kInstructionSets) {
+        if (set.npuArch == npuArch) {
+            return set;
+        }
+    }
+    return kInstructionSets[0];
+}
+
+/// The most that `valueOf` gives for any architecture.
+template <class ValueOf>
+constexpr uint64_t LargestOfAny(const ValueOf& valueOf) {
+    uint64_t largest = 0;
+    for (const InstructionSet& set : kInstructionSets) {
+        largest = Max(largest, valueOf(set));
+    }
+    return largest;
+}
+
+}  // namespace cubekit::detail::isa
