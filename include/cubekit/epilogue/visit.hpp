@@ -20,7 +20,10 @@ inline constexpr bool kIsExpression = std::is_base_of_v<Expression, T>;
 namespace detail {
 
 template <class... Types>
-using IfExpressions = std::enable_if_t<(kIsExpression<Types> && ...), int>;
+inline constexpr bool kAreExpressions = (kIsExpression<Types> && ...);
+
+template <class... Types>
+using IfExpressions = std::enable_if_t<kAreExpressions<Types...>, int>;
 
 /// Rows of a piece are padded to whole repeats of the vector unit.
 inline constexpr uint32_t kRepeatFloats = 64;
