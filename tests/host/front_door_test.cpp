@@ -110,21 +110,12 @@ TEST(FrontDoor, KernelsNeitherInheritNorLeaveModesAndEndWithABarrier) {
         EXPECT_THAT(device.Download(c), ElementsAre(kFine));
         ASSERT_FALSE(emulation.CoreEnds().empty());
         for (const testing::CoreEnd& end : emulation.CoreEnds()) {
-            EXPECT_TRUE(end.endsWithBarrier && !end.usesHf32 && !end.usesAtomics) << end.core;
+            EXPECT_TRUE(end.endsWithBarrier && !end.usesHf32 && !end.usesAtomics && !end.isMmadRowMajor) << end.core;
         }
     };
     check(Gemm<CFG_NORM>(device, a, b, c));
     check(Gemm(device, a, b, c, Nd2Nz::A));
     check(Gemm(device, a, b, Store(c, Acc{} * 1)));
-}
-
-TEST(FrontDoor, UnderTheUnitFlagTheCubeRunsInTheOrderOfTheOutput) {
-    for (const Format format : {Format::Nd, Format::Nz}) {
-        GraphCase<> test({32, 32, 32});
-        const StoredMatrix<float> out({32, 32}, false, 0, format == Format::Nz ? 16 : 0);
-        ASSERT_TRUE(test.IsClean(Gemm<CFG_NORM>(test.device, test.a.View(), test.b.View(), out.View())));
-        EXPECT_EQ(test.emulation.CoreEnds().at(0).isMmadRowMajor, format == Format::Nd);
-    }
 }
 
 class Overlap : public ::testing::Test {

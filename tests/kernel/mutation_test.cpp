@@ -34,6 +34,7 @@ void ExpectEachSyncIsNeeded(const std::vector<ProductCase>& cases, size_t syncCo
             return false;
         };
         ASSERT_TRUE(product(test));
+        used.erase("");
         for (const std::string& sync : used) {
             test.dropsSync = [&](const testing::Instruction& seen) { return SyncOf(seen) == sync; };
             isNeeded[sync] = isNeeded[sync] || std::strstr(product(test).message(), "[race]") != nullptr;

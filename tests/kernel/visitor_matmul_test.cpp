@@ -39,6 +39,14 @@ TEST(VisitorMatmul, TheWholeProductCrossesInTheEpiloguesType) {
     EXPECT_EQ((ExpectDoubledWithBias<Kernel<half, 0>>({171, 301, 7}, TilesOf(16, 16, 2))), 171 * 301 * 2);
 }
 
+TEST(VisitorMatmul, TheWorkspaceIsTheProductsAndThenTheGraphs) {
+    const MatrixView<float> sums{nullptr, {1, 200}};
+    const auto graph = ReduceEachColumn(Reduction::Sum, sums, Acc{});
+    using Summing = VisitorMatmul<CFG_DYNAMIC, MatrixType<half>, MatrixType<half>, decltype(graph), void, 0>;
+    EXPECT_EQ(Summing::GetWorkspaceSize({{100, 200, 64}, nullptr, {}, nullptr, {}, nullptr, {}, nullptr, graph}),
+              80000 + Summing::EVG::get_workspace_size({100, 200, 64}, graph));
+}
+
 TEST(VisitorMatmul, ARingDoesNotGrowWithTheProblem) {
     using Ring = Kernel<float, 1>;
     EXPECT_EQ(ExpectDoubledWithBias<Ring>({1, 1, 1}, {}), ExpectDoubledWithBias<Ring>({171, 301, 7}, TilesOf(16, 32)));

@@ -104,6 +104,28 @@ TEST(PlanTogether, ShrinksWhatIsOpenAndElseListsWhatHoldsTheBuffer) {
                 ::testing::StartsWith("huge: the accumulator tile"));
 }
 
+TEST(BlockMmad, UnderTheUnitFlagTheCubeRunsInTheOrderOfTheOutput) {
+    const Gm<half> in(256, 1);
+    const Gm<float> c(256);
+    for (const Format format : {Format::Nd, Format::Nz}) {
+        Problem problem = HalfProblem({16, 16, 16});
+        problem.c.format = format;
+        const Plan plan = MakePlan(CFG_DYNAMIC, problem, kChips[0], {{}, Switches{MatmulTemplate::Mdl, true}}).plan;
+        bool isRowMajor = format != Format::Nd;
+        const auto kernel = [&] {
+            CoreResources resources;
+            HalfLoop loop(resources, plan);
+            FloatStore store(resources, plan);
+            store.SetOutput({c.Address(), 16, 16, 16, false, format == Format::Nz ? 16U : 0U});
+            const GlobalMatrix<half> square(in.Address(), 16, 16, 16);
+            loop(square, square, {}, store);
+            isRowMajor = detail::emu::State().isMmadRowMajor;
+        };
+        EXPECT_THAT(RunOnCube(kernel), IsEmpty());
+        EXPECT_EQ(isRowMajor, format == Format::Nd);
+    }
+}
+
 class LoopMisuse : public ::testing::Test {
 protected:
     /// What the one finding says. It names this file as the caller.

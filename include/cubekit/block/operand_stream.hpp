@@ -38,7 +38,7 @@ public:
         }
     }
 
-    CUBEKIT_DEVICE OperandTiling Sizes() const {
+    CUBEKIT_HOST_DEVICE OperandTiling Sizes() const {
         Storage stored = StorageOf(kSide, plan_.GetProblem());
         stored.transposed = Type::IsTransposed(stored.transposed);
         return TilingOf(kSide, kDataTypeOf<T>, stored, plan_.GetTiling());

@@ -11,6 +11,11 @@
 namespace cubekit {
 namespace detail {
 
+/// Values of the unitFlag parameter, by which Mmad and Fixpipe hand over an accumulator's fractals.
+inline constexpr uint8_t kUnitFlagOff = 0;
+inline constexpr uint8_t kUnitFlagKeep = 2;
+inline constexpr uint8_t kUnitFlagFlip = 3;
+
 template <class T>
 inline constexpr uint32_t kBlockElements = BlockElements(kDataTypeOf<T>);
 

@@ -10,11 +10,6 @@
 
 namespace cubekit::detail {
 
-/// Values of the unitFlag parameter of Mmad and Fixpipe.
-inline constexpr uint8_t kUnitFlagOff = 0;
-inline constexpr uint8_t kUnitFlagKeep = 2;
-inline constexpr uint8_t kUnitFlagFlip = 3;
-
 CUBEKIT_DEVICE AscendC::MmadParams MmadStep(GemmCoord extent, bool startsFromZero, uint8_t unitFlag,
                                             bool isKPaddedTo16) {
     AscendC::MmadParams params;

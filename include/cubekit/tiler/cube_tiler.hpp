@@ -178,6 +178,10 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
         }
         t.depthA1 *= t.stepKa;
     }
+    if (plan.switches.outerProduct &&
+        !detail::ValidateTiling({plan.problem, detail::SearchBlock(plan, architecture), plan.switches}, architecture)) {
+        t.base.k = pieceK;  // So that the refusal names K, and not the buffer that all of K would overfill.
+    }
     t = detail::SearchBlock(plan, architecture);
     BufferBytes use = BufferUse(plan, architecture);
     const uint64_t batchBytes = request.residentA * detail::ResidentBytes(detail::Side::A, plan) +

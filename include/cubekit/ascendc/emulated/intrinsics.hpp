@@ -13,7 +13,8 @@
     inline void name(dstSpace void* dst, srcSpace void* src, uint8_t /*sid*/, uint16_t bursts, uint16_t blocks,        \
                      uint16_t srcGap, uint16_t dstGap, CUBEKIT_CALLER) {                                               \
         using namespace AscendC::emu;                                                                                  \
-        CopyBursts(OperandAt(Space::Dst, dst), OperandAt(Space::Src, src), {bursts, blocks, srcGap, dstGap}, 1, false, \
+        CopyBursts(OperandAt(Space::Dst, reinterpret_cast<uint64_t>(dst)),                                             \
+                   OperandAt(Space::Src, reinterpret_cast<uint64_t>(src)), {bursts, blocks, srcGap, dstGap}, 1, false, \
                    site);                                                                                              \
     }
 CUBEKIT_COPY(copy_gm_to_ubuf, Ub, __ubuf__, Gm, __gm__)

@@ -116,10 +116,10 @@ struct VectorOperand {
 
     template <class T>
     VectorOperand(const __ubuf__ T* address)  // NOLINT(google-explicit-constructor)
-        : pointer(address), type(TypeOf<T>()), bits(kBitsOf<T>) {}
+        : pointer(reinterpret_cast<uint64_t>(address)), type(TypeOf<T>()), bits(kBitsOf<T>) {}
 
     const AscendC::TBuffAddr* tensorAddress = nullptr;
-    const __ubuf__ void* pointer = nullptr;
+    uint64_t pointer = 0;
     DataType type;
     uint32_t bits;
 };

@@ -67,6 +67,6 @@ CUBEKIT_EMU_API void CleanCache(uint64_t address, bool isWholeCache, Site site);
 /// The host address of a local buffer's byte, for kernels that use raw pointers.
 CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand);
 /// The reverse, for a pointer into `space`. As on the chip, a small number there is an offset.
-CUBEKIT_EMU_API Operand OperandAt(Space space, const volatile void* pointer);
+CUBEKIT_EMU_API Operand OperandAt(Space space, uint64_t pointer);
 
 }  // namespace cubekit::detail::emu

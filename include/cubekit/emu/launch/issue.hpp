@@ -97,10 +97,9 @@ CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand) {
     return core.Bytes(operand);
 }
 
-CUBEKIT_EMU_API Operand OperandAt(Space space, const volatile void* pointer) {
-    const auto address = reinterpret_cast<uint64_t>(pointer);
-    const uint64_t offset = address - reinterpret_cast<uint64_t>(RunningCore().Memory().Values(space));
-    return {space, space != Space::Gm && offset < LocalMemory::kSlotBytes ? offset : address};
+CUBEKIT_EMU_API Operand OperandAt(Space space, uint64_t pointer) {
+    const uint64_t offset = pointer - reinterpret_cast<uint64_t>(RunningCore().Memory().Values(space));
+    return {space, space != Space::Gm && offset < LocalMemory::kSlotBytes ? offset : pointer};
 }
 
 /// Notes the instruction's accesses to GM. True if the core is found to be spinning there.

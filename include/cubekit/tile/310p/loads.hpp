@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/layout/global_matrix.hpp"
-#include "cubekit/tile/block_copy.hpp"
+#include "cubekit/tile/common/block_copy.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cubekit/config/plan.hpp"
+#include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
-#include "cubekit/tile/mmad.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {
