@@ -162,7 +162,7 @@ int main() {
                                  AddressOf(y),
                                  workspace.At(0),
                                  workspace.At(rawBytes)};
-        LaunchBody<KernelType::MixAic1To2>(device.GetStream(), blocks, kernel);
+        LaunchBody<cubekit::KernelType::MixAic1To2>(device.GetStream(), blocks, kernel);
         status = Synchronize(device.GetStream());
     }
 

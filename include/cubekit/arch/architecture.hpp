@@ -41,17 +41,20 @@ struct Architecture {
     /// The cube and vector units are separate cores, so a kernel may be mixed. All else is among the abilities.
     bool isSeparated = false;
     BufferBytes capacity;
+    /// A tag for device code spells them out: clang takes this default for a dynamic initialiser, which is host code.
     Abilities abilities = detail::AbilitiesOf(npuArch);
 };
 
 /// Atlas A2 and A3.
 struct AtlasA2 {
-    static constexpr Architecture kValue{2201, true, {512 << 10, 64 << 10, 64 << 10, 128 << 10, 192 << 10, 1024, 2048}};
+    static constexpr Architecture kValue{
+        2201, true, {512 << 10, 64 << 10, 64 << 10, 128 << 10, 192 << 10, 1024, 2048}, detail::AbilitiesOf(2201)};
 };
 
 /// Atlas inference cards.
 struct Atlas310P {
-    static constexpr Architecture kValue{2002, false, {1024 << 10, 64 << 10, 64 << 10, 256 << 10, 256 << 10, 0, 0}};
+    static constexpr Architecture kValue{
+        2002, false, {1024 << 10, 64 << 10, 64 << 10, 256 << 10, 256 << 10, 0, 0}, detail::AbilitiesOf(2002)};
 };
 
 static_assert(CUBEKIT_NPU_ARCH == 2201 || CUBEKIT_NPU_ARCH == 2002, "cubekit supports __NPU_ARCH__ 2201 and 2002");
