@@ -8,7 +8,7 @@ foreach(sums IN LISTS sum_files)
 
     cubekit_add_program(release_${release} ${folder}/programs.cpp ${folder}/public_names.cpp)
     set_source_files_properties(${folder}/public_names.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-    target_compile_options(release_${release} PRIVATE -O0)
+    target_compile_options(release_${release} PRIVATE -O0 $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # They are included.
     target_link_libraries(release_${release} PRIVATE GTest::gmock)
     add_test(NAME release.${release}.programs COMMAND release_${release})
 
