@@ -9,10 +9,6 @@ namespace AscendC {
 
 /// Lengths and gaps are in blocks of 32 bytes. A gap runs from the end of one burst to the start of the next.
 struct DataCopyParams {
-    DataCopyParams() = default;
-    constexpr DataCopyParams(uint16_t bursts, uint16_t length, uint16_t sourceGap, uint16_t destinationGap)
-        : blockCount(bursts), blockLen(length), srcGap(sourceGap), dstGap(destinationGap) {}
-
     uint16_t blockCount = 1;
     uint16_t blockLen = 0;
     union {
@@ -23,21 +19,12 @@ struct DataCopyParams {
         uint16_t dstGap = 0;
         uint16_t dstStride;
     };
+
+    DataCopyParams() = default;
+    CUBEKIT_CONSTRUCTOR(DataCopyParams, blockCount, blockLen, srcGap, dstGap)
 };
 
 struct Nd2NzParams {
-    Nd2NzParams() = default;
-    constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t sourceMatrixStride,
-                          uint16_t sourcePitch, uint16_t stripStride, uint16_t rowStride, uint16_t matrixStride)
-        : ndNum(matrices),
-          nValue(rows),
-          dValue(columns),
-          srcNdMatrixStride(sourceMatrixStride),
-          srcDValue(sourcePitch),
-          dstNzC0Stride(stripStride),
-          dstNzNStride(rowStride),
-          dstNzMatrixStride(matrixStride) {}
-
     uint16_t ndNum = 0;
     uint16_t nValue = 0;
     uint16_t dValue = 0;
@@ -46,20 +33,13 @@ struct Nd2NzParams {
     uint16_t dstNzC0Stride = 0;
     uint16_t dstNzNStride = 0;
     uint16_t dstNzMatrixStride = 0;
+
+    Nd2NzParams() = default;
+    CUBEKIT_CONSTRUCTOR(Nd2NzParams, ndNum, nValue, dValue, srcNdMatrixStride, srcDValue, dstNzC0Stride, dstNzNStride,
+                        dstNzMatrixStride)
 };
 
 struct Nz2NdParamsFull {
-    Nz2NdParamsFull() = default;
-    constexpr Nz2NdParamsFull(uint16_t matrices, uint16_t rows, uint16_t columns, uint16_t sourceMatrixStride,
-                              uint16_t stripStride, uint16_t pitch, uint16_t matrixStride)
-        : ndNum(matrices),
-          nValue(rows),
-          dValue(columns),
-          srcNdMatrixStride(sourceMatrixStride),
-          srcNStride(stripStride),
-          dstDStride(pitch),
-          dstNdMatrixStride(matrixStride) {}
-
     uint16_t ndNum = 1;
     uint16_t nValue = 0;
     uint16_t dValue = 0;
@@ -67,6 +47,10 @@ struct Nz2NdParamsFull {
     uint16_t srcNStride = 0;
     uint16_t dstDStride = 0;
     uint16_t dstNdMatrixStride = 1;
+
+    Nz2NdParamsFull() = default;
+    CUBEKIT_CONSTRUCTOR(Nz2NdParamsFull, ndNum, nValue, dValue, srcNdMatrixStride, srcNStride, dstDStride,
+                        dstNdMatrixStride)
 };
 
 }  // namespace AscendC

@@ -11,17 +11,6 @@ enum class BlockMode : uint8_t { BLOCK_MODE_NORMAL, BLOCK_MODE_MATRIX, BLOCK_MOD
 enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
 
 struct DataCopyEnhancedParams {
-    DataCopyEnhancedParams() = default;
-    constexpr DataCopyEnhancedParams(BlockMode mode, DeqScale scale, uint64_t word, uint8_t storeMode, bool relu,
-                                     pad_t padding, uint64_t value)
-        : blockMode(mode),
-          deqScale(scale),
-          deqValue(word),
-          sidStoreMode(storeMode),
-          isRelu(relu),
-          padMode(padding),
-          padValue(value) {}
-
     BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
     DeqScale deqScale = DeqScale::DEQ_NONE;
     uint64_t deqValue = 0;
@@ -30,6 +19,9 @@ struct DataCopyEnhancedParams {
     pad_t padMode = PAD_NONE;  ///< Reserved by the vendor, with its value.
     uint64_t padValue = 0;
     uint64_t deqTensorAddr = 0;
+
+    DataCopyEnhancedParams() = default;
+    CUBEKIT_CONSTRUCTOR(DataCopyEnhancedParams, blockMode, deqScale, deqValue, sidStoreMode, isRelu, padMode, padValue)
 };
 
 }  // namespace AscendC

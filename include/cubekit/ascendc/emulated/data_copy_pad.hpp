@@ -10,16 +10,14 @@ namespace AscendC {
 
 /// The length and the gap in GM count bytes; the gap in UB counts blocks.
 struct DataCopyExtParams {
-    DataCopyExtParams() = default;
-    constexpr DataCopyExtParams(uint16_t bursts, uint32_t bytes, uint32_t sourceGap, uint32_t destinationGap,
-                                uint32_t reserved)
-        : blockCount(bursts), blockLen(bytes), srcStride(sourceGap), dstStride(destinationGap), rsv(reserved) {}
-
     uint16_t blockCount = 1;
     uint32_t blockLen = 0;
     uint32_t srcStride = 0;
     uint32_t dstStride = 0;
     uint32_t rsv = 0;  ///< Reserved by the vendor.
+
+    DataCopyExtParams() = default;
+    CUBEKIT_CONSTRUCTOR(DataCopyExtParams, blockCount, blockLen, srcStride, dstStride, rsv)
 };
 
 template <class T>
@@ -39,15 +37,14 @@ using DataCopyPadParams = DataCopyPadExtParams<uint64_t>;
 
 /// One axis, innermost first. endIndex is inclusive, stride is a gap in elements, and burstLen counts blocks.
 struct SliceInfo {
-    SliceInfo() = default;
-    constexpr SliceInfo(uint32_t start, uint32_t last, uint32_t gap, uint32_t blocks, uint32_t extent = 0)
-        : startIndex(start), endIndex(last), stride(gap), burstLen(blocks), shapeValue(extent) {}
-
     uint32_t startIndex = 0;
     uint32_t endIndex = ONE_BLK_SIZE - 1;
     uint32_t stride = 0;
     uint32_t burstLen = ONE_BLK_SIZE;
     uint32_t shapeValue = 0;
+
+    SliceInfo() = default;
+    CUBEKIT_CONSTRUCTOR_WITH_DEFAULT(SliceInfo, = 0, startIndex, endIndex, stride, burstLen, shapeValue)
 };
 
 }  // namespace AscendC

@@ -19,9 +19,21 @@ inline constexpr FixpipeConfig CFG_NZ{CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR{CO2Layout::ROW_MAJOR};
 
 struct FixpipeParamsV220 {
+    uint16_t nSize = 0;
+    uint16_t mSize = 0;
+    uint16_t srcStride = 0;  ///< Rows of 16 elements.
+    uint32_t dstStride = 0;  ///< Elements for ND, and blocks for NZ.
+    QuantMode_t quantPre = NoQuant;
+    uint64_t deqScalar = 0;
+    uint16_t ndNum = 1;
+    uint16_t srcNdStride = 0;  ///< Fractals of 1024 bytes.
+    uint16_t dstNdStride = 0;
+    bool reluEn = false;
+    uint8_t unitFlag = 0;
+    bool isChannelSplit = false;
+
     FixpipeParamsV220() = default;
-    constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride, uint32_t stride, bool relu)
-        : nSize(columns), mSize(rows), srcStride(sourceStride), dstStride(stride), reluEn(relu) {}
+    CUBEKIT_CONSTRUCTOR(FixpipeParamsV220, nSize, mSize, srcStride, dstStride, reluEn)
     constexpr FixpipeParamsV220(uint16_t columns, uint16_t rows, uint16_t sourceStride, uint32_t stride, bool relu,
                                 QuantMode_t mode, int64_t word, uint16_t matrices, uint16_t sourceMatrixStride,
                                 uint16_t matrixStride, uint8_t flag, bool splits = false)
@@ -37,34 +49,9 @@ struct FixpipeParamsV220 {
           reluEn(relu),
           unitFlag(flag),
           isChannelSplit(splits) {}
-
-    uint16_t nSize = 0;
-    uint16_t mSize = 0;
-    uint16_t srcStride = 0;  ///< Rows of 16 elements.
-    uint32_t dstStride = 0;  ///< Elements for ND, and blocks for NZ.
-    QuantMode_t quantPre = NoQuant;
-    uint64_t deqScalar = 0;
-    uint16_t ndNum = 1;
-    uint16_t srcNdStride = 0;  ///< Fractals of 1024 bytes.
-    uint16_t dstNdStride = 0;
-    bool reluEn = false;
-    uint8_t unitFlag = 0;
-    bool isChannelSplit = false;
 };
 
 struct DataCopyCO12DstParams {
-    DataCopyCO12DstParams() = default;
-    constexpr DataCopyCO12DstParams(uint16_t columns, uint16_t rows, uint32_t stride, uint16_t sourceStride,
-                                    QuantMode_t mode, uint8_t relu, bool splits, bool toNd)
-        : nSize(columns),
-          mSize(rows),
-          dstStride(stride),
-          srcStride(sourceStride),
-          quantPre(mode),
-          reluPre(relu),
-          channelSplit(splits),
-          nz2ndEn(toNd) {}
-
     uint8_t sid = 0;  ///< Reserved by the vendor.
     uint16_t nSize = 0;
     uint16_t mSize = 0;
@@ -77,6 +64,10 @@ struct DataCopyCO12DstParams {
     uint8_t reluPre = 0;
     bool channelSplit = false;
     bool nz2ndEn = false;
+
+    DataCopyCO12DstParams() = default;
+    CUBEKIT_CONSTRUCTOR(DataCopyCO12DstParams, nSize, mSize, dstStride, srcStride, quantPre, reluPre, channelSplit,
+                        nz2ndEn)
 };
 
 }  // namespace AscendC

@@ -10,17 +10,6 @@ namespace AscendC {
 
 /// Counts fractals. srcStride runs from start to start, and dstGap from end to start.
 struct LoadData2DParams {
-    LoadData2DParams() = default;
-    constexpr LoadData2DParams(uint16_t start, uint8_t repeats, uint16_t stride, uint8_t reserved, uint16_t gap,
-                               bool transposes, uint8_t descends)
-        : startIndex(start),
-          dstGap(gap),
-          srcStride(stride),
-          ifTranspose(transposes),
-          repeatTimes(repeats),
-          sid(reserved),
-          addrMode(descends) {}
-
     uint16_t startIndex = 0;
     uint16_t dstGap = 0;
     uint16_t srcStride = 0;
@@ -28,27 +17,24 @@ struct LoadData2DParams {
     uint8_t repeatTimes = 0;
     uint8_t sid = 0;  ///< Reserved by the vendor.
     uint8_t addrMode = 0;
+
+    LoadData2DParams() = default;
+    CUBEKIT_CONSTRUCTOR(LoadData2DParams, startIndex, repeatTimes, srcStride, sid, dstGap, ifTranspose, addrMode)
 };
 using LoadData2dParams = LoadData2DParams;
 
 /// The source counts squares, and the destination fractals.
 struct LoadData2dTransposeParams {
-    LoadData2dTransposeParams() = default;
-    constexpr LoadData2dTransposeParams(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap,
-                                        uint16_t fractalGap, uint8_t descends = 0)
-        : startIndex(start),
-          repeatTimes(repeats),
-          srcStride(stride),
-          dstGap(gap),
-          dstFracGap(fractalGap),
-          addrMode(descends) {}
-
     uint16_t startIndex = 0;
     uint8_t repeatTimes = 0;
     uint16_t srcStride = 0;
     uint16_t dstGap = 0;
     uint16_t dstFracGap = 0;
     uint8_t addrMode = 0;
+
+    LoadData2dTransposeParams() = default;
+    CUBEKIT_CONSTRUCTOR_WITH_DEFAULT(LoadData2dTransposeParams, = 0, startIndex, repeatTimes, srcStride, dstGap,
+                                     dstFracGap, addrMode)
 };
 
 template <class T>

@@ -70,18 +70,6 @@ struct LoadData3DParamsV2 {
 };
 
 struct LoadData3DParamsV2Pro {
-    LoadData3DParamsV2Pro() = default;
-    constexpr LoadData3DParamsV2Pro(uint16_t channels, bool transposes, bool smallK, bool wideFilter, bool tallFilter,
-                                    bool rightImage, uint64_t window, uint64_t filter)
-        : channelSize(channels),
-          enTranspose(transposes),
-          enSmallK(smallK),
-          filterSizeW(wideFilter),
-          filterSizeH(tallFilter),
-          fMatrixCtrl(rightImage),
-          extConfig(window),
-          filterConfig(filter) {}
-
     uint16_t channelSize = 0;
     bool enTranspose = false;
     bool enSmallK = false;
@@ -90,6 +78,10 @@ struct LoadData3DParamsV2Pro {
     bool fMatrixCtrl = false;
     uint64_t extConfig = 0;                  ///< From bit 0: kExtension, mExtension, kStartPt, mStartPt.
     uint64_t filterConfig = 0x010101010101;  ///< From bit 0: stride, filter and dilation, each W then H.
+
+    LoadData3DParamsV2Pro() = default;
+    CUBEKIT_CONSTRUCTOR(LoadData3DParamsV2Pro, channelSize, enTranspose, enSmallK, filterSizeW, filterSizeH,
+                        fMatrixCtrl, extConfig, filterConfig)
 };
 
 struct LoadDataRepeatParam {

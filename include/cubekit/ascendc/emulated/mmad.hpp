@@ -9,26 +9,6 @@
 namespace AscendC {
 
 struct MmadParams {
-    MmadParams() = default;
-    constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, bool accumulates, int32_t offset, bool sparse,
-                         bool winogradA, bool winogradB)
-        : m(rows),
-          n(columns),
-          k(depth),
-          isBias(accumulates),
-          fmOffset(offset),
-          enSsparse(sparse),
-          enWinogradA(winogradA),
-          enWinogradB(winogradB) {}
-    constexpr MmadParams(uint16_t rows, uint16_t columns, uint16_t depth, uint8_t flag, bool startsFromBias,
-                         bool startsFromZero)
-        : m(rows),
-          n(columns),
-          k(depth),
-          unitFlag(flag),
-          cmatrixSource(startsFromBias),
-          cmatrixInitVal(startsFromZero) {}
-
     uint16_t m = 0;
     uint16_t n = 0;
     uint16_t k = 0;
@@ -42,6 +22,10 @@ struct MmadParams {
     bool kDirectionAlign = false;
     bool cmatrixSource = false;
     bool cmatrixInitVal = true;
+
+    MmadParams() = default;
+    CUBEKIT_CONSTRUCTOR(MmadParams, m, n, k, isBias, fmOffset, enSsparse, enWinogradA, enWinogradB)
+    CUBEKIT_CONSTRUCTOR(MmadParams, m, n, k, unitFlag, cmatrixSource, cmatrixInitVal)
 };
 
 enum class HF32Mode { ENABLE, DISABLE };

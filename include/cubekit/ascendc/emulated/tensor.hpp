@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cubekit/ascendc/emulated/constructor.hpp"
 #include "cubekit/ascendc/emulated/element_types.hpp"
 #include "cubekit/ascendc/emulated/position.hpp"
 #include "cubekit/base/macros.hpp"

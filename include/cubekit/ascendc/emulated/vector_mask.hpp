@@ -12,15 +12,6 @@ namespace AscendC {
 
 /// Strides count blocks of 32 bytes, from start to start.
 struct UnaryRepeatParams {
-    UnaryRepeatParams() = default;
-    constexpr UnaryRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint8_t dstRepeat, uint8_t srcRepeat,
-                                bool upperHalf = false)
-        : dstBlkStride(dstBlock),
-          srcBlkStride(srcBlock),
-          dstRepStride(dstRepeat),
-          srcRepStride(srcRepeat),
-          halfBlock(upperHalf) {}
-
     uint16_t dstBlkStride = 1;
     uint16_t srcBlkStride = 1;
     uint8_t dstRepStride = 8;
@@ -30,19 +21,13 @@ struct UnaryRepeatParams {
     bool repeatStrideMode = false;
     bool strideSizeMode = false;
     bool halfBlock = false;
+
+    UnaryRepeatParams() = default;
+    CUBEKIT_CONSTRUCTOR_WITH_DEFAULT(UnaryRepeatParams, = false, dstBlkStride, srcBlkStride, dstRepStride, srcRepStride,
+                                     halfBlock)
 };
 
 struct BinaryRepeatParams {
-    BinaryRepeatParams() = default;
-    constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat,
-                                 uint8_t src0Repeat, uint8_t src1Repeat)
-        : dstBlkStride(dstBlock),
-          src0BlkStride(src0Block),
-          src1BlkStride(src1Block),
-          dstRepStride(dstRepeat),
-          src0RepStride(src0Repeat),
-          src1RepStride(src1Repeat) {}
-
     uint8_t dstBlkStride = 1;
     uint8_t src0BlkStride = 1;
     uint8_t src1BlkStride = 1;
@@ -53,6 +38,10 @@ struct BinaryRepeatParams {
     uint32_t blockNumber = 8;
     bool repeatStrideMode = false;
     bool strideSizeMode = false;
+
+    BinaryRepeatParams() = default;
+    CUBEKIT_CONSTRUCTOR(BinaryRepeatParams, dstBlkStride, src0BlkStride, src1BlkStride, dstRepStride, src0RepStride,
+                        src1RepStride)
 };
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };

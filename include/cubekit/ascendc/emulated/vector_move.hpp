@@ -9,24 +9,23 @@
 namespace AscendC {
 
 struct BrcbRepeatParams {
-    BrcbRepeatParams() = default;
-    constexpr BrcbRepeatParams(uint16_t block, uint16_t repeat) : dstBlkStride(block), dstRepStride(repeat) {}
-
     uint16_t dstBlkStride = 1;
     uint16_t dstRepStride = 8;
+
+    BrcbRepeatParams() = default;
+    CUBEKIT_CONSTRUCTOR(BrcbRepeatParams, dstBlkStride, dstRepStride)
 };
 using GatherRepeatParams = BrcbRepeatParams;
 
 /// The first two are block strides, and the last two repeat strides.
 struct CopyRepeatParams {
-    CopyRepeatParams() = default;
-    constexpr CopyRepeatParams(uint16_t dstBlock, uint16_t srcBlock, uint16_t dstRepeat, uint16_t srcRepeat)
-        : dstStride(dstBlock), srcStride(srcBlock), dstRepeatSize(dstRepeat), srcRepeatSize(srcRepeat) {}
-
     uint16_t dstStride = 0;
     uint16_t srcStride = 0;
     uint16_t dstRepeatSize = 8;
     uint16_t srcRepeatSize = 8;
+
+    CopyRepeatParams() = default;
+    CUBEKIT_CONSTRUCTOR(CopyRepeatParams, dstStride, srcStride, dstRepeatSize, srcRepeatSize)
 };
 
 }  // namespace AscendC

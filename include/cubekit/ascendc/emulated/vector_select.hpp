@@ -12,17 +12,13 @@ enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_T
 enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
 
 struct GatherMaskParams {
-    GatherMaskParams() = default;
-    constexpr GatherMaskParams(uint8_t blockStride, uint16_t repeats, uint16_t repeatStride, uint8_t patternStride)
-        : src0BlockStride(blockStride),
-          repeatTimes(repeats),
-          src0RepeatStride(repeatStride),
-          src1RepeatStride(patternStride) {}
-
     uint8_t src0BlockStride = 1;
     uint16_t repeatTimes = 0;
     uint16_t src0RepeatStride = 8;
     uint8_t src1RepeatStride = 8;
+
+    GatherMaskParams() = default;
+    CUBEKIT_CONSTRUCTOR(GatherMaskParams, src0BlockStride, repeatTimes, src0RepeatStride, src1RepeatStride)
 };
 
 }  // namespace AscendC

@@ -17,32 +17,25 @@ enum class TransposeType : uint8_t {
 };
 
 struct TransposeParamsExt {
-    constexpr TransposeParamsExt() = default;
-    constexpr TransposeParamsExt(uint16_t n, uint16_t c, uint16_t h, uint16_t w, TransposeType type)
-        : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
-
     uint16_t nSize = 0;
     uint16_t cSize = 0;
     uint16_t hSize = 0;
     uint16_t wSize = 0;
     TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+
+    constexpr TransposeParamsExt() = default;
+    CUBEKIT_CONSTRUCTOR(TransposeParamsExt, nSize, cSize, hSize, wSize, transposeType)
 };
 
 struct TransDataTo5HDParams {
-    constexpr TransDataTo5HDParams() = default;
-    constexpr TransDataTo5HDParams(bool dstUpper, bool srcUpper, uint8_t repeats, uint16_t dstStride,
-                                   uint16_t srcStride)
-        : dstHighHalf(dstUpper),
-          srcHighHalf(srcUpper),
-          repeatTimes(repeats),
-          dstRepStride(dstStride),
-          srcRepStride(srcStride) {}
-
     bool dstHighHalf = false;
     bool srcHighHalf = false;
     uint8_t repeatTimes = 1;
     uint16_t dstRepStride = 0;
     uint16_t srcRepStride = 0;
+
+    constexpr TransDataTo5HDParams() = default;
+    CUBEKIT_CONSTRUCTOR(TransDataTo5HDParams, dstHighHalf, srcHighHalf, repeatTimes, dstRepStride, srcRepStride)
 };
 
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
