@@ -197,11 +197,12 @@ private:
         const bool hasBias = bias.Rows() != 0 && n != 0;
         const bool isBiasPlanned = kTakesBias && plan_.GetProblem().bias != DataType::None;
         return detail::FirstRefusal(
-            {a_.Check(a), b_.Check(b),
-             detail::FirstBreach({{k != rowsOfB && a.matrix.Rows() != 0 && n != 0, {Rule::InnerExtents, {k, rowsOfB}}},
-                                  {hasBias && !isBiasPlanned, {Rule::KernelHasNoBias, {}, Field::bias}},
-                                  {hasBias && (bias.Rows() != 1 || bias.Columns() < n),
-                                   {Rule::BiasExtent, {n, bias.Rows(), bias.Columns()}}}})});
+            {a_.Check(a),
+             b_.Check(b),
+             {k != rowsOfB && a.matrix.Rows() != 0 && n != 0, {Rule::InnerExtents, {k, rowsOfB}}},
+             {hasBias && !isBiasPlanned, {Rule::KernelHasNoBias, {}, Field::bias}},
+             {hasBias && (bias.Rows() != 1 || bias.Columns() < n),
+              {Rule::BiasExtent, {n, bias.Rows(), bias.Columns()}}}});
     }
 
     CUBEKIT_DEVICE void Discard() {

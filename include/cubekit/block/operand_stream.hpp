@@ -6,7 +6,6 @@
 
 #include "cubekit/block/operand_source.hpp"
 #include "cubekit/config/plan_view.hpp"
-#include "cubekit/config/validate_switches.hpp"
 #include "cubekit/pipeline/operand_buffers.hpp"
 #include "cubekit/pipeline/vector_to_l1.hpp"
 #include "cubekit/tile/gm_to_l1.hpp"
@@ -54,7 +53,7 @@ public:
             return {};  // The view gives only the extents.
         }
         const bool isWide = ArchTag::kValue.abilities.nd2nz && strip == 0 && view.Pitch() > kMaxNd2NzPitch;
-        return FirstBreach({
+        return FirstRefusal({
             {Sizes().isKInner != (view.IsTransposed() == (kSide == Side::B)), {Rule::ViewOrder, {}, field}},
             {strip != 0 && strip != kBlockElements<Stored>, {Rule::ViewStrips, {strip, kBlockElements<Stored>}, field}},
             {isWide && view.StoredRows() > 1 && !plan_.GetSwitches().intrinsicsCheck,

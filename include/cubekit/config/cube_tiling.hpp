@@ -50,39 +50,20 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t SizeOrOpen(int32_t field) { return static
 /// Either record as cubekit's own.
 template <class Record>
 CUBEKIT_HOST_DEVICE constexpr Tiling TilingIn(const Record& r) {
-    return {SizeOrOpen(r.usedCoreNum),
-            {SizeOrOpen(r.singleCoreM), SizeOrOpen(r.singleCoreN), SizeOrOpen(r.singleCoreK)},
-            {SizeOrOpen(r.baseM), SizeOrOpen(r.baseN), SizeOrOpen(r.baseK)},
-            SizeOrOpen(r.stepM),
-            SizeOrOpen(r.stepN),
-            SizeOrOpen(r.stepKa),
-            SizeOrOpen(r.stepKb),
-            SizeOrOpen(r.depthA1),
-            SizeOrOpen(r.depthB1),
-            SizeOrOpen(r.dbL0A),
-            SizeOrOpen(r.dbL0B),
-            SizeOrOpen(r.dbL0C),
-            r.iterateOrder == 1 ? IterateOrder::ORDER_N : IterateOrder::ORDER_M};
+    Tiling t{SizeOrOpen(r.usedCoreNum)};
+#define CUBEKIT_READ(name, member) t.member = SizeOrOpen(r.name);
+    CUBEKIT_TILING_SIZES(CUBEKIT_READ)
+#undef CUBEKIT_READ
+    t.iterateOrder = r.iterateOrder == 1 ? IterateOrder::ORDER_N : IterateOrder::ORDER_M;
+    return t;
 }
 
 /// Writes all but the count of cores.
 template <class Record>
 CUBEKIT_HOST_DEVICE constexpr void PutTiling(Record& r, const Tiling& t, const BufferBytes& use) {
-    r.singleCoreM = static_cast<int32_t>(t.single.m);
-    r.singleCoreN = static_cast<int32_t>(t.single.n);
-    r.singleCoreK = static_cast<int32_t>(t.single.k);
-    r.baseM = static_cast<int32_t>(t.base.m);
-    r.baseN = static_cast<int32_t>(t.base.n);
-    r.baseK = static_cast<int32_t>(t.base.k);
-    r.stepM = static_cast<int32_t>(t.stepM);
-    r.stepN = static_cast<int32_t>(t.stepN);
-    r.stepKa = static_cast<int32_t>(t.stepKa);
-    r.stepKb = static_cast<int32_t>(t.stepKb);
-    r.depthA1 = static_cast<int32_t>(t.depthA1);
-    r.depthB1 = static_cast<int32_t>(t.depthB1);
-    r.dbL0A = static_cast<int32_t>(t.dbL0A);
-    r.dbL0B = static_cast<int32_t>(t.dbL0B);
-    r.dbL0C = static_cast<int32_t>(t.dbL0C);
+#define CUBEKIT_WRITE(name, member) r.name = static_cast<int32_t>(t.member);
+    CUBEKIT_TILING_SIZES(CUBEKIT_WRITE)
+#undef CUBEKIT_WRITE
     r.iterateOrder = t.iterateOrder == IterateOrder::ORDER_N ? 1 : 0;
     r.shareMode = 0;
     r.shareL1Size = static_cast<int32_t>(use.l1);

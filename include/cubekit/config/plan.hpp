@@ -87,6 +87,24 @@ struct Tiling {
     Swizzle swizzle{};
 };
 
+// The sizes that a Tiling shares with a TCubeTiling: the name there, which is also its Field, and the member here.
+#define CUBEKIT_TILING_SIZES(ROW) \
+    ROW(singleCoreM, single.m)    \
+    ROW(singleCoreN, single.n)    \
+    ROW(singleCoreK, single.k)    \
+    ROW(baseM, base.m)            \
+    ROW(baseN, base.n)            \
+    ROW(baseK, base.k)            \
+    ROW(stepM, stepM)             \
+    ROW(stepN, stepN)             \
+    ROW(stepKa, stepKa)           \
+    ROW(stepKb, stepKb)           \
+    ROW(depthA1, depthA1)         \
+    ROW(depthB1, depthB1)         \
+    ROW(dbL0A, dbL0A)             \
+    ROW(dbL0B, dbL0B)             \
+    ROW(dbL0C, dbL0C)
+
 struct Plan {
     Problem problem{};
     Tiling tiling{};

@@ -217,11 +217,20 @@ struct [[nodiscard]] Status {
 
 namespace detail {
 
+/// An entry in a list of checks: a status, or a condition and the status that counts if it holds.
+struct Breach {
+    constexpr Breach(const Status& result) : status(result) {}  // NOLINT(google-explicit-constructor)
+    constexpr Breach(bool condition, const Status& result) : applies(condition), status(result) {}
+
+    bool applies = true;
+    Status status;
+};
+
 template <uint32_t kCount>
-constexpr Status FirstRefusal(const Status (&statuses)[kCount]) {
-    for (const Status& status : statuses) {
-        if (!status) {
-            return status;
+constexpr Status FirstRefusal(const Breach (&checks)[kCount]) {
+    for (const Breach& check : checks) {
+        if (check.applies && !check.status) {
+            return check.status;
         }
     }
     return {};

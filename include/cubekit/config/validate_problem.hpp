@@ -22,7 +22,7 @@ constexpr Status ValidateInputTypes(const Problem& problem, const Architecture& 
     const bool widensB = abilities.vectorToL1 && a == DataType::F16 && b == DataType::I8;
     const bool multiplies = abilities.inputs.Has(a) && (b == a || widensB);
     const bool widens = abilities.biasTable && IsFloating(a) && problem.bias == DataType::F16;
-    return FirstBreach({
+    return FirstRefusal({
         {!multiplies, RefuseTypes(Rule::InputTypes, a, b)},
         {problem.bias != DataType::None && problem.bias != AccumulatorOf(a) && !widens,
          RefuseTypes(Rule::BiasType, a, problem.bias)},
@@ -40,14 +40,13 @@ constexpr bool NeedsScale(DataType input, DataType output) {
 }
 
 constexpr Status ValidateTypes(const Problem& problem, const Architecture& architecture) {
-    const Status inputs = ValidateInputTypes(problem, architecture);
     const DataType input = problem.a.type;
     const DataType output = problem.c.type;
     const bool isQuantised = problem.quantisation != Quantisation::None;
     const bool narrows = IsFloating(input) && architecture.abilities.narrowOutputs.Has(output);
     const bool scales = architecture.abilities.fixpipe && NeedsScale(input, output);
-    return FirstBreach({
-        {!inputs, inputs},
+    return FirstRefusal({
+        ValidateInputTypes(problem, architecture),
         {output != AccumulatorOf(input) && !narrows && !scales, RefuseTypes(Rule::OutputType, input, output)},
         {scales != isQuantised, RefuseTypes(Rule::Quantisation, input, output)},
         {problem.c.transposed, {Rule::TransposedOutput}},
@@ -65,7 +64,7 @@ constexpr Status ValidateStorage(Field field, const Storage& storage, uint32_t r
     const uint64_t limit = architecture.abilities.maxPitch;
     const uint64_t ragged = architecture.abilities.byteCopies ? 1 : Max(kFractalRows, BlockElements(storage.type));
     const uint64_t packed = storage.format == Format::Sparse ? 8 : isInRows ? ElementsPerByte(storage.type) : 1;
-    return FirstBreach({
+    return FirstRefusal({
         {pitch < least || pitch > limit, {Rule::Pitch, {pitch, least, limit}, field}},
         {width % ragged != 0 || (isInRows && pitch % ragged != 0),
          {Rule::WholeBlocks, {width % ragged != 0 ? width : pitch}, field}},
@@ -78,7 +77,7 @@ constexpr Status ValidateStorage(Field field, const Storage& storage, uint32_t r
 }
 
 constexpr Status ValidateSwitchesOn(const Problem& problem, const Switches& s) {
-    return FirstBreach({
+    return FirstRefusal({
         {s.channelSplit && (problem.c.format != Format::Nz || problem.c.type != DataType::F32),
          {Rule::ChannelSplit, {}, Field::isEnableChannelSplit}},
         {s.partialOutput && problem.bias != DataType::None, {Rule::PartialOutput, {}, Field::bias}},
@@ -94,7 +93,7 @@ constexpr Status ValidateProblem(const Problem& problem, const Switches& switche
     const GemmCoord shape = problem.shape;
     const uint32_t longest = Max(shape.m, Max(shape.n, shape.k));
     return FirstRefusal({
-        longest > kMaxExtent ? Status{Rule::Extent, {longest, kMaxExtent}} : Status{},
+        {longest > kMaxExtent, {Rule::Extent, {longest, kMaxExtent}}},
         ValidateStorage(Field::a, problem.a, shape.m, shape.k, switches, architecture),
         ValidateStorage(Field::b, problem.b, shape.k, shape.n, switches, architecture),
         ValidateStorage(Field::c, problem.c, shape.m, shape.n, switches, architecture),
@@ -111,8 +110,7 @@ Status ValidateConverted(const Problem& stored, const Architecture& architecture
         return RefuseTypes(Rule::InputTypes, stored.a.type, stored.b.type);
     }
     return FirstRefusal({
-        stored.b.type != stored.a.type && stored.b.format != Format::Nd ? Status{Rule::InputFormat, {}, Field::b}
-                                                                        : Status{},
+        {stored.b.type != stored.a.type && stored.b.format != Format::Nd, {Rule::InputFormat, {}, Field::b}},
         ValidateStorage(Field::a, stored.a, shape.m, shape.k, Switches{}, architecture),
         ValidateStorage(Field::b, stored.b, shape.k, shape.n, Switches{}, architecture),
         ValidateGroupStride(Field::a, stored.a, stored.groups, architecture),

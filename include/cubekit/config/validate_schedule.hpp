@@ -22,7 +22,7 @@ constexpr uint32_t KCutAlignment(const Problem& problem, const Architecture& arc
 constexpr Status ValidateGroupStride(Field field, const Storage& stored, const Groups& groups,
                                      const Architecture& architecture) {
     const uint32_t multiple = ColumnAlignment(stored, architecture);
-    return FirstBreach(
+    return FirstRefusal(
         {{stored.groupStride != 0 && groups.kind == Grouping::None, {Rule::StrideWithoutGroups, {}, field}},
          {stored.groupStride % multiple != 0, {Rule::GroupStride, {stored.groupStride, multiple}, field}}});
 }
@@ -35,15 +35,13 @@ constexpr Status ValidateGroups(const Problem& problem, const Architecture& arch
         ValidateGroupStride(Field::a, problem.a, groups, architecture),
         ValidateGroupStride(Field::b, problem.b, groups, architecture),
         ValidateGroupStride(Field::c, problem.c, groups, architecture),
-        FirstBreach({
-            {groups.kind == Grouping::None && (groups.count != 1 || groups.biasStride != 0),
-             {Rule::StrideWithoutGroups, {}, Field::groups}},
-            {groups.count > kMaxGroups, {Rule::Extent, {groups.count, kMaxGroups}, Field::groups}},
-            {groups.HasSizes() && groups.count != 0 && groups.sizes == 0, {Rule::NullOperand, {}, Field::groups}},
-            {groups.kind == Grouping::AlongM && cutsBlocksOfM, {Rule::RaggedGroups, {}, Field::a}},
-            {groups.kind == Grouping::AlongK && KCutAlignment(problem, architecture) != 1,
-             {Rule::RaggedGroups, {}, Field::groups}},
-        }),
+        {groups.kind == Grouping::None && (groups.count != 1 || groups.biasStride != 0),
+         {Rule::StrideWithoutGroups, {}, Field::groups}},
+        {groups.count > kMaxGroups, {Rule::Extent, {groups.count, kMaxGroups}, Field::groups}},
+        {groups.HasSizes() && groups.count != 0 && groups.sizes == 0, {Rule::NullOperand, {}, Field::groups}},
+        {groups.kind == Grouping::AlongM && cutsBlocksOfM, {Rule::RaggedGroups, {}, Field::a}},
+        {groups.kind == Grouping::AlongK && KCutAlignment(problem, architecture) != 1,
+         {Rule::RaggedGroups, {}, Field::groups}},
         ValidateSections(problem, problem.b.transposed ? 1 : ColumnAlignment(problem.b, architecture)),
     });
 }
@@ -57,7 +55,7 @@ constexpr Status ValidateSchedule(const Plan& plan, const Architecture& architec
         switches.kind == MatmulTemplate::Mdl && !switches.outerProduct && switches.preload == Preload::None;
     const bool suitsVectorCores =
         plan.problem.c.format == Format::Nd && plan.problem.quantisation == Quantisation::None;
-    return FirstBreach({
+    return FirstRefusal({
         {usesVectorCores && !architecture.isSeparated, {Rule::NotOnChip, {}, Field::schedule}},
         {usesVectorCores && !suitsVectorCores, {Rule::VectorOutput, {}, Field::c}},
         {s.isAtomic && s.split == KSplit::None, {Rule::AtomicWithoutSplit, {}, Field::schedule}},
@@ -74,14 +72,13 @@ constexpr Status ValidateTasks(const Plan& plan, const Architecture& architectur
     const bool isCut = t.single.k < shape.k;
     const uint32_t multiple = KCutAlignment(plan.problem, architecture);
     const uint32_t slices = StretchCount(plan.problem, t, KSplit::Slices);
-    const Status sections = ValidateSectionTasks(plan);
-    return FirstBreach({
+    return FirstRefusal({
         {isCut && plan.schedule.split != KSplit::Slices, {Rule::SingleCoreK, {t.single.k, shape.k}}},
         {isCut && t.single.k == 0, {Rule::ZeroSize, {}, Field::singleCoreK}},
         {isCut && t.single.k % multiple != 0,
          {multiple == 2 ? Rule::WholeBytes : Rule::WholeStrips, {t.single.k, multiple}, Field::singleCoreK}},
         {slices > kMaxSlices, {Rule::Slices, {slices, kMaxSlices}, Field::singleCoreK}},
-        {!sections, sections},
+        ValidateSectionTasks(plan),
     });
 }
 

@@ -51,39 +51,18 @@ constexpr Status RefuseSwitches(Rule rule, const Switches& switches, const Field
     return {};
 }
 
-/// A rule, and whether it is broken.
-struct Breach {
-    bool isBroken;
-    Status status;
-};
-
-template <uint32_t kCount>
-constexpr Status FirstBreach(const Breach (&breaches)[kCount]) {
-    for (const Breach& breach : breaches) {
-        if (breach.isBroken) {
-            return breach.status;
-        }
-    }
-    return {};
-}
-
 constexpr Status ValidateSwitches(const Switches& s, const Architecture& architecture) {
     const Abilities& abilities = architecture.abilities;
-    const auto needs = [](bool ability, const Status& refusal) { return ability ? Status{} : refusal; };
-    const Status onChip = FirstRefusal({
-        needs(abilities.vectorToL1,
-              RefuseSwitches(Rule::NotOnChip, s,
-                             {Field::enableL1CacheUB, Field::isPerTensor, Field::hasAntiQuantOffset})),
-        needs(abilities.extendedMatmul, RefuseSwitches(Rule::NotOnChip, s,
-                                                       {Field::doSpecialMDL, Field::doIBShareNorm, Field::scheduleType,
-                                                        Field::enableKdimReorderLoad, Field::isPartialOutput,
-                                                        Field::isA2B2Shared, Field::isNBatch, Field::isBiasBatch})),
-        needs(abilities.fixpipe, RefuseSwitches(Rule::NotOnChip, s, {Field::isEnableChannelSplit})),
-    });
     const bool isMdl = s.kind == MatmulTemplate::Mdl;
     const bool isNorm = s.kind == MatmulTemplate::Norm;
-    return FirstBreach({
-        {!onChip, onChip},
+    return FirstRefusal({
+        {!abilities.vectorToL1,
+         RefuseSwitches(Rule::NotOnChip, s, {Field::enableL1CacheUB, Field::isPerTensor, Field::hasAntiQuantOffset})},
+        {!abilities.extendedMatmul,
+         RefuseSwitches(Rule::NotOnChip, s,
+                        {Field::doSpecialMDL, Field::doIBShareNorm, Field::scheduleType, Field::enableKdimReorderLoad,
+                         Field::isPartialOutput, Field::isA2B2Shared, Field::isNBatch, Field::isBiasBatch})},
+        {!abilities.fixpipe, RefuseSwitches(Rule::NotOnChip, s, {Field::isEnableChannelSplit})},
         {s.preload > Preload::N, {Rule::PreloadAxis, {static_cast<uint64_t>(s.preload)}}},
         {s.preload != Preload::None && !s.LoadsPanels(), {Rule::NeedsMdl, {}, Field::doMTE2Preload}},
         {s.kReorder && !isMdl, {Rule::NeedsMdl, {}, Field::enableKdimReorderLoad}},
@@ -110,7 +89,7 @@ constexpr Status ValidateSwitchesOn(Side side, const Plan& plan) {
     const Field depth = isA ? Field::depthA1 : Field::depthB1;
     const bool isShared = IsShared(side, plan);
     const bool isPaired = plan.switches.outerProduct && isA == (plan.tiling.iterateOrder == IterateOrder::ORDER_N);
-    return FirstBreach({
+    return FirstRefusal({
         {IsResident(side, plan) && lacksK, {Rule::ResidentPanel, {panelK, shape.k}, stepK}},
         {IsResident(side, plan) && panelOuter < task, {Rule::ResidentPanel, {panelOuter, task}, step}},
         {isShared && lacksK, {Rule::SharedPanel, {panelK, shape.k}, stepK}},
@@ -127,16 +106,14 @@ constexpr Status ValidateSwitchesOn(Side side, const Plan& plan) {
 }
 
 constexpr Status ValidateSwitchesOn(const Plan& plan) {
-    const Status a = ValidateSwitchesOn(Side::A, plan);
-    const Status b = ValidateSwitchesOn(Side::B, plan);
     const Tiling& t = plan.tiling;
     const bool isOuterMdl = plan.switches.outerProduct && plan.switches.kind == MatmulTemplate::Mdl;
-    return FirstBreach({
+    return FirstRefusal({
         {plan.switches.outerProduct && t.iterateOrder == IterateOrder::UNDEF,
          {Rule::OuterOrder, {}, Field::iterateOrder}},
         {isOuterMdl && plan.problem.shape.k > t.base.k, {Rule::OuterK, {plan.problem.shape.k, t.base.k}, Field::baseK}},
-        {!a, a},
-        {!b, b},
+        ValidateSwitchesOn(Side::A, plan),
+        ValidateSwitchesOn(Side::B, plan),
         {GroupWidth(plan) > t.dbL0C, {Rule::PairedTiles, {}, Field::dbL0C}},
     });
 }

@@ -7,10 +7,14 @@
 #include "cubekit/config/buffer_use.hpp"
 #include "cubekit/config/plan.hpp"
 #include "cubekit/config/status.hpp"
-#include "cubekit/config/validate_config.hpp"
 #include "cubekit/config/validate_schedule.hpp"
 
 namespace cubekit::detail {
+
+struct FieldValue {
+    Field field;
+    uint64_t value;
+};
 
 constexpr Status ValidateSizes(const Tiling& t) {
     const FieldValue sizes[] = {
@@ -62,7 +66,7 @@ constexpr Status ValidateCut(Side side, const Plan& plan, const Architecture& ar
     const Rule rule = !architecture.abilities.byteCopies ? Rule::WholeBlocks
                       : multiple == 2                    ? Rule::WholeBytes
                                                          : Rule::WholeStrips;
-    return FirstBreach({
+    return FirstRefusal({
         {task < extent && task % multiple != 0,
          {rule, {task, multiple}, isA ? Field::singleCoreM : Field::singleCoreN}},
         {base < Min(task, extent) && base % multiple != 0,
@@ -80,62 +84,40 @@ constexpr Status ValidateOperand(Side side, const Plan& plan, const Architecture
     const bool isPacked = operand.format == Format::Nz || operand.format == Format::Resident;
     const bool sharesPanel = operand.stepOuter > 1 || (isPacked && operand.baseOuter < extent);
     const uint32_t outerAlignment = sharesPanel ? operand.RowAlignment() : kFractalRows;
-    if (operand.baseOuter % outerAlignment != 0) {
-        return {Rule::BaseAlignment, {operand.baseOuter, outerAlignment}, isA ? Field::baseM : Field::baseN};
-    }
-    if (plan.tiling.base.k % operand.KAlignment() != 0) {
-        return {Rule::BaseAlignment, {plan.tiling.base.k, operand.KAlignment()}, Field::baseK};
-    }
-    if (const Status status = ValidateCut(side, plan, architecture); !status) {
-        return status;
-    }
-    // No block is smaller than a fractal. Refusing here also keeps the byte counts below from overflowing.
-    if (operand.PanelBlocks() > architecture.capacity.l1 / kFractalBytes) {
-        return {Rule::PanelBlocks,
-                {operand.PanelBlocks(), architecture.capacity.l1 / kFractalBytes},
-                isA ? Field::stepKa : Field::stepKb};
-    }
-    if (operand.depth != operand.PanelBlocks() && operand.depth != 2 * operand.PanelBlocks()) {
-        return {Rule::Depth, {operand.depth, operand.PanelBlocks()}, isA ? Field::depthA1 : Field::depthB1};
-    }
-    return {};
+    const uint32_t baseK = plan.tiling.base.k;
+    const uint64_t blocks = operand.PanelBlocks();
+    // No block is smaller than a fractal. This refusal comes before those whose byte counts could then overflow.
+    const uint64_t mostBlocks = architecture.capacity.l1 / kFractalBytes;
+    return FirstRefusal({
+        {operand.baseOuter % outerAlignment != 0,
+         {Rule::BaseAlignment, {operand.baseOuter, outerAlignment}, isA ? Field::baseM : Field::baseN}},
+        {baseK % operand.KAlignment() != 0, {Rule::BaseAlignment, {baseK, operand.KAlignment()}, Field::baseK}},
+        ValidateCut(side, plan, architecture),
+        {blocks > mostBlocks, {Rule::PanelBlocks, {blocks, mostBlocks}, isA ? Field::stepKa : Field::stepKb}},
+        {operand.depth != blocks && operand.depth != 2 * blocks,
+         {Rule::Depth, {operand.depth, blocks}, isA ? Field::depthA1 : Field::depthB1}},
+    });
 }
 
 constexpr Status ValidateCapacity(const BufferBytes& use, const BufferBytes& capacity) {
-    const struct {
-        Rule rule;
-        uint64_t needed;
-        uint64_t available;
-    } buffers[] = {{Rule::L0ACapacity, use.l0a, capacity.l0a},
-                   {Rule::L0BCapacity, use.l0b, capacity.l0b},
-                   {Rule::L0CCapacity, use.l0c, capacity.l0c},
-                   {Rule::BiasTableCapacity, use.biasTable, capacity.biasTable},
-                   {Rule::FixpipeCapacity, use.fixpipe, capacity.fixpipe},
-                   {Rule::UbCapacity, use.ub, capacity.ub},
-                   {Rule::L1Capacity, use.l1, capacity.l1}};
-    for (const auto& buffer : buffers) {
-        if (buffer.needed > buffer.available) {
-            return {buffer.rule, {buffer.needed, buffer.available}};
-        }
-    }
-    return {};
+    return FirstRefusal({
+        {use.l0a > capacity.l0a, {Rule::L0ACapacity, {use.l0a, capacity.l0a}}},
+        {use.l0b > capacity.l0b, {Rule::L0BCapacity, {use.l0b, capacity.l0b}}},
+        {use.l0c > capacity.l0c, {Rule::L0CCapacity, {use.l0c, capacity.l0c}}},
+        {use.biasTable > capacity.biasTable, {Rule::BiasTableCapacity, {use.biasTable, capacity.biasTable}}},
+        {use.fixpipe > capacity.fixpipe, {Rule::FixpipeCapacity, {use.fixpipe, capacity.fixpipe}}},
+        {use.ub > capacity.ub, {Rule::UbCapacity, {use.ub, capacity.ub}}},
+        {use.l1 > capacity.l1, {Rule::L1Capacity, {use.l1, capacity.l1}}},
+    });
 }
 
 constexpr Status ValidateTiling(const Plan& plan, const Architecture& architecture) {
     if (const Status status = ValidateSizes(plan.tiling); !status) {
         return status;
     }
-    if (const Status status = ValidateTasks(plan, architecture); !status) {
-        return status;
-    }
-    if (const Status status = ValidateOperand(Side::A, plan, architecture); !status) {
-        return status;
-    }
-    if (const Status status = ValidateOperand(Side::B, plan, architecture); !status) {
-        return status;
-    }
-    return FirstRefusal(
-        {ValidateSwitchesOn(plan), ValidateCapacity(BufferUse(plan, architecture), architecture.capacity)});
+    return FirstRefusal({ValidateTasks(plan, architecture), ValidateOperand(Side::A, plan, architecture),
+                         ValidateOperand(Side::B, plan, architecture), ValidateSwitchesOn(plan),
+                         ValidateCapacity(BufferUse(plan, architecture), architecture.capacity)});
 }
 
 }  // namespace cubekit::detail

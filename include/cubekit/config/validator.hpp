@@ -18,11 +18,10 @@ constexpr Status ValidateBasicBlock(const MatmulConfig& config, const Plan& plan
     const Tiling& t = plan.tiling;
     const uint32_t rows = shape.m % t.base.m != 0 ? shape.m : Min(t.single.m, shape.m);
     const uint32_t columns = shape.n % t.base.n != 0 ? shape.n : Min(t.single.n, shape.n);
-    return !config.doBasicBlock && !config.doSpecialBasicBlock
-               ? Status{}
-               : FirstBreach({{rows % t.base.m != 0 || !IsFloating(plan.problem.a.type),
-                               {Rule::BasicBlock, {rows, t.base.m}, Field::baseM}},
-                              {columns % t.base.n != 0, {Rule::BasicBlock, {columns, t.base.n}, Field::baseN}}});
+    const bool isBasic = config.doBasicBlock || config.doSpecialBasicBlock;
+    return FirstRefusal({{isBasic && (rows % t.base.m != 0 || !IsFloating(plan.problem.a.type)),
+                          {Rule::BasicBlock, {rows, t.base.m}, Field::baseM}},
+                         {isBasic && columns % t.base.n != 0, {Rule::BasicBlock, {columns, t.base.n}, Field::baseN}}});
 }
 
 /// All that does not depend on the tiling.
@@ -33,10 +32,10 @@ constexpr Status ValidateRequest(const MatmulConfig& config, const Plan& plan, c
         ValidateSwitches(plan.switches, architecture),
         ValidateProblem(plan.problem, plan.switches, architecture),
         ValidateSchedule(plan, architecture),
-        FirstBreach({{plan.problem.bias != DataType::None && !config.enableSetBias, {Rule::BiasDisabled}},
-                     // The Norm preset sets it on every chip, so only a request at run time is refused.
-                     {config.isDynamic && plan.switches.unitFlag && !architecture.abilities.fixpipe,
-                      {Rule::NotOnChip, {1}, Field::enUnitFlag}}}),
+        {plan.problem.bias != DataType::None && !config.enableSetBias, {Rule::BiasDisabled}},
+        // The Norm preset sets it on every chip, so only a request at run time is refused.
+        {config.isDynamic && plan.switches.unitFlag && !architecture.abilities.fixpipe,
+         {Rule::NotOnChip, {1}, Field::enUnitFlag}},
     });
 }
 
@@ -54,9 +53,9 @@ constexpr Status ValidatePlan(const MatmulConfig& config, const Plan& plan, cons
 
 /// The first rule that running `plan` under `config` on `chip` would break.
 constexpr Status Validate(const MatmulConfig& config, const Plan& plan, const Chip& chip) {
-    const bool hasCores = plan.tiling.cores <= chip.cubeCores;
-    return detail::FirstRefusal({detail::ValidatePlan(config, plan, chip.architecture),
-                                 hasCores ? Status{} : Status{Rule::Cores, {plan.tiling.cores, chip.cubeCores}}});
+    return detail::FirstRefusal(
+        {detail::ValidatePlan(config, plan, chip.architecture),
+         {plan.tiling.cores > chip.cubeCores, {Rule::Cores, {plan.tiling.cores, chip.cubeCores}}}});
 }
 
 namespace detail {
@@ -84,12 +83,11 @@ constexpr Tiling SmallestCompletion(Plan plan, const Architecture& architecture)
 
 /// The rules that a config and the inputs' types break whatever the problem's shape.
 constexpr Status ValidateStatic(const MatmulConfig& config, const Problem& types, const Architecture& architecture) {
-    if (const Status status = FirstRefusal({ValidateConfig(config, architecture), ValidateTypes(types, architecture)});
-        !status) {
+    const Status status = FirstRefusal({ValidateConfig(config, architecture),
+                                        ValidateTypes(types, architecture),
+                                        {types.bias != DataType::None && !config.enableSetBias, {Rule::BiasDisabled}}});
+    if (!status) {
         return status;
-    }
-    if (types.bias != DataType::None && !config.enableSetBias) {
-        return {Rule::BiasDisabled};
     }
     Plan plan{types, WithFixedSizes({}, config), SwitchesOf(config)};
     plan.problem.bias = DataType::None;  // A kernel that can take a bias may still run without one.
@@ -106,10 +104,10 @@ constexpr Status ValidateWithoutObject(const MatmulConfig& config, const Problem
         RefuseSwitches(
             Rule::NeedsObject, switches,
             {Field::isPartialOutput, Field::isA2B2Shared, Field::isNBatch, Field::isBiasBatch, Field::enableReuse}),
-        FirstBreach({{config.enableMixDualMaster, {Rule::NeedsObject, {}, Field::enableMixDualMaster}},
-                     {switches.batchMode > BatchMode::BATCH_LESS_THAN_L1, {Rule::NeedsObject, {}, Field::batchMode}},
-                     {!isPlain(problem.a), {Rule::NeedsObject, {}, Field::a}},
-                     {!isPlain(problem.b) || IsAntiQuantised(problem), {Rule::NeedsObject, {}, Field::b}}}),
+        {config.enableMixDualMaster, {Rule::NeedsObject, {}, Field::enableMixDualMaster}},
+        {switches.batchMode > BatchMode::BATCH_LESS_THAN_L1, {Rule::NeedsObject, {}, Field::batchMode}},
+        {!isPlain(problem.a), {Rule::NeedsObject, {}, Field::a}},
+        {!isPlain(problem.b) || IsAntiQuantised(problem), {Rule::NeedsObject, {}, Field::b}},
     });
 }
 

@@ -37,20 +37,15 @@ constexpr bool IsGraphType(DataType type) {
 }
 
 inline Status CheckMatrix(const GraphOperand& operand, uint32_t rows, uint32_t columns) {
-    if (!IsGraphType(operand.type)) {
-        return {Rule::GraphOperand, {static_cast<uint64_t>(operand.type)}};
-    }
-    if (!operand.isRowMajor) {
-        return {Rule::GraphLayout};
-    }
-    if (operand.rows != rows || operand.columns != columns) {
-        return operand.rows != rows ? Status{Rule::GraphRows, {operand.rows, rows}}
-                                    : Status{Rule::GraphColumns, {operand.columns, columns}};
-    }
-    if (operand.Pitch() < columns || operand.Pitch() > kMaxPitch) {
-        return {Rule::Pitch, {operand.Pitch(), columns, kMaxPitch}};
-    }
-    return operand.data == nullptr && rows != 0 && columns != 0 ? Status{Rule::NullOperand} : Status{};
+    return FirstRefusal({
+        {!IsGraphType(operand.type), {Rule::GraphOperand, {static_cast<uint64_t>(operand.type)}}},
+        {!operand.isRowMajor, {Rule::GraphLayout}},
+        {operand.rows != rows, {Rule::GraphRows, {operand.rows, rows}}},
+        {operand.columns != columns, {Rule::GraphColumns, {operand.columns, columns}}},
+        {operand.Pitch() < columns || operand.Pitch() > kMaxPitch,
+         {Rule::Pitch, {operand.Pitch(), columns, kMaxPitch}}},
+        {operand.data == nullptr && rows != 0 && columns != 0, {Rule::NullOperand}},
+    });
 }
 
 inline Status CheckMatrixCount(uint32_t matrices, const Groups& groups, Field field = Field::None) {

@@ -44,21 +44,21 @@ Status DescribeInputs(GemmCall& call, const MatrixView<A>& a, const MatrixView<B
     const uint32_t count = a.matrices != 1 ? a.matrices : b.matrices;
     const bool isBatch = options.groups.kind == Grouping::None && count != 1;
     const Groups& groups = call.stored.groups = isBatch ? Groups{Grouping::Batch, count} : options.groups;
-    return FirstRefusal(
-        {a.shape.columns != b.shape.rows ? Status{Rule::InnerExtents, {a.shape.columns, b.shape.rows}} : Status{},
-         CheckMatrixCount(a.matrices, groups, Field::a), CheckMatrixCount(b.matrices, groups, Field::b)});
+    return FirstRefusal({{a.shape.columns != b.shape.rows, {Rule::InnerExtents, {a.shape.columns, b.shape.rows}}},
+                         CheckMatrixCount(a.matrices, groups, Field::a),
+                         CheckMatrixCount(b.matrices, groups, Field::b)});
 }
 
 template <class C, class Bias>
 Status CheckOutputs(GemmCoord shape, const MatrixView<C>& c, const MatrixView<Bias>& bias, const Groups& groups) {
     const bool isBiasRow =
         bias.shape.rows == 1 && bias.shape.columns == shape.n && (!bias.transposed || bias.pitch <= 1);
-    return FirstRefusal({FirstBreach({{c.shape.rows != shape.m, {Rule::OutputRows, {shape.m, c.shape.rows}}},
-                                      {c.shape.columns != shape.n, {Rule::OutputColumns, {shape.n, c.shape.columns}}},
-                                      {!std::is_void_v<Bias> && !isBiasRow,
-                                       {Rule::BiasExtent, {shape.n, bias.shape.rows, bias.shape.columns}}}}),
-                         CheckMatrixCount(c.matrices, groups, Field::c),
-                         CheckMatrixCount(bias.matrices, groups, Field::bias)});
+    return FirstRefusal(
+        {{c.shape.rows != shape.m, {Rule::OutputRows, {shape.m, c.shape.rows}}},
+         {c.shape.columns != shape.n, {Rule::OutputColumns, {shape.n, c.shape.columns}}},
+         {!std::is_void_v<Bias> && !isBiasRow, {Rule::BiasExtent, {shape.n, bias.shape.rows, bias.shape.columns}}},
+         CheckMatrixCount(c.matrices, groups, Field::c),
+         CheckMatrixCount(bias.matrices, groups, Field::bias)});
 }
 
 /// The two forms of a Gemm. Each takes the other's way where that suits the request, so spelling never picks the

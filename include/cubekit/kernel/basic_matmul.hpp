@@ -20,12 +20,11 @@ Status CheckStoringKernel(const Arguments& arguments, const Chip& chip) {
                                (quantisation != Quantisation::Vector && arguments.store.words != nullptr);
     const bool isShared =
         problem.groups.Results() > 1 && problem.c.groupStride == 0 && problem.shape.m != 0 && problem.shape.n != 0;
-    return FirstRefusal(
-        {Tasks::Check(arguments, arguments.c, chip),
-         FirstBreach({{lacksWords, {Rule::NullOperand}},
-                      {hasStrayScale, RefuseTypes(Rule::Quantisation, Tasks::kTypes.a.type, Tasks::kTypeC)},
-                      {isShared, {Rule::SharedResult, {problem.groups.count}, Field::c}}}),
-         ExpectSections(problem, 1)});
+    return FirstRefusal({Tasks::Check(arguments, arguments.c, chip),
+                         {lacksWords, {Rule::NullOperand}},
+                         {hasStrayScale, RefuseTypes(Rule::Quantisation, Tasks::kTypes.a.type, Tasks::kTypeC)},
+                         {isShared, {Rule::SharedResult, {problem.groups.count}, Field::c}},
+                         ExpectSections(problem, 1)});
 }
 
 template <class BlockEpilogue, class Arguments, class Tile>

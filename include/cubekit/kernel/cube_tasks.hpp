@@ -49,46 +49,29 @@ struct CubeTasks {
     /// Host code. `c` is where the cube cores write.
     template <class Params>
     static Status Check(const Params& params, GM_ADDR c, const Chip& chip) {
-        if (chip.architecture.npuArch != ArchTag::kValue.npuArch) {
-            return {Rule::WrongArchitecture, {ArchTag::kValue.npuArch, chip.architecture.npuArch}};
-        }
         const Problem& problem = params.plan.problem;
         const GemmCoord shape = problem.shape;
         const bool hasBias = problem.bias != DataType::None;
-        if (params.bias != nullptr && kTypes.bias == DataType::None) {
-            return {Rule::KernelHasNoBias, {}, Field::bias};
-        }
-        const struct {
-            Field field;
-            DataType planned;
-            DataType built;
-            bool isOrderRight;
-            bool isMissing;
-        } operands[] = {
-            {Field::a, problem.a.type, kTypes.a.type,
-             BlockMmad::TypeA::IsTransposed(problem.a.transposed) == problem.a.transposed,
-             shape.k != 0 && params.a == nullptr},
-            {Field::b, problem.b.type, kTypes.b.type,
-             BlockMmad::TypeB::IsTransposed(problem.b.transposed) == problem.b.transposed,
-             shape.k != 0 && params.b == nullptr},
-            {Field::c, problem.c.type, kTypes.c.type, true, c == nullptr},
-            {Field::bias, problem.bias, hasBias || params.bias != nullptr ? kTypes.bias : DataType::None, true,
-             hasBias && params.bias == nullptr},
+        const bool hasResult = shape.m != 0 && shape.n != 0 && problem.groups.count != 0;
+        const auto operand = [&](Field field, const Storage& planned, DataType type, bool transposed, bool isNull) {
+            return FirstRefusal({{planned.type != type, RefuseTypes(Rule::KernelTypes, planned.type, type, field)},
+                                 {planned.transposed != transposed, {Rule::KernelOrder, {}, field}},
+                                 {hasResult && isNull, {Rule::NullOperand, {}, field}}});
         };
-        for (const auto& operand : operands) {
-            if (operand.planned != operand.built) {
-                return RefuseTypes(Rule::KernelTypes, operand.planned, operand.built, operand.field);
-            }
-            if (!operand.isOrderRight) {
-                return {Rule::KernelOrder, {}, operand.field};
-            }
-            if (shape.m != 0 && shape.n != 0 && problem.groups.count != 0 && operand.isMissing) {
-                return {Rule::NullOperand, {}, operand.field};
-            }
-        }
-        return FirstRefusal(
-            {kAbilitiesOf<BlockScheduler>.Follow(params.plan) ? Status{} : Status{Rule::NeedsWorkScheduler},
-             ValidateLaunch(BlockMmad::kConfig, params.plan, chip)});
+        const uint32_t built = ArchTag::kValue.npuArch;
+        const Status status = FirstRefusal({
+            {chip.architecture.npuArch != built, {Rule::WrongArchitecture, {built, chip.architecture.npuArch}}},
+            {params.bias != nullptr && kTypes.bias == DataType::None, {Rule::KernelHasNoBias, {}, Field::bias}},
+            operand(Field::a, problem.a, kTypes.a.type, BlockMmad::TypeA::IsTransposed(problem.a.transposed),
+                    shape.k != 0 && params.a == nullptr),
+            operand(Field::b, problem.b, kTypes.b.type, BlockMmad::TypeB::IsTransposed(problem.b.transposed),
+                    shape.k != 0 && params.b == nullptr),
+            operand(Field::c, problem.c, kTypes.c.type, problem.c.transposed, c == nullptr),
+            {hasBias || params.bias != nullptr,
+             operand(Field::bias, {problem.bias}, kTypes.bias, false, params.bias == nullptr)},
+            {!kAbilitiesOf<BlockScheduler>.Follow(params.plan), {Rule::NeedsWorkScheduler}},
+        });
+        return status ? ValidateLaunch(BlockMmad::kConfig, params.plan, chip) : status;
     }
 
     /// Multiplies this cube core's tasks, and calls `store(task, tile)` for each base tile.

@@ -53,12 +53,11 @@ public:
         }
         return detail::FirstRefusal(
             {detail::ValidateConverted(stored, chip.architecture),
-             detail::FirstBreach(
-                 {{!agrees(expected.a, planned.a), {Rule::PrologueStorage, {}, Field::a}},
-                  {!agrees(expected.b, planned.b), {Rule::PrologueStorage, {}, Field::b}},
-                  {!isScalable && !arguments.weights.IsIdentity(), {Rule::StrayWeightScale, {}, Field::b}},
-                  {arguments.workspace == nullptr && GetWorkspaceSize(arguments) != 0,
-                   {Rule::Workspace, {GetWorkspaceSize(arguments), 0}}}})});
+             {!agrees(expected.a, planned.a), {Rule::PrologueStorage, {}, Field::a}},
+             {!agrees(expected.b, planned.b), {Rule::PrologueStorage, {}, Field::b}},
+             {!isScalable && !arguments.weights.IsIdentity(), {Rule::StrayWeightScale, {}, Field::b}},
+             {arguments.workspace == nullptr && GetWorkspaceSize(arguments) != 0,
+              {Rule::Workspace, {GetWorkspaceSize(arguments), 0}}}});
     }
 
     static uint32_t Blocks(const Arguments& arguments) { return Kernel::Blocks(arguments.kernel); }

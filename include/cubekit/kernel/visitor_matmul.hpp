@@ -97,13 +97,12 @@ public:
         }
         const bool isPlain =
             problem.c.format == Format::Nd && problem.c.pitch == 0 && problem.quantisation == Quantisation::None;
-        return detail::FirstRefusal(
-            {Tasks::Check(params, params.workspace, chip),
-             detail::FirstBreach({{!isPlain, {Rule::OutputFormat, {}, Field::c}},
-                                  {params.plan.schedule.split != KSplit::None && !Crossing::kSplits,
-                                   {Rule::NeedsVectorCores, {}, Field::schedule}}}),
-             detail::ExpectSections(problem, BlockEpilogue::kSections),
-             EVG::Check(ResultShape(problem), params.graph, problem.groups)});
+        return detail::FirstRefusal({Tasks::Check(params, params.workspace, chip),
+                                     {!isPlain, {Rule::OutputFormat, {}, Field::c}},
+                                     {params.plan.schedule.split != KSplit::None && !Crossing::kSplits,
+                                      {Rule::NeedsVectorCores, {}, Field::schedule}},
+                                     detail::ExpectSections(problem, BlockEpilogue::kSections),
+                                     EVG::Check(ResultShape(problem), params.graph, problem.groups)});
     }
 
     static uint32_t Blocks(const Params& params) { return params.plan.tiling.cores; }

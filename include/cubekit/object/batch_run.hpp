@@ -99,7 +99,7 @@ private:
     Status Check(uint64_t bytes, uint64_t room) const {
         const uint64_t pitch = Max(a_.Pitch(), b_.Pitch());
         const uint32_t baseK = plan_.tiling.base.k;
-        return FirstBreach({
+        return FirstRefusal({
             {plan_.switches.outerProduct && product_.shape.k > baseK,
              {Rule::OuterK, {product_.shape.k, baseK}, Field::baseK}},
             {!plan_.switches.intrinsicsCheck && pitch > kMaxNd2NzPitch, {Rule::WidePitch, {pitch, kMaxNd2NzPitch}}},

@@ -275,12 +275,12 @@ protected:
         constexpr LayoutMode kLayout = Traits::kUse.c.layout;
         const uint32_t fewer = Min(call.countA, call.countB);
         CUBEKIT_REQUIRE(
-            FirstBreach({{fewer == 0 || Max(call.countA, call.countB) % Max(fewer, 1) != 0,
-                          {Rule::BatchCounts, {call.countA, call.countB}}},
-                         {destination.isSequential && kLayout != LayoutMode::NORMAL && kLayout != LayoutMode::BNGS1S2,
-                          {Rule::BatchLayout, {}, Field::c}},
-                         {continues, {Rule::PartialSum, {Max(call.countA, call.countB)}, Field::batch}},
-                         {strideC != 0, {Rule::Argument, {strideC, 0, 0}, Field::c}}}));
+            FirstRefusal({{fewer == 0 || Max(call.countA, call.countB) % Max(fewer, 1) != 0,
+                           {Rule::BatchCounts, {call.countA, call.countB}}},
+                          {destination.isSequential && kLayout != LayoutMode::NORMAL && kLayout != LayoutMode::BNGS1S2,
+                           {Rule::BatchLayout, {}, Field::c}},
+                          {continues, {Rule::PartialSum, {Max(call.countA, call.countB)}, Field::batch}},
+                          {strideC != 0, {Rule::Argument, {strideC, 0, 0}, Field::c}}}));
         StartProduct(mode);
         MatmulRequest request = RequestOf(Kind::Batch, destination);
         request.batch = call;
@@ -310,7 +310,7 @@ private:
         const bool isStep = mode == ITERATE_MODE_NORMAL;
         const bool isWhole = mode == ITERATE_MODE_ALL;
         const bool hasCache = !hasTiling_ || tiling_.depthAL1CacheUB > 0 || tiling_.depthBL1CacheUB > 0;
-        return FirstBreach({
+        return FirstRefusal({
             {!isInitialised_, {Rule::MissingCall, {}, Field::Init}},
             {!hasA_, {Rule::MissingCall, {}, Field::SetTensorA}},
             {!hasB_, {Rule::MissingCall, {}, Field::SetTensorB}},

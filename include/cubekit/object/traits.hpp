@@ -103,9 +103,8 @@ struct MatmulTraits {
         kConfig.enableSetBias && ValidateInputTypes(kTypes, ArchTag::kValue).rule != Rule::BiasType;
     using ElementBias = std::conditional_t<kTakesBias, GivenBias, void>;
 
-    static constexpr Status kVerdict =
-        FirstRefusal({ValidateAreas(kFixed.cfg),
-                      kConfig.isDynamic ? Status{} : ValidateObject(kUse, SwitchesOf(kConfig), ArchTag::kValue)});
+    static constexpr Status kVerdict = FirstRefusal(
+        {ValidateAreas(kFixed.cfg), {!kConfig.isDynamic, ValidateObject(kUse, SwitchesOf(kConfig), ArchTag::kValue)}});
     static_assert(kRequire<kVerdict>);
 
     CUBEKIT_DEVICE static Switches SwitchesFor(const Product& product) {
@@ -156,8 +155,9 @@ struct MatmulTraits {
         const uint32_t blocksK = CeilDiv(plan.problem.shape.k, Max(t.base.k, 1));
         const bool isNBuffered = t.stepM <= 3 && blocksK <= Min(t.stepKa, 3);
         return FirstRefusal(
-            {ValidateObject(kUse, plan.switches, ArchTag::kValue), ValidateProduct(kConfig, plan, ArchTag::kValue),
-             kPolicy != TilePolicy::NBuffer33 || isNBuffered ? Status{} : Status{Rule::NBuffer33, {t.stepM, blocksK}}});
+            {ValidateObject(kUse, plan.switches, ArchTag::kValue),
+             ValidateProduct(kConfig, plan, ArchTag::kValue),
+             {kPolicy == TilePolicy::NBuffer33 && !isNBuffered, {Rule::NBuffer33, {t.stepM, blocksK}}}});
     }
 
 private:

@@ -50,7 +50,7 @@ inline Status ValidateCubeRequest(const CubeTilingRequest& r) {
                                                       : Field::baseK;
     const uint32_t longest = std::max(
         {r.single.m, r.single.n, r.single.k, r.multiple.m, r.multiple.n, r.multiple.k, r.residentA, r.residentB});
-    return FirstBreach({
+    return FirstRefusal({
         {r.cores == 0, {Rule::ZeroSize, {}, Field::cores}},
         {r.cores > kMaxBlocks, {Rule::Argument, {r.cores, 1, kMaxBlocks}, Field::cores}},
         {shape.m == 0 || shape.n == 0, {Rule::ZeroSize, {}, shape.m == 0 ? Field::singleCoreM : Field::singleCoreN}},
@@ -186,10 +186,9 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
     BufferBytes use = BufferUse(plan, architecture);
     const uint64_t batchBytes = request.residentA * detail::ResidentBytes(detail::Side::A, plan) +
                                 request.residentB * detail::ResidentBytes(detail::Side::B, plan);
-    CubeTiled tiled{detail::FirstRefusal({detail::ValidateTiling(plan, architecture),
-                                          batchBytes <= architecture.capacity.l1
-                                              ? Status{}
-                                              : Status{Rule::BatchCapacity, {batchBytes, architecture.capacity.l1}}})};
+    const uint64_t room = architecture.capacity.l1;
+    CubeTiled tiled{detail::FirstRefusal(
+        {detail::ValidateTiling(plan, architecture), {batchBytes > room, {Rule::BatchCapacity, {batchBytes, room}}}})};
     if (!tiled.status) {
         return tiled;
     }

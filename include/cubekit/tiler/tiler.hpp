@@ -32,10 +32,10 @@ inline Planned PartialPlan(const MatmulConfig& config, const Problem& problem, c
     Plan partial{problem, WithFixedSizes(request.tiling, config), switches, request.schedule.value_or(Schedule{})};
     partial.problem.sharesA = problem.sharesA || request.sharesA;
     const bool sharesNothing = request.sharesA && switches.kind != MatmulTemplate::IbShare;
-    return {
-        FirstRefusal({ValidateRequest(config, partial, chip.architecture), ValidateAgreement(config, request.tiling),
-                      sharesNothing ? Status{Rule::NeedsIbShare, {}, Field::a} : Status{}}),
-        partial};
+    return {FirstRefusal({ValidateRequest(config, partial, chip.architecture),
+                          ValidateAgreement(config, request.tiling),
+                          {sharesNothing, {Rule::NeedsIbShare, {}, Field::a}}}),
+            partial};
 }
 
 template <int = 0>
