@@ -98,7 +98,6 @@ inline Tiling SearchBlock(Plan plan, const Architecture& architecture) {
     Chip chip = *std::find_if(std::begin(kChips), std::end(kChips) - 1,
                               [&](const Chip& known) { return known.architecture.npuArch == architecture.npuArch; });
     chip.architecture = architecture;
-    plan.problem.a.pitch = plan.problem.b.pitch = plan.problem.c.pitch = 0;
     plan.tiling.cores = plan.tiling.swizzle.offset = 1;
     return TilingSearch(plan.problem, plan, false, {}, chip).Run().plan.tiling;
 }
@@ -137,12 +136,6 @@ inline uint64_t ResidentBytes(Side side, const Plan& plan) {
                                              AlignUp(sizes.isKInner ? k : outer, BlockElements(sizes.type))));
 }
 
-/// A core's block, whose pitches are those of the whole problem and are already judged.
-inline Status ValidateBlock(Plan plan, const Architecture& architecture) {
-    plan.problem.a.pitch = plan.problem.b.pitch = plan.problem.c.pitch = 0;
-    return ValidateProblem(plan.problem, plan.switches, architecture);
-}
-
 }  // namespace detail
 
 /// A tiling whose single block passes the validator, or the rule that stands in the way.
@@ -156,6 +149,8 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
         !status) {
         return {status};
     }
+    // The rest is about a core's block. Its pitches are those of the whole problem, which are now judged.
+    plan.problem.a.pitch = plan.problem.b.pitch = plan.problem.c.pitch = 0;
     t.base = detail::BaseFor(request, plan);
     t.iterateOrder = request.iterateOrder;
     const uint32_t pieceK = detail::PieceOfK(request, plan);
@@ -166,7 +161,7 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
                     : Status{Rule::SingleRange, {request.cores}}};
     }
     plan.problem.shape = t.single = split.single;
-    if (const Status status = detail::ValidateBlock(plan, architecture); !status) {
+    if (const Status status = detail::ValidateProblem(plan.problem, plan.switches, architecture); !status) {
         return {status};
     }
     if (request.keepsNineBlocks) {

@@ -53,86 +53,74 @@ constexpr bool MayGainFromNz(Side side, const Problem& problem) {
            (storage.format == Format::Nd && bytes > kMaxSmallPagedBytes / 2 && bytes <= kMaxSmallPagedBytes);
 }
 
-class KernelChooser {
-public:
-    KernelChooser(const MatmulConfig& config, const Problem& stored, const Chip& chip, const KernelRequest& request)
-        : config_(config), stored_(stored), chip_(chip), request_(request) {
-        const GemmCoord single = WithFixedSizes(request.plan.tiling, config).single;
-        isOpen_ = !request.plan.switches && (single.m | single.n | single.k) == 0;
-    }
+inline bool IsUntuned(const MatmulConfig& config, const PlanRequest& request) {
+    const GemmCoord single = WithFixedSizes(request.tiling, config).single;
+    return !request.switches && (single.m | single.n | single.k) == 0;
+}
 
-    KernelChoice Choose() const {
-        const Nd2Nz asked = request_.nd2nz;
-        const bool mustA = asked == Nd2Nz::A || asked == Nd2Nz::Both;
-        const bool mustB = asked == Nd2Nz::B || asked == Nd2Nz::Both || IsWidened(stored_.b.type, stored_.a.type);
-        const bool hasVectorCores = chip_.architecture.isSeparated;
-        if (!hasVectorCores && (mustA || asked == Nd2Nz::B)) {
-            return {{Rule::NotOnChip, {}, Field::nd2nz}};
-        }
-        KernelChoice best = With(mustA, mustB);
-        const bool isFree =
-            asked == Nd2Nz::Auto && isOpen_ && hasVectorCores && !request_.plan.schedule && request_.hasWorkspace;
-        for (const Side side : {Side::B, Side::A}) {
-            if (best.status && isFree && MayGainFromNz(side, best.plan.problem)) {
-                const KernelChoice other = With(side == Side::A, side == Side::B || best.Converts(Nd2Nz::B));
-                best = other.status && other.estimatedMicroseconds < best.estimatedMicroseconds ? other : best;
-            }
-        }
-        return best;
+inline KernelChoice ChooseWith(const MatmulConfig& config, const Problem& stored, const Chip& chip,
+                               const KernelRequest& asked, bool convertsA, bool convertsB) {
+    Problem problem =
+        WithNzInputs(stored, convertsA && stored.a.format == Format::Nd, convertsB && stored.b.format == Format::Nd);
+    problem.c = asked.hasGraph ? Storage{AccumulatorOf(problem.a.type)} : problem.c;
+    PlanRequest request = asked.plan;
+    const bool isOpen = IsUntuned(config, request);
+    if (isOpen && config.isDynamic && chip.architecture.abilities.fixpipe) {
+        Switches& switches = request.switches.emplace();
+        switches.unitFlag = switches.kReorder = true;
     }
-
-private:
-    KernelChoice With(bool convertsA, bool convertsB) const {
-        Problem problem = WithNzInputs(stored_, convertsA && stored_.a.format == Format::Nd,
-                                       convertsB && stored_.b.format == Format::Nd);
-        problem.c = request_.hasGraph ? Storage{AccumulatorOf(problem.a.type)} : problem.c;
-        PlanRequest request = request_.plan;
-        if (isOpen_ && config_.isDynamic && chip_.architecture.abilities.fixpipe) {
-            Switches& switches = request.switches.emplace();
-            switches.unitFlag = switches.kReorder = true;
-        }
-        // A config that gives each core less than all of K asks for K to be split.
-        const bool cutsK = config_.singleCoreK != 0 && config_.singleCoreK < problem.shape.k;
-        if (cutsK && !request.schedule && MaySplit(problem) &&
-            ValidateSchedule({problem, {}, {}, {KSplit::Slices}}, chip_.architecture)) {
-            request.schedule = Schedule{KSplit::Slices};
-        }
-        Freedom freedom;
-        if (isOpen_ && !request.schedule) {
-            Plan trial{problem, {}, request.switches.value_or(SwitchesOf(config_))};
-            const auto allows = [&](const Schedule& schedule) {
-                trial.schedule = schedule;
-                return ValidateSchedule(trial, chip_.architecture).Ok();
-            };
-            Schedule resident;
-            resident.resident = Resident::A;
-            Schedule prefetching;
-            prefetching.prefetches = chip_.architecture.abilities.nd2nz;  // It needs a copy that takes one instruction.
-            const bool mayCross = request_.hasWorkspace && allows({KSplit::Stream});
-            freedom = {mayCross && MaySplit(problem), allows(resident), mayCross && !request_.hasGraph};
-            request.schedule = allows(prefetching) ? prefetching : Schedule{};
-        }
-        Planned planned = PartialPlan(config_, problem, chip_, request);
-        if (!planned.status) {
-            return {planned.status};
-        }
-        const Candidate best = TilingSearch(stored_, planned.plan, request_.hasGraph, freedom, chip_).Run();
-        const bool converts = problem.a.format != stored_.a.format || problem.b.format != stored_.b.format;
-        return {FirstRefusal({converts ? ValidateConverted(stored_, chip_.architecture) : Status{},
-                              Validate(config_, best.plan, chip_)}),
-                stored_, best.plan, best.microseconds};
+    // A config that gives each core less than all of K asks for K to be split.
+    const bool cutsK = config.singleCoreK != 0 && config.singleCoreK < problem.shape.k;
+    if (cutsK && !request.schedule && MaySplit(problem) &&
+        ValidateSchedule({problem, {}, {}, {KSplit::Slices}}, chip.architecture)) {
+        request.schedule = Schedule{KSplit::Slices};
     }
-
-    const MatmulConfig& config_;
-    const Problem& stored_;
-    const Chip& chip_;
-    const KernelRequest& request_;
-    bool isOpen_;
-};
+    Freedom freedom;
+    if (isOpen && !request.schedule) {
+        Plan trial{problem, {}, request.switches.value_or(SwitchesOf(config))};
+        const auto allows = [&](const Schedule& schedule) {
+            trial.schedule = schedule;
+            return ValidateSchedule(trial, chip.architecture).Ok();
+        };
+        Schedule resident;
+        resident.resident = Resident::A;
+        Schedule prefetching;
+        prefetching.prefetches = chip.architecture.abilities.nd2nz;  // It needs a copy that takes one instruction.
+        const bool mayCross = asked.hasWorkspace && allows({KSplit::Stream});
+        freedom = {mayCross && MaySplit(problem), allows(resident), mayCross && !asked.hasGraph};
+        request.schedule = allows(prefetching) ? prefetching : Schedule{};
+    }
+    Planned planned = PartialPlan(config, problem, chip, request);
+    if (!planned.status) {
+        return {planned.status};
+    }
+    const Candidate best = TilingSearch(stored, planned.plan, asked.hasGraph, freedom, chip).Run();
+    const bool converts = problem.a.format != stored.a.format || problem.b.format != stored.b.format;
+    return {FirstRefusal({converts ? ValidateConverted(stored, chip.architecture) : Status{},
+                          Validate(config, best.plan, chip)}),
+            stored, best.plan, best.microseconds};
+}
 
 template <int = 0>
 KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chip& chip, const KernelRequest& request) {
-    return KernelChooser(config, stored, chip, request).Choose();
+    const Nd2Nz asked = request.nd2nz;
+    const bool mustA = asked == Nd2Nz::A || asked == Nd2Nz::Both;
+    const bool mustB = asked == Nd2Nz::B || asked == Nd2Nz::Both || IsWidened(stored.b.type, stored.a.type);
+    const bool hasVectorCores = chip.architecture.isSeparated;
+    if (!hasVectorCores && (mustA || asked == Nd2Nz::B)) {
+        return {{Rule::NotOnChip, {}, Field::nd2nz}};
+    }
+    KernelChoice best = ChooseWith(config, stored, chip, request, mustA, mustB);
+    const bool isFree = asked == Nd2Nz::Auto && IsUntuned(config, request.plan) && hasVectorCores &&
+                        !request.plan.schedule && request.hasWorkspace;
+    for (const Side side : {Side::B, Side::A}) {
+        if (best.status && isFree && MayGainFromNz(side, best.plan.problem)) {
+            const KernelChoice other =
+                ChooseWith(config, stored, chip, request, side == Side::A, side == Side::B || best.Converts(Nd2Nz::B));
+            best = other.status && other.estimatedMicroseconds < best.estimatedMicroseconds ? other : best;
+        }
+    }
+    return best;
 }
 CUBEKIT_BUILT_ONCE(Choose);
 

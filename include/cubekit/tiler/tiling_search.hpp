@@ -105,12 +105,6 @@ private:
         }
     }
 
-    void OfferIfValid(Candidate& best, const Plan& plan) const {
-        if (ValidateTiling(plan, chip_.architecture)) {
-            Offer(best, plan);
-        }
-    }
-
     uint64_t Cores() const { return FirstSet(request_.tiling.cores, chip_.cubeCores); }
 
     void OfferStream(Candidate& best, Plan plan) const {
@@ -160,8 +154,8 @@ private:
                 (isA ? plan.tiling.stepKa : plan.tiling.stepKb) = std::min(step, wholeK);
                 (isA ? plan.tiling.depthA1 : plan.tiling.depthB1) =
                     sizes.L1Slots() * sizes.stepOuter * std::min(step, wholeK);
-                if (step != sizes.stepK) {
-                    OfferIfValid(best, plan);
+                if (step != sizes.stepK && ValidateTiling(plan, chip_.architecture)) {
+                    Offer(best, plan);
                 }
             }
         }
