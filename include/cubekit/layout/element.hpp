@@ -47,6 +47,14 @@ CUBEKIT_HOST_DEVICE constexpr uint64_t ElementsIn(uint64_t bytes) {
     return bytes * 8 / kElementBits<T>;
 }
 
+/// `address` is a GM_ADDR, or its value as a number.
+template <class T = uint8_t, class Address>
+CUBEKIT_DEVICE AscendC::GlobalTensor<T> TensorAt(Address address) {
+    AscendC::GlobalTensor<T> tensor;
+    tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
+    return tensor;
+}
+
 /// The block of the launch that this core belongs to, which is the same on a cube core and its vector cores.
 CUBEKIT_DEVICE uint32_t BlockIndex() { return static_cast<uint32_t>(AscendC::GetBlockIdx() / AscendC::GetTaskRatio()); }
 

@@ -190,9 +190,8 @@ private:
             SetHf32(product.usesHf32, product.hf32TiesAway);
         }
         if (!plan.switches.reuse) {
-            AscendC::GlobalTensor<uint8_t> data;
-            data.SetGlobalBuffer(reinterpret_cast<GM_ADDR>(product.userData));
-            AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(data);
+            AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(
+                TensorAt(product.userData));
         }
         // The product may write where the last one did.
         AscendC::PipeBarrier<Traits::kHasFixpipe ? kFixPipe : PIPE_MTE3>();

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cubekit/layout/element.hpp"
 #include "cubekit/object/request.hpp"
 #include "cubekit/pipeline/require.hpp"
 #include "kernel_operator.h"
@@ -114,8 +115,7 @@ public:
 
     CUBEKIT_DEVICE void Connect(AscendC::TPipe* pipe, GM_ADDR workspace) {
         pipe_ = pipe;
-        mailbox_ = Mailbox(workspace, static_cast<uint64_t>(AscendC::GetBlockIdx() / AscendC::GetTaskRatio()),
-                           static_cast<uint32_t>(AscendC::GetSubBlockIdx()));
+        mailbox_ = Mailbox(workspace, BlockIndex(), static_cast<uint32_t>(AscendC::GetSubBlockIdx()));
         AscendC::CrossCoreWaitFlag(Mailbox::kReadyFlag);
         isConnected_ = true;
     }
@@ -157,10 +157,8 @@ public:
     /// Copies `bytes` of UB to `staging`, and returns the address there.
     CUBEKIT_DEVICE uint64_t Stage(Staging& staging, const AscendC::LocalTensor<uint8_t>& tensor, uint32_t bytes) {
         Reserve(staging, bytes);
-        AscendC::GlobalTensor<uint8_t> to;
-        to.SetGlobalBuffer(reinterpret_cast<GM_ADDR>(staging.address));
         AscendC::PipeBarrier<PIPE_ALL>();
-        AscendC::DataCopyPad(to, tensor, AscendC::DataCopyExtParams(1, bytes, 0, 0, 0));
+        AscendC::DataCopyPad(TensorAt(staging.address), tensor, AscendC::DataCopyExtParams(1, bytes, 0, 0, 0));
         AscendC::PipeBarrier<PIPE_ALL>();  // The tensor is the caller's again.
         return staging.address;
     }

@@ -127,9 +127,7 @@ public:
         CUBEKIT_REQUIRE_THAT(kConfig.enableSetDefineData, Rule::Disabled, {}, Field::enableSetDefineData);
         Changed().userData = data;
         if (!Traits::SwitchesFor(product_).reuse) {
-            AscendC::GlobalTensor<uint8_t> tensor;
-            tensor.SetGlobalBuffer(reinterpret_cast<GM_ADDR>(data));
-            AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(tensor);
+            AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(TensorAt(data));
         }
     }
 

@@ -357,10 +357,8 @@ private:
     }
 
     CUBEKIT_DEVICE void Fetch(const LocalC& c, uint64_t address, uint32_t elements) const {
-        AscendC::GlobalTensor<uint8_t> from;
-        from.SetGlobalBuffer(reinterpret_cast<GM_ADDR>(address));
         detail::OrderPipes<AscendC::HardEvent::V_MTE2>(this->engine_.Pipe());
-        AscendC::DataCopyPad(c.template ReinterpretCast<uint8_t>(), from,
+        AscendC::DataCopyPad(c.template ReinterpretCast<uint8_t>(), detail::TensorAt(address),
                              AscendC::DataCopyExtParams(1, static_cast<uint32_t>(elements * sizeof(C)), 0, 0, 0),
                              AscendC::DataCopyPadExtParams<uint8_t>());
     }

@@ -178,8 +178,7 @@ private:
             constexpr uint64_t kL1Bytes = AtlasA2::kValue.capacity.l1;
             const AscendC::LocalTensor<T> to(AscendC::TPosition::TSCM, copy.destination,
                                              static_cast<uint32_t>((kL1Bytes - copy.destination) / sizeof(T)));
-            AscendC::GlobalTensor<T> from;
-            from.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(copy.source));
+            const auto from = TensorAt<T>(copy.source);
             copy.elementBytes != 0 ? AscendC::DataCopy(to, from, copy.rows) : AscendC::DataCopy(to, from, copy.bursts);
         };
         // Whatever read that part of L1 was done when it was reported.

@@ -67,8 +67,7 @@ public:
             return;
         }
         const AscendC::LocalTensor<uint64_t> words = words_[0];
-        AscendC::GlobalTensor<uint32_t> halves;
-        halves.SetGlobalBuffer(reinterpret_cast<__gm__ uint32_t*>(scale_) + uint64_t{2} * tile.column);
+        const auto halves = TensorAt<uint32_t>(scale_ + tile.column * sizeof(uint64_t));
         words_.Claim(0);
         CopyRowToL1(words.template ReinterpretCast<uint32_t>(), halves, 2 * tile.columns);
         words_.HandOver(0);

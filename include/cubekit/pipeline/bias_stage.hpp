@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "cubekit/pipeline/staged_buffer.hpp"
 #include "cubekit/tile/310p/accumulator.hpp"
@@ -11,85 +10,64 @@
 
 namespace cubekit::detail {
 
-/// GM to L1 to the bias table, from which the first Mmad of a tile starts.
-template <class Bias>
-class TableBias {
+/// From GM through L1 to the bias table, from which the first Mmad of a tile starts. On a chip with no table it goes to
+/// UB, from which the vector unit spreads it over the accumulator.
+template <class ArchTag, class Bias>
+class BiasStage {
     using HardEvent = AscendC::HardEvent;
+    static constexpr bool kHasTable = ArchTag::kValue.abilities.biasTable;
 
 public:
-    /// With 0 elements it takes nothing.
+    /// With 0 elements it takes no room.
     CUBEKIT_DEVICE void Open(CoreResources& resources, uint64_t elements) {
-        l1_.Open(resources, elements != 0 ? 1 : 0, elements * sizeof(Bias));
-    }
-
-    CUBEKIT_DEVICE void Close() { l1_.Close(); }
-
-    /// Starts to fetch one row of values.
-    CUBEKIT_DEVICE void Fetch(const GlobalMatrix<Bias>& bias) {
-        l1_.Claim(0);
-        CopyRowToL1(l1_[0], bias.Data(), bias.Columns());
-        l1_.Publish(0);
-        Use(l1_[0]);
-    }
-
-    /// In place of Fetch, for a row that is already in L1.
-    CUBEKIT_DEVICE void Use(const AscendC::LocalTensor<Bias>& row) { row_ = row; }
-
-    /// Call with the loads of the tile's first Mmad.
-    template <class Accumulator>
-    CUBEKIT_DEVICE void LoadInto(const AscendC::LocalTensor<Accumulator>& table, uint32_t columns) {
-        l1_.Await(0);
-        LoadBiasTable(table, row_, columns);
-        l1_.Release(0);
-    }
-
-private:
-    StagedBuffer<Bias, AscendC::TPosition::C1, HardEvent::MTE2_MTE1, HardEvent::MTE1_MTE2> l1_;
-    AscendC::LocalTensor<Bias> row_;
-};
-
-/// GM to UB, from which the vector unit spreads it over the accumulator.
-template <class T>
-class VectorBias {
-    using HardEvent = AscendC::HardEvent;
-
-public:
-    CUBEKIT_DEVICE void Open(CoreResources& resources, uint64_t elements) {
-        ub_.Open(resources, elements != 0 ? 1 : 0, elements * sizeof(T));
-        spread_.Open(resources, 1);
+        buffer_.Open(resources, elements != 0 ? 1 : 0, elements * sizeof(Bias));
+        toCube_.Open(resources, kHasTable ? 0 : 1);  // The table's event is that of L0Stage.
     }
 
     CUBEKIT_DEVICE void Close() {
-        ub_.Close();
-        spread_.Close();
+        buffer_.Close();
+        toCube_.Close();
     }
 
-    CUBEKIT_DEVICE void Fetch(const GlobalMatrix<T>& bias) {
-        ub_.Claim(0);
-        AscendC::DataCopy(ub_[0], bias.Data(), bias.Columns());
-        ub_.Publish(0);
-        Use(ub_[0]);
+    /// Starts to fetch one row of values.
+    CUBEKIT_DEVICE void Fetch(const GlobalMatrix<Bias>& bias) {
+        buffer_.Claim(0);
+        if constexpr (kHasTable) {
+            CopyRowToL1(buffer_[0], bias.Data(), bias.Columns());
+        } else {
+            AscendC::DataCopy(buffer_[0], bias.Data(), bias.Columns());
+        }
+        buffer_.Publish(0);
+        Use(buffer_[0]);
     }
 
-    /// In place of Fetch, for a row that is already in UB.
-    CUBEKIT_DEVICE void Use(const AscendC::LocalTensor<T>& row) { row_ = row; }
+    /// In place of Fetch, for a row that is already in L1 or UB.
+    CUBEKIT_DEVICE void Use(const AscendC::LocalTensor<Bias>& row) { row_ = row; }
 
-    /// Call just before the tile's first Mmad.
-    CUBEKIT_DEVICE void SpreadOver(const AccumulatorTile<T>& tile) {
-        ub_.Await(0);
+    /// With a table: call with the loads of the tile's first Mmad.
+    template <class Accumulator>
+    CUBEKIT_DEVICE void LoadInto(const AscendC::LocalTensor<Accumulator>& table, uint32_t columns) {
+        buffer_.Await(0);
+        LoadBiasTable(table, row_, columns);
+        buffer_.Release(0);
+    }
+
+    /// Without one: call just before the tile's first Mmad.
+    CUBEKIT_DEVICE void SpreadOver(const AccumulatorTile<Bias>& tile) {
+        buffer_.Await(0);
         AscendC::PipeBarrier<PIPE_V>();  // The same pipe has just read the last tile out.
         SpreadBias(tile.data, row_, tile.rows, AlignUp(tile.columns, kFractalRows));
-        ub_.Release(0);
-        spread_.Pass();
+        buffer_.Release(0);
+        toCube_.Pass();
     }
 
 private:
-    StagedBuffer<T, AscendC::TPosition::VECIN, HardEvent::MTE2_V, HardEvent::V_MTE2> ub_;
-    EventSlots<HardEvent::V_M> spread_;
-    AscendC::LocalTensor<T> row_;
+    StagedBuffer<Bias, kHasTable ? AscendC::TPosition::C1 : AscendC::TPosition::VECIN,
+                 kHasTable ? HardEvent::MTE2_MTE1 : HardEvent::MTE2_V,
+                 kHasTable ? HardEvent::MTE1_MTE2 : HardEvent::V_MTE2>
+        buffer_;
+    EventSlots<kHasTable ? HardEvent::MTE1_M : HardEvent::V_M> toCube_;
+    AscendC::LocalTensor<Bias> row_;
 };
-
-template <class ArchTag, class Bias>
-using BiasStage = std::conditional_t<ArchTag::kValue.abilities.biasTable, TableBias<Bias>, VectorBias<Bias>>;
 
 }  // namespace cubekit::detail

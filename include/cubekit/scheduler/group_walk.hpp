@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/config/plan.hpp"
+#include "cubekit/layout/element.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit {
@@ -32,9 +33,7 @@ private:
         if (!groups_.HasSizes() || IsDone()) {
             return;
         }
-        AscendC::GlobalTensor<int64_t> sizes;
-        sizes.SetGlobalBuffer(reinterpret_cast<__gm__ int64_t*>(groups_.sizes));
-        const int64_t value = sizes.GetValue(group_);
+        const int64_t value = detail::TensorAt<int64_t>(groups_.sizes).GetValue(group_);
         const int64_t least = groups_.isCumulative ? start_ : 0;
         const int64_t most = least + (extent_ - start_);
         if (value < least || value > most) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/arch/architecture.hpp"
-#include "cubekit/base/integer.hpp"
+#include "cubekit/layout/element.hpp"
 #include "kernel_operator.h"
 
 namespace cubekit::detail {
@@ -31,13 +31,6 @@ struct RowCopy {
         }
     }
 };
-
-template <class T = uint8_t>
-CUBEKIT_DEVICE AscendC::GlobalTensor<T> TensorAt(GM_ADDR address) {
-    AscendC::GlobalTensor<T> tensor;
-    tensor.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(address));
-    return tensor;
-}
 
 /// Zeros fill the last block of each row.
 CUBEKIT_DEVICE void LoadRows(const UbBytes& to, GM_ADDR from, const RowCopy& copy) {
