@@ -59,15 +59,10 @@ struct ViewTraits<GraphOperand> {
 };
 
 template <class View>
-OperandNode<ViewTraits<View>::kType> NodeOf(const View& view) {
-    return {{}, ViewTraits<View>::Of(view)};
-}
-
-template <class View>
-auto OutputOf(const View& view) {
+GraphOperand OutputOf(const View& view) {
     static_assert(!std::is_const_v<typename ViewTraits<View>::Element>,
                   "cubekit: a graph cannot write to a view of const");
-    return NodeOf(view);
+    return ViewTraits<View>::Of(view);
 }
 
 template <class X>
@@ -82,7 +77,7 @@ auto AsExpression(const X& x) {
 template <Along kAlong, class View, class X>
 VisitorReduction<kAlong, X> Reduced(Reduction kind, const View& out, const X& x) {
     static_assert(ViewTraits<View>::kType == DataType::F32, "cubekit: a reduction's result is float");
-    return {OutputOf(out), {kind}, x};
+    return {{{}, OutputOf(out)}, {kind}, x};
 }
 
 }  // namespace detail
@@ -91,23 +86,23 @@ VisitorReduction<kAlong, X> Reduced(Reduction kind, const View& out, const X& x)
 
 template <class View>
 VisitorAuxLoad<detail::ViewTraits<View>::kType> Load(const View& matrix) {
-    return {detail::NodeOf(matrix)};
+    return {{{}, detail::ViewTraits<View>::Of(matrix)}};
 }
 
 template <class View>
 VisitorBroadcast<detail::ViewTraits<View>::kType, Along::Columns> PerColumn(const View& values) {
-    return {detail::NodeOf(values)};
+    return {{{}, detail::ViewTraits<View>::Of(values)}};
 }
 
 template <class View>
 VisitorBroadcast<detail::ViewTraits<View>::kType, Along::Rows> PerRow(const View& values) {
-    return {detail::NodeOf(values)};
+    return {{{}, detail::ViewTraits<View>::Of(values)}};
 }
 
 /// One value in GM. A number on the host needs no node.
 template <class View>
 VisitorBroadcast<detail::ViewTraits<View>::kType, Along::Neither> PerTensor(const View& value) {
-    return {detail::NodeOf(value)};
+    return {{{}, detail::ViewTraits<View>::Of(value)}};
 }
 
 // Operations. Apply takes any, the user's own too.
@@ -204,7 +199,7 @@ auto Quantize(const X& x, const Scale& scale, const Offset& offset = 0) {
 
 template <class View, class X, detail::IfExpressions<X> = 0>
 VisitorAuxStore<detail::ViewTraits<View>::kType, X> Store(const View& matrix, const X& x) {
-    return {detail::OutputOf(matrix), x};
+    return {{{}, detail::OutputOf(matrix)}, x};
 }
 
 /// For a kernel of your own: stores x as T, in the matrix that each call of the epilogue names.

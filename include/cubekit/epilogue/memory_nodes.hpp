@@ -59,7 +59,8 @@ inline Status CheckVector(const GraphOperand& operand, uint32_t length) {
                                                                              : CheckMatrix(operand, 1, length);
 }
 
-template <DataType kType>
+/// `kFollowsColumns` says that the operand has a column for each of the product's.
+template <DataType kType, Access::Kind kKind, bool kFollowsColumns = true>
 struct OperandNode : Node {
     static_assert(kType == DataType::None || IsGraphType(kType),
                   "cubekit: a graph loads and stores float, half, bfloat16_t, int32_t, int8_t and uint8_t");
@@ -69,12 +70,13 @@ struct OperandNode : Node {
     Status CheckGroups(const Groups& groups) const { return CheckMatrixCount(operand.matrices, groups); }
 
     /// Host code. A dense column counts as a row, since it may stand for one.
-    Access AccessAs(Access::Kind kind) const {
+    template <class Use>
+    void ListAccesses(const Use& use) const {
         const bool isColumn = operand.columns == 1 && operand.Pitch() == 1;
         const StridedMatrix matrix = isColumn ? StridedMatrix{1, operand.rows, operand.rows}
                                               : StridedMatrix{operand.rows, operand.columns, operand.Pitch()};
-        return {kind,
-                {reinterpret_cast<uint64_t>(operand.data), Type(), matrix, operand.matrices, operand.groupStride}};
+        const auto address = reinterpret_cast<uint64_t>(operand.data);
+        use(Access{kKind, {address, Type(), matrix, operand.matrices, operand.groupStride}}, kFollowsColumns);
     }
 
     CUBEKIT_DEVICE GM_ADDR OfGroup(const Piece& piece) const {
@@ -126,7 +128,7 @@ struct VisitorScalar : detail::Node {
 
 /// An M x N matrix.
 template <DataType kType>
-struct VisitorAuxLoad : detail::OperandNode<kType> {
+struct VisitorAuxLoad : detail::OperandNode<kType, detail::Access::Kind::Read> {
     static constexpr detail::GraphCost kCost{{detail::RoomFor(kType)}, {}, 1 + detail::SparesFor(kType)};
 
     /// Lets the matrix be null, and then gives `number` in its place.
@@ -134,11 +136,6 @@ struct VisitorAuxLoad : detail::OperandNode<kType> {
 
     Status Check(GemmCoord shape) const {
         return isAbsent ? Status{} : detail::CheckMatrix(this->operand, shape.m, shape.n);
-    }
-
-    template <class Use>
-    void ListAccesses(const Use& use) const {
-        use(this->AccessAs(detail::Access::Kind::Read), true);
     }
 
     CUBEKIT_DEVICE void Fetch(detail::Visit& visit) const {
@@ -163,7 +160,7 @@ enum class Along : uint8_t { Columns, Rows, Neither };
 
 /// A value for each column, for each row, or one for all.
 template <DataType kType, Along kAlong>
-struct VisitorBroadcast : detail::OperandNode<kType> {
+struct VisitorBroadcast : detail::OperandNode<kType, detail::Access::Kind::Read, kAlong == Along::Columns> {
     static constexpr uint32_t kLongest = kAlong == Along::Columns ? detail::kMaxPieceColumns
                                          : kAlong == Along::Rows  ? 256
                                                                   : 32;
@@ -174,11 +171,6 @@ struct VisitorBroadcast : detail::OperandNode<kType> {
         return detail::CheckVector(this->operand, kAlong == Along::Columns ? shape.n
                                                   : kAlong == Along::Rows  ? shape.m
                                                                            : 1);
-    }
-
-    template <class Use>
-    void ListAccesses(const Use& use) const {
-        use(this->AccessAs(detail::Access::Kind::Read), kAlong == Along::Columns);
     }
 
     CUBEKIT_DEVICE void Fetch(detail::Visit& visit) const {
@@ -215,7 +207,7 @@ private:
 
 /// Stores its child's value in an M x N matrix, and passes the value on as it was before rounding.
 template <DataType kType, class Child>
-struct VisitorAuxStore : detail::OperandNode<kType> {
+struct VisitorAuxStore : detail::OperandNode<kType, detail::Access::Kind::Store> {
     static constexpr detail::StagingCost kStaging{detail::RoomFor(kType)};
     static constexpr detail::GraphCost kCost =
         detail::Then(Child::kCost, 1, {{}, kStaging, 2 * detail::SparesFor(kType)});
@@ -226,11 +218,6 @@ struct VisitorAuxStore : detail::OperandNode<kType> {
         const GraphOperand& out = this->operand;
         const bool isShared = groups.Results() > 1 && out.groupStride == 0 && out.rows != 0 && out.columns != 0;
         return isShared ? Status{Rule::SharedResult, {groups.count}} : detail::CheckMatrixCount(out.matrices, groups);
-    }
-
-    template <class Use>
-    void ListAccesses(const Use& use) const {
-        use(this->AccessAs(detail::Access::Kind::Store), true);
     }
 
     template <class Visitor>

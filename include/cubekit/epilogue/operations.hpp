@@ -19,7 +19,7 @@ namespace op {
         CUBEKIT_DEVICE void operator()(const VectorOps& v, const Arguments&... arguments) const { \
             v.Name(arguments...);                                                                 \
         }                                                                                         \
-    }
+    };
 #define CUBEKIT_WITH_NUMBER(Name)                                                                      \
     struct Name {                                                                                      \
         static constexpr uint32_t kTemps = 0;                                                          \
@@ -27,24 +27,9 @@ namespace op {
             v.Name(out, x, number);                                                                    \
         }                                                                                              \
         float number;                                                                                  \
-    }
+    };
 // NOLINTEND(bugprone-macro-parentheses)
-CUBEKIT_ONE_INSTRUCTION(Abs);
-CUBEKIT_ONE_INSTRUCTION(Exp);
-CUBEKIT_ONE_INSTRUCTION(Ln);
-CUBEKIT_ONE_INSTRUCTION(Relu);
-CUBEKIT_ONE_INSTRUCTION(Sqrt);
-CUBEKIT_ONE_INSTRUCTION(Add);
-CUBEKIT_ONE_INSTRUCTION(Sub);
-CUBEKIT_ONE_INSTRUCTION(Mul);
-CUBEKIT_ONE_INSTRUCTION(Div);
-CUBEKIT_ONE_INSTRUCTION(Max);
-CUBEKIT_ONE_INSTRUCTION(Min);
-CUBEKIT_WITH_NUMBER(Adds);
-CUBEKIT_WITH_NUMBER(Muls);
-CUBEKIT_WITH_NUMBER(Maxs);
-CUBEKIT_WITH_NUMBER(Mins);
-CUBEKIT_WITH_NUMBER(LeakyRelu);
+CUBEKIT_VECTOR_OPS(CUBEKIT_ONE_INSTRUCTION, CUBEKIT_ONE_INSTRUCTION, CUBEKIT_WITH_NUMBER)
 #undef CUBEKIT_WITH_NUMBER
 #undef CUBEKIT_ONE_INSTRUCTION
 

@@ -7,7 +7,7 @@
 
 namespace cubekit::detail {
 
-struct PlainStore : OperandNode<DataType::None> {
+struct PlainStore : OperandNode<DataType::None, Access::Kind::Store> {
     static constexpr GraphCost kCost{{}, {4}, 1};
 
     CUBEKIT_DEVICE Value Evaluate(Visit& visit) const {

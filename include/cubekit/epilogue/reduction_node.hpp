@@ -82,7 +82,7 @@ struct Reducer {
 
 /// Reduces its child's value to a vector of float that lies along `kAlong`, and passes the value on.
 template <Along kAlong, class Child>
-struct VisitorReduction : detail::OperandNode<DataType::F32> {
+struct VisitorReduction : detail::OperandNode<DataType::F32, detail::Access::Kind::Reduce, false> {
     static constexpr detail::StagingCost kStaging{0, 4 * (kAlong == Along::Columns ? detail::kMaxPieceColumns : 256)};
     static constexpr detail::GraphCost kCost =
         detail::Then(Child::kCost, 1, {{}, kStaging, 2}).With(&detail::GraphCost::reduces, true);
@@ -92,11 +92,6 @@ struct VisitorReduction : detail::OperandNode<DataType::F32> {
         return operand.matrices == 1 ? Status{} : Status{Rule::GroupedReduction};
     }
     CUBEKIT_HOST_DEVICE uint64_t WorkspaceBytes(GemmCoord shape) const { return kMaxVectorCores * PartialBytes(shape); }
-
-    template <class Use>
-    void ListAccesses(const Use& use) const {
-        use(this->AccessAs(detail::Access::Kind::Reduce), false);
-    }
 
     template <class Visitor>
     CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& visitor) const {

@@ -8,6 +8,25 @@
 #include "cubekit/tile/vector_cast.hpp"
 #include "kernel_operator.h"
 
+// Each is a member of VectorOps, and an operation of a graph.
+#define CUBEKIT_VECTOR_OPS(UNARY, BINARY, SCALAR) \
+    UNARY(Abs)                                    \
+    UNARY(Exp)                                    \
+    UNARY(Ln)                                     \
+    UNARY(Relu)                                   \
+    UNARY(Sqrt)                                   \
+    BINARY(Add)                                   \
+    BINARY(Sub)                                   \
+    BINARY(Mul)                                   \
+    BINARY(Div)                                   \
+    BINARY(Max)                                   \
+    BINARY(Min)                                   \
+    SCALAR(Adds)                                  \
+    SCALAR(Muls)                                  \
+    SCALAR(Maxs)                                  \
+    SCALAR(Mins)                                  \
+    SCALAR(LeakyRelu)
+
 namespace cubekit {
 
 /// A piece of the output, in UB. A graph computes in float.
@@ -29,22 +48,7 @@ public:
 #define CUBEKIT_BINARY_OP(Name) \
     CUBEKIT_VECTOR_OP(Name, (const Values& out, const Values& x, const Values& y), out, x, y)
 #define CUBEKIT_SCALAR_OP(Name) CUBEKIT_VECTOR_OP(Name, (const Values& out, const Values& x, float y), out, x, y)
-    CUBEKIT_UNARY_OP(Abs)
-    CUBEKIT_UNARY_OP(Exp)
-    CUBEKIT_UNARY_OP(Ln)
-    CUBEKIT_UNARY_OP(Relu)
-    CUBEKIT_UNARY_OP(Sqrt)
-    CUBEKIT_BINARY_OP(Add)
-    CUBEKIT_BINARY_OP(Sub)
-    CUBEKIT_BINARY_OP(Mul)
-    CUBEKIT_BINARY_OP(Div)
-    CUBEKIT_BINARY_OP(Max)
-    CUBEKIT_BINARY_OP(Min)
-    CUBEKIT_SCALAR_OP(Adds)
-    CUBEKIT_SCALAR_OP(Muls)
-    CUBEKIT_SCALAR_OP(Maxs)
-    CUBEKIT_SCALAR_OP(Mins)
-    CUBEKIT_SCALAR_OP(LeakyRelu)
+    CUBEKIT_VECTOR_OPS(CUBEKIT_UNARY_OP, CUBEKIT_BINARY_OP, CUBEKIT_SCALAR_OP)
     CUBEKIT_VECTOR_OP(Duplicate, (const Values& out, float value), out, value)
 #undef CUBEKIT_SCALAR_OP
 #undef CUBEKIT_BINARY_OP
