@@ -48,26 +48,15 @@ struct BatchAxes {
     }
 };
 
+CUBEKIT_HOST_DEVICE BatchAxes AxesOf(const OperandUse& use, int32_t b, int32_t s, int32_t n, int32_t g, int32_t d) {
+    return {use.layout, SizeOrOpen(b), SizeOrOpen(s), SizeOrOpen(n), SizeOrOpen(g), SizeOrOpen(d)};
+}
+
 struct BatchLayout {
     CUBEKIT_HOST_DEVICE BatchLayout(const ObjectUse& use, const TCubeTiling& t, const BatchCall& call)
-        : a{use.a.layout,
-            SizeOrOpen(t.ALayoutInfoB),
-            SizeOrOpen(t.ALayoutInfoS),
-            SizeOrOpen(t.ALayoutInfoN),
-            SizeOrOpen(t.ALayoutInfoG),
-            SizeOrOpen(t.ALayoutInfoD)},
-          b{use.b.layout,
-            SizeOrOpen(t.BLayoutInfoB),
-            SizeOrOpen(t.BLayoutInfoS),
-            SizeOrOpen(t.BLayoutInfoN),
-            SizeOrOpen(t.BLayoutInfoG),
-            SizeOrOpen(t.BLayoutInfoD)},
-          c{use.c.layout,
-            SizeOrOpen(t.CLayoutInfoB),
-            SizeOrOpen(t.CLayoutInfoS1),
-            SizeOrOpen(t.CLayoutInfoN),
-            SizeOrOpen(t.CLayoutInfoG),
-            SizeOrOpen(t.CLayoutInfoS2)},
+        : a(AxesOf(use.a, t.ALayoutInfoB, t.ALayoutInfoS, t.ALayoutInfoN, t.ALayoutInfoG, t.ALayoutInfoD)),
+          b(AxesOf(use.b, t.BLayoutInfoB, t.BLayoutInfoS, t.BLayoutInfoN, t.BLayoutInfoG, t.BLayoutInfoD)),
+          c(AxesOf(use.c, t.CLayoutInfoB, t.CLayoutInfoS1, t.CLayoutInfoN, t.CLayoutInfoG, t.CLayoutInfoS2)),
           products(Max(call.countA, call.countB)),
           summed(use.a.layout != LayoutMode::NORMAL && c.g == 1 ? Max(Max(a.g, b.g), 1) : 1) {}
 

@@ -122,7 +122,7 @@ public:
         MatmulOutput<Traits>::SetAtomic(atomic);
         if (request.kind == Kind::Store) {
             CUBEKIT_REQUIRE_THAT(IsHoldingTiles(), Rule::MissingCall, {}, Field::Iterate);
-            Store(request, 0, output_.PitchFor(request.product, request.destination), 0);
+            Store(request, 0);
         } else if (request.kind == Kind::Compute || request.kind == Kind::ComputeAndStore) {
             RunSteps(tiling, request, client, report);
         } else if (request.kind == Kind::Skip) {
@@ -279,7 +279,7 @@ private:
                 loop_.Compute(step, request.continues);
             }
             if (request.kind == Kind::ComputeAndStore) {
-                Store(request, 0, output_.PitchFor(request.product, to), done * GroupWidth(plan_));
+                Store(request, done * GroupWidth(plan_));
             }
             if (request.reportsEach) {
                 report();
@@ -293,10 +293,11 @@ private:
                AlignUp(Min(base.n, shape.n - step.blockN * base.n), kFractalRows);
     }
 
-    CUBEKIT_DEVICE void Store(const MatmulRequest& request, uint64_t start, uint64_t pitch, uint64_t slot) {
+    CUBEKIT_DEVICE void Store(const MatmulRequest& request, uint64_t slot) {
         if (holding_ == Holding::Tiles) {
+            const uint64_t pitch = output_.PitchFor(request.product, request.destination);
             loop_.Drain([&](const typename Loop::Tile& tile) {
-                output_.Store(tile, request.product, request.destination, start, pitch, slot++);
+                output_.Store(tile, request.product, request.destination, 0, pitch, slot++);
             });
         }
         holding_ = Holding::Stored;

@@ -49,7 +49,7 @@ public:
         CUBEKIT_REQUIRE_THAT(Traits::kConfig.enableInit, Rule::Disabled, {}, Field::enableInit);
         this->SetTiling(tiling);
         if constexpr (!kIsDualMaster) {
-            Link().Call(Numbered(this->RequestOf(Kind::Init)), this->tiling_);
+            Link().Call(Signed(this->RequestOf(Kind::Init)), this->tiling_);
         }
     }
 
@@ -295,13 +295,16 @@ private:
         return Traits::kSharesAny ? ++sharedCalls_ : 0;
     }
 
-    CUBEKIT_DEVICE Request Numbered(Request request) const {
+    /// With what the server must know of this object.
+    CUBEKIT_DEVICE Request Signed(Request request) const {
         request.object = number_;
+        request.sharesBoth = Traits::kSharesBoth && request.shareTag != 0;
+        request.lead = Traits::SwitchesFor(request.product).doubleCache ? 2 : 1;
         return request;
     }
 
     CUBEKIT_DEVICE void Post(const Request& request, bool waits) {
-        ticket_ = Link().Post(Numbered(request));
+        ticket_ = Link().Post(Signed(request));
         if (waits) {
             Link().Await(ticket_);
         }

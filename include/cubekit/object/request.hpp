@@ -68,6 +68,8 @@ struct MatmulRequest {
     bool continues = false;
     bool reportsEach = false;   ///< Each step, or loop of a batch, is reported when it is done.
     bool isUnfinished = false;  ///< More steps of this product will follow.
+    bool sharesBoth = false;    ///< It is a call on two shared operands, for which the vector cores go together.
+    uint8_t lead = 1;           ///< The calls on a shared operand that L1 keeps.
     uint32_t shareTag = 0;      ///< Counts, from 1, a core's products on a shared operand; otherwise 0.
     uint64_t first = 0;
     uint64_t count = 1;

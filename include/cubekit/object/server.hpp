@@ -90,15 +90,6 @@ private:
         holder_ = core.hasQuit && holder_ == index ? kNobody : holder_;
     }
 
-    CUBEKIT_DEVICE bool SharesBoth(const MatmulRequest& request) const {
-        bool sharesBoth = false;
-        forEach_([&](auto& object, uint32_t number) {
-            sharesBoth = sharesBoth ||
-                         (number == request.object && std::remove_reference_t<decltype(object)>::Traits::kSharesBoth);
-        });
-        return sharesBoth && request.shareTag != 0;
-    }
-
     /// A core keeps the cube unit while its tile is in L0C. On a shared operand it may lead the other by as many calls
     /// as L1 keeps, and on two shared operands the cores go together.
     CUBEKIT_DEVICE bool MayServe(uint32_t index) const {
@@ -110,19 +101,12 @@ private:
         if (request.shareTag == 0 || other.hasQuit) {
             return true;
         }
-        if (SharesBoth(request)) {
+        if (request.sharesBoth) {
             const uint32_t worker = cores_[0].request.kind == Kind::Skip ? 1 : 0;
             return index == worker && other.isWaiting && other.request.object == request.object &&
                    other.request.shareTag != 0;
         }
-        uint32_t lead = 1;
-        forEach_([&](auto& object, uint32_t number) {
-            lead += number == request.object &&
-                            std::remove_reference_t<decltype(object)>::Traits::SwitchesFor(request.product).doubleCache
-                        ? 1
-                        : 0;
-        });
-        return request.shareTag <= other.sharedCalls[request.object] + lead;
+        return request.shareTag <= other.sharedCalls[request.object] + request.lead;
     }
 
     CUBEKIT_DEVICE void Report(VectorCore& core) {
@@ -164,7 +148,7 @@ private:
         if (request.shareTag != 0) {
             core.sharedCalls[request.object] = request.shareTag - (request.isUnfinished ? 1 : 0);
         }
-        if (VectorCore& other = cores_[1 - index]; SharesBoth(request) && other.isWaiting) {
+        if (VectorCore& other = cores_[1 - index]; request.sharesBoth && other.isWaiting) {
             other.isWaiting = false;
             Report(other);
         }
