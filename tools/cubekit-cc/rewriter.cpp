@@ -1,7 +1,5 @@
 #include "tools/cubekit-cc/rewriter.hpp"
 
-#include <algorithm>
-
 #include "tools/cubekit-cc/launch_rewriter.hpp"
 #include "tools/cubekit-cc/type_names.hpp"
 

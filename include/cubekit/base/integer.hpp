@@ -1,8 +1,6 @@
 // Integer helpers. Device code may call no standard function, not even std::min.
 #pragma once
 
-#include <cstdint>
-
 #include "cubekit/base/macros.hpp"
 
 namespace cubekit::detail {

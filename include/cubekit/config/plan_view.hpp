@@ -1,8 +1,6 @@
 // How kernels read a plan: what the config fixes is a constant and folds away, and the rest is a load.
 #pragma once
 
-#include <cstdint>
-
 #include "cubekit/base/macros.hpp"
 #include "cubekit/config/matmul_config.hpp"
 #include "cubekit/config/plan.hpp"

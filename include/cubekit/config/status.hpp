@@ -3,8 +3,6 @@
 
 #include <cstdint>
 
-#include "cubekit/base/macros.hpp"
-
 namespace cubekit {
 
 // The messages. refusal.hpp shows them at compile time. {0}, {1} and {2} are Status::values; {3} and {4} are the

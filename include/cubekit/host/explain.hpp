@@ -35,17 +35,15 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
         const char name = side == detail::Side::A ? 'A' : 'B';
         const Storage& stored = StorageOf(side, choice.stored);
         const uint64_t pitch = BytesOf(stored.type, detail::MatrixOf(side, choice.stored.shape, stored).pitch);
+        const bool converts = stored.format != StorageOf(side, plan.problem).format;
         if (stored.type != plan.problem.a.type) {
             reasons.push_back(fmt::format("the vector cores widen B from {} to {}", NameOf(stored.type),
                                           NameOf(plan.problem.a.type)));
         } else if (detail::HasSlowRows(side, choice.stored)) {
-            const bool converts = stored.format != StorageOf(side, plan.problem).format;
             reasons.push_back(
                 fmt::format("{}'s rows of {} B are no multiple of 256 B, {}", name, pitch,
                             converts ? "so the vector cores convert it to NZ" : "but it is not converted first"));
-        }
-        if (stored.type == plan.problem.a.type && !detail::HasSlowRows(side, choice.stored) &&
-            stored.format != StorageOf(side, plan.problem).format) {
+        } else if (converts) {
             reasons.push_back(
                 fmt::format("the vector cores convert {} to NZ, in which a tile lies in fewer pages", name));
         }

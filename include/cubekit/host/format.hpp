@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <string>
 
+#include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/config/plan.hpp"
 #include "cubekit/config/status_text.hpp"
 #include "cubekit/config/validate_switches.hpp"
@@ -115,6 +116,10 @@ const char* ReadStyle(fmt::formatter<fmt::string_view>& style, fmt::format_parse
 CUBEKIT_BUILT_ONCE(ReadStyle);
 
 template <class T>
+inline constexpr bool kHasText =
+    kCountOf<T, Status, GemmCoord, Swizzle, Tiling, Switches, Schedule, Problem, Plan, MatmulConfig> != 0;
+
+template <class T>
 struct TextFormatter : fmt::formatter<fmt::string_view> {
     template <class Context>
     constexpr const char* parse(Context& context) {  // NOLINT(readability-identifier-naming): fmt's name.
@@ -137,21 +142,5 @@ struct TextFormatter : fmt::formatter<fmt::string_view> {
 }  // namespace detail
 }  // namespace cubekit
 
-template <>
-struct fmt::formatter<cubekit::Status> : cubekit::detail::TextFormatter<cubekit::Status> {};
-template <>
-struct fmt::formatter<cubekit::GemmCoord> : cubekit::detail::TextFormatter<cubekit::GemmCoord> {};
-template <>
-struct fmt::formatter<cubekit::Swizzle> : cubekit::detail::TextFormatter<cubekit::Swizzle> {};
-template <>
-struct fmt::formatter<cubekit::Tiling> : cubekit::detail::TextFormatter<cubekit::Tiling> {};
-template <>
-struct fmt::formatter<cubekit::Switches> : cubekit::detail::TextFormatter<cubekit::Switches> {};
-template <>
-struct fmt::formatter<cubekit::Schedule> : cubekit::detail::TextFormatter<cubekit::Schedule> {};
-template <>
-struct fmt::formatter<cubekit::Problem> : cubekit::detail::TextFormatter<cubekit::Problem> {};
-template <>
-struct fmt::formatter<cubekit::Plan> : cubekit::detail::TextFormatter<cubekit::Plan> {};
-template <>
-struct fmt::formatter<cubekit::MatmulConfig> : cubekit::detail::TextFormatter<cubekit::MatmulConfig> {};
+template <class T>
+struct fmt::formatter<T, char, std::enable_if_t<cubekit::detail::kHasText<T>>> : cubekit::detail::TextFormatter<T> {};

@@ -24,15 +24,14 @@ template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch,
           class Options = PlanRequest, detail::IfOptions<Options> = 0>
 Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
             const Options& options = {}) {
-    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, MatrixView<void>{}, false,
-                                                             GemmOptions(options), nullptr);
+    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, MatrixView<void>{}, GemmOptions(options),
+                                                             nullptr);
 }
 
 template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class C>
 Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
             Workspace& workspace, const GemmOptions& options = {}) {
-    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, MatrixView<void>{}, false, options,
-                                                             &workspace);
+    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, MatrixView<void>{}, options, &workspace);
 }
 
 /// C = A B + bias. The bias is one row, and is added to every row.
@@ -40,14 +39,13 @@ template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch,
           class Options = PlanRequest, detail::IfOptions<Options> = 0>
 Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
             const MatrixView<Bias>& bias, const Options& options = {}) {
-    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, bias, false, GemmOptions(options),
-                                                             nullptr);
+    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, bias, GemmOptions(options), nullptr);
 }
 
 template <const MatmulConfig& Config = CFG_DYNAMIC, class ArchTag = DefaultArch, class A, class B, class C, class Bias>
 Status Gemm(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
             const MatrixView<Bias>& bias, Workspace& workspace, const GemmOptions& options = {}) {
-    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, bias, false, options, &workspace);
+    return detail::Lowering<Config, ArchTag, A, B>::ToMatrix(target, a, b, c, bias, options, &workspace);
 }
 
 /// Runs a graph over A B.

@@ -73,8 +73,8 @@ struct Lowering {
 
     template <class C, class Bias>
     static Status ToMatrix(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b,
-                           const MatrixView<C>& c, const MatrixView<Bias>& bias, bool relu, const GemmOptions& options,
-                           Workspace* workspace) {
+                           const MatrixView<C>& c, const MatrixView<Bias>& bias, const GemmOptions& options,
+                           Workspace* workspace, bool relu = false) {
         constexpr DataType kBias = kDataTypeOf<std::remove_const_t<Bias>>;
         static_assert(std::is_void_v<Bias> || kBias != DataType::None,
                       "cubekit: a bias is float, half, bfloat16_t or int32_t");
@@ -117,8 +117,8 @@ struct Lowering {
         if constexpr (Form::kMatches) {
             return ToMatrix(target, a, b,
                             ViewOf<typename Form::Output>(graph.operand, {shape.m, shape.n}, graph.operand.pitch),
-                            ViewOf<typename Form::Bias>(Form::BiasOf(graph.child), {1, shape.n}, 0), Form::kHasRelu,
-                            options, workspace);
+                            ViewOf<typename Form::Bias>(Form::BiasOf(graph.child), {1, shape.n}, 0), options, workspace,
+                            Form::kHasRelu);
         } else if constexpr (kRequire<kStatus<AccumulatorType<std::remove_const_t<A>>, void, Graph>>) {
             call.stored.c = {DataType::F16};  // For the estimate, it stands for the graph's outputs.
             return Run<typename Kernels::template Visiting<Graph>>(target, call, graph, options, workspace);

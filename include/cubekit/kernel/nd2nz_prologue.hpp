@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/config/validator.hpp"

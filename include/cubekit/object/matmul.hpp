@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "cubekit/config/presets.hpp"
 #include "cubekit/object/matmul_client.hpp"

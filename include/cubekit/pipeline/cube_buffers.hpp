@@ -6,7 +6,6 @@
 #include "cubekit/config/cube_layout.hpp"
 #include "cubekit/pipeline/accumulator_ring.hpp"
 #include "cubekit/pipeline/operand_buffers.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 

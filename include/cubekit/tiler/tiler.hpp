@@ -1,7 +1,6 @@
 // The default tiler: completes a partial tiling for a problem and a chip. Plain host code.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 
 #include "cubekit/arch/chip.hpp"
