@@ -1,18 +1,13 @@
 cubekit_require(CLI11)
 cubekit_require(nlohmann_json)
 
-# All but main, so that tests can reach the parts.
-add_library(cubekit_tool_parts STATIC
-    cubekit/host_memory.cpp
-    cubekit/job.cpp
-    cubekit/matrix_file.cpp
-    cubekit/model.cpp
-    cubekit/npy.cpp
-    cubekit/operands.cpp
-    cubekit/report.cpp
-    cubekit/run.cpp
-    cubekit/tuner.cpp
-    cubekit/verify.cpp)
+# All but main, so that tests can reach the parts. The driver needs the paths that only cubekit-cc is given.
+file(GLOB tool_parts CONFIGURE_DEPENDS cubekit/*.cpp)
+file(GLOB cc_parts CONFIGURE_DEPENDS cubekit-cc/*.cpp)
+list(FILTER tool_parts EXCLUDE REGEX "/main[.]cpp$")
+list(FILTER cc_parts EXCLUDE REGEX "/(main|driver)[.]cpp$")
+
+add_library(cubekit_tool_parts STATIC ${tool_parts})
 target_include_directories(cubekit_tool_parts PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cubekit_tool_parts PUBLIC cubekit::compiled PRIVATE nlohmann_json::nlohmann_json)
 cubekit_enable_warnings(cubekit_tool_parts)
@@ -23,18 +18,7 @@ target_compile_definitions(cubekit_tool PRIVATE CUBEKIT_VERSION="${PROJECT_VERSI
 target_compile_options(cubekit_tool PRIVATE -O0) # It only parses arguments, and CLI11 is slow to optimise.
 target_link_libraries(cubekit_tool PRIVATE cubekit_tool_parts CLI11::CLI11)
 
-add_library(cubekit_cc_parts STATIC
-    cubekit-cc/command_line.cpp
-    cubekit-cc/dependency_rules.cpp
-    cubekit-cc/editor.cpp
-    cubekit-cc/kernel_signature.cpp
-    cubekit-cc/launch_rewriter.cpp
-    cubekit-cc/merge.cpp
-    cubekit-cc/process.cpp
-    cubekit-cc/rewriter.cpp
-    cubekit-cc/source_needs.cpp
-    cubekit-cc/tokens.cpp
-    cubekit-cc/type_names.cpp)
+add_library(cubekit_cc_parts STATIC ${cc_parts})
 target_include_directories(cubekit_cc_parts PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_features(cubekit_cc_parts PUBLIC cxx_std_17)
 cubekit_enable_warnings(cubekit_cc_parts)

@@ -65,10 +65,15 @@ private:
         static const std::map<std::string, Goal> goals{{"--help", Goal::Help},   {"--version", Goal::Version},
                                                        {"-E", Goal::Preprocess}, {"-S", Goal::Assemble},
                                                        {"-c", Goal::Compile},    {"-fsyntax-only", Goal::CheckSyntax}};
+        static const std::map<std::string, bool CommandLine::*> switches{
+            {"-v", &CommandLine::isVerbose},
+            {"-dc", &CommandLine::linksDeviceCode},
+            {"--two-passes", &CommandLine::forcesTwoPasses},
+            {"--launchers", &CommandLine::hasLaunchers}};
         if (goals.count(word) != 0) {
             line_.goal = std::min(line_.goal, goals.at(word));
-        } else if (word == "-v") {
-            line_.isVerbose = true;
+        } else if (switches.count(word) != 0) {
+            line_.*switches.at(word) = true;
         } else if (StartsWithAny(word, {"--npu-arch"})) {
             line_.npuArch = IsFirstChoice("--npu-arch", ValueOf("--npu-arch"), "dav-2201", "dav-2002") ? 2201 : 2002;
         } else if (StartsWithAny(word, {"--cce-auto-sync"})) {
@@ -81,12 +86,6 @@ private:
             line_.preprocessorFlags =
                 line_.preprocessorFlags +
                 Words{"-include", ValueOf("--tiling-header"), "-include", "cubekit/ascendc/emulated/tiling_names.hpp"};
-        } else if (word == "--two-passes") {
-            line_.forcesTwoPasses = true;
-        } else if (word == "-dc") {
-            line_.linksDeviceCode = true;
-        } else if (word == "--launchers") {
-            line_.hasLaunchers = true;
         } else if (word == "--asc-aicore-lang") {
             areAllSources_ = true;
         } else if (word == "-mllvm" && at_ + 1 < arguments_.size() && StartsWithAny(arguments_[at_ + 1], {"-cce-"})) {

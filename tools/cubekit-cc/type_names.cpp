@@ -86,8 +86,7 @@ Passing TypeNames::PassingOf(size_t first, size_t end) const {
         } else if (editor_.Text(i) == "enum") {
             return {Passing::Kind::Scalar, "int64_t"};
         } else if (editor_.IsOneOf(i, "<") || editor_.IsAmong(i, {"struct", "class", "union"})) {
-            return {editor_.Text(end - 1) == "*" ? Passing::Kind::Pointer : Passing::Kind::Struct,
-                    editor_.Text(end - 1) == "*" ? "void*" : "const void*"};
+            return editor_.Text(end - 1) == "*" ? Passing{Passing::Kind::Pointer, "void*"} : AsStruct();
         } else if (editor_.IsAmong(i,
                                    {"bool", "char", "short", "int", "long", "signed", "unsigned", "float", "double"})) {
             passing.type += (passing.type.empty() ? "" : " ") + std::string(editor_.Text(i));

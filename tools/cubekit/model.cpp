@@ -67,12 +67,9 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
         advice.emplace_back("L1 is filled one base block at a time: try --template mdl");
     }
     const GemmCoord shape = job.stored.shape;
-    const auto tilesOf = [&](uint32_t m, uint32_t n) {
-        return uint64_t{detail::CeilDiv(shape.m, m)} * detail::CeilDiv(shape.n, n);
-    };
-    const uint64_t working = std::min<uint64_t>(plan.tiling.cores, tilesOf(plan.tiling.single.m, plan.tiling.single.n));
+    const uint64_t working = std::min<uint64_t>(plan.tiling.cores, TilesIn(shape, plan.tiling.single));
     if (plan.schedule.split == KSplit::None &&
-        working < std::min<uint64_t>(chip.cubeCores, tilesOf(kFractalRows, kFractalRows))) {
+        working < std::min<uint64_t>(chip.cubeCores, TilesIn(shape, {kFractalRows, kFractalRows}))) {
         advice.push_back(fmt::format("{} of {} cube cores are idle: try a smaller --single, or more --cores",
                                      chip.cubeCores - working, chip.cubeCores));
     }

@@ -132,9 +132,9 @@ void PrintModel(const Job& job, const Outcome& outcome, const Chip& chip) {
     for (size_t i = 0; i < std::min(outcome.trials.size(), kTrialsShown); ++i) {
         const Trial& trial = outcome.trials[i];
         const Tiling& t = trial.job.plan.tiling;
-        fmt::print("{:10.2f}  {}, base {}x{}x{}, steps Ka {} Kb {}, swizzle {}x{}, {}, {}\n", trial.microseconds,
-                   KernelNameOf(trial.job), t.base.m, t.base.n, t.base.k, t.stepKa, t.stepKb, t.swizzle.offset,
-                   static_cast<int>(t.swizzle.direction), trial.job.plan.switches, trial.job.plan.schedule);
+        fmt::print("{:10.2f}  {}, base {}, steps Ka {} Kb {}, swizzle {}, {}, {}\n", trial.microseconds,
+                   KernelNameOf(trial.job), t.base, t.stepKa, t.stepKb, t.swizzle, trial.job.plan.switches,
+                   trial.job.plan.schedule);
     }
     fmt::print("\nconstexpr MatmulConfig config = {};\nconst GemmOptions options = {};\n", ConfigLine(job.plan),
                OptionsLine(job));

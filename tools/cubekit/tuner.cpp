@@ -161,7 +161,8 @@ public:
                 trials[i].microseconds = modelled ? modelled->profile.microseconds : 0;
             }
         };
-        std::vector<std::future<void>> workers(std::min<size_t>(ThreadCount(), trials.size() - timed_));
+        std::vector<std::future<void>> workers(
+            std::min<size_t>(detail::emu::ThreadCount(settings_), trials.size() - timed_));
         std::generate(workers.begin(), workers.end(), [&] { return std::async(std::launch::async, work); });
         std::for_each(workers.begin(), workers.end(), std::mem_fn(&std::future<void>::get));
         trials.erase(
@@ -175,8 +176,6 @@ public:
     std::vector<Trial> trials;
 
 private:
-    uint32_t ThreadCount() const { return detail::emu::ThreadCount(settings_); }
-
     const Problem& problem_;
     const Fusion& fusion_;
     const testing::Settings& settings_;
