@@ -76,6 +76,15 @@ TEST(FrontDoor, WidenedWeightsInNzAreRefusedAsSuch) {
               "weights of i8 that are widened to f16 must be ND; store them in rows [NzWeights]");
 }
 
+TEST(FrontDoor, ABiasInNzIsRefused) {
+    const Device device;
+    const auto a = device.Allocate<half>({32, 32});
+    const auto c = device.Allocate<float>({32, 32});
+    const auto strips = device.Allocate<float>({16, 32});
+    const MatrixView<float> bias{strips.data, {1, 32}, 0, false, Format::Nz};
+    EXPECT_EQ(Gemm(device, a, a, c, bias).rule, Rule::InputFormat);
+}
+
 struct SmallL1 {
     static constexpr Architecture kValue{2201, true, {64 << 10, 64 << 10, 64 << 10, 128 << 10, 192 << 10, 1024, 2048}};
 };
@@ -149,6 +158,11 @@ TEST_F(Overlap, WhatWouldDependOnTheOrderOfTilesIsRefused) {
     Workspace onInput(wide.data, 1 << 30);
     EXPECT_EQ(Gemm(device, Columns(0), a, device.Allocate<half>({32, 32}), onInput, Nd2Nz::A).rule, Rule::Overlap);
     EXPECT_THAT(device.DownloadAs<float>(wide), Each(1));
+}
+
+TEST_F(Overlap, TheListOfGroupsIsAnInput) {
+    const MatrixView<int64_t> sizes{reinterpret_cast<int64_t*>(wide.data), {1, 2}};
+    EXPECT_EQ(Gemm(device, a, a, Columns(0), GroupedAlongM(sizes)).rule, Rule::Overlap);
 }
 
 TEST(Regions, OverlapExactlyWhereTheirBytesDo) {

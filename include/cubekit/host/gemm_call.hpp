@@ -117,6 +117,7 @@ Status CheckOverlaps(const GemmCall& call, const Plan& plan, const Graph& graph,
         {Kind::Multiply, regionOf(call.a, p.a, MatrixOf(Side::A, p.shape, p.a))},
         {Kind::Multiply, regionOf(call.b, p.b, MatrixOf(Side::B, p.shape, p.b))},
         {Kind::Multiply, regionOf(call.bias, {p.bias, false, 0, Format::Nd, p.groups.biasStride}, {1, p.shape.n})},
+        {Kind::Multiply, Region(p.groups.HasSizes() ? p.groups.sizes : 0, DataType::I64, {1, p.groups.count})},
         {Kind::Store, regionOf(call.c, p.c, c)}};
     Status status;
     const auto check = [&](const Access& later, const Access* end) {

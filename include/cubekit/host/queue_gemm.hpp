@@ -57,6 +57,7 @@ Status CheckOutputs(GemmCoord shape, const MatrixView<C>& c, const MatrixView<Bi
         {{c.shape.rows != shape.m, {Rule::OutputRows, {shape.m, c.shape.rows}}},
          {c.shape.columns != shape.n, {Rule::OutputColumns, {shape.n, c.shape.columns}}},
          {!std::is_void_v<Bias> && !isBiasRow, {Rule::BiasExtent, {shape.n, bias.shape.rows, bias.shape.columns}}},
+         {bias.format != Format::Nd, {Rule::InputFormat, {}, Field::bias}},
          CheckMatrixCount(c.matrices, groups, Field::c),
          CheckMatrixCount(bias.matrices, groups, Field::bias)});
 }
