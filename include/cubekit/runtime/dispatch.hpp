@@ -13,9 +13,13 @@ namespace detail {
 
 inline auto GraphOf(const runtime::Job& job, const runtime::JobAddresses& at) {
     const GemmCoord shape = job.stored.shape;
-    const GraphOperand c{at.c, shape.m, shape.n, job.stored.c.pitch, job.stored.c.type, true, job.stored.c.groupStride};
-    const GraphOperand residual{at.residual, shape.m, shape.n, 0, job.fusion.residual};
-    return Store(c, Activate(job.fusion.activation, Acc{} + Load(residual).Or(0)));
+    const Storage& stored = job.stored.c;
+    const bool isRowMajor = stored.format == Format::Nd && !stored.transposed;
+    GraphOperand c{at.c, shape.m, shape.n, stored.pitch, stored.type, isRowMajor, stored.groupStride};
+    c.matrices = stored.groupStride != 0 ? job.stored.groups.count : 1;
+    auto residual = Load(GraphOperand{at.residual, shape.m, shape.n, 0, job.fusion.residual});
+    residual.isAbsent = job.fusion.residual == DataType::None && at.residual == nullptr;
+    return Store(c, Activate(job.fusion.activation, Acc{} + residual));
 }
 
 /// Calls `use(kernel, graph)` with a null pointer to the job's kernel, if it has these inputs and this architecture.

@@ -1,0 +1,48 @@
+// Jobs that the command line cannot ask for, and a caller of runtime/ can.
+#include "tools/cubekit/job.hpp"
+
+#include <gmock/gmock.h>
+
+namespace cubekit::test {
+namespace {
+
+class GraphJob : public ::testing::Test {
+protected:
+    /// With room for two of each matrix, and with no residual.
+    Rule Outcome(DataType residual = DataType::None) const {
+        const tool::Job job = tool::PlanJob(problem, {residual, Activation::Gelu}, {}, device.GetChip());
+        const auto zeros = [&] { return device.Upload<uint8_t>(std::vector<uint8_t>(8192), {1, 8192}); };
+        tool::Operands operands;
+        operands.a = zeros();
+        operands.b = zeros();
+        operands.c = zeros();
+        operands.workspace = device.Allocate<uint8_t>({1, static_cast<uint32_t>(job.workspaceBytes)});
+        return tool::RunJob(device, job, operands).rule;
+    }
+
+    Device device;
+    Problem problem{{32, 32, 32}, {DataType::F16}, {DataType::F16}, {DataType::F32}};
+};
+
+TEST_F(GraphJob, NeedsTheResidualThatItWasPlannedWith) {
+    EXPECT_EQ(Outcome(), Rule::Ok);
+    EXPECT_EQ(Outcome(DataType::F32), Rule::NullOperand);
+}
+
+TEST_F(GraphJob, StoresOnlyRows) {
+    problem.c.format = Format::Nz;
+    EXPECT_EQ(Outcome(), Rule::GraphLayout);
+    problem.c = {DataType::F32, true};
+    EXPECT_EQ(Outcome(), Rule::GraphLayout);
+}
+
+TEST_F(GraphJob, KeepsTheResultsOfABatchApart) {
+    problem.groups = {Grouping::Batch, 2};
+    problem.c.groupStride = 1024;
+    EXPECT_EQ(Outcome(), Rule::Ok);
+    problem.c.groupStride = 512;
+    EXPECT_EQ(Outcome(), Rule::SelfOverlap);
+}
+
+}  // namespace
+}  // namespace cubekit::test
