@@ -12,11 +12,11 @@
 
 namespace cubekit::detail::emu {
 
-inline PipePair EventPipes(const char* call, pipe_t from, pipe_t to, Site site) {
+inline void IssueEventBetween(Sync::Kind kind, const char* call, pipe_t from, pipe_t to, int32_t id, Site site) {
     if (from == PIPE_ALL || to == PIPE_ALL) {
         Fail(FindingKind::Parameter, site, "{}: an event joins two single pipes, and not PIPE_ALL", {call});
     }
-    return {PipeOf(from), PipeOf(to)};
+    IssueEvent(kind, {PipeOf(from), PipeOf(to)}, id, site);
 }
 
 }  // namespace cubekit::detail::emu
@@ -36,13 +36,11 @@ inline void SetSyncBaseAddr(uint64_t address) { emu::State().syncBase = address;
 // NOLINTBEGIN(readability-identifier-naming)
 
 inline void set_flag(pipe_t from, pipe_t to, int32_t id, CUBEKIT_CALLER) {
-    namespace emu = AscendC::emu;
-    emu::IssueEvent(emu::Sync::Kind::SetEvent, emu::EventPipes("set_flag", from, to, site), id, site);
+    AscendC::emu::IssueEventBetween(AscendC::emu::Sync::Kind::SetEvent, "set_flag", from, to, id, site);
 }
 
 inline void wait_flag(pipe_t from, pipe_t to, int32_t id, CUBEKIT_CALLER) {
-    namespace emu = AscendC::emu;
-    emu::IssueEvent(emu::Sync::Kind::WaitEvent, emu::EventPipes("wait_flag", from, to, site), id, site);
+    AscendC::emu::IssueEventBetween(AscendC::emu::Sync::Kind::WaitEvent, "wait_flag", from, to, id, site);
 }
 
 inline void pipe_barrier(pipe_t pipe, CUBEKIT_CALLER) {

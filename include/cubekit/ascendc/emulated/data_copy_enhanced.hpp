@@ -55,7 +55,7 @@ inline Conversion ConversionOf(const AscendC::DataCopyEnhancedParams& params, Da
 /// A burst of fractals is a strip of 16 columns. In vector mode only the first row of each fractal is taken.
 inline void CopyAccumulatorToUb(const TypedOperand& dst, const TypedOperand& src, const AscendC::DataCopyParams& bursts,
                                 const AscendC::DataCopyEnhancedParams& params, Site site) {
-    constexpr int64_t kSourceFractal = int64_t{kFractalRows} * kFractalRows * kAccumulatorBytes;
+    constexpr int64_t kSourceFractal = kFractalRows * kStripRowBytes;
     Require(&Isa::enhancedCopy, site, "a copy from L0C to UB");
     RequireRange(site, "DataCopy", "blockMode", static_cast<uint8_t>(params.blockMode), 1, 2);
     const bool fillsHalfBlocks = BitsOf(dst.type) == 8 && params.sidStoreMode < 2;

@@ -124,29 +124,20 @@ void Dequantise(AscendC::DeQuantMode mode, const AscendC::LocalTensor<T>& dst, c
 
 namespace AscendC {
 
-template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
-void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const LocalTensor<S>& deqScale,
-                   const LocalTensor<uint8_t>& sharedTmpBuffer, DequantParams params, CUBEKIT_CALLER) {
-    emu::Dequantise<S>(kMode, dst, src, deqScale, sharedTmpBuffer, params, site);
-}
-
-template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
-void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const LocalTensor<S>& deqScale,
-                   DequantParams params, CUBEKIT_CALLER) {
-    emu::Dequantise<S>(kMode, dst, src, deqScale, emu::FreeUb(site), params, site);
-}
-
-template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
-void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const S& deqScale,
-                   const LocalTensor<uint8_t>& sharedTmpBuffer, DequantParams params, CUBEKIT_CALLER) {
-    emu::Dequantise<S>(kMode, dst, src, deqScale, sharedTmpBuffer, params, site);
-}
-
-template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
-void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const S& deqScale, DequantParams params,
-                   CUBEKIT_CALLER) {
-    emu::Dequantise<S>(kMode, dst, src, deqScale, emu::FreeUb(site), params, site);
-}
+#define CUBEKIT_DEQUANT(Scale)                                                                              \
+    template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                   \
+    void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const Scale& deqScale,   \
+                       const LocalTensor<uint8_t>& sharedTmpBuffer, DequantParams params, CUBEKIT_CALLER) { \
+        emu::Dequantise<S>(kMode, dst, src, deqScale, sharedTmpBuffer, params, site);                       \
+    }                                                                                                       \
+    template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                   \
+    void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const Scale& deqScale,   \
+                       DequantParams params, CUBEKIT_CALLER) {                                              \
+        emu::Dequantise<S>(kMode, dst, src, deqScale, emu::FreeUb(site), params, site);                     \
+    }
+CUBEKIT_DEQUANT(LocalTensor<S>)
+CUBEKIT_DEQUANT(S)
+#undef CUBEKIT_DEQUANT
 
 template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 void AscendDequant(const LocalTensor<T>& /*dst*/, const LocalTensor<int32_t>& /*src*/,

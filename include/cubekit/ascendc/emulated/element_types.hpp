@@ -13,9 +13,6 @@ namespace cubekit::detail::emu {
 /// The body of the 16-bit floating type `Self`. It converts to and from float, so mixed arithmetic is float arithmetic.
 template <class Self, DataType kType>
 class ShortFloat {
-    template <class T>
-    using IfSelf = std::enable_if_t<std::is_same_v<T, Self>, Self>;
-
 public:
     ShortFloat() = default;
 
@@ -32,28 +29,19 @@ public:
     }
 
     constexpr Self operator-() const { return -static_cast<float>(*this); }
-    constexpr Self& operator+=(float other) { return AsSelf() = static_cast<float>(*this) + other; }
-    constexpr Self& operator-=(float other) { return AsSelf() = static_cast<float>(*this) - other; }
-    constexpr Self& operator*=(float other) { return AsSelf() = static_cast<float>(*this) * other; }
-    constexpr Self& operator/=(float other) { return AsSelf() = static_cast<float>(*this) / other; }
 
-    // Templates, so that they do not compete for mixed operands.
-    template <class T>
-    friend constexpr IfSelf<T> operator+(T a, T b) {
-        return a += b;
+    // The binary operators are templates, so that they do not compete for mixed operands.
+#define CUBEKIT_OPERATOR(symbol)                                                                                  \
+    constexpr Self& operator symbol##=(float other) { return AsSelf() = static_cast<float>(*this) symbol other; } \
+    template <class T>                                                                                            \
+    friend constexpr std::enable_if_t<std::is_same_v<T, Self>, Self> operator symbol(T a, T b) {                  \
+        return a symbol## = b;                                                                                    \
     }
-    template <class T>
-    friend constexpr IfSelf<T> operator-(T a, T b) {
-        return a -= b;
-    }
-    template <class T>
-    friend constexpr IfSelf<T> operator*(T a, T b) {
-        return a *= b;
-    }
-    template <class T>
-    friend constexpr IfSelf<T> operator/(T a, T b) {
-        return a /= b;
-    }
+    CUBEKIT_OPERATOR(+)
+    CUBEKIT_OPERATOR(-)
+    CUBEKIT_OPERATOR(*)
+    CUBEKIT_OPERATOR(/)
+#undef CUBEKIT_OPERATOR
 
 private:
     constexpr Self& AsSelf() { return static_cast<Self&>(*this); }

@@ -125,7 +125,6 @@ inline const Operand* ScalesInPlace() { return State().hasQuantWords ? &State().
 template <int = 0>
 void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedOperand& src, const Operand* words,
                   const AscendC::FixpipeParamsV220& params, bool asksForNd, Site site) {
-    constexpr int64_t kSourceRow = int64_t{kFractalRows} * kAccumulatorBytes;
     Require(&Isa::fixpipe, site, "Fixpipe");
     const bool isToGm = dst.operand.space == Space::Gm;
     const bool isNd = asksForNd && isToGm;  // L1 always receives NZ.
@@ -146,7 +145,7 @@ void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedOperand&
                 ConversionOf(name, params.quantPre, src.type, dst.type, words, site),
                 params.mSize,
                 params.nSize,
-                params.srcStride * kSourceRow,
+                params.srcStride * kStripRowBytes,
                 kFractalRows,
                 0,
                 0};
@@ -161,7 +160,7 @@ void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedOperand&
         RequireRange(site, name, "srcNdStride", params.ndNum > 1 ? params.srcNdStride : 0, 0, 512);
         drain.dstStripStep = kFractalRows * bytes;
         drain.dstRowStep = params.dstStride * bytes;
-        drain.matrices = {params.ndNum, params.dstNdStride * bytes, params.srcNdStride * kSourceRow * kFractalRows};
+        drain.matrices = {params.ndNum, params.dstNdStride * bytes, params.srcNdStride * kStripRowBytes * kFractalRows};
         Issue(drain, site);
         return;
     }

@@ -5,24 +5,55 @@
 
 #include "cubekit/ascendc/emulated/vector_mask.hpp"
 
+namespace cubekit::detail::emu {
+
+template <class T>
+void Shift(VectorOp op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, AscendC::PrimT<T> bits,
+           const Coverage& coverage, Site site) {
+    static_assert(kIsOneOf<T, int16_t, uint16_t, int32_t, uint32_t>, "shifts take integers of 16 or 32 bits");
+    const char* name = op == VectorOp::ShiftLeft ? "ShiftLeft" : "ShiftRight";
+    Require(&Isa::shifts, site, name);
+    RequireRange(site, name, "the shift", bits, 0, kBitsOf<T>);
+    IssueWithScalar(ElementwiseOf(name, op, coverage, site, dst, src), bits, site);
+}
+
+/// What an operator on two tensors yields. Assigning it to a tensor computes as many elements as that has.
+template <VectorOp kOp, class T>
+struct TensorExpression {
+    using IsTensorExpression = void;
+
+    void EvaluateInto(const AscendC::LocalTensor<T>& dst) const {
+        static_assert(kIsArithmetic<T> || kOp == VectorOp::And || kOp == VectorOp::Or, "the type has no such operator");
+        static_assert(kOp != VectorOp::Div || kIsFloat<T>, "only half and float tensors divide");
+        Issue(ElementwiseOf("a tensor operator", kOp, Coverage(dst.GetSize()), left.site, dst, left.tensor, right),
+              left.site);
+    }
+
+    /// An operator takes no default argument, but this conversion of its left operand does.
+    struct Located {
+        // NOLINTNEXTLINE(google-explicit-constructor)
+        Located(const AscendC::LocalTensor<T>& from, Site at = Site::Here()) : tensor(from), site(at) {}
+        AscendC::LocalTensor<T> tensor;
+        Site site;
+    };
+
+    Located left;
+    AscendC::LocalTensor<T> right;
+};
+
+}  // namespace cubekit::detail::emu
+
 namespace AscendC {
 
 #define CUBEKIT_REQUIRE_TYPE(Name, isAllowed) \
     static_assert(isAllowed, #Name " does not take this element type on A2, A3 or 310P")
 
-#define CUBEKIT_UNARY(Name, isAllowed)                                                                               \
-    template <class T, bool isSetMask = true>                                                                        \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, uint8_t repeatTime,      \
-              const UnaryRepeatParams& params, CUBEKIT_CALLER) {                                                     \
-        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                       \
-        Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Name, {isSetMask, mask, repeatTime, params}, site, dst, src), \
-              site);                                                                                                 \
-    }                                                                                                                \
-    template <class T>                                                                                               \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count, CUBEKIT_CALLER) {                 \
-        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                       \
-        Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Name, emu::Coverage(count), site, dst, src), site);           \
-    }
+#define CUBEKIT_UNARY(Name, isAllowed)                                                                              \
+    CUBEKIT_VECTOR_CALL(Name, (class T), (const LocalTensor<T>& dst, const LocalTensor<T>& src), UnaryRepeatParams, \
+                        int32_t, {                                                                                  \
+                            CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                  \
+                            Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Name, coverage, site, dst, src), site);  \
+                        })
 
 CUBEKIT_UNARY(Exp, emu::kIsFloat<T>)
 CUBEKIT_UNARY(Ln, emu::kIsFloat<T>)
@@ -34,23 +65,14 @@ CUBEKIT_UNARY(Relu, (emu::kIsOneOf<T, half, float, int32_t>))
 CUBEKIT_UNARY(Not, (emu::kIsOneOf<T, int16_t, uint16_t>))
 #undef CUBEKIT_UNARY
 
-/// `Parameters` declares T, the destination's type, and U if the sources have their own; `Source` is one of the two.
-#define CUBEKIT_BINARY(Name, Op, Parameters, Source, isAllowed)                                                    \
-    template <Parameters, bool isSetMask = true>                                                                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,         \
-              emu::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params, CUBEKIT_CALLER) {      \
-        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                     \
-        Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Op, {isSetMask, mask, repeatTime, params}, site, dst, src0, \
-                                 src1),                                                                            \
-              site);                                                                                               \
-    }                                                                                                              \
-    template <Parameters>                                                                                          \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1,         \
-              int32_t count, CUBEKIT_CALLER) {                                                                     \
-        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                     \
-        Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Op, emu::Coverage(count), site, dst, src0, src1), site);    \
-    }
-#define CUBEKIT_TWO_TYPES class T, class U
+/// `Types` declares T, the destination's type, and U if the sources have their own; `Source` is one of the two.
+#define CUBEKIT_BINARY(Name, Op, Types, Source, isAllowed)                                                          \
+    CUBEKIT_VECTOR_CALL(                                                                                            \
+        Name, Types, (const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1), \
+        BinaryRepeatParams, int32_t, {                                                                              \
+            CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                  \
+            Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Op, coverage, site, dst, src0, src1), site);             \
+        })
 
 template <class T, class U>
 inline constexpr bool kIsAccumulable = emu::kIsFloat<T>&& emu::kIsFloat<U>&& emu::kBitsOf<T> >= emu::kBitsOf<U>;
@@ -59,26 +81,25 @@ inline constexpr bool kIsReluCast = (emu::kIsOneOf<T, half> && emu::kIsOneOf<U, 
                                     (emu::kIsOneOf<T, int8_t> && emu::kIsOneOf<U, half, int16_t>);
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-CUBEKIT_BINARY(Add, Add, class T, T, emu::kIsArithmetic<T>)
-CUBEKIT_BINARY(Sub, Sub, class T, T, emu::kIsArithmetic<T>)
-CUBEKIT_BINARY(Mul, Mul, class T, T, emu::kIsArithmetic<T>)
-CUBEKIT_BINARY(Div, Div, class T, T, emu::kIsFloat<T>)
-CUBEKIT_BINARY(Max, Max, class T, T, emu::kIsArithmetic<T>)
-CUBEKIT_BINARY(Min, Min, class T, T, emu::kIsArithmetic<T>)
-CUBEKIT_BINARY(And, And, class T, T, (emu::kIsOneOf<T, int16_t, uint16_t>))
-CUBEKIT_BINARY(Or, Or, class T, T, (emu::kIsOneOf<T, int16_t, uint16_t>))
-CUBEKIT_BINARY(AddRelu, AddRelu, class T, T, (emu::kIsOneOf<T, half, float, int16_t>))
-CUBEKIT_BINARY(SubRelu, SubRelu, class T, T, (emu::kIsOneOf<T, half, float, int16_t>))
-CUBEKIT_BINARY(FusedMulAdd, ScaleAndAdd, class T, T, emu::kIsFloat<T>)
-CUBEKIT_BINARY(MulAddRelu, ScaleAndAddRelu, class T, T, emu::kIsFloat<T>)
-CUBEKIT_BINARY(FusedMulAddRelu, ScaleAndAddRelu, class T, T, emu::kIsFloat<T>)
-CUBEKIT_BINARY(MulAddDst, Accumulate, CUBEKIT_TWO_TYPES, U, (kIsAccumulable<T, U>))
-CUBEKIT_BINARY(AddReluCast, AddRelu, CUBEKIT_TWO_TYPES, U, (kIsReluCast<T, U>))
-CUBEKIT_BINARY(SubReluCast, SubRelu, CUBEKIT_TWO_TYPES, U, (kIsReluCast<T, U>))
-CUBEKIT_BINARY(MulCast, Mul, CUBEKIT_TWO_TYPES, U, (emu::kIsOneOf<T, int8_t, uint8_t> && emu::kIsOneOf<U, half>))
+CUBEKIT_BINARY(Add, Add, (class T), T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(Sub, Sub, (class T), T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(Mul, Mul, (class T), T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(Div, Div, (class T), T, emu::kIsFloat<T>)
+CUBEKIT_BINARY(Max, Max, (class T), T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(Min, Min, (class T), T, emu::kIsArithmetic<T>)
+CUBEKIT_BINARY(And, And, (class T), T, (emu::kIsOneOf<T, int16_t, uint16_t>))
+CUBEKIT_BINARY(Or, Or, (class T), T, (emu::kIsOneOf<T, int16_t, uint16_t>))
+CUBEKIT_BINARY(AddRelu, AddRelu, (class T), T, (emu::kIsOneOf<T, half, float, int16_t>))
+CUBEKIT_BINARY(SubRelu, SubRelu, (class T), T, (emu::kIsOneOf<T, half, float, int16_t>))
+CUBEKIT_BINARY(FusedMulAdd, ScaleAndAdd, (class T), T, emu::kIsFloat<T>)
+CUBEKIT_BINARY(MulAddRelu, ScaleAndAddRelu, (class T), T, emu::kIsFloat<T>)
+CUBEKIT_BINARY(FusedMulAddRelu, ScaleAndAddRelu, (class T), T, emu::kIsFloat<T>)
+CUBEKIT_BINARY(MulAddDst, Accumulate, (class T, class U), U, (kIsAccumulable<T, U>))
+CUBEKIT_BINARY(AddReluCast, AddRelu, (class T, class U), U, (kIsReluCast<T, U>))
+CUBEKIT_BINARY(SubReluCast, SubRelu, (class T, class U), U, (kIsReluCast<T, U>))
+CUBEKIT_BINARY(MulCast, Mul, (class T, class U), U, (emu::kIsOneOf<T, int8_t, uint8_t> && emu::kIsOneOf<U, half>))
 // NOLINTEND(bugprone-macro-parentheses)
 #undef CUBEKIT_BINARY
-#undef CUBEKIT_TWO_TYPES
 
 /// With 32-bit elements, the count forms of And and Or still count 16-bit units.
 #define CUBEKIT_WIDE_LOGIC(Name, T)                                                                                    \
@@ -126,63 +147,15 @@ CUBEKIT_WITH_SCALAR(LeakyRelu, LeakyRelu, emu::kIsFloat<T>)
 #undef CUBEKIT_WITH_SCALAR
 #undef CUBEKIT_REQUIRE_TYPE
 
-template <class T, class U, bool isSetMask = true>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, emu::MaskArgument mask,
-          uint8_t repeatTime, const UnaryRepeatParams& params, CUBEKIT_CALLER) {
-    static_assert(kIsAccumulable<T, U>, "Axpy adds half or float to a type that is at least as wide");
-    emu::IssueWithScalar(
-        emu::ElementwiseOf("Axpy", emu::VectorOp::Accumulate, {isSetMask, mask, repeatTime, params}, site, dst, src),
-        scalar, site);
-}
-
-template <class T, class U>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar, int32_t count, CUBEKIT_CALLER) {
-    static_assert(kIsAccumulable<T, U>, "Axpy adds half or float to a type that is at least as wide");
-    emu::IssueWithScalar(emu::ElementwiseOf("Axpy", emu::VectorOp::Accumulate, emu::Coverage(count), site, dst, src),
-                         scalar, site);
-}
-
-}  // namespace AscendC
-
-namespace cubekit::detail::emu {
-
-template <class T>
-void Shift(VectorOp op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, AscendC::PrimT<T> bits,
-           const Coverage& coverage, Site site) {
-    static_assert(kIsOneOf<T, int16_t, uint16_t, int32_t, uint32_t>, "shifts take integers of 16 or 32 bits");
-    const char* name = op == VectorOp::ShiftLeft ? "ShiftLeft" : "ShiftRight";
-    Require(&Isa::shifts, site, name);
-    RequireRange(site, name, "the shift", bits, 0, kBitsOf<T>);
-    IssueWithScalar(ElementwiseOf(name, op, coverage, site, dst, src), bits, site);
-}
-
-/// What an operator on two tensors yields. Assigning it to a tensor computes as many elements as that has.
-template <VectorOp kOp, class T>
-struct TensorExpression {
-    using IsTensorExpression = void;
-
-    void EvaluateInto(const AscendC::LocalTensor<T>& dst) const {
-        static_assert(kIsArithmetic<T> || kOp == VectorOp::And || kOp == VectorOp::Or, "the type has no such operator");
-        static_assert(kOp != VectorOp::Div || kIsFloat<T>, "only half and float tensors divide");
-        Issue(ElementwiseOf("a tensor operator", kOp, Coverage(dst.GetSize()), left.site, dst, left.tensor, right),
-              left.site);
-    }
-
-    /// An operator takes no default argument, but this conversion of its left operand does.
-    struct Located {
-        // NOLINTNEXTLINE(google-explicit-constructor)
-        Located(const AscendC::LocalTensor<T>& from, Site at = Site::Here()) : tensor(from), site(at) {}
-        AscendC::LocalTensor<T> tensor;
-        Site site;
-    };
-
-    Located left;
-    AscendC::LocalTensor<T> right;
-};
-
-}  // namespace cubekit::detail::emu
-
-namespace AscendC {
+CUBEKIT_VECTOR_CALL(Axpy, (class T, class U),
+                    (const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar), UnaryRepeatParams,
+                    int32_t, {
+                        static_assert(kIsAccumulable<T, U>,
+                                      "Axpy adds half or float to a type that is at least as wide");
+                        emu::IssueWithScalar(
+                            emu::ElementwiseOf("Axpy", emu::VectorOp::Accumulate, coverage, site, dst, src), scalar,
+                            site);
+                    })
 
 template <class T, bool isSetMask = true>
 void ShiftLeft(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& bits, emu::MaskArgument mask,

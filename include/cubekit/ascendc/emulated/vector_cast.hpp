@@ -98,16 +98,8 @@ inline uint64_t DeqWord(float scale, int16_t offset, bool isSigned) {
 
 namespace AscendC {
 
-template <class T, class U, bool isSetMask = true>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, emu::MaskArgument mask,
-          uint8_t repeatTime, const UnaryRepeatParams& params, CUBEKIT_CALLER) {
-    emu::Cast(dst, src, mode, {isSetMask, mask, repeatTime, params}, site);
-}
-
-template <class T, class U>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, uint32_t count, CUBEKIT_CALLER) {
-    emu::Cast(dst, src, mode, emu::Coverage(count), site);
-}
+CUBEKIT_VECTOR_CALL(Cast, (class T, class U), (const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode),
+                    UnaryRepeatParams, uint32_t, emu::Cast(dst, src, mode, coverage, site))
 
 inline void SetDeqScale(half scale) { emu::State().deqScale = emu::ToWord(scale); }
 inline void SetDeqScale(float scale, int16_t offset, bool signMode) {
@@ -137,22 +129,14 @@ CUBEKIT_CAST_DEQUANT(CastDequant)
 CUBEKIT_CAST_DEQUANT(CastDeq)
 #undef CUBEKIT_CAST_DEQUANT
 
-template <class T, class U, bool isSetMask = true>
-void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,
-                emu::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params, CUBEKIT_CALLER) {
-    emu::AddDeqRelu(dst, src0, src1, {isSetMask, mask, repeatTime, params}, site);
-}
+CUBEKIT_VECTOR_CALL(AddDeqRelu, (class T, class U),
+                    (const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1),
+                    BinaryRepeatParams, int32_t, emu::AddDeqRelu(dst, src0, src1, coverage, site))
 
 template <bool isSetMask>
 void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0, const LocalTensor<int32_t>& src1,
                 emu::MaskArgument mask, uint8_t repeatTime, const BinaryRepeatParams& params, CUBEKIT_CALLER) {
     emu::AddDeqRelu(dst, src0, src1, {isSetMask, mask, repeatTime, params}, site);
-}
-
-template <class T, class U>
-void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count,
-                CUBEKIT_CALLER) {
-    emu::AddDeqRelu(dst, src0, src1, emu::Coverage(count), site);
 }
 
 }  // namespace AscendC

@@ -166,6 +166,11 @@ public:
         return {perRepeat, isDense_ ? 1 : static_cast<uint32_t>(amount_), {state.mask[0], state.mask[1]}};
     }
 
+    /// For a call that takes no notice of the mask, and drops a last repeat that is not full.
+    uint64_t WholeRepeats(uint32_t perRepeat) const {
+        return static_cast<uint64_t>(isDense_ ? amount_ / perRepeat : amount_);
+    }
+
     /// `role` is 0 for dst, 1 for src0 and 2 for src1.
     Strided Place(const VectorOperand& tensor, int role, const char* name, uint32_t perRepeat, Site site) const {
         const Strides strides = isDense_ ? Strides{1, perRepeat * tensor.bits / 8 / kBlockBytes} : strides_[role];
@@ -245,3 +250,19 @@ template <class T>
 inline constexpr bool kIs16Or32Bits = kBitsOf<T> == 16 || kBitsOf<T> == 32;
 
 }  // namespace cubekit::detail::emu
+
+/// Defines a call's two forms: one ends in a mask, repeats and `Params`, and the other in a `Count`. `Types` and
+/// `Operands` are the parameters that they share, in parentheses. The rest is their body, which is given `coverage`.
+#define CUBEKIT_VECTOR_CALL(Name, Types, Operands, Params, Count, ...)                                   \
+    template <CUBEKIT_UNWRAP Types, bool isSetMask = true>                                               \
+    void Name(CUBEKIT_UNWRAP Operands, emu::MaskArgument mask, uint8_t repeatTime, const Params& params, \
+              CUBEKIT_CALLER) {                                                                          \
+        const emu::Coverage coverage(isSetMask, mask, repeatTime, params);                               \
+        __VA_ARGS__;                                                                                     \
+    }                                                                                                    \
+    template <CUBEKIT_UNWRAP Types>                                                                      \
+    void Name(CUBEKIT_UNWRAP Operands, Count count, CUBEKIT_CALLER) {                                    \
+        const emu::Coverage coverage(count);                                                             \
+        __VA_ARGS__;                                                                                     \
+    }
+#define CUBEKIT_UNWRAP(...) __VA_ARGS__

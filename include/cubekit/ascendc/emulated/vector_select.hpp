@@ -35,28 +35,27 @@ void SetSecond(Elementwise& op, const Second& second, const Coverage& coverage, 
     }
 }
 
-/// Into the compare register, unless `bits` is given. The chip compares whole repeats, whatever the mask.
+/// Into the compare register, unless `bits` is in UB. The chip compares whole repeats, whatever the mask.
 template <class T, class Second>
-void Compare(const Operand* bits, const AscendC::LocalTensor<T>& first, const Second& second, AscendC::CMPMODE mode,
-             const Coverage& coverage, uint32_t repeats, Site site) {
+void Compare(const Operand& bits, const AscendC::LocalTensor<T>& first, const Second& second, AscendC::CMPMODE mode,
+             const Coverage& coverage, Site site) {
     static_assert(kIsOneOf<T, half, float, int32_t>, "comparisons take half, float or int32_t");
     NoteUnit<kUsesVector, T>();
     constexpr uint32_t kLanes = LanesPerRepeat<T>();
     if (kIsOneOf<T, int32_t> && mode != AscendC::CMPMODE::EQ) {
         Fail(FindingKind::Unsupported, site, "Compare: the chip compares int32_t only with CMPMODE::EQ");
     }
-    Elementwise op{"Compare", VectorOp::Compare, Coverage::Counted(uint64_t{repeats} * kLanes, kLanes)};
+    Elementwise op{"Compare", VectorOp::Compare, Coverage::Counted(coverage.WholeRepeats(kLanes) * kLanes, kLanes)};
     op.a = coverage.Place(first, 1, op.name, kLanes, site);
     SetSecond<T>(op, second, coverage, site);
     op.comparison = static_cast<Comparison>(mode);
-    op.hasBits = bits != nullptr;
-    op.bits = op.hasBits ? *bits : Operand{};
+    op.bits = bits;
     Issue(op, site);
 }
 
-/// From the compare register, unless `bits` is given.
+/// From the compare register, unless `bits` is in UB.
 template <class T, class Second>
-void Select(const AscendC::LocalTensor<T>& dst, const Operand* bits, const AscendC::LocalTensor<T>& first,
+void Select(const AscendC::LocalTensor<T>& dst, const Operand& bits, const AscendC::LocalTensor<T>& first,
             const Second& second, AscendC::SELMODE mode, const Coverage& coverage, Site site) {
     static_assert(kIsFloat<T>, "Select takes half or float");
     Elementwise op = ElementwiseOf("Select", VectorOp::Select, coverage, site, dst, first);
@@ -65,8 +64,7 @@ void Select(const AscendC::LocalTensor<T>& dst, const Operand* bits, const Ascen
         Fail(FindingKind::Parameter, site,
              "Select: src1 is a scalar in VSEL_TENSOR_SCALAR_MODE, and a tensor otherwise");
     }
-    op.hasBits = bits != nullptr;
-    op.bits = op.hasBits ? *bits : Operand{};
+    op.bits = bits;
     op.bitsRepeat = mode == AscendC::SELMODE::VSEL_CMPMASK_SPR;
     Issue(AsBits(op), site);
 }
@@ -95,20 +93,12 @@ uint64_t GatherMask(Compress op, const AscendC::LocalTensor<T>& dst, const Ascen
 
 namespace AscendC {
 
-/// The chip drops a last repeat that is not full.
-#define CUBEKIT_COMPARE(Name, Second, Params)                                                                \
-    template <class T, class U, bool isSetMask = true>                                                       \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second<T>& src1, CMPMODE mode,    \
-              emu::MaskArgument mask, uint8_t repeatTime, const Params& params, CUBEKIT_CALLER) {            \
-        const emu::Operand bits = emu::OperandIn(emu::Space::Ub, dst, #Name, "dst", site);                   \
-        emu::Compare(&bits, src0, src1, mode, {isSetMask, mask, repeatTime, params}, repeatTime, site);      \
-    }                                                                                                        \
-    template <class T, class U>                                                                              \
-    void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second<T>& src1, CMPMODE mode,    \
-              uint32_t count, CUBEKIT_CALLER) {                                                              \
-        const emu::Operand bits = emu::OperandIn(emu::Space::Ub, dst, #Name, "dst", site);                   \
-        emu::Compare(&bits, src0, src1, mode, emu::Coverage(count), count / emu::LanesPerRepeat<T>(), site); \
-    }
+#define CUBEKIT_COMPARE(Name, Second, Params)                                                                 \
+    CUBEKIT_VECTOR_CALL(                                                                                      \
+        Name, (class T, class U),                                                                             \
+        (const LocalTensor<U>& dst, const LocalTensor<T>& src0, const Second<T>& src1, CMPMODE mode), Params, \
+        uint32_t,                                                                                             \
+        emu::Compare(emu::OperandIn(emu::Space::Ub, dst, #Name, "dst", site), src0, src1, mode, coverage, site))
 // NOLINTBEGIN(bugprone-macro-parentheses)
 CUBEKIT_COMPARE(Compare, LocalTensor, BinaryRepeatParams)
 CUBEKIT_COMPARE(Compares, PrimT, UnaryRepeatParams)
@@ -121,7 +111,7 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mod
              const BinaryRepeatParams& params, CUBEKIT_CALLER) {
     const emu::Coverage coverage(isSetMask, mask, 1, params);
     coverage.Resolve("Compare", emu::LanesPerRepeat<T>(), site);
-    emu::Compare(nullptr, src0, src1, mode, coverage, 1, site);
+    emu::Compare({}, src0, src1, mode, coverage, site);
 }
 
 template <class T>
@@ -141,13 +131,13 @@ void SetCmpMask(const LocalTensor<T>& src, CUBEKIT_CALLER) {
                 const Second<T>& src1, SELMODE mode, emu::MaskArgument mask, uint8_t repeatTime,      \
                 const BinaryRepeatParams& params, CUBEKIT_CALLER) {                                   \
         const emu::Operand bits = emu::OperandIn(emu::Space::Ub, selMask, "Select", "selMask", site); \
-        emu::Select(dst, &bits, src0, src1, mode, {true, mask, repeatTime, params}, site);            \
+        emu::Select(dst, bits, src0, src1, mode, {true, mask, repeatTime, params}, site);             \
     }                                                                                                 \
     template <class T, class U>                                                                       \
     void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, \
                 const Second<T>& src1, SELMODE mode, uint32_t count, CUBEKIT_CALLER) {                \
         const emu::Operand bits = emu::OperandIn(emu::Space::Ub, selMask, "Select", "selMask", site); \
-        emu::Select(dst, &bits, src0, src1, mode, emu::Coverage(count), site);                        \
+        emu::Select(dst, bits, src0, src1, mode, emu::Coverage(count), site);                         \
     }
 CUBEKIT_SELECT(LocalTensor)
 CUBEKIT_SELECT(PrimT)
@@ -159,7 +149,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTe
             const BinaryRepeatParams& params, CUBEKIT_CALLER) {
     const auto ub = static_cast<uint32_t>(dst.GetPhyAddr(0, site) - dst.address_.bufferAddr);
     const emu::Operand bits{emu::Space::Ub, static_cast<uint32_t>(emu::State().compareBits[0]) - ub};
-    emu::Select(dst, kMode == SELMODE::VSEL_CMPMASK_SPR ? nullptr : &bits, src0, src1, kMode,
+    emu::Select(dst, kMode == SELMODE::VSEL_CMPMASK_SPR ? emu::Operand{} : bits, src0, src1, kMode,
                 {false, 0, repeatTime, params}, site);
 }
 
@@ -168,7 +158,7 @@ template <class T, class U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0, uint8_t repeatTime,
             const BinaryRepeatParams& params, CUBEKIT_CALLER) {
     const emu::Operand bits = emu::OperandIn(emu::Space::Ub, selMask, "Select", "selMask", site);
-    emu::Select(dst, &bits, src0, emu::State().compareBits[0], SELMODE::VSEL_TENSOR_SCALAR_MODE,
+    emu::Select(dst, bits, src0, emu::State().compareBits[0], SELMODE::VSEL_TENSOR_SCALAR_MODE,
                 {false, 0, repeatTime, params}, site);
 }
 

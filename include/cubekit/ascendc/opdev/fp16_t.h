@@ -28,16 +28,12 @@ struct fp16_t {  // NOLINT(readability-identifier-naming)
 
     operator float() const { return cubekit::detail::emu::HalfToFloat(val); }  // NOLINT(google-explicit-constructor)
 
-    fp16_t& operator+=(float other) { return *this = static_cast<float>(*this) + other; }
-    fp16_t& operator-=(float other) { return *this = static_cast<float>(*this) - other; }
-    fp16_t& operator*=(float other) { return *this = static_cast<float>(*this) * other; }
-    fp16_t& operator/=(float other) { return *this = static_cast<float>(*this) / other; }
-
-    // Each rounds to half. They are templates, so that they do not compete for mixed operands.
-#define CUBEKIT_FP16_OPERATOR(symbol)                                        \
-    template <class T, std::enable_if_t<std::is_same_v<T, fp16_t>, int> = 0> \
-    friend T operator symbol(T a, T b) {                                     \
-        return a symbol## = b;                                               \
+    // Each rounds to half. The binary ones are templates, so that they do not compete for mixed operands.
+#define CUBEKIT_FP16_OPERATOR(symbol)                                                                  \
+    fp16_t& operator symbol##=(float other) { return *this = static_cast<float>(*this) symbol other; } \
+    template <class T, std::enable_if_t<std::is_same_v<T, fp16_t>, int> = 0>                           \
+    friend T operator symbol(T a, T b) {                                                               \
+        return a symbol## = b;                                                                         \
     }
     CUBEKIT_FP16_OPERATOR(+)
     CUBEKIT_FP16_OPERATOR(-)

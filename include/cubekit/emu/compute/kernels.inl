@@ -19,7 +19,6 @@ CUBEKIT_KERNEL_INLINE void Store(void* at, Vector vector) {
 }
 
 inline constexpr uint32_t kStripVectors = kFractalRows / kLanes;
-inline constexpr int64_t kStripRowBytes = int64_t{kFractalRows} * kAccumulatorBytes;
 
 // NOLINTBEGIN(readability-duplicate-include)
 #include "cubekit/emu/compute/maps.inl"

@@ -12,8 +12,6 @@
 
 namespace cubekit::detail::emu {
 
-inline constexpr int64_t kAccumulatorRowBytes = int64_t{kFractalRows} * kAccumulatorBytes;
-
 inline bool HasContiguousRows(const Drain& drain) {
     return drain.dstStripStep == static_cast<int64_t>(BytesOf(drain.conversion.to, drain.dstStripColumns)) ||
            drain.columns <= drain.dstStripColumns;
@@ -29,7 +27,7 @@ inline void Describe(const Drain& drain, const Datapath& core, Description& desc
     const Conversion& conversion = drain.conversion;
     const Pattern::Level strips{CeilDiv(drain.columns, kFractalRows), drain.srcStripStep};
     description.Add("src", Use::Read, drain.src,
-                    {drain.rows * uint64_t{kAccumulatorRowBytes}, {strips, SrcLevel(drain.matrices)}});
+                    {drain.rows * uint64_t{kStripRowBytes}, {strips, SrcLevel(drain.matrices)}});
     if (conversion.isPerColumn) {
         description.Add("the scales", Use::Read, conversion.words, {uint64_t{drain.columns} * ScaleBytes(conversion)},
                         kBlockBytes);
@@ -47,7 +45,7 @@ inline void Describe(const Drain& drain, const Datapath& core, Description& desc
     description.rearrangement = HasContiguousRows(drain) ? Rearrangement::BetweenNdAndNz : Rearrangement::None;
     description.unitFlag = drain.unitFlag;
     description.unitAddress = drain.src.address;
-    description.unitPattern = {AlignUp(drain.rows, kFractalRows) * uint64_t{kAccumulatorRowBytes},
+    description.unitPattern = {AlignUp(drain.rows, kFractalRows) * uint64_t{kStripRowBytes},
                                {strips, SrcLevel(drain.matrices)}};
     description.type = conversion.to;
 }
@@ -86,7 +84,7 @@ inline void Execute(const Drain& drain, Datapath& core) {
         const uint8_t* src = core.Bytes(drain.src) + matrix * drain.matrices.srcStep;
         for (uint32_t i = 0; i < drain.rows; ++i) {
             uint8_t* out = dst + i * drain.dstRowStep;
-            ConvertRow(drain, core, words, isDirect ? out : row, src + i * kAccumulatorRowBytes);
+            ConvertRow(drain, core, words, isDirect ? out : row, src + i * kStripRowBytes);
             for (uint32_t column = 0; !isDirect && column < drain.columns; column += width) {
                 Store(core, use, drain.atomic, out + column / width * drain.dstStripStep, row + BytesOf(type, column),
                       BytesOf(type, std::min(width, drain.columns - column)));

@@ -20,7 +20,7 @@ inline void Describe(const Elementwise& op, const Datapath& /*core*/, Descriptio
     DescribeVector(op.name, description);
     AddLanes(description, op.b.type != DataType::None ? "src0" : "src", Use::Read, op.a, op.lanes);
     AddLanes(description, "src1", Use::Read, op.b, op.lanes);
-    if (op.hasBits && op.lanes.repeats != 0) {
+    if (op.HasBits() && op.lanes.repeats != 0) {
         const uint64_t lanes = uint64_t{op.lanes.repeats - 1} * op.lanes.perRepeat +
                                (op.lanes.inLastRepeat != 0 ? op.lanes.inLastRepeat : op.lanes.perRepeat);
         const bool writes = op.op == VectorOp::Compare;
@@ -83,8 +83,8 @@ private:
     }
 
     uint8_t* BitsOfRepeat(uint32_t repeat) const {
-        return op_.hasBits ? core_.Bytes(op_.bits) + (op_.bitsRepeat ? 0 : uint64_t{repeat} * values_.lanes / 8)
-                           : reinterpret_cast<uint8_t*>(core_.state.compareBits);
+        return op_.HasBits() ? core_.Bytes(op_.bits) + (op_.bitsRepeat ? 0 : uint64_t{repeat} * values_.lanes / 8)
+                             : reinterpret_cast<uint8_t*>(core_.state.compareBits);
     }
 
     void Compare(uint32_t repeat) {

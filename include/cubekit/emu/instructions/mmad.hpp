@@ -26,8 +26,6 @@ struct MmadShape {
           kStepB(int64_t{columnFractals} * kFractalBytes),
           stripStepC(int64_t{rowFractals} * kFractalRows * kStripRowBytes) {}
 
-    static constexpr uint32_t kStripRowBytes = kFractalRows * kAccumulatorBytes;
-
     uint64_t BytesA() const { return static_cast<uint64_t>((rowFractals - 1) * rowStepA + kBlocksA * kStepA); }
     uint64_t BytesB() const { return static_cast<uint64_t>(kBlocksB * kStepB); }
 
@@ -63,10 +61,10 @@ inline void Describe(const Mmad& mmad, const Datapath& /*core*/, Description& de
         description.Add("the index", Use::Read, SparseIndexOf(mmad.b), {shape.BytesB() / 4});
     }
     if (mmad.start == Mmad::Start::Bias) {
-        description.Add("bias", Use::Read, mmad.bias, {uint64_t{shape.columnFractals} * MmadShape::kStripRowBytes});
+        description.Add("bias", Use::Read, mmad.bias, {uint64_t{shape.columnFractals} * kStripRowBytes});
     }
     description.Add("dst", mmad.start == Mmad::Start::Accumulator ? Use::Update : Use::Write, mmad.c, c,
-                    kFractalRows * MmadShape::kStripRowBytes);
+                    kFractalRows * kStripRowBytes);
     description.unitFlag = mmad.unitFlag;
     description.unitAddress = mmad.c.address;
     description.unitPattern = c;
@@ -166,9 +164,8 @@ inline void Execute(const Mmad& mmad, Datapath& core) {
         }
         uint8_t* c = core.Bytes(mmad.c);
         for (int64_t strip = 0; strip < shape.columnFractals; ++strip) {
-            core.Kernels().moveBlocks(
-                c + strip * shape.stripStepC, core.Bytes(mmad.bias) + strip * MmadShape::kStripRowBytes,
-                MmadShape::kStripRowBytes / kBlockBytes, kBlockBytes, {mmad.m, MmadShape::kStripRowBytes, 0});
+            core.Kernels().moveBlocks(c + strip * shape.stripStepC, core.Bytes(mmad.bias) + strip * kStripRowBytes,
+                                      kStripRowBytes / kBlockBytes, kBlockBytes, {mmad.m, kStripRowBytes, 0});
         }
     }
     core.Products().Add(core.Kernels(), target, factors, largestStart);

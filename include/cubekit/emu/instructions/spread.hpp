@@ -127,15 +127,15 @@ inline void Spread(const Elementwise& op, Datapath& core, const Description& /*d
         result.Take(core, op.a, repeat, runs);
         (op.op == VectorOp::Select ? other : result).Take(core, op.b, repeat, runs);
         if (op.op == VectorOp::Compare) {  // A byte of bits is junk only if all of them are.
-            for (size_t lane = 0; op.hasBits && lane < op.lanes.perRepeat; lane += 8) {
+            for (size_t lane = 0; op.HasBits() && lane < op.lanes.perRepeat; lane += 8) {
                 core.Bytes({Space::Ub, bitsAt})[lane / 8] =
                     *std::min_element(result.lanes + lane, result.lanes + lane + 8);
             }
             return;
         }
         if (op.op == VectorOp::Select) {
-            const uint8_t* bits = op.hasBits ? core.Memory().Values(Space::Ub) + bitsAt
-                                             : reinterpret_cast<const uint8_t*>(core.state.compareBits);
+            const uint8_t* bits = op.HasBits() ? core.Memory().Values(Space::Ub) + bitsAt
+                                               : reinterpret_cast<const uint8_t*>(core.state.compareBits);
             for (uint32_t lane = 0; lane < op.lanes.perRepeat; ++lane) {
                 result.lanes[lane] = (bits[lane / 8] >> lane % 8 & 1) != 0 ? result.lanes[lane] : other.lanes[lane];
             }
@@ -174,7 +174,7 @@ inline void Spread(const Drain& drain, Datapath& core, const Description& /*desc
     for (uint32_t matrix = 0; matrix < drain.matrices.count; ++matrix) {
         for (uint32_t row = 0; row < drain.rows; ++row) {
             uint8_t* dst = core.Bytes(drain.dst) + matrix * drain.matrices.dstStep + row * drain.dstRowStep;
-            const uint8_t* src = core.Bytes(drain.src) + matrix * drain.matrices.srcStep + row * kAccumulatorRowBytes;
+            const uint8_t* src = core.Bytes(drain.src) + matrix * drain.matrices.srcStep + row * kStripRowBytes;
             for (size_t column = 0; column < drain.columns; ++column) {
                 const uint8_t sum =
                     src[column / kFractalRows * drain.srcStripStep + column % kFractalRows * kAccumulatorBytes];
@@ -221,7 +221,7 @@ inline void Spread(const Mmad& mmad, Datapath& core, const Description& /*descri
     const std::vector<uint8_t> ofColumn =
         OuterOrigins(core.Bytes(mmad.b), columns, kFractalBytes, shape.kStepB, mmad.isSparse ? kBytes / 2 : kBytes);
     for (size_t strip = 0; strip < shape.columnFractals; ++strip) {
-        uint8_t across[MmadShape::kStripRowBytes];
+        uint8_t across[kStripRowBytes];
         for (size_t i = 0; i < sizeof across; ++i) {
             const uint8_t bias = mmad.start == Mmad::Start::Bias ? core.Bytes(mmad.bias)[strip * sizeof across + i] : 0;
             across[i] = std::max(bias, ofColumn[strip * kFractalRows + i / kAccumulatorBytes]);

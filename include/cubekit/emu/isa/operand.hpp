@@ -15,6 +15,9 @@ namespace cubekit::detail::emu {
 
 using isa::kPipeCount, isa::kSpaceCount, isa::NameOf, isa::Pipe, isa::Space, isa::Unit;
 
+/// An accumulator lies in strips of 16 columns. This is one row of a strip.
+inline constexpr int64_t kStripRowBytes = int64_t{kFractalRows} * kAccumulatorBytes;
+
 /// A line of source.
 struct Site {
     /// As a default argument, this is the caller's line.

@@ -67,6 +67,8 @@ enum class VectorOp : uint8_t {
 
 /// dst = op(a, b), lane by lane. Where `b` is absent, it is `scalar`.
 struct Elementwise {
+    bool HasBits() const { return bits.space == Space::Ub; }
+
     const char* name = "";
     VectorOp op = VectorOp::Move;
     Lanes lanes{};
@@ -78,7 +80,6 @@ struct Elementwise {
     Comparison comparison = Comparison::Less;
     /// Compare writes one bit per lane here, and Select reads them. Without it they use the compare register.
     Operand bits{};
-    bool hasBits = false;
     bool bitsRepeat = false;  ///< Every repeat reads the first one's bits.
     float scale = 1;          ///< Applied on the way from int32 to half.
     bool reluAfterScale = false;
