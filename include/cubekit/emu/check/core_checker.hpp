@@ -77,7 +77,7 @@ public:
     /// Just after the instruction has taken effect.
     void End(const Description& instruction) {
         if (instruction.sync.kind == Sync::Kind::WaitFlag) {
-            const FlagLedger::Rise rise = launch_.flags.Take(order_.Self(), instruction.sync.id);
+            const FlagLedger::Rise rise = launch_.flags.Take(core_, instruction.sync.id);
             order_.Import(Pipe::S, rise.news);
             global_.NoteFlagWait();
             audit_.NoteWait(instruction, rise, order_.FinishNow());

@@ -1,74 +1,78 @@
-// The counters behind CrossCoreSetFlag and CrossCoreWaitFlag.
+// The counters behind CrossCoreSetFlag and CrossCoreWaitFlag. The launch, the checker and the timing model each keep a
+// set of them.
 #pragma once
 
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <tuple>
+#include <utility>
 
-#include "cubekit/emu/isa/core_state.hpp"
 #include "cubekit/emu/isa/sync.hpp"
+#include "cubekit/emu/isa/topology.hpp"
 
 namespace cubekit::detail::emu {
 
-/// The group (or all of them), the mode, the kind of the senders and the flag's id.
-using GateKey = std::tuple<uint32_t, FlagMode, CoreKind, uint32_t>;
-
-inline GateKey GateOf(uint32_t group, FlagMode mode, CoreKind senders, uint32_t id) {
-    return {mode == FlagMode::AllOfKind ? ~0U : group, mode, senders, id};
-}
-
-constexpr uint32_t SendersOf(const CoreIdentity& sender, FlagMode mode) {
-    return mode == FlagMode::AllOfKind ? sender.groups * sender.subBlocks : sender.subBlocks;
-}
-
-constexpr bool Receives(CoreKind core, CoreKind senders, FlagMode mode) {
-    return (core != senders) == (mode == FlagMode::CubeVector);
-}
-
-/// Sets meet at a gate, which opens for the n-th time once each of its senders has set it n times.
-template <class Round>
-struct Gate {
-    /// The round that the sender's next set joins. Only the first of `rounds` can become complete.
-    Round& RoundOf(const CoreIdentity& sender) {
-        const uint64_t round = sent[sender.Index()]++ - opened;
-        return round == rounds.size() ? rounds.emplace_back() : rounds[round];
-    }
-
-    void Open() {
-        rounds.pop_front();
-        ++opened;
-    }
-
-    uint64_t opened = 0;
-    std::deque<Round> rounds;  ///< Those that are not complete.
-    std::map<uint32_t, uint64_t> sent;
-};
-
+/// Sets meet at a gate, which opens for the n-th time once each of its senders has set it n times. The counter of each
+/// receiver then rises. A `Rise` holds what its sets tell the core that takes it.
+template <class Rise>
 class CrossCoreFlags {
 public:
-    void Set(const CoreIdentity& core, FlagMode mode, uint32_t id) {
-        Gate<uint32_t>& gate = gates_[GateOf(core.group, mode, core.kind, id)];
-        if (++gate.RoundOf(core) == SendersOf(core, mode)) {
-            gate.Open();
+    /// The first group, the mode, the kind of the senders and the flag's id.
+    using GateKey = std::tuple<uint32_t, FlagMode, CoreKind, uint32_t>;
+
+    struct Round {
+        uint32_t sets = 0;
+        Rise rise{};
+    };
+
+    struct Gate {
+        uint64_t opened = 0;
+        std::deque<Round> rounds;  ///< Those that are not complete. Only the first can become so.
+        std::map<uint32_t, uint64_t> sent;
+    };
+
+    explicit CrossCoreFlags(const Topology& topology) : topology_(topology) {}
+
+    /// Calls `join(Rise&)` with the rise that this set is part of. True if the gate opens.
+    template <class Join>
+    bool Set(const CoreIdentity& sender, const Sync& flag, const Join& join) {
+        const bool isForAll = flag.mode == FlagMode::AllOfKind;
+        const uint32_t firstGroup = isForAll ? 0 : sender.group;
+        const uint32_t groups = isForAll ? sender.groups : 1;
+        Gate& gate = gates[{firstGroup, flag.mode, sender.kind, flag.id}];
+        const uint64_t turn = gate.sent[sender.Index()]++ - gate.opened;
+        Round& round = turn == gate.rounds.size() ? gate.rounds.emplace_back() : gate.rounds[turn];
+        join(round.rise);
+        if (++round.sets < groups * sender.subBlocks) {
+            return false;
         }
+        for (uint32_t group = firstGroup; group < firstGroup + groups; ++group) {
+            for (const CoreIdentity& core : topology_.CoresOf(group)) {
+                if ((core.kind != sender.kind) == (flag.mode == FlagMode::CubeVector)) {
+                    untaken.emplace(std::pair(Topology::NumberOf(core), flag.id), round.rise);
+                }
+            }
+        }
+        gate.rounds.pop_front();
+        ++gate.opened;
+        return true;
     }
 
-    /// How often the core's counter has risen so far.
-    uint64_t Received(const CoreIdentity& core, uint32_t id) const {
-        const CoreKind other = core.kind == CoreKind::Cube ? CoreKind::Vector : CoreKind::Cube;
-        return Opened(GateOf(core.group, FlagMode::AllOfKind, core.kind, id)) +
-               Opened(GateOf(core.group, FlagMode::VectorPair, core.kind, id)) +
-               Opened(GateOf(core.group, FlagMode::CubeVector, other, id));
+    bool Has(const CoreIdentity& core, uint32_t id) const {
+        return untaken.find({Topology::NumberOf(core), id}) != untaken.end();
     }
+
+    /// The oldest rise of a counter that has one.
+    Rise Take(const CoreIdentity& core, uint32_t id) {
+        return std::move(untaken.extract(untaken.lower_bound({Topology::NumberOf(core), id})).mapped());
+    }
+
+    std::map<GateKey, Gate> gates;
+    std::multimap<std::pair<uint32_t, uint32_t>, Rise> untaken;  ///< By the core's number and the flag's id.
 
 private:
-    uint64_t Opened(const GateKey& key) const {
-        const auto found = gates_.find(key);
-        return found == gates_.end() ? 0 : found->second.opened;
-    }
-
-    std::map<GateKey, Gate<uint32_t>> gates_;  ///< A round is its count of sets.
+    const Topology& topology_;
 };
 
 }  // namespace cubekit::detail::emu

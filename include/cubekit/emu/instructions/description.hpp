@@ -129,11 +129,4 @@ struct Description : Summary {
     }
 };
 
-/// Sees each instruction of each core as it takes effect. Cores call it from several threads at once.
-class Reader {
-public:
-    virtual ~Reader() = default;
-    virtual void Read(const CoreIdentity& core, const Description& instruction) = 0;
-};
-
 }  // namespace cubekit::detail::emu

@@ -22,14 +22,15 @@ constexpr const char* NameOf(KernelType type) {
 /// A block of the launch is a group of one to three cores, which start and are scheduled together.
 class Topology {
 public:
-    Topology(KernelType type, uint32_t groups, const Chip& chip) : type_(type), groups_(groups), chip_(chip) {}
+    Topology() = default;
+    Topology(KernelType type, uint32_t groups, const Chip& chip) : type_(type), groups_(groups), chip_(&chip) {}
 
     /// Why the chip cannot start this type; null if it can.
     const char* Objection() const {
         if (type_ == KernelType::VectorCore || type_ == KernelType::MixAiCore) {
             return "is reserved, and no chip supports it";
         }
-        if (IsCoupledType() == chip_.architecture.isSeparated) {
+        if (IsCoupledType() == chip_->architecture.isSeparated) {
             return IsCoupledType() ? "needs the coupled architecture (310P)"
                                    : "needs the separated architecture (A2, A3)";
         }
@@ -42,9 +43,9 @@ public:
     /// How many groups the chip runs at once. The rest wait for a free place.
     uint32_t Places() const {
         if (type_ == KernelType::MixVectorCore) {
-            return chip_.cubeCores + chip_.vectorCores;
+            return chip_->cubeCores + chip_->vectorCores;
         }
-        return HasCube() ? chip_.cubeCores : chip_.vectorCores;
+        return HasCube() ? chip_->cubeCores : chip_->vectorCores;
     }
 
     /// A MIX_VECTOR_CORE kernel uses its AI cores as vector cores.
@@ -56,7 +57,7 @@ public:
 
     std::vector<CoreIdentity> CoresOf(uint32_t group) const {
         if (IsCoupledType()) {
-            const bool isAiCore = group % Places() < chip_.cubeCores;
+            const bool isAiCore = group % Places() < chip_->cubeCores;
             return {{isAiCore ? CoreKind::Coupled : CoreKind::Vector, group, groups_, 0, 1}};
         }
         std::vector<CoreIdentity> cores;
@@ -82,9 +83,9 @@ public:
 private:
     static constexpr uint32_t kMaxGroupCores = 3;
 
-    KernelType type_;
-    uint32_t groups_;
-    const Chip& chip_;
+    KernelType type_{};
+    uint32_t groups_ = 0;
+    const Chip* chip_ = nullptr;
 };
 
 }  // namespace cubekit::detail::emu

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <exception>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -82,14 +81,13 @@ public:
 
     void AwaitFlag(uint32_t id, Site site) {
         awaitedFlag_ = id;
-        bool isThere = false;
-        {
-            const std::lock_guard<std::mutex> lock(launch_.mutex);
-            isThere = HasFlag();
-        }
-        if (!isThere) {
+        std::unique_lock<std::mutex> lock(launch_.mutex);
+        if (!HasFlag()) {
+            lock.unlock();
             Sleep(Status::AwaitingFlag, site);
+            lock.lock();
         }
+        launch_.flags.Take(state.identity, id);
         ++flagsConsumed_[id];
     }
 
@@ -180,7 +178,7 @@ private:
         }
     }
 
-    bool HasFlag() const { return launch_.flags.Received(state.identity, awaitedFlag_) > flagsConsumed_[awaitedFlag_]; }
+    bool HasFlag() const { return launch_.flags.Has(state.identity, awaitedFlag_); }
 
     void Sleep(Status status, Site site) {
         next_ = status;

@@ -132,8 +132,8 @@ inline void Retire(Core& core, const Description& instruction) {
     if (core.checker != nullptr) {
         core.checker->End(instruction);
     }
-    for (Reader* reader : launch.readers) {
-        reader->Read(core.state.identity, instruction);
+    for (const auto& read : launch.readers) {
+        read(core.state.identity, instruction);
     }
 }
 
@@ -143,7 +143,7 @@ inline void Execute(const Sync& sync, Core& core) {
         LaunchState& launch = core.Launch();
         core.polls.Reset();
         const std::lock_guard<std::mutex> lock(launch.mutex);
-        launch.flags.Set(core.state.identity, sync.mode, sync.id);
+        launch.flags.Set(core.state.identity, sync, [](std::nullptr_t /*rise*/) {});
         launch.Signal();
     } else if (sync.kind == Sync::Kind::WaitFlag) {
         core.AwaitFlag(sync.id, core.description.site);

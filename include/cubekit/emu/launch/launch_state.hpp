@@ -51,7 +51,8 @@ struct LaunchState {
     Topology topology;
     const GlobalMemory& globalMemory;
     const HostKernels& kernels;
-    std::vector<Reader*> readers;
+    /// Each sees each instruction of each core as it takes effect. Cores call them from several threads at once.
+    std::vector<std::function<void(const CoreIdentity&, const Description&)>> readers;
     bool isWorkspaceGiven;
     bool computes = true;
     std::function<bool(const CoreIdentity&, const Description&)> dropsSync;  ///< Usually empty.
@@ -67,8 +68,8 @@ struct LaunchState {
     std::mutex mutex;  ///< Guards all below.
     std::condition_variable changed;
     uint64_t generation = 0;
-    uint32_t idleWorkers = 0;  ///< Those that have found nothing to run in this generation.
-    CrossCoreFlags flags;
+    uint32_t idleWorkers = 0;                        ///< Those that have found nothing to run in this generation.
+    CrossCoreFlags<std::nullptr_t> flags{topology};  ///< Here a rise tells nothing more.
     std::vector<testing::CoreEnd> coreEnds;
 };
 

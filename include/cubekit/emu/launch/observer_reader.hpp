@@ -1,4 +1,4 @@
-// The reader that shows instructions to a test or a tool.
+// An instruction as a test or a tool is shown it.
 #pragma once
 
 #include "cubekit/emu/control/observation.hpp"
@@ -26,17 +26,5 @@ inline testing::Instruction Observed(const CoreIdentity& core, const Description
     }
     return seen;
 }
-
-class ObserverReader : public Reader {
-public:
-    explicit ObserverReader(const testing::InstructionObserver& observer) : observer_(observer) {}
-
-    void Read(const CoreIdentity& core, const Description& instruction) override {
-        observer_(Observed(core, instruction));
-    }
-
-private:
-    const testing::InstructionObserver& observer_;
-};
 
 }  // namespace cubekit::detail::emu

@@ -311,7 +311,7 @@ inline void RunCores(LaunchState& launch, Machine& machine) {
         return;
     }
     Recorder recorder(launch.topology, *launch.settings.chip, machine.memory, launch.site, launch.computes);
-    launch.readers.push_back(&recorder);
+    launch.readers.emplace_back([&](const auto& core, const auto& instruction) { recorder.Read(core, instruction); });
     launch.settings.threads = launch.computes ? 1 : launch.settings.threads;
     Scheduler(launch, machine.storage).Run();
     launch.readers.pop_back();
@@ -346,9 +346,10 @@ CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
         }
     }
     LaunchState launch(request, site, *settings, machine->memory, *FindKernels(settings->hostIsa));
-    std::optional<ObserverReader> observer;
     if (machine->overrides != nullptr && machine->overrides->observer) {
-        launch.readers.push_back(&observer.emplace(machine->overrides->observer));
+        launch.readers.emplace_back([&](const CoreIdentity& core, const Description& instruction) {
+            machine->overrides->observer(Observed(core, instruction));
+        });
     }
     if (machine->overrides != nullptr && machine->overrides->dropsSync) {
         launch.dropsSync = [&](const CoreIdentity& core, const Description& instruction) {

@@ -32,7 +32,7 @@ public:
     /// Leaves the cache as the launch would.
     Localities Run(const Recording& recording) {
         Localities localities(recording.cores.size());
-        const size_t together = size_t{recording.places} * recording.groupCores;
+        const size_t together = size_t{recording.topology.Places()} * recording.groupCores;
         for (size_t first = 0; first < recording.cores.size(); first += together) {
             const size_t end = std::min(first + together, recording.cores.size());
             uint64_t rounds = 0;

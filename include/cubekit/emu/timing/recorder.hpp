@@ -8,18 +8,17 @@
 #include <utility>
 #include <vector>
 
-#include "cubekit/emu/isa/topology.hpp"
 #include "cubekit/emu/memory/global_memory.hpp"
 #include "cubekit/emu/timing/recording.hpp"
 
 namespace cubekit::detail::emu {
 
-class Recorder : public Reader {
+class Recorder {
 public:
     /// `followsWords` notes which core's write each poll of GM sees. The launch must then run on one thread.
     Recorder(const Topology& topology, const Chip& chip, const GlobalMemory& memory, Site site, bool followsWords)
         : memory_(memory), followsWords_(followsWords) {
-        recording_ = {&chip, site, static_cast<uint32_t>(topology.CoresOf(0).size()), topology.Places(), {}};
+        recording_ = {&chip, site, static_cast<uint32_t>(topology.CoresOf(0).size()), topology, {}};
         for (uint32_t group = 0; group < topology.Groups(); ++group) {
             for (const CoreIdentity& core : topology.CoresOf(group)) {
                 recording_.cores.push_back({core, {}, {}, {}, {}});
@@ -28,7 +27,7 @@ public:
         notes_.resize(recording_.cores.size());
     }
 
-    void Read(const CoreIdentity& core, const Description& instruction) override {
+    void Read(const CoreIdentity& core, const Description& instruction) {
         if (steps_.load(std::memory_order_relaxed) > Recording::kMaxSteps) {
             return;
         }

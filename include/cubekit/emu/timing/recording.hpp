@@ -6,6 +6,7 @@
 
 #include "cubekit/arch/chip_timing.hpp"
 #include "cubekit/emu/instructions/description.hpp"
+#include "cubekit/emu/isa/topology.hpp"
 #include "cubekit/emu/timing/bank_conflicts.hpp"
 
 namespace cubekit::detail::emu {
@@ -54,7 +55,7 @@ struct Recording {
     const Chip* chip = nullptr;
     Site site;
     uint32_t groupCores = 1;  ///< The cores of a block follow one another.
-    uint32_t places = 1;      ///< The blocks that run at once.
+    Topology topology;
     std::vector<CoreRecording> cores;
     bool isComplete = true;  ///< False if the launch had more than kMaxSteps.
 };

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <queue>
 #include <stdexcept>
@@ -32,7 +31,7 @@ public:
 
     /// Call it once. Throws std::runtime_error if the cores cannot finish in the order that a chip starts them.
     Profile Run() {
-        for (uint32_t place = 0; place < recording_.places; ++place) {
+        for (uint32_t place = 0; place < recording_.topology.Places(); ++place) {
             StartNextGroup(0);
         }
         while (!ready_.empty()) {
@@ -46,7 +45,8 @@ public:
         profile_.launchMicroseconds =
             timing_.launchMicroseconds +
             timing_.dispatchMicroseconds *
-                static_cast<double>(std::min<size_t>(cores_.size(), size_t{recording_.places} * recording_.groupCores));
+                static_cast<double>(
+                    std::min<size_t>(cores_.size(), size_t{recording_.topology.Places()} * recording_.groupCores));
         profile_.microseconds = profile_.launchMicroseconds + end_ / megahertz_;
         for (size_t i = 0; i < std::size(kColumnNames); ++i) {
             profile_.pipes[i] /=
@@ -72,15 +72,9 @@ private:
 
     struct CoreTimes {
         std::unique_ptr<Running> running;
-        std::multimap<uint32_t, double> flags;  ///< When each that is not yet taken came, by id.
         std::vector<double> published;
         double end = -1;
         bool hasWorked = false;
-    };
-
-    struct Round {
-        uint32_t sets = 0;
-        double time = 0;
     };
 
     void StartNextGroup(double start) {
@@ -153,6 +147,7 @@ private:
     bool Order(uint32_t core, const Step& step) {
         CoreTimes& times = cores_[core];
         CoreClock& clock = times.running->clock;
+        const CoreIdentity& identity = recording_.cores[core].identity;
         if (step.kind == Step::Kind::AwaitWord) {
             const Word word = recording_.cores[core].awaited[times.running->word];
             if (word.serial >= cores_[word.core].published.size()) {
@@ -165,38 +160,19 @@ private:
             return true;
         }
         if (step.sync.kind == Sync::Kind::WaitFlag) {
-            const auto flag = times.flags.lower_bound(step.sync.id);
-            if (flag == times.flags.end() || flag->first != step.sync.id) {
+            if (!flags_.Has(identity, step.sync.id)) {
                 return false;
             }
-            clock.Hold(Pipe::S, flag->second);
-            times.flags.erase(flag);
+            clock.Hold(Pipe::S, flags_.Take(identity, step.sync.id) + timing_.hitLatency);
         }
         clock.Issue(timing_.issue);
-        if (step.sync.kind == Sync::Kind::SetFlag) {
-            SetFlag(recording_.cores[core].identity, step.sync, clock.Drained(step.pipe));
-        } else {
+        const auto join = [&](double& time) { time = std::max(time, clock.Drained(step.pipe)); };
+        if (step.sync.kind != Sync::Kind::SetFlag) {
             clock.Order(step.sync);
+        } else if (flags_.Set(identity, step.sync, join)) {
+            WakeAll();
         }
         return true;
-    }
-
-    void SetFlag(const CoreIdentity& sender, const Sync& sync, double time) {
-        Gate<Round>& gate = gates_[GateOf(sender.group, sync.mode, sender.kind, sync.id)];
-        Round& round = gate.RoundOf(sender);
-        round.time = std::max(round.time, time);
-        if (++round.sets != SendersOf(sender, sync.mode)) {
-            return;
-        }
-        const bool isForAll = sync.mode == FlagMode::AllOfKind;
-        const size_t first = isForAll ? 0 : size_t{sender.group} * recording_.groupCores;
-        for (size_t core = first; core < (isForAll ? cores_.size() : first + recording_.groupCores); ++core) {
-            if (Receives(recording_.cores[core].identity.kind, sender.kind, sync.mode)) {
-                cores_[core].flags.emplace(sync.id, round.time + timing_.hitLatency);
-            }
-        }
-        gate.Open();
-        WakeAll();
     }
 
     void WakeAll() {
@@ -241,7 +217,7 @@ private:
 
     /// Blocks past these take turns on the same cores.
     uint32_t CoresWith(Column column) const {
-        return recording_.places * (column >= Column::Vector ? std::max(recording_.groupCores - 1, 1U) : 1);
+        return recording_.topology.Places() * (column >= Column::Vector ? std::max(recording_.groupCores - 1, 1U) : 1);
     }
 
     void Count(Level level, uint64_t bytes) { profile_.bytes[static_cast<int>(level)] += bytes; }
@@ -259,7 +235,7 @@ private:
     uint32_t started_ = 0;
     std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
     std::vector<uint32_t> waiting_;
-    std::map<GateKey, Gate<Round>> gates_;
+    CrossCoreFlags<double> flags_{recording_.topology};  ///< A rise is the time of its last set.
     uint32_t columnCores_[std::size(kColumnNames)] = {};
     double macs_ = 0;
     double end_ = 0;
