@@ -65,12 +65,13 @@ constexpr Status ValidateAgreement(const MatmulConfig& config, const Tiling& til
         return Breach{isGiven && given != expected,
                       {Rule::PlanDisagrees, {static_cast<uint64_t>(given), static_cast<uint64_t>(expected)}, field}};
     };
+#define CUBEKIT_AGREE(name, member) agree(Field::name, tiling.member != 0, tiling.member, fixed.member),
+    const Status sizes = FirstRefusal({CUBEKIT_TILING_SIZES(CUBEKIT_AGREE)});
+#undef CUBEKIT_AGREE
     const bool hasSwizzle = tiling.swizzle.offset != 0;
     return FirstRefusal({
-#define CUBEKIT_AGREE(name, member) agree(Field::name, tiling.member != 0, tiling.member, fixed.member),
-        CUBEKIT_TILING_SIZES(CUBEKIT_AGREE)
-#undef CUBEKIT_AGREE
-            agree(Field::swizzle, hasSwizzle, tiling.swizzle.offset, fixed.swizzle.offset),
+        sizes,
+        agree(Field::swizzle, hasSwizzle, tiling.swizzle.offset, fixed.swizzle.offset),
         agree(Field::swizzle, hasSwizzle, tiling.swizzle.direction, fixed.swizzle.direction),
         agree(Field::iterateOrder, tiling.iterateOrder != IterateOrder::UNDEF, tiling.iterateOrder, fixed.iterateOrder),
     });
