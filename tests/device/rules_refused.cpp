@@ -20,6 +20,14 @@ struct HostDefault {
     int value = HostOnly(1);
 };
 
+struct HostBeginning {
+    explicit HostBeginning(int /*x*/) {}
+};
+
+struct Heir : HostBeginning {
+    using HostBeginning::HostBeginning;
+};
+
 struct Counted {
     static int count;
 };
@@ -35,6 +43,9 @@ CUBEKIT_DEVICE int Inner([[maybe_unused]] T x, [[maybe_unused]] GM_ADDR address)
 #endif
 #ifdef CASE_UNMARKED_CONSTEXPR  // error: BareConstexpr', which is not marked
     return BareConstexpr(x);
+#endif
+#ifdef CASE_UNMARKED_INHERITED  // error: HostBeginning::HostBeginning', which is not marked
+    const Heir heir(1);
 #endif
 #ifdef CASE_UNMARKED_DESTRUCTOR  // error: ~HostEnding', which is not marked
     struct Holder {

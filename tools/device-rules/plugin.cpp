@@ -199,7 +199,7 @@ private:
             CheckApiCall(callee, where);
         } else if (StringRef(name).startswith("std::") || callee->getBuiltinID() != 0) {
             Refuse(where, "calls '" + name + "', of the standard library");
-        } else if (!HasMark(callee->getMostRecentDecl(), "aicore") && !callee->isDefaulted() &&
+        } else if (!HasMark(callee->getMostRecentDecl(), "aicore") && !callee->isDefaulted() && !callee->isImplicit() &&
                    (method == nullptr || !method->getParent()->isLambda())) {
             Refuse(where, "calls '" + name + "', which is not marked as device code");
         } else if (std::find(path_.begin(), path_.end(), callee->getDefinition()) != path_.end()) {
