@@ -78,10 +78,6 @@ private:
     static constexpr uint8_t kFresh = 1;
     static constexpr uint8_t kMixed = 2;
 
-    static bool IsZero(const uint8_t* bytes, uint64_t count) {
-        return bytes[0] == 0 && std::memcmp(bytes, bytes + 1, count - 1) == 0;
-    }
-
     template <class Visit>
     static void ForEachPiece(const Footprint& bytes, Visit&& visit) {
         bytes.ForEachRun([&](uint64_t at, uint64_t count) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <string>
 
 #include "cubekit/emu/check/core_order.hpp"
 #include "cubekit/emu/check/launch_checker.hpp"

@@ -3,7 +3,7 @@
 //   kName, kLanes (4, 8 or 16)               Floats, Ints, Words: kLanes of float, int32_t and uint32_t
 //   kTileRows, kTileStrips: of C, as many as the registers hold
 //   Fma, AddPairProducts, Splat              WidenHalves, WidenShorts, WidenBytes, NarrowToHalves, NarrowToShorts
-//   Block: 32 bytes                          LoadHalves, ZipLow, ZipHigh: on its two halves separately
+//   Block: 32 bytes                          LoadHalves, Zip (low or high): on its two halves separately
 //   Unzip, where kLanes is 16
 
 template <class Vector>

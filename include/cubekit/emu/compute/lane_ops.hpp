@@ -32,9 +32,9 @@ constexpr bool ReadsDestination(VectorOp op) {
     return op == VectorOp::ScaleAndAdd || op == VectorOp::ScaleAndAddRelu || op == VectorOp::Accumulate;
 }
 
-/// The ops that mean the same on both kinds of value. False if `op` is not one.
+/// The ops that mean the same on both kinds of value.
 template <class T>
-bool ApplyCommon(VectorOp op, LaneValues<T>& v) {
+void ApplyCommon(VectorOp op, LaneValues<T>& v) {
     switch (op) {
         case VectorOp::Add: v.Map([](T a, T b, T) { return a + b; }); break;
         case VectorOp::Sub: v.Map([](T a, T b, T) { return a - b; }); break;
@@ -46,9 +46,8 @@ bool ApplyCommon(VectorOp op, LaneValues<T>& v) {
         case VectorOp::SubRelu: v.Map([](T a, T b, T) { return Larger(a - b, T{0}); }); break;
         case VectorOp::Move:
         case VectorOp::Cast: v.Map([](T a, T, T) { return a; }); break;
-        default: return false;
+        default: break;
     }
-    return true;
 }
 
 /// The reference shows a multiply-add as two stages, so its product is rounded to the destination's type.

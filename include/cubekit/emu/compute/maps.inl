@@ -54,19 +54,14 @@ bool MapRepeats(const FloatRepeats& given) {
     return true;
 }
 
+template <VectorOp... kOps>
+bool MapIfOneOf(const FloatRepeats& repeats) {
+    return ((repeats.op == kOps && MapRepeats<kOps>(repeats)) || ...);
+}
+
 inline bool MapFloats(const FloatRepeats& repeats) {
-    switch (repeats.op) {
-        case VectorOp::Add: return MapRepeats<VectorOp::Add>(repeats);
-        case VectorOp::Sub: return MapRepeats<VectorOp::Sub>(repeats);
-        case VectorOp::Mul: return MapRepeats<VectorOp::Mul>(repeats);
-        case VectorOp::Div: return MapRepeats<VectorOp::Div>(repeats);
-        case VectorOp::Max: return MapRepeats<VectorOp::Max>(repeats);
-        case VectorOp::Min: return MapRepeats<VectorOp::Min>(repeats);
-        case VectorOp::Relu: return MapRepeats<VectorOp::Relu>(repeats);
-        case VectorOp::Abs: return MapRepeats<VectorOp::Abs>(repeats);
-        case VectorOp::Exp: return MapRepeats<VectorOp::Exp>(repeats);
-        default: return false;
-    }
+    return MapIfOneOf<VectorOp::Add, VectorOp::Sub, VectorOp::Mul, VectorOp::Div, VectorOp::Max, VectorOp::Min,
+                      VectorOp::Relu, VectorOp::Abs, VectorOp::Exp>(repeats);
 }
 
 CUBEKIT_KERNEL_INLINE void ConvertStripRow(uint8_t* dst, DataType type, const uint8_t* src) {

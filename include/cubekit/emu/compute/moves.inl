@@ -94,8 +94,8 @@ CUBEKIT_KERNEL_INLINE void TransposeHalf(uint8_t* dst, int64_t dstStep, const ui
         Block zipped[kRows];
         CUBEKIT_UNROLL
         for (int64_t i = 0; i < kRows / 2; ++i) {
-            zipped[2 * i] = ZipLow<kBytes>(rows[i], rows[i + kRows / 2]);
-            zipped[2 * i + 1] = ZipHigh<kBytes>(rows[i], rows[i + kRows / 2]);
+            zipped[2 * i] = Zip<kBytes, false>(rows[i], rows[i + kRows / 2]);
+            zipped[2 * i + 1] = Zip<kBytes, true>(rows[i], rows[i + kRows / 2]);
         }
         CUBEKIT_UNROLL
         for (int64_t i = 0; i < kRows; ++i) {

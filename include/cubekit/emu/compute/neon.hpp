@@ -61,14 +61,9 @@ CUBEKIT_KERNEL_INLINE uint8x16_t Zip(uint8x16_t a, uint8x16_t b) {
     }
 }
 
-template <uint32_t kBytes>
-CUBEKIT_KERNEL_INLINE Block ZipLow(Block a, Block b) {
-    return {{Zip<kBytes, false>(a.val[0], b.val[0]), Zip<kBytes, false>(a.val[1], b.val[1])}};
-}
-
-template <uint32_t kBytes>
-CUBEKIT_KERNEL_INLINE Block ZipHigh(Block a, Block b) {
-    return {{Zip<kBytes, true>(a.val[0], b.val[0]), Zip<kBytes, true>(a.val[1], b.val[1])}};
+template <uint32_t kBytes, bool kIsHigh>
+CUBEKIT_KERNEL_INLINE Block Zip(Block a, Block b) {
+    return {{Zip<kBytes, kIsHigh>(a.val[0], b.val[0]), Zip<kBytes, kIsHigh>(a.val[1], b.val[1])}};
 }
 
 #include "cubekit/emu/compute/kernels.inl"

@@ -79,26 +79,17 @@ inline Block LoadHalves(const uint8_t* low, const uint8_t* high) {
     return block;
 }
 
-template <uint32_t kBytes>
-__attribute__((noinline)) Block Zip(const Block& a, const Block& b, size_t first) {
+template <uint32_t kBytes, bool kIsHigh>
+__attribute__((noinline)) Block Zip(const Block& a, const Block& b) {
+    constexpr size_t kFirst = kIsHigh ? kBlockBytes / 4 : 0;
     Block zipped;
     for (size_t half = 0; half < 2; ++half) {
         for (size_t at = 0; at < kBlockBytes / 4; at += kBytes) {
-            std::memcpy(zipped.halves[half] + 2 * at, a.halves[half] + first + at, kBytes);
-            std::memcpy(zipped.halves[half] + 2 * at + kBytes, b.halves[half] + first + at, kBytes);
+            std::memcpy(zipped.halves[half] + 2 * at, a.halves[half] + kFirst + at, kBytes);
+            std::memcpy(zipped.halves[half] + 2 * at + kBytes, b.halves[half] + kFirst + at, kBytes);
         }
     }
     return zipped;
-}
-
-template <uint32_t kBytes>
-Block ZipLow(const Block& a, const Block& b) {
-    return Zip<kBytes>(a, b, 0);
-}
-
-template <uint32_t kBytes>
-Block ZipHigh(const Block& a, const Block& b) {
-    return Zip<kBytes>(a, b, kBlockBytes / 4);
 }
 
 #include "cubekit/emu/compute/kernels.inl"

@@ -74,18 +74,15 @@ CUBEKIT_KERNEL_INLINE Block LoadHalves(const uint8_t* low, const uint8_t* high) 
     return _mm256_inserti128_si256(_mm256_castsi128_si256(LoadHalf(low)), LoadHalf(high), 1);
 }
 
-template <uint32_t kBytes>
-CUBEKIT_KERNEL_INLINE Block ZipLow(Block a, Block b) {
-    return kBytes == 1   ? _mm256_unpacklo_epi8(a, b)
-           : kBytes == 2 ? _mm256_unpacklo_epi16(a, b)
-                         : _mm256_unpacklo_epi32(a, b);
-}
-
-template <uint32_t kBytes>
-CUBEKIT_KERNEL_INLINE Block ZipHigh(Block a, Block b) {
-    return kBytes == 1   ? _mm256_unpackhi_epi8(a, b)
-           : kBytes == 2 ? _mm256_unpackhi_epi16(a, b)
-                         : _mm256_unpackhi_epi32(a, b);
+template <uint32_t kBytes, bool kIsHigh>
+CUBEKIT_KERNEL_INLINE Block Zip(Block a, Block b) {
+    if constexpr (kBytes == 1) {
+        return kIsHigh ? _mm256_unpackhi_epi8(a, b) : _mm256_unpacklo_epi8(a, b);
+    } else if constexpr (kBytes == 2) {
+        return kIsHigh ? _mm256_unpackhi_epi16(a, b) : _mm256_unpacklo_epi16(a, b);
+    } else {
+        return kIsHigh ? _mm256_unpackhi_epi32(a, b) : _mm256_unpacklo_epi32(a, b);
+    }
 }
 
 #include "cubekit/emu/compute/kernels.inl"
@@ -105,8 +102,7 @@ using Ints = int32_t __attribute__((vector_size(4 * kLanes)));
 using Words = uint32_t __attribute__((vector_size(4 * kLanes)));
 using avx2::Block;
 using avx2::LoadHalves;
-using avx2::ZipHigh;
-using avx2::ZipLow;
+using avx2::Zip;
 
 /// The zero-masking forms with all lanes on: g++ 12 warns about the undefined register inside the plain ones.
 inline constexpr __mmask16 kAll = 0xffff;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
+#include <map>
 #include <mutex>
 #include <string>
 #include <tuple>
@@ -104,33 +104,26 @@ public:
         Entry entry{{severity, kind, site.file, site.line, core == nullptr ? "" : NameOf(*core), std::move(message),
                      other.file, other.line, site.caller.file, site.caller.line},
                     rank};
+        const Key key{site.file, site.line, kind, severity, site.caller.file, site.caller.line};
         const std::lock_guard<std::mutex> lock(mutex_);
-        for (Entry& known : entries_) {
-            if (KeyOf(known.finding) == KeyOf(entry.finding)) {
-                if (rank < known.rank) {
-                    known = std::move(entry);
-                }
-                return;
-            }
+        if (const auto known = entries_.find(key); known == entries_.end() || rank < known->second.rank) {
+            entries_[key] = std::move(entry);
         }
-        entries_.push_back(std::move(entry));
     }
 
     bool HasError() const {
         const std::lock_guard<std::mutex> lock(mutex_);
         return std::any_of(entries_.begin(), entries_.end(),
-                           [](const Entry& entry) { return entry.finding.severity == Severity::Error; });
+                           [](const auto& entry) { return entry.second.finding.severity == Severity::Error; });
     }
 
     std::vector<Finding> Sorted() const {
         const std::lock_guard<std::mutex> lock(mutex_);
         std::vector<Finding> findings;
         findings.reserve(entries_.size());
-        for (const Entry& entry : entries_) {
+        for (const auto& [key, entry] : entries_) {
             findings.push_back(entry.finding);
         }
-        std::sort(findings.begin(), findings.end(),
-                  [](const Finding& a, const Finding& b) { return KeyOf(a) < KeyOf(b); });
         return findings;
     }
 
@@ -140,13 +133,10 @@ private:
         uint64_t rank;
     };
 
-    static std::tuple<const std::string&, uint32_t, FindingKind, Severity, const std::string&, uint32_t> KeyOf(
-        const Finding& finding) {
-        return {finding.file, finding.line, finding.kind, finding.severity, finding.callerFile, finding.callerLine};
-    }
+    using Key = std::tuple<std::string, uint32_t, FindingKind, Severity, std::string, uint32_t>;
 
     mutable std::mutex mutex_;
-    std::vector<Entry> entries_;
+    std::map<Key, Entry> entries_;
 };
 
 }  // namespace cubekit::detail::emu

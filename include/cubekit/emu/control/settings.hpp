@@ -64,20 +64,22 @@ inline uint32_t ThreadCount(const Settings& settings) {
     return std::max(std::thread::hardware_concurrency(), 1U);
 }
 
+/// Empty if the variable is not set.
+inline std::string Environment(const char* variable) {
+    const char* value = std::getenv(variable);
+    return value != nullptr ? value : "";
+}
+
 /// Throws std::invalid_argument, naming the variable, on a bad value. An empty variable counts as unset.
 inline Settings SettingsFromEnvironment(Settings settings) {
-    const auto read = [](const char* name) {
-        const char* value = std::getenv(name);
-        return std::string(value != nullptr ? value : "");
-    };
-    if (const std::string name = read("CUBEKIT_SOC"); !name.empty()) {
+    if (const std::string name = Environment("CUBEKIT_SOC"); !name.empty()) {
         try {
             settings.chip = &testing::ChipNamed(name);
         } catch (const std::invalid_argument& error) {
             throw std::invalid_argument(std::string("CUBEKIT_SOC: ") + error.what());
         }
     }
-    if (const std::string text = read("CUBEKIT_THREADS"); !text.empty()) {
+    if (const std::string text = Environment("CUBEKIT_THREADS"); !text.empty()) {
         char* end = nullptr;
         const int64_t threads = std::strtoll(text.c_str(), &end, 10);
         if (*end != '\0' || threads < 1 || threads > Settings::kMaxThreads) {
@@ -86,7 +88,7 @@ inline Settings SettingsFromEnvironment(Settings settings) {
         }
         settings.threads = static_cast<uint32_t>(threads);
     }
-    if (const std::string text = read("CUBEKIT_CHECK"); !text.empty()) {
+    if (const std::string text = Environment("CUBEKIT_CHECK"); !text.empty()) {
         if (text != "on" && text != "off") {
             throw std::invalid_argument("CUBEKIT_CHECK is '" + text + "'; give on or off");
         }

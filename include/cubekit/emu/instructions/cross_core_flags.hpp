@@ -18,7 +18,7 @@ namespace cubekit::detail::emu {
 template <class Rise>
 class CrossCoreFlags {
 public:
-    /// The first group, the mode, the kind of the senders and the flag's id.
+    /// The group (or all of them), the mode, the kind of the senders and the flag's id.
     using GateKey = std::tuple<uint32_t, FlagMode, CoreKind, uint32_t>;
 
     struct Round {
@@ -40,7 +40,7 @@ public:
         const bool isForAll = flag.mode == FlagMode::AllOfKind;
         const uint32_t firstGroup = isForAll ? 0 : sender.group;
         const uint32_t groups = isForAll ? sender.groups : 1;
-        Gate& gate = gates[{firstGroup, flag.mode, sender.kind, flag.id}];
+        Gate& gate = gates[{isForAll ? ~0U : sender.group, flag.mode, sender.kind, flag.id}];
         const uint64_t turn = gate.sent[sender.Index()]++ - gate.opened;
         Round& round = turn == gate.rounds.size() ? gate.rounds.emplace_back() : gate.rounds[turn];
         join(round.rise);

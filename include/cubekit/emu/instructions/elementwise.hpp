@@ -17,7 +17,7 @@ namespace cubekit::detail::emu {
 inline DataType SourceTypeOf(const Elementwise& op) { return op.a.type != DataType::None ? op.a.type : op.dst.type; }
 
 inline void Describe(const Elementwise& op, const Datapath& /*core*/, Description& description) {
-    DescribeVector(op.name, description);
+    DescribeVector(op.name, SourceTypeOf(op), op.lanes.Total(), description);
     AddLanes(description, op.b.type != DataType::None ? "src0" : "src", Use::Read, op.a, op.lanes);
     AddLanes(description, "src1", Use::Read, op.b, op.lanes);
     if (op.HasBits() && op.lanes.repeats != 0) {
@@ -31,8 +31,6 @@ inline void Describe(const Elementwise& op, const Datapath& /*core*/, Descriptio
     const bool isSlow =
         op.op == VectorOp::Exp || op.op == VectorOp::Ln || op.op == VectorOp::Sqrt || op.op == VectorOp::Div;
     description.rate = isSlow ? Rate::Slow : Rate::Usual;
-    description.type = SourceTypeOf(op);
-    description.operations = uint64_t{op.lanes.repeats} * op.lanes.perRepeat;
 }
 
 /// Runs an Elementwise whose sources compute as Value.
@@ -205,23 +203,19 @@ inline int64_t OffsetOf(const Requantise& op, uint32_t repeat, uint32_t lane) {
 }
 
 inline void Describe(const Requantise& op, const Datapath& /*core*/, Description& description) {
-    DescribeVector("CastDequant", description);
+    DescribeVector("CastDequant", op.src.type, op.lanes.Total(), description);
     AddLanes(description, "src", Use::Read, op.src, op.lanes);
     if (op.isPerLane) {
         description.Add("the scales", Use::Read, op.words, {kRequantiseLanes * sizeof(uint64_t)});
     }
-    ForEachStretch(op.lanes, [&](uint32_t first, uint32_t repeats, const LaneRuns& runs) {
-        for (const LaneRuns::Run& run : runs) {
-            for (uint32_t lane = run.begin; lane < run.end; lane = AlignUp(lane + 1, kRequantiseLanes)) {
-                description.Add("dst", Use::Write, op.dst.operand.At(OffsetOf(op, first, lane)),
-                                {std::min(run.end, AlignUp(lane + 1, kRequantiseLanes)) - lane,
-                                 {{repeats, int64_t{op.dst.repeatStride} * kBlockBytes}}},
-                                lane % kRequantiseLanes == 0 ? kRequantiseLanes : 1);
-            }
+    ForEachStretch(op.lanes, [&](uint32_t first, uint32_t repeats, const LaneRuns::Run& run) {
+        for (uint32_t lane = run.begin; lane < run.end; lane = AlignUp(lane + 1, kRequantiseLanes)) {
+            description.Add("dst", Use::Write, op.dst.operand.At(OffsetOf(op, first, lane)),
+                            {std::min(run.end, AlignUp(lane + 1, kRequantiseLanes)) - lane,
+                             {{repeats, int64_t{op.dst.repeatStride} * kBlockBytes}}},
+                            lane % kRequantiseLanes == 0 ? kRequantiseLanes : 1);
         }
     });
-    description.type = op.src.type;
-    description.operations = uint64_t{op.lanes.repeats} * op.lanes.perRepeat;
 }
 
 inline void Execute(const Requantise& op, Datapath& core) {
@@ -241,7 +235,7 @@ inline void Execute(const Requantise& op, Datapath& core) {
 }
 
 inline void Describe(const CompareRegisterMove& move, const Datapath& core, Description& description) {
-    DescribeVector(move.loads ? "SetCmpMask" : "GetCmpMask", description);
+    DescribeVector(move.loads ? "SetCmpMask" : "GetCmpMask", DataType::None, 0, description);
     description.Add(move.loads ? "src" : "dst", move.loads ? Use::Read : Use::Write, move.operand,
                     {sizeof core.state.compareBits}, sizeof core.state.compareBits);
 }

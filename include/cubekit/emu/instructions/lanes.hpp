@@ -57,15 +57,19 @@ void ForEachRepeat(const Lanes& lanes, Visit&& visit, uint32_t first = 0) {
     }
 }
 
-/// Calls `visit(firstRepeat, repeats, runs)` for each stretch of repeats that enable the same lanes.
+/// Calls `visit(firstRepeat, repeats, run)` for each run of each stretch of repeats that enable the same lanes.
 template <class Visit>
 void ForEachStretch(const Lanes& lanes, Visit&& visit) {
     const uint32_t whole = lanes.repeats - (lanes.inLastRepeat != 0 ? 1 : 0);
     if (whole != 0) {
-        visit(0, whole, LaneRuns(lanes, false));
+        for (const LaneRuns::Run& run : LaneRuns(lanes, false)) {
+            visit(0, whole, run);
+        }
     }
     if (whole != lanes.repeats) {
-        visit(whole, 1, LaneRuns(lanes, true));
+        for (const LaneRuns::Run& run : LaneRuns(lanes, true)) {
+            visit(whole, 1, run);
+        }
     }
 }
 
@@ -75,10 +79,13 @@ inline int64_t OffsetOf(const Strided& strided, uint32_t repeat, uint64_t byte) 
     return static_cast<int64_t>(block * kBlockBytes + byte % kBlockBytes);
 }
 
-inline void DescribeVector(const char* name, Description& description) {
+/// `lanes` of `type` are its cost.
+inline void DescribeVector(const char* name, DataType type, uint64_t lanes, Description& description) {
     description.name = name;
     description.pipe = Pipe::V;
     description.unit = Unit::Vector;
+    description.type = type;
+    description.operations = lanes;
 }
 
 /// Adds bytes `begin` to `end` of the packed lanes of some repeats: a first part of a block, whole blocks, a last part.
@@ -100,11 +107,9 @@ inline void AddLanes(Description& description, const char* role, Use use, const 
     if (strided.type == DataType::None) {
         return;
     }
-    ForEachStretch(lanes, [&](uint32_t first, uint32_t repeats, const LaneRuns& runs) {
-        for (const LaneRuns::Run& run : runs) {
-            AddPackedBytes(description, role, use, strided, first, repeats, run.begin * BitsOf(strided.type) / 8,
-                           BytesOf(strided.type, run.end));
-        }
+    ForEachStretch(lanes, [&](uint32_t first, uint32_t repeats, const LaneRuns::Run& run) {
+        AddPackedBytes(description, role, use, strided, first, repeats, run.begin * BitsOf(strided.type) / 8,
+                       BytesOf(strided.type, run.end));
     });
 }
 

@@ -29,7 +29,7 @@ void ForEachChosen(const Compress& op, const Datapath& core, Visit&& visit) {
 }
 
 inline void Describe(const Compress& op, Datapath& core, Description& description) {
-    DescribeVector("GatherMask", description);
+    DescribeVector("GatherMask", op.src.type, op.totalLanes, description);
     if (op.totalLanes == 0) {
         core.state.gatheredCount = 0;
         return;
@@ -42,8 +42,6 @@ inline void Describe(const Compress& op, Datapath& core, Description& descriptio
         description.Add("src1Pattern", Use::Read, op.bits,
                         {CeilDiv(op.lanesPerRepeat, 8), {{op.repeats, int64_t{op.bitStride} * kBlockBytes}}});
     }
-    description.type = op.src.type;
-    description.operations = op.totalLanes;
     description.dependsOnData = true;
 }
 
@@ -84,20 +82,16 @@ void ForEachIndexed(const Indexed& op, const uint8_t* offsets, Visit&& visit) {
 inline uint64_t OffsetBytes(const Indexed& op) {
     const uint32_t lanesPerUnit = UnitBytes(op) * 8 / BitsOf(op.strided.type);
     uint64_t lanes = 0;
-    ForEachStretch(op.lanes, [&](uint32_t first, uint32_t repeats, const LaneRuns& runs) {
-        for (const LaneRuns::Run& run : runs) {
-            lanes = uint64_t{first + repeats - 1} * op.lanes.perRepeat + run.end;
-        }
+    ForEachStretch(op.lanes, [&](uint32_t first, uint32_t repeats, const LaneRuns::Run& run) {
+        lanes = uint64_t{first + repeats - 1} * op.lanes.perRepeat + run.end;
     });
     return 4 * lanes / lanesPerUnit;
 }
 
 inline void Describe(const Indexed& op, const Datapath& /*core*/, Description& description) {
-    DescribeVector(op.name, description);
+    DescribeVector(op.name, op.strided.type, op.lanes.Total(), description);
     description.Add("the offsets", Use::Read, op.offsets, {OffsetBytes(op)});
     AddLanes(description, op.scatters ? "src" : "dst", op.scatters ? Use::Read : Use::Write, op.strided, op.lanes);
-    description.type = op.strided.type;
-    description.operations = uint64_t{op.lanes.repeats} * op.lanes.perRepeat;
     description.dependsOnData = true;
 }
 
@@ -126,15 +120,15 @@ inline void Execute(const Indexed& op, Datapath& core) {
 
 inline void Describe(const BlockTranspose& op, const Datapath& /*core*/, Description& description) {
     constexpr int64_t kHalf = kBlockBytes / 2;
-    DescribeVector("TransDataTo5HD", description);
     const uint32_t run = op.elementBytes == 1 ? kHalf : kBlockBytes;
+    DescribeVector("TransDataTo5HD", DataType::None,
+                   uint64_t{op.repeats.count} * BlockTranspose::kBlocks * run / op.elementBytes, description);
     for (uint32_t i = 0; i < BlockTranspose::kBlocks; ++i) {
         description.Add("srcList", Use::Read, Operand{Space::Ub, op.src[i]}.At(op.srcUpperHalf ? kHalf : 0),
                         {run, {SrcLevel(op.repeats)}}, run);
         description.Add("dstList", Use::Write, Operand{Space::Ub, op.dst[i]}.At(op.dstUpperHalf ? kHalf : 0),
                         {run, {DstLevel(op.repeats)}}, run);
     }
-    description.operations = uint64_t{op.repeats.count} * BlockTranspose::kBlocks * run / op.elementBytes;
 }
 
 inline void Execute(const BlockTranspose& op, Datapath& core) {

@@ -31,11 +31,9 @@ struct ReduceLayout {
 };
 
 inline void Describe(const Reduce& reduce, const Datapath& /*core*/, Description& description) {
-    DescribeVector(reduce.name, description);
+    DescribeVector(reduce.name, reduce.src.type, reduce.lanes.Total(), description);
     const ReduceLayout layout(reduce);
     AddLanes(description, "src", Use::Read, reduce.src, reduce.lanes);
-    description.type = reduce.src.type;
-    description.operations = uint64_t{reduce.lanes.repeats} * reduce.lanes.perRepeat;
     if (description.accesses.empty()) {
         return;
     }
@@ -47,14 +45,12 @@ inline void Describe(const Reduce& reduce, const Datapath& /*core*/, Description
         description.Add("dst", Use::Write, reduce.dst, {layout.recordBytes}, layout.recordBytes);
         return;
     }
-    ForEachStretch(reduce.lanes, [&](uint32_t first, uint32_t repeats, const LaneRuns& runs) {
-        for (const LaneRuns::Run& run : runs) {
-            const uint32_t begin = run.begin / layout.lanesPerRecord * layout.recordBytes;
-            const uint32_t end = CeilDiv(run.end, layout.lanesPerRecord) * layout.recordBytes;
-            description.Add("dst", Use::Write, reduce.dst.At(first * layout.repeatStep + begin),
-                            {end - begin, {{repeats, layout.repeatStep}}},
-                            begin == 0 ? std::min(layout.repeatBytes, kBlockBytes) : 1);
-        }
+    ForEachStretch(reduce.lanes, [&](uint32_t first, uint32_t repeats, const LaneRuns::Run& run) {
+        const uint32_t begin = run.begin / layout.lanesPerRecord * layout.recordBytes;
+        const uint32_t end = CeilDiv(run.end, layout.lanesPerRecord) * layout.recordBytes;
+        description.Add("dst", Use::Write, reduce.dst.At(first * layout.repeatStep + begin),
+                        {end - begin, {{repeats, layout.repeatStep}}},
+                        begin == 0 ? std::min(layout.repeatBytes, kBlockBytes) : 1);
     });
 }
 

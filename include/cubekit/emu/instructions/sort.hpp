@@ -18,13 +18,11 @@ inline float ScoreAt(const uint8_t* at, DataType type) {
 }
 
 inline void Describe(const Sort& sort, const Datapath& /*core*/, Description& description) {
-    DescribeVector("Sort32", description);
     const uint64_t count = uint64_t{sort.repeats} * Sort::kRun;
+    DescribeVector("Sort32", sort.type, count, description);
     description.Add("src0", Use::Read, sort.scores, {BytesOf(sort.type, count)});
     description.Add("src1", Use::Read, sort.indices, {count * sizeof(uint32_t)});
     description.Add("dst", Use::Write, sort.dst, {count * kSortRecordBytes});
-    description.type = sort.type;
-    description.operations = count;
 }
 
 inline void Execute(const Sort& sort, Datapath& core) {
@@ -50,15 +48,14 @@ inline int64_t MergedBytes(const Merge& merge) {
 }
 
 inline void Describe(const Merge& merge, const Datapath& /*core*/, Description& description) {
-    DescribeVector("MrgSort", description);
+    DescribeVector("MrgSort", merge.type, static_cast<uint64_t>(MergedBytes(merge)) / kSortRecordBytes * merge.repeats,
+                   description);
     const Pattern::Level repeats{merge.repeats, MergedBytes(merge)};
     for (uint32_t list = 0; list < Merge::kLists; ++list) {
         description.Add("src", Use::Read, merge.lists[list],
                         {uint64_t{merge.lengths[list]} * kSortRecordBytes, {repeats}}, kSortRecordBytes);
     }
     description.Add("dst", Use::Write, merge.dst, {static_cast<uint64_t>(MergedBytes(merge)), {repeats}});
-    description.type = merge.type;
-    description.operations = static_cast<uint64_t>(MergedBytes(merge)) / kSortRecordBytes * merge.repeats;
 }
 
 inline void Execute(const Merge& merge, Datapath& core) {

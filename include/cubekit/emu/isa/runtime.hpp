@@ -1,7 +1,6 @@
 // What the host side of a program asks of the emulator: memory, streams and launches.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include "cubekit/arch/chip.hpp"

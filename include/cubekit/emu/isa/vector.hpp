@@ -13,6 +13,9 @@ inline constexpr uint32_t kMaxLanes = 128;
 
 /// Which lanes of which repeats an instruction works on.
 struct Lanes {
+    /// Those that are masked off count too.
+    uint64_t Total() const { return uint64_t{repeats} * perRepeat; }
+
     uint32_t perRepeat = 0;
     uint32_t repeats = 0;
     uint64_t mask[2] = {};

@@ -11,27 +11,23 @@ namespace cubekit::detail::emu {
 
 /// The rest of a tensor's last block is its own, since no other tensor can start there. In L0 the vendor's programs let
 /// padding spill over, and a clash with another tile there is a race anyway.
-inline void CheckExtent(const Core& core, const Description& instruction, const Access& access) {
+inline void CheckExtent(Core& core, const Description& instruction, const Access& access) {
     const Operand& operand = access.operand;
     const auto end = static_cast<uint64_t>(access.pattern.End());
     if (operand.extent >= end || access.use == Use::Read ||
         AlignUp(operand.address + operand.extent, kBlockBytes) >= operand.address + end) {
         return;
     }
-    constexpr const char* kFormat =
-        "{} writes {} at bytes {} to {} of {}, but that tensor ends at byte {}, so it overwrites what lies behind{}";
-    const std::initializer_list<Detail> details{
-        instruction.name,
-        access.role,
-        operand.address,
-        operand.address + end,
-        NameOf(operand.space),
-        operand.address + operand.extent,
-        instruction.unit == Unit::Cube ? "; size it in whole fractals, padding included" : ""};
-    if (operand.space == Space::Ub || operand.space == Space::L1) {
-        Fail(FindingKind::Bounds, instruction.site, kFormat, details);
+    const bool stops = operand.space == Space::Ub || operand.space == Space::L1;
+    core.Report(stops ? Severity::Error : Severity::Warning, FindingKind::Bounds, instruction.site,
+                fmt::format("{} writes {} at bytes {} to {} of {}, but that tensor ends at byte {}, so it overwrites "
+                            "what lies behind{}",
+                            instruction.name, access.role, operand.address, operand.address + end,
+                            NameOf(operand.space), operand.address + operand.extent,
+                            instruction.unit == Unit::Cube ? "; size it in whole fractals, padding included" : ""));
+    if (stops) {
+        core.Stop();
     }
-    core.Report(Severity::Warning, FindingKind::Bounds, instruction.site, FormatMessage(kFormat, details));
 }
 
 inline void AdmitAccess(Core& core, const Description& instruction, const Access& access) {
@@ -56,28 +52,21 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
     const int64_t begin = offset + access.pattern.Begin();
     const int64_t end = offset + access.pattern.End();
     if (begin < 0 || end > static_cast<int64_t>(range.bytes)) {
-        constexpr const char* kFormat = "{} {} {} at bytes {} to {} of {}, which has {} bytes";
-        const std::initializer_list<Detail> details{
-            instruction.name,
-            verb,
-            access.role,
-            begin,
-            end,
-            operand.space == Space::Gm ? "its GM allocation" : NameOf(operand.space),
-            range.bytes};
-        const bool mayBePadding = operand.space == Space::Gm && access.use == Use::Read &&
-                                  instruction.pipe != Pipe::S && begin >= 0 &&
-                                  end <= static_cast<int64_t>(range.bytes + GlobalMemory::kSlackBytes);
+        const bool readsGlobal = operand.space == Space::Gm && access.use == Use::Read && begin >= 0;
+        const int64_t excess = end - static_cast<int64_t>(range.bytes);
+        const bool mayBePadding =
+            readsGlobal && instruction.pipe != Pipe::S && excess <= int64_t{GlobalMemory::kSlackBytes};
         // aclrtMalloc adds at least a block to each allocation, so such a load gets junk and cannot fault.
-        const bool isJustPast = operand.space == Space::Gm && access.use == Use::Read && instruction.pipe == Pipe::S &&
-                                begin >= 0 && end <= static_cast<int64_t>(range.bytes + kBlockBytes);
-        if (!mayBePadding && !isJustPast) {
-            Fail(FindingKind::Bounds, instruction.site, kFormat, details);
-        }
+        const bool isJustPast = readsGlobal && instruction.pipe == Pipe::S && excess <= kBlockBytes;
+        const bool isWarning = mayBePadding || (isJustPast && core.checker == nullptr);
         core.Report(
-            isJustPast && core.checker != nullptr ? Severity::Error : Severity::Warning, FindingKind::Bounds,
-            instruction.site,
-            FormatMessage(kFormat, details) + (isJustPast ? "" : "; the rest is junk, and on the chip may fault"));
+            isWarning ? Severity::Warning : Severity::Error, FindingKind::Bounds, instruction.site,
+            fmt::format("{} {} {} at bytes {} to {} of {}, which has {} bytes{}", instruction.name, verb, access.role,
+                        begin, end, operand.space == Space::Gm ? "its GM allocation" : NameOf(operand.space),
+                        range.bytes, mayBePadding ? "; the rest is junk, and on the chip may fault" : ""));
+        if (!mayBePadding && !isJustPast) {
+            core.Stop();
+        }
     }
     if (operand.space != Space::Gm) {
         core.Memory().Reach(operand.space, static_cast<uint64_t>(end));

@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstdint>
-#include <utility>
+#include <memory>
 
 namespace cubekit::detail::emu {
 
@@ -16,31 +16,22 @@ public:
     Mapping() = default;
 
     /// Data() is null if the system refuses.
-    explicit Mapping(uint64_t bytes) : bytes_(bytes) {
+    explicit Mapping(uint64_t bytes) : data_(nullptr, Unmap{bytes}) {
         void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        data_ = data == MAP_FAILED ? nullptr : static_cast<uint8_t*>(data);
+        data_.reset(data == MAP_FAILED ? nullptr : static_cast<uint8_t*>(data));
     }
 
-    Mapping(Mapping&& other) noexcept : data_(std::exchange(other.data_, nullptr)), bytes_(other.bytes_) {}
-
-    Mapping& operator=(Mapping&& other) noexcept {
-        std::swap(data_, other.data_);
-        std::swap(bytes_, other.bytes_);
-        return *this;
-    }
-
-    ~Mapping() {
-        if (data_ != nullptr) {
-            munmap(data_, bytes_);
-        }
-    }
-
-    uint8_t* Data() const { return data_; }
-    uint64_t Bytes() const { return bytes_; }
+    uint8_t* Data() const { return data_.get(); }
+    uint64_t Bytes() const { return data_.get_deleter().bytes; }
 
 private:
-    uint8_t* data_ = nullptr;
-    uint64_t bytes_ = 0;
+    struct Unmap {
+        void operator()(uint8_t* data) const { munmap(data, bytes); }
+
+        uint64_t bytes;
+    };
+
+    std::unique_ptr<uint8_t, Unmap> data_;
 };
 
 }  // namespace cubekit::detail::emu

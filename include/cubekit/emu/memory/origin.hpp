@@ -14,11 +14,14 @@ namespace cubekit::detail::emu {
 /// The shadow of a byte that nothing has written, and nothing has read yet.
 inline constexpr uint8_t kUnwritten = 0xff;
 
+/// For at least one byte.
+inline bool IsZero(const uint8_t* bytes, uint64_t count) {
+    return bytes[0] == 0 && std::memcmp(bytes, bytes + 1, count - 1) == 0;
+}
+
 /// Any of the bytes' origins, or 0.
 inline uint8_t OriginIn(const uint8_t* shadow, uint64_t bytes) {
-    return bytes == 0 || (shadow[0] == 0 && std::memcmp(shadow, shadow + 1, bytes - 1) == 0)
-               ? 0
-               : *std::max_element(shadow, shadow + bytes);
+    return bytes == 0 || IsZero(shadow, bytes) ? 0 : *std::max_element(shadow, shadow + bytes);
 }
 
 /// The instruction that first took unwritten bytes in.

@@ -1,7 +1,6 @@
 // Records launches without computing their values.
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include "cubekit/emu/control/observation.hpp"

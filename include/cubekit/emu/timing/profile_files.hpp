@@ -1,11 +1,11 @@
 // CUBEKIT_PROFILE and CUBEKIT_TRACE.
 #pragma once
 
-#include <cstdlib>
 #include <fstream>
 #include <stdexcept>
 #include <string>
 
+#include "cubekit/emu/control/settings.hpp"
 #include "cubekit/emu/timing/replay.hpp"
 #include "cubekit/emu/timing/trace.hpp"
 
@@ -13,7 +13,7 @@ namespace cubekit::detail::emu {
 
 class ProfileFiles {
 public:
-    static bool AreWanted() { return *PathIn("CUBEKIT_PROFILE") != '\0' || *PathIn("CUBEKIT_TRACE") != '\0'; }
+    static bool AreWanted() { return !Environment("CUBEKIT_PROFILE").empty() || !Environment("CUBEKIT_TRACE").empty(); }
 
     /// The profile lists every launch so far, and the trace shows the last. Throws std::runtime_error on failure.
     void Add(const Recording& recording) {
@@ -21,8 +21,8 @@ public:
             throw std::runtime_error(
                 fmt::format("the launch has more than the {} instructions that can be timed", Recording::kMaxSteps));
         }
-        const char* trace = PathIn("CUBEKIT_TRACE");
-        const Profile profile = ProfileOf(recording, true, *trace != '\0' ? kMaxTraceSlices : 0);
+        const std::string trace = Environment("CUBEKIT_TRACE");
+        const Profile profile = ProfileOf(recording, true, trace.empty() ? 0 : kMaxTraceSlices);
         launches_ += fmt::format(R"({}{{"file":{},"line":{},"soc":"{}",{}}})", launches_.empty() ? "" : ",\n",
                                  JsonString(recording.site.file), recording.site.line, recording.chip->name,
                                  JsonMembers(profile));
@@ -31,14 +31,9 @@ public:
     }
 
 private:
-    static const char* PathIn(const char* variable) {
-        const char* path = std::getenv(variable);
-        return path != nullptr ? path : "";
-    }
-
     static void Save(const char* variable, const std::string& text) {
-        const char* path = PathIn(variable);
-        if (*path != '\0' && !(std::ofstream(path) << text << std::flush)) {
+        const std::string path = Environment(variable);
+        if (!path.empty() && !(std::ofstream(path) << text << std::flush)) {
             throw std::runtime_error(fmt::format("{}: cannot write '{}'", variable, path));
         }
     }
