@@ -212,7 +212,9 @@ private:
             const Words type{"-DCUBEKIT_HALVES",
                              pass == Pass::Vector ? "-DCUBEKIT_CORE_TYPE=2" : "-DCUBEKIT_CORE_TYPE=1"};
             const bool isDone = CompilePass(how, source, pass, type + macros + dependencies, object);
-            isDone ? rules.Gather() : void();
+            if (isDone) {
+                rules.Gather();
+            }
             return isDone;
         };
         if (!compile(attempt, Pass::Cube, CubeMacros(), objects[0])) {

@@ -124,7 +124,9 @@ private:
                 if (editor_.Text(at) == "g_coreType") {
                     editor_.Remove(at, at);
                     editor_.After(at) = "::cubekit::detail::emu::CoreType()";
-                    condition != i + 1 ? editor_.Remove(i + 1, i + 1) : void();
+                    if (condition != i + 1) {
+                        editor_.Remove(i + 1, i + 1);
+                    }
                 }
             }
         }

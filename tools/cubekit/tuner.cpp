@@ -52,15 +52,20 @@ std::vector<Options> Kernels(const Trial& best, const Options& given) {
         tries.back().tiling = given.tiling;
     };
     for (const KernelName kernel : {KernelName::Basic, KernelName::SplitK, KernelName::StreamK}) {
-        given.kernel == KernelName::Auto ? add([&](Options& options) { options.kernel = kernel; }) : void();
+        if (given.kernel == KernelName::Auto) {
+            add([&](Options& options) { options.kernel = kernel; });
+        }
     }
     for (const Nd2Nz converted : {Nd2Nz::None, Nd2Nz::A, Nd2Nz::B, Nd2Nz::Both}) {
         const bool isOpen = given.kernel == KernelName::Auto && given.nd2nz == Nd2Nz::Auto;
-        isOpen ? add([&](Options& options) { options.nd2nz = converted; }) : void();
+        if (isOpen) {
+            add([&](Options& options) { options.nd2nz = converted; });
+        }
     }
     for (const Resident side : {Resident::None, Resident::A, Resident::B}) {
-        given.schedule.resident == Resident::None ? add([&](Options& options) { options.schedule.resident = side; })
-                                                  : void();
+        if (given.schedule.resident == Resident::None) {
+            add([&](Options& options) { options.schedule.resident = side; });
+        }
     }
     return tries;
 }

@@ -47,7 +47,9 @@ CUBEKIT_DEVICE void Polynomial(const VectorOps& v, const Values& out, const Valu
     v.Muls(out, x, c[0]);
     for (uint32_t i = 1; i < kCount; ++i) {
         v.Adds(out, out, c[i]);
-        i + 1 < kCount ? v.Mul(out, out, x) : void();
+        if (i + 1 < kCount) {
+            v.Mul(out, out, x);
+        }
     }
 }
 

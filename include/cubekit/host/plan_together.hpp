@@ -14,7 +14,7 @@ namespace cubekit {
 /// What MakePlan takes, and a name for the refusal.
 struct LoopRequest {
     const char* name;
-    const MatmulConfig& config;
+    MatmulConfig config;
     Problem problem;
     PlanRequest request{};
 };

@@ -86,8 +86,9 @@ struct Lowering {
         if (status = status ? CheckOutputs(call.stored.shape, c, bias, call.stored.groups) : status; !status) {
             return status;
         }
-        if constexpr (Kernels::kHasVectorCores && IsFloating(kInput) &&
-                      kBias == DataType::BF16) {  // The bias table cannot widen it.
+        // The bias table cannot widen bfloat16.
+        if constexpr (Kernels::kHasVectorCores && IsFloating(kInput) && kBias == DataType::BF16 &&
+                      Config.enableSetBias) {
             return ToGraph(target, a, b, Store(c, Acc{} + PerColumn(bias)), options, workspace);
         } else if constexpr (kRequire<kStatus<C, Bias>>) {
             call.stored.c = StorageOf(c);

@@ -24,7 +24,7 @@ struct Job : KernelChoice {
     BufferBytes buffers{};  ///< What a core uses of each.
 };
 
-/// In device memory. The bias has the accumulator's type, and the residual is dense.
+/// In device memory. The bias has the accumulator's type, and the residual is one dense matrix, which a batch shares.
 struct JobAddresses {
     uint8_t* a = nullptr;
     uint8_t* b = nullptr;

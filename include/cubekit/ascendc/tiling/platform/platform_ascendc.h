@@ -42,19 +42,21 @@ public:
 
     uint32_t GetCoreNum() const { return GetCoreNumAiv(); }
     uint32_t GetCoreNumAic() const { return chip_->cubeCores; }
-    uint32_t GetCoreNumAiv() const { return IsSeparated() ? chip_->vectorCores : chip_->cubeCores; }
-    uint32_t GetCoreNumVector() const { return IsSeparated() ? 0 : chip_->vectorCores; }
+    uint32_t GetCoreNumAiv() const { return chip_->architecture.isSeparated ? chip_->vectorCores : chip_->cubeCores; }
+    uint32_t GetCoreNumVector() const { return chip_->architecture.isSeparated ? 0 : chip_->vectorCores; }
     /// A3 answers as A2 does.
-    SocVersion GetSocVersion() const { return IsSeparated() ? SocVersion::ASCEND910B : SocVersion::ASCEND310P; }
+    SocVersion GetSocVersion() const {
+        return Instructions().npuArch == 2002 ? SocVersion::ASCEND310P : SocVersion::ASCEND910B;
+    }
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(chip_->architecture.npuArch); }
-    uint32_t GetLibApiWorkSpaceSize() const { return (IsSeparated() ? 16U : 2U) << 20; }
-    uint32_t GetResGroupBarrierWorkSpaceSize() const { return IsSeparated() ? 1U << 20 : UINT32_MAX; }
+    uint32_t GetLibApiWorkSpaceSize() const { return Instructions().systemWorkspaceBytes; }
+    uint32_t GetResGroupBarrierWorkSpaceSize() const { return Instructions().groupBarrier ? 1U << 20 : UINT32_MAX; }
     void ReserveLocalMemory(ReservedSize size) { reservedUb_ = uint64_t{8192} << static_cast<int>(size); }
 
     /// On A2 and A3 the runtime keeps 256 bytes of UB and of L1.
     void GetCoreMemSize(const CoreMemType& type, uint64_t& bytes) const {
         const cubekit::BufferBytes& c = chip_->architecture.capacity;
-        const uint64_t kept = IsSeparated() ? 256 : 0;
+        const uint64_t kept = Instructions().runtimeBytes;
         const uint64_t sizes[] = {c.l0a,
                                   c.l0b,
                                   c.l0c,
@@ -82,7 +84,9 @@ public:
     }
 
 private:
-    bool IsSeparated() const { return chip_->architecture.isSeparated; }
+    const cubekit::detail::isa::InstructionSet& Instructions() const {
+        return cubekit::detail::isa::InstructionSetOf(chip_->architecture.npuArch);
+    }
 
     const cubekit::Chip* chip_;
     uint64_t reservedUb_ = 0;
