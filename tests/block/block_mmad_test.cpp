@@ -9,7 +9,7 @@
 namespace cubekit::test {
 namespace {
 
-struct Stream {
+struct Traced {
     std::vector<std::string> names;
     std::map<std::string, uint64_t> counts;
     uint64_t bytesFromGm = 0;
@@ -39,8 +39,8 @@ ProductCase InBlocks(GemmCoord blocks, Switches switches, Tiling tiling) {
 
 /// Checks the values too.
 template <class ArchTag = AtlasA2>
-Stream Trace(const ProductCase& test) {
-    Stream stream;
+Traced Trace(const ProductCase& test) {
+    Traced stream;
     std::mutex mutex;
     const testing::Settings settings = OnChip(ArchTag::kValue.isSeparated ? "910B1" : "310P3");
     EXPECT_TRUE((Multiplies<half, float, CFG_DYNAMIC, float, ArchTag>(
@@ -60,7 +60,7 @@ Stream Trace(const ProductCase& test) {
     return stream;
 }
 
-Stream Trace(GemmCoord blocks, Switches switches, Tiling tiling) { return Trace(InBlocks(blocks, switches, tiling)); }
+Traced Trace(GemmCoord blocks, Switches switches, Tiling tiling) { return Trace(InBlocks(blocks, switches, tiling)); }
 
 Switches Enabling(bool Switches::*flag, Switches switches = {}) {
     switches.*flag = true;
@@ -83,9 +83,9 @@ TEST(BlockMmad, NormLoadsBlocksAndMdlLoadsPanels) {
 }
 
 TEST(BlockMmad, MdlFetchesTheNextPanelBeforeUsingThisOneOnlyWithTwoBuffers) {
-    const Stream two = Trace({1, 1, 8}, {MatmulTemplate::Mdl}, Steps(1, 1, 4, 2));
+    const Traced two = Trace({1, 1, 8}, {MatmulTemplate::Mdl}, Steps(1, 1, 4, 2));
     EXPECT_LT(two.Position(kLoad, 4), two.Position("Mmad", 1));
-    const Stream one = Trace({1, 1, 8}, {MatmulTemplate::Mdl}, Steps(1, 1, 4, 1));
+    const Traced one = Trace({1, 1, 8}, {MatmulTemplate::Mdl}, Steps(1, 1, 4, 1));
     EXPECT_GT(one.Position(kLoad, 3), one.Position("Mmad", 4));
 }
 
@@ -112,14 +112,14 @@ TEST(BlockMmad, UnitFlagTakesThePlaceOfTheFixpipeEvents) {
 }
 
 TEST(BlockMmad, OrdersSmallAccumulationsAndConsumesEveryEvent) {
-    Stream stream = Trace({2, 1, 5}, {}, Steps(1, 1, 2, 2));
+    Traced stream = Trace({2, 1, 5}, {}, Steps(1, 1, 2, 2));
     EXPECT_EQ(stream.counts["PipeBarrier on M"], 2U * 4);
     EXPECT_EQ(stream.counts["SetFlag"], stream.counts["WaitFlag"]);
 }
 
 TEST(BlockMmad, SpecialMdlLoadsEachBlockOfAOnceForTwoTiles) {
-    Stream plain = Trace({1, 2, 4}, {MatmulTemplate::Mdl}, Steps(1, 1, 1, 2));
-    Stream special = Trace({1, 2, 4}, {MatmulTemplate::SpecialMdl}, Steps(1, 2, 1, 2));
+    Traced plain = Trace({1, 2, 4}, {MatmulTemplate::Mdl}, Steps(1, 1, 1, 2));
+    Traced special = Trace({1, 2, 4}, {MatmulTemplate::SpecialMdl}, Steps(1, 2, 1, 2));
     EXPECT_EQ(plain.bytesFromGm, (2 * 4 + 8) * kBlockBytes16);
     EXPECT_EQ(special.bytesFromGm, (4 + 8) * kBlockBytes16);
     EXPECT_EQ(plain.counts["LoadData"] - special.counts["LoadData"], 4U);
@@ -153,7 +153,7 @@ TEST(BlockMmad, PreloadFetchesTheNextPanelOfItsAxisBeforeTheFirstMmad) {
         for (const bool isTall : {true, false}) {
             Switches switches;
             switches.preload = axis;
-            Stream stream = Trace({isTall ? 3U : 1U, isTall ? 1U : 3U, 2}, switches, Steps(1, 1, 2, 2));
+            Traced stream = Trace({isTall ? 3U : 1U, isTall ? 1U : 3U, 2}, switches, Steps(1, 1, 2, 2));
             EXPECT_EQ(stream.Position(kLoad, 3) < stream.Position("Mmad", 1),
                       axis == (isTall ? Preload::M : Preload::N));
             EXPECT_EQ(stream.counts[kLoad], 4U) << "nothing is fetched twice";
@@ -180,8 +180,8 @@ TEST(BlockMmad, KReorderStartsEachCoreAtAnotherPanel) {
     // K is three panels. The last is short, which shows when a core loads it.
     Tiling tiling = Steps(1, 1, 2, 2);
     tiling.single = {16, 16, 0};
-    Stream plain = Trace({3, 1, 5}, {}, tiling);
-    Stream reordered = Trace({3, 1, 5}, Enabling(&Switches::kReorder), tiling);
+    Traced plain = Trace({3, 1, 5}, {}, tiling);
+    Traced reordered = Trace({3, 1, 5}, Enabling(&Switches::kReorder), tiling);
     for (uint32_t core = 0; core < 3; ++core) {
         std::vector<uint64_t> loads{1024, 1024, 1024, 1024, 512, 512};
         EXPECT_EQ(plain.loadsOfCore[core], loads);
@@ -217,7 +217,7 @@ TEST(BlockMmad, NzOperandsNeedNoConversion) {
     test.formatA = test.formatC = Format::Nz;
     EXPECT_EQ(Trace(test).bytesFromGm, 12 * kBlockBytes16);
     test.formatB = Format::Nz;
-    Stream stream = Trace(test);
+    Traced stream = Trace(test);
     EXPECT_EQ(stream.counts[kLoad], 0U);
     EXPECT_EQ(stream.counts["DataCopy on MTE2"], 2U);
 }
@@ -239,12 +239,12 @@ TEST(BlockMmad, IntrinsicsLimitCopiesAWideOperandRowByRow) {
     }
 }
 
-Stream TraceCoupled(Switches switches) { return Trace<Atlas310P>(InBlocks({1, 4, 4}, switches, Steps(1, 4, 4, 1))); }
+Traced TraceCoupled(Switches switches) { return Trace<Atlas310P>(InBlocks({1, 4, 4}, switches, Steps(1, 4, 4, 1))); }
 
 TEST(BlockMmad, VecNd2NzReadsWholeRowsAndCutsThemInUb) {
     // A is 16 x 64 and B 64 x 64: four strips each, or three pieces of up to 32 rows in all.
-    Stream plain = TraceCoupled({});
-    Stream vector = TraceCoupled(Enabling(&Switches::vecNd2Nz));
+    Traced plain = TraceCoupled({});
+    Traced vector = TraceCoupled(Enabling(&Switches::vecNd2Nz));
     EXPECT_EQ(plain.counts["DataCopy on MTE2"], 8U);
     EXPECT_EQ(vector.counts["DataCopy on MTE2"], 3U);
     EXPECT_EQ(vector.counts["DataCopy on V"] - plain.counts["DataCopy on V"], 3U * 4);
@@ -259,7 +259,7 @@ TEST(BlockMmad, UbReuseTakesTwoRegionsOfUbInTurn) {
 
 TEST(BlockMmad, L1CacheUbFreesMte2FromWaitingForUb) {
     EXPECT_EQ(TraceCoupled(Enabling(&Switches::vecNd2Nz)).counts["DataCopy on MTE1"], 0U);
-    Stream cached = TraceCoupled(Enabling(&Switches::l1CacheUb));
+    Traced cached = TraceCoupled(Enabling(&Switches::l1CacheUb));
     EXPECT_EQ(cached.counts["DataCopy on MTE1"], 3U);
     EXPECT_THAT(cached.idsFreeingUb, IsEmpty());
 }

@@ -31,8 +31,8 @@ template <class T>
 struct BiasSource : GlobalMatrix<T> {
     using MatrixIn<T, AscendC::GlobalTensor<T>>::MatrixIn;
     CUBEKIT_DEVICE BiasSource() {}  // NOLINT(modernize-use-equals-default): the attribute needs a body.
-    CUBEKIT_DEVICE BiasSource(const GlobalMatrix<T>& row)
-        : GlobalMatrix<T>(row) {}  // NOLINT(google-explicit-constructor)
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    CUBEKIT_DEVICE BiasSource(const GlobalMatrix<T>& row) : GlobalMatrix<T>(row) {}
 
     /// The row is `local`, in L1, or in UB on a chip with no bias table. The view then gives only its extent.
     bool isLocal = false;
