@@ -29,6 +29,15 @@ TEST_F(GraphJob, NeedsTheResidualThatItWasPlannedWith) {
     EXPECT_EQ(Outcome(DataType::F32), Rule::NullOperand);
 }
 
+TEST_F(GraphJob, AResidualThatWasNotPlannedIsRefusedWithOrWithoutAGraph) {
+    tool::Operands operands;
+    operands.residual = device.Allocate<uint8_t>({1, 4096});
+    for (const Activation activation : {Activation::None, Activation::Gelu}) {
+        const tool::Job job = tool::PlanJob(problem, {DataType::None, activation}, {}, device.GetChip());
+        EXPECT_EQ(tool::RunJob(device, job, operands).rule, Rule::StrayResidual);
+    }
+}
+
 TEST_F(GraphJob, StoresOnlyRows) {
     problem.c.format = Format::Nz;
     EXPECT_EQ(Outcome(), Rule::GraphLayout);

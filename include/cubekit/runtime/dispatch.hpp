@@ -92,6 +92,9 @@ inline Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chi
 }
 
 inline Status QueueJob(const Stream& stream, const Job& job, const JobAddresses& at, CallSite site = CallSite::Here()) {
+    if (at.residual != nullptr && job.fusion.residual == DataType::None) {
+        return {Rule::StrayResidual};
+    }
     const detail::GemmCall call{
         job.stored, at.a, at.b, job.usesGraph ? nullptr : at.c, at.bias, job.fusion.activation == Activation::Relu};
     const auto launch = [&](auto* kernel, const auto& graph) {
