@@ -1,6 +1,8 @@
 # CUBEKIT_BACKEND=host: the vendor's header names lead to the emulator.
+include(${CMAKE_CURRENT_LIST_DIR}/HeaderAliases.cmake)
 target_include_directories(cubekit INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/cubekit/ascendc>
+    $<BUILD_INTERFACE:${CUBEKIT_ALIAS_FOLDER}>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/cubekit/ascendc>)
 
 # The emulator compiled once. It is optimised in every build type, so that a kernel built for gdb computes at full speed.

@@ -36,6 +36,7 @@ target_compile_definitions(cubekit-cc PRIVATE
     CUBEKIT_VERSION="${PROJECT_VERSION}"
     CUBEKIT_BUILT_WITH="${CMAKE_CXX_COMPILER}"
     CUBEKIT_BUILT_INCLUDE="${PROJECT_SOURCE_DIR}/include"
+    CUBEKIT_BUILT_ALIASES="${CUBEKIT_ALIAS_FOLDER}"
     CUBEKIT_BUILT_BACKEND="$<TARGET_FILE:cubekit_compiled>"
     CUBEKIT_BIN_TO_INCLUDE="${bin_to_include}"
     CUBEKIT_BIN_TO_BACKEND="${bin_to_lib}/$<TARGET_FILE_NAME:cubekit_compiled>"

@@ -28,10 +28,12 @@ struct Installation {
         const fs::path bin = fs::read_symlink("/proc/self/exe").parent_path();
         const bool isInstalled = fs::exists(bin / CUBEKIT_BIN_TO_INCLUDE / "cubekit/cubekit.hpp");
         include = isInstalled ? (bin / CUBEKIT_BIN_TO_INCLUDE).lexically_normal().string() : CUBEKIT_BUILT_INCLUDE;
+        aliases = isInstalled ? include + "/cubekit/ascendc" : CUBEKIT_BUILT_ALIASES;
         backend = isInstalled ? (bin / CUBEKIT_BIN_TO_BACKEND).lexically_normal().string() : CUBEKIT_BUILT_BACKEND;
     }
 
     std::string include;
+    std::string aliases;
     std::string backend;
 };
 
@@ -302,7 +304,9 @@ private:
                      "-include",
                      "cubekit/ascendc/emulated/prelude.hpp"} +
                flags + given + (hasLaunchers_ ? Words{"-I", folder_.Path()} : Words{}) +
-               Words{"-isystem", installation_.include + "/cubekit/ascendc", "-isystem", installation_.include};
+               Words{"-isystem", installation_.include + "/cubekit/ascendc",
+                     "-isystem", installation_.aliases,
+                     "-isystem", installation_.include};
     }
 
     bool Defines(const std::string& macro) const {
