@@ -60,8 +60,9 @@ const Graph& LayerTable() {
         {"runtime", {"host", "testing"}},
 
         {"ascendc/emulated", {"emu"}},
-        {"ascendc", {"ascendc/emulated", "kernel_operator.h", "acl/acl.h"}},
-        {"ascendc/kernel_tiling", {"config"}},
+        {"ascendc/advanced", {"ascendc/emulated"}},
+        {"ascendc", {"ascendc/advanced", "kernel_operator.h", "acl/acl.h"}},
+        {"ascendc/kernel_tiling", {"config", "ascendc/advanced"}},
         {"ascendc/tiling", {"ascendc", "ascendc/kernel_tiling", "ascendc/tiling/platform", "tiler"}},
         {"ascendc/tiling/platform", {"ascendc/emulated"}},
         {"ascendc/exe_graph", {"ascendc/tiling/platform"}},
@@ -125,6 +126,9 @@ std::string Objection(const Tree& tree, const std::string& file, const std::stri
         return "only the macro header and the launch wrapper may test the backend";
     }
     const auto [target, isStandard] = IncludeIn(line);
+    if (isLibrary && target == "kernel_operator.h" && file != "layout/basic_api.hpp") {
+        return "the library includes layout/basic_api.hpp, which leaves out the high-level API";
+    }
     if (isStandard) {
         const bool isDeviceCode = MayInclude("kernel", layer) || layer == "object";
         return isDeviceCode && safeOnDevice.count(target) == 0 ? "device code may not include <" + target + ">" : "";
@@ -278,6 +282,7 @@ TEST(Layers, TheCheckCanFail) {
         {"block/x.hpp", R"(#include "../emu/emulator.hpp")"},
         {"block/x.hpp", R"(#include "cubekit/tile/old.hpp")"},
         {"config/x.hpp", R"(#include "kernel_operator.h")"},
+        {"kernel/x.hpp", R"(#include "kernel_operator.h")"},
         {"kernel/x.hpp", "#include <vector>"},
         {"object/x.hpp", "#include <vector>"},
         {"kernel/x.hpp", "#ifdef __CCE__"},

@@ -54,7 +54,7 @@ Side SideOf(const FunctionDecl* function) {
         isLambdaCallOperator(function) || HasMark(function, "kernel")) {
         return Side::Both;
     }
-    if (IsIn(function, "cubekit/ascendc/emulated/") &&
+    if ((IsIn(function, "cubekit/ascendc/emulated/") || IsIn(function, "cubekit/ascendc/advanced/")) &&
         StringRef(function->getQualifiedNameAsString()).startswith("AscendC::")) {
         return Side::Device;
     }

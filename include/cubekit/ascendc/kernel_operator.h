@@ -1,19 +1,15 @@
-// The Ascend C basic API on cubekit's emulator. Names and signatures are the vendor's; docs/api.md lists them.
-#pragma once
+// The Ascend C API on cubekit's emulator. Names and signatures are the vendor's; docs/api.md lists them.
+// There is no `#pragma once`: the library includes this file without the high-level API, and a user may then need it.
 
 #include "cubekit/ascendc/emulated/language.hpp"
 
 #include "cubekit/ascendc/emulated/atomic.hpp"
-#include "cubekit/ascendc/emulated/broadcast.hpp"
 #include "cubekit/ascendc/emulated/builtins.hpp"
 #include "cubekit/ascendc/emulated/data_copy.hpp"
 #include "cubekit/ascendc/emulated/data_copy_enhanced.hpp"
 #include "cubekit/ascendc/emulated/data_copy_pad.hpp"
 #include "cubekit/ascendc/emulated/debug.hpp"
-#include "cubekit/ascendc/emulated/dequant.hpp"
-#include "cubekit/ascendc/emulated/fill_global.hpp"
 #include "cubekit/ascendc/emulated/fixpipe.hpp"
-#include "cubekit/ascendc/emulated/gelu.hpp"
 #include "cubekit/ascendc/emulated/global_sync.hpp"
 #include "cubekit/ascendc/emulated/intrinsics.hpp"
 #include "cubekit/ascendc/emulated/kernel_type.hpp"
@@ -34,6 +30,15 @@
 #include "cubekit/ascendc/emulated/vector_select.hpp"
 #include "cubekit/ascendc/emulated/vector_sort.hpp"
 #include "cubekit/ascendc/emulated/vector_transpose.hpp"
+
+#include "cubekit/ascendc/advanced/broadcast.hpp"
+#include "cubekit/ascendc/advanced/dequant.hpp"
+#include "cubekit/ascendc/advanced/fill_global.hpp"
+#include "cubekit/ascendc/advanced/gelu.hpp"
+
+#if !defined(CUBEKIT_BASIC_API_ONLY) && !defined(CUBEKIT_LIBRARY_INCLUDE)
+#include "cubekit/ascendc/advanced/advanced.hpp"
+#endif
 
 // Where the build stands for a device's, refuse what the vendor's headers do.
 #if defined(CUBEKIT_FOR_DEVICE_COMPILER) || defined(CUBEKIT_DEVICE_RULES)

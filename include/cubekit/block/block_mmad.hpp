@@ -8,11 +8,11 @@
 #include "cubekit/block/tile_walk.hpp"
 #include "cubekit/config/plan_view.hpp"
 #include "cubekit/config/validator.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/accumulator_store.hpp"
 #include "cubekit/pipeline/bias_stage.hpp"
 #include "cubekit/pipeline/cube_buffers.hpp"
 #include "cubekit/tile/mmad.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 

@@ -6,11 +6,11 @@
 
 #include "cubekit/block/operand_source.hpp"
 #include "cubekit/config/plan_view.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/operand_buffers.hpp"
 #include "cubekit/pipeline/vector_to_l1.hpp"
 #include "cubekit/tile/gm_to_l1.hpp"
 #include "cubekit/tile/l1_to_l0.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "cubekit/base/data_type.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/tile/ub_copy.hpp"
 #include "cubekit/tile/vector_cast.hpp"
-#include "kernel_operator.h"
 
 // Each is a member of VectorOps, and an operation of a graph.
 #define CUBEKIT_VECTOR_OPS(UNARY, BINARY, SCALAR) \

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "kernel_operator.h"
+#include "cubekit/layout/basic_api.hpp"
 
 namespace cubekit::detail {
 

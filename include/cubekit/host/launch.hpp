@@ -9,8 +9,8 @@
 #include "cubekit/base/call_site.hpp"
 #include "cubekit/config/status.hpp"
 #include "cubekit/host/device.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/tiler/tiler.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 namespace detail {

@@ -5,9 +5,9 @@
 
 #include "cubekit/block/block_mmad.hpp"
 #include "cubekit/config/validator.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/kernel_scope.hpp"
 #include "cubekit/scheduler/work_scheduler.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

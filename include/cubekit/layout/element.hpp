@@ -6,7 +6,7 @@
 
 #include "cubekit/base/data_type.hpp"
 #include "cubekit/base/integer.hpp"
-#include "kernel_operator.h"
+#include "cubekit/layout/basic_api.hpp"
 
 namespace cubekit {
 

@@ -5,8 +5,8 @@
 
 #include "cubekit/arch/architecture.hpp"
 #include "cubekit/base/integer.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/element.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "cubekit/base/strided_matrix.hpp"
-#include "kernel_operator.h"
+#include "cubekit/layout/basic_api.hpp"
 
 namespace cubekit {
 

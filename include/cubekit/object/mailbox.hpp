@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/element.hpp"
 #include "cubekit/object/request.hpp"
 #include "cubekit/pipeline/require.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

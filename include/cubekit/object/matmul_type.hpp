@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/config/validate_object.hpp"
-#include "kernel_operator.h"
+#include "cubekit/layout/basic_api.hpp"
 
 namespace cubekit {
 

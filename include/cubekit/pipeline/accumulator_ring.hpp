@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "cubekit/config/cube_layout.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
 #include "cubekit/tile/310p/accumulator.hpp"
 #include "cubekit/tile/a2/fixpipe.hpp"
 #include "cubekit/tile/a2/loads.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

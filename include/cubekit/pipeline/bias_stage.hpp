@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
 #include "cubekit/tile/310p/accumulator.hpp"
 #include "cubekit/tile/a2/loads.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

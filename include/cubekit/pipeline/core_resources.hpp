@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "cubekit/arch/architecture.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/element.hpp"
 #include "cubekit/pipeline/require.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 namespace detail {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cubekit/arch/architecture.hpp"
-#include "kernel_operator.h"
+#include "cubekit/layout/basic_api.hpp"
 
 namespace cubekit {
 

@@ -4,11 +4,11 @@
 #include <cstdint>
 
 #include "cubekit/config/conversion.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/element.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
 #include "cubekit/pipeline/widener.hpp"
 #include "cubekit/tile/ub_copy.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 

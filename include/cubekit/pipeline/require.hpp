@@ -5,7 +5,7 @@
 #include "cubekit/base/call_site.hpp"
 #include "cubekit/base/integer.hpp"
 #include "cubekit/config/holders.hpp"
-#include "kernel_operator.h"
+#include "cubekit/layout/basic_api.hpp"
 
 // A device build must not even see this function: it is host code, and there printf and Trap are device code.
 // clang-format off

@@ -4,9 +4,9 @@
 
 #include <cstdint>
 
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/global_matrix.hpp"
 #include "cubekit/pipeline/core_resources.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 

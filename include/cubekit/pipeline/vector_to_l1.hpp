@@ -5,10 +5,10 @@
 #include <type_traits>
 
 #include "cubekit/config/buffer_use.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 

@@ -3,10 +3,10 @@
 
 #include <cstdint>
 
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/core_resources.hpp"
 #include "cubekit/tile/ub_copy.hpp"
 #include "cubekit/tile/vector_cast.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "cubekit/config/plan.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/element.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 

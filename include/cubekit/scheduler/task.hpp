@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "cubekit/config/work.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/element.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit {
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "kernel_operator.h"
+#include "cubekit/layout/basic_api.hpp"
 
 #include "cubekit/tile/310p/loads.hpp"
 #include "cubekit/tile/a2/loads.hpp"

@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "cubekit/config/plan.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

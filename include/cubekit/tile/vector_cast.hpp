@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/base/macros.hpp"
-#include "kernel_operator.h"
+#include "cubekit/layout/basic_api.hpp"
 
 namespace cubekit::detail {
 

@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

@@ -5,9 +5,9 @@
 #include <type_traits>
 
 #include "cubekit/config/plan.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

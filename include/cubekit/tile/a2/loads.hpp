@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "cubekit/config/buffer_use.hpp"
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
-#include "kernel_operator.h"
 
 namespace cubekit::detail {
 
