@@ -1,121 +1,130 @@
 // What a tiling function is given, and what it fills in.
 #pragma once
 
+// Programs count on the vendor's header to bring these.
 #include <cstddef>
 #include <cstdint>
-#include <initializer_list>
+#include <cstring>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
+#include "cubekit/ascendc/exe_graph/runtime/extended_kernel_context.h"
+#include "cubekit/ascendc/securec.h"
 #include "cubekit/ascendc/tiling/platform/platform_ascendc.h"
 
-namespace ge {
-
-using graphStatus = uint32_t;
-constexpr graphStatus GRAPH_SUCCESS = 0;
-constexpr graphStatus GRAPH_FAILED = 0xffffffff;
-
-enum DataType {
-    DT_FLOAT = 0,
-    DT_FLOAT16 = 1,
-    DT_INT8 = 2,
-    DT_INT32 = 3,
-    DT_UINT8 = 4,
-    DT_INT16 = 6,
-    DT_UINT16 = 7,
-    DT_UINT32 = 8,
-    DT_INT64 = 9,
-    DT_UINT64 = 10,
-    DT_DOUBLE = 11,
-    DT_BOOL = 12,
-    DT_BF16 = 27,
-    DT_INT4 = 29
-};
-
-}  // namespace ge
-
 namespace gert {
-
-class Shape {
-public:
-    Shape(std::initializer_list<int64_t> extents = {}) : extents_(extents) {}  // NOLINT(google-explicit-constructor)
-
-    size_t GetDimNum() const { return extents_.size(); }
-    int64_t GetDim(size_t axis) const { return extents_.at(axis); }
-    int64_t operator[](size_t axis) const { return GetDim(axis); }
-
-    int64_t GetShapeSize() const {
-        int64_t size = 1;
-        for (const int64_t extent : extents_) {
-            size *= extent;
-        }
-        return size;
-    }
-
-private:
-    std::vector<int64_t> extents_;
-};
-
-/// An operand. It is stored as it is seen, so one class serves as the vendor's tensor, shape and description.
-class Tensor {
-public:
-    Tensor(Shape shape, ge::DataType type) : shape_(std::move(shape)), type_(type) {}
-
-    const Shape& GetStorageShape() const { return shape_; }
-    const Shape& GetOriginShape() const { return shape_; }
-    int64_t GetShapeSize() const { return shape_.GetShapeSize(); }
-    ge::DataType GetDataType() const { return type_; }
-
-private:
-    Shape shape_;
-    ge::DataType type_;
-};
-using StorageShape = Tensor;
-using CompileTimeTensorDesc = Tensor;
 
 class TilingData {
 public:
     void* GetData() { return words_.data(); }
+    const void* GetData() const { return words_.data(); }
     size_t GetCapacity() const { return words_.size() * sizeof(uint64_t); }
     size_t GetDataSize() const { return size_; }
     void SetDataSize(size_t size) { size_ = size; }
+
+    /// Null if there is no room.
+    void* Expand(size_t bytes) {
+        if (size_ > GetCapacity() || bytes > GetCapacity() - size_) {
+            return nullptr;
+        }
+        return static_cast<char*>(GetData()) + std::exchange(size_, size_ + bytes);
+    }
+
+    template <class T>
+    ge::graphStatus Append(const T* values, size_t count) {
+        void* end = Expand(count * sizeof(T));
+        if (end == nullptr) {
+            return ge::GRAPH_FAILED;
+        }
+        std::memcpy(end, values, count * sizeof(T));
+        return ge::GRAPH_SUCCESS;
+    }
+
+    template <class T>
+    ge::graphStatus Append(const T& value) {
+        return Append(&value, 1);
+    }
 
 private:
     std::vector<uint64_t> words_ = std::vector<uint64_t>(8192);
     size_t size_ = 0;
 };
 
-/// The getters of operands return null past the last one.
-class TilingContext {
+/// Its function runs once before the tiling function, and fills in the operator's own record of the chip.
+class TilingParseContext : public ExtendedKernelContext {
 public:
-    TilingContext(std::vector<Tensor> inputs, std::vector<Tensor> outputs, const cubekit::Chip* chip)
-        : inputs_(std::move(inputs)), outputs_(std::move(outputs)), platform_{chip} {}
+    TilingParseContext(cubekit::detail::op::Node node, const cubekit::Chip* chip, void* compileInfo)
+        : ExtendedKernelContext(std::move(node)), platform_{chip}, compileInfo_(compileInfo) {}
 
-    size_t GetComputeNodeInputNum() const { return inputs_.size(); }
-    size_t GetComputeNodeOutputNum() const { return outputs_.size(); }
-    const Tensor* GetInputTensor(size_t index) const { return index < inputs_.size() ? &inputs_[index] : nullptr; }
-    const StorageShape* GetInputShape(size_t index) const { return GetInputTensor(index); }
-    const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return GetInputTensor(index); }
-    const StorageShape* GetOutputShape(size_t index) const {
-        return index < outputs_.size() ? &outputs_[index] : nullptr;
+    fe::PlatFormInfos* GetPlatformInfo() const { return &platform_; }
+    /// The compiler of an Ascend C kernel has nothing to tell.
+    const char* GetCompiledJson() const { return "{}"; }
+
+    template <class T>
+    T* GetCompiledInfo() {
+        return static_cast<T*>(compileInfo_);
     }
-    const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return GetOutputShape(index); }
-    fe::PlatFormInfos* GetPlatformInfo() { return &platform_; }
 
-    ge::graphStatus SetBlockDim(uint32_t blocks) {
-        blocks_ = blocks;
+private:
+    mutable fe::PlatFormInfos platform_;
+    void* compileInfo_;
+};
+
+/// The getters of operands return null for what is not there.
+class TilingContext : public ExtendedKernelContext {
+public:
+    TilingContext(cubekit::detail::op::Node node, const cubekit::Chip* chip, const void* compileInfo,
+                  bool isDeterministic)
+        : ExtendedKernelContext(std::move(node)),
+          platform_{chip},
+          compileInfo_(compileInfo),
+          isDeterministic_(isDeterministic) {}
+
+    TilingContext(const std::vector<Tensor>& inputs, const std::vector<Tensor>& outputs, const cubekit::Chip* chip)
+        : TilingContext({"Operator", OneEach(inputs), OneEach(outputs), {}}, chip, nullptr, false) {}
+
+    CUBEKIT_INPUT_GETTERS(const StorageShape*, Shape, )
+    const StorageShape* GetOutputShape(size_t index) const { return node_.outputs.At(index); }
+    fe::PlatFormInfos* GetPlatformInfo() const { return &platform_; }
+    int32_t GetDeterministic() const { return isDeterministic_ ? 1 : 0; }
+    int32_t GetDeterministicLevel() const { return GetDeterministic(); }
+    const void* GetCompileInfo() const { return compileInfo_; }
+
+    template <class T>
+    const T* GetCompileInfo() const {
+        return static_cast<const T*>(compileInfo_);
+    }
+
+#define CUBEKIT_RESULT(Type, Name, member)    \
+    Type Get##Name() const { return member; } \
+    ge::graphStatus Set##Name(Type value) {   \
+        (member) = value;                     \
+        return ge::GRAPH_SUCCESS;             \
+    }
+    CUBEKIT_RESULT(uint32_t, BlockDim, blocks_)
+    CUBEKIT_RESULT(uint32_t, SimdNumBlocks, blocks_)
+    CUBEKIT_RESULT(uint64_t, TilingKey, key_)
+    CUBEKIT_RESULT(uint32_t, ScheduleMode, scheduleMode_)
+    CUBEKIT_RESULT(uint32_t, LocalMemorySize, localMemory_)
+    CUBEKIT_RESULT(uint32_t, DynUBufSize, localMemory_)
+    CUBEKIT_RESULT(uint32_t, AicpuBlockDim, cpuBlocks_)
+    CUBEKIT_RESULT(uint32_t, AicpuNumBlocks, cpuBlocks_)
+    CUBEKIT_RESULT(int32_t, TilingCond, condition_)
+#undef CUBEKIT_RESULT
+
+    bool NeedAtomic() const { return needsAtomic_; }
+    ge::graphStatus SetNeedAtomic(bool isNeeded) {
+        needsAtomic_ = isNeeded;
         return ge::GRAPH_SUCCESS;
     }
-    uint32_t GetBlockDim() const { return blocks_; }
 
-    ge::graphStatus SetTilingKey(uint64_t key) {
-        key_ = key;
-        return ge::GRAPH_SUCCESS;
-    }
-    uint64_t GetTilingKey() const { return key_; }
-
-    /// A kernel has one workspace, so any other count gives null.
-    size_t* GetWorkspaceSizes(size_t count) { return count == 1 ? &workspaceBytes_ : nullptr; }
+    /// A kernel has one workspace, so a larger count gives null.
+    size_t* GetWorkspaceSizes(size_t count) { return count <= 1 ? &workspaceBytes_ : nullptr; }
+    size_t GetWorkspaceNum() const { return 1; }
 
     TilingData* GetRawTilingData() { return &data_; }
 
@@ -126,10 +135,23 @@ public:
     }
 
 private:
-    std::vector<Tensor> inputs_;
-    std::vector<Tensor> outputs_;
-    fe::PlatFormInfos platform_;
+    static cubekit::detail::op::Operands OneEach(const std::vector<Tensor>& tensors) {
+        cubekit::detail::op::Operands operands;
+        for (const Tensor& tensor : tensors) {
+            operands.Add({tensor});
+        }
+        return operands;
+    }
+
+    mutable fe::PlatFormInfos platform_;
+    const void* compileInfo_;
+    bool isDeterministic_;
+    bool needsAtomic_ = false;
     uint32_t blocks_ = 0;
+    uint32_t scheduleMode_ = 0;
+    uint32_t localMemory_ = 0;
+    uint32_t cpuBlocks_ = 0;
+    int32_t condition_ = 0;
     uint64_t key_ = 0;
     size_t workspaceBytes_ = 0;
     TilingData data_;

@@ -2,19 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>  // Programs count on the vendor's header to bring it.
 #include <stdexcept>
 
+#include "cubekit/arch/instruction_sets.hpp"
+#include "cubekit/ascendc/platform/platform_infos_def.h"
+#include "cubekit/ascendc/platform/soc_spec.h"
+#include "cubekit/emu/isa/runtime.hpp"
+
+// An operator's host side has names of its own that the device's language would take.
+#ifndef CUBEKIT_OPERATOR_HOST
 #include "cubekit/ascendc/emulated/language.hpp"
-
-enum class NpuArch : uint32_t { DAV_2002 = 2002, DAV_2201 = 2201, DAV_3510 = 3510 };
-
-namespace fe {
-
-struct PlatFormInfos {
-    const cubekit::Chip* chip;
-};
-
-}  // namespace fe
+#endif
 
 namespace platform_ascendc {
 
@@ -26,7 +25,26 @@ enum class SocVersion {
     ASCEND310P,
     ASCEND310B,
     ASCEND950,
-    ASCEND910_93 = 12,
+    ASCEND910_55,
+    ASCEND910_95 = ASCEND950,
+    AS31XM1 = 6,
+    ASCEND031,
+    ASCEND035,
+    ASCEND310,
+    ASCEND610,
+    ASCEND610Lite,
+    ASCEND910_93,
+    BS9SX1A,
+    BS9SX2A,
+    HI3796CV300CS,
+    HI3796CV300ES,
+    MC61AM21A,
+    MC62,
+    SD3403,
+    KIRINX90,
+    KIRIN9030,
+    MC32DM11A,
+    ASCEND350,
     RESERVED_VERSION = 99999
 };
 
@@ -51,6 +69,7 @@ public:
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(chip_->architecture.npuArch); }
     uint32_t GetLibApiWorkSpaceSize() const { return Instructions().systemWorkspaceBytes; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return Instructions().groupBarrier ? 1U << 20 : UINT32_MAX; }
+    uint32_t GetResCubeGroupWorkSpaceSize() const { return GetResGroupBarrierWorkSpaceSize(); }
     void ReserveLocalMemory(ReservedSize size) { reservedUb_ = uint64_t{8192} << static_cast<int>(size); }
 
     /// On A2 and A3 the runtime keeps 256 bytes of UB and of L1.
@@ -68,6 +87,12 @@ public:
                                   c.biasTable,
                                   0};
         bytes = sizes[static_cast<int>(type)];
+    }
+
+    /// Bytes per cycle for one core. Only L2 and HBM have a figure.
+    void GetCoreMemBw(const CoreMemType& type, uint64_t& rate) const {
+        fe::PlatFormInfos{chip_}.GetLocalMemBw(
+            type <= CoreMemType::HBM ? static_cast<fe::LocalMemType>(type) : fe::LocalMemType::RESERVED, rate);
     }
 
     /// The blocks of a mixed launch that give `slices` vector cores. At two to a block, 0 if there are too few.

@@ -6,7 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "cubekit/arch/kernel_type.hpp"
+#include "cubekit/ascendc/graph/c_types.h"
+
+#ifndef CUBEKIT_OPERATOR_HOST
 #include "cubekit/ascendc/emulated/kernel_type.hpp"
+#endif
 
 #define ASCENDC_TPL_1_BW 1
 #define ASCENDC_TPL_2_BW 2
@@ -28,29 +33,17 @@
 #define ASCENDC_TPL_MIX_AICORE 10
 #define ASCENDC_TPL_MIX_VECTOR_CORE 11
 
-/// The values are those of ge::DataType.
-enum C_DataType {
-    C_DT_FLOAT = 0,
-    C_DT_FLOAT16 = 1,
-    C_DT_INT8 = 2,
-    C_DT_INT32 = 3,
-    C_DT_UINT8 = 4,
-    C_DT_INT16 = 6,
-    C_DT_UINT16 = 7,
-    C_DT_UINT32 = 8,
-    C_DT_INT64 = 9,
-    C_DT_UINT64 = 10,
-    C_DT_DOUBLE = 11,
-    C_DT_BOOL = 12,
-    C_DT_BF16 = 27,
-    C_DT_INT4 = 29,
-};
+// A type that follows an input or an output is listed as one of these numbers.
+#define ASCENDC_TPL_INPUT(index) (100000000 + (index))
+#define ASCENDC_TPL_OUTPUT(index) (900000000 + (index))
+
+constexpr uint64_t INVALID_TILING_KEY = ~uint64_t{0};
 
 namespace cubekit::detail::emu {
 
 /// A template parameter with its values, as declared or as selected.
 struct TemplateParameter {
-    std::string name;  ///< Empty for a kernel type that is no parameter.
+    std::string name;  ///< Empty for a part of a selection that is no parameter.
     uint32_t bits;
     bool isIndexed;  ///< The key holds the value's place in the declaration, and not the value.
     bool isKernelType;
@@ -74,18 +67,18 @@ inline std::vector<uint64_t> ExpandValues(int mode, const std::vector<uint64_t>&
     return values;
 }
 
-/// All ones if the arguments do not suit the declaration.
+/// All ones if the arguments do not suit the declaration. As the vendor's, it takes any value of a plain parameter, and
+/// leaves 0 for the parameters past the last argument.
 inline uint64_t EncodeKey(const TemplateParameters& declared, const std::vector<uint64_t>& arguments) {
     uint64_t key = 0;
     uint32_t shift = 0;
-    for (size_t i = 0; i < declared.size(); shift += declared[i++].bits) {
+    for (size_t i = 0; i < std::min(declared.size(), arguments.size()); shift += declared[i++].bits) {
         const std::vector<uint64_t>& values = declared[i].values;
-        const auto found =
-            arguments.size() == declared.size() ? std::find(values.begin(), values.end(), arguments[i]) : values.end();
-        if (found == values.end() || shift + declared[i].bits > 64) {
-            return ~uint64_t{0};
+        const auto found = std::find(values.begin(), values.end(), arguments[i]);
+        if ((declared[i].isIndexed && found == values.end()) || shift + declared[i].bits > 64) {
+            return INVALID_TILING_KEY;
         }
-        key |= (declared[i].isIndexed ? static_cast<uint64_t>(found - values.begin()) : *found) << shift;
+        key |= (declared[i].isIndexed ? static_cast<uint64_t>(found - values.begin()) : arguments[i]) << shift;
     }
     return key;
 }
@@ -142,6 +135,12 @@ inline std::vector<uint64_t> ValueList(std::initializer_list<ListedValue> values
 
 }  // namespace cubekit::detail::emu
 
+// `cubekit op` reads the declarations from the preprocessor's output, and then builds one instance of the kernel.
+#if defined(CUBEKIT_OPERATOR_KERNEL) && !defined(CUBEKIT_SCAN)
+#define ASCENDC_TPL_ARGS_DECL(...)
+#define ASCENDC_TPL_SEL(...)
+#elif !defined(CUBEKIT_SCAN)
+
 #define CUBEKIT_TPL_PLAIN(name, bits, isKernelType, ...)                                  \
     ::cubekit::detail::emu::TemplateParameter {                                           \
         name, bits, false, isKernelType, ::cubekit::detail::emu::ValueList({__VA_ARGS__}) \
@@ -166,18 +165,25 @@ inline std::vector<uint64_t> ValueList(std::initializer_list<ListedValue> values
 #define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL ASCENDC_TPL_KERNEL_TYPE_DECL
 #define ASCENDC_TPL_UINT_SEL(name, mode, ...) CUBEKIT_TPL_INDEXED(#name, 0, mode, __VA_ARGS__)
 #define ASCENDC_TPL_KERNEL_TYPE_SEL(type) CUBEKIT_TPL_PLAIN("", 0, true, type)
+#define ASCENDC_TPL_DETERMINISTIC_SEL(...) CUBEKIT_TPL_PLAIN("", 0, false, __VA_ARGS__)
+#define ASCENDC_TPL_TILING_STRUCT_SEL(...) CUBEKIT_TPL_PLAIN("", 0, false, 0)
 #define ASCENDC_TPL_ARGS_SEL(...) \
     ::cubekit::detail::emu::TemplateParameters { __VA_ARGS__ }
 
 /// A source file holds one operator's declaration and selections.
 #define ASCENDC_TPL_ARGS_DECL(Operator, ...) \
     static const ::cubekit::detail::emu::TemplateParameters cubekitTemplateParameters { __VA_ARGS__ }
+#ifdef CUBEKIT_OPERATOR_HOST
+#define ASCENDC_TPL_SEL(...)
+#else
 #define ASCENDC_TPL_SEL(...)                                                                                         \
     [[maybe_unused]] static const auto cubekitTemplateSelections = ::cubekit::detail::emu::thisFile.selectTemplate = \
         [](uint64_t key, ::cubekit::KernelType& type, bool& hasType) {                                               \
             return ::cubekit::detail::emu::SelectTemplate(cubekitTemplateParameters, {__VA_ARGS__}, key, type,       \
                                                           hasType);                                                  \
         }
+#endif
+#endif
 
 #define GET_TPL_TILING_KEY(...) \
     ::cubekit::detail::emu::EncodeKey(cubekitTemplateParameters, ::cubekit::detail::emu::ValueList({__VA_ARGS__}))
