@@ -26,6 +26,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+include(cmake/OperatorTest.cmake)
 include(cmake/Targets.cmake)
 
 find_package(Threads REQUIRED)

@@ -7,4 +7,4 @@ install(TARGETS cubekit cubekit_compiled EXPORT cubekitTargets)
 install(EXPORT cubekitTargets NAMESPACE cubekit:: DESTINATION ${package_dir})
 # A program written against one release works with every later one.
 write_basic_package_version_file(cubekitConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/cubekitConfig.cmake ${PROJECT_BINARY_DIR}/cubekitConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES cmake/cubekitConfig.cmake cmake/OperatorTest.cmake ${PROJECT_BINARY_DIR}/cubekitConfigVersion.cmake DESTINATION ${package_dir})

@@ -7,21 +7,35 @@ file(GLOB cc_parts CONFIGURE_DEPENDS cubekit-cc/*.cpp)
 list(FILTER tool_parts EXCLUDE REGEX "/main[.]cpp$")
 list(FILTER cc_parts EXCLUDE REGEX "/(main|driver)[.]cpp$")
 
+add_library(cubekit_cc_parts OBJECT ${cc_parts})
+target_include_directories(cubekit_cc_parts PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_compile_features(cubekit_cc_parts PUBLIC cxx_std_17)
+cubekit_enable_warnings(cubekit_cc_parts)
+
+# What `cubekit op` is made of, for tests in C++ too. The libraries that it loads share the program's emulator.
+file(GLOB operator_parts CONFIGURE_DEPENDS operator/*.cpp)
+add_library(cubekit_operators STATIC ${operator_parts} $<TARGET_OBJECTS:cubekit_cc_parts>)
+add_library(cubekit::operators ALIAS cubekit_operators)
+set_target_properties(cubekit_operators PROPERTIES EXPORT_NAME operators UNITY_BUILD ON)
+target_include_directories(cubekit_operators PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(cubekit_operators PUBLIC cubekit::compiled ${CMAKE_DL_LIBS} PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+target_link_options(cubekit_operators INTERFACE -Wl,--export-dynamic-symbol=*cubekit_emu_thread*)
+target_compile_definitions(cubekit_operators INTERFACE $<BUILD_INTERFACE:CUBEKIT_CC_PATH="$<TARGET_FILE:cubekit-cc>">)
+target_compile_options(cubekit_operators PRIVATE -O1)
+add_dependencies(cubekit_operators cubekit-cc)
+cubekit_enable_warnings(cubekit_operators)
+
 add_library(cubekit_tool_parts STATIC ${tool_parts})
 target_include_directories(cubekit_tool_parts PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(cubekit_tool_parts PUBLIC cubekit::compiled PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(cubekit_tool_parts PUBLIC cubekit::operators PRIVATE nlohmann_json::nlohmann_json)
 cubekit_enable_warnings(cubekit_tool_parts)
 
 cubekit_add_program(cubekit_tool cubekit/main.cpp)
-set_target_properties(cubekit_tool PROPERTIES OUTPUT_NAME cubekit)
+add_executable(cubekit::tool ALIAS cubekit_tool)
+set_target_properties(cubekit_tool PROPERTIES OUTPUT_NAME cubekit EXPORT_NAME tool)
 target_compile_definitions(cubekit_tool PRIVATE CUBEKIT_VERSION="${PROJECT_VERSION}")
 target_compile_options(cubekit_tool PRIVATE -O0) # It only parses arguments, and CLI11 is slow to optimise.
 target_link_libraries(cubekit_tool PRIVATE cubekit_tool_parts CLI11::CLI11)
-
-add_library(cubekit_cc_parts STATIC ${cc_parts})
-target_include_directories(cubekit_cc_parts PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_features(cubekit_cc_parts PUBLIC cxx_std_17)
-cubekit_enable_warnings(cubekit_cc_parts)
 
 # A backend built with a sanitizer links only with the same flags.
 string(REGEX MATCHALL "-fsanitize=[^ ]+" backend_link_flags "${CMAKE_CXX_FLAGS}")
@@ -45,7 +59,7 @@ target_compile_definitions(cubekit-cc PRIVATE
 include(${PROJECT_SOURCE_DIR}/cmake/AscPackage.cmake)
 
 if(CUBEKIT_INSTALL)
-    install(TARGETS cubekit_tool cubekit-cc)
+    install(TARGETS cubekit_tool cubekit-cc cubekit_operators EXPORT cubekitTargets)
 endif()
 
 add_subdirectory(device-rules)

@@ -1,11 +1,14 @@
 #include "tools/cubekit-cc/command_line.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <charconv>
 #include <filesystem>
 #include <initializer_list>
 #include <map>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 namespace cubekit::cc {
 namespace {
@@ -26,6 +29,65 @@ bool IsFirstChoice(const std::string& flag, const std::string& value, const std:
         throw std::invalid_argument(flag + " takes " + first + " or " + second + ", not '" + value + "'");
     }
     return value == first;
+}
+
+uint64_t KeyIn(const std::string& text) {
+    uint64_t key = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), key);
+    if (error != std::errc{} || end != text.data() + text.size()) {
+        throw std::invalid_argument("--tiling-key takes a whole number of up to 64 bits, not '" + text + "'");
+    }
+    return key;
+}
+
+/// All that is emulated of these is in the backend. cmake/asc/ASCConfig.cmake.in has the same list.
+bool IsCannLibrary(std::string_view name) {
+    return IsAnyOf(name, {"acl_rt", "ascend_dump", "ascend_hal", "ascendalog", "ascendc_runtime", "ascendcl", "c_sec",
+                          "error_manager", "graph_base", "mmpa", "nnopbase", "platform", "profapi", "register",
+                          "runtime", "tiling_api", "unified_dlog"});
+}
+
+/// A response file's words, by the compilers' rules for quotes and backslashes.
+Words WordsIn(const std::string& text) {
+    Words words;
+    bool isInWord = false;
+    char quote = '\0';
+    for (size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (quote == '\0' && std::isspace(static_cast<unsigned char>(c)) != 0) {
+            isInWord = false;
+            continue;
+        }
+        if (!std::exchange(isInWord, true)) {
+            words.emplace_back();
+        }
+        if (c == '\\' && i + 1 < text.size()) {
+            words.back() += text[++i];
+        } else if (quote == '\0' && (c == '"' || c == '\'')) {
+            quote = c;
+        } else if (c == quote) {
+            quote = '\0';
+        } else {
+            words.back() += c;
+        }
+    }
+    return words;
+}
+
+Words WithResponseFiles(const Words& arguments, int depth = 0) {
+    constexpr int kMaxDepth = 16;
+    Words words;
+    for (const std::string& word : arguments) {
+        if (word.empty() || word[0] != '@') {
+            words.push_back(word);
+        } else if (depth == kMaxDepth || !std::filesystem::is_regular_file(word.substr(1))) {
+            throw std::invalid_argument("the response file '" + word.substr(1) +
+                                        (depth == kMaxDepth ? "' names itself" : "' does not exist"));
+        } else {
+            words = words + WithResponseFiles(WordsIn(ReadFile(word.substr(1))), depth + 1);
+        }
+    }
+    return words;
 }
 
 class Parser {
@@ -69,6 +131,8 @@ private:
             {"-v", &CommandLine::isVerbose},
             {"-dc", &CommandLine::linksDeviceCode},
             {"--two-passes", &CommandLine::forcesTwoPasses},
+            {"--host", &CommandLine::isForHost},
+            {"--prefer-clang", &CommandLine::prefersClang},
             {"--launchers", &CommandLine::hasLaunchers}};
         if (goals.count(word) != 0) {
             line_.goal = std::min(line_.goal, goals.at(word));
@@ -83,9 +147,10 @@ private:
             line_.goal = std::min(line_.goal, Goal::LaunchHeaders);
             line_.output = ValueOf("--launch-headers");
         } else if (StartsWithAny(word, {"--tiling-header"})) {
-            line_.preprocessorFlags =
-                line_.preprocessorFlags +
-                Words{"-include", ValueOf("--tiling-header"), "-include", "cubekit/ascendc/emulated/tiling_names.hpp"};
+            line_.tilingHeaders.push_back(ValueOf("--tiling-header"));
+        } else if (StartsWithAny(word, {"--tiling-key"})) {
+            line_.tilingKey = std::to_string(KeyIn(ValueOf("--tiling-key"))) + "UL";
+            line_.preprocessorFlags.push_back("-DCUBEKIT_TILING_KEY=" + line_.tilingKey);
         } else if (word == "--asc-aicore-lang") {
             areAllSources_ = true;
         } else if (word == "-mllvm" && at_ + 1 < arguments_.size() && StartsWithAny(arguments_[at_ + 1], {"-cce-"})) {
@@ -116,8 +181,14 @@ private:
         if (IsAnyOf(word, {"-M", "-MM"})) {
             line_.goal = std::min(line_.goal, CommandLine::Goal::Preprocess);
         }
+        if (StartsWithAny(word, {"-l"}) && IsCannLibrary(words.size() == 2 ? words[1] : word.substr(2))) {
+            return;
+        }
+        line_.hasCoverage =
+            line_.hasCoverage || IsAnyOf(word, {"--coverage", "-coverage", "-fprofile-arcs", "-ftest-coverage"});
         for (const std::string& part : words) {
-            if (StartsWithAny(word, {"-I", "-D", "-U", "-i", "-M"})) {
+            // The preprocessor's output is UTF-8 already.
+            if (StartsWithAny(word, {"-I", "-D", "-U", "-i", "-M", "-finput-charset"})) {
                 line_.preprocessorFlags.push_back(part);
             } else if (StartsWithAny(word, {"-L", "-l", "-Wl,", "-Xlinker", "-shared", "-static", "-rdynamic", "-pie",
                                             "-no-pie", "-fuse-ld"})) {
@@ -133,8 +204,8 @@ private:
             throw std::invalid_argument("'" + path + "' is not a file");
         }
         const std::string extension = std::filesystem::path(path).extension().string();
-        line_.inputs.push_back(
-            {path, areAllSources_ || IsAnyOf(extension, {".asc", ".cce", ".cpp", ".cc", ".cxx", ".C"})});
+        line_.inputs.push_back({path, areAllSources_ || IsAnyOf(extension, {".asc", ".ASC", ".cce", ".CCE", ".cpp",
+                                                                            ".CPP", ".cc", ".cxx", ".c++", ".C"})});
         hasFile_ = true;
     }
 
@@ -164,6 +235,6 @@ private:
 
 }  // namespace
 
-CommandLine Parse(const Words& arguments) { return Parser(arguments).Run(); }
+CommandLine Parse(const Words& arguments) { return Parser(WithResponseFiles(arguments)).Run(); }
 
 }  // namespace cubekit::cc

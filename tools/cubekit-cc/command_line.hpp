@@ -24,8 +24,13 @@ struct CommandLine {
     bool hasLaunchers = false;
     bool linksDeviceCode = false;  ///< -dc
     bool forcesTwoPasses = false;
+    bool isForHost = false;  ///< Plain C++ with the emulator's headers.
+    bool prefersClang = false;
+    bool hasCoverage = false;
     bool isVerbose = false;
     std::string output;
+    std::string tilingKey;  ///< As a literal, or empty.
+    Words tilingHeaders;
     std::vector<Input> inputs;
     Words preprocessorFlags;
     Words commonFlags;

@@ -4,6 +4,23 @@
 
 namespace cubekit::cc {
 
+Words PrerequisitesIn(const std::string& rules) {
+    Words names(1);
+    for (size_t i = std::min(rules.find(": "), rules.size()) + 1; i < rules.size() && rules[i] != '\n'; ++i) {
+        const std::string pair = rules.substr(i, 2);
+        if (pair == "\\ " || pair == "\\#" || pair == "$$") {
+            names.back() += rules[++i];
+        } else if (pair == "\\\n" || rules[i] == ' ') {
+            i += pair == "\\\n" ? 1 : 0;
+            names.emplace_back();
+        } else {
+            names.back() += rules[i];
+        }
+    }
+    names.erase(std::remove(names.begin(), names.end(), ""), names.end());
+    return names;
+}
+
 DependencyRules::DependencyRules(const Words& flags) {
     const auto named = std::find(flags.begin(), flags.end(), "-MF");
     file_ = named != flags.end() ? named[1] : "";

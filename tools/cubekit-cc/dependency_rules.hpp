@@ -7,6 +7,9 @@
 
 namespace cubekit::cc {
 
+/// The files that the first rule names after its colon.
+Words PrerequisitesIn(const std::string& rules);
+
 /// Each run may include other files, and CMake reads only one rule for a target.
 class DependencyRules {
 public:

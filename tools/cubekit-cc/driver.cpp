@@ -10,11 +10,13 @@
 #include <map>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include "tools/cubekit-cc/dependency_rules.hpp"
 #include "tools/cubekit-cc/merge.hpp"
 #include "tools/cubekit-cc/rewriter.hpp"
 #include "tools/cubekit-cc/source_needs.hpp"
+#include "tools/cubekit-cc/tiling_header.hpp"
 
 namespace cubekit::cc {
 namespace {
@@ -65,6 +67,7 @@ struct Attempt {
     bool isClang = false;
     bool hasConstantCoreType = false;
     Words macros{};
+    Words headers{};    ///< Flags that bring the tiling structs.
     std::string log{};  ///< If another attempt may follow, this one's messages are kept here.
 };
 
@@ -82,7 +85,7 @@ public:
         // Built in one command, a program's files find the headers of each other's kernels.
         hasLaunchers_ = line_.hasLaunchers;
         if (line_.goal == Goal::Link && std::any_of(line_.inputs.begin(), line_.inputs.end(), [&](const auto& input) {
-                return input.isSource && Survey(input.text).second.lacksLaunchHeader;
+                return input.isSource && !line_.isForHost && Survey(input.text).second.lacksLaunchHeader;
             })) {
             if (!WriteLaunchHeaders(folder_.Path())) {
                 return false;
@@ -101,14 +104,20 @@ public:
         return line_.goal != Goal::Link ||
                Call({UsualCompiler()},
                     Words{CUBEKIT_BACKEND_LINK_FLAGS} + linked +
-                        Words{installation_.backend, "-Wl,--export-dynamic-symbol=cubekit_emu_thread", "-o",
+                        Words{installation_.backend, "-Wl,--export-dynamic-symbol=*cubekit_emu_thread*", "-o",
                               line_.output.empty() ? "a.out" : line_.output});
     }
 
 private:
+    /// It is removed at the end. Under --coverage it lies at `stem`, where the notes and counts should.
+    std::string NewObject(const std::string& stem) {
+        return line_.hasCoverage ? folder_.Adopt(stem + ".o") : folder_.NewFile(".o");
+    }
+
     std::string OutputOf(const std::string& source) {
         if (line_.goal == Goal::Link) {
-            return folder_.NewFile(".o");
+            // The files of coverage are named after the object, and g++ names it thus.
+            return NewObject((line_.output.empty() ? "a" : line_.output) + "-" + fs::path(source).stem().string());
         }
         return line_.output.empty() && line_.goal >= Goal::Assemble
                    ? fs::path(source).stem().string() + (line_.goal == Goal::Assemble ? ".s" : ".o")
@@ -119,10 +128,11 @@ private:
         if (const auto known = surveys_.find(source); known != surveys_.end()) {
             return known->second;
         }
-        Attempt usual{UsualCompiler()};
+        const std::string clang = line_.prefersClang && GivenCompiler().empty() ? FindClang() : "";
+        Attempt usual{clang.empty() ? UsualCompiler() : Words{clang}};
         // An #error may stand in the way of one pass. All that is wanted here is the files' names.
         const std::string survey = folder_.NewFile(".ii");
-        RunProgram(usual.compiler + Words{"-std=c++17"} + line_.commonFlags + Preprocess(source, {}, false),
+        RunProgram(usual.compiler + Words{"-std=c++17"} + line_.commonFlags + Preprocess(source, {}, {}, false),
                    line_.isVerbose, survey, kCompilerHint);
         const std::string surveyed = ReadFile(survey);
         const SourceNeeds needs = NeedsOf(surveyed, line_.preprocessorFlags);
@@ -142,7 +152,8 @@ private:
             for (const Words& core :
                  needs.testsCoreMacros ? std::vector{CubeMacros(), VectorMacros()} : std::vector<Words>(1)) {
                 const std::string text = folder_.NewFile(".ii");
-                if (!Call(usual, Preprocess(input.text, usual.macros + core) + Words{"-o", text})) {
+                if (!Call(usual,
+                          Preprocess(input.text, usual.macros + core, TilingHeaders().back()) + Words{"-o", text})) {
                     return false;
                 }
                 rules.Gather();
@@ -160,9 +171,15 @@ private:
 
     /// One pass is the quickest, so that is tried first where it may do; and the usual compiler before clang.
     bool Compile(const std::string& source, const std::string& output) {
+        const Words destination = output.empty() ? Words{} : Words{"-o", output};
+        if (line_.isForHost) {
+            const Words step{line_.goal == Goal::Preprocess ? "-E" : StepFlag(), "-x", "c++", source,
+                             "-DCUBEKIT_COMPILED_BACKEND"};
+            return Call({UsualCompiler()}, step + line_.preprocessorFlags + Headers() + destination);
+        }
         const auto [usual, needs] = Survey(source);
         if (line_.goal == Goal::Preprocess) {
-            return Call(usual, Preprocess(source, usual.macros) + (output.empty() ? Words{} : Words{"-o", output}));
+            return Call(usual, Preprocess(source, usual.macros, TilingHeaders().back()) + destination);
         }
         if (line_.linksDeviceCode && needs.testsCoreMacros) {
             std::cerr << source
@@ -178,6 +195,13 @@ private:
         const std::string clang = usual.isClang || !GivenCompiler().empty() ? "" : FindClang();
         if (!clang.empty()) {
             attempts.push_back({{clang}, true, attempts.back().hasConstantCoreType, usual.macros});
+        }
+        const std::vector<Attempt> ways = std::exchange(attempts, {});
+        for (const Words& headers : TilingHeaders()) {
+            for (const Attempt& way : ways) {
+                attempts.push_back(way);
+                attempts.back().headers = headers;
+            }
         }
         for (Attempt& attempt : attempts) {
             attempt.log = &attempt != &attempts.back() ? folder_.NewFile(".log") : "";
@@ -209,7 +233,8 @@ private:
             return false;
         }
         DependencyRules rules(line_.preprocessorFlags + dependencies);
-        const Words objects{folder_.NewFile(".o"), folder_.NewFile(".o"), folder_.NewFile(".o")};
+        const std::string stem = fs::path(output).replace_extension().string();
+        const Words objects{NewObject(stem + ".cube"), NewObject(stem + ".vector"), NewObject(stem + ".host")};
         const auto compile = [&](const Attempt& how, Pass pass, const Words& macros, const std::string& object) {
             const Words type{"-DCUBEKIT_HALVES",
                              pass == Pass::Vector ? "-DCUBEKIT_CORE_TYPE=2" : "-DCUBEKIT_CORE_TYPE=1"};
@@ -243,29 +268,27 @@ private:
             return false;
         }
         return line_.goal == Goal::CheckSyntax ||
-               MergePasses(objects[2], {objects[0], objects[1]}, output, folder_, line_.isVerbose);
+               MergePasses(objects[2], {objects[0], objects[1]}, output, folder_, line_.isVerbose, line_.hasCoverage);
     }
 
     /// Rewriting comes after the preprocessor, so that it reaches headers and macros, and edits no file.
     bool CompilePass(const Attempt& attempt, const std::string& source, Pass pass, const Words& flags,
                      const std::string& output) {
         const std::string text = folder_.NewFile(".ii");
-        if (!Call(attempt, Preprocess(source, attempt.macros + flags) + Words{"-o", text})) {
+        if (!Call(attempt, Preprocess(source, attempt.macros + flags, attempt.headers) + Words{"-o", text})) {
             return false;
         }
         const LauncherOptions launchers{Defines("HAVE_WORKSPACE"), Defines("HAVE_TILING")};
         const Rewritten rewritten =
-            Rewrite(ReadFile(text), {line_.npuArch, pass, hasLaunchers_ ? std::optional(launchers) : std::nullopt});
+            Rewrite(ReadFile(text),
+                    {line_.npuArch, pass, hasLaunchers_ ? std::optional(launchers) : std::nullopt, line_.tilingKey});
         WriteFile(text, rewritten.text);
         lastKernels_.clear();
         for (const KernelSignature& kernel : rewritten.kernels) {
             lastKernels_.insert(kernel.name);
         }
         // The device compiler accepts narrowing in braces, and pragmas that a host compiler does not know.
-        Words step{line_.goal == Goal::CheckSyntax ? "-fsyntax-only"
-                   : line_.goal == Goal::Assemble  ? "-S"
-                                                   : "-c",
-                   "-Wno-narrowing", "-Wno-unknown-pragmas", "-fno-strict-aliasing", text};
+        Words step{StepFlag(), "-Wno-narrowing", "-Wno-unknown-pragmas", "-fno-strict-aliasing", text};
         // CATLASS takes event ids from members that it never sets. On the chip any id will do, and here it has to be
         // valid.
         const Words zeroes{"-Xclang", "-ftrivial-auto-var-init=zero"};
@@ -280,7 +303,38 @@ private:
         return Call(attempt, step + (output.empty() ? Words{} : Words{"-o", output}));
     }
 
-    Words Preprocess(const std::string& source, const Words& flags, bool writesRules = true) const {
+    const char* StepFlag() const {
+        return line_.goal == Goal::CheckSyntax ? "-fsyntax-only" : line_.goal == Goal::Assemble ? "-S" : "-c";
+    }
+
+    Words Headers() const {
+        return {"-isystem", installation_.include + "/cubekit/ascendc",
+                "-isystem", installation_.aliases,
+                "-isystem", installation_.include};
+    }
+
+    /// The ways to bring the tiling structs. The whole header comes first, as a program may use its classes on the
+    /// host.
+    const std::vector<Words>& TilingHeaders() {
+        if (!tilingHeaders_.empty()) {
+            return tilingHeaders_;
+        }
+        if (line_.tilingHeaders.empty()) {
+            return tilingHeaders_ = {Words{}};
+        }
+        Words whole;
+        for (const std::string& header : line_.tilingHeaders) {
+            whole = whole + Words{"-include", header};
+        }
+        const Words scan = UsualCompiler() +
+                           Words{"-std=c++17", "-x", "c++", "-DCUBEKIT_SCAN", "-DCUBEKIT_OPERATOR_HOST"} +
+                           GivenFlags(false) + Headers() + whole;
+        const std::string generated = WriteTilingHeader(scan, folder_, line_.isVerbose);
+        return tilingHeaders_ = {whole + Words{"-include", "cubekit/ascendc/emulated/tiling_names.hpp"},
+                                 Words{"-include", generated}};
+    }
+
+    Words GivenFlags(bool writesRules) const {
         Words given;
         for (size_t i = 0; i < line_.preprocessorFlags.size(); ++i) {
             const std::string& flag = line_.preprocessorFlags[i];
@@ -290,6 +344,11 @@ private:
                 ++i;
             }
         }
+        return given;
+    }
+
+    Words Preprocess(const std::string& source, const Words& flags, const Words& headers,
+                     bool writesRules = true) const {
         return Words{"-E",
                      "-x",
                      "c++",
@@ -303,10 +362,8 @@ private:
                      std::string("-DCUBEKIT_AUTO_SYNC=") + (line_.autoSync ? "1" : "0"),
                      "-include",
                      "cubekit/ascendc/emulated/prelude.hpp"} +
-               flags + given + (hasLaunchers_ ? Words{"-I", folder_.Path()} : Words{}) +
-               Words{"-isystem", installation_.include + "/cubekit/ascendc",
-                     "-isystem", installation_.aliases,
-                     "-isystem", installation_.include};
+               flags + GivenFlags(writesRules) + headers + (hasLaunchers_ ? Words{"-I", folder_.Path()} : Words{}) +
+               Headers();
     }
 
     bool Defines(const std::string& macro) const {
@@ -344,6 +401,7 @@ private:
     Installation installation_;
     TemporaryFolder folder_;
     bool hasLaunchers_ = false;
+    std::vector<Words> tilingHeaders_;
     std::map<std::string, std::pair<Attempt, SourceNeeds>> surveys_;
     std::set<std::string> lastKernels_;  ///< The names of those in the last pass.
 };

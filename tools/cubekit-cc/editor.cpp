@@ -51,6 +51,22 @@ void Editor::Remove(size_t first, size_t last) {
     }
 }
 
+std::vector<Span> Editor::ArgumentsIn(size_t open) const {
+    std::vector<Span> arguments;
+    const size_t close = Match(open);
+    for (size_t i = open + 1, first = i; i <= close; ++i) {
+        if (i == close || Text(i) == ",") {
+            if (i != first) {
+                arguments.push_back({first, i});
+            }
+            first = i + 1;
+        } else if (IsOneOf(i, "([{")) {
+            i = Match(i);
+        }
+    }
+    return arguments;
+}
+
 std::string Editor::Result() const {
     std::string out;
     size_t copied = 0;

@@ -17,6 +17,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// The tokens from `first` up to `end`.
+struct Span {
+    size_t first;
+    size_t end;
+};
+
 /// Indices are of tokens. One that is outside the source, as one that wrapped below 0 is, has no text.
 class Editor {
 public:
@@ -37,6 +43,11 @@ public:
     /// The tokens from `first` up to `end`, on one line. Refuses a literal that has several.
     std::string Line(size_t first, size_t end) const;
 
+    /// What the commas part in the bracket at `open`, as the preprocessor sees it. Empty parts are left out.
+    std::vector<Span> ArgumentsIn(size_t open) const;
+
+    /// "file:line"
+    std::string Location(size_t i) const { return LocationOf(source_, OffsetOf(i)); }
     [[noreturn]] void Refuse(size_t i, const std::string& reason) const;
 
     std::string& Before(size_t i) { return edits_.at(i).before; }

@@ -41,7 +41,8 @@ size_t StartOfKernel(const Editor& editor, size_t last) {
 }
 
 /// A literal 0 or NULL would no longer convert to a pointer once passed on, so the call repeats it as it stands.
-std::pair<std::string, std::string> ForwardArguments(const Editor& editor, size_t open) {
+std::pair<std::string, std::string> ForwardArguments(const Editor& editor, size_t open, const std::string& wrapper) {
+    const auto wrapped = [&](const std::string& name) { return wrapper.empty() ? name : wrapper + "(" + name + ")"; };
     std::string parameters;
     std::string arguments;
     bool hasNull = false;
@@ -58,29 +59,41 @@ std::pair<std::string, std::string> ForwardArguments(const Editor& editor, size_
         const bool isNull = i == start + 1 && (editor.Text(start) == "0" || editor.Text(start) == "__null");
         const std::string name = "cubekitArgument" + std::to_string(start - open);
         parameters += (start == open + 1 ? "const auto& " : ", const auto& ") + (isNull ? "" : name);
-        arguments += (start == open + 1 ? "" : ", ") + (isNull ? std::string(editor.Text(start)) : name);
+        arguments += (start == open + 1 ? "" : ", ") + (isNull ? std::string(editor.Text(start)) : wrapped(name));
         hasNull = hasNull || isNull;
         start = i + 1;
     }
     if (hasNull && isCountable) {
         return {parameters, arguments};
     }
-    return {"const auto&... cubekitArguments", "cubekitArguments..."};
+    return {"const auto&... cubekitArguments", wrapped("cubekitArguments") + "..."};
+}
+
+/// In the configuration, >>> may also close three templates. Then more of the configuration follows that call.
+size_t EndOfConfiguration(const Editor& editor, size_t open) {
+    size_t found = 0;
+    for (size_t i = open + 3; i < editor.Size() && !editor.IsOneOf(i, ";)]}") && !editor.IsTriple(i, '<'); ++i) {
+        if (editor.IsTriple(i, '>') && editor.Text(i + 3) == "(") {
+            found = i;
+        }
+        i = editor.IsOneOf(i, "([{") ? editor.Match(i) : i;
+    }
+    if (found == 0) {
+        editor.Refuse(open, "expected >>> and an argument list after <<<");
+    }
+    return found;
 }
 
 }  // namespace
 
 /// kernel<<<configuration>>>(arguments) becomes LaunchChevrons(call, {configuration})(arguments), where `call`
 /// names the kernel, so that overloading and deduction still work, and each argument is evaluated once.
-void RewriteLaunch(Editor& editor, size_t open, uint32_t npuArch) {
-    size_t close = open + 3;
-    for (; !(editor.IsTriple(close, '>') && editor.Text(close + 3) == "("); ++close) {
-        if (close >= editor.Size() || editor.Text(close) == ";") {
-            editor.Refuse(open, "expected >>> and an argument list after <<<");
-        }
-        close = editor.IsOneOf(close, "([{") ? editor.Match(close) : close;
-    }
-    const auto [parameters, arguments] = ForwardArguments(editor, close + 3);
+void RewriteLaunch(Editor& editor, size_t open, uint32_t npuArch, const std::set<std::string>& templateKernels) {
+    const size_t close = EndOfConfiguration(editor, open);
+    // A template may deduce its arguments from a void*, so that must reach it as it is.
+    const bool deduces = templateKernels.count(std::string(editor.Text(open - 1))) != 0;
+    const auto [parameters, arguments] =
+        ForwardArguments(editor, close + 3, deduces ? "" : "::cubekit::detail::emu::Loosened");
     editor.Before(StartOfKernel(editor, open - 1)) +=
         " ::cubekit::detail::emu::LaunchChevrons(" + std::to_string(npuArch) + ", [&](" + parameters + ") { ";
     editor.Remove(open, open + 2);

@@ -15,6 +15,9 @@ Compiles Ascend C for cubekit's emulator. It takes a C++ compiler's usual flags,
   --launch-headers=DIR           only write aclrtlaunch_<kernel>.h for each kernel
   --launchers                    define what those headers declare
   --tiling-header=FILE           give an operator's kernel the tiling structs of its host side
+  --tiling-key=N                 build for one tiling key, which is then a constant even to #if
+  --host                         compile plain C++ that uses the emulator's headers
+  --prefer-clang                 use only the clang++ on the PATH, if there is one
   --two-passes                   compile for each kind of core, even where one pass would do
   -v                             show the commands that are run
 CUBEKIT_CXX names the C++ compiler underneath.

@@ -22,7 +22,7 @@ std::string VariablesIn(const std::string& listing) {
 }  // namespace
 
 bool MergePasses(const std::string& host, const Words& halves, const std::string& output, TemporaryFolder& folder,
-                 bool isVerbose) {
+                 bool isVerbose, bool hasCoverage) {
     const auto run = [&](const Words& command, const std::string& log = "") {
         return RunProgram(command, isVerbose, log, "two passes need GNU binutils");
     };
@@ -39,10 +39,19 @@ bool MergePasses(const std::string& host, const Words& halves, const std::string
         link.push_back(folder.NewFile(".o"));
         // Left in their groups, a half's inline functions would be dropped as duplicates of the other's. Of its
         // initialisers only those of priority 200 stay, which register its kernels.
+        Words strip{"objcopy",
+                    "--keep-global-symbols=" + shared,
+                    "--weaken-symbols=" + shared,
+                    "--remove-section=.init_array*",
+                    "--remove-section=!.init_array.*0200",
+                    "--remove-section=!.init_array.200",
+                    "--remove-section=.fini_array*"};
+        if (hasCoverage) {  // The counters register themselves too: under g++ at priority 100, and under clang at 0.
+            strip = strip + Words{"--remove-section=!.init_array.00100", "--remove-section=!.fini_array.00100",
+                                  "--remove-section=!.init_array.0"};
+        }
         if (!run({"ld", "-r", "--force-group-allocation", "-o", link.back(), half}) ||
-            !run({"objcopy", "--keep-global-symbols=" + shared, "--weaken-symbols=" + shared,
-                  "--remove-section=.init_array*", "--remove-section=!.init_array.*0200",
-                  "--remove-section=!.init_array.200", "--remove-section=.fini_array*", link.back()})) {
+            !run(strip + Words{link.back()})) {
             return false;
         }
     }

@@ -29,6 +29,9 @@ TemporaryFolder::TemporaryFolder() : path_((std::filesystem::temp_directory_path
 TemporaryFolder::~TemporaryFolder() {
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
+    for (const std::string& file : adopted_) {
+        std::filesystem::remove(file, ignored);
+    }
 }
 
 std::string ReadFile(const std::string& path) {

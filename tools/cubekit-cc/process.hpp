@@ -20,8 +20,11 @@ public:
 
     const std::string& Path() const { return path_; }
     std::string NewFile(const char* extension) { return path_ + "/" + std::to_string(files_++) + extension; }
+    /// A file elsewhere, which is removed with the folder.
+    std::string Adopt(const std::string& path) { return adopted_.emplace_back(path); }
 
 private:
+    Words adopted_;
     std::string path_;
     int files_ = 0;
 };

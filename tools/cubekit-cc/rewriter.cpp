@@ -1,5 +1,6 @@
 #include "tools/cubekit-cc/rewriter.hpp"
 
+#include "tools/cubekit-cc/key_rewriter.hpp"
 #include "tools/cubekit-cc/launch_rewriter.hpp"
 #include "tools/cubekit-cc/type_names.hpp"
 
@@ -14,7 +15,10 @@ public:
     Rewritten Run() {
         for (size_t i = 0; i < editor_.Size(); ++i) {
             if (editor_.IsTriple(i, '<') && editor_.Text(i - 1) != "operator") {
-                RewriteLaunch(editor_, i, options_.npuArch);
+                RewriteLaunch(editor_, i, options_.npuArch, templateKernels_);
+            } else if (editor_.IsAmong(i, {"__bf16", "__fp16"}) && !IsInstalledHeader(editor_.Location(i))) {
+                editor_.Remove(i, i);
+                editor_.After(i) = editor_.Text(i) == "__bf16" ? "::bfloat16_t" : "::half";
             } else if (const size_t length = AttributeAt(i); length != 0) {
                 editor_.Remove(i, i + length - 1);
                 i += length - 1;
@@ -91,6 +95,9 @@ private:
             if ((editor_.IsWord(i - 1) || before == ">") &&
                 !editor_.IsAmong(i - 1, {"__attribute__", "noexcept", "decltype"})) {
                 declaration_.parameters = i;
+                if (declaration_.isTemplate) {
+                    templateKernels_.emplace(before);
+                }
             }
             i = editor_.Match(i);  // A default argument may hold braces.
         } else if (editor_.IsOneOf(i, "{};")) {
@@ -257,10 +264,15 @@ private:
     Declaration declaration_;
     size_t bodyEnd_ = 0;  ///< Of the function or class that is being read at namespace scope.
     std::vector<KernelSignature> kernels_;
+    std::set<std::string> templateKernels_;
 };
 
 }  // namespace
 
-Rewritten Rewrite(std::string_view source, const RewriteOptions& options) { return Rewriter(source, options).Run(); }
+Rewritten Rewrite(std::string_view source, const RewriteOptions& options) {
+    const std::string keyed =
+        options.onlyKey.empty() ? RewriteKeyTests(source) : DiscardOtherKeys(source, options.onlyKey);
+    return Rewriter(keyed, options).Run();
+}
 
 }  // namespace cubekit::cc

@@ -19,6 +19,7 @@ struct RewriteOptions {
     uint32_t npuArch = 2201;
     Pass pass = Pass::Only;
     std::optional<LauncherOptions> launchers{};  ///< Defines what ACLRT_LAUNCH_KERNEL calls.
+    std::string onlyKey{};  ///< The spelling of the tiling key, if the code of all others is to be left out.
 };
 
 struct Rewritten {

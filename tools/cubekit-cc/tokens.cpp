@@ -74,6 +74,26 @@ std::vector<Token> Tokenise(std::string_view source) {
     return tokens;
 }
 
+std::string PartsFrom(std::string_view source, bool (*isKept)(std::string_view file)) {
+    std::string kept;
+    bool keeps = true;
+    while (!source.empty()) {
+        const std::string_view line = source.substr(0, std::min(source.find('\n'), source.size() - 1) + 1);
+        if (const size_t open = line.find('"'); line.substr(0, 2) == "# " && open != std::string_view::npos) {
+            keeps = isKept(line.substr(open + 1, line.rfind('"') - open - 1));
+        }
+        kept += keeps ? line : "";
+        source.remove_prefix(line.size());
+    }
+    return kept;
+}
+
+bool IsInstalledHeader(std::string_view file) {
+    const auto has = [&](const char* part) { return file.find(part) != std::string_view::npos; };
+    return file.substr(0, 13) == "/usr/include/" || has("/lib/gcc") || has("/lib/clang/") || has("/include/c++/") ||
+           has("/include/cubekit/");
+}
+
 std::string LocationOf(std::string_view source, size_t offset) {
     std::string_view file = "<input>";
     size_t line = 1;

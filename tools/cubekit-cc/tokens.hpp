@@ -18,6 +18,12 @@ struct Token {
 /// Skips white space, comments, line markers and pragmas.
 std::vector<Token> Tokenise(std::string_view source);
 
+/// The parts of preprocessed text that came from the files that pass.
+std::string PartsFrom(std::string_view source, bool (*isKept)(std::string_view file));
+
+/// Whether the file is one of the compiler's, the system's or cubekit's.
+bool IsInstalledHeader(std::string_view file);
+
 /// "file:line" of an offset, as the line markers give it.
 std::string LocationOf(std::string_view source, size_t offset);
 

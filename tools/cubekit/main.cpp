@@ -8,6 +8,7 @@
 #include <string>
 
 #include "cubekit/testing/emulation.hpp"
+#include "tools/cubekit/op_command.hpp"
 #include "tools/cubekit/options.hpp"
 #include "tools/cubekit/report.hpp"
 #include "tools/cubekit/run.hpp"
@@ -205,6 +206,57 @@ private:
     std::string group_;
 };
 
+void AddOpFlags(CLI::App& command, OpOptions& options) {
+    const auto addList = [&](const char* flag, std::vector<std::string>& list, const char* value, const char* help) {
+        return command.add_option(flag, list, help)
+            ->type_name(value)
+            ->expected(1)
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+            ->allow_extra_args(false);
+    };
+    const auto addTolerance = [&](const char* flag, std::optional<double>& bound, const char* help) {
+        command
+            .add_option_function<double>(
+                flag, [&bound](double value) { bound = value; }, help)
+            ->check(CLI::NonNegativeNumber)
+            ->needs("--expect");
+    };
+    command.add_option("folder", options.folder, "It holds op_host and op_kernel")->type_name("DIR")->required();
+    command.add_option("--name", options.name, "Which operator, if the folder defines several");
+    addList("--input", options.inputs, "NAME=FILE",
+            "A .npy file. Leave out an optional input; repeat the flag for a list");
+    addList("--attr", options.attributes, "NAME=VALUE", "An attribute; a list is written 1,2,3");
+    addList("--output", options.outputs, "NAME=FILE", "Where to write an output, or an input that the kernel changes");
+    addList("--output-shape", options.outputShapes, "NAME=4x5", "For an operator that does not say");
+    addList("--expect", options.expected, "NAME=FILE", "Compare, with a tolerance that fits the type");
+    addTolerance("--rtol", options.tolerance.relative, "Another tolerance, as a part of each expected value");
+    addTolerance("--atol", options.tolerance.absolute, "Another tolerance, as a difference");
+    addList("--dtype", options.types, "NAME=TYPE", "An output's type, or the type whose bits an input's file holds");
+    addList("--format", options.formats, "NAME=FORMAT",
+            "How a tensor lies on the device, such as NZ; its file stays row-major");
+    addList("-I", options.includes, "DIR", "A folder of headers");
+    addList("-D", options.defines, "NAME[=VALUE]", "A macro");
+    command.add_option("--soc", options.soc, "The chip (default: CUBEKIT_SOC, or Ascend910B1)")->type_name("NAME");
+    command.add_option("--check", options.check, "Look for races and unwritten data (default: CUBEKIT_CHECK, or on)")
+        ->check(CLI::IsMember({"on", "off"}));
+    command
+        .add_option("--auto-sync", options.autoSync,
+                    "The compiler's automatic synchronisation (default: as the build files say)")
+        ->check(CLI::IsMember({"on", "off"}));
+    command.add_flag("--deterministic", options.isDeterministic, "Ask the operator for the same bits in every run");
+    command
+        .add_option("--trace", options.trace,
+                    "Write the modelled timeline: for Perfetto, or a picture if it ends in .svg")
+        ->type_name("FILE");
+    command.add_flag("--json", options.json, "Print one JSON object");
+    CLI::Option* build = command.add_flag("--build", options.onlyBuilds,
+                                          "Only build, for the definition's first types, and show the signature");
+    for (const char* flag : {"--input", "--attr", "--output", "--output-shape", "--expect", "--dtype", "--format",
+                             "--check", "--deterministic", "--trace"}) {
+        build->excludes(flag);
+    }
+}
+
 int Main(int argc, char** argv) {
     Options options;
     try {
@@ -216,6 +268,9 @@ int Main(int argc, char** argv) {
                                    Command::Profile, options);
         const CommandFlags tune(*app.add_subcommand("tune", "Search for the tiling that is fastest under that model"),
                                 Command::Tune, options);
+        OpOptions opOptions;
+        CLI::App& op = *app.add_subcommand("op", "Build an operator's folder, and run it with its own tiling function");
+        AddOpFlags(op, opOptions);
         try {
             app.parse(argc, argv);
         } catch (const CLI::Success& success) {
@@ -224,7 +279,7 @@ int Main(int argc, char** argv) {
         if (app.get_subcommands().empty()) {
             throw InputError("give a command, as in: cubekit run --shape 1024x4095x1024");
         }
-        return Run(options);
+        return op.parsed() ? RunOperator(opOptions) : Run(options);
     } catch (const std::bad_alloc&) {
         PrintRefusal("the host ran out of memory", options.json);
     } catch (const std::exception& error) {

@@ -22,8 +22,10 @@ std::string ExtensionOf(const std::string& path) {
     return extension;
 }
 
+uint64_t ElementBytesOf(const NpyHeader& header) { return std::stoull(header.code.substr(1)); }
+
 uint64_t DataBytesOf(const NpyHeader& header) {
-    uint64_t bytes = BytesOf(header.type);
+    uint64_t bytes = ElementBytesOf(header);
     for (const uint64_t extent : header.shape) {
         if (extent > kMaxExtent || __builtin_mul_overflow(bytes, extent, &bytes)) {
             throw InputError("its shape ({}) is past the limit of {} on an axis, or of 2^64 bytes",
@@ -43,15 +45,16 @@ fs::path Resolve(fs::path path, std::error_code& error) {
 
 }  // namespace
 
-InputFile::InputFile(const std::string& flag, const std::string& path) : label_(flag + " " + path), path_(path) {
+InputFile::InputFile(const std::string& flag, const std::string& path, NpyTypes types)
+    : label_(flag + " " + path), path_(path) {
     try {
-        Open();
+        Open(types);
     } catch (const InputError& error) {
         throw InputError("{}: {}", label_, error.what());
     }
 }
 
-void InputFile::Open() {
+void InputFile::Open(NpyTypes types) {
     std::error_code error;
     const fs::file_status status = fs::status(path_, error);
     if (error || !fs::is_regular_file(status)) {
@@ -77,13 +80,14 @@ void InputFile::Open() {
     }
     file.clear();
     file.seekg(0);
-    header_ = ReadNpyHeader(file);
+    header_ = ReadNpyHeader(file, types);
     dataOffset_ = static_cast<uint64_t>(file.tellg());
     dataBytes_ = DataBytesOf(*header_);
     if (size - dataOffset_ != dataBytes_) {
         throw InputError("it is {}: {} of shape ({}) takes {} bytes, and {} follow the header",
                          size - dataOffset_ < dataBytes_ ? "truncated" : "longer than its one array",
-                         NameOf(header_->type), fmt::join(header_->shape, ", "), dataBytes_, size - dataOffset_);
+                         header_->type == DataType::None ? header_->code : NameOf(header_->type),
+                         fmt::join(header_->shape, ", "), dataBytes_, size - dataOffset_);
     }
 }
 
@@ -94,7 +98,7 @@ void InputFile::ReadInto(uint8_t* destination) const {
         throw InputError("{}: reading failed after {} of {} bytes", label_, file.gcount(), dataBytes_);
     }
     if (header_ && header_->isBigEndian) {
-        const uint64_t size = BytesOf(header_->type);
+        const uint64_t size = ElementBytesOf(*header_) / (header_->code[0] == 'c' ? 2 : 1);  // A complex number is two.
         for (uint64_t at = 0; at < dataBytes_; at += size) {
             std::reverse(destination + at, destination + at + size);
         }
@@ -133,8 +137,10 @@ OutputFile::OutputFile(const std::string& flag, const std::string& path) : label
     }
 }
 
+bool OutputFile::IsNpy() const { return ExtensionOf(name_) == ".npy"; }
+
 void OutputFile::Write(DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) const {
-    Write(ExtensionOf(name_) == ".npy" ? EncodeNpyHeader(type, rows, columns) : "",
+    Write(IsNpy() ? EncodeNpyHeader(type, rows, columns) : "",
           {reinterpret_cast<const char*>(data), BytesOf(type, uint64_t{rows} * columns)});
 }
 

@@ -14,7 +14,7 @@ namespace cubekit::tool {
 /// Opening reads only the header, so that bad input is refused before any large read. Members throw InputError.
 class InputFile {
 public:
-    InputFile(const std::string& flag, const std::string& path);
+    InputFile(const std::string& flag, const std::string& path, NpyTypes types = NpyTypes::OfProducts);
 
     /// Such as "--a a.npy", to start a message with.
     const std::string& Label() const { return label_; }
@@ -28,7 +28,7 @@ public:
     void PackInto(uint8_t* destination) const;
 
 private:
-    void Open();
+    void Open(NpyTypes types);
 
     std::string label_;
     std::string path_;
@@ -42,6 +42,9 @@ class OutputFile {
 public:
     /// Checks that the path can be written, and touches nothing.
     OutputFile(const std::string& flag, const std::string& path);
+
+    bool IsNpy() const;
+    const std::filesystem::path& Target() const { return target_; }
 
     void Write(DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) const;
     void Write(std::string_view head, std::string_view rest = {}) const;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "tools/cubekit/options.hpp"
+#include "tools/operator/types.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -23,7 +24,7 @@ constexpr NpyType kNpyTypes[] = {{"f2", DataType::F16}, {"V2", DataType::BF16}, 
 /// Reads the Python literal {'descr': '<f2', 'fortran_order': False, 'shape': (3, 4), }.
 class DictionaryParser {
 public:
-    explicit DictionaryParser(std::string_view text) : text_(text) {}
+    DictionaryParser(std::string_view text, NpyTypes types) : text_(text), types_(types) {}
 
     NpyHeader Parse() {
         std::set<std::string_view> seen;
@@ -68,6 +69,14 @@ private:
         if (!code.empty() && std::string_view("<>|=").find(code[0]) != std::string_view::npos) {
             header_.isBigEndian = code[0] == '>';
             code.remove_prefix(1);
+        }
+        header_.code = code;
+        if (types_ == NpyTypes::OfOperators) {
+            if (std::none_of(std::begin(folder::kElementTypes), std::end(folder::kElementTypes),
+                             [&](const auto& row) { return row.npyCode == code; })) {
+                throw InputError("it holds elements ('{}') that no operator takes", Printable(descr));
+            }
+            return;
         }
         const auto* known = std::find_if(std::begin(kNpyTypes), std::end(kNpyTypes),
                                          [&](const NpyType& entry) { return entry.code == code; });
@@ -133,6 +142,7 @@ private:
     }
 
     std::string_view text_;
+    NpyTypes types_;
     NpyHeader header_;
 };
 
@@ -146,7 +156,7 @@ std::string ReadHeaderBytes(std::istream& file, size_t count) {
 
 }  // namespace
 
-NpyHeader ReadNpyHeader(std::istream& file) {
+NpyHeader ReadNpyHeader(std::istream& file, NpyTypes types) {
     constexpr size_t kMaxHeaderBytes = size_t{1} << 20;
     for (const char expected : kNpyMagic) {
         if (ReadHeaderBytes(file, 1)[0] != expected) {
@@ -165,17 +175,23 @@ NpyHeader ReadNpyHeader(std::istream& file) {
     if (length > kMaxHeaderBytes) {
         throw InputError("its header claims {} bytes, past the limit of {}", length, kMaxHeaderBytes);
     }
-    return DictionaryParser(ReadHeaderBytes(file, length)).Parse();
+    return DictionaryParser(ReadHeaderBytes(file, length), types).Parse();
 }
 
 std::string EncodeNpyHeader(DataType type, uint32_t rows, uint32_t columns) {
-    constexpr size_t kHeaderBytes = 128;
-    constexpr size_t kLength = kHeaderBytes - kNpyMagic.size() - 4;
     const auto* known = std::find_if(std::begin(kNpyTypes), std::end(kNpyTypes),
                                      [&](const NpyType& entry) { return entry.type == type; });
-    const std::string dictionary =
-        fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}, {}), }}", known->code, rows, columns);
-    return std::string(kNpyMagic) + std::string{1, 0, kLength, 0} + fmt::format("{:<{}}\n", dictionary, kLength - 1);
+    return EncodeNpyHeader(known->code, {rows, columns});
+}
+
+std::string EncodeNpyHeader(std::string_view code, const std::vector<int64_t>& shape) {
+    constexpr size_t kAlignment = 64;
+    constexpr size_t kStart = kNpyMagic.size() + 4;
+    const std::string dictionary = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}", code,
+                                               fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+    const size_t length = ((kStart + dictionary.size()) / kAlignment + 1) * kAlignment - kStart;
+    return std::string(kNpyMagic) + std::string{1, 0, static_cast<char>(length), static_cast<char>(length >> 8)} +
+           fmt::format("{:<{}}\n", dictionary, length - 1);
 }
 
 }  // namespace cubekit::tool

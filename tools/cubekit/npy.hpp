@@ -18,12 +18,17 @@ struct NpyHeader {
     bool isBigEndian = false;
     bool isFortranOrder = false;
     std::vector<uint64_t> shape;
+    std::string code{};  ///< numpy's, such as "f4": a kind, and the bytes of an element.
 };
 
+/// An operator's tensors have more types than a product's. The header's `type` is None for those.
+enum class NpyTypes : uint8_t { OfProducts, OfOperators };
+
 /// Reads from the magic string up to the data. Throws InputError.
-NpyHeader ReadNpyHeader(std::istream& file);
+NpyHeader ReadNpyHeader(std::istream& file, NpyTypes types = NpyTypes::OfProducts);
 
 /// The bytes that go before a row-major, little-endian matrix.
 std::string EncodeNpyHeader(DataType type, uint32_t rows, uint32_t columns);
+std::string EncodeNpyHeader(std::string_view code, const std::vector<int64_t>& shape);
 
 }  // namespace cubekit::tool

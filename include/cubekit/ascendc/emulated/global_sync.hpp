@@ -91,8 +91,15 @@ inline void SetSysWorkspace(GM_ADDR workspace) {
     }
 }
 
-/// The system's part comes first.
-inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) { return workspace + emu::ChipIsa().systemWorkspaceBytes; }
+/// The system's part comes first. Once that is known the argument does not count, as on the chip, where an operator's
+/// kernel is handed the user's part already.
+inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
+#ifdef CUBEKIT_TIKICPULIB_SOC
+    return workspace;  // So does the vendor's CPU mode, and its tests allocate no more.
+#else
+    return (emu::State().isWorkspaceGiven ? GetSysWorkSpacePtr() : workspace) + emu::ChipIsa().systemWorkspaceBytes;
+#endif
+}
 
 /// Joins all vector cores, or with false all cores. It uses cross-core flags 11 to 14, as the vendor's does.
 template <bool isAIVOnly = true>

@@ -124,11 +124,26 @@ inline bool AnswersQuery(const KernelIdentity& identity) {
         static_cast<void>(&::cubekit::detail::emu::Declared<CubekitTag>::kIsDone); \
     })
 
+// `cubekit op` reads these two from the preprocessor's output.
+#ifndef CUBEKIT_SCAN
 #define KERNEL_TASK_TYPE_DEFAULT(type) CUBEKIT_DECLARE(DefaultType, 0, type)
 #define KERNEL_TASK_TYPE(key, type) CUBEKIT_DECLARE(KeyType, ::cubekit::detail::emu::CheckedKey<(key)>(), type)
+#endif
 
 #undef TILING_KEY_VAR  // Some builds define it, with no value.
+#ifdef CUBEKIT_TILING_KEY
+// Built for one key, as an operator is for the chip.
+#define TILING_KEY_VAR CUBEKIT_TILING_KEY
+#define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
+#else
 #define TILING_KEY_VAR (::cubekit::detail::emu::State().tilingKey)
-#define TILING_KEY_IS(key) \
+#define CUBEKIT_TEST_KEY(key) \
     (CUBEKIT_DECLARE(KeyTest, key, KERNEL_TYPE_AIV_ONLY), TILING_KEY_VAR == static_cast<uint64_t>(key))
+#ifdef CUBEKIT_CC
+// The rewriter keeps the test, or makes a constant from the key where the kernel needs one.
+#define TILING_KEY_IS(key) __cubekit_key__(key) CUBEKIT_TEST_KEY(key)
+#else
+#define TILING_KEY_IS CUBEKIT_TEST_KEY
+#endif
+#endif
 #define TILING_KEY_LIST(first, second) (TILING_KEY_IS(first) || TILING_KEY_IS(second))

@@ -9,6 +9,19 @@
 
 namespace cubekit {
 
+namespace detail::emu {
+
+/// 0 for what is no pointer.
+template <class T>
+uint64_t AddressIn([[maybe_unused]] const T& argument) {
+    if constexpr (std::is_pointer_v<T>) {
+        return reinterpret_cast<uint64_t>(argument);
+    }
+    return 0;
+}
+
+}  // namespace detail::emu
+
 /// A kernel with its name, by which the macros in its body are found. CUBEKIT_KERNEL makes one.
 template <class Call>
 struct NamedKernel {
@@ -41,6 +54,9 @@ struct LaunchShape {
 template <class Kernel, class... Arguments>
 int32_t LaunchKernel(LaunchShape shape, const Kernel& kernel, Arguments... arguments) {
     const auto call = [&] { kernel(arguments...); };
+    const uint64_t addresses[] = {detail::emu::AddressIn(arguments)..., 0};
+    shape.request.arguments = addresses;
+    shape.request.argumentCount = sizeof...(Arguments);
     shape.request.body = {[](const void* closure) { (*static_cast<decltype(&call)>(closure))(); }, &call};
     return static_cast<int32_t>(detail::emu::Launch(shape.request, shape.launchSite));
 }
@@ -72,6 +88,23 @@ struct Chevrons {
 
     LaunchShape shape;
 };
+
+struct AnyPointer {
+    template <class T>
+    operator T*() const {  // NOLINT(google-explicit-constructor)
+        return static_cast<T*>(address);
+    }
+
+    void* address;
+};
+
+/// The vendor's launch stubs take a void* for any pointer.
+template <class T>
+const T& Loosened(const T& argument) {
+    return argument;
+}
+
+inline AnyPointer Loosened(void* const& address) { return {address}; }
 
 template <class Call>
 auto LaunchChevrons(uint32_t npuArch, Call call, Chevrons chevrons) {

@@ -10,6 +10,15 @@ namespace optiling {}
 
 namespace cubekit::detail::emu {
 
+#ifdef CUBEKIT_OPERATOR_KERNEL
+/// Tells `cubekit op` which struct the kernel reads, so that it can show the fields.
+template <class T>
+void NoteTilingStruct();
+#else
+template <class T>
+void NoteTilingStruct() {}
+#endif
+
 template <class T>
 T LoadTiling(const __gm__ void* address, CUBEKIT_CALLER) {
     static_assert(std::is_trivially_copyable_v<T>, "tiling data is a plain struct");
@@ -27,31 +36,52 @@ struct TilingArray {
 
 #define __tiling_data_ptr__  // NOLINT(bugprone-reserved-identifier)
 
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define GET_TILING_DATA_WITH_STRUCT(Type, name, address) Type name = ::cubekit::detail::emu::LoadTiling<Type>(address)
-#define GET_TILING_DATA_MEMBER(Type, member, name, address) \
-    auto name = ::cubekit::detail::emu::LoadTiling<Type>(address).member
-#define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, address) \
-    const __gm__ Type* name = reinterpret_cast<const __gm__ Type*>(address)
+#define CUBEKIT_TILING_FROM(Type, address) \
+    (::cubekit::detail::emu::NoteTilingStruct<Type>(), ::cubekit::detail::emu::LoadTiling<Type>(address))
 
-#define COPY_TILING_WITH_STRUCT(Type, source, name)                 \
-    GET_TILING_DATA_WITH_STRUCT(Type, cubekitCopyOf##name, source); \
+// The vendor generates the GET_ macros for each operator, so its tests often bring their own.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#ifndef GET_TILING_DATA_WITH_STRUCT
+#define GET_TILING_DATA_WITH_STRUCT(Type, name, address) Type name = CUBEKIT_TILING_FROM(Type, address);
+#endif
+#ifndef GET_TILING_DATA_MEMBER
+#define GET_TILING_DATA_MEMBER(Type, member, name, address)         \
+    Type cubekitWholeOf##name = CUBEKIT_TILING_FROM(Type, address); \
+    auto& name = cubekitWholeOf##name.member;
+#endif
+#ifndef GET_TILING_DATA_PTR_WITH_STRUCT
+#define GET_TILING_DATA_PTR_WITH_STRUCT(Type, name, address) \
+    const __gm__ Type* name =                                \
+        (::cubekit::detail::emu::NoteTilingStruct<Type>(), reinterpret_cast<const __gm__ Type*>(address));
+#endif
+
+#define COPY_TILING_WITH_STRUCT(Type, source, name)                                    \
+    const Type cubekitCopyOf##name = ::cubekit::detail::emu::LoadTiling<Type>(source); \
     const Type* name = &cubekitCopyOf##name
 #define COPY_TILING_WITH_ARRAY(Type, count, source, name)                                             \
     const auto cubekitCopyOf##name =                                                                  \
         ::cubekit::detail::emu::LoadTiling<::cubekit::detail::emu::TilingArray<Type, count>>(source); \
     const auto* name = &cubekitCopyOf##name.items
 
-// These two tell the vendor's framework how much room to give the tiling data. LaunchOperator always has 64 KiB.
+// These two tell the vendor's framework how much room to give the tiling data, which always has 64 KiB here.
+#ifndef REGISTER_TILING_FOR_TILINGKEY
 #define REGISTER_TILING_FOR_TILINGKEY(keys, Type) \
     static_assert(sizeof(Type) <= 65536, "tiling data has at most 64 KiB, under " keys)
+#endif
 #define REGISTER_NONE_TILING static_assert(true)
 
-/// The struct is the one named by REGISTER_TILING_DEFAULT in the kernel, or else by REGISTER_TILING_DATA_CLASS.
+/// The struct of GET_TILING_DATA is the one that REGISTER_TILING_DEFAULT names in the kernel, or else the one of
+/// REGISTER_TILING_DATA_CLASS. `cubekit op` reads the first from the preprocessor's output, and says which it is.
+#if !defined(REGISTER_TILING_DEFAULT) && !defined(CUBEKIT_SCAN)
 #define REGISTER_TILING_DEFAULT(Type) [[maybe_unused]] Type (*const CubekitDefaultTiling)() = nullptr
+#endif
+#if !defined(GET_TILING_DATA) && defined(CUBEKIT_TILING_STRUCT)
+#define GET_TILING_DATA(name, address) GET_TILING_DATA_WITH_STRUCT(CUBEKIT_TILING_STRUCT, name, address)
+#elif !defined(GET_TILING_DATA)
 #define GET_TILING_DATA(name, address)                                                        \
     auto name = [&] {                                                                         \
         using namespace ::optiling;                                                           \
         return ::cubekit::detail::emu::LoadTiling<decltype(CubekitDefaultTiling())>(address); \
-    }()
+    }();
+#endif
 // NOLINTEND(bugprone-macro-parentheses)

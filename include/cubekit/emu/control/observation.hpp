@@ -55,6 +55,7 @@ struct Overrides {
     testing::InstructionFilter dropsSync;
     std::vector<Recording>* dryRuns = nullptr;  ///< If set, launches are recorded here, and compute nothing.
     std::vector<testing::CoreEnd> coreEnds{};   ///< Of the last launch.
+    bool recordsAndComputes = false;            ///< The launches in `dryRuns` compute after all.
 };
 
 /// Returns the overrides that were in force. Null restores the defaults. Throws std::invalid_argument if the

@@ -41,6 +41,8 @@ struct LaunchRequest {
     KernelBody body;
     uint32_t npuArch = 0;  ///< What the kernel was built for; 0 if it suits any chip.
     uint64_t tilingKey = 0;
+    const uint64_t* arguments = nullptr;  ///< The addresses among them, and 0 for the others.
+    uint32_t argumentCount = 0;
     uint8_t* workspace = nullptr;  ///< Null for a zeroed system workspace of the launch's own.
 };
 
@@ -78,6 +80,9 @@ CUBEKIT_EMU_API const Chip* CurrentChip();
 
 /// Makes the default chip one of that architecture, and the exit status non-zero after an error. Returns true.
 CUBEKIT_EMU_API bool ActAsDeviceProgram(uint32_t npuArch);
+
+/// Makes it the default chip. Returns true.
+CUBEKIT_EMU_API bool PreferChip(const Chip& chip);
 
 /// Prints why a host call failed, and returns `error`.
 CUBEKIT_EMU_API Error Refuse(Error error, const char* call, const char* reason);

@@ -47,6 +47,10 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
                  {instruction.name, verb, access.role,
                   operand.address == 0 ? "a null address" : "an address in no allocation from aclrtMalloc or GmAlloc"});
         }
+        if (range.isConstant && access.use != Use::Read) {
+            Fail(FindingKind::Bounds, instruction.site, "{} writes {} in a constant table",
+                 {instruction.name, access.role});
+        }
     }
     const auto offset = static_cast<int64_t>(operand.address - range.begin);
     const int64_t begin = offset + access.pattern.Begin();

@@ -1,5 +1,6 @@
 // The emulator's only mutable global state. It sits behind one C symbol, so that the halves of a program compiled
-// once per core kind can keep all their other symbols to themselves and still share one machine.
+// once per core kind can keep all their other symbols to themselves and still share one machine. A program that loads
+// kernels exports every symbol with this name in it, since an inlined call reaches the function's statics directly.
 #pragma once
 
 #include <memory>

@@ -222,6 +222,11 @@ CUBEKIT_EMU_API bool ActAsDeviceProgram(uint32_t npuArch) {
     return true;
 }
 
+CUBEKIT_EMU_API bool PreferChip(const Chip& chip) {
+    MachineLock()->defaults.chip = FindChip(chip.name);
+    return true;
+}
+
 /// Why the launch cannot start; empty if it can.
 inline std::string LaunchObjection(const LaunchState& launch, const Machine& machine) {
     constexpr uint32_t kMaxBlocks = 65535;
@@ -305,8 +310,8 @@ inline void ConcludeChecks(LaunchState& launch) {
 inline void RunCores(LaunchState& launch, Machine& machine) {
     std::vector<Recording>* dryRuns = machine.overrides != nullptr ? machine.overrides->dryRuns : nullptr;
     [[maybe_unused]] const DivisionGuard guard;
-    launch.computes = dryRuns == nullptr;
-    if (launch.computes && !ProfileFiles::AreWanted()) {
+    launch.computes = dryRuns == nullptr || machine.overrides->recordsAndComputes;
+    if (dryRuns == nullptr && !ProfileFiles::AreWanted()) {
         Scheduler(launch, machine.storage).Run();
         return;
     }
@@ -318,7 +323,7 @@ inline void RunCores(LaunchState& launch, Machine& machine) {
     if (launch.hasFaultedCore) {
         return;
     }
-    if (!launch.computes) {
+    if (dryRuns != nullptr) {
         dryRuns->push_back(recorder.Take());
         return;
     }
@@ -362,11 +367,16 @@ CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
         if (request.workspace == nullptr) {
             launch.request.workspace = static_cast<uint8_t*>(machine->memory.Allocate(kSystemWorkspaceBytes, true));
         }
+        // A constant that the host passes by its address is the host's, and not the kernel's.
+        machine->memory.ShowConstants(
+            std::none_of(request.arguments, request.arguments + request.argumentCount,
+                         [](uint64_t address) { return ReadOnlySegmentAt(address).bytes != 0; }));
         RunCores(launch, *machine);
         if (request.workspace == nullptr) {
             machine->memory.Free(launch.request.workspace);
         }
         ConcludeChecks(launch);
+        machine->memory.ShowConstants(false);
     }
     if (machine->overrides != nullptr) {
         std::sort(launch.coreEnds.begin(), launch.coreEnds.end(), [](const auto& a, const auto& b) {

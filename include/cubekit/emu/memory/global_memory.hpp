@@ -5,9 +5,11 @@
 #include <cstring>
 #include <map>
 #include <memory>
+#include <mutex>
 
 #include "cubekit/emu/memory/global_shadow.hpp"
 #include "cubekit/emu/memory/mapping.hpp"
+#include "cubekit/emu/memory/program_image.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -21,6 +23,7 @@ public:
         uint64_t bytes = 0;  ///< 0: no allocation.
         GlobalShadow* shadow = nullptr;
         bool isShared = false;  ///< The host reads and writes it directly.
+        bool isConstant = false;
     };
 
     /// Null if the host has no room. The bytes are zero: programs that run on the chip rely on that.
@@ -58,10 +61,16 @@ public:
     Range Find(uint64_t address) const {
         auto after = allocations_.upper_bound(address);
         if (after == allocations_.begin()) {
-            return {};
+            return ConstantsAt(address);
         }
         const Range& range = (--after)->second.range;
-        return address - range.begin <= range.bytes ? range : Range{};
+        return address - range.begin <= range.bytes ? range : ConstantsAt(address);
+    }
+
+    /// While a kernel runs, the program's constants count as GM.
+    void ShowConstants(bool shows) {
+        showsConstants_ = shows;
+        constants_.clear();
     }
 
     template <class Visit>
@@ -80,7 +89,24 @@ private:
         std::unique_ptr<GlobalShadow> shadow;
     };
 
+    Range ConstantsAt(uint64_t address) const {
+        const Segment segment = showsConstants_ ? ReadOnlySegmentAt(address) : Segment{};
+        if (segment.bytes == 0) {
+            return {};
+        }
+        const std::lock_guard<std::mutex> lock(constantsMutex_);
+        const auto [entry, isNew] =
+            constants_.try_emplace(segment.begin, reinterpret_cast<uint8_t*>(segment.begin), segment.bytes);
+        if (isNew) {
+            entry->second.Forget();
+        }
+        return {segment.begin, segment.bytes, &entry->second, false, true};
+    }
+
     std::map<uint64_t, Allocation> allocations_;
+    bool showsConstants_ = false;
+    mutable std::mutex constantsMutex_;
+    mutable std::map<uint64_t, GlobalShadow> constants_;
     uint64_t bytesInUse_ = 0;
 };
 

@@ -1,0 +1,96 @@
+#include "tools/cubekit-cc/tiling_structs.hpp"
+
+#include "tools/cubekit-cc/editor.hpp"
+
+namespace cubekit::cc {
+namespace {
+
+/// The tokens with each constant or alias replaced by its last definition before them, since the kernel sees none of
+/// the host's names.
+std::string Resolved(const Editor& editor, Span span) {
+    std::string text;
+    for (size_t i = span.first; i < span.end; ++i) {
+        if (editor.IsWord(i) && editor.Spells(i + 1, {":", ":"})) {
+            i += 2;
+            continue;
+        }
+        size_t definition = editor.IsWord(i) ? span.first : 0;
+        while (definition != 0 && !(editor.Text(--definition) == editor.Text(i) &&
+                                    editor.IsOneOf(definition + 1, "={") && editor.Text(definition + 2) != "=")) {
+        }
+        if (definition == 0 || editor.IsAmong(definition - 1, {":", "struct", "class", "enum"})) {
+            // The two characters of an operator such as << must stay together.
+            text.append(editor.IsWord(i) && editor.IsWord(i - 1) && i != span.first ? " " : "").append(editor.Text(i));
+            continue;
+        }
+        const size_t first = definition + 2;
+        size_t end = first;
+        for (; end < editor.Size() && !editor.IsOneOf(end, ";,}"); ++end) {
+            end = editor.IsOneOf(end, "([{") ? editor.Match(end) : end;
+        }
+        const std::string value = Resolved(editor, {first, end});
+        text += editor.Text(definition - 1) == "using" ? value : "(" + value + ")";
+    }
+    return text;
+}
+
+}  // namespace
+
+void TilingStructs::Read(std::string_view source) {
+    const Editor editor(source);
+    Struct* current = nullptr;
+    for (size_t i = 0; i < editor.Size(); ++i) {
+        const std::string_view macro = editor.Text(i);
+        if (macro.find("TILING_DATA_") == std::string_view::npos || editor.Text(i + 1) != "(") {
+            continue;
+        }
+        const std::vector<Span> arguments = editor.ArgumentsIn(i + 1);
+        const auto is = [&](const char* name, size_t count) { return macro == name && arguments.size() == count; };
+        const std::string name = arguments.empty() ? "" : std::string(editor.Text(arguments.back().end - 1));
+        if (is("BEGIN_TILING_DATA_DEF", 1)) {
+            current = &(structs_[name] = {});
+        } else if (is("REGISTER_TILING_DATA_CLASS", 2)) {
+            registered_[std::string(editor.Text(arguments[0].first))] = name;
+        } else if (current != nullptr && is("TILING_DATA_FIELD_DEF", 2)) {
+            current->members += "    " + Resolved(editor, arguments[0]) + " " + name + "{};\n";
+        } else if (current != nullptr && is("TILING_DATA_FIELD_DEF_ARR", 3)) {
+            current->members +=
+                "    " + Resolved(editor, arguments[0]) + " " + name + "[" + Resolved(editor, arguments[1]) + "]{};\n";
+        } else if (current != nullptr && is("TILING_DATA_FIELD_DEF_STRUCT", 2)) {
+            current->nested.push_back(Resolved(editor, arguments[0]));
+            current->members += "    alignas(8) ::" + current->nested.back() + " " + name + "{};\n    uint64_t : 0;\n";
+        }
+    }
+}
+
+std::vector<std::string> TilingStructs::Names() const {
+    std::vector<std::string> names;
+    names.reserve(structs_.size());
+    for (const auto& entry : structs_) {
+        names.push_back(entry.first);
+    }
+    return names;
+}
+
+std::string TilingStructs::Definitions(const std::vector<std::string>& names, bool isPadded) const {
+    std::string text = "#include <cstddef>\n#include <cstdint>\n#include \"kernel_tiling/kernel_tiling.h\"\n";
+    std::set<std::string> done;
+    for (const std::string& name : names) {
+        Define(name, isPadded, done, text);
+    }
+    return text;
+}
+
+void TilingStructs::Define(const std::string& name, bool isPadded, std::set<std::string>& done,
+                           std::string& text) const {
+    const auto found = structs_.find(name);
+    if (found == structs_.end() || !done.insert(name).second) {
+        return;  // The high-level API's own structs come from kernel_tiling.h.
+    }
+    for (const std::string& nested : found->second.nested) {
+        Define(nested, isPadded, done, text);
+    }
+    text += (isPadded ? "struct alignas(8) " : "struct ") + name + " {\n" + found->second.members + "};\n";
+}
+
+}  // namespace cubekit::cc

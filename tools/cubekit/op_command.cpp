@@ -1,0 +1,204 @@
+#include "tools/cubekit/op_command.hpp"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <set>
+
+#include "cubekit/emu/timing/trace.hpp"
+#include "tools/cubekit/array_file.hpp"
+#include "tools/cubekit/op_report.hpp"
+#include "tools/operator/host_library.hpp"
+#include "graph/utils/type_utils.h"
+
+namespace cubekit::tool {
+namespace {
+
+using Pairs = std::multimap<std::string, std::string>;
+
+Pairs PairsIn(const char* flag, const std::vector<std::string>& words, bool mayRepeat) {
+    Pairs pairs;
+    for (const std::string& word : words) {
+        const size_t equals = word.find('=');
+        if (equals == 0 || equals == std::string::npos) {
+            throw InputError("{} takes a name, '=' and a value, not '{}'", flag, word);
+        }
+        if (!mayRepeat && pairs.count(word.substr(0, equals)) != 0) {
+            throw InputError("{} names {} twice", flag, word.substr(0, equals));
+        }
+        pairs.emplace(word.substr(0, equals), word.substr(equals + 1));
+    }
+    return pairs;
+}
+
+/// Extents joined by 'x'. A scalar has none.
+testing::Extents ExtentsIn(const std::string& text) {
+    testing::Extents shape;
+    const char* end = text.data() + text.size();
+    for (const char* at = text.data(); at != end;) {
+        const auto [next, error] = std::from_chars(at, end, shape.emplace_back());
+        if (error != std::errc{} || shape.back() < 0 || shape.size() > gert::Shape::kMaxDimNum ||
+            (next != end && (next + 1 == end || (*next != 'x' && *next != 'X')))) {
+            throw InputError("--output-shape takes up to {} extents such as 4x5, not '{}'", gert::Shape::kMaxDimNum,
+                             text);
+        }
+        at = next == end ? end : next + 1;
+    }
+    return shape;
+}
+
+testing::OperatorCall CallFor(const OpOptions& options) {
+    testing::OperatorCall call;
+    for (const auto& [name, type] : PairsIn("--dtype", options.types, false)) {
+        call.outputTypes[name] = TypeNamed(type);
+    }
+    const std::map<std::string, ge::DataType> types = call.outputTypes;
+    for (const auto& [name, path] : PairsIn("--input", options.inputs, true)) {
+        call.inputs.emplace(name, ReadArray("--input " + name, path,
+                                            types.count(name) != 0 ? std::optional(types.at(name)) : std::nullopt));
+        call.outputTypes.erase(name);
+    }
+    for (const auto& [name, path] : PairsIn("--expect", options.expected, true)) {
+        call.expected.emplace(name, ReadArray("--expect " + name, path, std::nullopt));
+    }
+    for (const auto& [name, text] : PairsIn("--attr", options.attributes, false)) {
+        call.attributes[name] = text;
+    }
+    for (const auto& [name, text] : PairsIn("--output-shape", options.outputShapes, true)) {
+        call.outputShapes.emplace(name, ExtentsIn(text));
+    }
+    for (const auto& [name, text] : PairsIn("--format", options.formats, false)) {
+        call.formats[name] = text == "NZ" ? ge::FORMAT_FRACTAL_NZ : ge::TypeUtils::SerialStringToFormat(text);
+        if (call.formats[name] == ge::FORMAT_RESERVED) {
+            throw InputError("--format takes a format such as ND, NZ or NCHW, not '{}'", text);
+        }
+    }
+    for (const auto& entry : PairsIn("--output", options.outputs, true)) {
+        ++call.listLengths[entry.first];
+    }
+    call.isDeterministic = options.isDeterministic;
+    call.isTraced = !options.trace.empty();
+    return call;
+}
+
+testing::OperatorOptions BuildOptionsFor(const OpOptions& options) {
+    // A flag takes the place of its variable, so that a bad value there no longer matters.
+    if (!options.soc.empty()) {
+        setenv("CUBEKIT_SOC", testing::ChipNamed(options.soc).name, 1);
+    }
+    if (!options.check.empty()) {
+        setenv("CUBEKIT_CHECK", options.check.c_str(), 1);
+    }
+    testing::OperatorOptions build;
+    build.name = options.name;
+    build.compiler = std::filesystem::read_symlink("/proc/self/exe").replace_filename("cubekit-cc");
+    for (const std::string& folder : options.includes) {
+        build.flags.push_back("-I" + folder);
+    }
+    for (const std::string& macro : options.defines) {
+        build.flags.push_back("-D" + macro);
+    }
+    if (!options.autoSync.empty()) {
+        build.autoSync = options.autoSync == "on";
+    }
+    return build;
+}
+
+/// The operator's code runs in this process, so its crash would else end the tool with no word of the cause.
+void ReportCrashes() {
+    static char stack[1 << 16];  // The crash may be an overflow of the usual one.
+    const stack_t alternate{stack, 0, sizeof stack};
+    sigaltstack(&alternate, nullptr);
+    struct sigaction action {};
+    action.sa_flags = SA_ONSTACK;
+    action.sa_handler = [](int signal) {
+        const char* role = folder::RunningRole();
+        const char* cause = signal == SIGFPE                        ? "a division by zero"
+                            : signal == SIGABRT                     ? "it aborted"
+                            : signal == SIGILL || signal == SIGTRAP ? "it trapped, or ended with no return"
+                                                                    : "a bad address";
+        for (const char* part :
+             {"cubekit: error: ", role != nullptr ? role : "the run of the kernel", " crashed: ", cause, "\n"}) {
+            if (write(STDERR_FILENO, part, std::strlen(part)) < 0) {
+                break;
+            }
+        }
+        _exit(role != nullptr ? kBadInput : kWrongResult);
+    };
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL, SIGTRAP}) {
+        sigaction(signal, &action, nullptr);
+    }
+}
+
+/// Calls `visit(name, the entry's value, the tensor)` for each entry. Repeats of a name go through a list in order.
+template <class Value, class Visit>
+void ForEachTensor(const std::multimap<std::string, Value>& entries, const testing::OperatorRun& run,
+                   const Visit& visit) {
+    for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
+        const auto item = std::distance(entries.lower_bound(entry->first), entry);
+        if (static_cast<size_t>(item) >= run.tensors.count(entry->first)) {
+            throw InputError("{} is named {} times, and this run has {} such tensors", entry->first,
+                             entries.count(entry->first), run.tensors.count(entry->first));
+        }
+        const std::string label =
+            entries.count(entry->first) == 1 ? entry->first : fmt::format("{}[{}]", entry->first, item);
+        visit(label, entry->second, std::next(run.tensors.lower_bound(entry->first), item)->second);
+    }
+}
+
+}  // namespace
+
+ExitStatus RunOperator(const OpOptions& options) {
+    const testing::OperatorOptions build = BuildOptionsFor(options);
+    const testing::OperatorCall call = CallFor(options);
+    std::multimap<std::string, OutputFile> files;
+    std::set<std::filesystem::path> targets;
+    for (const auto& [name, path] : PairsIn("--output", options.outputs, true)) {
+        if (!targets.insert(files.emplace(name, OutputFile("--output " + name, path))->second.Target()).second) {
+            throw InputError("--output names the file {} twice", path);
+        }
+    }
+    const std::optional<OutputFile> trace =
+        call.isTraced ? std::optional(OutputFile("--trace", options.trace)) : std::nullopt;
+
+    ReportCrashes();
+    const testing::OperatorFolder op(options.folder, build);
+    for (const std::string& function : op.Unlinked()) {
+        fmt::print(stderr, "cubekit: warning: no source defines {}; a call of it will fail\n", function);
+    }
+    if (options.onlyBuilds) {
+        op.BuildKernel();
+        PrintBuilt(op, options.json);
+        return kSuccess;
+    }
+
+    OpOutcome outcome{op.Name(), build.settings.chip, op.Run(call)};
+    const testing::OperatorRun& run = outcome.run;
+    outcome.ok = run.ok;
+    if (run.ok) {
+        ForEachTensor(files, run, [](const auto&...) {});
+        ForEachTensor(call.expected, run,
+                      [&](const std::string& label, const testing::Array& expected, const testing::Array& got) {
+                          outcome.comparisons.emplace_back(label, Compare(got, expected, options.tolerance));
+                          outcome.ok = outcome.ok && outcome.comparisons.back().second.mismatch.empty();
+                      });
+        if (trace && !run.profile) {
+            throw InputError("--trace: the run has no launch that can be timed");
+        }
+        // A wrong result is written too, since its author will want to look at it.
+        ForEachTensor(files, run,
+                      [](const std::string& /*label*/, const OutputFile& file, const testing::Array& array) {
+                          WriteArray(file, array);
+                      });
+        if (trace) {
+            trace->Write(detail::emu::TraceFor(options.trace, *run.profile));
+        }
+    }
+    PrintRun(outcome, options.json);
+    return outcome.ok ? kSuccess : kWrongResult;
+}
+
+}  // namespace cubekit::tool

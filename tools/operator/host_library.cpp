@@ -1,0 +1,150 @@
+#include "tools/operator/host_library.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+
+#include "tools/operator/host_sources.hpp"
+#include "tools/operator/refuse.hpp"
+
+namespace cubekit::folder {
+namespace {
+
+std::atomic<const char*> runningRole{nullptr};
+
+/// Shipped tiling code asks a closed library of CANN for tuned tilings, and looks for it beside a library of this name.
+/// The host library stands in for it too, as a cache that is ready and holds nothing.
+constexpr const char* kLibraryName = "libcust_opmaster_rt2.0.so";
+constexpr const char* kTilingCacheName = "libophost_comm_legacy.so";
+constexpr const char* kGlue = R"(#define EXPORTED extern "C" __attribute__((visibility("default")))
+EXPORTED bool LegacyTilingPrepareForOpCache(void*) { return true; }
+EXPORTED bool LegacyTilingParsePrepareForOpCache(void*) { return true; }
+)";
+
+/// Each missing symbol becomes a function that throws its name.
+std::string GlueFor(const Words& missing) {
+    std::string text = kGlue;
+    for (size_t i = 0; i < missing.size(); ++i) {
+        text +=
+            fmt::format("void Missing{0}() __asm__(\"{1}\");\nvoid Missing{0}() {{ throw \"{1}\"; }}\n", i, missing[i]);
+    }
+    return text;
+}
+
+std::string ChooseName(const SourceTree& tree, const std::string& asked) {
+    std::set<std::string> names;
+    for (const fs::path& source : tree.SourcesUnder(tree.Folder() / "op_host")) {
+        names.merge(NamesAfter(tree.TextOf(source), "OP_ADD"));
+    }
+    if (names.empty()) {
+        Refuse("{} defines no operator: no source there has OP_ADD", (tree.Folder() / "op_host").string());
+    }
+    for (const std::string& name : names) {
+        if (Squeezed(name) == Squeezed(asked.empty() ? tree.Folder().filename().string() : asked) ||
+            (asked.empty() && names.size() == 1)) {
+            return name;
+        }
+    }
+    Refuse("{} defines {}; {}", tree.Folder().string(), fmt::join(names, ", "),
+           asked.empty() ? "choose one with --name" : "none is " + asked);
+}
+
+/// A function in the definition counts only where none is registered by name.
+op::Functions Joined(op::Functions registered, const op::Functions& defined) {
+    registered.inferShape = registered.inferShape != nullptr ? registered.inferShape : defined.inferShape;
+    registered.inferType = registered.inferType ? registered.inferType : defined.inferType;
+    registered.tile = registered.tile ? registered.tile : defined.tile;
+    return registered;
+}
+
+}  // namespace
+
+const char* RunningRole() { return runningRole; }
+
+HostLibrary::HostLibrary(const SourceTree& tree, const BuildCache& cache, const std::string& name)
+    : tree_(tree), cache_(cache), name_(ChooseName(tree, name)) {
+    const HostObjects built = CompileHostSide(tree, cache, name_);
+    sources_ = built.sources;
+    unlinked_ = built.unlinked;
+    const fs::path glue = cache.Files({{"glue.cpp", GlueFor(built.missing)}}) / "glue.cpp";
+    const fs::path library =
+        cache.Build(Words{"--host", "-shared", "-fPIC", "-w", "-Wl,--allow-multiple-definition", glue} + built.objects,
+                    kLibraryName, "the host side");
+    std::error_code isThere;
+    fs::create_symlink(kLibraryName, library.parent_path() / kTilingCacheName, isThere);
+
+    runningRole = "a constructor of the host side";
+    registry_ = reinterpret_cast<op::Registry* (*)()>(LoadFunction(library, "cubekit_operator_registry"))();
+    runningRole = nullptr;
+    if (registry_->definitions.count(name_) == 0) {
+        Refuse("the OP_ADD of {} is not compiled for {}", name_, tree.Chip());
+    }
+    std::map<std::string, op::Definition> byChip;
+    Call("the definition", [&] {
+        byChip = registry_->definitions.at(name_)();
+        return ge::GRAPH_SUCCESS;
+    });
+    if (byChip.count(tree.Chip()) == 0) {
+        Words chips;
+        for (const auto& entry : byChip) {
+            chips.push_back(entry.first);
+        }
+        Refuse("{} has no AddConfig for {}; it has: {}. --soc chooses the chip", name_, tree.Chip(),
+               fmt::join(chips, ", "));
+    }
+    definition_ = byChip.at(tree.Chip());
+    op::Functions& functions = definition_.functions;
+    functions = Joined(registry_->functions[name_], functions);
+    if (!functions.tile) {
+        Refuse("{} has no tiling function for {}: neither IMPL_OP_OPTILING nor SetTiling names one", name_,
+               tree.Chip());
+    }
+    for (const op::Attribute& attribute : functions.privateAttributes) {
+        definition_.attributes.push_back(attribute);
+    }
+    for (const int32_t output : functions.outputsShapedByKernel) {
+        definition_.outputs.at(static_cast<size_t>(output)).isShapedByKernel = true;
+    }
+}
+
+cc::TilingStructs HostLibrary::TilingStructs() const {
+    cc::TilingStructs structs;
+    for (const fs::path& source : sources_) {
+        const Includes includes = tree_.IncludesOf(source, cache_);
+        if (std::any_of(includes.files.begin(), includes.files.end(), [&](const fs::path& file) {
+                return tree_.TextOf(file).find("TILING_DATA_CLASS") != std::string::npos;
+            })) {
+            structs.Read(cc::ReadFile(
+                cache_.Build(HostFlags() + includes.flags + Words{"-E", "-DCUBEKIT_SCAN", source}, "host.ii", source)));
+        }
+    }
+    return structs;
+}
+
+void HostLibrary::Call(const char* role, const std::function<ge::graphStatus()>& function) const {
+    static std::mutex oneAtATime;
+    const std::lock_guard<std::mutex> lock(oneAtATime);
+    Words errors;
+    std::string failure;
+    *registry_->errorSink = &errors;
+    runningRole = role;
+    try {
+        const ge::graphStatus status = function();
+        registry_->flushTilingData();
+        failure = status == ge::GRAPH_SUCCESS ? "" : fmt::format("failed with status {:#x}", status);
+    } catch (const std::exception& error) {
+        failure = fmt::format("threw an exception: {}", error.what());
+    } catch (const char* symbol) {
+        failure = fmt::format("called {}, which no source for {} defines", Demangled(symbol), tree_.Chip());
+    }
+    runningRole = nullptr;
+    *registry_->errorSink = nullptr;
+    if (!failure.empty()) {
+        Refuse("{} of {} {}{}{}", role, name_, failure, errors.empty() ? "" : ":\n", fmt::join(errors, "\n"));
+    }
+    for (const std::string& error : errors) {
+        fmt::print(stderr, "{}\n", error);
+    }
+}
+
+}  // namespace cubekit::folder

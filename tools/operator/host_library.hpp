@@ -1,0 +1,42 @@
+// An operator's host side: its definition, inference and tiling, built as a library and loaded.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "register/operator_registry.hpp"
+#include "tools/cubekit-cc/tiling_structs.hpp"
+#include "tools/operator/source_tree.hpp"
+
+namespace cubekit::folder {
+
+namespace op = detail::op;
+
+/// Members throw OperatorError.
+class HostLibrary {
+public:
+    /// `name` may be empty if the folder defines one operator, or one of the folder's name.
+    HostLibrary(const SourceTree& tree, const BuildCache& cache, const std::string& name);
+
+    const std::string& Name() const { return name_; }
+    const op::Definition& Definition() const { return definition_; }
+    const Words& Unlinked() const { return unlinked_; }
+    cc::TilingStructs TilingStructs() const;
+
+    /// Runs one of the operator's functions. If it fails or throws, the refusal holds what it logged.
+    void Call(const char* role, const std::function<ge::graphStatus()>& function) const;
+
+private:
+    const SourceTree& tree_;
+    const BuildCache& cache_;
+    std::string name_;
+    std::vector<fs::path> sources_;
+    Words unlinked_;
+    op::Registry* registry_ = nullptr;
+    op::Definition definition_;
+};
+
+/// What the operator's function that is running is for, such as "the tiling function"; null outside them.
+const char* RunningRole();
+
+}  // namespace cubekit::folder

@@ -1,0 +1,168 @@
+#include "cubekit_operator_folder.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/trace.hpp"
+#include "tools/operator/device_arguments.hpp"
+#include "tools/operator/kernel_library.hpp"
+#include "tools/operator/refuse.hpp"
+#include "tools/operator/tiling_fields.hpp"
+#include "tools/operator/types.hpp"
+
+namespace cubekit::testing {
+namespace {
+
+namespace emu = detail::emu;
+
+/// While it lives, launches compute and are recorded, and their findings are kept.
+class Recorded {
+public:
+    explicit Recorded(const Settings& settings)
+        : overrides{settings, {}, nullptr, nullptr, &recordings, {}, true}, outer_(emu::SwapOverrides(&overrides)) {}
+    Recorded(const Recorded&) = delete;
+    Recorded& operator=(const Recorded&) = delete;
+    ~Recorded() { emu::SwapOverrides(outer_); }  // NOLINT(bugprone-exception-escape): it was valid before.
+
+    std::vector<emu::Recording> recordings;
+    emu::Overrides overrides;
+
+private:
+    emu::Overrides* outer_;
+};
+
+/// As AddConfig has it, such as "ascend910b".
+std::string ConfigNameOf(const Chip* chip) {
+    std::string name = fe::PlatFormInfos{chip}.ShortName();
+    std::transform(name.begin(), name.end(), name.begin(), detail::Lower);
+    return name;
+}
+
+/// The tools underneath throw errors of their own kinds.
+template <class Step>
+auto Refusing(const Step& step) {
+    try {
+        return step();
+    } catch (const std::runtime_error& error) {
+        throw OperatorError(error.what());
+    }
+}
+
+bool HasOnlyEmptyOutputs(const folder::Signature& signature) {
+    size_t outputs = 0;
+    size_t empty = 0;
+    for (const folder::Argument& argument : signature.arguments) {
+        for (const Extents& shape : argument.shapes) {
+            outputs += argument.isOutput ? 1 : 0;
+            empty += argument.isOutput && folder::CountOf(shape) == 0 ? 1 : 0;
+        }
+    }
+    return outputs != 0 && outputs == empty;
+}
+
+}  // namespace
+
+struct OperatorFolder::Built {
+    Built(const std::string& path, const OperatorOptions& given)
+        : options(given),
+          tree(path, ConfigNameOf(given.settings.chip), given.flags),
+          cache(given.compiler),
+          host(tree, cache, given.name),
+          kernel(KernelSettingsOf(tree, host.Name(), host.Definition())) {
+        kernel.autoSync = options.autoSync.value_or(kernel.autoSync);
+    }
+
+    folder::LoadedKernel Load(const folder::Signature& signature, std::optional<uint64_t> key,
+                              bool isDeterministic) const {
+        folder::Words macros = signature.TypeMacros();
+        macros.emplace_back(isDeterministic ? "-DDETERMINISTIC_MODE=1" : "-DDETERMINISTIC_MODE=0");
+        return Refusing([&] { return LoadKernel(tree, cache, host, kernel, macros, key); });
+    }
+
+    void Tile(gert::TilingContext& context, const folder::Signature& signature, void* compileInfo) const {
+        const detail::op::Functions& functions = host.Definition().functions;
+        if (functions.parse != nullptr) {
+            gert::TilingParseContext parsing(signature.Node(host.Name()), options.settings.chip, compileInfo);
+            host.Call("the TilingParse function", [&] { return functions.parse(&parsing); });
+        }
+        host.Call("the tiling function", [&] { return functions.tile(&context); });
+        const gert::TilingData& data = *context.GetRawTilingData();
+        if (data.GetDataSize() > data.GetCapacity()) {
+            folder::Refuse("the tiling data of {} has {} bytes, past the limit of {}", host.Name(), data.GetDataSize(),
+                           data.GetCapacity());
+        }
+        if (context.GetBlockDim() == 0) {
+            folder::Refuse("the tiling function of {} asks for 0 blocks; it must call SetBlockDim", host.Name());
+        }
+    }
+
+    OperatorOptions options;
+    folder::SourceTree tree;
+    folder::BuildCache cache;
+    folder::HostLibrary host;
+    folder::KernelSettings kernel;
+};
+
+OperatorFolder::OperatorFolder(const std::string& folder, const OperatorOptions& options) {
+    const Emulation emulation(options.settings);  // The host side may ask for the chip as it loads.
+    built_ = Refusing([&] { return std::make_shared<Built>(folder, options); });
+}
+
+const std::string& OperatorFolder::Name() const { return built_->host.Name(); }
+std::vector<std::string> OperatorFolder::Signature() const { return folder::Describe(built_->host.Definition()); }
+const std::vector<std::string>& OperatorFolder::Unlinked() const { return built_->host.Unlinked(); }
+
+void OperatorFolder::BuildKernel() const { built_->Load(FirstSignature(built_->host), std::nullopt, false); }
+
+OperatorRun OperatorFolder::Run(const OperatorCall& call) const {
+    const Settings& settings = built_->options.settings;
+    const detail::op::Definition& definition = built_->host.Definition();
+    Recorded recorded(settings);
+    const folder::Signature signature = Fit(built_->host, call);
+    const std::shared_ptr<void> compileInfo =
+        definition.functions.parse != nullptr ? definition.functions.makeCompileInfo() : nullptr;
+    gert::TilingContext context(signature.Node(Name()), settings.chip, compileInfo.get(), call.isDeterministic);
+    const bool launches = definition.launchesWhenEmpty || !HasOnlyEmptyOutputs(signature);
+    if (launches) {
+        built_->Tile(context, signature, compileInfo.get());
+    }
+
+    OperatorRun run;
+    const gert::TilingData& data = *context.GetRawTilingData();
+    run.key = context.GetTilingKey();
+    run.blocks = context.GetBlockDim();
+    run.workspaceBytes = *context.GetWorkspaceSizes(1);
+    run.tilingData.assign(static_cast<const uint8_t*>(data.GetData()),
+                          static_cast<const uint8_t*>(data.GetData()) + data.GetDataSize());
+    const uint64_t systemBytes = platform_ascendc::PlatformAscendC(context.GetPlatformInfo()).GetLibApiWorkSpaceSize();
+    const folder::DeviceArguments arguments(signature, run.workspaceBytes, systemBytes, data);
+    run.ok = true;
+    if (launches) {
+        const folder::LoadedKernel kernel = built_->Load(signature, run.key, call.isDeterministic);
+        folder::TilingFields fields;
+        emu::LaunchRequest request;
+        request.type = kernel.type.value_or(request.type);
+        request.isTypeGiven = kernel.type.has_value();
+        request.style = emu::LaunchStyle::Operator;
+        request.blocks = run.blocks;
+        request.tilingKey = run.key;
+        request.workspace = arguments.Workspace();
+        request.workspaceBytes = run.workspaceBytes;
+        const auto start = std::chrono::steady_clock::now();
+        run.ok = kernel.launch({request, arguments.Addresses(), &fields}) == 0;
+        run.hostSeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        emu::SynchronizeStream(nullptr);
+        run.fields = fields.Of(data.GetData(), data.GetDataSize());
+    }
+    if (run.ok) {
+        arguments.Collect(built_->kernel.source, run);
+    }
+    run.findings.insert(run.findings.begin(), recorded.overrides.findings.begin(), recorded.overrides.findings.end());
+    if (!recorded.recordings.empty() && recorded.recordings[0].isComplete) {
+        run.profile = ProfileOf(recorded.recordings[0], true, call.isTraced ? emu::kMaxTraceSlices : 0);
+    }
+    return run;
+}
+
+}  // namespace cubekit::testing
