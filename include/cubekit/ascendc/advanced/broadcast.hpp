@@ -28,7 +28,7 @@ namespace AscendC {
 template <class T, int32_t kDim, int32_t kAxis, bool isReuseSource = false>
 void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[kDim],
                const uint32_t srcShape[kDim], CUBEKIT_CALLER) {
-    static_assert(emu::kIsOneOf<T, int8_t, uint8_t, half, float>, "Broadcast takes int8_t, uint8_t, half or float");
+    static_assert(emu::kBitsOf<T> >= 8 && emu::kBitsOf<T> <= 32, "Broadcast takes elements of 8 to 32 bits");
     static_assert((kDim == 1 || kDim == 2) && (kAxis == 0 || kAxis == 1),
                   "Broadcast takes dim 1 or 2, and axis 0 or 1");
     constexpr const char* kName = "Broadcast";

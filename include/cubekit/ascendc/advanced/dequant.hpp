@@ -120,6 +120,21 @@ void Dequantise(AscendC::DeQuantMode mode, const AscendC::LocalTensor<T>& dst, c
     }
 }
 
+template <class T, class S>
+void DequantiseFirst(AscendC::DeQuantMode mode, const AscendC::LocalTensor<T>& dst,
+                     const AscendC::LocalTensor<int32_t>& src, const AscendC::LocalTensor<S>& scales,
+                     const AscendC::LocalTensor<uint8_t>& tmp, uint32_t count, Site site) {
+    const uint32_t n = scales.GetSize();
+    RequireRange(site, kDequant, "the size of deqScale", n, 1, src.GetSize());
+    RequireRange(site, kDequant, "calCount", count, 1, src.GetSize());
+    const uint32_t rows = count / n;
+    Dequantise<S>(mode, dst, src, scales, tmp, {rows, n, n}, site);
+    if (count % n != 0) {
+        Dequantise<S>(AscendC::DeQuantMode::DEQUANT_WITH_MULTI_ROW, dst[rows * AlignUp(n, kBlockBytes / sizeof(T))],
+                      src[rows * n], scales, tmp, {1, n, count % n}, site);
+    }
+}
+
 }  // namespace cubekit::detail::emu
 
 namespace AscendC {
@@ -139,16 +154,17 @@ CUBEKIT_DEQUANT(LocalTensor<S>)
 CUBEKIT_DEQUANT(S)
 #undef CUBEKIT_DEQUANT
 
-template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
-void AscendDequant(const LocalTensor<T>& /*dst*/, const LocalTensor<int32_t>& /*src*/,
-                   const LocalTensor<S>& /*deqScale*/, uint32_t /*calCount*/ = 0) {
-    static_assert(std::is_void_v<T>, "the deprecated forms of AscendDequant are not emulated: pass DequantParams");
-}
-
-template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
-void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const LocalTensor<S>& deqScale,
-                   const LocalTensor<uint8_t>& /*sharedTmpBuffer*/, uint32_t calCount = 0) {
-    AscendDequant(dst, src, deqScale, calCount);
-}
+// The older forms. A row is as long as deqScale, and calCount counts all the elements.
+#define CUBEKIT_DEQUANT(Parameters, tmp, count)                                                                    \
+    template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                          \
+    void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const LocalTensor<S>& deqScale, \
+                       CUBEKIT_UNWRAP Parameters) {                                                                \
+        emu::DequantiseFirst(kMode, dst, src, deqScale, tmp, count, site);                                         \
+    }
+CUBEKIT_DEQUANT((const LocalTensor<uint8_t>& buffer, uint32_t calCount, CUBEKIT_CALLER), buffer, calCount)
+CUBEKIT_DEQUANT((const LocalTensor<uint8_t>& buffer, CUBEKIT_CALLER), buffer, src.GetSize())
+CUBEKIT_DEQUANT((uint32_t calCount, CUBEKIT_CALLER), emu::FreeUb(site), calCount)
+CUBEKIT_DEQUANT((CUBEKIT_CALLER), emu::FreeUb(site), src.GetSize())
+#undef CUBEKIT_DEQUANT
 
 }  // namespace AscendC

@@ -1,6 +1,7 @@
-// The tiling record as kernels see it.
+// The tiling records as kernels see them.
 #pragma once
 
+#include "cubekit/ascendc/advanced/tiling_structs.hpp"
 #include "cubekit/config/cube_tiling.hpp"
 
 namespace AscendC::tiling {

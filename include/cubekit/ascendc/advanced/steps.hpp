@@ -1,0 +1,477 @@
+// How a high-level call issues its instructions. Types are values here, so the code behind a call is compiled once.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "cubekit/ascendc/advanced/temporary_sizes.hpp"
+#include "cubekit/ascendc/emulated/global_sync.hpp"
+#include "cubekit/ascendc/emulated/high_level.hpp"
+#include "cubekit/ascendc/emulated/vector_mask.hpp"
+
+namespace cubekit::detail::emu::adv {
+
+/// A tensor in UB, with its type as a value. A default one stands for an operand that the call does not have.
+struct Span {
+    Span() = default;
+    template <class T>
+    Span(const AscendC::LocalTensor<T>& tensor)  // NOLINT(google-explicit-constructor)
+        : address(tensor.address_), type(TypeOf<T>()) {}
+
+    bool Exists() const { return type != DataType::None; }
+    uint32_t Bytes(uint64_t elements = 1) const { return static_cast<uint32_t>(BytesOf(type, elements)); }
+    uint32_t PerBlock() const { return kBlockBytes * 8 / BitsOf(type); }
+    uint32_t PerRepeat() const { return kRepeatBytes * 8 / Max(BitsOf(type), 16); }
+    uint32_t Size() const { return address.dataLen * 8 / BitsOf(type); }
+
+    Span operator[](uint64_t offset) const {
+        Span rest = *this;
+        const uint32_t bytes = Exists() ? Bytes(offset) : 0;
+        rest.address.bufferAddr += bytes;
+        rest.address.dataLen -= Min(bytes, address.dataLen);
+        return rest;
+    }
+
+    Span As(DataType other) const {
+        Span cast = *this;
+        cast.type = other;
+        return cast;
+    }
+
+    /// For instructions that must keep every bit.
+    Span AsBits() const { return As(Bytes() == 1 ? DataType::U8 : Bytes() == 2 ? DataType::U16 : DataType::U32); }
+
+    AscendC::TBuffAddr address;
+    DataType type = DataType::None;
+    bool isTemporary = false;
+};
+
+/// Every scalar that these calls take is exact as a double.
+template <class T>
+double NumberOf(const T& value) {
+    return static_cast<std::conditional_t<std::is_arithmetic_v<T>, double, float>>(value);
+}
+
+/// An operand of an instruction over rows: a matrix, a row that all rows share, a value for each row, or a scalar.
+struct Rows {
+    Rows() = default;
+    Rows(double value) : scalar(value) {}                                     // NOLINT(google-explicit-constructor)
+    Rows(const Span& start, uint32_t step = 0) : span(start), pitch(step) {}  // NOLINT(google-explicit-constructor)
+
+    /// Each row's value fills one block, and stands for all of its columns.
+    static Rows OfBlocks(const Span& start, uint32_t step = kBlockFloats) {
+        Rows rows(start, step);
+        rows.isBroadcast = true;
+        return rows;
+    }
+
+    Rows At(uint64_t row, uint64_t column = 0) const {
+        const uint64_t across = stripPitch != 0 ? column / kFractalRows * stripPitch + column % kFractalRows : column;
+        Rows rest = *this;
+        rest.span = span[row * pitch + (isBroadcast ? 0 : across)];
+        return rest;
+    }
+
+    Span span;
+    uint32_t pitch = 0;       ///< Elements from row to row.
+    uint32_t stripPitch = 0;  ///< In NZ, elements from one strip of 16 columns to the next; otherwise 0.
+    bool isBroadcast = false;
+    double scalar = 0;
+};
+
+struct Extent {
+    Extent(uint32_t count) : columns(count) {}  // NOLINT(google-explicit-constructor)
+    Extent(uint32_t height, uint32_t width) : rows(height), columns(width) {}
+
+    uint32_t rows = 1;
+    uint32_t columns;
+};
+
+/// One high-level call in progress. Its instructions carry the call's name and the user's line, and each step is
+/// ordered after the last, so the call is right without automatic sync.
+class Steps {
+public:
+    /// Without `given`, the temporary space is the UB that the TPipe has not handed out.
+    Steps(const char* name, Site site, const AscendC::TBuffAddr* given = nullptr)
+        : name_(name), site_(site), given_(given) {
+        AscendC::SetMaskNorm();
+        AscendC::ResetMask();
+        Barrier();
+    }
+
+    Steps(const Steps&) = delete;
+    Steps& operator=(const Steps&) = delete;
+
+    /// The chip may use all of the least temporary space, so no data that the user left there may survive.
+    ~Steps() {
+        const uint32_t words = static_cast<uint32_t>(Min(size_.least, temporary_.address.dataLen)) / 4;
+        if (words > highWater_ / 4 && !overlaps_) {
+            Apply(VectorOp::Fill, words - highWater_ / 4, temporary_[highWater_].As(DataType::U32), UINT32_MAX);
+        }
+        ToVector();
+    }
+
+    const char* Name() const { return name_; }
+    Site Caller() const { return site_; }
+
+    // Checks.
+
+    void RequireRange(const char* what, int64_t value, int64_t low, int64_t high = UINT32_MAX) const {
+        emu::RequireRange(site_, name_, what, value, low, high);
+    }
+
+    void RequireMultiple(const char* what, int64_t value, int64_t multiple) const {
+        emu::RequireMultiple(site_, name_, what, value, multiple);
+    }
+
+    void Warn(FindingKind kind, const char* text) const {
+        char message[256];
+        __builtin_snprintf(message, sizeof message, "%s: %s", name_, text);
+        emu::Warn(kind, site_, message);
+    }
+
+    // The temporary space.
+
+    /// Says what the vendor's call needs. With less than that, this one goes on for as long as it can.
+    void Reserve(TemporarySize size) {
+        size_ = size;
+        if (size.most == 0) {
+            return;
+        }
+        Open();
+        if (temporary_.address.dataLen < size.least) {
+            char text[128];
+            __builtin_snprintf(text, sizeof text, "the temporary space has %u bytes, and the chip needs at least %u",
+                               temporary_.address.dataLen, static_cast<uint32_t>(size.least));
+            Warn(FindingKind::Capacity, text);
+        }
+    }
+
+    /// The bytes that may still be taken.
+    uint32_t Room() const {
+        const auto usable = static_cast<uint32_t>(Min(size_.most, temporary_.address.dataLen));
+        return usable / kBlockBytes * kBlockBytes - Min(taken_, usable / kBlockBytes * kBlockBytes);
+    }
+
+    Span Take(DataType type, uint64_t elements) {
+        const uint64_t end = taken_ + AlignUp(BytesOf(type, elements), kBlockBytes);
+        if (end == taken_) {
+            return temporary_.As(type);
+        }
+        Open();
+        if (end > AlignUp(temporary_.address.dataLen, kBlockBytes)) {
+            Fail(FindingKind::Capacity, site_, "{}: the temporary space has {} bytes, and needs at least {}",
+                 {name_, temporary_.address.dataLen, Max(end, size_.least)});
+        }
+        const Span taken = temporary_[taken_].As(type);
+        taken_ = static_cast<uint32_t>(end);
+        highWater_ = Max(highWater_, taken_);
+        return taken;
+    }
+
+    /// Gives back what is taken while it lives.
+    class Scope {
+    public:
+        explicit Scope(Steps& steps) : steps_(steps), taken_(steps.taken_) {}
+        Scope(const Scope&) = delete;
+        Scope& operator=(const Scope&) = delete;
+        ~Scope() { steps_.taken_ = taken_; }
+
+    private:
+        Steps& steps_;
+        uint32_t taken_;
+    };
+
+    // Instructions.
+
+    /// dst = op(a, b), in as few instructions as the strides allow. Fill takes its value from `a`.
+    void Apply(VectorOp op, Extent extent, const Rows& dst, const Rows& a, const Rows& b = {},
+               Rounding rounding = Rounding::Default) {
+        if (extent.rows == 0 || extent.columns == 0) {
+            return;
+        }
+        uint32_t lanes = kMaxLanes;
+        bool isDense = true;
+        bool isNz = false;
+        bool stridesFit = true;
+        for (const Rows* operand : {&dst, &a, &b}) {
+            if (operand->span.Exists()) {
+                lanes = Min(lanes, operand->span.PerRepeat());
+                isNz = isNz || operand->stripPitch != 0;
+                isDense = isDense && operand->pitch == extent.columns && !operand->isBroadcast;
+                stridesFit = stridesFit && operand->pitch / operand->span.PerBlock() <= UINT8_MAX;
+            }
+        }
+        Elementwise step{name_, op};
+        step.rounding = rounding;
+        step.scalar = op == VectorOp::Fill ? WordOf(a.scalar, dst.span.type) : WordOf(b.scalar, a.span.type);
+        const uint32_t width = isNz ? kFractalRows : lanes;
+        if (!isNz && (isDense || extent.rows == 1)) {
+            IssueRun(step, lanes, extent.rows * extent.columns, dst, a, b);
+        } else if (!isNz && (!stridesFit || extent.rows < CeilDiv(extent.columns, width))) {
+            for (uint32_t row = 0; row < extent.rows; ++row) {
+                IssueRun(step, lanes, extent.columns, dst.At(row), a.At(row), b.At(row));
+            }
+        } else {
+            const uint32_t height = stridesFit ? UINT8_MAX : 1;
+            for (uint32_t row = 0; row < extent.rows; row += height) {
+                for (uint32_t column = 0; column < extent.columns; column += width) {
+                    const Extent part(Min(extent.rows - row, height), Min(extent.columns - column, width));
+                    step.lanes = LanesOf(part, lanes);
+                    step.dst = ByRows(dst.At(row, column), part);
+                    step.a = ByRows(a.At(row, column), part);
+                    step.b = ByRows(b.At(row, column), part);
+                    IssueElementwise(step);
+                }
+            }
+        }
+        Barrier();
+    }
+
+    /// A copy, or a cast that rounds to nearest.
+    void Convert(Extent extent, const Rows& dst, const Rows& src) {
+        if (dst.span.type == src.span.type) {
+            Apply(VectorOp::Move, extent, dst, src);
+        } else {
+            const bool hasDefault = (ChipIsa().CastModes(src.span.type, dst.span.type) & isa::kCastNone) != 0;
+            Apply(VectorOp::Cast, extent, dst, src, {}, hasDefault ? Rounding::Default : Rounding::Even);
+        }
+    }
+
+    /// One element of `dst` for each row, whose columns must fit one repeat.
+    void ReduceRepeats(Reduce::Kind kind, Extent extent, const Span& dst, const Rows& src,
+                       Reduce::Scope scope = Reduce::Scope::Repeat) {
+        const uint32_t results = scope == Reduce::Scope::Block ? kRepeatBytes / kBlockBytes : 1;
+        for (uint32_t row = 0; row < extent.rows; row += UINT8_MAX) {
+            const Extent part(Min(extent.rows - row, UINT8_MAX), extent.columns);
+            IssueReduce({name_, kind, scope, LanesOf(part, src.span.PerRepeat()),
+                         Place(dst[row * results], part.rows * results), 1, ByRows(src.At(row), part)});
+        }
+        Barrier();
+    }
+
+    /// dst[0] is the sum of `count` elements. With `partials`, which holds one for each repeat, that is a tree.
+    void SumAll(uint32_t count, const Span& dst, const Span& src, const Span& partials = {}) {
+        Reduce sum{name_,
+                   Reduce::Kind::Sum,
+                   Reduce::Scope::Whole,
+                   Coverage::Counted(count, src.PerRepeat()),
+                   Place(dst, 1),
+                   1,
+                   {Place(src, count), src.type}};
+        sum.addsRepeatsInTurn = !partials.Exists();
+        sum.work = partials.Exists() ? Place(partials, 0) : Operand{};
+        IssueReduce(sum);
+        Barrier();
+    }
+
+    /// Runs of `count` elements under up to three loops, innermost first, whose steps count elements. This is the
+    /// copy behind Brcb and Transpose.
+    void Move(const Span& dst, const Span& src, uint32_t count, Loop inner = {}, Loop middle = {}, Loop outer = {},
+              const Padding& padding = {}) {
+        Copy copy{name_, {}, {}, dst.Bytes(count), {inner, middle, outer}};
+        uint64_t dstEnd = count;
+        uint64_t srcEnd = count;
+        for (Loop& loop : copy.loops) {
+            if (loop.count == 0) {
+                return;
+            }
+            dstEnd += (loop.count - 1) * loop.dstStep;
+            srcEnd += (loop.count - 1) * loop.srcStep;
+            loop.dstStep *= dst.Bytes();
+            loop.srcStep *= dst.Bytes();
+        }
+        copy.dst = Place(dst, dstEnd);
+        copy.src = Place(src, srcEnd);
+        copy.padding = padding;
+        Run(copy);
+    }
+
+    /// Packs densely the columns `phase`, `phase + period` and so on of each row.
+    void Pick(Extent extent, const Span& dst, const Rows& src, uint32_t period, uint32_t phase) {
+        Run(Compress{Place(dst, extent.rows * extent.columns / period),
+                     ByRows(src, extent),
+                     extent.columns,
+                     extent.rows,
+                     uint64_t{extent.rows} * extent.columns,
+                     {},
+                     0,
+                     period,
+                     phase});
+    }
+
+    /// For any other instruction, whose operands come from Place.
+    template <class Instruction>
+    void Run(const Instruction& instruction) {
+        Issue(instruction, site_);
+        Barrier();
+    }
+
+    /// The operand of a vector instruction that touches `elements` of the span.
+    Operand Place(const Span& span, uint64_t elements) {
+        ToVector();
+        const Operand operand = PlacedIn(Space::Ub, span.address, name_, "an operand", site_);
+        const uint64_t begin = temporary_.address.bufferAddr;
+        const uint64_t end = begin + Max(Min(size_.least, temporary_.address.dataLen), highWater_);
+        if (!span.isTemporary && !overlaps_ &&
+            Max(begin, operand.address) < Min(end, operand.address + span.Bytes(elements))) {
+            overlaps_ = true;
+            Warn(FindingKind::Parameter, "the temporary space overlaps an operand, which the call may destroy");
+        }
+        return operand;
+    }
+
+    // The scalar unit.
+
+    uint64_t ReadWord(const Span& span, uint64_t index) {
+        uint64_t word = 0;
+        Issue(ScalarAccess{name_, ScalarAt(span, index), span.Bytes(), &word, nullptr}, site_);
+        return word;
+    }
+
+    /// Of a floating type.
+    float Read(const Span& span, uint64_t index) {
+        const uint64_t word = ReadWord(span, index);
+        return span.type == DataType::F32   ? FromWord<float>(word)
+               : span.type == DataType::F16 ? static_cast<float>(FromWord<half>(word))
+                                            : static_cast<float>(FromWord<bfloat16_t>(word));
+    }
+
+    void Write(const Span& span, uint64_t index, double value) {
+        const uint64_t word = WordOf(value, span.type);
+        Issue(ScalarAccess{name_, ScalarAt(span, index), span.Bytes(), nullptr, &word}, site_);
+    }
+
+    /// Makes the scalar unit wait for the steps so far. The next vector step waits for it in turn.
+    void ToScalar() {
+        if (!isOnScalar_) {
+            OrderPipes(Pipe::V, Pipe::S, site_);
+        }
+        isOnScalar_ = true;
+    }
+
+    static uint64_t WordOf(double value, DataType type) {
+        switch (type) {
+            case DataType::F16: return ToWord(static_cast<half>(static_cast<float>(value)));
+            case DataType::BF16: return ToWord(static_cast<bfloat16_t>(static_cast<float>(value)));
+            case DataType::F32: return ToWord(static_cast<float>(value));
+            default: return static_cast<uint64_t>(static_cast<int64_t>(value));
+        }
+    }
+
+private:
+    void Barrier() const { IssueBarrier(Pipe::V, site_); }
+
+    void ToVector() {
+        if (isOnScalar_) {
+            OrderPipes(Pipe::S, Pipe::V, site_);
+        }
+        isOnScalar_ = false;
+    }
+
+    Operand ScalarAt(const Span& span, uint64_t index) {
+        ToScalar();
+        return PlacedIn(Space::Ub, span[index].address, name_, "an operand", site_);
+    }
+
+    void Open() {
+        if (!temporary_.Exists()) {
+            temporary_.address = given_ != nullptr ? *given_ : FreeUb(site_).address_;
+            temporary_.type = DataType::U8;
+            temporary_.isTemporary = true;
+        }
+    }
+
+    /// A repeat for each row.
+    static Lanes LanesOf(Extent extent, uint32_t perRepeat) {
+        const auto ones = [](uint32_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; };
+        return {perRepeat, extent.rows, {ones(extent.columns), ones(Max(extent.columns, 64) - 64)}};
+    }
+
+    Strided ByRows(const Rows& rows, Extent extent) {
+        if (!rows.span.Exists()) {
+            return {};
+        }
+        if (extent.rows > 1) {
+            RequireMultiple("the size of a row, in bytes,", rows.span.Bytes(rows.pitch), kBlockBytes);
+        }
+        const uint64_t end = uint64_t{extent.rows - 1} * rows.pitch + (rows.isBroadcast ? 1 : extent.columns);
+        return {Place(rows.span, end), rows.span.type, rows.isBroadcast ? 0U : 1U, rows.pitch / rows.span.PerBlock()};
+    }
+
+    /// One instruction in counter mode.
+    void IssueRun(Elementwise& step, uint32_t lanes, uint32_t count, const Rows& dst, const Rows& a, const Rows& b) {
+        const auto inTurn = [&](const Rows& rows) {
+            Strided operand = ByRows(rows, count);
+            operand.repeatStride = rows.isBroadcast || !rows.span.Exists() ? 0 : lanes / rows.span.PerBlock();
+            return operand;
+        };
+        step.lanes = Coverage::Counted(count, lanes);
+        step.dst = inTurn(dst);
+        step.a = inTurn(a);
+        step.b = inTurn(b);
+        IssueElementwise(step);
+    }
+
+    void IssueElementwise(Elementwise& step) const {
+        if (step.op == VectorOp::Cast &&
+            (ChipIsa().CastModes(step.a.type, step.dst.type) >> static_cast<int>(step.rounding) & 1) == 0) {
+            Fail(FindingKind::Unsupported, site_, "{} is not emulated on this chip, which lacks its cast of {} to {}",
+                 {name_, NameOf(step.a.type), NameOf(step.dst.type)});
+        }
+        step.saturatesFloats = State().saturatesFloats;
+        step.saturatesCasts = State().saturatesCasts;
+        Issue(step, site_);
+    }
+
+    void IssueReduce(Reduce reduce) const {
+        reduce.saturatesFloats = State().saturatesFloats;
+        Issue(reduce, site_);
+    }
+
+    const char* name_;
+    Site site_;
+    const AscendC::TBuffAddr* given_;
+    Span temporary_;
+    TemporarySize size_;
+    uint32_t taken_ = 0;
+    uint32_t highWater_ = 0;
+    bool overlaps_ = false;
+    bool isOnScalar_ = false;
+};
+
+}  // namespace cubekit::detail::emu::adv
+
+// These define a high-level call. `Types` and the parameters stand in parentheses, and the last parameter is
+// CUBEKIT_CALLER. The rest is the body, which is given `steps`.
+
+#define CUBEKIT_STEPS(name, given)                                                                   \
+    struct Instance; /* It depends on the template, so only a call that is used marks the kernel. */ \
+    emu::NoteUnit<emu::kUsesVector, Instance>();                                                     \
+    emu::adv::Steps steps(name, site, given)
+
+/// A call that is given no temporary space.
+#define CUBEKIT_PLAIN_CALL(Name, Types, Parameters, ...) \
+    template <CUBEKIT_UNWRAP Types>                      \
+    void Name(CUBEKIT_UNWRAP Parameters) {               \
+        CUBEKIT_STEPS(#Name, nullptr);                   \
+        __VA_ARGS__;                                     \
+    }
+
+/// A call with `sharedTmpBuffer` between the parameters `Before` and `After`.
+#define CUBEKIT_BUFFERED_CALL(Name, Types, Before, After, ...)                                            \
+    template <CUBEKIT_UNWRAP Types>                                                                       \
+    void Name(CUBEKIT_UNWRAP Before, const LocalTensor<uint8_t>& sharedTmpBuffer, CUBEKIT_UNWRAP After) { \
+        CUBEKIT_STEPS(#Name, &sharedTmpBuffer.address_);                                                  \
+        __VA_ARGS__;                                                                                      \
+    }
+
+/// Both forms.
+#define CUBEKIT_ADVANCED_CALL(Name, Types, Before, After, ...)     \
+    CUBEKIT_BUFFERED_CALL(Name, Types, Before, After, __VA_ARGS__) \
+    CUBEKIT_PLAIN_CALL(Name, Types, (CUBEKIT_UNWRAP Before, CUBEKIT_UNWRAP After), __VA_ARGS__)
+
+/// Both forms, for a call on half or float whose type is T.
+#define CUBEKIT_FLOAT_CALL(Name, Types, Before, After, ...) \
+    CUBEKIT_ADVANCED_CALL(Name, Types, Before, After, CUBEKIT_TAKES_FLOATS(Name); __VA_ARGS__)
+#define CUBEKIT_TAKES_FLOATS(Name) static_assert(emu::kIsFloat<T>, #Name " takes half or float")
