@@ -10,6 +10,7 @@
 
 #include "cubekit/ascendc/kernel_tiling/kernel_tiling.h"
 #include "cubekit/ascendc/register/tilingdata_base.h"
+#include "cubekit/ascendc/tiling/advanced/advanced.hpp"
 #include "cubekit/ascendc/tiling/matmul_tiling_types.h"
 #include "cubekit/config/status_text.hpp"
 #include "cubekit/tiler/cube_tiler.hpp"
