@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cubekit/ascendc/advanced/index.hpp"
+#include "cubekit/ascendc/advanced/internals.hpp"
 #include "cubekit/ascendc/advanced/maths.hpp"
 #include "cubekit/ascendc/advanced/norm.hpp"
 #include "cubekit/ascendc/advanced/pad.hpp"

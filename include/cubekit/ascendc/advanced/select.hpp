@@ -48,7 +48,9 @@ inline void SelectByBits(Steps& steps, uint32_t count, const Span& dst, const Sp
 /// floating types, in whole repeats. So each pass packs some of the mask's rows, widens them and turns them into bits.
 inline void SelectByElements(Steps& steps, Extent extent, const Span& dst, const Span& src, double other,
                              const Rows& mask, Comparison keeps) {
-    steps.RequireRange("maskLastAxis", mask.pitch, extent.columns);
+    if (mask.pitch < extent.columns) {
+        steps.Warn(FindingKind::Parameter, "the mask's rows are shorter than the source's");
+    }
     if (mask.pitch == extent.columns) {
         extent = extent.rows * extent.columns;
     }

@@ -41,9 +41,6 @@ struct SoftMaxParams {
     float alpha = 0.9375F;
 };
 
-constexpr uint8_t SOFTMAX_BASIC_TILE_NUM = 8;
-constexpr uint32_t SOFTMAX_SHAPE_NZ_BASIC_COUNT = 16;
-
 /// `localWorkSpaceSize` is in bytes.
 constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shapeInfo, uint32_t dataTypeSize1,
                                                  uint32_t dataTypeSize2, uint32_t localWorkSpaceSize,
@@ -53,7 +50,7 @@ constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shapeIn
     auto split = emu::adv::FlashV2Split(shapeInfo.srcM, shapeInfo.srcK, dataTypeSize1, dataTypeSize2, floats,
                                         isBasicBlock && !isDataFormatNZ, isFlashOutputBrc);
     if (isDataFormatNZ) {
-        split.rowsThatFit = floats / (shapeInfo.srcK + 3 * SOFTMAX_SHAPE_NZ_BASIC_COUNT);
+        split.rowsThatFit = floats / (shapeInfo.srcK + 3 * cubekit::kFractalRows);
     }
     return emu::adv::SoftmaxTilingOf(split);
 }
@@ -89,24 +86,25 @@ namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define CUBEKIT_CONFIG const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG
-#define CUBEKIT_TYPES                                                                                             \
-    (class T, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, CUBEKIT_CONFIG, \
-     class S)
-#define CUBEKIT_FLASH_TYPES                                                                \
-    class T, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false, \
-                  bool isDataFormatNZ = false, CUBEKIT_CONFIG
+#define CUBEKIT_TYPES                                                                                        \
+    (class Named = void, bool isReuseSource = false, bool isBasicBlock = false, bool isDataFormatNZ = false, \
+     CUBEKIT_CONFIG, class T, class S)
+#define CUBEKIT_FLASH_TYPES                                                                           \
+    class Named = void, bool isUpdate = false, bool isReuseSource = false, bool isBasicBlock = false, \
+          bool isDataFormatNZ = false, CUBEKIT_CONFIG
 #define CUBEKIT_SHAPE_INFO const SoftMaxShapeInfo &info = {}, CUBEKIT_CALLER
 #define CUBEKIT_TILING_AND_SHAPE (const SoftMaxTiling& tiling, CUBEKIT_SHAPE_INFO)
 #define CUBEKIT_SHAPE(config, isNz)                          \
     emu::adv::SoftmaxShape shape = emu::adv::SoftmaxShapeOf( \
         config, info, src.GetShapeInfo(), ONE_BLK_SIZE / sizeof(T), {tiling.srcM, tiling.srcK}, isNz)
 
-// The statistics have the type S, which is T or float.
+// The statistics have the type S, which is T or float. Where the two differ, the caller may name either as `Named`.
 #define CUBEKIT_OPERANDS \
     const LocalTensor<T>&dst, const LocalTensor<S>&sum, const LocalTensor<S>&max, const LocalTensor<T>&src
 #define CUBEKIT_UPDATE_OPERANDS const LocalTensor<T>&expMax, const LocalTensor<S>&inSum, const LocalTensor<S>&inMax
-#define CUBEKIT_STATISTICS \
-    static_assert(emu::kIsOneOf<S, T, float>, "the sum and the maximum are of src's type, or float")
+#define CUBEKIT_STATISTICS                                                        \
+    static_assert(emu::kIsOneOf<S, T, float> && emu::kIsOneOf<Named, void, T, S>, \
+                  "the sum and the maximum are of src's type, or float, and the call names one of the two")
 #define CUBEKIT_UPDATE_IF(updates)                                                            \
     emu::adv::SoftmaxOperands io {                                                            \
         dst, src, sum, max, expMax, inSum, updates ? emu::adv::Span(inMax) : emu::adv::Span() \
@@ -142,7 +140,8 @@ CUBEKIT_BUFFERED_CALL(LogSoftMax, (class T, bool isReuseSource = false, bool isD
                                             {dst, src, sum, max}, emu::adv::SoftmaxResult::Log10OfProbabilities);
                       })
 
-CUBEKIT_FLOAT_CALL(SoftmaxFlash, (class T, bool isReuseSource = false, bool isBasicBlock = false, class S),
+CUBEKIT_FLOAT_CALL(SoftmaxFlash,
+                   (class Named = void, bool isReuseSource = false, bool isBasicBlock = false, class T, class S),
                    (CUBEKIT_OPERANDS, CUBEKIT_UPDATE_OPERANDS),
                    (const SoftMaxTiling& tiling, bool isUpdate = false, CUBEKIT_SHAPE_INFO), {
                        CUBEKIT_STATISTICS;
@@ -162,15 +161,18 @@ CUBEKIT_FLOAT_CALL(SoftmaxFlash, (class T, bool isReuseSource = false, bool isBa
     emu::adv::Softmax(steps, shape, emu::adv::FlashV2Floats(shape.columns, sizeof(T), sizeof(S), isBasic), io, \
                       emu::adv::SoftmaxResult::Exponentials)
 
-CUBEKIT_FLOAT_CALL(SoftmaxFlashV2, (CUBEKIT_FLASH_TYPES, class S), (CUBEKIT_OPERANDS, CUBEKIT_UPDATE_OPERANDS),
+CUBEKIT_FLOAT_CALL(SoftmaxFlashV2, (CUBEKIT_FLASH_TYPES, class T, class S), (CUBEKIT_OPERANDS, CUBEKIT_UPDATE_OPERANDS),
                    CUBEKIT_TILING_AND_SHAPE, CUBEKIT_FLASH_V2({}))
 
-CUBEKIT_FLOAT_CALL(SoftmaxFlashV2, (CUBEKIT_FLASH_TYPES, class S),
+CUBEKIT_FLOAT_CALL(SoftmaxFlashV2, (CUBEKIT_FLASH_TYPES, class T, class S),
                    (const LocalTensor<T>& dst, const LocalTensor<S>& outReduceMax, const LocalTensor<S>& sum,
                     const LocalTensor<S>& max, const LocalTensor<T>& src, CUBEKIT_UPDATE_OPERANDS),
                    CUBEKIT_TILING_AND_SHAPE, {
-                       static_assert(config.mode == SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC,
-                                     "with outReduceMax, the chip computes nothing but in SOFTMAX_OUTPUT_WITHOUT_BRC");
+                       if (config.mode != SoftmaxMode::SOFTMAX_OUTPUT_WITHOUT_BRC) {
+                           steps.Warn(emu::FindingKind::Parameter,
+                                      "with outReduceMax it computes nothing, except in SOFTMAX_OUTPUT_WITHOUT_BRC");
+                           return;
+                       }
                        CUBEKIT_FLASH_V2(outReduceMax);
                    })
 

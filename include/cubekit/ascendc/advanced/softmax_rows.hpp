@@ -25,8 +25,6 @@ struct SoftmaxShape {
 /// The rows of one pass. A statistic is held as a block of floats for each row.
 class SoftmaxPass {
 public:
-    static constexpr uint32_t kFloatsPerRow = kFloatLanes + kBlockFloats;
-
     /// `extraFloats` is what the caller takes for each row.
     template <class Body>
     static void ForEach(Steps& steps, const SoftmaxShape& shape, DataType type, uint32_t extraFloats,
@@ -57,7 +55,7 @@ public:
         return wide;
     }
 
-    /// One of eight statistics that lie where a reduction folds its rows, and so last only until the next one.
+    /// One of four statistics that lie where a reduction folds its rows, and so last only until the next one.
     Rows Scratch(uint32_t index) const { return Rows::OfBlocks(folded_[index * rows_ * kBlockFloats]); }
 
     /// `result` is not Scratch(0).
@@ -108,22 +106,28 @@ public:
     }
 
 private:
-    /// The scratch statistic that Load and Store use.
-    static constexpr uint32_t kConverted = 7;
+    /// One more scratch statistic, through which dense ones are converted.
+    static constexpr uint32_t kConverted = 4;
 
     SoftmaxPass(Steps& steps, const SoftmaxShape& shape, uint32_t first, uint32_t rows)
         : steps_(steps),
           shape_(shape),
           first_(first),
           rows_(rows),
-          folded_(steps.Take(DataType::F32, uint64_t{rows} * kFloatLanes)) {}
+          folded_(steps.Take(DataType::F32, uint64_t{rows} * FoldedFloats(shape))) {}
+
+    /// Short rows are not folded, and the vendor's SoftmaxFlash gives them less than a repeat.
+    static uint32_t FoldedFloats(const SoftmaxShape& shape) {
+        return shape.columns > kFloatLanes || shape.isNz || shape.hasDenseStatistics ? kFloatLanes : 4 * kBlockFloats;
+    }
 
     static uint32_t HeightOf(Steps& steps, const SoftmaxShape& shape, DataType type, uint32_t extraFloats) {
         const uint32_t perBlock = Span().As(type).PerBlock();
         steps.RequireRange("the row's length, from softmaxShapeInfo, ShapeInfo or the tiling,", shape.columns, 1);
         steps.RequireMultiple("srcK", shape.columns, shape.isNz ? kFractalRows : perBlock);
         steps.RequireRange("oriSrcK", shape.validColumns, 1, shape.columns);
-        const uint32_t fits = steps.Room() / ((kFloatsPerRow + extraFloats) * uint32_t{sizeof(float)});
+        const uint32_t fits =
+            steps.Room() / ((FoldedFloats(shape) + kBlockFloats + extraFloats) * uint32_t{sizeof(float)});
         const uint32_t unit = shape.hasDenseStatistics ? perBlock : 1;
         return fits >= shape.rows ? shape.rows : Max(fits / unit, 1) * unit;
     }

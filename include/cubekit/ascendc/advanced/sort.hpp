@@ -100,6 +100,9 @@ inline void SelectTopK(Steps& steps, const TopKCall& call) {
     steps.RequireRange("inner", info.inner, Sort::kRun, (call.isSmall ? 1 : UINT8_MAX) * Sort::kRun);
     steps.RequireMultiple("inner", info.inner, Sort::kRun);
     steps.RequireRange("k", call.k, 1, info.inner);
+    if (call.isSmall && call.isFinished.Exists()) {
+        steps.Warn(FindingKind::Parameter, "TOPK_NSMALL takes no notice of finished rows");
+    }
     const auto rows = static_cast<uint32_t>(info.outter);
     const auto inner = static_cast<uint32_t>(info.inner);
     const auto k = static_cast<uint32_t>(call.k);
@@ -125,7 +128,7 @@ inline void SelectTopK(Steps& steps, const TopKCall& call) {
         if (!call.isSmall) {
             SplitRecords(steps, k, 0, values.At(row).span, indices.At(row).span, MergeRuns(steps, inner, list, spare));
         }
-        if (call.isFinished.Exists() && steps.ReadWord(call.isFinished, row) != 0) {
+        if (!call.isSmall && call.isFinished.Exists() && steps.ReadWord(call.isFinished, row) != 0) {
             steps.Apply(VectorOp::Fill, k, indices.At(row), info.n);
         }
     }
@@ -205,7 +208,6 @@ CUBEKIT_FLOAT_CALL(TopK,
                    {
                        using emu::adv::Span;
                        constexpr bool kIsSmall = topkMode == TopKMode::TOPK_NSMALL;
-                       static_assert(!(kIsSmall && isHasfinish), "TopK takes finished rows only in TOPK_NORMAL");
                        emu::adv::SelectTopK(steps, {dstValue, dstIndex, src, isInitIndex ? Span(srcIndex) : Span(),
                                                     isHasfinish ? Span(finish).As(cubekit::DataType::U8) : Span(), k,
                                                     info, kIsSmall, isLargest});

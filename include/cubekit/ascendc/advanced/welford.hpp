@@ -51,10 +51,13 @@ inline void UpdateMoments(Steps& steps, const AscendC::WelfordUpdateParam& para,
         steps.Convert(para.abLength, out.squares, old.squares);
     }
     const Inputs inputs = {x, old.mean, old.squares};
-    Map(steps, DataType::F32, para.abComputeLength, out.squares, inputs,
-        [&](Evaluation& in) { return Square(in[0] - in[1]) * (1 - para.nRec) + in[2]; });
-    Map(steps, DataType::F32, para.abComputeLength, out.mean, inputs,
-        [&](Evaluation& in) { return (in[0] - in[1]) * para.nRec + in[1]; });
+    const auto newMean = [&](Evaluation& in) { return (in[0] - in[1]) * para.nRec + in[1]; };
+    Map(steps, DataType::F32, para.abComputeLength, out.squares, inputs, [&](Evaluation& in) {
+        Value fromNew = newMean(in);
+        fromNew = in[0] - std::move(fromNew);
+        return (in[0] - in[1]) * std::move(fromNew) + in[2];
+    });
+    Map(steps, DataType::F32, para.abComputeLength, out.mean, inputs, newMean);
 }
 
 /// A column counts as often as `counts` says, or else as the head's or the tail's count does.

@@ -66,6 +66,29 @@ inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& /*platfo
     return elemCount * 8;
 }
 
+/// For the Sort that only the 950 has. A host that serves several chips may ask for it on any.
+enum class SortType { RADIX_SORT, MERGE_SORT };
+
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false;
+    bool hasSrcIndex = false;
+    bool hasDstIndex = false;
+};
+
+inline void GetSortMaxMinTmpSize(const ge::Shape& srcShape, ge::DataType valueType, ge::DataType indexType,
+                                 bool isReuseSource, const SortConfig& config, uint32_t& maxValue, uint32_t& minValue) {
+    using namespace emu::adv;
+    const auto copyOf = [&](ge::DataType type) { return isReuseSource ? 0 : ge::GetSizeByDataType(type); };
+    const bool makesIndex = config.hasDstIndex && !config.hasSrcIndex;
+    const int indexBytes = makesIndex ? 4 : config.hasSrcIndex ? copyOf(indexType) : 0;
+    const int each = ge::GetSizeByDataType(valueType) != 1 ? 7 + copyOf(valueType) + indexBytes : makesIndex ? 5 : 7;
+    const uint64_t elements = ElementsOf(srcShape);
+    Answer(Exactly(config.type == SortType::MERGE_SORT ? 8 * elements
+                                                       : cubekit::detail::AlignUp(elements, 32) * each + 512),
+           maxValue, minValue);
+}
+
 inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, int32_t inner, int32_t outter,
                                  bool /*isReuseSource*/, bool isInitIndex, TopKMode mode, bool isLargest,
                                  uint32_t dataTypeSize, uint32_t& maxValue, uint32_t& minValue) {
