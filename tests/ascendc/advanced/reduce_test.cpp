@@ -7,6 +7,7 @@ namespace {
 
 using namespace AscendC;
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define CHECK_PATTERN(Name, T, type, values, combine, finish)                                                          \
     RunInUb([&](UbArena& ub) {                                                                                         \
         constexpr bool kIsAr = std::is_same_v<Axes, Pattern::Reduce::AR>;                                              \
@@ -43,6 +44,7 @@ void CheckPatterns(Draws& draws, uint32_t rows, uint32_t columns) {
     CHECK_PATTERN(ReduceAll, uint8_t, DT_UINT8, (rows * pitch, 0.98, 1.9), std::min(a, b), 1);
 }
 #undef CHECK_PATTERN
+// NOLINTEND(bugprone-macro-parentheses)
 
 TEST(AdvancedReduce, PatternsReduceEitherAxis) {
     Draws draws(9);

@@ -83,7 +83,7 @@ public:
     }
 
     /// Puts a scalar in a register.
-    Value Spread(Value value) { return value.IsScalar() ? Emit(VectorOp::Fill, Type(), value, 0) : value; }
+    Value Spread(Value value) { return value.IsScalar() ? Emit(VectorOp::Fill, Type(), value, 0) : std::move(value); }
 
     DataType Type() const { return chunk_.registers.type; }
     uint32_t RegistersUsed() const { return used_; }

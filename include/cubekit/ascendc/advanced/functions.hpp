@@ -33,7 +33,11 @@ inline Value IsNegative(Value x) { return Clamp(std::move(x) * -0x1p100 * 0x1p10
 /// 1 for an odd whole number, and 0 for an even one.
 inline Value Parity(const Value& n) { return Floor(n * 0.5) * -2 + n; }
 
-inline Value Frac(Value x) { return x - Trunc(x); }
+inline Value Frac(Value x) {
+    Value whole = Trunc(x);
+    return std::move(x) - std::move(whole);
+}
+
 inline Value Log2(Value x) { return Log(std::move(x)) * kLog2OfE; }
 inline Value Log10(Value x) { return Log(std::move(x)) * kLog10OfE; }
 
@@ -90,7 +94,8 @@ inline Value Asinh(Value x) {
     Value a = AtMost(Abs(x), 0x1p30);
     a = a + Square(a) / (Sqrt(Square(a) + 1) + 1);
     a = LogOnePlus(a);
-    return (a + Log(AtLeast(Abs(x), 0x1p30) * 0x1p-30)) * Sign(x);
+    a = a + Log(AtLeast(Abs(x), 0x1p30) * 0x1p-30);
+    return a * Sign(std::move(x));
 }
 
 inline Value Acosh(Value x) {
@@ -260,8 +265,13 @@ inline Value Xor(const Value& a, const Value& b) { return (a | b) & ~(a & b); }
 // Activations.
 
 inline Value Sigmoid(Value x) { return 1 / (Exp(-std::move(x)) + 1); }
-inline Value Swish(const Value& x, double beta) { return x / (Exp(x * -beta) + 1); }
-inline Value Silu(Value x) { return Swish(x, 1); }
+
+inline Value Swish(Value x, double beta) {
+    Value divisor = Exp(x * -beta) + 1;
+    return std::move(x) / std::move(divisor);
+}
+
+inline Value Silu(Value x) { return Swish(std::move(x), 1); }
 
 /// The tanh form. 1.5957691 is 2 sqrt(2 / pi).
 inline Value Gelu(const Value& x) { return x / (Exp((Square(x) * (-1.5957691 * 0.044715) - 1.5957691) * x) + 1); }

@@ -5,12 +5,12 @@
 
 #include "cubekit/ascendc/advanced/softmax.hpp"
 
-// NOLINTBEGIN(google-build-namespaces)
+// NOLINTBEGIN(misc-definitions-in-headers)
 namespace {
 constexpr uint32_t TWO = 2, THREE = 3, FOUR = 4, FIVE = 5, SIX = 6, SEVEN = 7, EIGHT = 8, NINE = 9;
 constexpr uint32_t TWELVE = 12, SIXTEEN = 16, THIRTY_TWO = 32, FORTYEIGHT = 48;
 }  // namespace
-// NOLINTEND(google-build-namespaces)
+// NOLINTEND(misc-definitions-in-headers)
 
 namespace AscendC {
 

@@ -29,6 +29,7 @@ inline TemporarySize FlashV2Size(const ge::Shape& shape, uint32_t typeSize, uint
 
 namespace AscendC {
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 // `floats` is the space for one row, and `Option` stands before isReuseSource in a query and last in a tiling function.
 #define CUBEKIT_SOFTMAX(Name, Tiling, QueryOption, TilingOption, floats)                                             \
     CUBEKIT_END_QUERIES(                                                                                             \
@@ -46,6 +47,7 @@ CUBEKIT_SOFTMAX(SoftMaxFlash, SoftMaxTiling, (bool isUpdate, ), (, bool isUpdate
 CUBEKIT_SOFTMAX(SoftMaxGrad, SoftMaxTiling, (bool isFront, ), (, bool isFront = false),
                 GradFloats(ColumnsOf(srcShape), TypeSize(typeSize), isFront))
 #undef CUBEKIT_SOFTMAX
+// NOLINTEND(bugprone-macro-parentheses)
 
 CUBEKIT_END_QUERIES(SoftMaxFlashV2,
                     (const ge::Shape& srcShape, uint32_t dataTypeSize1, uint32_t dataTypeSize2, bool /*isUpdate*/,
