@@ -113,7 +113,8 @@ TEST_F(ArchitectureFlow, SeparatedRunsOnlyOnASeparatedChip) {
 TEST_F(ArchitectureFlow, CoupledRunsOnlyOnACoupledChip) {
     EXPECT_THAT(RunOnCoupled([&] { Coupled(); }), IsEmpty());
     EXPECT_EQ(c.Values(), product);
-    EXPECT_THAT(RunOnCube([&] { Coupled(); }, OnChip("Ascend910B1")), Reports(FindingKind::Unsupported, "L0C to UB"));
+    EXPECT_THAT(RunOnCube([&] { Coupled(); }, OnChip("Ascend910B1")),
+                testing::HasFinding(FindingKind::Unsupported, "L0C to UB"));
 }
 
 }  // namespace

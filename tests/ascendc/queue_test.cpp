@@ -113,7 +113,7 @@ TEST(Queues, ReportMisuse) {
             pipe.InitBuffer(queue, 2, 32);
             misuse(queue, queue.AllocTensor<float>());
         };
-        EXPECT_THAT(RunOnVector(body), Reports(FindingKind::Queue, text));
+        EXPECT_THAT(RunOnVector(body), testing::HasFinding(FindingKind::Queue, text));
     };
     check("before InitBuffer", [](Queue&, Tensor) { Queue().AllocTensor<float>(); });
     check("all 2 blocks", [](Queue& q, Tensor) { q.AllocTensor<float>(), q.AllocTensor<float>(); });

@@ -179,7 +179,7 @@ const RuleCase kObjectCases[] = {
     TRIP(Ok, None, r.Batch(LayoutMode::BSNGD)),
     TRIP(InputFormat, a, r.use.a.format = CubeFormat::ZZ),
     TRIP(InputFormat, b, r.use.b.format = CubeFormat::VECTOR),
-    TRIP(InputFormat, b, r.use.b.memory = Memory::L1),
+    TRIP(InputFormat, a, r.use.a.memory = Memory::L1, r.use.a.format = CubeFormat::VECTOR),
     TRIP(OutputFormat, c, r.use.c.memory = Memory::L0C),
     TRIP(OutputFormat, scheduleType, r.s.outerProduct = true, r.use.c.memory = Memory::Ub),
     TRIP(ChannelSplit, isEnableChannelSplit, r.s.channelSplit = true, r.use.c = {Memory::Ub, CubeFormat::NZ}),

@@ -77,6 +77,7 @@ __global__ __cube__ void OnTheCubeCore() {
     With<MatmulImpl<InGm<float>, InGm<float>, InGm<float>, InGm<float>, CFG_MDL, MatmulCallBackFunc<>,
                     TrianUpperMatmulPolicy>>([](auto& mm) {
         mm.SetHF32(true);
+        mm.SetNBatchOutNum(1);
         MultiplyInGm<float, float, float, float>(mm);
     });
     using Sparse = SparseMatmulType<TPosition::GM, TPosition::GM, CubeFormat::ND, int8_t, true>;

@@ -274,6 +274,13 @@ public:
         }
     }
 
+    /// For a call that a release build takes. `isAlone` is false if the kernel then meets something else.
+    void Warns(Rule rule, const Body& body, bool isAlone = true, int line = __builtin_LINE()) {
+        const std::vector<Finding> findings = Findings(body);
+        EXPECT_THAT(findings, testing::HasFinding(FindingKind::Parameter, NameOf(rule))) << "line " << line;
+        EXPECT_EQ(::testing::Value(findings, testing::HasNoErrors()), isAlone) << "line " << line;
+    }
+
     std::vector<testing::Instruction> seen;  ///< Of the last launch.
 
 private:

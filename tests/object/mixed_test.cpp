@@ -207,6 +207,19 @@ TEST(ObjectMixed, WithoutReuseACallbackReadsWhatTheVectorCoreStored) {
     EXPECT_THAT(bench.Findings(kernel(true)), ::testing::Not(IsEmpty()));
 }
 
+TEST(ObjectMixed, AFindingOnTheCubeCoreNamesTheVectorCoresCall) {
+    using Client = MatmulClient<InGm<half>, InGm<half>, InGm<float>, InGm<float>, CFG_DYNAMIC>;
+    const PerCore x({16, 16, 32});
+    const Gm<float> tooShort(15 * 16);
+    uint32_t line = 0;
+    const auto findings =
+        Bench(KernelType::MixAic1To1).Findings(x.Kernel<Client>([&](Client& mm, const Operands<>& mine) {
+            mine.Start(mm);
+            line = __LINE__, mm.IterateAll(tooShort.Tensor());
+        }));
+    EXPECT_THAT(findings, testing::HasFinding(FindingKind::Bounds, __FILE__ ":" + std::to_string(line)));
+}
+
 const std::vector<std::function<void(Bench&)>> kMixedScenarios{StepsAndWholeProducts, ThroughGm, TilesToUb,
                                                                LocalOperands, TwoObjects};
 

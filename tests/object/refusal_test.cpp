@@ -36,7 +36,7 @@ TEST(ObjectRefusal, CallsOutOfOrderAndBadArguments) {
                   started([](PlainObject& mm) { mm.Iterate(); }, Mdl(&Switches::outerProduct)));
     bench.Refuses(Rule::Extent, Field::None, started([](PlainObject& mm) { mm.SetTail(-2); }));
     bench.Refuses(Rule::Pitch, Field::c, started([&](PlainObject& mm) { mm.SetOrgShape(32, 16, 32, 32, 8), all(mm); }));
-    bench.Refuses(Rule::KernelTypes, Field::None, started([](PlainObject& mm) { mm.SetHF32(true); }));
+    bench.Warns(Rule::KernelTypes, started([](PlainObject& mm) { mm.SetHF32(true); }));
     bench.Refuses(Rule::Argument, Field::enAtomic, started([&](PlainObject& mm) { mm.IterateAll(c, 4); }));
     bench.Refuses(Rule::Quantisation, Field::None, started([&](PlainObject& mm) { mm.SetQuantScalar(1), all(mm); }));
     bench.Refuses(Rule::InputFormat, Field::a, started([](PlainObject& mm) { mm.SetTensorA(LocalTensor<half>()); }));
@@ -68,6 +68,37 @@ constexpr MatmulConfig WithCallsDisabled() {
 
 constexpr MatmulConfig kCallsDisabled = WithCallsDisabled();
 
+TEST(ObjectRefusal, AFindingInsideTheObjectNamesTheUsersCall) {
+    const Operands<> x({16, 16, 32});
+    const Gm<float> tooShort(15 * 16);
+    uint32_t line = 0;
+    const std::vector<Finding> findings = Bench().Findings([&] {
+        PlainObject mm;
+        x.Start(mm);
+        line = __LINE__, mm.IterateAll(tooShort.Tensor());
+    });
+    EXPECT_THAT(findings, Reports(FindingKind::Bounds, __FILE__ ":" + std::to_string(line)));
+}
+
+TEST(ObjectRefusal, AnOperandInL1MayBeDeclaredNd) {
+    const Operands<> x({16, 16, 16});  // One fractal, in which ND and NZ are the same.
+    Bench bench;
+    bench.Run([&] {
+        AscendC::TPipe pipe;
+        AscendC::TBuf<TPosition::B1> held;
+        pipe.InitBuffer(held, 512);
+        AscendC::DataCopy(held.Get<half>(), x.gmB.Tensor(), 256);
+        Fence();
+        MatmulImpl<InGm<half>, MatmulType<TPosition::TSCM, CubeFormat::ND, half>, InGm<float>> mm;
+        mm.Init(&x.tiling, &pipe);
+        mm.SetTensorA(x.gmA.Tensor());
+        mm.SetTensorB(held.Get<half>());
+        mm.IterateAll(x.gmC.Tensor());
+        mm.End();
+    });
+    bench.Expect(Download(x.gmC), (x.a * x.b).values);
+}
+
 TEST(ObjectRefusal, CallsThatTheConfigDisables) {
     using Object = MatmulImpl<InGm<half>, InGm<half>, InUb<float>, InGm<float>, kCallsDisabled>;
     const Operands<> x({16, 16, 32});
@@ -82,12 +113,12 @@ TEST(ObjectRefusal, CallsThatTheConfigDisables) {
         };
     };
     Bench bench;
-    bench.Refuses(Rule::Disabled, Field::enableEnd, calling([](Object& mm) { mm.End(); }));
-    bench.Refuses(Rule::Disabled, Field::enableGetTensorC, calling([&](Object& mm) { mm.GetTensorC(x.gmC.Tensor()); }));
-    bench.Refuses(Rule::Disabled, Field::enableSetOrgShape, calling([](Object& mm) { mm.SetOrgShape(1, 1, 1); }));
+    bench.Warns(Rule::Disabled, calling([](Object& mm) { mm.End(); }));
+    bench.Warns(Rule::Disabled, calling([&](Object& mm) { mm.GetTensorC(x.gmC.Tensor()); }), false);
+    bench.Warns(Rule::Disabled, calling([](Object& mm) { mm.SetOrgShape(1, 1, 1); }));
     bench.Refuses(Rule::Disabled, Field::enableSetTail, calling([](Object& mm) { mm.SetTail(1); }));
     bench.Refuses(Rule::Disabled, Field::enableQuantVector, calling([](Object& mm) { mm.SetQuantScalar(1); }));
-    bench.Refuses(Rule::Disabled, Field::enableSetDefineData, calling([](Object& mm) { mm.SetSelfDefineData(1); }));
+    bench.Warns(Rule::Disabled, calling([](Object& mm) { mm.SetSelfDefineData(1); }));
     bench.Refuses(Rule::Disabled, Field::iterateMode, calling([](Object& mm) { mm.Iterate(); }));
     bench.Refuses(Rule::BiasDisabled, Field::None, calling([&](Object& mm) { mm.SetBias(x.gmBias.Tensor()); }));
     bench.Refuses(Rule::PlanDisagrees, Field::singleCoreM, calling([&](Object& mm) { mm.Init(&larger); }));

@@ -52,10 +52,10 @@ void Event(CUBEKIT_CALLER) {
     AscendC::WaitFlag<kEvent>(0, site);
 }
 
-/// Fills UB tile 0, and copies some of it out.
+/// Fills UB tile 0 with a value that no other block has, and copies some of it out.
 inline void Produce(const AscendC::GlobalTensor<float>& to, uint32_t count = kTile, CUBEKIT_CALLER) {
     Fence();
-    AscendC::Duplicate(UbTile(), 1.0F, kTile);
+    AscendC::Duplicate(UbTile(), static_cast<float>(1 + AscendC::GetBlockIdx()), kTile);
     Fence();
     AscendC::DataCopy(to, UbTile(), count, site);
 }
@@ -68,8 +68,8 @@ inline void Consume(const AscendC::GlobalTensor<float>& from, uint32_t count = k
 
 /// Operands of up to 256 x 16 and 16 x 256, ready in L0.
 struct CubeTiles {
-    CubeTiles() {
-        AscendC::Fill(a, {1, 16, 0, half(1)});
+    explicit CubeTiles(int valueOfA = 1) {
+        AscendC::Fill(a, {1, 16, 0, half(valueOfA)});
         AscendC::Fill(b, {1, 16, 0, half(1)});
         Fence();
     }

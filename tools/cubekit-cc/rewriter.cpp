@@ -1,5 +1,6 @@
 #include "tools/cubekit-cc/rewriter.hpp"
 
+#include "tools/cubekit-cc/array_rewriter.hpp"
 #include "tools/cubekit-cc/key_rewriter.hpp"
 #include "tools/cubekit-cc/launch_rewriter.hpp"
 #include "tools/cubekit-cc/type_names.hpp"
@@ -272,7 +273,8 @@ private:
 Rewritten Rewrite(std::string_view source, const RewriteOptions& options) {
     const std::string keyed =
         options.onlyKey.empty() ? RewriteKeyTests(source) : DiscardOtherKeys(source, options.onlyKey);
-    return Rewriter(keyed, options).Run();
+    const std::string placed = RewriteArrays(keyed);
+    return Rewriter(placed, options).Run();
 }
 
 }  // namespace cubekit::cc

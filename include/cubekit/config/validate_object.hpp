@@ -38,11 +38,12 @@ struct ObjectUse {
 constexpr Status ValidateInputUse(Field field, const OperandUse& input, bool isMixed,
                                   const Architecture& architecture) {
     const bool isRow = input.format == CubeFormat::SCALAR || (field == Field::a && input.format == CubeFormat::VECTOR);
-    const bool isKnown = input.format == CubeFormat::ND || input.format == CubeFormat::NZ ||
-                         (isRow && architecture.abilities.extendedMatmul);
-    const bool isReachable =
-        input.memory == Memory::Gm || (input.memory == Memory::Ub && architecture.abilities.extendedMatmul) ||
-        (input.memory == Memory::L1 && input.format == CubeFormat::NZ && architecture.abilities.extendedMatmul);
+    // An operand in L1 holds fractals, whichever of these two it is declared as.
+    const bool isMatrix = input.format == CubeFormat::ND || input.format == CubeFormat::NZ;
+    const bool isKnown = isMatrix || (isRow && architecture.abilities.extendedMatmul);
+    const bool isReachable = input.memory == Memory::Gm ||
+                             (input.memory == Memory::Ub && architecture.abilities.extendedMatmul) ||
+                             (input.memory == Memory::L1 && isMatrix && architecture.abilities.extendedMatmul);
     const bool isPlain = input.memory == Memory::Gm && input.format == CubeFormat::ND;
     const bool isCopied = input.memory != Memory::L1 && input.format != CubeFormat::SCALAR;
     const bool isBatch = input.layout != LayoutMode::NONE;

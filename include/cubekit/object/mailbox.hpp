@@ -51,6 +51,10 @@ public:
     CUBEKIT_DEVICE GM_ADDR At(uint64_t offset) const { return start_ + offset; }
     /// For the host backend's checks.
     uint64_t Bytes() const { return bytes_; }
+    /// Where the host backend passes the user's line along with a request. No instruction touches it, so it costs no
+    /// modelled time.
+    CUBEKIT_ON_HOST_BACKEND(CallSite& Caller()
+                                const { return *reinterpret_cast<CallSite*>(At(kRequest - sizeof(CallSite))); })
 
     CUBEKIT_DEVICE uint64_t Read(Counter counter) const { return AscendC::ReadGmByPassDCache(WordOf(counter)); }
 
@@ -180,6 +184,8 @@ private:
     CUBEKIT_DEVICE void Send(MatmulRequest request) {
         request.clients = static_cast<uint8_t>(AscendC::GetTaskRatio());
         mailbox_.Put(Mailbox::kRequest, request);
+        CUBEKIT_ON_HOST_BACKEND(mailbox_.Caller() =
+                                    CallSite::Here(CallerScope::Current().file, CallerScope::Current().line));
         mailbox_.Write(Mailbox::Counter::Posted, ++posted_);
     }
 

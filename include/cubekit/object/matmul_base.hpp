@@ -44,8 +44,10 @@ protected:
 
 public:
     /// The matrices that the operands are parts of. `orgKc` is C's row pitch; 0 means `orgN`.
-    CUBEKIT_DEVICE void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0) {
-        CUBEKIT_REQUIRE_THAT(kConfig.enableSetOrgShape, Rule::Disabled, {}, Field::enableSetOrgShape);
+    CUBEKIT_DEVICE void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0,
+                                    CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        ExpectServed(kConfig.enableSetOrgShape, Field::enableSetOrgShape);
         Product& p = Changed();
         p.orgM = SizeOrOpen(orgM);
         p.orgN = SizeOrOpen(orgN);
@@ -54,10 +56,14 @@ public:
         p.orgKc = SizeOrOpen(orgKc);
     }
 
-    CUBEKIT_DEVICE void SetOrgShape(int orgM, int orgN, int orgK) { SetOrgShape(orgM, orgN, orgK, orgK); }
+    CUBEKIT_DEVICE void SetOrgShape(int orgM, int orgN, int orgK, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        SetOrgShape(orgM, orgN, orgK, orgK);
+    }
 
     /// The extents of the next products. -1 keeps one as it is. A change starts Iterate again.
-    CUBEKIT_DEVICE void SetTail(int m = -1, int n = -1, int k = -1) {
+    CUBEKIT_DEVICE void SetTail(int m = -1, int n = -1, int k = -1, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(kConfig.enableSetTail, Rule::Disabled, {}, Field::enableSetTail);
         CUBEKIT_REQUIRE_THAT(Min(m, Min(n, k)) >= -1, Rule::Extent,
                              {static_cast<uint32_t>(Min(m, Min(n, k))), kMaxExtent});
@@ -67,15 +73,22 @@ public:
         cursor_ = shape.m == old.m && shape.n == old.n && shape.k == old.k ? cursor_ : 0;
     }
 
-    CUBEKIT_DEVICE void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
+    CUBEKIT_DEVICE void SetSingleShape(int m, int n, int k, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        SetTail(m, n, k);
+    }
 
-    CUBEKIT_DEVICE void SetTensorA(const AscendC::GlobalTensor<A>& a, bool isTransposed = false) {
+    CUBEKIT_DEVICE void SetTensorA(const AscendC::GlobalTensor<A>& a, bool isTransposed = false,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(Traits::kUse.a.memory == Memory::Gm && Traits::kUse.a.format != CubeFormat::SCALAR,
                              Rule::InputFormat, {}, Field::a);
         SetA(AddressOf(a), isTransposed);
     }
 
-    CUBEKIT_DEVICE void SetTensorB(const AscendC::GlobalTensor<B>& b, bool isTransposed = false) {
+    CUBEKIT_DEVICE void SetTensorB(const AscendC::GlobalTensor<B>& b, bool isTransposed = false,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(Traits::kUse.b.memory == Memory::Gm && Traits::kUse.b.format != CubeFormat::SCALAR,
                              Rule::InputFormat, {}, Field::b);
         SetB(AddressOf(b), isTransposed);
@@ -93,12 +106,19 @@ public:
         SetB(RepeatedBits(value), false);
     }
 
-    CUBEKIT_DEVICE void SetBias(const AscendC::GlobalTensor<Bias>& bias) { SetBiasAt(AddressOf(bias), Memory::Gm); }
+    CUBEKIT_DEVICE void SetBias(const AscendC::GlobalTensor<Bias>& bias, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        SetBiasAt(AddressOf(bias), Memory::Gm);
+    }
     CUBEKIT_DEVICE void DisableBias() { Changed().hasBias = isBiasFresh_ = false; }
     CUBEKIT_DEVICE void ClearBias() { DisableBias(); }
 
-    CUBEKIT_DEVICE void SetQuantScalar(uint64_t word) { SetScale(Quantisation::Scalar, word); }
-    CUBEKIT_DEVICE void SetQuantVector(const AscendC::GlobalTensor<uint64_t>& words) {
+    CUBEKIT_DEVICE void SetQuantScalar(uint64_t word, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        SetScale(Quantisation::Scalar, word);
+    }
+    CUBEKIT_DEVICE void SetQuantVector(const AscendC::GlobalTensor<uint64_t>& words, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         SetScale(Quantisation::Vector, AddressOf(words));
     }
 
@@ -108,9 +128,10 @@ public:
     }
 
     /// `transMode` 0 rounds ties to even, and 1 away from zero.
-    CUBEKIT_DEVICE void SetHF32(bool enabled = false, int32_t transMode = 0) {
-        CUBEKIT_REQUIRE_THAT(!enabled || kDataTypeOf<A> == DataType::F32,
-                             RefuseTypes(Rule::KernelTypes, DataType::F32, kDataTypeOf<A>));
+    CUBEKIT_DEVICE void SetHF32(bool enabled = false, int32_t transMode = 0, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        CUBEKIT_EXPECT_THAT(!enabled || kDataTypeOf<A> == DataType::F32,
+                            RefuseTypes(Rule::KernelTypes, DataType::F32, kDataTypeOf<A>));
         Changed().usesHf32 = enabled;
         product_.hf32TiesAway = transMode != 0;
         if ASCEND_IS_NOT_AIV {  // A vector core's choice travels with its requests.
@@ -122,8 +143,9 @@ public:
     CUBEKIT_DEVICE void SetUserDefInfo(uint64_t info) { Changed().userInfo = info; }
 
     /// With enableReuse false, `data` is an address in GM, and what this core has stored there is written back.
-    CUBEKIT_DEVICE void SetSelfDefineData(uint64_t data) {
-        CUBEKIT_REQUIRE_THAT(kConfig.enableSetDefineData, Rule::Disabled, {}, Field::enableSetDefineData);
+    CUBEKIT_DEVICE void SetSelfDefineData(uint64_t data, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        ExpectServed(kConfig.enableSetDefineData, Field::enableSetDefineData);
         Changed().userData = data;
         if (!Traits::SwitchesFor(product_).reuse) {
             AscendC::DataCacheCleanAndInvalid<uint8_t, AscendC::CacheLine::ENTIRE_DATA_CACHE>(TensorAt(data));
@@ -135,6 +157,9 @@ public:
     CUBEKIT_DEVICE void SetSubBlockIdx(uint8_t index) { subBlock_ = index; }
     CUBEKIT_DEVICE uint8_t GetSubBlockIdx() const { return subBlock_; }
 
+    /// Says how many results of a batch leave L0C together under bmmOutMode, which changes no value.
+    CUBEKIT_DEVICE void SetNBatchOutNum(int32_t /*count*/) {}
+
     /// cubekit's own.
     CUBEKIT_DEVICE void SetSwitches(const Switches& switches) {
         static_assert(kConfig.isDynamic, "cubekit: only CFG_DYNAMIC leaves the switches to run time");
@@ -143,6 +168,12 @@ public:
     }
 
 protected:
+    /// For a switch that takes a call out of the vendor's server. Without a server, the call still works.
+    CUBEKIT_DEVICE static void ExpectServed([[maybe_unused]] bool isEnabled, [[maybe_unused]] Field field) {
+        CUBEKIT_REQUIRE_THAT(isEnabled || !Traits::kUse.isMixed, Rule::Disabled, {}, field);
+        CUBEKIT_EXPECT_THAT(isEnabled, Rule::Disabled, {}, field);
+    }
+
     /// What the config fixes takes the place of the tiling's fields, so a null tiling may be enough.
     CUBEKIT_DEVICE void SetTiling(const TCubeTiling* given) {
         constexpr MatmulApiStaticTiling kFixed = Traits::kFixed;
@@ -254,7 +285,7 @@ protected:
     }
 
     CUBEKIT_DEVICE MatmulRequest StoreTo(const Destination& destination) const {
-        CUBEKIT_REQUIRE_THAT(kConfig.enableGetTensorC, Rule::Disabled, {}, Field::enableGetTensorC);
+        ExpectServed(kConfig.enableGetTensorC, Field::enableGetTensorC);
         return RequestOf(Kind::Store, destination);
     }
 

@@ -9,15 +9,20 @@
 namespace cubekit {
 
 /// It must be registered with CUBEKIT_REGISTER_MATMUL. With `kSync` false a call returns once it is posted.
-template <class AType, class BType, class CType, class BiasType = CType, const auto& Config = CFG_NORM,
+template <class AType_, class BType_, class CType_, class BiasType_ = CType_, const auto& Config = CFG_NORM,
           class Callbacks = MatmulCallBackFunc<>, template <const auto&, class...> class Policy = MatmulPolicy>
-class MatmulClient
-    : public detail::MatmulBase<
-          detail::MatmulTraits<AType, BType, CType, BiasType, Config, Callbacks,
-                               Policy<Config, void, AType, BType, CType, BiasType>::kTiles, true, AtlasA2>> {
+class MatmulClient : public detail::MatmulBase<detail::MatmulTraits<
+                         AType_, BType_, CType_, BiasType_, Config, Callbacks,
+                         detail::TilesOf<Policy<Config, void, AType_, BType_, CType_, BiasType_>>(), true, AtlasA2>> {
 public:
-    using Traits = detail::MatmulTraits<AType, BType, CType, BiasType, Config, Callbacks,
-                                        Policy<Config, void, AType, BType, CType, BiasType>::kTiles, true, AtlasA2>;
+    using Traits =
+        detail::MatmulTraits<AType_, BType_, CType_, BiasType_, Config, Callbacks,
+                             detail::TilesOf<Policy<Config, void, AType_, BType_, CType_, BiasType_>>(), true, AtlasA2>;
+    using AType = AType_;
+    using BType = BType_;
+    using CType = CType_;
+    using BiasType = BiasType_;
+    using CallBack = Callbacks;
 
 private:
     using Base = detail::MatmulBase<Traits>;
@@ -45,7 +50,9 @@ public:
     CUBEKIT_DEVICE ~MatmulClient() { AwaitAnswer(); }
 
     /// Registration has done this once. The pipe is the registered one.
-    CUBEKIT_DEVICE void Init(const TCubeTiling* tiling, AscendC::TPipe* /*pipe*/ = nullptr) {
+    CUBEKIT_DEVICE void Init(const TCubeTiling* tiling, AscendC::TPipe* /*pipe*/ = nullptr,
+                             CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(Traits::kConfig.enableInit, Rule::Disabled, {}, Field::enableInit);
         this->SetTiling(tiling);
         if constexpr (!kIsDualMaster) {
@@ -55,28 +62,36 @@ public:
 
     /// For a tiling in GM. It is a template because, on the host backend, both pointers have one type.
     template <class = void>
-    CUBEKIT_DEVICE void Init(const __gm__ TCubeTiling* inGm, AscendC::TPipe* pipe = nullptr) {
+    CUBEKIT_DEVICE void Init(const __gm__ TCubeTiling* inGm, AscendC::TPipe* pipe = nullptr,
+                             CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         const TCubeTiling tiling = detail::ReadTiling(inGm);
         Init(&tiling, pipe);
     }
 
     // A tensor in UB is copied at the call, and is then the caller's again.
 
-    CUBEKIT_DEVICE void SetTensorA(const AscendC::LocalTensor<A>& a, bool isTransposed = false) {
+    CUBEKIT_DEVICE void SetTensorA(const AscendC::LocalTensor<A>& a, bool isTransposed = false,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         this->SetA(Input(Traits::kUse.a.memory, Field::a, a, stagedA_), isTransposed);
     }
 
-    CUBEKIT_DEVICE void SetTensorB(const AscendC::LocalTensor<B>& b, bool isTransposed = false) {
+    CUBEKIT_DEVICE void SetTensorB(const AscendC::LocalTensor<B>& b, bool isTransposed = false,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         this->SetB(Input(Traits::kUse.b.memory, Field::b, b, stagedB_), isTransposed);
     }
 
-    CUBEKIT_DEVICE void SetBias(const AscendC::LocalTensor<Bias>& bias) {
+    CUBEKIT_DEVICE void SetBias(const AscendC::LocalTensor<Bias>& bias, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         constexpr Memory kMemory = detail::UseOf<BiasType>().memory;
         this->SetBiasAt(Input(kMemory, Field::bias, bias, stagedBias_), kMemory == Memory::L1 ? kMemory : Memory::Gm);
     }
 
     /// No MatmulType declares where the words are, so the tensor's own position says: L1 or UB.
-    CUBEKIT_DEVICE void SetQuantVector(const AscendC::LocalTensor<uint64_t>& words) {
+    CUBEKIT_DEVICE void SetQuantVector(const AscendC::LocalTensor<uint64_t>& words, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         const Memory memory = detail::MemoryOf(static_cast<AscendC::TPosition>(words.GetPosition()));
         this->SetScale(Quantisation::Vector, Input(memory, Field::SetQuantVector, words, stagedScale_),
                        memory == Memory::L1 ? memory : Memory::Gm);
@@ -100,7 +115,8 @@ public:
 
     /// With `kSync` false and a workspace, the first call starts every tile, and later ones only count.
     template <bool kSync = true>
-    CUBEKIT_DEVICE bool Iterate(bool enPartialSum = false) {
+    CUBEKIT_DEVICE bool Iterate(bool enPartialSum = false, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Request request;
         if (!this->NextStep(enPartialSum, request)) {
             return false;
@@ -125,7 +141,9 @@ public:
     }
 
     template <bool kSync = true>
-    CUBEKIT_DEVICE void GetTensorC(const GlobalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false) {
+    CUBEKIT_DEVICE void GetTensorC(const GlobalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         isHolding_ = false;
         Post(this->StoreTo({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite}), kSync);
     }
@@ -133,7 +151,9 @@ public:
     /// A parked tile arrives packed, whatever `enSequentialWrite` says.
     template <bool kSync = true, bool kPads = false>
     CUBEKIT_DEVICE void GetTensorC(const LocalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
-                                   uint32_t height = 0, uint32_t width = 0, uint32_t srcGap = 0, uint32_t dstGap = 0) {
+                                   uint32_t height = 0, uint32_t width = 0, uint32_t srcGap = 0, uint32_t dstGap = 0,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Base::template RefusePadding<kPads>(height | width | srcGap | dstGap);
         if (parked_ != 0) {
             CUBEKIT_REQUIRE_THAT(enAtomic == 0, Rule::Argument, {enAtomic, 0, 0}, Field::enAtomic);
@@ -147,7 +167,8 @@ public:
 
     template <bool kSync = true>
     CUBEKIT_DEVICE void GetTensorC(const GlobalC& c, const LocalC& local, uint8_t enAtomic = 0,
-                                   bool enSequentialWrite = false) {
+                                   bool enSequentialWrite = false, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         GetTensorC<true>(c, enAtomic, enSequentialWrite);
         Fetch(local, detail::AddressOf(c), local.GetSize());
         WaitGetTensorC();
@@ -155,21 +176,29 @@ public:
 
     /// The next parked tile, in the workspace.
     template <bool kSync = true>
-    CUBEKIT_DEVICE GlobalC GetTensorC(uint8_t enAtomic = 0, bool /*enSequentialWrite*/ = false) {
+    CUBEKIT_DEVICE GlobalC GetTensorC(uint8_t enAtomic = 0, bool /*enSequentialWrite*/ = false,
+                                      CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(enAtomic == 0, Rule::Argument, {enAtomic, 0, 0}, Field::enAtomic);
         return NextParked(this->stepElements_);
     }
 
-    CUBEKIT_DEVICE void AsyncGetTensorC(const LocalC& c) {
+    CUBEKIT_DEVICE void AsyncGetTensorC(const LocalC& c, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Fetch(c, detail::AddressOf(NextParked(this->stepElements_)), detail::Min(c.GetSize(), this->stepElements_));
     }
 
-    CUBEKIT_DEVICE void WaitGetTensorC() { detail::OrderPipes<AscendC::HardEvent::MTE2_V>(this->engine_.Pipe()); }
+    CUBEKIT_DEVICE void WaitGetTensorC(CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        detail::OrderPipes<AscendC::HardEvent::MTE2_V>(this->engine_.Pipe());
+    }
 
     /// Under IBShare both vector cores start equally many products; one with no work passes `fakeMsg`.
     template <bool kSync = true>
     CUBEKIT_DEVICE void IterateAll(const GlobalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
-                                   bool waitIterateAll = false, bool fakeMsg = false) {
+                                   bool waitIterateAll = false, bool fakeMsg = false,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Request request = fakeMsg ? this->RequestOf(Kind::Skip)
                                   : this->AllSteps({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite});
         request.shareTag = NextShareTag();
@@ -184,14 +213,16 @@ public:
     }
 
     template <bool kSync = true>
-    CUBEKIT_DEVICE void IterateAll(const LocalC& c, uint8_t enAtomic = 0) {
+    CUBEKIT_DEVICE void IterateAll(const LocalC& c, uint8_t enAtomic = 0, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(!kIsDualMaster && !Traits::kSharesBoth, Rule::NeedsIterateAll, {}, Field::c);
         Request request = this->AllSteps(Local(c, enAtomic, false));
         request.shareTag = NextShareTag();
         Receive(c, request);
     }
 
-    CUBEKIT_DEVICE void WaitIterateAll() {
+    CUBEKIT_DEVICE void WaitIterateAll(CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         if constexpr (!kIsDualMaster) {
             Link().Await(ticket_);
         } else if ASCEND_IS_AIV {
@@ -203,7 +234,9 @@ public:
     template <bool kSync = true, bool kWaitsLater = false>
     CUBEKIT_DEVICE void IterateBatch(const GlobalC& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
                                      uint32_t strideA = 0, uint32_t strideB = 0, uint32_t strideC = 0,
-                                     bool enPartialSum = false, uint8_t enAtomic = 0) {
+                                     bool enPartialSum = false, uint8_t enAtomic = 0,
+                                     CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Post(this->BatchOf(ITERATE_MODE_BATCH, {detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite},
                            {batchA, batchB, strideA, strideB}, enPartialSum, strideC),
              kSync);
@@ -212,7 +245,9 @@ public:
     template <bool kSync = true>
     CUBEKIT_DEVICE void IterateBatch(const LocalC& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
                                      uint32_t strideA = 0, uint32_t strideB = 0, uint32_t strideC = 0,
-                                     bool enPartialSum = false, uint8_t enAtomic = 0) {
+                                     bool enPartialSum = false, uint8_t enAtomic = 0,
+                                     CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Receive(c, this->BatchOf(ITERATE_MODE_BATCH, Local(c, enAtomic, enSequentialWrite),
                                  {batchA, batchB, strideA, strideB}, enPartialSum, strideC));
     }
@@ -221,7 +256,9 @@ public:
     template <bool kSync = true, bool kWaitsLater = false>
     CUBEKIT_DEVICE void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
                                       uint32_t strideA = 0, uint32_t strideB = 0, uint32_t strideC = 0,
-                                      bool enPartialSum = false, uint8_t enAtomic = 0) {
+                                      bool enPartialSum = false, uint8_t enAtomic = 0,
+                                      CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(Traits::kUse.a.layout != LayoutMode::NORMAL, Rule::BatchLayout, {}, Field::isNBatch);
         CUBEKIT_REQUIRE_THAT(workspace_ != 0, Rule::MissingCall, {}, Field::SetWorkspace);
         Park(this->BatchOf(ITERATE_MODE_N_BATCH, {workspace_, 0, Memory::Gm, enAtomic, enSequentialWrite},
@@ -231,18 +268,24 @@ public:
         }
     }
 
-    CUBEKIT_DEVICE void WaitIterateBatch() { Link().Await(ticket_); }
+    CUBEKIT_DEVICE void WaitIterateBatch(CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        Link().Await(ticket_);
+    }
 
     /// The next batch of IterateNBatch, where it lies in the workspace.
     template <bool kSync = true>
-    CUBEKIT_DEVICE GlobalC GetBatchTensorC(uint32_t batchA, uint32_t batchB, bool /*enSequentialWrite*/ = false) {
+    CUBEKIT_DEVICE GlobalC GetBatchTensorC(uint32_t batchA, uint32_t batchB, bool /*enSequentialWrite*/ = false,
+                                           CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         return NextParked(BatchElements(batchA, batchB));
     }
 
     /// The same, copied with the pitch that it has there.
     template <bool kSync = true>
     CUBEKIT_DEVICE void GetBatchTensorC(const LocalC& c, uint32_t batchA, uint32_t batchB,
-                                        bool /*enSequentialWrite*/ = false) {
+                                        bool /*enSequentialWrite*/ = false, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         constexpr detail::ObjectUse kUse = Traits::kUse;
         const detail::BatchLayout layout(kUse, this->tiling_, {batchA, batchB});
         const uint64_t start = layout.c.Start(fetched_ * layout.Outputs());
@@ -260,17 +303,22 @@ public:
     // The vendor's older name for those two.
 
     template <bool kSync = true>
-    CUBEKIT_DEVICE GlobalC GetBatchC(uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false) {
+    CUBEKIT_DEVICE GlobalC GetBatchC(uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false,
+                                     CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         return GetBatchTensorC<kSync>(batchA, batchB, enSequentialWrite);
     }
 
     template <bool kSync = true>
-    CUBEKIT_DEVICE void GetBatchC(const LocalC& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false) {
+    CUBEKIT_DEVICE void GetBatchC(const LocalC& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite = false,
+                                  CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         GetBatchTensorC<kSync>(c, batchA, batchB, enSequentialWrite);
     }
 
     /// Lets the cube core turn to the other vector core, if a tile was left unfetched or a product unfinished.
-    CUBEKIT_DEVICE void End() {
+    CUBEKIT_DEVICE void End(CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(Traits::kConfig.enableEnd, Rule::Disabled, {}, Field::enableEnd);
         if constexpr (kIsDualMaster) {
             this->engine_.Close();

@@ -12,14 +12,13 @@ namespace cubekit {
 template <class AType_, class BType_, class CType_, class BiasType_ = CType_, const auto& Config = CFG_NORM,
           class Callbacks = MatmulCallBackFunc<>, template <const auto&, class...> class Policy = MatmulPolicy,
           class ArchTag = DefaultArch>
-class MatmulImpl
-    : public detail::MatmulBase<
-          detail::MatmulTraits<AType_, BType_, CType_, BiasType_, Config, Callbacks,
-                               Policy<Config, void, AType_, BType_, CType_, BiasType_>::kTiles, false, ArchTag>> {
+class MatmulImpl : public detail::MatmulBase<detail::MatmulTraits<
+                       AType_, BType_, CType_, BiasType_, Config, Callbacks,
+                       detail::TilesOf<Policy<Config, void, AType_, BType_, CType_, BiasType_>>(), false, ArchTag>> {
 public:
-    using Traits =
-        detail::MatmulTraits<AType_, BType_, CType_, BiasType_, Config, Callbacks,
-                             Policy<Config, void, AType_, BType_, CType_, BiasType_>::kTiles, false, ArchTag>;
+    using Traits = detail::MatmulTraits<AType_, BType_, CType_, BiasType_, Config, Callbacks,
+                                        detail::TilesOf<Policy<Config, void, AType_, BType_, CType_, BiasType_>>(),
+                                        false, ArchTag>;
     using AType = AType_;
     using BType = BType_;
     using CType = CType_;
@@ -41,7 +40,9 @@ public:
     using Base::SetTensorB;
 
     /// Without `pipe`, the object keeps the one that registration or an earlier Init gave it.
-    CUBEKIT_DEVICE void Init(const TCubeTiling* tiling, AscendC::TPipe* pipe = nullptr) {
+    CUBEKIT_DEVICE void Init(const TCubeTiling* tiling, AscendC::TPipe* pipe = nullptr,
+                             CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         this->SetTiling(tiling);
         batch_.countA = batch_.countB = detail::Max(detail::SizeOrOpen(this->tiling_.BatchNum), 1);
         if (Traits::kUse.a.layout == LayoutMode::NORMAL && this->tiling_.ALayoutInfoB > 0 &&
@@ -57,31 +58,39 @@ public:
 
     /// For a tiling in GM. It is a template because, on the host backend, both pointers have one type.
     template <class = void>
-    CUBEKIT_DEVICE void Init(const __gm__ TCubeTiling* inGm, AscendC::TPipe* pipe = nullptr) {
+    CUBEKIT_DEVICE void Init(const __gm__ TCubeTiling* inGm, AscendC::TPipe* pipe = nullptr,
+                             CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         const TCubeTiling tiling = detail::ReadTiling(inGm);
         Init(&tiling, pipe);
     }
 
     /// Operands that are already in L1, in NZ.
-    CUBEKIT_DEVICE void SetTensorA(const AscendC::LocalTensor<A>& a, bool isTransposed = false) {
+    CUBEKIT_DEVICE void SetTensorA(const AscendC::LocalTensor<A>& a, bool isTransposed = false,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(Traits::kUse.a.memory == Memory::L1, Rule::InputFormat, {}, Field::a);
         this->SetA(a.address_.bufferAddr, isTransposed);
     }
 
-    CUBEKIT_DEVICE void SetTensorB(const AscendC::LocalTensor<B>& b, bool isTransposed = false) {
+    CUBEKIT_DEVICE void SetTensorB(const AscendC::LocalTensor<B>& b, bool isTransposed = false,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(Traits::kUse.b.memory == Memory::L1, Rule::InputFormat, {}, Field::b);
         this->SetB(b.address_.bufferAddr, isTransposed);
     }
 
     /// A bias that is already where the chip reads it from: in L1, or in UB on a chip with no bias table.
-    CUBEKIT_DEVICE void SetBias(const AscendC::LocalTensor<Bias>& bias) {
+    CUBEKIT_DEVICE void SetBias(const AscendC::LocalTensor<Bias>& bias, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         constexpr Memory kMemory = ArchTag::kValue.abilities.biasTable ? Memory::L1 : Memory::Ub;
         CUBEKIT_REQUIRE_THAT(detail::UseOf<BiasType>().memory == kMemory, Rule::InputFormat, {}, Field::bias);
         this->SetBiasAt(bias.address_.bufferAddr, kMemory);
     }
 
     /// Words that are already in L1.
-    CUBEKIT_DEVICE void SetQuantVector(const AscendC::LocalTensor<uint64_t>& words) {
+    CUBEKIT_DEVICE void SetQuantVector(const AscendC::LocalTensor<uint64_t>& words, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(detail::MemoryOf(static_cast<AscendC::TPosition>(words.GetPosition())) == Memory::L1,
                              Rule::InputFormat, {}, Field::SetQuantVector);
         this->SetScale(Quantisation::Vector, words.address_.bufferAddr, Memory::L1);
@@ -105,7 +114,8 @@ public:
     CUBEKIT_DEVICE void SetAntiQuantScalar(A offset, A scale) { SetAntiQuant(true, {scale, offset, {}, {}}); }
 
     CUBEKIT_DEVICE void SetAntiQuantVector(const AscendC::LocalTensor<A>& offsets,
-                                           const AscendC::LocalTensor<A>& scales) {
+                                           const AscendC::LocalTensor<A>& scales, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         AscendC::PipeBarrier<PIPE_ALL>();  // Both the scalar and the vector unit may read them.
         SetAntiQuant(false, {{}, {}, scales, offsets});
     }
@@ -117,27 +127,32 @@ public:
 
     /// Computes the next tile; false if there is none. With `enPartialSum` it is added to the last.
     template <bool kSync = true>
-    CUBEKIT_DEVICE bool Iterate(bool enPartialSum = false) {
+    CUBEKIT_DEVICE bool Iterate(bool enPartialSum = false, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         return Step(enPartialSum, {});
     }
 
     /// The tile stays in the caller's part of L0C, in NZ.
     template <bool kSync = true, class T>
-    CUBEKIT_DEVICE bool Iterate(bool enPartialSum, const AscendC::LocalTensor<T>& l0c) {
+    CUBEKIT_DEVICE bool Iterate(bool enPartialSum, const AscendC::LocalTensor<T>& l0c,
+                                CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         return Step(enPartialSum, this->InBuffer(Memory::L0C, l0c, 0, true));
     }
 
     /// Stores the last tile: at its place in C, or with `enSequentialWrite` packed at the start.
     template <bool kSync = true>
     CUBEKIT_DEVICE void GetTensorC(const AscendC::GlobalTensor<C>& c, uint8_t enAtomic = 0,
-                                   bool enSequentialWrite = false) {
+                                   bool enSequentialWrite = false, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Run(this->StoreTo({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite}));
     }
 
     template <bool kSync = true, bool kPads = false>
     CUBEKIT_DEVICE void GetTensorC(const AscendC::LocalTensor<C>& c, uint8_t enAtomic = 0,
                                    bool enSequentialWrite = false, uint32_t height = 0, uint32_t width = 0,
-                                   uint32_t srcGap = 0, uint32_t dstGap = 0) {
+                                   uint32_t srcGap = 0, uint32_t dstGap = 0, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Base::template RefusePadding<kPads>(height | width | srcGap | dstGap);
         if constexpr (Traits::kUse.c.memory != Memory::L0C) {
             Run(this->StoreTo(Local(c, enAtomic, enSequentialWrite)));
@@ -150,34 +165,40 @@ public:
     template <bool kSync = true>
     CUBEKIT_DEVICE void IterateAll(const AscendC::GlobalTensor<C>& c, uint8_t enAtomic = 0,
                                    bool enSequentialWrite = false, bool /*waitIterateAll*/ = false,
-                                   bool fakeMsg = false) {
+                                   bool fakeMsg = false, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         if (!fakeMsg) {
             Run(this->AllSteps({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite}));
         }
     }
 
     template <bool kSync = true>
-    CUBEKIT_DEVICE void IterateAll(const AscendC::LocalTensor<C>& c, uint8_t enAtomic = 0) {
+    CUBEKIT_DEVICE void IterateAll(const AscendC::LocalTensor<C>& c, uint8_t enAtomic = 0,
+                                   CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Run(this->AllSteps(Local(c, enAtomic, false)));
     }
 
     CUBEKIT_DEVICE void IterateBatch(const AscendC::GlobalTensor<C>& c, bool enPartialSum, uint8_t enAtomic,
                                      bool enSequentialWrite, uint32_t strideA = 0, uint32_t strideB = 0,
-                                     uint32_t strideC = 0) {
+                                     uint32_t strideC = 0, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Run(this->BatchOf(ITERATE_MODE_BATCH, {detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite},
                           {batch_.countA, batch_.countB, strideA, strideB}, enPartialSum, strideC));
     }
 
     CUBEKIT_DEVICE void IterateBatch(const AscendC::LocalTensor<C>& c, bool enPartialSum, uint8_t enAtomic,
                                      bool enSequentialWrite, uint32_t strideA = 0, uint32_t strideB = 0,
-                                     uint32_t strideC = 0) {
+                                     uint32_t strideC = 0, CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
         Run(this->BatchOf(ITERATE_MODE_BATCH, Local(c, enAtomic, enSequentialWrite),
                           {batch_.countA, batch_.countB, strideA, strideB}, enPartialSum, strideC));
     }
 
     /// Gives back the events, and orders the next object's use of the buffers after this one's.
-    CUBEKIT_DEVICE void End() {
-        CUBEKIT_REQUIRE_THAT(Traits::kConfig.enableEnd, Rule::Disabled, {}, Field::enableEnd);
+    CUBEKIT_DEVICE void End(CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        Base::ExpectServed(Traits::kConfig.enableEnd, Field::enableEnd);
         this->engine_.Close();
     }
 

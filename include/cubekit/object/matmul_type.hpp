@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/config/validate_object.hpp"
 #include "cubekit/layout/basic_api.hpp"
@@ -80,5 +81,36 @@ template <const auto& Config, class... Types>
 struct NBuffer33MatmulPolicy {
     static constexpr TilePolicy kTiles = TilePolicy::NBuffer33;
 };
+
+namespace detail {
+
+// A policy may derive from one of those above, and name classes that replace modules of the vendor's implementation.
+
+/// Has a member of each module's name, so that the name is ambiguous in a class that also derives from such a policy.
+struct ModuleNames {
+    int CopyCubeInA, CopyCubeInB, CubeInBufferA, CubeInBufferB, CopyCubeOut, CubeOutBuffer, CopyBiasIn,
+        Scheduler;  // NOLINT(readability-identifier-naming)
+};
+
+template <class Policy>
+struct BesideModuleNames : Policy, ModuleNames {};
+
+template <class Both, class = void>
+inline constexpr bool kReplacesModule = true;
+template <class Both>
+inline constexpr bool kReplacesModule<
+    Both, std::void_t<decltype(Both::CopyCubeInA), decltype(Both::CopyCubeInB), decltype(Both::CubeInBufferA),
+                      decltype(Both::CubeInBufferB), decltype(Both::CopyCubeOut), decltype(Both::CubeOutBuffer),
+                      decltype(Both::CopyBiasIn), decltype(Both::Scheduler)>> = false;
+
+template <class Policy>
+CUBEKIT_HOST_DEVICE constexpr TilePolicy TilesOf() {
+    static_assert(!kReplacesModule<BesideModuleNames<Policy>>,
+                  "cubekit: this policy replaces a module of the vendor's Matmul, and cubekit's has other parts; use "
+                  "the callbacks of MatmulCallBackFunc");
+    return Policy::kTiles;
+}
+
+}  // namespace detail
 
 }  // namespace cubekit

@@ -39,8 +39,9 @@ class MatmulServer {
     static constexpr uint32_t kMaxObjects = 4;
 
 public:
-    CUBEKIT_DEVICE MatmulServer(AscendC::TPipe* pipe, GM_ADDR workspace, const ForEach& forEach)
-        : pipe_(pipe), forEach_(forEach) {
+    CUBEKIT_DEVICE MatmulServer(AscendC::TPipe* pipe, GM_ADDR workspace, const ForEach& forEach, CallSite registration)
+        : pipe_(pipe), forEach_(forEach), registration_(registration) {
+        CUBEKIT_CALLED_FROM(registration_);
         for (uint32_t core = 0; core < 2; ++core) {
             Mailbox& mailbox = cores_[core].mailbox;
             mailbox = Mailbox(workspace, static_cast<uint64_t>(AscendC::GetBlockIdx()), core);
@@ -60,9 +61,11 @@ public:
                     Serve(core);
                 }
             }
+            CUBEKIT_CALLED_FROM(registration_);
             CUBEKIT_REQUIRE_THAT(!cores_[0].isWaiting || !cores_[1].isWaiting || MayServe(0) || MayServe(1),
                                  Rule::SharedCalls);
         }
+        CUBEKIT_CALLED_FROM(registration_);
         forEach_([](auto& object, uint32_t /*number*/) { ObjectAccess::EngineOf(object).Close(); });
     }
 
@@ -70,6 +73,7 @@ private:
     struct VectorCore {
         Mailbox mailbox;
         MatmulRequest request;
+        CallSite caller = CallSite();  ///< The vector core's call that made the request.
         uint64_t taken = 0;
         uint64_t reported = 0;
         uint32_t sharedCalls[kMaxObjects] = {};  ///< The products on a shared operand that it has finished.
@@ -78,11 +82,13 @@ private:
     };
 
     CUBEKIT_DEVICE void Poll(uint32_t index) {
+        CUBEKIT_CALLED_FROM(registration_);
         VectorCore& core = cores_[index];
         if (core.hasQuit || core.isWaiting || core.mailbox.Read(Mailbox::Counter::Posted) == core.taken) {
             return;
         }
         core.mailbox.Get(Mailbox::kRequest, core.request);
+        CUBEKIT_ON_HOST_BACKEND(core.caller = core.mailbox.Caller());
         core.mailbox.Write(Mailbox::Counter::Taken, ++core.taken);
         cores_[1].hasQuit = cores_[1].hasQuit || core.request.clients == 1;
         core.hasQuit = core.request.kind == Kind::Quit;
@@ -116,6 +122,7 @@ private:
 
     CUBEKIT_DEVICE void Serve(uint32_t index) {
         VectorCore& core = cores_[index];
+        CUBEKIT_CALLED_FROM(core.caller);
         const MatmulRequest& request = core.request;
         core.isWaiting = false;
         if (request.kind == Kind::CopyToL1) {
@@ -173,6 +180,7 @@ private:
 
     AscendC::TPipe* pipe_;
     const ForEach& forEach_;
+    CallSite registration_;
     VectorCore cores_[2];
     uint32_t holder_ = kNobody;
 };

@@ -25,6 +25,14 @@ void StopUnless(const Status& status) {
 }
 CUBEKIT_BUILT_ONCE(StopUnless);
 
+template <int = 0>
+void WarnUnless(const Status& status) {
+    if (!status) {
+        WarnOfCall(StatusText(status).Get());
+    }
+}
+CUBEKIT_BUILT_ONCE(WarnUnless);
+
 /// The parts of a running kernel. The first row stands for all that is allocated and not listed.
 class HolderList {
 public:
@@ -56,3 +64,7 @@ private:
 /// The arguments after the condition are those of a Status.
 #define CUBEKIT_REQUIRE_THAT(condition, ...) \
     CUBEKIT_REQUIRE((condition) ? ::cubekit::Status{} : ::cubekit::Status{__VA_ARGS__})
+/// The same for what a release build runs with the right result: it warns, and goes on.
+#define CUBEKIT_EXPECT_THAT(condition, ...) \
+    CUBEKIT_ON_HOST_BACKEND(                \
+        ::cubekit::detail::WarnUnless((condition) ? ::cubekit::Status{} : ::cubekit::Status{__VA_ARGS__}))

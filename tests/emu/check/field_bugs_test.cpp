@@ -127,7 +127,7 @@ TEST(FieldBugs, AWorkspaceSlotIsNeverHandedBack) {
             for (int round = 0; round < 2; ++round) {
                 if ASCEND_IS_AIC {
                     Fence();
-                    const CubeTiles tiles;
+                    const CubeTiles tiles(1 + round);
                     tiles.Multiply(16, 16, true);
                     Event<HardEvent::M_FIX>();
                     tiles.Store(slot.Tensor(), 16, 0, kOther);

@@ -14,3 +14,18 @@
 #include "cubekit/ascendc/advanced/sort.hpp"
 #include "cubekit/ascendc/advanced/transpose.hpp"
 #include "cubekit/ascendc/advanced/welford.hpp"
+#include "cubekit/ascendc/emulated/address_of.hpp"
+
+namespace AscendC {
+
+// The element-wise calls, which generic kernels take as template arguments.
+// clang-format off
+#define CUBEKIT_CALLS(X) \
+    X(Acos) X(Acosh) X(Asin) X(Asinh) X(Atan) X(Atanh) X(Ceil) X(ClampMax) X(ClampMin) X(Cos) X(Cosh) X(Digamma) \
+    X(Erf) X(Erfc) X(FasterGelu) X(Floor) X(Fmod) X(Frac) X(Gelu) X(Lgamma) X(Log) X(Log10) X(Log2) X(Power) \
+    X(Round) X(Sigmoid) X(Sign) X(Silu) X(Sin) X(Sinh) X(Swish) X(Tan) X(Tanh) X(Trunc) X(Xor)
+// clang-format on
+CUBEKIT_CALLS(CUBEKIT_ADDRESSABLE)
+#undef CUBEKIT_CALLS
+
+}  // namespace AscendC

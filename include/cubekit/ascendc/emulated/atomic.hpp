@@ -33,6 +33,20 @@ void SetAtomicMin(CUBEKIT_CALLER) {
     emu::State().atomic.op = emu::AtomicOp::Min;
 }
 
+enum class AtomicDtype { ATOMIC_NONE, ATOMIC_F32, ATOMIC_F16, ATOMIC_S16, ATOMIC_S32, ATOMIC_S8, ATOMIC_BF16 };
+enum class AtomicOp { ATOMIC_SUM };
+
+/// The register is that of the scalar unit's atomic store, which no call of the API issues. So it is only kept.
+template <AtomicDtype kType, AtomicOp kOp>
+void SetStoreAtomicConfig() {
+    emu::State().storeAtomicType = static_cast<uint16_t>(kType);
+}
+
+inline void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp) {
+    atomicType = emu::State().storeAtomicType;
+    atomicOp = static_cast<uint16_t>(AtomicOp::ATOMIC_SUM);
+}
+
 inline void DisableDmaAtomic() { emu::State().atomic.op = emu::AtomicOp::None; }
 inline void SetAtomicNone() { DisableDmaAtomic(); }
 

@@ -1,4 +1,4 @@
-// The device compiler's lower-case builtins that production kernels call directly.
+// The device compiler's lower-case builtins for synchronisation, registers and the scalar unit.
 #pragma once
 
 #include <cstdint>
@@ -18,6 +18,18 @@ inline void IssueEventBetween(Sync::Kind kind, const char* call, pipe_t from, pi
     }
     IssueEvent(kind, {PipeOf(from), PipeOf(to)}, id, site);
 }
+
+/// The bits of the CTRL register that cubekit keeps. Two of them are set when their mode is off.
+struct ControlBit {
+    int position;
+    bool CoreState::*mode;
+    bool isInverted;
+};
+
+inline constexpr ControlBit kControlBits[] = {
+    {46, &CoreState::usesHf32, false},       {47, &CoreState::hf32TiesAway, false},
+    {48, &CoreState::saturatesFloats, true}, {51, &CoreState::isMmadRowMajor, false},
+    {56, &CoreState::isMaskCounter, false},  {59, &CoreState::saturatesCasts, true}};
 
 }  // namespace cubekit::detail::emu
 
@@ -108,6 +120,80 @@ inline void set_nd_para(uint64_t word) {
                                  static_cast<uint16_t>(word >> 32));
 }
 
+inline int64_t get_ctrl() {
+    int64_t word = 0;
+    for (const auto& bit : AscendC::emu::kControlBits) {
+        word |= int64_t{AscendC::emu::State().*bit.mode != bit.isInverted} << bit.position;
+    }
+    return word;
+}
+
+inline void set_ctrl(uint64_t word, CUBEKIT_CALLER) {
+    namespace emu = AscendC::emu;
+    for (const auto& bit : emu::kControlBits) {
+        emu::State().*bit.mode = (word >> bit.position & 1) != (bit.isInverted ? 1 : 0);
+        word &= ~(uint64_t{1} << bit.position);
+    }
+    if (word != 0) {
+        emu::Fail(emu::FindingKind::Unsupported, site, "set_ctrl: cubekit does not emulate bit {}",
+                  {__builtin_ctzll(word)});
+    }
+}
+
+// The scalar unit.
+
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+
+inline void dcci(const volatile __gm__ void* address, uint64_t lines, uint64_t memory = CACHELINE_OUT, CUBEKIT_CALLER) {
+    if (memory != CACHELINE_UB) {
+        AscendC::emu::CleanCache(reinterpret_cast<uint64_t>(address), lines == ENTIRE_DATA_CACHE, site);
+    }
+}
+
+inline void dsb(mem_dsb_t /*memory*/, CUBEKIT_CALLER) { AscendC::DataSyncBarrier<AscendC::MemDsbT::ALL>(site); }
+
+/// `offset` counts bytes.
+template <class T>
+T ld_dev(const __gm__ T* address, int16_t offset, CUBEKIT_CALLER) {
+    return AscendC::emu::ScalarView<T>{AscendC::emu::GlobalOperand(address).At(offset), 0, true}.Load("ld_dev", site);
+}
+
+template <class T>
+void st_dev(cubekit::detail::Same<T> value, __gm__ T* address, int16_t offset, CUBEKIT_CALLER) {
+    AscendC::emu::ScalarView<T>{AscendC::emu::GlobalOperand(address).At(offset), 0, true}.Store("st_dev", value, site);
+}
+
 inline void icache_preload(int64_t length) { AscendC::ICachePreLoad(length); }
+inline void dc_preload(const __gm__ void* /*address*/, int64_t /*offset*/) {}
+inline int64_t get_sys_cnt() { return AscendC::GetSystemCycle(); }
+constexpr uint64_t get_imm(uint64_t value) { return value; }
+[[noreturn]] inline void trap(CUBEKIT_CALLER) { AscendC::emu::FailAfterPrinting(site); }
+
+inline int64_t clz(uint64_t value) { return AscendC::CountLeadingZero(value); }
+inline int64_t bcnt0(uint64_t value) { return AscendC::GetBitCount<0>(value); }
+inline int64_t bcnt1(uint64_t value) { return AscendC::GetBitCount<1>(value); }
+inline int64_t sff0(uint64_t value) { return AscendC::GetSFFValue<0>(value); }
+inline int64_t sff1(uint64_t value) { return AscendC::GetSFFValue<1>(value); }
+inline int64_t sflbits(int64_t value) { return AscendC::CountBitsCntSameAsSignBit(value); }
+constexpr uint64_t sbitset0(uint64_t word, int64_t bit) { return word & ~(uint64_t{1} << (bit & 63)); }
+constexpr uint64_t sbitset1(uint64_t word, int64_t bit) { return word | uint64_t{1} << (bit & 63); }
+
+// A kernel has these two without <cmath>. The empty packs let the standard library's win where they are visible, and
+// the results have the types that those give.
+template <class T, class... None, std::enable_if_t<std::is_convertible_v<T, double> && sizeof...(None) == 0, int> = 0>
+auto sqrt(T value, None... /*none*/) {
+    if constexpr (std::is_class_v<T> || std::is_same_v<T, float>) {
+        return __builtin_sqrtf(value);
+    } else {
+        return __builtin_sqrt(static_cast<double>(value));
+    }
+}
+
+template <class T, class... None, std::enable_if_t<std::is_arithmetic_v<T> && sizeof...(None) == 0, int> = 0>
+constexpr auto abs(T value, None... /*none*/) {
+    return AscendC::Std::abs(+value);
+}
 
 // NOLINTEND(readability-identifier-naming)

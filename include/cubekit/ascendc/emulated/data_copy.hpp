@@ -175,21 +175,25 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const DataCo
                     emu::OperandOf(src, site), params, emu::kBytesOf<U>, true, site);
 }
 
-template <class T>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Nd2NzParams& params, CUBEKIT_CALLER) {
-    static_assert(emu::kBytesOf<T> <= 4, "ND to NZ takes elements of up to 32 bits");
-    emu::CopyNdToNz(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, emu::kBytesOf<T>, site);
-}
+#define CUBEKIT_ND_TO_NZ(Src)                                                                                  \
+    template <class T>                                                                                         \
+    void DataCopy(const LocalTensor<T>& dst, const Src<T>& src, const Nd2NzParams& params, CUBEKIT_CALLER) {   \
+        static_assert(emu::kBytesOf<T> <= 4, "ND to NZ takes elements of up to 32 bits");                      \
+        emu::CopyNdToNz(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, emu::kBytesOf<T>, site); \
+    }
+CUBEKIT_ND_TO_NZ(GlobalTensor)
+CUBEKIT_ND_TO_NZ(LocalTensor)
+#undef CUBEKIT_ND_TO_NZ
 
 template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params, CUBEKIT_CALLER) {
     static_assert(emu::kBytesOf<T> == 2 || emu::kBytesOf<T> == 4, "NZ to ND takes elements of 16 or 32 bits");
     constexpr int64_t kBytes = emu::kBytesOf<T>;
     constexpr int64_t kRun = BLOCK_CUBE * kBytes;
-    emu::RequireRange(site, "DataCopy", "nValue", params.nValue, 0, 8192);
-    emu::RequireRange(site, "DataCopy", "dValue", params.dValue, 0, 8192);
-    emu::RequireRange(site, "DataCopy", "srcNStride", params.srcNStride, 0, 4096);
-    emu::RequireRange(site, "DataCopy", "srcNdMatrixStride", params.srcNdMatrixStride, 0, 512);
+    emu::ExpectRange(site, "DataCopy", "nValue", params.nValue, 0, 8192);
+    emu::ExpectRange(site, "DataCopy", "dValue", params.dValue, 0, 8192);
+    emu::ExpectRange(site, "DataCopy", "srcNStride", params.srcNStride, 0, 4096);
+    emu::ExpectRange(site, "DataCopy", "srcNdMatrixStride", params.srcNdMatrixStride, 0, 512);
     emu::RequireMultiple(site, "DataCopy", "dValue", params.dValue, BLOCK_CUBE);
     emu::Issue(emu::Copy{"DataCopy (NZ to ND)",
                          emu::OperandOf(dst, site),

@@ -58,7 +58,7 @@ void CopyPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyE
     Require(&Isa::byteCopies, site, kName);
     RequireRange(site, kName, "blockCount", params.blockCount, 0, kMaxBursts);
     RequireRange(site, kName, "blockLen", params.blockLen, 0, (1 << 21) - 1);
-    RequireMultiple(site, kName, "blockLen", params.blockLen, elementBytes);
+    ExpectMultiple(site, kName, "blockLen", params.blockLen, elementBytes);
     RequireRange(site, kName, "the padding in bytes", Max(pad.leftPadding, pad.rightPadding) * int64_t{elementBytes}, 0,
                  kBlock);
     CoreState& state = State();
@@ -84,6 +84,22 @@ CUBEKIT_BUILT_ONCE(CopyPadded);
 
 inline AscendC::DataCopyExtParams Extended(const AscendC::DataCopyParams& params) {
     return {params.blockCount, params.blockLen, params.srcGap, params.dstGap, 0};
+}
+
+/// From UB to L1. The chip lays the bursts out in GM and converts that; here the rows are found where they lie in UB.
+inline void CopyPaddedToNz(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& bursts,
+                           AscendC::Nd2NzParams rows, uint32_t elementBytes, Site site) {
+    RequireRange(site, "DataCopyPad", "ndNum", rows.ndNum, 1, 1);
+    const uint64_t pitchInGm = uint64_t{bursts.blockLen} + bursts.dstStride;
+    const uint64_t pitchInUb = AlignUp(bursts.blockLen, kBlockBytes) + uint64_t{bursts.srcStride} * kBlockBytes;
+    if (bursts.blockCount > 1 && pitchInGm != pitchInUb) {
+        if (pitchInGm != uint64_t{rows.srcDValue} * elementBytes || pitchInUb / elementBytes > kMaxNd2NzPitch) {
+            Fail(FindingKind::Unsupported, site,
+                 "DataCopyPad: cubekit converts bursts with gaps only if each is a row");
+        }
+        rows.srcDValue = static_cast<uint16_t>(pitchInUb / elementBytes);
+    }
+    CopyNdToNz(dst, src, rows, elementBytes, site);
 }
 
 /// One side of a sliced copy.
@@ -167,6 +183,20 @@ void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Da
 template <class T>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params, CUBEKIT_CALLER) {
     DataCopyPad(dst, src, emu::Extended(params), site);
+}
+
+template <class T>
+void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
+                 const Nd2NzParams& nd2nzParams, CUBEKIT_CALLER) {
+    emu::CopyPaddedToNz(emu::OperandIn(emu::Space::L1, dst, "DataCopyPad", "dst", site),
+                        emu::OperandIn(emu::Space::Ub, src, "DataCopyPad", "src", site), params, nd2nzParams,
+                        emu::kBytesOf<T>, site);
+}
+
+template <class T>
+void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params,
+                 const Nd2NzParams& nd2nzParams, CUBEKIT_CALLER) {
+    DataCopyPad(dst, src, emu::Extended(params), nd2nzParams, site);
 }
 
 template <class T, TPosition kPosition = TPosition::MAX>

@@ -31,6 +31,18 @@ Printed ToPrinted(const T& value) {
     }
 }
 
+/// A pointer carries no address space here, so its buffer is found by where it points. A small number is in `usual`.
+template <class T>
+void DumpAt(Space usual, uint64_t pointer, uint32_t desc, uint32_t count, Site site) {
+    Operand operand{pointer <= UINT32_MAX ? usual : Space::Gm, pointer};
+    for (const Space space : {Space::Ub, Space::L1, Space::L0C, Space::BiasTable, Space::FixpipeBuffer}) {
+        operand = OperandAt(space, pointer).address != pointer ? OperandAt(space, pointer) : operand;
+    }
+    if (ASCENDC_DUMP != 0) {
+        Dump(operand, TypeOf<T>(), desc, count, nullptr, 0, site);
+    }
+}
+
 struct AssertionFailure {
     Site site;
     const char* condition;
@@ -75,7 +87,43 @@ void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t index, uint32_t countOff,
 
 [[noreturn]] inline void Trap(CUBEKIT_CALLER) { emu::FailAfterPrinting(site); }
 
+/// Prints only with ASCENDC_TIME_STAMP_ON. The time is GetSystemCycle's.
+inline void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
+#ifdef ASCENDC_TIME_STAMP_ON
+    AscendC::printf("descId is %u, timeStamp is %lu\n", descId, emu::State().issued);
+#endif
+}
+
+// Hints for the vendor's profiler, its simulator and its check of addresses.
+inline void MetricsProfStart() {}
+inline void MetricsProfStop() {}
+inline void InitDump(bool /*isMixed*/, uint32_t /*bytes*/) {}
+inline void InitDump(bool /*isMixed*/, GM_ADDR /*start*/, uint32_t /*bytes*/) {}
+template <class T>
+void OOMCheckAddrRange(__gm__ T* /*address*/, uint64_t /*bytes*/) {}
+
 }  // namespace AscendC
+
+#define TRACE_START(...) static_cast<void>(0)
+#define TRACE_STOP(...) static_cast<void>(0)
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
+#define CUBEKIT_DUMP(name, addressSpace, Usual)                                                                    \
+    template <class T>                                                                                             \
+    void name(addressSpace T* input, uint32_t desc, uint32_t count, CUBEKIT_CALLER) {                              \
+        AscendC::emu::DumpAt<T>(AscendC::emu::Space::Usual, reinterpret_cast<uint64_t>(input), desc, count, site); \
+    }
+CUBEKIT_DUMP(asc_dump, , Ub)
+CUBEKIT_DUMP(asc_dump_gm, __gm__, Gm)
+CUBEKIT_DUMP(asc_dump_ubuf, __ubuf__, Ub)
+CUBEKIT_DUMP(asc_dump_l1buf, __cbuf__, L1)
+CUBEKIT_DUMP(asc_dump_cbuf, __cc__, L0C)
+#undef CUBEKIT_DUMP
+
+inline void asc_time_stamp(uint32_t descId) { AscendC::PrintTimeStamp(descId); }
+inline void asc_prof_start() {}
+inline void asc_prof_stop() {}
+// NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)
 
 // As in the vendor's header, assert takes a message, in host code too. The extra empty argument keeps the macros
 // standard when there is none.

@@ -83,8 +83,19 @@ struct int4b_t {
 using half = cubekit_types::half;
 using bfloat16_t = cubekit_types::bfloat16_t;
 using int4b_t = cubekit_types::int4b_t;
+#ifndef __aarch64__  // There the name is NEON's.
+using float16_t = half;
+#endif
+
+// These chips have no such arithmetic, so the vendor's headers make the types plain bytes.
+using fp8_e4m3fn_t = uint8_t;
+using fp8_e5m2_t = uint8_t;
+using fp8_e8m0_t = uint8_t;
+using fp4x2_e1m2_t = uint8_t;
+using fp4x2_e2m1_t = uint8_t;
 
 namespace AscendC {
+using ::fp8_e8m0_t;
 using ::int4b_t;
 }  // namespace AscendC
 
@@ -151,6 +162,20 @@ template <class T>
 struct SizeOfBits {
     static constexpr uint32_t value = emu::kBitsOf<T>;
 };
+
+template <bool kValue>
+using BoolInst = std::bool_constant<kValue>;
+using TrueType = std::true_type;
+using FalseType = std::false_type;
+
+/// Several types as one, for SupportType.
+template <class... Types>
+struct Tuple {};
+
+template <class T>
+constexpr bool IsHalfByteDataType() {
+    return emu::kBitsOf<T> == 4;
+}
 
 template <class T, class U>
 using IsSameType = std::is_same<T, U>;

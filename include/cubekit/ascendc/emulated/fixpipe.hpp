@@ -6,6 +6,7 @@
 #include "cubekit/ascendc/emulated/data_copy.hpp"
 #include "cubekit/ascendc/emulated/mmad.hpp"
 #include "cubekit/ascendc/emulated/tensor.hpp"
+#include "cubekit/base/integer.hpp"
 
 namespace AscendC {
 
@@ -51,6 +52,45 @@ struct FixpipeParamsV220 {
           isChannelSplit(splits) {}
 };
 
+using FixpipeParamsM300 = FixpipeParamsV220;
+using FixpipeParamsM310 = FixpipeParamsV220;
+
+struct QuantParams {
+    QuantMode_t quantPre = NoQuant;
+    uint64_t deqScalar = 0;
+
+    QuantParams() = default;
+    CUBEKIT_CONSTRUCTOR_WITH_DEFAULT(QuantParams, = 0, quantPre, deqScalar)  // NOLINT(google-explicit-constructor)
+};
+
+struct Nz2NdParams {
+    bool nz2ndEn = false;
+    uint16_t ndNum = 1;
+    uint16_t srcNdStride = 0;
+    uint16_t dstNdStride = 0;
+    uint16_t originalNSize = 0;
+
+    Nz2NdParams() = default;
+    CUBEKIT_CONSTRUCTOR(Nz2NdParams, nz2ndEn, ndNum, srcNdStride, dstNdStride, originalNSize)
+};
+
+/// The older parameters. A burst is a strip of 16 columns, and T is the accumulator's type.
+template <class T = int32_t>
+struct FixpipeParams {
+    FixpipeParams() = default;
+    FixpipeParams(uint16_t strips, uint16_t blocks, uint16_t srcGap, uint32_t dstGap)
+        : cburstNum(strips), burstLen(blocks), dstStride(dstGap), srcStride(srcGap) {}
+
+    uint16_t cburstNum = 1;
+    uint16_t burstLen = 1;   ///< Blocks of a strip, in L0C.
+    uint32_t dstStride = 0;  ///< The row pitch in elements for ND, and the gap between strips in blocks for NZ.
+    uint16_t srcStride = 0;  ///< The gap between strips, in fractals.
+    QuantParams quantParams;
+    bool reluEn = false;
+    Nz2NdParams nz2ndParams;
+    uint8_t unitFlag = 0;
+};
+
 struct DataCopyCO12DstParams {
     uint8_t sid = 0;  ///< Reserved by the vendor.
     uint16_t nSize = 0;
@@ -82,6 +122,14 @@ struct TypedOperand {
 template <template <class> class Tensor, class T>
 TypedOperand Typed(const Tensor<T>& tensor, Site site) {
     return {OperandOf(tensor, site), TypeOf<T>()};
+}
+
+/// A tensor that was never placed can only be meant for L0C.
+template <class T>
+TypedOperand TypedAccumulator(const AscendC::LocalTensor<T>& tensor, Site site) {
+    return IsUnplaced(tensor.address_)
+               ? TypedOperand{OperandIn(Space::L0C, tensor, "Fixpipe", "src", site), TypeOf<T>()}
+               : Typed(tensor, site);
 }
 
 /// The chip never infers the mode from the types; a mode that does not match them would store garbage.
@@ -185,6 +233,21 @@ void IssueFixpipe(const char* name, const TypedOperand& dst, const TypedOperand&
 }
 CUBEKIT_BUILT_ONCE(IssueFixpipe);
 
+template <class T>
+void IssueOlderFixpipe(const TypedOperand& dst, const TypedOperand& src, const Operand* words,
+                       const AscendC::FixpipeParams<T>& old, Site site) {
+    const AscendC::Nz2NdParams& nd = old.nz2ndParams;
+    const auto rows = static_cast<uint16_t>(old.burstLen * kBlock / kStripRowBytes);
+    const auto stripBlocks = static_cast<uint32_t>(BytesOf(dst.type, old.burstLen) / kAccumulatorBytes);
+    IssueFixpipe(
+        "Fixpipe", dst, src, words,
+        {nd.nz2ndEn ? nd.originalNSize : static_cast<uint16_t>(old.cburstNum * kFractalRows), rows,
+         static_cast<uint16_t>(AlignUp(rows, kFractalRows) + old.srcStride * kFractalRows),
+         old.dstStride + (nd.nz2ndEn ? 0 : stripBlocks), old.reluEn, old.quantParams.quantPre,
+         static_cast<int64_t>(old.quantParams.deqScalar), nd.ndNum, nd.srcNdStride, nd.dstNdStride, old.unitFlag},
+        nd.nz2ndEn, site);
+}
+
 template <int = 0>
 void CopyFromAccumulator(const TypedOperand& dst, const TypedOperand& src, const AscendC::DataCopyCO12DstParams& params,
                          Site site) {
@@ -213,8 +276,8 @@ namespace AscendC {
     template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR>                                          \
     void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const FixpipeParamsV220& params, CUBEKIT_CALLER) {      \
         static_assert(!kConfig.isToUB, "on A2 and A3, Fixpipe has no path to UB");                                     \
-        emu::IssueFixpipe("Fixpipe", emu::Typed(dst, site), emu::Typed(src, site), emu::ScalesInPlace(), params,       \
-                          kConfig.format == CO2Layout::ROW_MAJOR, site);                                               \
+        emu::IssueFixpipe("Fixpipe", emu::Typed(dst, site), emu::TypedAccumulator(src, site), emu::ScalesInPlace(),    \
+                          params, kConfig.format == CO2Layout::ROW_MAJOR, site);                                       \
     }                                                                                                                  \
     template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR, class S = uint64_t>                      \
     void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,                    \
@@ -222,12 +285,23 @@ namespace AscendC {
         static_assert(!kConfig.isToUB, "on A2 and A3, Fixpipe has no path to UB");                                     \
         static_assert(emu::kIsOneOf<S, uint64_t>, "the scales are uint64_t words");                                    \
         const emu::Operand words = emu::OperandIn(emu::Space::L1, cbufWorkspace, "Fixpipe", "cbufWorkspace", site);    \
-        emu::IssueFixpipe("Fixpipe", emu::Typed(dst, site), emu::Typed(src, site), &words, params,                     \
+        emu::IssueFixpipe("Fixpipe", emu::Typed(dst, site), emu::TypedAccumulator(src, site), &words, params,          \
                           kConfig.format == CO2Layout::ROW_MAJOR, site);                                               \
+    }                                                                                                                  \
+    template <class T, class U, class S>                                                                               \
+    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const FixpipeParams<S>& params, CUBEKIT_CALLER) {       \
+        emu::IssueOlderFixpipe(emu::Typed(dst, site), emu::TypedAccumulator(src, site), emu::ScalesInPlace(), params,  \
+                               site);                                                                                  \
+    }                                                                                                                  \
+    template <class T, class U, class S, class V>                                                                      \
+    void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const LocalTensor<S>& cbufWorkspace,                    \
+                 const FixpipeParams<V>& params, CUBEKIT_CALLER) {                                                     \
+        const emu::Operand words = emu::OperandIn(emu::Space::L1, cbufWorkspace, "Fixpipe", "cbufWorkspace", site);    \
+        emu::IssueOlderFixpipe(emu::Typed(dst, site), emu::TypedAccumulator(src, site), &words, params, site);         \
     }                                                                                                                  \
     template <class T, class U>                                                                                        \
     void DataCopy(const Dst<T>& dst, const LocalTensor<U>& src, const DataCopyCO12DstParams& params, CUBEKIT_CALLER) { \
-        emu::CopyFromAccumulator(emu::Typed(dst, site), emu::Typed(src, site), params, site);                          \
+        emu::CopyFromAccumulator(emu::Typed(dst, site), emu::TypedAccumulator(src, site), params, site);               \
     }
 CUBEKIT_FIXPIPE(GlobalTensor)
 CUBEKIT_FIXPIPE(LocalTensor)

@@ -24,7 +24,7 @@ public:
     /// Drains the core's pipes, as the vendor's calls do. They also need `ubSlots` blocks of UB, which these do not.
     static Slots Enter(const char* call, const AscendC::GlobalTensor<int32_t>& gm,
                        const AscendC::LocalTensor<int32_t>& ub, int64_t ubSlots, Site site) {
-        RequireRange(site, call, "the size of the UB workspace", ub.GetLength(), ubSlots * kBlock, UINT32_MAX);
+        RequireScratch(site, call, "the size of the UB workspace", ub.GetLength(), ubSlots * kBlock);
         IssueBarrier(Pipe::All, site);
         return {call, gm.GetPhyAddr(), kBlockBytes, site};
     }
@@ -84,6 +84,8 @@ inline void SetSysWorkspaceForce(GM_ADDR workspace) {
     emu::State().isWorkspaceGiven = true;
 }
 
+inline void SetSysWorkSpacePtr(GM_ADDR workspace) { SetSysWorkspaceForce(workspace); }
+
 /// Has no effect once the launch or an earlier call has given one.
 inline void SetSysWorkspace(GM_ADDR workspace) {
     if (!emu::State().isWorkspaceGiven) {
@@ -111,16 +113,16 @@ void SyncAll(CUBEKIT_CALLER) {
     };
     PipeBarrier<PIPE_ALL>(site);
     if (isAIVOnly) {
-        set(FlagMode::AllOfKind, 14);
-        emu::WaitCrossCoreFlag(14, site);
+        set(FlagMode::AllOfKind, SYNC_AIV_ONLY_ALL);
+        emu::WaitCrossCoreFlag(SYNC_AIV_ONLY_ALL, site);
     } else if ASCEND_IS_AIV {
-        set(FlagMode::CubeVector, 12);
-        emu::WaitCrossCoreFlag(13, site);
+        set(FlagMode::CubeVector, SYNC_AIV_FLAG);
+        emu::WaitCrossCoreFlag(SYNC_AIC_AIV_FLAG, site);
     } else {
-        emu::WaitCrossCoreFlag(12, site);
-        set(FlagMode::AllOfKind, 11);
-        emu::WaitCrossCoreFlag(11, site);
-        set(FlagMode::CubeVector, 13);
+        emu::WaitCrossCoreFlag(SYNC_AIV_FLAG, site);
+        set(FlagMode::AllOfKind, SYNC_AIC_FLAG);
+        emu::WaitCrossCoreFlag(SYNC_AIC_FLAG, site);
+        set(FlagMode::CubeVector, SYNC_AIC_AIV_FLAG);
     }
 }
 
@@ -243,3 +245,5 @@ void InitOutput(const GlobalTensor<T>& dst, uint32_t size, PrimT<T> value = 0, C
 }
 
 }  // namespace AscendC
+
+using AscendC::SetSysWorkSpacePtr;  // NOLINT(misc-unused-using-decls)

@@ -26,6 +26,12 @@
 #define __cube__ __cubekit_cube__
 #define __vector__ __cubekit_vector__
 #define __mix__ __cubekit_mix__
+#define __ubuf__ __cubekit_space_Ub
+#define __cbuf__ __cubekit_space_L1
+#define __ca__ __cubekit_space_L0A
+#define __cb__ __cubekit_space_L0B
+#define __cc__ __cubekit_space_L0C
+#define __fbuf__ __cubekit_space_FixpipeBuffer
 #else
 #ifdef CUBEKIT_DEVICE_RULES  // Marks for the clang plugin that checks device code.
 #define __global__ __attribute__((annotate("kernel")))
@@ -51,6 +57,8 @@
 #ifndef __gm__
 #define __host_aicore__
 #define __gm__
+#endif
+#ifndef __ubuf__
 #define __ubuf__
 #define __cbuf__
 #define __ca__
@@ -59,11 +67,20 @@
 #define __fbuf__
 #endif
 #define __host__
+#ifndef __BLOCK_LOCAL__
+#define __BLOCK_LOCAL__ __attribute__((section("cubekit_core_variables")))
+#endif
+#define __WORKGROUP_LOCAL__ __BLOCK_LOCAL__
 #define __kfc_workspace__
 #define __inout_pipe__(...)
 #define __in_pipe__(...)
 #define __out_pipe__(...)
 #define __schedmode__(...)
+
+// The linker defines these where the program has a __BLOCK_LOCAL__ variable. NOLINTBEGIN(readability-identifier-naming)
+extern "C" __attribute__((weak, visibility("hidden"))) uint8_t __start_cubekit_core_variables[];
+extern "C" __attribute__((weak, visibility("hidden"))) uint8_t __stop_cubekit_core_variables[];
+// NOLINTEND(readability-identifier-naming)
 // NOLINTEND(bugprone-reserved-identifier)
 
 /// What --cce-auto-sync says.
@@ -72,6 +89,7 @@
 #endif
 
 #define GM_ADDR __gm__ uint8_t*
+#define UB_ADDR __ubuf__ uint8_t*
 
 /// The last parameter of a call that can be reported: the user's source line.
 #define CUBEKIT_CALLER ::cubekit::detail::emu::Site site = ::cubekit::detail::emu::Site::Here()

@@ -58,6 +58,7 @@ int32_t LaunchKernel(LaunchShape shape, const Kernel& kernel, Arguments... argum
     shape.request.arguments = addresses;
     shape.request.argumentCount = sizeof...(Arguments);
     shape.request.body = {[](const void* closure) { (*static_cast<decltype(&call)>(closure))(); }, &call};
+    shape.request.variables = {__start_cubekit_core_variables, __stop_cubekit_core_variables};
     return static_cast<int32_t>(detail::emu::Launch(shape.request, shape.launchSite));
 }
 

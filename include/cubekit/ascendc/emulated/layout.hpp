@@ -1,41 +1,17 @@
-// Tuples, and layouts: a shape and strides that turn coordinates into an index.
+// Layouts: a shape and strides that turn coordinates into an index.
 #pragma once
 
 #include <cstddef>
 #include <tuple>
 #include <type_traits>
-#include <utility>
 
-namespace AscendC::Std {
-
-// NOLINTBEGIN(misc-unused-using-decls)
-using std::false_type;
-using std::forward;
-using std::get;
-using std::integral_constant;
-using std::make_tuple;
-using std::tie;
-using std::true_type;
-using std::tuple;
-using std::tuple_element;
-using std::tuple_size;
-// NOLINTEND(misc-unused-using-decls)
-
-template <size_t kValue>
-using Int = integral_constant<size_t, kValue>;
-
-}  // namespace AscendC::Std
+#include "cubekit/ascendc/emulated/standard.hpp"
 
 namespace cubekit::detail::emu {
 
-template <class T>
-inline constexpr bool kIsTuple = false;
-template <class... Ts>
-inline constexpr bool kIsTuple<std::tuple<Ts...>> = true;
-
 template <class Extents>
 constexpr auto ElementsIn(const Extents& shape) {
-    if constexpr (kIsTuple<Extents>) {
+    if constexpr (AscendC::Std::is_tuple_v<Extents>) {
         return std::apply([](const auto&... modes) { return (ElementsIn(modes) * ... * 1); }, shape);
     } else {
         return +shape;
@@ -45,14 +21,14 @@ constexpr auto ElementsIn(const Extents& shape) {
 /// Sums the modes from `kMode` on. One number for several modes is split among them, the first varying fastest.
 template <size_t kMode = 0, class Position, class Extents, class Steps>
 constexpr auto IndexAt(const Position& coord, [[maybe_unused]] const Extents& shape, const Steps& stride) {
-    if constexpr (!kIsTuple<Steps>) {
+    if constexpr (!AscendC::Std::is_tuple_v<Steps>) {
         return coord * stride;
     } else {
         constexpr size_t kRank = std::tuple_size_v<Steps>;
         static_assert(std::tuple_size_v<Extents> == kRank, "a Layout needs one stride for each extent");
         const auto& extent = std::get<kMode>(shape);
         const auto& step = std::get<kMode>(stride);
-        if constexpr (kIsTuple<Position>) {
+        if constexpr (AscendC::Std::is_tuple_v<Position>) {
             static_assert(std::tuple_size_v<Position> == kRank, "a Coord needs one entry for each extent");
             if constexpr (kMode + 1 == kRank) {
                 return IndexAt(std::get<kMode>(coord), extent, step);
@@ -139,6 +115,8 @@ template <class T>
 struct is_layout<const T> : is_layout<T> {};
 template <class ShapeType, class StrideType>
 struct is_layout<Layout<ShapeType, StrideType>> : Std::true_type {};
+template <class T>
+inline constexpr bool is_layout_v = is_layout<T>::value;
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace AscendC

@@ -23,6 +23,22 @@ struct LoadData2DParams {
 };
 using LoadData2dParams = LoadData2DParams;
 
+/// Only later chips have this load, but code that is shared with them names it.
+struct LoadData2DParamsV2 {
+    uint32_t mStartPosition = 0;
+    uint32_t kStartPosition = 0;
+    uint16_t mStep = 0;
+    uint16_t kStep = 0;
+    int32_t srcStride = 0;
+    uint16_t dstStride = 0;
+    bool ifTranspose = false;
+    uint8_t sid = 0;
+
+    LoadData2DParamsV2() = default;
+    CUBEKIT_CONSTRUCTOR(LoadData2DParamsV2, mStartPosition, kStartPosition, mStep, kStep, srcStride, dstStride,
+                        ifTranspose, sid)
+};
+
 /// The source counts squares, and the destination fractals.
 struct LoadData2dTransposeParams {
     uint16_t startIndex = 0;
@@ -84,6 +100,27 @@ void LoadFractals(const Operand& dst, const Operand& src, const AscendC::LoadDat
 CUBEKIT_BUILT_ONCE(LoadFractals);
 
 template <int = 0>
+void LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params,
+                 uint32_t elementBits, Site site) {
+    constexpr const char* kName = "LoadDataWithTranspose";
+    const int64_t square = kFractal * (elementBits == 16 ? 1 : elementBits == 4 ? 4 : 2);
+    Require(&Isa::transposingLoads, site, kName);
+    RequireL0(dst, kName, site);
+    if (elementBits == 4 && dst.space != Space::L0B) {
+        Fail(FindingKind::Parameter, site, "{}: an int4 dst is in {}, and must be in L0B", {kName, NameOf(dst.space)});
+    }
+    Issue(TransposingLoad{kName,
+                          dst,
+                          src.At(params.startIndex * square),
+                          elementBits,
+                          {params.repeatTimes, (params.dstGap + 1) * kFractal,
+                           params.srcStride * (params.addrMode != 0 ? -square : square)},
+                          (params.dstFracGap + 1) * kFractal},
+          site);
+}
+CUBEKIT_BUILT_ONCE(LoadSquares);
+
+template <int = 0>
 void IssueFill(const Operand& to, uint16_t repeats, uint16_t blocks, uint16_t gap, uint32_t word, Site site) {
     constexpr int64_t kLimit = 32767;
     if (to.space != Space::L1) {
@@ -116,24 +153,19 @@ void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadD
     emu::LoadFractals(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, emu::kBitsOf<T>, site);
 }
 
+/// The vendor's header takes the call too, so a kernel builds if it makes it only on other chips.
+template <class T, template <class> class Src>
+void LoadData(const LocalTensor<T>& /*dst*/, const Src<T>& /*src*/, const LoadData2DParamsV2& /*params*/,
+              CUBEKIT_CALLER) {
+    emu::Fail(emu::FindingKind::Unsupported, site,
+              "LoadData: this chip has no load with LoadData2DParamsV2; use LoadData2DParams");
+}
+
 template <class T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params, CUBEKIT_CALLER) {
     static_assert(emu::kBitsOf<T> <= 32, "LoadDataWithTranspose takes elements of up to 32 bits");
-    constexpr const char* kName = "LoadDataWithTranspose";
-    constexpr int64_t kSquare = emu::kFractal * (emu::kBitsOf<T> == 16 ? 1 : emu::kBitsOf<T> == 4 ? 4 : 2);
-    emu::Require(&emu::Isa::transposingLoads, site, kName);
-    const emu::Operand to = emu::kBitsOf<T> == 4 ? emu::OperandIn(emu::Space::L0B, dst, kName, "an int4 dst", site)
-                                                 : emu::OperandOf(dst, site);
-    emu::RequireL0(to, kName, site);
-    emu::Issue(emu::TransposingLoad{kName,
-                                    to,
-                                    emu::OperandOf(src, site).At(params.startIndex * kSquare),
-                                    emu::kBitsOf<T>,
-                                    {params.repeatTimes, (params.dstGap + 1) * emu::kFractal,
-                                     params.srcStride * (params.addrMode != 0 ? -kSquare : kSquare)},
-                                    (params.dstFracGap + 1) * emu::kFractal},
-               site);
+    emu::LoadSquares(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, emu::kBitsOf<T>, site);
 }
 
 /// As the reference says, only startIndex and repeatTimes count.
@@ -154,7 +186,7 @@ void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTensor<T>& src, co
                site);
 }
 
-template <class T>
+template <class T, class U = PrimT<T>>
 void Fill(const LocalTensor<T>& dst, const InitConstValueParams<PrimT<T>>& params, CUBEKIT_CALLER) {
     static_assert(emu::kBitsOf<T> == 16 || emu::kBitsOf<T> == 32, "Fill takes elements of 16 or 32 bits");
     emu::RequireType(&emu::Isa::fillTypes, emu::TypeOf<T>(), site, "Fill");
@@ -162,7 +194,7 @@ void Fill(const LocalTensor<T>& dst, const InitConstValueParams<PrimT<T>>& param
     emu::IssueFill(emu::OperandOf(dst, site), params.repeatTimes, params.blockNum, params.dstGap, word, site);
 }
 
-template <class T>
+template <class T, class U = PrimT<T>>
 void InitConstValue(const LocalTensor<T>& dst, const InitConstValueParams<PrimT<T>>& params, CUBEKIT_CALLER) {
     Fill(dst, params, site);
 }

@@ -122,7 +122,8 @@ inline void LoadImage(const Operand& dst, const Operand& src, const AscendC::Loa
                          {window(2), window(0)},
                          state.imageRepeat,
                          params.enTranspose || dst.space == Space::L0B,
-                         state.imagePadding};
+                         state.imagePadding,
+                         state.imageBoundary};
     if (load.image.height == 0 || load.image.width == 0 || load.channels == 0 || load.rows.count == 0 ||
         load.columns.count == 0 || load.height.filter == 0 || load.width.filter == 0 || load.repeat.count == 0) {
         return;
@@ -134,6 +135,10 @@ inline void LoadImage(const Operand& dst, const Operand& src, const AscendC::Loa
     RequireRange(site, kName, "strideW", load.width.stride, 1, 63);
     RequireRange(site, kName, "strideH", load.height.stride, 1, 63);
     RequireMultiple(site, kName, "kStartPt", load.columns.start, blockElements);
+    if (load.boundary != 0) {
+        RequireRange(site, kName, "the boundary", load.boundary, 1024, static_cast<int64_t>(ChipIsa().capacity.l1));
+        RequireRange(site, kName, "the source's address", static_cast<int64_t>(src.address), 0, load.boundary - 1);
+    }
     if (load.channels % 4 != 0 || (tailBits != 0 && tailBits != 32 && tailBits != 64 && tailBits != 128)) {
         Fail(FindingKind::Parameter, site, "{}: channelSize is {}; past whole blocks it may have 4, 8 or 16 bytes",
              {kName, load.channels});
@@ -167,11 +172,8 @@ inline void SetLoadDataRepeat(const LoadDataRepeatParam& params, CUBEKIT_CALLER)
     emu::State().imageRepeat = {params.repeatStride, params.repeatTime, params.repeatMode != 0};
 }
 
-inline void SetLoadDataBoundary(uint32_t boundary, CUBEKIT_CALLER) {
-    if (boundary != 0) {
-        emu::Fail(emu::FindingKind::Unsupported, site, "SetLoadDataBoundary: cubekit does not emulate wrapping in L1");
-    }
-}
+/// A 3D load that reads L1 past this byte goes on from byte 0. With 0 there is no boundary.
+inline void SetLoadDataBoundary(uint32_t boundary) { emu::State().imageBoundary = boundary; }
 
 template <class T>
 void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2Pro& params,

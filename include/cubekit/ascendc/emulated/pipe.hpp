@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <tuple>
+#include <utility>
 
+#include "cubekit/ascendc/emulated/data_copy.hpp"
 #include "cubekit/ascendc/emulated/queue.hpp"
 #include "cubekit/ascendc/emulated/system.hpp"
 
@@ -18,6 +21,17 @@ public:
         return Give(buffer, 1, len, site);
     }
 
+    /// Each tuple is the address and the length of a block. These blocks take nothing from the range.
+    template <class Address, class Length, class... Rest>
+    bool InitBuffer(Queue& queue, const std::tuple<Address, Length>& first, const Rest&... rest) {
+        Start(queue, 1 + sizeof...(Rest), Site::Here());
+        const auto place = [&](const auto& block) {
+            Place(queue, static_cast<uint32_t>(std::get<0>(block)), static_cast<uint32_t>(std::get<1>(block)));
+        };
+        (place(first), ..., place(rest));
+        return true;
+    }
+
     template <class Pool>
     bool InitBufPool(Pool& pool, uint32_t len, CUBEKIT_CALLER) {
         const Space space = SpaceOf(Pool::poolPos);
@@ -30,8 +44,8 @@ public:
     bool InitBufPool(Pool& pool, uint32_t len, Shared& shared, CUBEKIT_CALLER) {
         const Space space = SpaceOf(Pool::poolPos);
         const Range& range = shared.CubekitArena().RangeOf(space);
-        RequireRange(site, "InitBufPool", "len", len, 1, range.end - range.begin);
-        pool.CubekitArena().Assign(space, range.begin, range.end - range.begin);
+        ExpectRange(site, "InitBufPool", "len", len, 1, range.end - range.begin);
+        pool.CubekitArena().Assign(space, range.begin, Max(range.end - range.begin, len));
         return true;
     }
 
@@ -39,6 +53,8 @@ public:
         uint32_t begin = 0;
         uint32_t next = 0;
         uint32_t end = 0;
+
+        uint32_t Left() const { return next < end ? end - next : 0; }
     };
 
     Arena& CubekitArena() { return *this; }
@@ -88,21 +104,22 @@ private:
         Range& range = RangeOf(space);
         const uint64_t bytes = count * AlignUp(uint64_t{len}, kBlockBytes);
         if (space == Space::Gm) {
-            Fail(FindingKind::Unsupported, site,
+            Warn(FindingKind::Unsupported, site,
                  "InitBuffer: on this chip that position is GM; with no path from L0C to UB, CO2 is no buffer");
+            return 0;
         }
-        if (bytes > range.end - range.next) {
+        if (bytes > range.Left()) {
             char table[kMaxBlocks * 32] = "";
             ListCuts(space, table, sizeof table);
-            Fail(FindingKind::Capacity, site,
-                 "{} x {} bytes do not fit {}: {} of the {} bytes here are already taken{}",
-                 {count, len, NameOf(space), range.next - range.begin, range.end - range.begin, table});
+            ReportError(FindingKind::Capacity, site,
+                        "{} x {} bytes do not fit {}: {} of the {} bytes here are already taken{}",
+                        {count, len, NameOf(space), range.next - range.begin, range.end - range.begin, table});
         }
         if (cutCount_ < kMaxBlocks) {
             cuts_[cutCount_++] = {space, count, len, site.line};
         }
-        range.next += static_cast<uint32_t>(bytes);
-        return range.next - static_cast<uint32_t>(bytes);
+        constexpr uint64_t kFarOutside = 1U << 31;
+        return std::exchange(range.next, static_cast<uint32_t>(Min(range.next + bytes, kFarOutside)));
     }
 
     /// TSCM lies at the top of L1, clear of the Matmul object, with a part for each vector core.
@@ -117,18 +134,26 @@ private:
         return top - static_cast<uint32_t>(bytes * (core.subBlock + 1));
     }
 
-    bool Give(Blocks& blocks, uint8_t count, uint32_t len, Site site) {
-        RequireRange(site, "InitBuffer", "num", count, 1, kMaxBlocks);
+    void Start(Blocks& blocks, uint8_t count, Site site) {
+        ExpectRange(site, "InitBuffer", "num", count, 1, UINT8_MAX);
         if (count > blockLimit - blocksUsed) {
             Fail(FindingKind::Capacity, site, "InitBuffer: this pipe or pool holds {} blocks, and {} are taken",
                  {blockLimit, blocksUsed});
         }
+        blocks.InitStartBufHandle(reinterpret_cast<AscendC::TBufHandle>(records_ + blocksUsed), count, 0);
+    }
+
+    void Place(Blocks& blocks, uint32_t address, uint32_t len) {
+        blocks.InitBufHandle(this, 0, reinterpret_cast<AscendC::TBufHandle>(records_ + blocksUsed++), address, len);
+    }
+
+    bool Give(Blocks& blocks, uint8_t count, uint32_t len, Site site) {
+        Start(blocks, count, site);
         const uint32_t first = blocks.Position() == AscendC::TPosition::TSCM
                                    ? CutFromTop(count, len, site)
                                    : Cut(SpaceOf(blocks.Position()), count, len, site);
-        blocks.InitStartBufHandle(HandleOf(blocksUsed, site), count, len);
         for (uint32_t i = 0; i < count; ++i) {
-            blocks.InitBufHandle(this, i, HandleOf(blocksUsed++, site), first + i * AlignUp(len, kBlockBytes), len);
+            Place(blocks, first + i * AlignUp(len, kBlockBytes), len);
         }
         return true;
     }
@@ -156,18 +181,26 @@ public:
     TPipe& operator=(const TPipe&) = delete;
 
     ~TPipe() {
-        if (emu::State().pipe == static_cast<EventIds*>(this)) {
-            Destroy(site_);
+        if (self_ == this) {
+            if (isLive_) {
+                Destroy(site_);
+            }
+            Leave();
         }
     }
 
+    /// Queues use the pipe that was initialised last, of those that still exist.
     void Init(CUBEKIT_CALLER) {
         emu::CoreState& state = emu::State();
-        if (state.pipe != nullptr) {
-            emu::Fail(emu::FindingKind::Queue, site, "a core has one TPipe at a time; call Destroy on the other first");
+        if (const auto* current = static_cast<TPipe*>(static_cast<EventIds*>(state.pipe));
+            current != nullptr && current->isLive_) {
+            emu::Warn(emu::FindingKind::Queue, site, "a core has one TPipe at a time; call Destroy on the other first");
         }
+        Leave();
         site_ = site;
-        state.pipe = static_cast<EventIds*>(this);
+        self_ = this;
+        isLive_ = true;
+        older_ = std::exchange(state.pipe, static_cast<EventIds*>(this));
         static_cast<EventIds&>(*this) = {};
         for (uint8_t space = 0; space <= static_cast<uint8_t>(emu::Space::FixpipeBuffer); ++space) {
             const uint64_t bytes = CapacityOf(static_cast<emu::Space>(space), state.architecture.capacity);
@@ -192,7 +225,7 @@ public:
         for (emu::Sync& owed : matmulEvents_) {
             Settle(owed, site);
         }
-        emu::State().pipe = nullptr;
+        isLive_ = false;
     }
 
     void Destroy(CUBEKIT_CALLER) {
@@ -221,16 +254,91 @@ public:
         return FetchEventID(kEvent, site);
     }
 
+    template <TPosition kPosition>
+    TBuffAddr GetAbsAddr(int32_t offset, int32_t bytes) const {
+        return {static_cast<uint32_t>(bytes), static_cast<uint32_t>(offset), nullptr, static_cast<uint8_t>(kPosition)};
+    }
+
+    /// `offset` counts bytes, and `size` elements.
+    template <TPosition kPosition, class T>
+    LocalTensor<T> GetAbsAddr(int32_t offset, int32_t size) const {
+        return LocalTensor<T>(GetAbsAddr<kPosition>(offset, size * static_cast<int32_t>(emu::kBytesOf<T>)));
+    }
+
+    /// What GetPhyAddr gives for byte 0 of that position's buffer.
+    static uint8_t* GetBaseAddr(int8_t position) {
+        return emu::HostAddress({emu::SpaceOf(static_cast<TPosition>(position))});
+    }
+
+    // The SPM buffer takes tensors for which UB has no room for a while. Offsets into it count bytes.
+
+    template <class T>
+    void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bytes) {
+        spill_ = {emu::Space::Gm, emu::GlobalOperand(workspace.GetPhyAddr()).address, static_cast<uint64_t>(bytes)};
+    }
+
+    /// In L1, which a vector core of A2 or A3 cannot reach.
+    void InitSpmBuffer(int32_t bytes, CUBEKIT_CALLER) {
+        TBuf<TPosition::SPM> buffer;
+        InitBuffer(buffer, static_cast<uint32_t>(bytes), site);
+        spill_ = emu::OperandOf(buffer.Get<uint8_t>(site), site);
+    }
+
+    template <class T>
+    void WriteSpmBuffer(const LocalTensor<T>& src, const DataCopyParams& params, int32_t offset = 0, CUBEKIT_CALLER) {
+        CopyAlone(spill_.At(offset), emu::OperandOf(src, site), params, site);
+    }
+
+    template <class T>
+    void WriteSpmBuffer(const LocalTensor<T>& src, int32_t size, int32_t offset = 0, CUBEKIT_CALLER) {
+        WriteSpmBuffer(src, OneBurst<T>(size), offset, site);
+    }
+
+    template <class T>
+    void ReadSpmBuffer(const LocalTensor<T>& dst, const DataCopyParams& params, int32_t offset = 0, CUBEKIT_CALLER) {
+        CopyAlone(emu::OperandOf(dst, site), spill_.At(offset), params, site);
+    }
+
+    template <class T>
+    void ReadSpmBuffer(const LocalTensor<T>& dst, int32_t size, int32_t offset = 0, CUBEKIT_CALLER) {
+        ReadSpmBuffer(dst, OneBurst<T>(size), offset, site);
+    }
+
 private:
     using EventIds::Give;
 
+    template <class T>
+    static DataCopyParams OneBurst(int32_t size) {
+        return {1, static_cast<uint16_t>(size * emu::kBytesOf<T> / ONE_BLK_SIZE), 0, 0};
+    }
+
+    static void CopyAlone(const emu::Operand& dst, const emu::Operand& src, const DataCopyParams& params,
+                          emu::Site site) {
+        PipeBarrier<PIPE_ALL>(site);
+        emu::CopyBursts(dst, src, params, 1, false, site);
+        PipeBarrier<PIPE_ALL>(site);
+    }
+
+    /// Takes this pipe off the core's list, if it is on it.
+    void Leave() {
+        void** link = &emu::State().pipe;
+        while (*link != nullptr && *link != static_cast<EventIds*>(this)) {
+            link = &static_cast<TPipe*>(static_cast<EventIds*>(*link))->older_;
+        }
+        *link = *link != nullptr ? older_ : nullptr;
+    }
+
+    const TPipe* self_ = nullptr;  ///< In a copy, the original.
+    void* older_ = nullptr;
+    bool isLive_ = false;
+    emu::Operand spill_;
     emu::Site site_;
     emu::Sync matmulEvents_[3];
 };
 
 template <TPosition kPosition, uint32_t kBlocks = 4>
 class TBufPool : public emu::Arena {
-    static_assert(kBlocks <= 16, "a pool has at most 16 blocks");
+    static_assert(kBlocks <= emu::kMaxBlocks, "a pool has at most 64 blocks");
 
 public:
     static constexpr TPosition poolPos = kPosition;
@@ -280,6 +388,12 @@ public:
         return Alloc<kUsual, T>(kSize, site);
     }
 
+    /// For a TensorTrait, which gives the position.
+    template <class Trait, std::enable_if_t<is_tensorTrait_v<Trait>, int> = 0>
+    LocalTensor<Trait> Alloc(const typename Trait::LiteLayoutType& layout = {}, CUBEKIT_CALLER) {
+        return Alloc<Trait::tPos, Trait>(emu::SpanOf(layout), site);
+    }
+
 private:
     uint32_t next_ = 0;
 };
@@ -301,7 +415,7 @@ bool PopStackBuffer(LocalTensor<T>& tensor, CUBEKIT_CALLER) {
     emu::EventIds::Current(site);
     const emu::Arena::Range& range = GetTPipePtr()->RangeOf(emu::SpaceOf(kPosition));
     const uint32_t kept = emu::SpaceOf(kPosition) == emu::Space::Ub ? emu::ChipIsa().messageBytes : 0;
-    const uint32_t bytes = range.end - range.next > kept ? range.end - range.next - kept : 0;
+    const uint32_t bytes = range.Left() > kept ? range.Left() - kept : 0;
     tensor.SetAddr({bytes, range.next, nullptr, static_cast<uint8_t>(kPosition)});
     return bytes != 0;
 }

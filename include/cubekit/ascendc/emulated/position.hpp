@@ -1,9 +1,10 @@
-// Logical positions, the buffers behind them, and the API's size constants.
+// Logical positions, the buffers behind them, and their sizes.
 #pragma once
 
 #include <cstdint>
 
 #include "cubekit/arch/architecture.hpp"
+#include "cubekit/ascendc/emulated/constants.hpp"
 #include "cubekit/ascendc/emulated/language.hpp"
 
 namespace AscendC {
@@ -86,29 +87,5 @@ constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
 constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 constexpr uint32_t RESERVED_WORKSPACE = emu::kBuiltFor.systemWorkspaceBytes;
-
-constexpr uint16_t ONE_BLK_SIZE = 32;
-constexpr int32_t DEFAULT_C0_SIZE = 32;
-constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-constexpr uint32_t DEFAULT_BLOCK_SIZE = 256;
-constexpr int32_t CUBE_MAX_SIZE = 256;
-constexpr int32_t BLOCK_CUBE = 16;
-constexpr int32_t BYTE_PER_FRACTAL = 512;
-constexpr uint8_t MAX_REPEAT_TIMES = 255;
-constexpr int32_t DEFAULT_BLK_NUM = 8;
-constexpr uint8_t DEFAULT_BLK_STRIDE = 1;
-constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
-constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
-constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
-constexpr uint32_t K_MAX_DIM = 8;
-constexpr uint64_t FULL_MASK = ~uint64_t{0};
-constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8;
-constexpr int32_t B16_DATA_NUM_PER_BLOCK = 16;
-constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
-constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
-constexpr int32_t ONE_BLK_FLOAT_NUM = 8;
-constexpr int32_t ONE_BLK_HALF_NUM = 16;
-constexpr int32_t QUE_MAX_EVENT = 8;
-constexpr uint32_t CACHE_LINE_SIZE = 64;
 
 }  // namespace AscendC

@@ -8,6 +8,22 @@
 #include "cubekit/ascendc/emulated/tensor.hpp"
 #include "cubekit/base/integer.hpp"
 
+namespace AscendC {
+
+struct TQueConfig {
+    bool nd2nz = false;
+    bool nz2nd = false;
+    bool scmBlockGroup = false;
+    uint32_t bufferLen = 0;
+    uint32_t bufferNumber = 0;
+    uint32_t consumerSize = 0;
+    TPosition consumer[8] = {};
+    bool enableStaticEvtId = false;
+    bool enableLoopQueue = false;
+};
+
+}  // namespace AscendC
+
 namespace cubekit::detail::emu {
 
 /// The event ids that a TPipe has handed out.
@@ -98,6 +114,16 @@ public:
 
     AscendC::TPosition Position() const { return position_; }
 
+    AscendC::TBuffAddr GetBufferAddr(AscendC::TBufHandle handle, CUBEKIT_CALLER) const {
+        const BlockRecord& record = RecordOf(handle, "GetBufferAddr", site);
+        return {record.bytes, record.address, handle, static_cast<uint8_t>(position_)};
+    }
+
+    template <class T>
+    AscendC::TBufState GetState(const AscendC::LocalTensor<T>& tensor, CUBEKIT_CALLER) const {
+        return RecordOf(tensor.GetBufferHandle(), "GetState", site).state;
+    }
+
 protected:
     template <class T>
     AscendC::LocalTensor<T> TensorOf(BlockRecord& record) const {
@@ -112,6 +138,15 @@ protected:
         return records_;
     }
 
+    static BlockRecord& RecordOf(AscendC::TBufHandle handle, const char* call, Site site) {
+        if (handle == nullptr) {
+            Fail(FindingKind::Queue, site, "{} of a tensor that is not from this queue, nor from any other", {call});
+        }
+        return *reinterpret_cast<BlockRecord*>(handle);
+    }
+
+    BlockRecord* begin() const { return records_; }         // NOLINT(readability-identifier-naming)
+    BlockRecord* end() const { return records_ + count_; }  // NOLINT(readability-identifier-naming)
     uint32_t Count() const { return count_; }
 
 private:
@@ -122,30 +157,22 @@ private:
 
 inline constexpr uint32_t kMaxBlocks = 64;
 
+/// Out of order, the calls do what the vendor's release build does, and say so.
 class Queue : public Blocks {
-    using Stage = BlockRecord::Stage;
+    using State = AscendC::TBufState;
 
 public:
-    Queue(AscendC::TPosition from, AscendC::TPosition to, uint32_t depth, bool convertsToNz)
+    Queue(AscendC::TPosition from, AscendC::TPosition to, uint32_t depth, const AscendC::TQueConfig& config)
         : Blocks(to == AscendC::TPosition::GM || from == AscendC::TPosition::CO1 ? from : to),
           from_(from),
           to_(to),
           depth_(depth),
-          convertsToNz_(convertsToNz) {}
+          convertsToNz_(config.nd2nz),
+          sharesBlocks_(config.enableLoopQueue) {}
 
     template <class T>
     AscendC::LocalTensor<T> AllocTensor(CUBEKIT_CALLER) {
-        BlockRecord* records = Records("AllocTensor", site);
-        for (uint32_t tried = 0; tried < Count(); ++tried) {
-            BlockRecord& record = records[next_++ % Count()];
-            if (record.stage == Stage::Free) {
-                EventIds::Current(site).Settle(record.freed, site);
-                record.stage = Stage::Allocated;
-                return TensorOf<T>(record);
-            }
-        }
-        Fail(FindingKind::Queue, site,
-             "AllocTensor never returns: all {} blocks of the queue are in use; call FreeTensor first", {Count()});
+        return TensorOf<T>(Allocate(site));
     }
 
     template <class T>
@@ -153,9 +180,11 @@ public:
         tensor = AllocTensor<T>(site);
     }
 
+    bool EnQue(AscendC::TBufHandle handle, CUBEKIT_CALLER) { return Push(handle, Pipes(), site); }
+
     template <class T>
     bool EnQue(const AscendC::LocalTensor<T>& tensor, CUBEKIT_CALLER) {
-        return Push(tensor.GetBufferHandle(), Pipes(), site);
+        return EnQue(tensor.GetBufferHandle(), site);
     }
 
     /// For work in place: orders the pipes of another pair of positions.
@@ -164,13 +193,11 @@ public:
         return Push(tensor.GetBufferHandle(), QueuePipes(SpaceOf(kFrom), SpaceOf(kTo), false), site);
     }
 
+    AscendC::TBufHandle DeQue(CUBEKIT_CALLER) { return reinterpret_cast<AscendC::TBufHandle>(&Pop(site)); }
+
     template <class T>
     AscendC::LocalTensor<T> DeQue(CUBEKIT_CALLER) {
-        if (size_ == 0) {
-            Fail(FindingKind::Queue, site, "DeQue on an empty queue; call EnQue first");
-        }
-        --size_;
-        return TensorOf<T>(Receive(*fifo_[head_++ % kMaxBlocks], site));
+        return TensorOf<T>(Pop(site));
     }
 
     /// The wait is that which the matching EnQue left.
@@ -179,27 +206,34 @@ public:
         return DeQue<T>(site);
     }
 
-    /// A queue of depth 0 keeps no order, so the caller names the tensor.
+    /// A queue of depth 0 keeps no order, so the caller names the tensor. It always waits.
     template <class T>
     void DeQue(AscendC::LocalTensor<T>& tensor, CUBEKIT_CALLER) {
         RequireRange(site, "DeQue into a tensor", "the queue's depth", depth_, 0, 0);
-        Receive(Held(tensor.GetBufferHandle(), "DeQue", site), site);
+        BlockRecord& record = Held(tensor.GetBufferHandle(), "DeQue", site);
+        if (record.filled.kind == Sync::Kind::None) {
+            Fail(FindingKind::Queue, site, "DeQue of a tensor that is not queued; call EnQue first");
+        }
+        Receive(record, site);
+    }
+
+    void FreeBuffer(AscendC::TBufHandle handle, CUBEKIT_CALLER) {
+        BlockRecord& record = Held(handle, "FreeTensor", site);
+        if (record.state == State::ENQUE) {
+            Warn(FindingKind::Queue, site, "FreeTensor of a tensor that is still in the queue; call DeQue first");
+        }
+        record.freed = EventIds::Current(site).Signal({Pipes().to, Pipes().from}, site);
+        record.state = State::FREE;
     }
 
     template <class T>
     void FreeTensor(const AscendC::LocalTensor<T>& tensor, CUBEKIT_CALLER) {
-        BlockRecord& record = Held(tensor.GetBufferHandle(), "FreeTensor", site);
-        if (record.stage == Stage::Queued) {
-            Fail(FindingKind::Queue, site, "FreeTensor of a tensor that is still in the queue; call DeQue first");
-        }
-        record.freed = EventIds::Current(site).Signal({Pipes().to, Pipes().from}, site);
-        record.stage = Stage::Free;
+        FreeBuffer(tensor.GetBufferHandle(), site);
     }
 
     void FreeAllEvent(CUBEKIT_CALLER) {
-        BlockRecord* records = Records("FreeAllEvent", site);
-        for (uint32_t i = 0; i < Count(); ++i) {
-            EventIds::Current(site).Settle(records[i].freed, site);
+        for (BlockRecord& record : *this) {
+            EventIds::Current(site).Settle(record.freed, site);
         }
     }
 
@@ -207,11 +241,10 @@ public:
     bool HasTensorInQue() const { return size_ != 0; }
     int32_t GetTensorCountInQue() const { return static_cast<int32_t>(size_); }
 
-    bool HasIdleBuffer(CUBEKIT_CALLER) const {
-        const BlockRecord* records = Records("HasIdleBuffer", site);
+    bool HasIdleBuffer() const {
         uint32_t idle = 0;
-        for (uint32_t i = 0; i < Count(); ++i) {
-            idle += records[i].stage == Stage::Free ? 1 : 0;
+        for (const BlockRecord& record : *this) {
+            idle += record.state == State::FREE ? 1 : 0;
         }
         return idle != 0;
     }
@@ -219,47 +252,88 @@ public:
 private:
     PipePair Pipes() const { return QueuePipes(SpaceOf(from_), SpaceOf(to_), convertsToNz_); }
 
-    BlockRecord& Held(AscendC::TBufHandle handle, const char* call, Site site) const {
-        BlockRecord* records = Records(call, site);
-        for (uint32_t i = 0; i < Count(); ++i) {
-            if (handle == reinterpret_cast<AscendC::TBufHandle>(records + i) && records[i].stage != Stage::Free) {
-                return records[i];
+    BlockRecord& Allocate(Site site) {
+        BlockRecord* records = Records("AllocTensor", site);
+        for (uint32_t tried = 0; tried < Count(); ++tried) {
+            BlockRecord& record = records[next_++ % Count()];
+            if (record.state != State::FREE) {
+                continue;
             }
+            const Sync& owed = record.freed;
+            if (owed.kind != Sync::Kind::None && !sharesBlocks_ &&
+                (owed.from != Pipes().to || owed.to != Pipes().from)) {
+                Fail(FindingKind::Queue, site, "AllocTensor never returns: a queue with other events freed this block");
+            }
+            EventIds::Current(site).Settle(record.freed, site);
+            record.state = State::OCCUPIED;
+            return record;
         }
-        Fail(FindingKind::Queue, site, "{} of a tensor that is already free, or is not from this queue", {call});
+        Fail(FindingKind::Queue, site,
+             "AllocTensor never returns: all {} blocks of the queue are in use; call FreeTensor first", {Count()});
+    }
+
+    BlockRecord& Held(AscendC::TBufHandle handle, const char* call, Site site) const {
+        BlockRecord& record = RecordOf(handle, call, site);
+        bool isOwn = sharesBlocks_;
+        for (const BlockRecord& own : *this) {
+            isOwn = isOwn || &own == &record;
+        }
+        if (!isOwn || record.state == State::FREE) {
+            Warn(FindingKind::Queue, site, "{} of a tensor that is already free, or is not from this queue", {call});
+        }
+        return record;
     }
 
     bool Push(AscendC::TBufHandle handle, PipePair pipes, Site site) {
         BlockRecord& record = Held(handle, "EnQue", site);
-        if (record.stage == Stage::Queued || (depth_ != 0 && size_ == depth_)) {
-            Fail(FindingKind::Queue, site,
-                 "EnQue of a tensor that is already queued, or onto a queue that holds its depth of {}", {depth_});
+        const bool isFull = depth_ != 0 && size_ >= depth_;
+        if (record.state == State::ENQUE || isFull) {
+            const bool losesTensor = isFull && ring_[tail_] != &record && ring_[tail_]->state == State::ENQUE;
+            (losesTensor ? ReportError : Warn)(
+                FindingKind::Queue, site,
+                "EnQue of a tensor that is already queued, or onto a queue that holds its depth of {}", {depth_});
         }
         record.filled = EventIds::Current(site).Signal(pipes, site);
-        record.stage = Stage::Queued;
+        record.state = record.state == State::FREE ? State::FREE : State::ENQUE;
         if (depth_ != 0) {
-            fifo_[(head_ + size_++) % kMaxBlocks] = &record;
+            ring_[tail_] = &record;
+            tail_ = (tail_ + 1) % depth_;
+            ++size_;
         }
         return true;
     }
 
-    static BlockRecord& Receive(BlockRecord& record, Site site) {
-        if (record.stage != Stage::Queued) {
-            Fail(FindingKind::Queue, site, "DeQue of a tensor that is not queued; call EnQue first");
+    BlockRecord& Pop(Site site) {
+        BlockRecord* record = ring_[head_];
+        if (record == nullptr) {
+            Fail(FindingKind::Queue, site, "DeQue on an empty queue; call EnQue first");
         }
+        if (size_ == 0) {
+            Warn(FindingKind::Queue, site,
+                 "DeQue on an empty queue gives an earlier tensor again, and waits for nothing");
+        } else {
+            --size_;
+        }
+        head_ = (head_ + 1) % depth_;
+        Receive(*record, site);
+        return *record;
+    }
+
+    static void Receive(BlockRecord& record, Site site) {
         EventIds::Current(site).Settle(record.filled, site);
-        record.stage = Stage::Dequeued;
-        return record;
+        record.state = record.state == State::FREE ? State::FREE : State::DEQUE;
     }
 
     AscendC::TPosition from_;
     AscendC::TPosition to_;
     uint32_t depth_;
     bool convertsToNz_;
+    bool sharesBlocks_;
     uint32_t next_ = 0;
     uint32_t head_ = 0;
+    uint32_t tail_ = 0;
     uint32_t size_ = 0;
-    BlockRecord* fifo_[kMaxBlocks] = {};
+    BlockRecord* ring_[kMaxBlocks] = {};
 };
 
 /// The two ends of the path that a TQue at `position` lies on.
@@ -282,33 +356,21 @@ constexpr AscendC::TPosition QueueEnd(AscendC::TPosition position, bool isSource
 
 namespace AscendC {
 
-struct TQueConfig {
-    bool nd2nz = false;
-    bool nz2nd = false;
-    bool scmBlockGroup = false;
-    uint32_t bufferLen = 0;
-    uint32_t bufferNumber = 0;
-    uint32_t consumerSize = 0;
-    TPosition consumer[8] = {};
-    bool enableStaticEvtId = false;
-    bool enableLoopQueue = false;
-};
-
-/// Of `kMask`, a number or a TQueConfig's address, only nd2nz changes behaviour; the rest saves scalar time on the
-/// chip.
+/// Of `kMask`, a number or a TQueConfig's address, only nd2nz and enableLoopQueue change behaviour; the rest saves
+/// scalar time on the chip.
 template <TPosition kFrom, TPosition kTo, int32_t kDepth, auto kMask = 0>
 class TQueBind : public emu::Queue {
     static_assert(kDepth >= 0 && kDepth <= static_cast<int32_t>(emu::kMaxBlocks), "a queue's depth is 0 to 64");
 
 public:
-    TQueBind() : Queue(kFrom, kTo, kDepth, ConvertsToNz()) {}
+    TQueBind() : Queue(kFrom, kTo, kDepth, Config()) {}
 
 private:
-    static constexpr bool ConvertsToNz() {
+    static constexpr TQueConfig Config() {
         if constexpr (std::is_pointer_v<decltype(kMask)>) {
-            return kMask->nd2nz;
+            return *kMask;
         } else {
-            return (kMask & 1) != 0;
+            return {(kMask & 1) != 0};
         }
     }
 };
@@ -328,7 +390,11 @@ public:
 
     template <class T>
     LocalTensor<T> Get(CUBEKIT_CALLER) const {
-        return TensorOf<T>(*Records("TBuf::Get", site));
+        if (Count() == 0) {  // Kernels take a buffer that only some of their branches set up and use.
+            emu::Warn(emu::FindingKind::Queue, site, "TBuf::Get is called before InitBuffer");
+            return {};
+        }
+        return TensorOf<T>(*begin());
     }
 
     template <class T>
@@ -339,8 +405,8 @@ public:
     template <class T>
     LocalTensor<T> GetWithOffset(uint32_t size, uint32_t byteOffset, CUBEKIT_CALLER) const {
         LocalTensor<T> tensor = Get<uint8_t>(site)[byteOffset].template ReinterpretCast<T>();
-        emu::RequireMultiple(site, "TBuf::GetWithOffset", "the offset", byteOffset, ONE_BLK_SIZE);
-        emu::RequireRange(site, "TBuf::Get", "the size", size, 0, tensor.GetSize());
+        emu::ExpectMultiple(site, "TBuf::GetWithOffset", "the offset", byteOffset, ONE_BLK_SIZE);
+        emu::ExpectRange(site, "TBuf::Get", "the size", size, 0, Count() != 0 ? tensor.GetSize() : size);
         tensor.SetSize(size);
         return tensor;
     }

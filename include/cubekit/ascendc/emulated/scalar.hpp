@@ -8,6 +8,10 @@
 #include "cubekit/ascendc/emulated/tensor.hpp"
 #include "cubekit/base/integer.hpp"
 
+// Hints: the first for the instruction cache, and the second for the operator's build.
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)
+#define ENABLE_DETERMINISTIC() static_cast<void>(0)
+
 #ifndef likely
 #define likely(condition) __builtin_expect(static_cast<bool>(condition), 1)
 #define unlikely(condition) __builtin_expect(static_cast<bool>(condition), 0)
@@ -16,7 +20,7 @@
 namespace AscendC {
 
 enum class CacheLine { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
-enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT };
+enum class DcciDst { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 enum class MemDsbT { ALL, DDR, UB, SEQ };
 
 /// Emulated scalar accesses go straight to memory, and the checker reports where the chip's cache would differ. A loop
@@ -25,6 +29,14 @@ template <class T, CacheLine kLines, DcciDst kDestination = DcciDst::CACHELINE_O
 void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, CUBEKIT_CALLER) {
     if (kDestination != DcciDst::CACHELINE_UB) {
         emu::CleanCache(reinterpret_cast<uint64_t>(tensor.GetPhyAddr()), kLines == CacheLine::ENTIRE_DATA_CACHE, site);
+    }
+}
+
+/// Scalar accesses to UB are taken to pass no cache, so there is nothing to write back.
+template <class T, CacheLine kLines, DcciDst kDestination>
+void DataCacheCleanAndInvalid(const LocalTensor<T>& /*tensor*/, CUBEKIT_CALLER) {
+    if (kLines == CacheLine::ENTIRE_DATA_CACHE) {
+        DataCacheCleanAndInvalid<T, kLines, kDestination>(GlobalTensor<T>(), site);
     }
 }
 
@@ -49,6 +61,7 @@ void DataSyncBarrier(CUBEKIT_CALLER) {
 template <class T>
 void DataCachePreload(const GlobalTensor<uint64_t>& /*tensor*/, T /*offset*/) {}
 inline void ICachePreLoad(int64_t /*length*/) {}
+inline void PreLoad(int64_t /*length*/) {}
 inline int64_t GetICachePreloadStatus() { return 0; }
 template <pipe_t kVectorPipe = PIPE_MTE3, pipe_t kCubePipe = PIPE_FIX, bool kForce = false>
 void SetNextTaskStart() {}
@@ -73,6 +86,17 @@ inline int64_t CountLeadingZero(uint64_t value) { return value == 0 ? 64 : __bui
 inline int64_t CountBitsCntSameAsSignBit(int64_t value) {
     return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
 }
+
+// Their older names.
+template <int kBit>
+int64_t ScalarGetCountOfValue(uint64_t value) {
+    return GetBitCount<kBit>(value);
+}
+template <int kBit>
+int64_t ScalarGetSFFValue(uint64_t value) {
+    return GetSFFValue<kBit>(value);
+}
+inline int64_t ScalarCountLeadingZero(uint64_t value) { return CountLeadingZero(value); }
 
 inline float ToFloat(const bfloat16_t& value) { return value; }
 inline bfloat16_t ToBfloat16(const float& value) { return value; }

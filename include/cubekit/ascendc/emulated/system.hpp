@@ -17,13 +17,21 @@ public:
     CallerScope& operator=(const CallerScope&) = delete;
     ~CallerScope() { emu::State().caller = outer_; }
 
+    /// The user's call that the core is in. Its line is 0 if there is none.
+    static emu::Site Current() { return emu::State().caller; }
+
 private:
     emu::Site outer_;
 };
 
+/// How the library warns of a call that a release build takes.
+inline void WarnOfCall(const char* text, CUBEKIT_CALLER) { emu::Warn(emu::FindingKind::Parameter, site, "{}", {text}); }
+
 }  // namespace cubekit::detail
 
 namespace AscendC {
+
+enum class EngineType : int32_t { AIC = 1, AIV = 2 };
 
 constexpr int32_t MIX = 0;
 constexpr int32_t AIC = 1;
@@ -43,6 +51,7 @@ inline void InitSocState() {
     state.isMaskCounter = false;
     state.mask[0] = state.mask[1] = ~uint64_t{0};
     state.imagePadding = 0;
+    state.imageBoundary = 0;
 }
 
 enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
@@ -71,12 +80,6 @@ int64_t GetCtrlSpr() {
     static_assert(kStartBit == 48 && kEndBit == 48, "A2 and A3 offer only bit 48 of CTRL");
     return GetSaturationFlag<SaturationMode::FLOAT>() ? 0 : 1;
 }
-
-struct AscendCUtils {
-    static void SetOverflow(uint64_t keepsInfinities, CUBEKIT_CALLER) {
-        SetSaturationFlag<SaturationMode::FLOAT>(keepsInfinities == 0, site);
-    }
-};
 
 }  // namespace AscendC
 
@@ -122,3 +125,15 @@ inline constexpr cubekit::detail::emu::CoreVariable<int64_t, AscendC::GetBlockNu
 #define ASCEND_IS_AIV CUBEKIT_CORE_TEST(== ::AscendC::AIV)
 #define ASCEND_IS_NOT_AIC CUBEKIT_CORE_TEST(!= ::AscendC::AIC)
 #define ASCEND_IS_NOT_AIV CUBEKIT_CORE_TEST(!= ::AscendC::AIV)
+
+namespace AscendC {
+
+/// Calls `kFunction` on one kind of core only.
+template <EngineType kEngine, auto kFunction, class... Arguments>
+void Async(Arguments... arguments) {
+    if (emu::CoreType() == static_cast<int32_t>(kEngine)) {
+        kFunction(arguments...);
+    }
+}
+
+}  // namespace AscendC

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 
 #include "cubekit/ascendc/emulated/constructor.hpp"
 #include "cubekit/ascendc/emulated/element_types.hpp"
 #include "cubekit/ascendc/emulated/position.hpp"
+#include "cubekit/ascendc/emulated/tensor_trait.hpp"
 #include "cubekit/base/macros.hpp"
 
 #ifndef K_MAX_SHAPE_DIM
@@ -46,6 +48,8 @@ inline uint64_t GetShapeSize(const ShapeInfo& info) {
     return size;
 }
 
+enum class TBufState : uint8_t { FREE, OCCUPIED, ENQUE, DEQUE };
+
 using TBufHandle = uint8_t*;
 using TTagType = int32_t;
 
@@ -60,8 +64,16 @@ struct TBuffAddr {
 
 namespace cubekit::detail::emu {
 
+inline bool IsUnplaced(const AscendC::TBuffAddr& address) {
+    return address.logicPos == static_cast<uint8_t>(AscendC::TPosition::MAX);
+}
+
 inline Operand OperandOf(const AscendC::TBuffAddr& address, Site site) {
     const Space space = SpaceOf(static_cast<AscendC::TPosition>(address.logicPos));
+    if (space == Space::Gm && !IsUnplaced(address)) {
+        Fail(FindingKind::Unsupported, site,
+             "a LocalTensor is used whose position is GM on this chip; with no path from L0C to UB, CO2 is no buffer");
+    }
     if (space == Space::Gm) {
         Fail(FindingKind::Parameter, site, "a LocalTensor is used that was never given a place in an on-chip buffer");
     }
@@ -73,11 +85,19 @@ void RequireRoom(const AscendC::TBuffAddr& address, uint64_t bytes, Site site) {
     const Space space = OperandOf(address, site).space;
     const uint64_t capacity = CapacityOf(space, State().architecture.capacity);
     if (address.bufferAddr + bytes > capacity) {
-        Fail(FindingKind::Capacity, site, "a LocalTensor at bytes {} to {} does not fit the {} bytes of {}",
-             {address.bufferAddr, address.bufferAddr + bytes, capacity, NameOf(space)});
+        ReportError(FindingKind::Capacity, site, "a LocalTensor at bytes {} to {} does not fit the {} bytes of {}",
+                    {address.bufferAddr, address.bufferAddr + bytes, capacity, NameOf(space)});
     }
 }
 CUBEKIT_BUILT_ONCE(RequireRoom);
+
+/// For space that the chip's call works in, and the emulator's does not. The chip would overwrite what lies behind.
+inline void RequireScratch(Site site, const char* call, const char* name, int64_t bytes, int64_t needed) {
+    if (bytes < needed) {
+        ReportError(FindingKind::Parameter, site, "{}: {} is {}, outside {} to {}",
+                    {call, name, bytes, needed, UINT32_MAX});
+    }
+}
 
 /// Scalar access to element `index` of a tensor of T.
 template <class T>
@@ -114,11 +134,9 @@ struct ScalarView {
 
 /// A queue's record of one block. The user's tag is kept here, so that it survives EnQue and DeQue.
 struct BlockRecord {
-    enum class Stage : uint8_t { Free, Allocated, Queued, Dequeued };
-
     uint32_t address = 0;
     uint32_t bytes = 0;
-    Stage stage = Stage::Free;
+    AscendC::TBufState state = AscendC::TBufState::FREE;
     Sync filled{};  ///< The waits that its next DeQue and its next AllocTensor owe, if any.
     Sync freed{};
     AscendC::TTagType tag = -1;
@@ -141,6 +159,11 @@ public:
         : address_{BytesOf(size), address, nullptr, static_cast<uint8_t>(position)} {
         emu::RequireRoom(address_, uint64_t{size} * kBits / 8, site);
     }
+
+    /// For a TensorTrait, which gives the position. Without `layout`, its own must be made of constants.
+    template <class Trait = T, std::enable_if_t<is_tensorTrait_v<Trait>, int> = 0>
+    explicit LocalTensor(uint32_t address, const typename Trait::LiteLayoutType& layout = {}, CUBEKIT_CALLER)
+        : LocalTensor(Trait::tPos, address, emu::SpanOf(layout), site) {}
 
     LocalTensor operator[](uint32_t offset) const {
         const uint32_t bytes = BytesOf(offset);
@@ -168,6 +191,9 @@ public:
 
     /// A host address, so that a kernel can cast it to a pointer. On the chip it is the offset in the buffer.
     uint64_t GetPhyAddr(uint32_t offset = 0, CUBEKIT_CALLER) const {
+        if (emu::IsUnplaced(address_)) {
+            return uint64_t{address_.bufferAddr} + BytesOf(offset);
+        }
         return reinterpret_cast<uint64_t>(emu::HostAddress(emu::OperandOf(address_, site))) + BytesOf(offset);
     }
 
@@ -188,6 +214,24 @@ public:
         address_ = source[offset].address_;
     }
 
+    // The vendor's CPU mode alone has these two.
+
+    void Print(uint32_t count = UINT32_MAX, CUBEKIT_CALLER) const {
+        emu::Dump(emu::OperandOf(address_, site), emu::TypeOf<T>(), 0, count < GetSize() ? count : GetSize(), nullptr,
+                  0, site);
+    }
+
+    /// Writes the tensor's bytes as they are now. Returns 0 if that worked.
+    template <class Path>
+    int32_t ToFile(const Path& path, CUBEKIT_CALLER) const {
+        std::FILE* file = std::fopen(&path[0], "wb");
+        if (file == nullptr) {
+            return -1;
+        }
+        const size_t written = std::fwrite(reinterpret_cast<const void*>(GetPhyAddr(0, site)), 1, GetLength(), file);
+        return std::fclose(file) == 0 && written == GetLength() ? 0 : -1;
+    }
+
     /// Takes the result of an operator on two tensors, such as `a + b`.
     template <class Expression, class = typename Expression::IsTensorExpression>
     LocalTensor& operator=(const Expression& expression) {
@@ -205,8 +249,12 @@ private:
     emu::ScalarView<PrimType> View(uint32_t index, emu::Site site) const {
         const emu::Operand base = emu::OperandOf(address_, site);
         if (base.space != emu::Space::Ub) {
-            emu::Fail(emu::FindingKind::Unsupported, site, "the scalar unit reaches only UB and GM, not {}",
-                      {NameOf(base.space)});
+            constexpr const char* kReason = "the scalar unit reaches only UB and GM, not {}";
+#ifdef ASCENDC_CPU_DEBUG  // In the vendor's CPU mode every buffer is host memory, and code for that mode relies on it.
+            emu::Warn(emu::FindingKind::Unsupported, site, kReason, {NameOf(base.space)});
+#else
+            emu::Fail(emu::FindingKind::Unsupported, site, kReason, {NameOf(base.space)});
+#endif
         }
         return {base, index};
     }
@@ -287,6 +335,12 @@ Operand OperandOf(const AscendC::GlobalTensor<T>& tensor, Site /*site*/) {
 
 template <int = 0>
 Operand PlacedIn(Space space, const AscendC::TBuffAddr& address, const char* call, const char* role, Site site) {
+    // Only one buffer can be meant, and shipped kernels rely on such a tensor starting at its byte 0.
+    if (IsUnplaced(address) && (space == Space::L0A || space == Space::L0B || space == Space::L0C)) {
+        Warn(FindingKind::Parameter, site, "{}: {} was never given a place, and is taken to start at byte 0 of {}",
+             {call, role, NameOf(space)});
+        return {space, address.bufferAddr};
+    }
     const Operand operand = OperandOf(address, site);
     if (operand.space != space) {
         Fail(FindingKind::Parameter, site, "{}: {} is in {}, and must be in {}",

@@ -29,15 +29,7 @@ struct TensorExpression {
               left.site);
     }
 
-    /// An operator takes no default argument, but this conversion of its left operand does.
-    struct Located {
-        // NOLINTNEXTLINE(google-explicit-constructor)
-        Located(const AscendC::LocalTensor<T>& from, Site at = Site::Here()) : tensor(from), site(at) {}
-        AscendC::LocalTensor<T> tensor;
-        Site site;
-    };
-
-    Located left;
+    Located<T> left;
     AscendC::LocalTensor<T> right;
 };
 
@@ -121,8 +113,9 @@ CUBEKIT_WIDE_LOGIC(Or, int32_t)
 CUBEKIT_WIDE_LOGIC(Or, uint32_t)
 #undef CUBEKIT_WIDE_LOGIC
 
-#define CUBEKIT_WITH_SCALAR(Name, Op, isAllowed)                                                                    \
-    template <class T, bool isSetMask = true>                                                                       \
+/// `Types` declares T, and perhaps the scalar's type, which a caller may spell out.
+#define CUBEKIT_SCALAR_FORMS(Name, Op, isAllowed, Types)                                                            \
+    template <CUBEKIT_UNWRAP Types, bool isSetMask = true>                                                          \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, emu::MaskArgument mask, \
               uint8_t repeatTime, const UnaryRepeatParams& params, CUBEKIT_CALLER) {                                \
         CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                      \
@@ -130,7 +123,7 @@ CUBEKIT_WIDE_LOGIC(Or, uint32_t)
             emu::ElementwiseOf(#Name, emu::VectorOp::Op, {isSetMask, mask, repeatTime, params}, site, dst, src),    \
             scalar, site);                                                                                          \
     }                                                                                                               \
-    template <class T, bool isSetMask = true>                                                                       \
+    template <CUBEKIT_UNWRAP Types, bool isSetMask = true>                                                          \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, int32_t count,          \
               CUBEKIT_CALLER) {                                                                                     \
         CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                      \
@@ -138,6 +131,9 @@ CUBEKIT_WIDE_LOGIC(Or, uint32_t)
             emu::ElementwiseOf(#Name, emu::VectorOp::Op, emu::Coverage(count, isSetMask), site, dst, src), scalar,  \
             site);                                                                                                  \
     }
+#define CUBEKIT_WITH_SCALAR(Name, Op, isAllowed)         \
+    CUBEKIT_SCALAR_FORMS(Name, Op, isAllowed, (class T)) \
+    CUBEKIT_SCALAR_FORMS(Name, Op, isAllowed, (class T, class Scalar))
 
 CUBEKIT_WITH_SCALAR(Adds, Add, emu::kIsArithmetic<T>)
 CUBEKIT_WITH_SCALAR(Muls, Mul, emu::kIsArithmetic<T>)
@@ -145,6 +141,7 @@ CUBEKIT_WITH_SCALAR(Maxs, Max, emu::kIsArithmetic<T>)
 CUBEKIT_WITH_SCALAR(Mins, Min, emu::kIsArithmetic<T>)
 CUBEKIT_WITH_SCALAR(LeakyRelu, LeakyRelu, emu::kIsFloat<T>)
 #undef CUBEKIT_WITH_SCALAR
+#undef CUBEKIT_SCALAR_FORMS
 #undef CUBEKIT_REQUIRE_TYPE
 
 CUBEKIT_VECTOR_CALL(Axpy, (class T, class U),
@@ -183,11 +180,11 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Prim
     emu::Shift(emu::VectorOp::ShiftRight, dst, src, bits, emu::Coverage(count, isSetMask), site);
 }
 
-#define CUBEKIT_TENSOR_OPERATOR(symbol, Op)                                                                       \
-    template <class T>                                                                                            \
-    emu::TensorExpression<emu::VectorOp::Op, T> operator symbol(                                                  \
-        const typename emu::TensorExpression<emu::VectorOp::Op, T>::Located& left, const LocalTensor<T>& right) { \
-        return {left, right};                                                                                     \
+#define CUBEKIT_TENSOR_OPERATOR(symbol, Op)                                                                         \
+    template <class T>                                                                                              \
+    emu::TensorExpression<emu::VectorOp::Op, T> operator symbol(const emu::Located<cubekit::detail::Same<T>>& left, \
+                                                                const LocalTensor<T>& right) {                      \
+        return {left, right};                                                                                       \
     }
 CUBEKIT_TENSOR_OPERATOR(+, Add)
 CUBEKIT_TENSOR_OPERATOR(-, Sub)

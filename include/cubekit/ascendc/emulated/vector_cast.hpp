@@ -36,11 +36,19 @@ void IssueCast(VectorOperand dst, VectorOperand src, uint32_t perRepeat, AscendC
     constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
     const auto index = static_cast<uint8_t>(mode);
     RequireRange(site, "Cast", "roundMode", index, 0, static_cast<int>(Rounding::Odd));
-    if ((ChipIsa().CastModes(src.type, dst.type) >> index & 1) == 0) {
-        Fail(FindingKind::Unsupported, site, "Cast: this chip does not turn {} into {} with RoundMode::CAST_{}",
-             {NameOf(src.type), NameOf(dst.type), kModes[index]});
+    constexpr const char* kLacks = "Cast: this chip does not turn {} into {} with RoundMode::CAST_{}{}";
+    const uint8_t modes = ChipIsa().CastModes(src.type, dst.type);
+    if (modes == 0) {
+        Fail(FindingKind::Unsupported, site, kLacks, {NameOf(src.type), NameOf(dst.type), kModes[index], ""});
     }
     Elementwise cast = ElementwiseOn("Cast", VectorOp::Cast, coverage, site, perRepeat, {dst, src});
+    if ((modes >> index & 1) == 0) {
+        // Generic kernels cast float to float in place, where doing nothing is right.
+        const bool isHarmless = src.type == dst.type && cast.a.operand.address == cast.dst.operand.address;
+        (isHarmless ? Warn : ReportError)(FindingKind::Unsupported, site, kLacks,
+                                          {NameOf(src.type), NameOf(dst.type), kModes[index], ", and does nothing"});
+        return;
+    }
     if (src.type == DataType::I32 && dst.type == DataType::F16) {
         cast.scale = DeqScale();
     } else {
@@ -100,6 +108,30 @@ namespace AscendC {
 
 CUBEKIT_VECTOR_CALL(Cast, (class T, class U), (const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode),
                     UnaryRepeatParams, uint32_t, emu::Cast(dst, src, mode, coverage, site))
+
+/// Of a scalar: float to half with CAST_ODD, or to int32_t with CAST_RINT, CAST_FLOOR, CAST_CEIL or CAST_ROUND.
+template <class T, class U, RoundMode kMode>
+U Cast(T value, CUBEKIT_CALLER) {
+    static_assert(emu::kIs16Or32Bits<U>, "a scalar Cast gives half or int32_t");
+    constexpr bool kExists = emu::kIsOneOf<U, half> ? kMode == RoundMode::CAST_ODD
+                                                    : emu::kIsOneOf<U, int32_t> && kMode >= RoundMode::CAST_RINT &&
+                                                          kMode <= RoundMode::CAST_ROUND;
+    if (!kExists) {
+        emu::ReportError(emu::FindingKind::Unsupported, site,
+                         "Cast: the scalar unit does not make {} in this mode, and gives 0",
+                         {NameOf(emu::TypeOf<U>())});
+    }
+    return static_cast<U>(
+        kExists ? emu::RoundScalar(static_cast<float>(value), emu::TypeOf<U>(), static_cast<emu::Rounding>(kMode)) : 0);
+}
+
+template <class T, class U, RoundMode kMode>
+U ScalarCast(T value, CUBEKIT_CALLER) {
+    return Cast<T, U, kMode>(value, site);
+}
+
+inline float Cast(const bfloat16_t& value) { return value; }
+inline bfloat16_t Cast(const float& value) { return value; }
 
 inline void SetDeqScale(half scale) { emu::State().deqScale = emu::ToWord(scale); }
 inline void SetDeqScale(float scale, int16_t offset, bool signMode) {

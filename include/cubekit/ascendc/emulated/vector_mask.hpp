@@ -79,7 +79,7 @@ namespace cubekit::detail::emu {
 
 /// The `mask` parameter of a call: a number of lanes, or a bit per lane. One type spares two overloads of each call.
 struct MaskArgument {
-    template <class T, std::enable_if_t<std::is_integral_v<T>, int> = 0>
+    template <class T, std::enable_if_t<std::is_convertible_v<T, uint64_t>, int> = 0>
     MaskArgument(T lanes) : count(static_cast<uint64_t>(lanes)) {}  // NOLINT(google-explicit-constructor)
     template <class T, std::enable_if_t<sizeof(T) == sizeof(uint64_t) && std::is_unsigned_v<T>, int> = 0>
     MaskArgument(const T* words) : bits(words) {}  // NOLINT(google-explicit-constructor)
@@ -152,8 +152,9 @@ public:
             state.mask[1] = 0;
             __builtin_memcpy(state.mask, mask_.bits, perRepeat > 64 && !state.isMaskCounter ? 16 : 8);
         } else if (setsMask_) {
-            RequireRange(site, name, "mask", static_cast<int64_t>(mask_.count), 0,
-                         state.isMaskCounter ? INT32_MAX : kMaxLanes);
+            const auto lanes = static_cast<int64_t>(mask_.count);
+            RequireRange(site, name, "mask", lanes, 0, INT32_MAX);
+            ExpectRange(site, name, "mask", lanes, 0, state.isMaskCounter ? INT32_MAX : kMaxLanes);
             state.isMaskCounter ? AscendC::SetVectorMask<uint8_t>(0, mask_.count)
                                 : AscendC::SetVectorMask<uint8_t>(static_cast<int32_t>(mask_.count));
         }
@@ -241,6 +242,15 @@ Elementwise AsBits(Elementwise instruction) {
     return instruction;
 }
 CUBEKIT_BUILT_ONCE(AsBits);
+
+/// An operator takes no default argument, but this conversion of its left operand does.
+template <class T>
+struct Located {
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    Located(const AscendC::LocalTensor<T>& from, Site at = Site::Here()) : tensor(from), site(at) {}
+    AscendC::LocalTensor<T> tensor;
+    Site site;
+};
 
 template <class T>
 inline constexpr bool kIsFloat = kIsOneOf<T, half, float>;

@@ -11,6 +11,14 @@ namespace AscendC {
 struct BrcbRepeatParams {
     uint16_t dstBlkStride = 1;
     uint16_t dstRepStride = 8;
+    // Reserved by the vendor.
+    uint32_t blockNumber = 8;
+    uint8_t src0BlkStride = 1;
+    uint8_t src1BlkStride = 1;
+    uint8_t src0RepStride = 8;
+    uint8_t src1RepStride = 8;
+    bool repeatStrideMode = false;
+    bool strideSizeMode = false;
 
     BrcbRepeatParams() = default;
     CUBEKIT_CONSTRUCTOR(BrcbRepeatParams, dstBlkStride, dstRepStride)

@@ -10,6 +10,7 @@ namespace AscendC {
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
 enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
 enum class GatherMaskMode : uint8_t { VERSION_V1, VERSION_V2 };
+constexpr GatherMaskMode defaultGatherMaskMode = GatherMaskMode::VERSION_V2;  // NOLINT(readability-identifier-naming)
 
 struct GatherMaskParams {
     uint8_t src0BlockStride = 1;
@@ -43,7 +44,9 @@ void Compare(const Operand& bits, const AscendC::LocalTensor<T>& first, const Se
     NoteUnit<kUsesVector, T>();
     constexpr uint32_t kLanes = LanesPerRepeat<T>();
     if (kIsOneOf<T, int32_t> && mode != AscendC::CMPMODE::EQ) {
-        Fail(FindingKind::Unsupported, site, "Compare: the chip compares int32_t only with CMPMODE::EQ");
+        ReportError(FindingKind::Unsupported, site,
+                    "Compare: the chip compares int32_t only with CMPMODE::EQ, and otherwise does nothing");
+        return;
     }
     Elementwise op{"Compare", VectorOp::Compare, Coverage::Counted(coverage.WholeRepeats(kLanes) * kLanes, kLanes)};
     op.a = coverage.Place(first, 1, op.name, kLanes, site);
@@ -52,6 +55,22 @@ void Compare(const Operand& bits, const AscendC::LocalTensor<T>& first, const Se
     op.bits = bits;
     Issue(op, site);
 }
+
+/// What a comparison of two tensors yields. Assigning it to a tensor compares as many elements as the left one has.
+template <class T>
+struct TensorComparison {
+    using IsTensorExpression = void;
+
+    template <class U>
+    void EvaluateInto(const AscendC::LocalTensor<U>& dst) const {
+        Compare(OperandIn(Space::Ub, dst, "Compare", "dst", left.site), left.tensor, right, mode,
+                Coverage(left.tensor.GetSize()), left.site);
+    }
+
+    Located<T> left;
+    AscendC::LocalTensor<T> right;
+    AscendC::CMPMODE mode;
+};
 
 /// From the compare register, unless `bits` is in UB.
 template <class T, class Second>
@@ -113,6 +132,20 @@ void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mod
     coverage.Resolve("Compare", emu::LanesPerRepeat<T>(), site);
     emu::Compare({}, src0, src1, mode, coverage, site);
 }
+
+#define CUBEKIT_COMPARISON(symbol, MODE)                                                         \
+    template <class T>                                                                           \
+    emu::TensorComparison<T> operator symbol(const emu::Located<cubekit::detail::Same<T>>& left, \
+                                             const LocalTensor<T>& right) {                      \
+        return {left, right, CMPMODE::MODE};                                                     \
+    }
+CUBEKIT_COMPARISON(<, LT)
+CUBEKIT_COMPARISON(>, GT)
+CUBEKIT_COMPARISON(==, EQ)
+CUBEKIT_COMPARISON(<=, LE)
+CUBEKIT_COMPARISON(>=, GE)
+CUBEKIT_COMPARISON(!=, NE)
+#undef CUBEKIT_COMPARISON
 
 template <class T>
 void GetCmpMask(const LocalTensor<T>& dst, CUBEKIT_CALLER) {

@@ -121,8 +121,8 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
         const int64_t scratch =
             int64_t{toNhwc ? params.cSize + 2 : 2 * params.cSize + 1} * (emu::kBitsOf<T> == 8 ? 1024 : 512);
         emu::RequireMultiple(site, "Transpose", "the bytes of H x W", pixels * emu::kBytesOf<T>, ONE_BLK_SIZE);
-        emu::RequireRange(site, "Transpose", "the size of sharedTmpBuffer", sharedTmpBuffer.GetLength(),
-                          emu::ChipIsa().transposeUsesScratch ? scratch : 0, UINT32_MAX);
+        emu::RequireScratch(site, "Transpose", "the size of sharedTmpBuffer", sharedTmpBuffer.GetLength(),
+                            emu::ChipIsa().transposeUsesScratch ? scratch : 0);
         emu::TransposeMatrices(dst, src, params.nSize, toNhwc ? params.cSize : pixels, toNhwc ? pixels : params.cSize,
                                site);
     }

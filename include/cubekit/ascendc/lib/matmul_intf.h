@@ -30,6 +30,34 @@ struct GetMmDstType {
     using Type = ::cubekit::AccumulatorType<T>;
 };
 
+/// The config in a template argument that may be a static tiling.
+constexpr MatmulConfig ToMatmulConfig(const MatmulConfig& config) { return config; }
+constexpr MatmulConfig ToMatmulConfig(const MatmulApiStaticTiling& tiling) { return tiling.cfg; }
+
+template <class A, class B, class C, class Bias, const auto& kGiven>
+struct MatmulApiConfig {
+    using AType = A;
+    using BType = B;
+    using CType = C;
+    using BiasType = Bias;
+    static constexpr MatmulConfig Config = ToMatmulConfig(kGiven);  // NOLINT(readability-identifier-naming)
+};
+
+// Helpers of the vendor's Matmul headers that kernels use. The empty packs let a user's own templates win, as for Ceil.
+
+template <class T, class... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+constexpr T CeilAlign(T a, T b, None... /*none*/) {
+    return static_cast<T>(Ceil(a, b) * b);
+}
+
+/// Mixed types come here, and are cut to 16 bits as on the chip.
+constexpr uint16_t CeilAlign(uint16_t a, uint16_t b) { return static_cast<uint16_t>(AlignUp(a, b)); }
+
+template <class T, class... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+constexpr T AlignDown(T a, T b, None... /*none*/) {
+    return static_cast<T>(a / b * b);
+}
+
 namespace Impl {
 
 constexpr int32_t QUEUE_DEPTH = 1;

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "cubekit/emu/check/global_view.hpp"
 #include "cubekit/emu/check/local_history.hpp"
+#include "cubekit/emu/check/snapshot.hpp"
 #include "cubekit/emu/check/sync_audit.hpp"
 #include "cubekit/emu/check/unwritten.hpp"
 #include "cubekit/emu/memory/poll_watch.hpp"
@@ -71,7 +73,26 @@ public:
         }
         if (ShadowStep step(launch_, datapath_, shadow_, instruction); !step.PassClean()) {
             step.Pass(spread);
+            write_.isJunk = true;
         }
+    }
+
+    /// Just after the instruction has taken effect, while its Hold lasts. Judges a write to GM by what it changed.
+    /// Unwritten data is equal here, but not on the chip.
+    void AfterEffect() {
+        if (write_.underWay != nullptr) {
+            write_.underWay->fetch_sub(1, std::memory_order_release);
+        }
+        if (write_.rewrite.line != 0 && (write_.isJunk || before_.HasChanged())) {
+            launch_.races.NoteChange(write_.rewrite);
+        }
+        for (Conflict& conflict : write_.rivals) {
+            if (!write_.isJunk && !before_.HasChangedIn(conflict.earlier.bytes)) {
+                conflict.hazard = Hazard::SameValues;
+            }
+            launch_.races.Add(conflict);
+        }
+        write_ = {};
     }
 
     /// Just after the instruction has taken effect.
@@ -102,6 +123,14 @@ public:
     }
 
 private:
+    /// What remains to be judged of the current instruction's write to GM.
+    struct PendingWrite {
+        std::vector<Conflict> rivals;  ///< With plain writes of other cores.
+        Site rewrite;                  ///< Its line is 0 unless it is a rewrite whose line has changed nothing so far.
+        std::atomic<uint32_t>* underWay = nullptr;
+        bool isJunk = false;
+    };
+
     static Footprint UnitsOf(const Description& instruction) {
         return Footprint(Access{"", Use::Read, {Space::L0C, instruction.unitAddress}, instruction.unitPattern, 1});
     }
@@ -212,6 +241,7 @@ private:
         const GlobalView::Glimpse glimpse =
             first.isBrief && reads ? global_.Probe(history, first) : GlobalView::Glimpse{};
         hold.globalShift = glimpse.bytes != nullptr ? reinterpret_cast<uint64_t>(glimpse.bytes) - first.bytes.begin : 0;
+        first.isRewrite = IsOnePlainWrite() && history.HasWritten(first);
         for (const Record& access : inGlobal_) {
             if (!glimpse.isInconclusive) {
                 FindGlobalConflicts(history, access, cachedSince);
@@ -221,8 +251,13 @@ private:
             access.stamp = pipe == Pipe::S && reads ? order_.FinishNow() : order_.Now(TrackOf(pipe));
             global_.Remember(history, access);
         }
+        if (!reads) {
+            WatchWrite(history, first);
+        }
         if (!first.isBrief) {
-            hold.lock.unlock();
+            if (write_.rivals.empty()) {
+                hold.lock.unlock();
+            }
         } else if (reads) {
             global_.Receive(history, first.bytes, pipe, first.site);
             global_.NoteUnsettledRead(first.bytes);
@@ -239,13 +274,33 @@ private:
         return hold;
     }
 
+    bool IsOnePlainWrite() const { return inGlobal_.size() == 1 && inGlobal_.front().use == Use::Write; }
+
+    /// Needs the history's mutex. A write that has rivals keeps it, so that no other core changes the bytes meanwhile.
+    void WatchWrite(GlobalHistory& history, const Record& write) {
+        while (!write_.rivals.empty() && history.writesUnderWay.load(std::memory_order_acquire) != 0) {
+            std::this_thread::yield();
+        }
+        write_.rewrite = write.isRewrite && !launch_.races.HasChanged(write.site) ? write.site : Location();
+        if (!write_.rivals.empty() || write_.rewrite.line != 0) {
+            before_.Take(write.bytes);
+        }
+        write_.underWay = &history.writesUnderWay;
+        history.writesUnderWay.fetch_add(1, std::memory_order_relaxed);
+    }
+
     void FindGlobalConflicts(const GlobalHistory& history, const Record& access, const Clock* cachedSince) {
         const auto report = [&](Hazard hazard, const Record& earlier, uint64_t byte) {
             launch_.races.Add({hazard, access, earlier, Space::Gm, byte, history.begin});
         };
         const Clock& known = order_.Known(access.pipe);
         history.ForEachConflict(access, known, [&](const Record& earlier, uint64_t byte) {
-            Judge({Hazard::Unordered, access, earlier, Space::Gm, byte, history.begin});
+            const Conflict conflict{Hazard::Unordered, access, earlier, Space::Gm, byte, history.begin};
+            if (IsOnePlainWrite() && earlier.use == Use::Write && earlier.stamp.core != order_.Self()) {
+                write_.rivals.push_back(conflict);
+            } else {
+                Judge(conflict);
+            }
         });
         history.ForEachHiddenStore(access, [&](const Record& store, uint64_t byte) {
             if (known.Covers(store.stamp, order_.Self())) {
@@ -303,6 +358,8 @@ private:
     LocalShadow shadow_;
     std::vector<std::pair<Space, Record>> local_;  ///< The current instruction's accesses.
     std::vector<Record> inGlobal_;
+    PendingWrite write_;
+    Snapshot before_;
 };
 
 }  // namespace cubekit::detail::emu

@@ -1,6 +1,7 @@
 // The past accesses of all cores to one allocation of GM.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -103,6 +104,20 @@ struct GlobalHistory {
         }
     }
 
+    /// Whether one earlier write of the same core holds both ends of `write`.
+    bool HasWritten(const Record& write) const {
+        const Footprint first(write.bytes.begin, 1);
+        const Footprint last(write.bytes.end - 1, 1);
+        bool hasWritten = false;
+        writes.ForEachNear(first, [&](const Record& earlier) {
+            hasWritten = hasWritten || (earlier.stamp.core == write.stamp.core && earlier.use == Use::Write &&
+                                        earlier.bytes.MayMeet(first) && earlier.bytes.MayMeet(last) &&
+                                        FirstCommonByte(earlier.bytes, first) != kNoByte &&
+                                        FirstCommonByte(earlier.bytes, last) != kNoByte);
+        });
+        return hasWritten;
+    }
+
     /// Calls `visit(store, byte)` for each store that `access` cannot see, because it is still in a cache.
     template <class Visit>
     void ForEachHiddenStore(const Record& access, Visit&& visit) const {
@@ -132,7 +147,8 @@ struct GlobalHistory {
     }
 
     const uint64_t begin;
-    std::mutex mutex;  ///< Guards all below.
+    std::atomic<uint32_t> writesUnderWay{0};  ///< Remembered, and taking effect outside the mutex.
+    std::mutex mutex;                         ///< Guards all below.
     RecordIndex reads;
     RecordIndex writes;
     Signals signals;

@@ -22,6 +22,7 @@ enum class Hazard : uint8_t {
     Uncleaned,   ///< The earlier access is a scalar store that is still in its core's cache.
     Stale,       ///< The later access is a scalar load from a line that was cached before the earlier access.
     SharedLine,  ///< Scalar stores of two cores to different bytes of one cache line.
+    SameValues,  ///< Unordered, but the bytes hold the same values whichever core comes first.
 };
 
 struct Conflict {
@@ -42,7 +43,7 @@ public:
     void Add(Conflict conflict) {
         // Between cores, which access came first is chance. The read is blamed, or else the later line.
         const auto rank = [](const Record& r) { return std::tuple(r.use == Use::Read, KeyOf(r.site), r.stamp.core); };
-        const bool isSymmetric = conflict.hazard == Hazard::Unordered || conflict.hazard == Hazard::SharedLine;
+        const bool isSymmetric = conflict.hazard != Hazard::Uncleaned && conflict.hazard != Hazard::Stale;
         if (isSymmetric && conflict.later.stamp.core != conflict.earlier.stamp.core &&
             rank(conflict.later) < rank(conflict.earlier)) {
             std::swap(conflict.later, conflict.earlier);
@@ -50,9 +51,14 @@ public:
         const bool mayBePoll = conflict.later.use == Use::Read && conflict.later.isBrief &&
                                conflict.later.stamp.core != conflict.earlier.stamp.core &&
                                conflict.hazard != Hazard::Stale;
+        const bool meetsRewrite = conflict.hazard == Hazard::Unordered && conflict.later.use == Use::Read &&
+                                  conflict.earlier.isRewrite &&
+                                  conflict.later.stamp.core != conflict.earlier.stamp.core;
         const Location& site = conflict.later.site;
+        const Key key{KeyOf(site), mayBePoll, KeyOf(site.caller),
+                      KeyOf(meetsRewrite ? conflict.earlier.site : Location())};
         const std::lock_guard<std::mutex> lock(mutex_);
-        const auto [at, isNew] = conflicts_.try_emplace({KeyOf(site), mayBePoll, KeyOf(site.caller)}, conflict);
+        const auto [at, isNew] = conflicts_.try_emplace(key, conflict);
         if (!isNew && RankOf(conflict) < RankOf(at->second)) {
             at->second = conflict;
         }
@@ -61,6 +67,14 @@ public:
     /// The line reads a flag again until it changes, so it is meant to meet other cores' writes.
     void NotePoll(Site site) { Insert(polls_, site); }
     void NoteCleaned(Site store) { Insert(cleanedStores_, store); }
+
+    /// A rewrite at that line has changed a byte. If none does, a read that meets one gets the same values anyway.
+    void NoteChange(Site rewrite) { Insert(changingRewrites_, rewrite); }
+
+    bool HasChanged(Site rewrite) {
+        const std::lock_guard<std::mutex> lock(mutex_);
+        return changingRewrites_.count(KeyOf(rewrite)) != 0;
+    }
 
     bool IsPoll(Site site) {
         const std::lock_guard<std::mutex> lock(mutex_);
@@ -75,13 +89,23 @@ public:
 
     /// Call when all cores have ended: only then is it known which lines poll.
     void Conclude(const Topology& topology, FindingLog& findings) const {
-        for (const auto& [key, conflict] : conflicts_) {
-            const auto& [line, mayBePoll, caller] = key;
-            if (!mayBePoll || polls_.count(line) == 0) {
-                const CoreIdentity core = topology.CoreNumbered(conflict.later.stamp.core);
-                findings.Add(SeverityOf(conflict), FindingKind::Race, conflict.later.site, &core,
-                             Describe(conflict, topology), conflict.earlier.site);
+        std::map<std::pair<SiteKey, SiteKey>, Conflict> gravest;  // By line and caller.
+        for (const auto& [key, found] : conflicts_) {
+            const auto& [line, mayBePoll, caller, rewrite] = key;
+            if (mayBePoll && polls_.count(line) != 0) {
+                continue;
             }
+            Conflict conflict = found;
+            if (rewrite.second != 0 && changingRewrites_.count(rewrite) == 0) {
+                conflict.hazard = Hazard::SameValues;
+            }
+            Conflict& kept = gravest.try_emplace({line, caller}, conflict).first->second;
+            kept = RankOf(conflict) < RankOf(kept) ? conflict : kept;
+        }
+        for (const auto& [key, conflict] : gravest) {
+            const CoreIdentity core = topology.CoreNumbered(conflict.later.stamp.core);
+            findings.Add(SeverityOf(conflict), FindingKind::Race, conflict.later.site, &core,
+                         Describe(conflict, topology), conflict.earlier.site);
         }
         for (const auto& [key, flag] : doubtfulFlags_) {
             if (polls_.count(key.second) != 0 && (!flag.isCached || cleanedStores_.count(key.first) == 0)) {
@@ -91,6 +115,9 @@ public:
     }
 
 private:
+    /// The line, whether a poll would excuse it, the caller, and the line of the rewrite that it meets, if any.
+    using Key = std::tuple<SiteKey, bool, SiteKey, SiteKey>;
+
     struct DoubtfulFlag {
         Location write;
         Site read;
@@ -118,8 +145,9 @@ private:
 
     /// The reference puts a barrier between loading the Fixpipe buffer and using it, and the vendor's programs do not.
     static Severity SeverityOf(const Conflict& conflict) {
-        return conflict.hazard == Hazard::SharedLine || conflict.space == Space::FixpipeBuffer ? Severity::Warning
-                                                                                               : Severity::Error;
+        const bool isMild = conflict.hazard == Hazard::SharedLine || conflict.hazard == Hazard::SameValues ||
+                            conflict.space == Space::FixpipeBuffer;
+        return isMild ? Severity::Warning : Severity::Error;
     }
 
     /// Whether HardEvent has that pair.
@@ -175,6 +203,11 @@ private:
                     "{} in the same 64-byte cache line as {}, so either core may undo the other's "
                     "store; give each core a line of its own",
                     access, other);
+            case Hazard::SameValues:
+                return fmt::format(
+                    "{}, which {} may also be writing. In this run the values are the same in either order; if they "
+                    "can differ, {}",
+                    access, other, Remedy(conflict));
             default:
                 return fmt::format("{}, which {} may {} be {}; {}", access, other, isOneCore ? "still" : "also",
                                    earlier.use == Use::Read ? "reading" : "writing", Remedy(conflict));
@@ -191,8 +224,8 @@ private:
     }
 
     std::mutex mutex_;
-    /// By line, whether a poll would excuse it, and the caller.
-    std::map<std::tuple<SiteKey, bool, SiteKey>, Conflict> conflicts_;
+    std::map<Key, Conflict> conflicts_;
+    std::set<SiteKey> changingRewrites_;
     std::set<SiteKey> polls_;
     std::set<SiteKey> cleanedStores_;
     std::map<std::pair<SiteKey, SiteKey>, DoubtfulFlag> doubtfulFlags_;

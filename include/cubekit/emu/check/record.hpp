@@ -15,7 +15,7 @@ struct Record {
     /// All but the bytes and the epoch.
     auto Source() const {
         return std::tie(site.line, site.file, site.caller.line, site.caller.file, name, role, stamp.track, use, isBrief,
-                        isCached);
+                        isCached, isRewrite);
     }
 
     Footprint bytes;
@@ -26,8 +26,9 @@ struct Record {
     Use use;
     Pipe pipe;
     bool usesUnitFlag = false;
-    bool isBrief = false;   ///< Small enough to be a flag in GM.
-    bool isCached = false;  ///< Through the scalar unit's cache.
+    bool isBrief = false;    ///< Small enough to be a flag in GM.
+    bool isCached = false;   ///< Through the scalar unit's cache.
+    bool isRewrite = false;  ///< A plain write to GM, over bytes that its core has already written in this launch.
     /// Of a load into an on-chip buffer, a digest of what it read and how; otherwise 0. The same load twice is
     /// harmless.
     uint64_t provenance = 0;

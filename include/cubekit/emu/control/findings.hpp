@@ -53,10 +53,7 @@ constexpr const char* NameOf(Severity severity) { return severity == Severity::E
 
 /// One line in a compiler's form.
 inline std::string ToString(const Finding& finding) {
-    std::string where = finding.core.empty() ? "" : " (on " + finding.core + ")";
-    if (finding.callerLine != 0) {
-        where += " (called from " + finding.callerFile + ":" + std::to_string(finding.callerLine) + ")";
-    }
+    const std::string where = finding.core.empty() ? "" : " (on " + finding.core + ")";
     return finding.file + ":" + std::to_string(finding.line) + ": " + NameOf(finding.severity) + ": " +
            finding.message + where + " [" + NameOf(finding.kind) + "]";
 }
@@ -101,6 +98,11 @@ public:
     void Add(Severity severity, FindingKind kind, const Location& site, const CoreIdentity* core, std::string message,
              Site other = {}) {
         const uint64_t rank = core == nullptr ? 0 : uint64_t{static_cast<uint8_t>(core->kind)} << 32 | core->Index();
+        if (site.caller.line != 0) {
+            message.append(" (called from ")
+                .append(site.caller.file)
+                .append(":" + std::to_string(site.caller.line) + ")");
+        }
         Entry entry{{severity, kind, site.file, site.line, core == nullptr ? "" : NameOf(*core), std::move(message),
                      other.file, other.line, site.caller.file, site.caller.line},
                     rank};

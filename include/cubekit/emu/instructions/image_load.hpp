@@ -144,12 +144,25 @@ struct TransposedWindow {
     int64_t rowStep;
 };
 
+/// The bytes from the image's start to the last that the load reads, if they pass the boundary; otherwise 0.
+inline uint64_t WrappedBytes(const ImageLoad& load, const ImageMatrix& matrix) {
+    const auto [offset, source] = matrix.Source();
+    const auto bytes = static_cast<uint64_t>(offset + source.End());
+    return load.boundary != 0 && load.src.address + bytes > load.boundary ? bytes : 0;
+}
+
 inline void Describe(const ImageLoad& load, const Datapath& core, Description& description) {
     DescribePath("LoadData (3D)", load.src.space, load.dst.space, core, description);
     description.rearrangement = Rearrangement::ImageToColumns;
     const ImageMatrix matrix(load);
     const auto [offset, source] = matrix.Source();
-    description.Add("src", Use::Read, load.src.At(offset), source);
+    if (const uint64_t bytes = WrappedBytes(load, matrix); bytes != 0) {
+        const uint64_t head = load.boundary - load.src.address;
+        description.Add("src", Use::Read, load.src, {head});
+        description.Add("src", Use::Read, {Space::L1}, {std::min(bytes - head, load.src.address)});
+    } else {
+        description.Add("src", Use::Read, load.src.At(offset), source);
+    }
     if (load.transposes) {
         const TransposedWindow to(load, matrix);
         description.Add("dst", Use::Write, load.dst,
@@ -165,8 +178,17 @@ inline void Execute(const ImageLoad& load, Datapath& core) {
     const ImageMatrix matrix(load);
     const TransposedWindow to(load, matrix);
     uint8_t* dst = core.Bytes(load.dst);
+    const uint8_t* image = core.Bytes(load.src);
+    if (const uint64_t bytes = WrappedBytes(load, matrix); bytes != 0) {
+        const uint8_t* l1 = core.Bytes({Space::L1});
+        auto* unwrapped = static_cast<uint8_t*>(core.Scratch(bytes));
+        for (uint64_t i = 0; i < bytes; ++i) {
+            unwrapped[i] = l1[(load.src.address + i) % load.boundary];
+        }
+        image = unwrapped;
+    }
     if (load.transposes && load.elementBits == 32 && matrix.IsWholeFractals()) {  // As a float matmul loads.
-        const uint8_t* first = core.Bytes(load.src) + matrix.Source().first;
+        const uint8_t* first = image + matrix.Source().first;
         for (uint32_t block = 0; block < matrix.ColumnBlocks(); ++block) {
             core.Kernels().transposeSquares(dst + block / 2 * to.columnStep + block % 2 * kHalf, to.rowStep,
                                             first + block * matrix.PlaneBytes(), to.rowBlocks);
@@ -176,7 +198,7 @@ inline void Execute(const ImageLoad& load, Datapath& core) {
     uint8_t spare[kFractalBytes];
     for (uint32_t row = 0; row < matrix.RowFractals(); ++row) {
         for (uint32_t block = 0; block < matrix.ColumnBlocks(); ++block) {
-            const uint8_t* fractal = matrix.Fractal(core.Bytes(load.src), row, block, spare);
+            const uint8_t* fractal = matrix.Fractal(image, row, block, spare);
             if (!load.transposes) {
                 std::memcpy(dst + (int64_t{row} * matrix.ColumnBlocks() + block) * kFractalBytes, fractal,
                             kFractalBytes);

@@ -68,12 +68,14 @@ struct CoreState {
     Site caller;  ///< The user's call of the library that the core is in, if its line is not 0.
 
     Atomic atomic;
+    uint16_t storeAtomicType = 0;  ///< The vendor's AtomicDtype.
     bool saturatesFloats = false;
     bool saturatesCasts = true;
 
     ImageShape images[2];
     ImageRepeat imageRepeat;
     uint64_t imagePadding = 0;
+    uint32_t imageBoundary = 0;
     bool usesHf32 = false;
     bool hf32TiesAway = false;
     bool isMmadRowMajor = false;  ///< The cube unit makes its results along N first, and not along M.
@@ -86,6 +88,7 @@ struct CoreState {
     uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
     bool isMaskCounter = false;
     uint64_t deqScale = 0;
+    uint32_t blockAddresses[64] = {};  ///< The eight VA registers, of eight offsets in UB each.
 
     // Written by vector instructions as they take effect.
     uint64_t compareBits[2] = {};

@@ -43,6 +43,7 @@ struct ImageLoad {
     ImageRepeat repeat;
     bool transposes;
     uint64_t padding;
+    uint32_t boundary;  ///< If not 0, addresses in L1 wrap around to 0 here.
 };
 
 enum class UnitFlag : uint8_t { Off = 0, Keep = 2, Flip = 3 };

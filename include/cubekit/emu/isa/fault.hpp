@@ -45,8 +45,27 @@ struct Detail {
 [[noreturn]] CUBEKIT_EMU_API void Fail(FindingKind kind, Site site, const char* format,
                                        std::initializer_list<Detail> details = {});
 
-/// Reports what is only suspect, and goes on.
-CUBEKIT_EMU_API void Warn(FindingKind kind, Site site, const char* message);
+// The next two go on, as a release build does on the chip. With the checks off they report nothing.
+
+/// For a fault that changes a result.
+CUBEKIT_EMU_API void ReportError(FindingKind kind, Site site, const char* format,
+                                 std::initializer_list<Detail> details = {});
+
+/// For what is only suspect.
+CUBEKIT_EMU_API void Warn(FindingKind kind, Site site, const char* format, std::initializer_list<Detail> details = {});
+
+/// For a limit that the reference states, and that only the vendor's debug build enforces.
+inline void ExpectRange(Site site, const char* call, const char* name, int64_t value, int64_t low, int64_t high) {
+    if (value < low || value > high) {
+        Warn(FindingKind::Parameter, site, "{}: {} is {}, outside {} to {}", {call, name, value, low, high});
+    }
+}
+
+inline void ExpectMultiple(Site site, const char* call, const char* name, int64_t value, int64_t multiple) {
+    if (value % multiple != 0) {
+        Warn(FindingKind::Parameter, site, "{}: {} is {}, not a multiple of {}", {call, name, value, multiple});
+    }
+}
 
 inline void RequireRange(Site site, const char* call, const char* name, int64_t value, int64_t low, int64_t high) {
     if (value < low || value > high) {

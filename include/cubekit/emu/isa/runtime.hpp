@@ -23,6 +23,12 @@ struct KernelBody {
     const void* closure = nullptr;
 };
 
+/// Where the program's __BLOCK_LOCAL__ variables lie. Each core has its own values of them.
+struct CoreVariables {
+    uint8_t* begin = nullptr;
+    uint8_t* end = nullptr;
+};
+
 enum class LaunchStyle : uint8_t {
     Direct,    ///< <<<>>> or LaunchKernel.
     Harness,   ///< ICPU_RUN_KF.
@@ -44,6 +50,7 @@ struct LaunchRequest {
     const uint64_t* arguments = nullptr;  ///< The addresses among them, and 0 for the others.
     uint32_t argumentCount = 0;
     uint8_t* workspace = nullptr;  ///< Null for a zeroed system workspace of the launch's own.
+    CoreVariables variables;
 };
 
 /// Runs the kernel to its end. A failure is also kept for the stream's next synchronisation.
@@ -63,6 +70,20 @@ CUBEKIT_EMU_API Error CheckStream(const char* call, void* stream);
 CUBEKIT_EMU_API Error SynchronizeStream(void* stream);
 CUBEKIT_EMU_API Error SynchronizeDevice();
 
+/// What an event knows from when it was last recorded.
+struct EventRecord {
+    bool isRecorded = false;
+    uint64_t microseconds = 0;    ///< On the host's clock.
+    Error failure = Error::None;  ///< Of its stream.
+};
+
+CUBEKIT_EMU_API void* CreateEvent();
+CUBEKIT_EMU_API Error DestroyEvent(void* event);
+/// Records the event, or with false resets it.
+CUBEKIT_EMU_API Error SetEvent(const char* call, void* event, void* stream, bool isRecorded);
+CUBEKIT_EMU_API Error ReadEvent(const char* call, void* event, EventRecord& record);
+
+CUBEKIT_EMU_API uint64_t GlobalBytesInUse();
 /// The host may touch shared memory directly.
 CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes, bool isShared);
 CUBEKIT_EMU_API Error FreeGlobal(void* address);
@@ -88,5 +109,7 @@ CUBEKIT_EMU_API bool PreferChip(const Chip& chip);
 CUBEKIT_EMU_API Error Refuse(Error error, const char* call, const char* reason);
 /// The last such message on this thread, or null.
 CUBEKIT_EMU_API const char* LastRefusal();
+/// The last error of a call or a launch on this thread.
+CUBEKIT_EMU_API Error& LastError();
 
 }  // namespace cubekit::detail::emu

@@ -34,6 +34,9 @@ struct Strided {
 enum class Rounding : uint8_t { Default, Even, Floor, Ceil, Away, Truncate, Odd };
 enum class Comparison : uint8_t { Less, Greater, Equal, LessOrEqual, GreaterOrEqual, NotEqual };
 
+/// The value of type `to` that the scalar unit makes of `value`. Integers saturate.
+CUBEKIT_EMU_API double RoundScalar(float value, DataType to, Rounding rounding);
+
 enum class VectorOp : uint8_t {
     Move,
     Fill,

@@ -18,16 +18,13 @@ inline void CheckExtent(Core& core, const Description& instruction, const Access
         AlignUp(operand.address + operand.extent, kBlockBytes) >= operand.address + end) {
         return;
     }
-    const bool stops = operand.space == Space::Ub || operand.space == Space::L1;
-    core.Report(stops ? Severity::Error : Severity::Warning, FindingKind::Bounds, instruction.site,
+    const bool isError = operand.space == Space::Ub || operand.space == Space::L1;
+    core.Report(isError ? Severity::Error : Severity::Warning, FindingKind::Bounds, instruction.site,
                 fmt::format("{} writes {} at bytes {} to {} of {}, but that tensor ends at byte {}, so it overwrites "
                             "what lies behind{}",
                             instruction.name, access.role, operand.address, operand.address + end,
                             NameOf(operand.space), operand.address + operand.extent,
                             instruction.unit == Unit::Cube ? "; size it in whole fractals, padding included" : ""));
-    if (stops) {
-        core.Stop();
-    }
 }
 
 inline void AdmitAccess(Core& core, const Description& instruction, const Access& access) {

@@ -1,11 +1,14 @@
 // One emulated core: a datapath with its pipes and its checker, running the kernel on a fiber.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <exception>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "cubekit/emu/check/core_checker.hpp"
 #include "cubekit/emu/instructions/datapath.hpp"
@@ -29,7 +32,8 @@ public:
     Core(LaunchState& launch, const CoreIdentity& identity, std::unique_ptr<CoreStorage> storage)
         : Datapath(identity, *storage, launch.settings, launch.kernels, launch.atomicsMutex),
           launch_(launch),
-          storage_(std::move(storage)) {
+          storage_(std::move(storage)),
+          variables_(launch.request.variables.begin, launch.request.variables.end) {
         state.tilingKey = launch.request.tilingKey;
         state.hasHardwareSync =
             launch.request.type != KernelType::AivOnly && launch.request.type != KernelType::AicOnly;
@@ -105,7 +109,9 @@ public:
     /// Runs the kernel until it sleeps or ends; Settle then publishes which.
     void Resume() {
         cubekit_emu_thread()->core = this;
+        std::swap_ranges(variables_.begin(), variables_.end(), launch_.request.variables.begin);
         storage_->fiber.Resume();
+        std::swap_ranges(variables_.begin(), variables_.end(), launch_.request.variables.begin);
         cubekit_emu_thread()->core = nullptr;
     }
 
@@ -138,7 +144,8 @@ public:
     std::pair<std::string, uint64_t> lastPrinted;  ///< With the count of instructions then.
     bool isAfterBarrier = false;                   ///< The last instruction was a barrier on all pipes.
     volatile bool hasDividedByZero = false;
-    std::unique_ptr<CoreChecker> checker;  ///< Null with the checks off.
+    std::unique_ptr<CoreChecker> checker;                      ///< Null with the checks off.
+    std::map<std::pair<Space, const void*>, uint64_t> arrays;  ///< The addresses that PlaceArray has given.
 
 private:
     static void Main() {
@@ -198,6 +205,7 @@ private:
 
     LaunchState& launch_;
     std::unique_ptr<CoreStorage> storage_;
+    std::vector<uint8_t> variables_;  ///< Its __BLOCK_LOCAL__ ones; while it runs, their initial values.
     Status status_ = Status::Runnable;
     Status next_ = Status::Runnable;
     Location sleepSite_;

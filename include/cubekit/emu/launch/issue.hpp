@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <stdexcept>
 
+#include "cubekit/emu/compute/rounding.hpp"
 #include "cubekit/emu/control/message.hpp"
 #include "cubekit/emu/instructions/copy.hpp"
 #include "cubekit/emu/instructions/drain.hpp"
@@ -41,9 +42,20 @@ CUBEKIT_EMU_API void Fail(FindingKind kind, Site site, const char* format, std::
     core.Stop();
 }
 
-CUBEKIT_EMU_API void Warn(FindingKind kind, Site site, const char* message) {
-    const Core& core = RunningCore();
-    core.Report(Severity::Warning, kind, core.Locate(site), message);
+inline void ReportIfChecked(Severity severity, FindingKind kind, Site site, const char* format,
+                            std::initializer_list<Detail> details) {
+    if (const Core& core = RunningCore(); core.checker != nullptr) {
+        core.Report(severity, kind, core.Locate(site), FormatMessage(format, details));
+    }
+}
+
+CUBEKIT_EMU_API void ReportError(FindingKind kind, Site site, const char* format,
+                                 std::initializer_list<Detail> details) {
+    ReportIfChecked(Severity::Error, kind, site, format, details);
+}
+
+CUBEKIT_EMU_API void Warn(FindingKind kind, Site site, const char* format, std::initializer_list<Detail> details) {
+    ReportIfChecked(Severity::Warning, kind, site, format, details);
 }
 
 /// Stops the core, naming the architectures that pass `has`.
@@ -100,6 +112,29 @@ CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand) {
 CUBEKIT_EMU_API Operand OperandAt(Space space, uint64_t pointer) {
     const uint64_t offset = pointer - reinterpret_cast<uint64_t>(RunningCore().Memory().Values(space));
     return {space, space != Space::Gm && offset < LocalMemory::kSlotBytes ? offset : pointer};
+}
+
+CUBEKIT_EMU_API uint8_t* PlaceArray(Space space, const void* declaration, uint64_t bytes, Site site) {
+    Core& core = RunningCore();
+    const auto [place, isNew] = core.arrays.try_emplace({space, declaration}, 0);
+    if (isNew) {
+        uint64_t top = core.Memory().Capacity(space) - (space <= Space::L1 ? ChipIsa().runtimeBytes : 0);
+        for (const auto& [key, address] : core.arrays) {
+            top = key.first == space && key.second != declaration ? std::min(top, address) : top;
+        }
+        if (bytes > top) {
+            Fail(FindingKind::Capacity, site, "an array of {} bytes does not fit the {} bytes that are left in {}",
+                 {bytes, top, NameOf(space)});
+        }
+        const uint64_t alignment = space <= Space::L1 ? kBlockBytes : kFractalBytes * (space == Space::L0C ? 2 : 1);
+        place->second = (top - bytes) / alignment * alignment;
+    }
+    return HostAddress({space, place->second});
+}
+
+CUBEKIT_EMU_API double RoundScalar(float value, DataType to, Rounding rounding) {
+    return IsFloating(to) ? double{RoundToFloating(value, to, rounding)}
+                          : static_cast<double>(RoundToIntegral(value, to, rounding, true));
 }
 
 /// Notes the instruction's accesses to GM. True if the core is found to be spinning there.
@@ -160,6 +195,7 @@ bool TakeEffect(const Instruction& instruction, Core& core, const Description& d
         core.globalShift = hold.globalShift;
         Execute(instruction, core);
         core.globalShift = 0;
+        core.checker->AfterEffect();
     } else if (core.Launch().computes || description.pipe == Pipe::S || description.sync.kind != Sync::Kind::None) {
         Execute(instruction, core);
     }

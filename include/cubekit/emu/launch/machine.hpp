@@ -71,6 +71,8 @@ public:
     std::map<void*, Error> streams{{nullptr, Error::None}};
     std::map<void*, uint32_t[2]> coreLimits;
     uint64_t streamsCreated = 0;
+    std::map<void*, EventRecord> events;
+    uint64_t eventsCreated = 0;
     ProfileFiles profiles;
     bool hasFailed = false;
 

@@ -1,6 +1,7 @@
 // Defines the host calls of isa/runtime.hpp.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -45,7 +46,13 @@ inline std::string& LastRefusalText() {
     return text;
 }
 
+CUBEKIT_EMU_API Error& LastError() {
+    thread_local Error error = Error::None;
+    return error;
+}
+
 CUBEKIT_EMU_API Error Refuse(Error error, const char* call, const char* reason) {
+    LastError() = error;
     LastRefusalText() = fmt::format("{}: {}", call, reason);
     fmt::print(stderr, "cubekit: error: {}\n", LastRefusalText());
     return error;
@@ -203,6 +210,41 @@ CUBEKIT_EMU_API Error SynchronizeDevice() {
     return result;
 }
 
+CUBEKIT_EMU_API void* CreateEvent() {
+    const MachineLock machine;
+    return machine->events.try_emplace(reinterpret_cast<void*>(++machine->eventsCreated)).first->first;
+}
+
+CUBEKIT_EMU_API Error DestroyEvent(void* event) {
+    return MachineLock()->events.erase(event) == 1
+               ? Error::None
+               : Refuse(Error::InvalidParameter, "aclrtDestroyEvent", "there is no such event");
+}
+
+CUBEKIT_EMU_API Error SetEvent(const char* call, void* event, void* stream, bool isRecorded) {
+    const MachineLock machine;
+    if (machine->events.count(event) == 0 || machine->streams.count(stream) == 0) {
+        return Refuse(Error::InvalidParameter, call, "there is no such event, or no such stream");
+    }
+    const auto now =
+        std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now().time_since_epoch());
+    machine->events[event] =
+        isRecorded ? EventRecord{true, static_cast<uint64_t>(now.count()), machine->streams[stream]} : EventRecord{};
+    return Error::None;
+}
+
+CUBEKIT_EMU_API Error ReadEvent(const char* call, void* event, EventRecord& record) {
+    const MachineLock machine;
+    const auto found = machine->events.find(event);
+    if (found == machine->events.end()) {
+        return Refuse(Error::InvalidParameter, call, "there is no such event");
+    }
+    record = found->second;
+    return Error::None;
+}
+
+CUBEKIT_EMU_API uint64_t GlobalBytesInUse() { return MachineLock()->memory.BytesInUse(); }
+
 CUBEKIT_EMU_API bool Declare(const Declaration& declaration) {
     MachineLock()->declarations.push_back(declaration);
     return true;
@@ -267,7 +309,7 @@ inline Error Conclude(Machine& machine, const FindingLog& log, void* stream) {
         found->second = Error::KernelFault;
     }
     machine.hasFailed = machine.hasFailed || machine.overrides == nullptr;
-    return Error::KernelFault;
+    return LastError() = Error::KernelFault;
 }
 
 CUBEKIT_EMU_API void NoteHostWrite(const void* address, uint64_t bytes) {
@@ -311,6 +353,9 @@ inline void RunCores(LaunchState& launch, Machine& machine) {
     std::vector<Recording>* dryRuns = machine.overrides != nullptr ? machine.overrides->dryRuns : nullptr;
     [[maybe_unused]] const DivisionGuard guard;
     launch.computes = dryRuns == nullptr || machine.overrides->recordsAndComputes;
+    if (launch.request.variables.begin != launch.request.variables.end) {
+        launch.settings.threads = 1;  // The cores take turns in the one place that those variables have.
+    }
     if (dryRuns == nullptr && !ProfileFiles::AreWanted()) {
         Scheduler(launch, machine.storage).Run();
         return;
