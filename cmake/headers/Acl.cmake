@@ -1,6 +1,7 @@
 # ACL, and the lower runtime behind it.
 cubekit_alias_headers(TO acl/acl.h UNDER acl external/acl
     NAMES acl.h acl_base.h acl_base_rt.h acl_rt.h acl_rt_api.h error_codes/rt_error_codes.h)
+cubekit_alias_headers(TO runtime/rt_ffts.h UNDER runtime runtime/runtime experiment/runtime/runtime NAMES rt_ffts.h rt.h)
 
 cubekit_refuse_headers(UNDER acl NAMES acl_base_mdl.h acl_mdl.h acl_op.h acl_op_compiler.h error_codes/ge_error_codes.h
     BECAUSE "models and single operators need the vendor's graph engine")

@@ -1,0 +1,207 @@
+// ACL's devices, streams and memory. A device has one context, and work on a stream is done when the call returns.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "cubekit/ascendc/acl/types.hpp"
+#include "cubekit/ascendc/emulated/language.hpp"
+#include "cubekit/emu/compute/float_bits.hpp"
+
+namespace cubekit::detail::emu {
+
+inline aclError Code(Error error) { return static_cast<aclError>(error); }
+
+inline aclError Demand(bool holds, const char* call, const char* otherwise) {
+    return holds ? ACL_SUCCESS : Code(Refuse(Error::InvalidParameter, call, otherwise));
+}
+
+inline aclError DemandDevice(const char* call, int32_t deviceId) {
+    return CurrentChip() == nullptr
+               ? ACL_ERROR_INVALID_PARAM
+               : Demand(deviceId >= 0 && deviceId < DeviceCount(), call,
+                        DeviceCount() == 1 ? "the only device is 0" : "there is no device of that number");
+}
+
+inline aclError DemandContext(const char* call) {
+    return CurrentDevice() >= 0 ? ACL_SUCCESS
+                                : Code(Refuse(Error::NoContext, call, "this thread has no current device"));
+}
+
+inline aclError MakeCurrent(const char* call, int32_t deviceId) {
+    const aclError error = DemandDevice(call, deviceId);
+    if (error == ACL_SUCCESS) {
+        ChooseDevice(deviceId);
+    }
+    return error;
+}
+
+/// Stores a call's answer, unless the call has failed with `error`.
+template <class T>
+aclError Answer(const char* call, T* out, T value, aclError error = ACL_SUCCESS) {
+    if (error == ACL_SUCCESS && out != nullptr) {
+        *out = value;
+    }
+    return error != ACL_SUCCESS ? error : Demand(out != nullptr, call, "the pointer for the result is null");
+}
+
+/// A context is its device's number plus one.
+inline aclrtContext ContextOf(int32_t deviceId) { return reinterpret_cast<aclrtContext>(intptr_t{deviceId} + 1); }
+
+/// `limit` is 0 for all of the chip's cores.
+template <class T>
+aclError AnswerCores(const char* call, T* out, bool isVector, uint32_t limit, aclError error) {
+    const Chip* chip = error == ACL_SUCCESS ? CurrentChip() : nullptr;
+    if (chip == nullptr) {
+        return error != ACL_SUCCESS ? error : ACL_ERROR_INVALID_PARAM;
+    }
+    return Answer<T>(call, out, limit != 0 ? limit : isVector ? chip->vectorCores : chip->cubeCores);
+}
+
+// NOLINTBEGIN(readability-identifier-naming)
+namespace acl {
+
+/// The file configures the vendor's dump and profiling tools, which do not exist here.
+inline aclError aclInit(const char* /*configPath*/) { return DemandDevice(__func__, 0); }
+inline aclError aclFinalize() { return ACL_SUCCESS; }
+inline aclError aclrtSetDevice(int32_t id) { return MakeCurrent(__func__, id); }
+inline aclError aclrtResetDevice(int32_t id) { return DemandDevice(__func__, id); }
+inline aclError aclrtGetDevice(int32_t* id) { return Answer(__func__, id, CurrentDevice(), DemandContext(__func__)); }
+inline aclError aclrtGetDeviceCount(uint32_t* count) { return Answer<uint32_t>(__func__, count, DeviceCount()); }
+inline const char* aclGetRecentErrMsg() { return LastRefusal(); }
+
+inline const char* aclrtGetSocName() {
+    const Chip* chip = CurrentChip();
+    return chip != nullptr ? chip->name : nullptr;
+}
+
+inline aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value) {
+    const aclError error = DemandDevice(__func__, static_cast<int32_t>(deviceId));
+    if (error == ACL_SUCCESS && attribute >= ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE) {
+        const Chip& chip = *CurrentChip();
+        return Answer(__func__, value,
+                      static_cast<int64_t>(attribute == ACL_DEV_ATTR_L2_CACHE_SIZE ? uint64_t{chip.l2MiB} << 20
+                                                                                   : chip.memoryBytes));
+    }
+    return AnswerCores(__func__, value, attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM, 0, error);
+}
+
+/// No call here sets a limit for the process or the thread, so this gives the chip's cores.
+inline aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* value) {
+    return AnswerCores(__func__, value, type == ACL_RT_DEV_RES_VECTOR_CORE, 0, DemandContext(__func__));
+}
+
+inline aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* value) {
+    return AnswerCores(__func__, value, type == ACL_RT_DEV_RES_VECTOR_CORE, CoreLimits(stream)[type],
+                       Code(CheckStream(__func__, stream)));
+}
+
+/// As on a card, it is for each launch to keep the limit.
+inline aclError aclrtSetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t value) {
+    return Answer(__func__, CoreLimits(stream) + type, value, Code(CheckStream(__func__, stream)));
+}
+
+inline aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId) {
+    return Answer(__func__, context, ContextOf(deviceId), MakeCurrent(__func__, deviceId));
+}
+
+/// It fails with no message, since asking is the way to learn whether the thread has a context.
+inline aclError aclrtGetCurrentContext(aclrtContext* context) {
+    const int32_t id = CurrentDevice();
+    return Answer(__func__, context, ContextOf(id), id >= 0 ? ACL_SUCCESS : ACL_ERROR_RT_CONTEXT_NULL);
+}
+
+inline aclError aclrtSetCurrentContext(aclrtContext context) {
+    const auto id = static_cast<int32_t>(reinterpret_cast<intptr_t>(context) - 1);
+    return MakeCurrent(__func__, id);
+}
+
+inline aclError aclrtDestroyContext(aclrtContext context) {
+    return Demand(context != nullptr, __func__, "the context is null");
+}
+
+inline aclError aclrtCreateStream(aclrtStream* stream) {
+    const aclError error = Answer<void*>(__func__, stream, nullptr, DemandContext(__func__));
+    return error != ACL_SUCCESS ? error : Code(CreateStream(stream));
+}
+
+inline aclError aclrtDestroyStream(aclrtStream stream) { return Code(DestroyStream(stream)); }
+inline aclError aclrtSynchronizeStream(aclrtStream stream) { return Code(SynchronizeStream(stream)); }
+inline aclError aclrtSynchronizeDevice() { return Code(SynchronizeDevice()); }
+
+inline aclError aclrtMalloc(void** address, size_t size, aclrtMemMallocPolicy /*policy*/) {
+    const aclError error = address != nullptr && size != 0 ? DemandContext(__func__)
+                                                           : Demand(false, __func__, "the size or the pointer is 0");
+    return error != ACL_SUCCESS ? error : Code(AllocateGlobal(address, size, false));
+}
+
+inline aclError aclrtFree(void* address) { return Code(FreeGlobal(address)); }
+
+inline aclError aclrtMallocHost(void** address, size_t size) {
+    const aclError error = Demand(address != nullptr && size != 0, __func__, "the size or the pointer is 0");
+    return error != ACL_SUCCESS ? error : Code(AllocateHost(address, size));
+}
+
+inline aclError aclrtFreeHost(void* address) { return Code(FreeHost(address)); }
+
+inline aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                            CUBEKIT_CALLER) {
+    if (count == 0) {
+        return ACL_SUCCESS;
+    }
+    if (dst == nullptr || src == nullptr || count > destMax) {
+        return Demand(false, __func__, "an address is null, or count is more than destMax");
+    }
+    const bool isFound = kind == ACL_MEMCPY_DEFAULT;
+    const bool isToDevice =
+        isFound ? IsGlobal(dst) : kind != ACL_MEMCPY_HOST_TO_HOST && kind != ACL_MEMCPY_DEVICE_TO_HOST;
+    const bool isFromDevice =
+        isFound ? IsGlobal(src) : kind > ACL_MEMCPY_HOST_TO_DEVICE && kind != ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE;
+    if ((isToDevice && CheckGlobalRange(__func__, dst, count) != Error::None) ||
+        (isFromDevice && CheckGlobalRange(__func__, src, count) != Error::None)) {
+        return ACL_ERROR_INVALID_PARAM;
+    }
+    if (isFromDevice && !isToDevice) {
+        NoteHostRead(src, count, site);
+    }
+    NoteHostWrite(dst, count);
+    __builtin_memmove(dst, src, count);
+    return ACL_SUCCESS;
+}
+
+inline aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
+                                 aclrtStream stream, CUBEKIT_CALLER) {
+    const aclError error = Code(CheckStream(__func__, stream));
+    return error != ACL_SUCCESS ? error : aclrtMemcpy(dst, destMax, src, count, kind, site);
+}
+
+inline aclError aclrtMemset(void* address, size_t maxCount, int32_t value, size_t count) {
+    if (address == nullptr || count > maxCount) {
+        return Demand(false, __func__, "the address is null, or count is more than maxCount");
+    }
+    if (IsGlobal(address) && CheckGlobalRange(__func__, address, count) != Error::None) {
+        return ACL_ERROR_INVALID_PARAM;
+    }
+    NoteHostWrite(address, count);
+    __builtin_memset(address, value, count);
+    return ACL_SUCCESS;
+}
+
+inline aclError aclrtMemsetAsync(void* address, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
+    const aclError error = Code(CheckStream(__func__, stream));
+    return error != ACL_SUCCESS ? error : aclrtMemset(address, maxCount, value, count);
+}
+
+/// Kernels only pass it on to SetSyncBaseAddr, and take 0 for none. Nothing lies there.
+inline aclError aclrtGetHardwareSyncAddr(void** address) {
+    return Answer(__func__, address, reinterpret_cast<void*>(uintptr_t{4096}));
+}
+
+inline float aclFloat16ToFloat(aclFloat16 value) { return HalfToFloat(value); }
+inline aclFloat16 aclFloatToFloat16(float value) { return FloatToHalf(value); }
+
+}  // namespace acl
+// NOLINTEND(readability-identifier-naming)
+}  // namespace cubekit::detail::emu
+
+using namespace cubekit::detail::emu::acl;  // NOLINT(google-build-using-namespace): ACL's names are global.
