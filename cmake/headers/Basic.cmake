@@ -48,6 +48,11 @@ cubekit_alias_headers(TO kernel_operator.h UNDER ${utility_folders} lib adv_api
     NAMES std/algorithm.h std/cmath.h std/tuple.h std/type_traits.h std/utility.h)
 cubekit_alias_headers(TO kernel_operator.h UNDER utils include/utils NAMES common_types.h)
 
+cubekit_alias_headers(TO c_api/asc_simd.h UNDER c_api include/c_api
+    NAMES asc_simd.h utils_intf.h utils/enum.h utils/union.h atomic/atomic.h cache_ctrl/cache_ctrl.h misc/misc.h
+        cube_compute/cube_compute.h cube_datamove/cube_datamove.h scalar_compute/scalar_compute.h sync/sync.h
+        sys_var/sys_var.h vector_compute/vector_compute.h vector_datamove/vector_datamove.h)
+
 cubekit_refuse_headers(UNDER ${public_folders} NAMES core_mng/roc/kernel_operator_cube_group_intf.h
     BECAUSE "groups of cube cores need the vendor's message queues; use the Matmul object")
 cubekit_refuse_headers(UNDER lib adv_api NAMES cube_group/cube_group_intf.h
