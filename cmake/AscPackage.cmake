@@ -18,6 +18,19 @@ endforeach()
 cubekit_write_asc_config(${PROJECT_BINARY_DIR}/asc $<TARGET_FILE:cubekit-cc> ${PROJECT_SOURCE_DIR}/include
     ${CUBEKIT_ALIAS_FOLDER} $<TARGET_FILE:cubekit_compiled>)
 
+# The folder also stands for CANN's own, under which older projects name these files.
+foreach(path IN ITEMS tools/tikicpulib/lib/cmake/tikicpulibConfig.cmake toolkit/tools/tikicpulib/lib/cmake/tikicpulibConfig.cmake
+        tools/tikcpp/ascendc_kernel_cmake/ascendc.cmake compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake
+        ascendc_devkit/tikcpp/samples/cmake/ascendc.cmake)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET path FILENAME name)
+    string(REGEX REPLACE "[^/]+" ".." top ${folder})
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/asc/${path} CONTENT "include(\${CMAKE_CURRENT_LIST_DIR}/@top@/@name@)\n" @ONLY)
+    if(CUBEKIT_INSTALL)
+        install(FILES ${PROJECT_BINARY_DIR}/asc/${path} DESTINATION ${CMAKE_INSTALL_LIBDIR}/cubekit/asc/${folder})
+    endif()
+endforeach()
+
 if(CUBEKIT_INSTALL)
     file(RELATIVE_PATH to_bin ${CMAKE_INSTALL_FULL_LIBDIR}/cubekit/asc ${CMAKE_INSTALL_FULL_BINDIR})
     file(RELATIVE_PATH to_include ${CMAKE_INSTALL_FULL_LIBDIR}/cubekit/asc ${CMAKE_INSTALL_FULL_INCLUDEDIR})

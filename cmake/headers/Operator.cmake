@@ -28,6 +28,11 @@ cubekit_alias_headers(TO op_common/op_host/infershape_util.h UNDER . op_host op_
     NAMES infershape_elewise_util.h infershape_broadcast_util.h infershape_reduce_util.h)
 cubekit_alias_headers(TO op_common/op_kernel/math_util.h UNDER op_kernel op_common/op_kernel NAMES math_util.h platform_util.h)
 
+# The library's tilers for the 950 are not emulated, but sources that serve several chips include them.
+cubekit_alias_headers(TO op_common/op_host/infershape_util.h op_common/op_host/util/math_util.h
+        op_common/op_host/util/platform_util.h tiling/tiling_api.h UNDER atvoss op_common/atvoss
+    NAMES broadcast/broadcast_tiling.h elewise/elewise_tiling.h reduce/reduce_tiling.h)
+
 cubekit_refuse_headers(BECAUSE "it serves graphs and hand-written aclnn layers" UNDER .
     NAMES exe_graph/runtime/op_execute_context.h register/register.h graph/graph.h opdev/op_executor.h
         opdev/make_op_executor.h)

@@ -256,10 +256,11 @@ HostObjects CompileHostSide(const SourceTree& tree, const BuildCache& cache, con
     return HostSide(tree, cache).Compile(name);
 }
 
-// Hidden symbols keep the registries of two operators in one program apart.
+// Hidden symbols keep the registries of two operators in one program apart. The last macro makes ops-nn load CANN's
+// cache of tilings when it runs, for which the host library stands in.
 Words HostFlags() {
     return {"--host",           "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-w", "-DCUBEKIT_OPERATOR_HOST",
-            "-DFMT_HEADER_ONLY"};
+            "-DFMT_HEADER_ONLY", "-DNN_ENABLE_DLOPEN_LEGACY"};
 }
 
 std::set<std::string> NamesAfter(const std::string& text, const std::string& macro) {

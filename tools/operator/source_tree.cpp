@@ -139,7 +139,7 @@ bool SourceTree::IsForOtherChip(const fs::path& file) const {
             return true;
         }
     }
-    return path.find("_apt.") != std::string::npos;
+    return false;
 }
 
 fs::path SourceTree::Search(const std::string& name, const fs::path& includer, const fs::path& source) const {

@@ -96,7 +96,7 @@ inline void SetSysWorkspace(GM_ADDR workspace) {
 /// The system's part comes first. Once that is known the argument does not count, as on the chip, where an operator's
 /// kernel is handed the user's part already.
 inline GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
-#ifdef CUBEKIT_TIKICPULIB_SOC
+#ifdef CUBEKIT_TIKICPULIB
     return workspace;  // So does the vendor's CPU mode, and its tests allocate no more.
 #else
     return (emu::State().isWorkspaceGiven ? GetSysWorkSpacePtr() : workspace) + emu::ChipIsa().systemWorkspaceBytes;

@@ -33,9 +33,9 @@ using __cubekit_by_clang = void;  // NOLINT(bugprone-reserved-identifier, readab
 
 inline const bool kIsStandalone = ActAsDeviceProgram(__NPU_ARCH__);
 
-#ifdef CUBEKIT_TIKICPULIB_SOC
-static_assert(FindChip(CUBEKIT_TIKICPULIB_SOC) != nullptr, "cubekit does not emulate this chip");
-inline const bool kHasOwnChip = PreferChip(*FindChip(CUBEKIT_TIKICPULIB_SOC));
+#ifdef CUBEKIT_DEFAULT_SOC
+static_assert(FindChip(CUBEKIT_DEFAULT_SOC) != nullptr, "cubekit does not emulate this chip");
+inline const bool kHasOwnChip = PreferChip(*FindChip(CUBEKIT_DEFAULT_SOC));
 #endif
 
 }  // namespace cubekit::detail::emu

@@ -1,11 +1,31 @@
 // The graph's operator. No graph is built here, so it is only declared, for the callbacks that a graph would call.
 #pragma once
 
+#include <functional>
+#include <map>
+#include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "cubekit/ascendc/graph/tensor.h"
 
+// Programs count on the vendor's header for these names. NOLINTBEGIN(misc-unused-using-decls)
+using std::make_shared;
+using std::map;
+using std::pair;
+using std::string;
+using std::to_string;
+using std::unique_ptr;
+using std::vector;
+
 namespace ge {
+
+using std::function;
+using std::shared_ptr;
+using std::string;
+using std::vector;
+// NOLINTEND(misc-unused-using-decls)
 
 class Operator {
 public:

@@ -9,6 +9,12 @@
 
 #include "cubekit/arch/chip.hpp"
 
+#ifdef CUBEKIT_OPERATOR_HOST  // Operators count on the vendor's header for these names.
+using std::map;
+using std::string;
+using std::vector;
+#endif
+
 namespace fe {
 
 enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };

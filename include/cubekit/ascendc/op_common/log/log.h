@@ -86,7 +86,7 @@ std::string Joined(const Parts&... parts) {
 
 #define CUBEKIT_OP_LOG(level, name, ...) \
     CUBEKIT_LOG(level, ::cubekit::detail::op::Joined(::Ops::Base::GetOpInfo(name), ": ", __VA_ARGS__))
-#define OpLogSub(module, level, name, ...) CUBEKIT_OP_LOG(level, name, ::cubekit::detail::op::Printed(__VA_ARGS__))
+#define OpLogSub(module, level, name, ...) CUBEKIT_OP_LOG(level, name, ::cubekit::detail::op::Printed("" __VA_ARGS__))
 #define OpLogErrSub OpLogSub
 #define D_OP_LOGD(name, ...) OpLogSub(OP_MODULE_ID, DLOG_DEBUG, name, __VA_ARGS__)
 #define OP_LOGD(name, ...) D_OP_LOGD(name, __VA_ARGS__)
