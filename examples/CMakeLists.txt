@@ -27,3 +27,24 @@ if(CUBEKIT_BUILD_TESTS AND CUBEKIT_BACKEND STREQUAL "host")
     target_link_libraries(example_kernel_unit_test PRIVATE GTest::gtest_main)
     add_test(NAME example.kernel_unit_test COMMAND example_kernel_unit_test)
 endif()
+
+# An operator's folder, tested by `cubekit op` and from C++.
+if(CUBEKIT_BUILD_TESTS AND TARGET cubekit::operators)
+    cubekit_add_operator_test(example.scale_and_shift FOLDER scale_and_shift
+        ARGS --input x=scale_and_shift/data/x.npy --input shift=scale_and_shift/data/shift.npy --attr scale=0.5
+            --expect y=scale_and_shift/data/y.npy)
+
+    cubekit_add_program(example_operator_test scale_and_shift/scale_and_shift_test.cpp)
+    target_compile_definitions(example_operator_test PRIVATE OPERATOR_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/scale_and_shift")
+    target_compile_options(example_operator_test PRIVATE -O0)
+    target_link_libraries(example_operator_test PRIVATE cubekit::operators GTest::gtest_main)
+    add_test(NAME example.operator_test COMMAND example_operator_test)
+    set_tests_properties(example.operator_test PROPERTIES ENVIRONMENT CUBEKIT_CACHE=${CMAKE_BINARY_DIR}/cubekit_cache)
+
+    # Its sources as an ordinary target too, for the warnings and for clang-tidy.
+    add_library(example_operator_sources OBJECT scale_and_shift/op_host/scale_and_shift.cpp scale_and_shift/op_kernel/scale_and_shift.cpp)
+    target_compile_definitions(example_operator_sources PRIVATE DTYPE_X=half)
+    target_compile_options(example_operator_sources PRIVATE -O0)
+    target_link_libraries(example_operator_sources PRIVATE cubekit::compiled)
+    cubekit_enable_warnings(example_operator_sources)
+endif()

@@ -23,3 +23,12 @@ run(${configure} -B ${work}/build -DCMAKE_PREFIX_PATH=${package})
 run(${CMAKE_COMMAND} --build ${work}/build)
 run(${work}/build/direct)
 run(${work}/build/by_name)
+
+# The older kind of project, in one mode for each build type.
+set(mode npu)
+if(BUILD_TYPE STREQUAL Debug)
+    set(mode cpu)
+endif()
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/older_project -B ${work}/older -DCMAKE_CXX_COMPILER=${CXX} -DMODE=${mode} -DCANN=${package})
+run(${CMAKE_COMMAND} --build ${work}/older)
+run(${work}/older/app)

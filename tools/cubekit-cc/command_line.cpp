@@ -184,6 +184,7 @@ private:
         if (StartsWithAny(word, {"-l"}) && IsCannLibrary(words.size() == 2 ? words[1] : word.substr(2))) {
             return;
         }
+        line_.hasDebugInfo = line_.hasDebugInfo || StartsWithAny(word, {"-g"});
         line_.hasCoverage =
             line_.hasCoverage || IsAnyOf(word, {"--coverage", "-coverage", "-fprofile-arcs", "-ftest-coverage"});
         for (const std::string& part : words) {

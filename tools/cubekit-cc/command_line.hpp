@@ -26,6 +26,7 @@ struct CommandLine {
     bool forcesTwoPasses = false;
     bool isForHost = false;  ///< Plain C++ with the emulator's headers.
     bool prefersClang = false;
+    bool hasDebugInfo = false;
     bool hasCoverage = false;
     bool isVerbose = false;
     std::string output;

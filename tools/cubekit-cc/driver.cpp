@@ -300,7 +300,16 @@ private:
             step =
                 step + Words{"-Wfatal-errors"} + (isatty(STDERR_FILENO) != 0 ? Words{"-fdiagnostics-color"} : Words{});
         }
-        return Call(attempt, step + (output.empty() ? Words{} : Words{"-o", output}));
+        if (!Call(attempt, step + (output.empty() ? Words{} : Words{"-o", output}))) {
+            return false;
+        }
+        if (attempt.isClang && line_.hasDebugInfo && line_.goal >= Goal::Compile) {
+            // clang's debug information may name a function's static constant that it never emits. As a weak symbol
+            // that does not stop the link. The object of a link-time optimised build is left as it is.
+            RunProgram({"objcopy", "--wildcard", "--weaken-symbol=_ZZ*", output}, line_.isVerbose,
+                       folder_.NewFile(".log"), "it is part of binutils");
+        }
+        return true;
     }
 
     const char* StepFlag() const {

@@ -1,0 +1,16 @@
+# As projects were written before the ASC package: MODE is cpu or npu, and CANN is the toolkit's folder.
+cmake_minimum_required(VERSION 3.21)
+project(older LANGUAGES CXX)
+set(SOC_VERSION Ascend910B4)
+
+add_executable(app main.cxx)
+if(MODE STREQUAL cpu)
+    set(CMAKE_PREFIX_PATH ${CANN}/tools/tikicpulib/lib/cmake)
+    find_package(tikicpulib REQUIRED)
+    target_sources(app PRIVATE count.cxx)
+    target_link_libraries(app PRIVATE tikicpulib::ascend910B4)
+else()
+    include(${CANN}/compiler/tikcpp/ascendc_kernel_cmake/ascendc.cmake)
+    ascendc_library(kernels SHARED count.cxx)
+    target_link_libraries(app PRIVATE host_intf_pub kernels)
+endif()
