@@ -203,6 +203,10 @@ private:
                 attempts.back().headers = headers;
             }
         }
+        // The words cannot tell a high-level overload of a basic call, so the whole API is still tried after this.
+        if (!needs.namesHighLevelApi) {
+            attempts.insert(attempts.begin(), attempts.front())->macros.emplace_back("-DCUBEKIT_BASIC_API_ONLY");
+        }
         for (Attempt& attempt : attempts) {
             attempt.log = &attempt != &attempts.back() ? folder_.NewFile(".log") : "";
             const bool isDone = Try(attempt, source, output);

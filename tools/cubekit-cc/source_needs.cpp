@@ -46,10 +46,39 @@ Words TypeMacrosIn(const Words& flags) {
     return names;
 }
 
+std::set<std::string_view> CapitalisedWordsIn(const std::string& text) {
+    std::set<std::string_view> words;
+    for (const Token& token : Tokenise(text)) {
+        if (token.text[0] >= 'A' && token.text[0] <= 'Z') {
+            words.insert(token.text);
+        }
+    }
+    return words;
+}
+
+bool IsHighLevelHeader(std::string_view file) {
+    return file.find("/cubekit/ascendc/advanced/") != std::string_view::npos;
+}
+
+bool NamesHighLevelApi(const std::string& preprocessed) {
+    const std::string highLevel = PartsFrom(preprocessed, IsHighLevelHeader);
+    const std::string basic = PartsFrom(preprocessed, [](std::string_view file) {
+        return file.find("/include/cubekit/") != std::string_view::npos && !IsHighLevelHeader(file);
+    });
+    const std::string own = PartsFrom(preprocessed, [](std::string_view file) { return !IsInstalledHeader(file); });
+    const std::set<std::string_view> highLevelWords = CapitalisedWordsIn(highLevel);
+    const std::set<std::string_view> basicWords = CapitalisedWordsIn(basic);
+    const std::set<std::string_view> ownWords = CapitalisedWordsIn(own);
+    return std::any_of(ownWords.begin(), ownWords.end(), [&](std::string_view word) {
+        return highLevelWords.count(word) != 0 && basicWords.count(word) == 0;
+    });
+}
+
 }  // namespace
 
 SourceNeeds NeedsOf(const std::string& preprocessed, const Words& preprocessorFlags) {
     SourceNeeds needs;
+    needs.namesHighLevelApi = NamesHighLevelApi(preprocessed);
     const Words typeMacros = TypeMacrosIn(preprocessorFlags);
     // The preprocessor has said that it lacks such a header. In a line marker a quote would follow the name.
     for (size_t at = 0; (at = preprocessed.find("aclrtlaunch_", at)) != std::string::npos; ++at) {

@@ -8,9 +8,10 @@
 namespace cubekit::cc {
 
 struct SourceNeeds {
-    bool testsCoreMacros = false;  ///< Such as __DAV_VEC__, so one pass would leave code out.
-    bool namesCoreType = false;    ///< One pass will do, unless the name stands where a constant must.
-    bool testsTypeMacros = false;  ///< ORIG_DTYPE_*, or another macro that a flag defines as a DT_ or FORMAT_ name.
+    bool testsCoreMacros = false;    ///< Such as __DAV_VEC__, so one pass would leave code out.
+    bool namesCoreType = false;      ///< One pass will do, unless the name stands where a constant must.
+    bool testsTypeMacros = false;    ///< ORIG_DTYPE_*, or another macro that a flag defines as a DT_ or FORMAT_ name.
+    bool namesHighLevelApi = false;  ///< By a word that the basic API lacks.
     bool lacksLaunchHeader = false;
 };
 

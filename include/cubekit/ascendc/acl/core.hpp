@@ -75,6 +75,15 @@ inline const char* aclrtGetSocName() {
     return chip != nullptr ? chip->name : nullptr;
 }
 
+/// Every package has the version whose reference cubekit follows.
+inline aclError aclsysGetVersionNum(const char* package, int32_t* number) {
+    if (package == nullptr || number == nullptr) {
+        return ACL_ERROR_INVALID_PARAM;
+    }
+    *number = ASC_DEVKIT_MAJOR * 10'000'000 + ASC_DEVKIT_MINOR * 100'000 + ASC_DEVKIT_PATCH * 1000;
+    return ACL_SUCCESS;
+}
+
 inline aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attribute, int64_t* value) {
     const aclError error = DemandDevice(__func__, static_cast<int32_t>(deviceId));
     if (error == ACL_SUCCESS && attribute >= ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE) {

@@ -91,7 +91,7 @@ CUBEKIT_REFUSE_FUNCTIONS(NeedsDriver, "it reads or sets a state of the card or i
     aclrtSetStreamConfigOpt, aclrtSetStreamFailureMode, aclrtSetStreamOverflowSwitch, aclrtSetTsDevice,
     aclrtSnapShotProcessBackup, aclrtSnapShotProcessLock, aclrtSnapShotProcessRestore, aclrtSnapShotProcessUnlock,
     aclrtStreamGetFlags, aclrtStreamGetId, aclrtStreamGetPriority, aclrtUnuseStreamResInCurrentThread,
-    aclrtUseStreamResInCurrentThread, aclsysGetCANNVersion, aclsysGetVersionNum, aclsysGetVersionStr);
+    aclrtUseStreamResInCurrentThread, aclsysGetCANNVersion, aclsysGetVersionStr);
 
 }  // namespace cubekit::detail::emu::acl
 // clang-format on

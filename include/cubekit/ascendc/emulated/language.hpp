@@ -83,6 +83,15 @@ extern "C" __attribute__((weak, visibility("hidden"))) uint8_t __stop_cubekit_co
 // NOLINTEND(readability-identifier-naming)
 // NOLINTEND(bugprone-reserved-identifier)
 
+// The version of CANN whose reference cubekit follows.
+#ifndef ASC_DEVKIT_MAJOR
+#define ASC_DEVKIT_MAJOR 9
+#endif
+#ifndef ASC_DEVKIT_MINOR
+#define ASC_DEVKIT_MINOR 1
+#define ASC_DEVKIT_PATCH 0
+#endif
+
 /// What --cce-auto-sync says.
 #ifndef CUBEKIT_AUTO_SYNC
 #define CUBEKIT_AUTO_SYNC 1

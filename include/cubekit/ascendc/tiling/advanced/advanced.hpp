@@ -1,6 +1,7 @@
 // The host side of the high-level API: size queries and tiling functions. docs/high-level.md lists them.
 #pragma once
 
+#include "cubekit/ascendc/emulated/constants.hpp"  // Tiling functions count on these headers for BLOCK_CUBE and its kin.
 #include "cubekit/ascendc/tiling/advanced/elementwise.hpp"
 #include "cubekit/ascendc/tiling/advanced/layout.hpp"
 #include "cubekit/ascendc/tiling/advanced/norm.hpp"

@@ -37,6 +37,8 @@
 #define ASCENDC_TPL_INPUT(index) (100000000 + (index))
 #define ASCENDC_TPL_OUTPUT(index) (900000000 + (index))
 
+namespace AscendC {}  // namespace AscendC
+
 constexpr uint64_t INVALID_TILING_KEY = ~uint64_t{0};
 
 namespace cubekit::detail::emu {
