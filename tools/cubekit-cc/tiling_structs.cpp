@@ -5,6 +5,24 @@
 namespace cubekit::cc {
 namespace {
 
+/// Where a constant, an enumerator or an alias of that name is last given its value; 0 if nowhere.
+size_t DefinitionBefore(const Editor& editor, size_t end, std::string_view name) {
+    for (size_t at = end; at-- != 0;) {
+        if (editor.Text(at) != name || !editor.IsOneOf(at + 1, "={")) {
+            continue;
+        }
+        if (editor.Text(at + 1) == "=" && editor.IsAmong(at - 1, {"using", "{", ","})) {
+            return at;
+        }
+        for (size_t i = at - 1; editor.IsWord(i) || editor.Text(i) == ":"; --i) {
+            if (i != at - 1 && editor.IsAmong(i, {"const", "constexpr"})) {
+                return at;
+            }
+        }
+    }
+    return 0;
+}
+
 /// The tokens with each constant or alias replaced by its last definition before them, since the kernel sees none of
 /// the host's names.
 std::string Resolved(const Editor& editor, Span span) {
@@ -14,11 +32,8 @@ std::string Resolved(const Editor& editor, Span span) {
             i += 2;
             continue;
         }
-        size_t definition = editor.IsWord(i) ? span.first : 0;
-        while (definition != 0 && !(editor.Text(--definition) == editor.Text(i) &&
-                                    editor.IsOneOf(definition + 1, "={") && editor.Text(definition + 2) != "=")) {
-        }
-        if (definition == 0 || editor.IsAmong(definition - 1, {":", "struct", "class", "enum"})) {
+        const size_t definition = editor.IsWord(i) ? DefinitionBefore(editor, span.first, editor.Text(i)) : 0;
+        if (definition == 0) {
             // The two characters of an operator such as << must stay together.
             text.append(editor.IsWord(i) && editor.IsWord(i - 1) && i != span.first ? " " : "").append(editor.Text(i));
             continue;

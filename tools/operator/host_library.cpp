@@ -21,12 +21,15 @@ EXPORTED bool LegacyTilingPrepareForOpCache(void*) { return true; }
 EXPORTED bool LegacyTilingParsePrepareForOpCache(void*) { return true; }
 )";
 
-/// Each missing symbol becomes a function that throws its name.
+/// Each missing symbol becomes a function that throws its name. While the library loads, such a call only registers
+/// something with one of CANN's libraries, so it returns. The glue is linked last, and so its constructor runs last.
 std::string GlueFor(const Words& missing) {
     std::string text = kGlue;
+    text += "static bool isLoaded;\nstatic struct Last { Last() { isLoaded = true; } } last;\n";
     for (size_t i = 0; i < missing.size(); ++i) {
-        text +=
-            fmt::format("void Missing{0}() __asm__(\"{1}\");\nvoid Missing{0}() {{ throw \"{1}\"; }}\n", i, missing[i]);
+        text += fmt::format(
+            "long Missing{0}() __asm__(\"{1}\");\nlong Missing{0}() {{ return isLoaded ? throw \"{1}\" : 0; }}\n", i,
+            missing[i]);
     }
     return text;
 }
@@ -67,9 +70,9 @@ HostLibrary::HostLibrary(const SourceTree& tree, const BuildCache& cache, const 
     sources_ = built.sources;
     unlinked_ = built.unlinked;
     const fs::path glue = cache.Files({{"glue.cpp", GlueFor(built.missing)}}) / "glue.cpp";
-    const fs::path library =
-        cache.Build(Words{"--host", "-shared", "-fPIC", "-w", "-Wl,--allow-multiple-definition", glue} + built.objects,
-                    kLibraryName, "the host side");
+    const fs::path library = cache.Build(
+        Words{"--host", "-shared", "-fPIC", "-w", "-Wl,--allow-multiple-definition"} + built.objects + Words{glue},
+        kLibraryName, "the host side");
     std::error_code isThere;
     fs::create_symlink(kLibraryName, library.parent_path() / kTilingCacheName, isThere);
 

@@ -83,7 +83,8 @@ public:
         }
         for (const std::string& symbol : Undefined()) {
             built_.missing.push_back(symbol);
-            if (forOtherChips_.count(symbol) == 0) {
+            // The registries of the tuning service are CANN's, and its cache is empty here.
+            if (forOtherChips_.count(symbol) == 0 && !Has(symbol, "12tuningtiling")) {
                 built_.unlinked.push_back(Demangled(symbol));
             }
         }
@@ -259,8 +260,14 @@ HostObjects CompileHostSide(const SourceTree& tree, const BuildCache& cache, con
 // Hidden symbols keep the registries of two operators in one program apart. The last macro makes ops-nn load CANN's
 // cache of tilings when it runs, for which the host library stands in.
 Words HostFlags() {
-    return {"--host",           "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-w", "-DCUBEKIT_OPERATOR_HOST",
-            "-DFMT_HEADER_ONLY", "-DNN_ENABLE_DLOPEN_LEGACY"};
+    return {"--host",
+            "-fPIC",
+            "-fvisibility=hidden",
+            "-fno-strict-aliasing",
+            "-w",
+            "-DCUBEKIT_OPERATOR_HOST",
+            "-DFMT_HEADER_ONLY",
+            "-DNN_ENABLE_DLOPEN_LEGACY"};
 }
 
 std::set<std::string> NamesAfter(const std::string& text, const std::string& macro) {
