@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cubekit/ascendc/emulated/tensor.hpp"
+#include "cubekit/ascendc/emulated/constants.hpp"
 
 namespace AscendC {
 

@@ -5,6 +5,8 @@
 
 namespace AscendC {
 
+enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
+
 // Elements.
 constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint8_t B8_BYTE_SIZE = 1, B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, B64_BYTE_SIZE = 8;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 
+#include "cubekit/ascendc/emulated/constants.hpp"
 #include "cubekit/ascendc/emulated/constructor.hpp"
 #include "cubekit/ascendc/emulated/element_types.hpp"
 #include "cubekit/ascendc/emulated/position.hpp"
@@ -16,7 +17,6 @@
 
 namespace AscendC {
 
-enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 enum class CacheMode { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
 enum class CacheRwMode { READ = 1, WRITE, RW };
 
