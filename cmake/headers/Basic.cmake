@@ -61,4 +61,6 @@ cubekit_refuse_headers(UNDER . basic_api NAMES op_frame/elemwise_frame.h
     BECAUSE "the reference does not describe this framework; use TPipe and TQue")
 cubekit_refuse_headers(UNDER . NAMES tensor_api/tensor.h simt_api/asc_simt.h
     BECAUSE "A2, A3 and the 310P do not have this API")
+cubekit_refuse_headers(UNDER ${utility_folders} NAMES context/context_builder.h
+    BECAUSE "cubekit op and LaunchOperator build an operator's contexts")
 cubekit_refuse_headers(UNDER . NAMES aicpu_api.h aicpu_api/aicpu_api.h BECAUSE "the AI CPU is another processor")

@@ -33,6 +33,7 @@ TEST(AclEvents, AFailedKernelShowsInTheEventAfterItAndInTheLastError) {
     aclrtRecordEvent(event, nullptr);
     EXPECT_EQ(aclrtSynchronizeEvent(event), ACL_ERROR_RT_AICORE_EXCEPTION);
     EXPECT_EQ(aclrtGetLastError(ACL_RT_THREAD_LEVEL), ACL_ERROR_RT_AICORE_EXCEPTION);
+    EXPECT_THAT(aclGetRecentErrMsg(), ::testing::HasSubstr("a kernel failed"));
     EXPECT_EQ(aclrtPeekAtLastError(ACL_RT_THREAD_LEVEL), ACL_SUCCESS);
     EXPECT_EQ(aclrtSynchronizeStreamWithTimeout(nullptr, -1), ACL_ERROR_RT_AICORE_EXCEPTION);
     aclrtDestroyEvent(event);

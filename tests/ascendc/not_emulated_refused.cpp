@@ -11,9 +11,15 @@ void NeverInstantiated(const AscendC::LocalTensor<T>& x) {
     AscendC::Subs<T>(x, x, 1, 64);
 }
 
+template <class Input>
+struct OwnModule {
+    MATMUL_USE_MODULE_ON(CubeInBuffer, Input::TAG);
+    void Reset() { MATMUL_MODULE(CubeInBuffer)->Reset(Input::TAG == AscendC::InputTypeTag::B); }
+};
+
 template <const auto& kConfig, class... Types>
 struct WithOwnModule : MatmulPolicy<kConfig, Types...> {
-    using CopyCubeInB = int;
+    using CopyCubeInB = OwnModule<AscendC::MatmulInputBType<void, float>>;
 };
 
 void NotEmulated([[maybe_unused]] const Floats& x) {

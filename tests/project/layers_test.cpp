@@ -72,6 +72,7 @@ const Graph& LayerTable() {
         {"ascendc/graph", {}},
         {"ascendc/securec.h", {}},
         {"ascendc/base", {}},
+        {"ascendc/utils/log", {"ascendc/base"}},
         {"ascendc/ascendc", {"ascendc/emulated", "ascendc/graph"}},
         {"ascendc/register/tilingdata_base.h", {"ascendc/graph", "ascendc/securec.h"}},
         {"ascendc/register", {"ascendc/exe_graph", "ascendc/base", "ascendc/register/tilingdata_base.h"}},

@@ -2,6 +2,7 @@
 // step behind a call that it does describe.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "cubekit/ascendc/emulated/builtins.hpp"
@@ -131,3 +132,9 @@ CUBEKIT_BLOCK_REDUCE(BlockReduceMin)
 #undef CUBEKIT_BLOCK_REDUCE
 
 }  // namespace AscendC
+
+/// Copies an array of the tiling data to the stack. The vendor generates it with the tiling structs.
+inline void copy_data_align64(uint8_t* dst, const uint8_t* src,
+                              size_t bytes) {  // NOLINT(readability-identifier-naming)
+    __builtin_memcpy(dst, src, bytes);
+}

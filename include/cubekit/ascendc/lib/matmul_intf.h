@@ -58,6 +58,22 @@ constexpr T AlignDown(T a, T b, None... /*none*/) {
     return static_cast<T>(a / b * b);
 }
 
+// A kernel may define modules for the vendor's Matmul and use them under one tiling key. These names let that code be
+// parsed, so that the other keys build. A policy that installs such a module is refused.
+#define MATMUL_USE_MODULE(Module) static_assert(true)
+#define MATMUL_USE_MODULE_ON(Module, ...) static_assert(true)
+#define MATMUL_MODULE(Module) ::AscendC::MatmulModule(this)
+#define MATMUL_CONST_MODULE(Module) MATMUL_MODULE(Module)
+
+CUBEKIT_REFUSE_CALL(MatmulModule, "cubekit's Matmul has other parts")
+
+enum class InputTypeTag : uint8_t { A, B, C };
+
+template <class Operand, class Element>
+struct MatmulInputAType;
+template <class Operand, class Element>
+struct MatmulInputBType;
+
 namespace Impl {
 
 constexpr int32_t QUEUE_DEPTH = 1;

@@ -309,6 +309,7 @@ inline Error Conclude(Machine& machine, const FindingLog& log, void* stream) {
         found->second = Error::KernelFault;
     }
     machine.hasFailed = machine.hasFailed || machine.overrides == nullptr;
+    LastRefusalText() = "a kernel failed; its findings give the reason";
     return LastError() = Error::KernelFault;
 }
 
