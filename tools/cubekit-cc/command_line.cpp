@@ -155,8 +155,8 @@ private:
             areAllSources_ = true;
         } else if (word == "-mllvm" && at_ + 1 < arguments_.size() && StartsWithAny(arguments_[at_ + 1], {"-cce-"})) {
             ++at_;
-        } else if (StartsWithAny(
-                       word, {"--cce-", "--run-mode=", "-Xhost-", "-Xaicore-", "-forward-options-to-host-compiler"})) {
+        } else if (StartsWithAny(word, {"--cce-", "--run-mode=", "--sanitizer", "-Xhost-", "-Xaicore-",
+                                        "-forward-options-to-host-compiler"})) {
             return true;  // These steer the device's code generation, or say which of its passes a flag is for.
         } else if (StartsWithAny(word, {"-o"})) {
             line_.output = ValueOf("-o");

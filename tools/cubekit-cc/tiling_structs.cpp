@@ -24,15 +24,15 @@ size_t DefinitionBefore(const Editor& editor, size_t end, std::string_view name)
 }
 
 /// The tokens with each constant or alias replaced by its last definition before them, since the kernel sees none of
-/// the host's names.
-std::string Resolved(const Editor& editor, Span span) {
+/// the host's names. `skipped` tokens before them are their own definition's, which must not be found again.
+std::string Resolved(const Editor& editor, Span span, size_t skipped = 0) {
     std::string text;
     for (size_t i = span.first; i < span.end; ++i) {
         if (editor.IsWord(i) && editor.Spells(i + 1, {":", ":"})) {
             i += 2;
             continue;
         }
-        const size_t definition = editor.IsWord(i) ? DefinitionBefore(editor, span.first, editor.Text(i)) : 0;
+        const size_t definition = editor.IsWord(i) ? DefinitionBefore(editor, span.first - skipped, editor.Text(i)) : 0;
         if (definition == 0) {
             // The two characters of an operator such as << must stay together.
             text.append(editor.IsWord(i) && editor.IsWord(i - 1) && i != span.first ? " " : "").append(editor.Text(i));
@@ -43,7 +43,7 @@ std::string Resolved(const Editor& editor, Span span) {
         for (; end < editor.Size() && !editor.IsOneOf(end, ";,}"); ++end) {
             end = editor.IsOneOf(end, "([{") ? editor.Match(end) : end;
         }
-        const std::string value = Resolved(editor, {first, end});
+        const std::string value = Resolved(editor, {first, end}, first - definition);
         text += editor.Text(definition - 1) == "using" ? value : "(" + value + ")";
     }
     return text;

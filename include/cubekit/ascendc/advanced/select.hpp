@@ -136,7 +136,7 @@ namespace AscendC {
         (const LocalTensor<T>& dst, CUBEKIT_UNWRAP Sources, const LocalTensor<U>& mask),                             \
         (const SelectWithBytesMaskShapeInfo& info, CUBEKIT_CALLER), {                                                \
             CUBEKIT_TAKES_FLOATS(Name);                                                                              \
-            static_assert(std::is_integral_v<U> && sizeof(U) <= 4, "a mask is bool, or integers of up to 32 bits");  \
+            static_assert(sizeof(U) <= 4, "a mask has elements of up to 32 bits");                                   \
             using Element =                                                                                          \
                 std::conditional_t<sizeof(U) == 1, uint8_t, std::conditional_t<sizeof(U) == 2, int16_t, int32_t>>;   \
             emu::adv::SelectWithMask(steps, info, dst, src, emu::adv::NumberOf(scalar),                              \

@@ -126,7 +126,11 @@ inline bool AnswersQuery(const KernelIdentity& identity) {
 
 // `cubekit op` reads these two from the preprocessor's output.
 #ifndef CUBEKIT_SCAN
+#ifdef CUBEKIT_OPERATOR_KERNEL  // The type is known by now, and an operator may declare it outside its kernel.
+#define KERNEL_TASK_TYPE_DEFAULT(type) static_assert(sizeof(::cubekit::detail::emu::Checked<(type)>()) != 0)
+#else
 #define KERNEL_TASK_TYPE_DEFAULT(type) CUBEKIT_DECLARE(DefaultType, 0, type)
+#endif
 #define KERNEL_TASK_TYPE(key, type) CUBEKIT_DECLARE(KeyType, ::cubekit::detail::emu::CheckedKey<(key)>(), type)
 #endif
 
