@@ -115,6 +115,7 @@ TEST(ShippedNames, ScalarsRoundAsTheirModeSays) {
     EXPECT_EQ(AscendC::Cast(AscendC::Cast(257.0F)), 256);
     EXPECT_EQ(AscendC::ScalarCountLeadingZero(1) - clz(2), 1);
     EXPECT_EQ(AscendC::Std::sqrt(int64_t{99}), 9);
+    static_assert(AscendC::Align(33, 32) == 64 && AscendC::Align(33, 0) == 0);
     static_assert(AscendC::CeilAlign(33, 32) == 64 && AscendC::AlignDown(33U, 32U) == 32);
     static_assert(AscendC::Std::max(2, 3U) == 3 && AscendC::Std::abs(-4) == 4 &&
                   AscendC::Std::is_floating_point_v<half>);
@@ -135,6 +136,21 @@ TEST(ShippedNames, ATensorTraitGivesThePositionAndTheSize) {
         AscendC::Add(y, x, x, 24);
         EXPECT_EQ(y.address_.bufferAddr, 96U);
         EXPECT_EQ(Peek(y), Numbers(24, 6));
+    });
+}
+
+TEST(ShippedNames, ATensorKeepsItsLayoutAndCanBePlacedByHand) {
+    InUb([](UbArena& /*ub*/) {
+        const auto layout = AscendC::MakeLayout(AscendC::MakeShape(2, 8), AscendC::MakeStride(8, 1));
+        using Trait = AscendC::TensorTrait<float, TPosition::VECCALC, std::decay_t<decltype(layout)>>;
+        const LocalTensor<Trait> rows(64, layout);
+        EXPECT_EQ(rows.GetShape(), std::tuple(2, 8));
+        AscendC::Duplicate(rows, 5.0F, 16);
+
+        LocalTensor<float> row;
+        row.InitBuffer(96, 8);
+        row.address_.logicPos = static_cast<uint8_t>(TPosition::VECIN);
+        EXPECT_EQ(Take(row), Numbers(8, 5));
     });
 }
 

@@ -136,6 +136,7 @@ __global__ __mix__(1, 2) void FromTheVectorCores() {
         mm.template Iterate<false>();
         mm.GetTensorC(c);
         mm.GetTensorC(mm.template GetTensorC<false>(), c);
+        mm.template GetTensorC<false, true>(c, 0, false, 1, 1);
         mm.AsyncGetTensorC(c);
         mm.WaitGetTensorC();
     });

@@ -121,6 +121,27 @@ TEST(ObjectClientFormats, OneObjectLeavesInTscmWhatAnotherReads) {
     bench.Expect(Download(aligned), (Dense(64, 24) + (x.a * x.b.Transposed() * y.b).Padded(32, 24, 0)).values);
 }
 
+TEST(ObjectClientFormats, DoPadFillsTheRestOfEachRowWithZeros) {
+    using Client = MatmulClient<InGm<half>, InGm<half>, MatmulType<TPosition::VECIN, CubeFormat::ND_ALIGN, float>>;
+    const Operands<> x({16, 13, 16}, 1);
+    for (const bool isAsync : {false, true}) {
+        const Gm<float> parked(256);
+        const Gm<float> padded(256);
+        Bench bench(KernelType::MixAic1To1);
+        RunClient<Client>(bench, x.tiling, [&](Client& mm) {
+            const LocalTensor<float> c(TPosition::VECIN, 0, 256);
+            mm.SetTensorA(x.gmA.Tensor());
+            mm.SetTensorB(x.gmB.Tensor());
+            mm.SetWorkspace(parked.Data(), 256);
+            isAsync ? mm.Iterate<false>() : mm.Iterate();
+            mm.GetTensorC<true, true>(c, 0, false, 16, 13);
+            Unload(padded.Tensor(), c);
+            mm.End();
+        });
+        bench.Expect(Download(padded), (x.a * x.b).Padded(16, 16, 0).values);
+    }
+}
+
 TEST(ObjectClientFormats, ABatchTakesAFromUbAndBInNzAtAStride) {
     constexpr LayoutMode kLayout = LayoutMode::NORMAL;
     using Client = MatmulClient<InUb<half, kLayout>, InGm<half, CubeFormat::NZ, kLayout>,

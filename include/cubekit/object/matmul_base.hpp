@@ -289,13 +289,6 @@ protected:
         return RequestOf(Kind::Store, destination);
     }
 
-    /// The vendor is retiring GetTensorC's padding, and asks for its arguments to be left at their defaults.
-    template <bool kPads>
-    CUBEKIT_DEVICE static void RefusePadding([[maybe_unused]] uint32_t sizes) {
-        static_assert(!kPads, "cubekit: GetTensorC does not pad; leave doPad false, and use CubeFormat::ND_ALIGN");
-        CUBEKIT_REQUIRE_THAT(sizes == 0, Rule::Argument, {sizes, 0, 0}, Field::doPad);
-    }
-
     /// The vendor reserves `strideC`, and offers partial sums only for a single product.
     CUBEKIT_DEVICE MatmulRequest BatchOf(IterateMode mode, const Destination& destination, const BatchCall& call,
                                          bool continues, uint32_t strideC) {

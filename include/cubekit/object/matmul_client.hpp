@@ -148,21 +148,34 @@ public:
         Post(this->StoreTo({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite}), kSync);
     }
 
-    /// A parked tile arrives packed, whatever `enSequentialWrite` says.
+    /// A parked tile arrives packed, whatever `enSequentialWrite` says. With `kPads`, `height` rows of `width` elements
+    /// arrive, each padded with zeros to whole blocks. The gaps are DataCopyPad's, and count only for a parked tile.
     template <bool kSync = true, bool kPads = false>
     CUBEKIT_DEVICE void GetTensorC(const LocalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
                                    uint32_t height = 0, uint32_t width = 0, uint32_t srcGap = 0, uint32_t dstGap = 0,
                                    CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
-        Base::template RefusePadding<kPads>(height | width | srcGap | dstGap);
+        [[maybe_unused]] const uint32_t sizes = height | width | srcGap | dstGap;
+        CUBEKIT_EXPECT_THAT(kPads || sizes == 0, Rule::Argument, {sizes, 0, 0}, Field::doPad);
         if (parked_ != 0) {
             CUBEKIT_REQUIRE_THAT(enAtomic == 0, Rule::Argument, {enAtomic, 0, 0}, Field::enAtomic);
-            AsyncGetTensorC(c);
+            if constexpr (kPads) {
+                FetchRows(c, detail::AddressOf(NextParked(this->stepElements_)), height, width, srcGap, dstGap);
+            } else {
+                AsyncGetTensorC(c);
+            }
             WaitGetTensorC();
             return;
         }
         isHolding_ = false;
-        Receive(c, this->StoreTo(Local(c, enAtomic, enSequentialWrite)));
+        const Request request = this->StoreTo(Local(c, enAtomic, enSequentialWrite));
+        if constexpr (kPads && Traits::kUse.c.memory != Memory::L1) {
+            Post(request, true);
+            FetchRows(c, request.destination.address, height, width, 0, 0);
+            WaitGetTensorC();
+        } else {
+            Receive(c, request);
+        }
     }
 
     template <bool kSync = true>
@@ -412,6 +425,19 @@ private:
         AscendC::DataCopyPad(c.template ReinterpretCast<uint8_t>(), detail::TensorAt(address),
                              AscendC::DataCopyExtParams(1, static_cast<uint32_t>(elements * sizeof(C)), 0, 0, 0),
                              AscendC::DataCopyPadExtParams<uint8_t>());
+    }
+
+    /// `srcGap` is the rest of a row in bytes, which ND_ALIGN has rounded up.
+    CUBEKIT_DEVICE void FetchRows(const LocalC& c, uint64_t address, uint32_t rows, uint32_t columns, uint32_t srcGap,
+                                  uint32_t dstGap) const {
+        const auto bytes = static_cast<uint32_t>(columns * sizeof(C));
+        const uint32_t pitch =
+            detail::AlignUp(bytes + srcGap, Traits::kUse.c.format == CubeFormat::ND_ALIGN ? kBlockBytes : 1);
+        const auto padding = static_cast<uint8_t>(detail::AlignUp(bytes, kBlockBytes) - bytes);
+        detail::OrderPipes<AscendC::HardEvent::V_MTE2>(this->engine_.Pipe());
+        AscendC::DataCopyPad(c.template ReinterpretCast<uint8_t>(), detail::TensorAt(address),
+                             AscendC::DataCopyExtParams(static_cast<uint16_t>(rows), bytes, pitch - bytes, dstGap, 0),
+                             AscendC::DataCopyPadExtParams<uint8_t>(true, 0, padding, 0));
     }
 
     /// The cube core runs the same calls, and signals. The vector cores answer, or its flag could overflow.

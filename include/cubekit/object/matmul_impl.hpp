@@ -153,7 +153,8 @@ public:
                                    bool enSequentialWrite = false, uint32_t height = 0, uint32_t width = 0,
                                    uint32_t srcGap = 0, uint32_t dstGap = 0, CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
-        Base::template RefusePadding<kPads>(height | width | srcGap | dstGap);
+        [[maybe_unused]] const uint32_t sizes = height | width | srcGap | dstGap;  // Only a client pads.
+        CUBEKIT_REQUIRE_THAT(sizes == 0, Rule::Argument, {sizes, 0, 0}, Field::doPad);
         if constexpr (Traits::kUse.c.memory != Memory::L0C) {
             Run(this->StoreTo(Local(c, enAtomic, enSequentialWrite)));
         } else {  // Only the Iterate that takes a tensor can put it there.

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "cubekit/ascendc/advanced/steps.hpp"
+#include "cubekit/ascendc/emulated/pipe.hpp"
 #include "cubekit/ascendc/emulated/vector_select.hpp"
 
 namespace AscendC {
@@ -163,5 +164,12 @@ CUBEKIT_PLAIN_CALL(DropOutBitModeInit, (class T), (const LocalTensor<T>& sharedT
     steps.Apply(emu::VectorOp::Fill, zeros.PerBlock(), zeros, 0);
     steps.Run(emu::CompareRegisterMove{steps.Place(zeros, 0), true});
 })
+
+template <class T = int16_t>
+void DropOutBitModeInit(CUBEKIT_CALLER) {
+    LocalTensor<T> rest;
+    PopStackBuffer<T, TPosition::LCM>(rest, site);
+    DropOutBitModeInit(rest, site);
+}
 
 }  // namespace AscendC

@@ -391,7 +391,9 @@ public:
     /// For a TensorTrait, which gives the position.
     template <class Trait, std::enable_if_t<is_tensorTrait_v<Trait>, int> = 0>
     LocalTensor<Trait> Alloc(const typename Trait::LiteLayoutType& layout = {}, CUBEKIT_CALLER) {
-        return Alloc<Trait::tPos, Trait>(emu::SpanOf(layout), site);
+        LocalTensor<Trait> tensor = Alloc<Trait::tPos, Trait>(emu::SpanOf(layout), site);
+        tensor.SetTensorTrait(layout);
+        return tensor;
     }
 
 private:

@@ -147,7 +147,7 @@ struct BlockRecord {
 namespace AscendC {
 
 template <class T>
-class LocalTensor {
+class LocalTensor : public emu::tensor_base::TraitHolder<T> {
 public:
     using PrimType = PrimT<T>;
 
@@ -163,7 +163,9 @@ public:
     /// For a TensorTrait, which gives the position. Without `layout`, its own must be made of constants.
     template <class Trait = T, std::enable_if_t<is_tensorTrait_v<Trait>, int> = 0>
     explicit LocalTensor(uint32_t address, const typename Trait::LiteLayoutType& layout = {}, CUBEKIT_CALLER)
-        : LocalTensor(Trait::tPos, address, emu::SpanOf(layout), site) {}
+        : LocalTensor(Trait::tPos, address, emu::SpanOf(layout), site) {
+        this->SetTensorTrait(layout);
+    }
 
     LocalTensor operator[](uint32_t offset) const {
         const uint32_t bytes = BytesOf(offset);
@@ -204,6 +206,13 @@ public:
     int32_t GetPosition() const { return address_.logicPos; }
     TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
     void SetAddr(const TBuffAddr& address) { address_ = address; }
+
+    /// Deprecated. `address` is in bytes and `size` in elements, and the position stays as it is.
+    void InitBuffer(uint32_t address, uint32_t size) {
+        address_.bufferAddr = address;
+        address_.dataLen = BytesOf(size);
+    }
+
     void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
     ShapeInfo GetShapeInfo() const { return shape_; }
     void SetUserTag(TTagType tag, CUBEKIT_CALLER) { Record(site).tag = tag; }
@@ -270,7 +279,7 @@ private:
 };
 
 template <class T>
-class GlobalTensor {
+class GlobalTensor : public emu::tensor_base::TraitHolder<T> {
 public:
     using PrimType = PrimT<T>;
 

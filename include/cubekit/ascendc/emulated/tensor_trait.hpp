@@ -54,4 +54,26 @@ constexpr uint32_t SpanOf(const LayoutType& layout) {
     return elements == 0 ? 0 : static_cast<uint32_t>(layout(elements - 1) + 1);
 }
 
+// A namespace of its own, so that a call with a tensor does not find the emulator's functions.
+namespace tensor_base {
+
+/// The base of both tensors. It is empty unless T is a TensorTrait.
+template <class T, bool = AscendC::is_tensorTrait_v<T>>
+class TraitHolder {};
+
+template <class Trait>
+class TraitHolder<Trait, true> {
+public:
+    Trait& GetTensorTrait() { return trait_; }
+    const Trait& GetTensorTrait() const { return trait_; }
+    void SetTensorTrait(const Trait& trait) { trait_ = trait; }
+    const auto& GetLayout() const { return trait_.GetLayout(); }
+    const auto& GetShape() const { return trait_.GetShape(); }
+    const auto& GetStride() const { return trait_.GetStride(); }
+
+private:
+    Trait trait_;
+};
+
+}  // namespace tensor_base
 }  // namespace cubekit::detail::emu

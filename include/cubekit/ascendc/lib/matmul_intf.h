@@ -50,6 +50,12 @@ constexpr T CeilAlign(T a, T b, None... /*none*/) {
     return static_cast<T>(Ceil(a, b) * b);
 }
 
+/// Gives 0 for a unit of 0.
+template <class T, class... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
+constexpr T Align(T a, T b, None... /*none*/) {
+    return b == 0 ? b : CeilAlign(a, b);
+}
+
 /// Mixed types come here, and are cut to 16 bits as on the chip.
 constexpr uint16_t CeilAlign(uint16_t a, uint16_t b) { return static_cast<uint16_t>(AlignUp(a, b)); }
 
