@@ -119,6 +119,7 @@ void DuplicateIntrinsicsImpl(__ubuf__ T* dst, T value, uint8_t repeats, uint16_t
     vector_dup(dst, value, repeats, dstBlock, 1, dstRepeat, 0, site);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define CUBEKIT_BLOCK_REDUCE(Name)                                                                                    \
     template <class T>                                                                                                \
     void Name##IntrinsicsImpl(__ubuf__ T* dst, __ubuf__ T* src, int32_t repeats, int32_t dstRepeat, int32_t srcBlock, \
@@ -130,11 +131,10 @@ CUBEKIT_BLOCK_REDUCE(BlockReduceSum)
 CUBEKIT_BLOCK_REDUCE(BlockReduceMax)
 CUBEKIT_BLOCK_REDUCE(BlockReduceMin)
 #undef CUBEKIT_BLOCK_REDUCE
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace AscendC
 
 /// Copies an array of the tiling data to the stack. The vendor generates it with the tiling structs.
-inline void copy_data_align64(uint8_t* dst, const uint8_t* src,
-                              size_t bytes) {  // NOLINT(readability-identifier-naming)
-    __builtin_memcpy(dst, src, bytes);
-}
+// NOLINTNEXTLINE(readability-identifier-naming)
+inline void copy_data_align64(uint8_t* dst, const uint8_t* src, size_t bytes) { __builtin_memcpy(dst, src, bytes); }
