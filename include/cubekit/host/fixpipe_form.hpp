@@ -28,22 +28,26 @@ struct FixpipeBias {
     static constexpr bool kMatches = kType != DataType::None;
     static constexpr bool kHasRelu = false;
     static constexpr DataType kBias = kType;
-    static GraphOperand BiasOf(const VisitorCompute<op::Add, Acc, Bias>& sum) {
+    static GraphOperand BiasOf(const VisitorCompute<cubekit::op::Add, Acc, Bias>& sum) {
         return sum.arguments.rest.first.operand;
     }
-    static GraphOperand BiasOf(const VisitorCompute<op::Add, Bias, Acc>& sum) { return sum.arguments.first.operand; }
+    static GraphOperand BiasOf(const VisitorCompute<cubekit::op::Add, Bias, Acc>& sum) {
+        return sum.arguments.first.operand;
+    }
 };
 
 template <DataType kType>
-struct FixpipeValue<VisitorCompute<op::Add, Acc, VisitorBroadcast<kType, Along::Columns>>> : FixpipeBias<kType> {};
+struct FixpipeValue<VisitorCompute<cubekit::op::Add, Acc, VisitorBroadcast<kType, Along::Columns>>>
+    : FixpipeBias<kType> {};
 
 template <DataType kType>
-struct FixpipeValue<VisitorCompute<op::Add, VisitorBroadcast<kType, Along::Columns>, Acc>> : FixpipeBias<kType> {};
+struct FixpipeValue<VisitorCompute<cubekit::op::Add, VisitorBroadcast<kType, Along::Columns>, Acc>>
+    : FixpipeBias<kType> {};
 
 template <class Inner>
-struct FixpipeValue<VisitorCompute<op::Relu, Inner>> : FixpipeValue<Inner> {
+struct FixpipeValue<VisitorCompute<cubekit::op::Relu, Inner>> : FixpipeValue<Inner> {
     static constexpr bool kHasRelu = true;
-    static GraphOperand BiasOf(const VisitorCompute<op::Relu, Inner>& relu) {
+    static GraphOperand BiasOf(const VisitorCompute<cubekit::op::Relu, Inner>& relu) {
         return FixpipeValue<Inner>::BiasOf(relu.arguments.first);
     }
 };
