@@ -92,7 +92,7 @@ inline constexpr ChipRegister
     asc_get_arch_ver, asc_get_core_id, asc_get_l0c2gm_prequant, asc_get_l0c2gm_relu, asc_get_l0c2gm_unitflag,
     asc_get_overflow_status, asc_get_phy_stack_base, asc_get_program_counter, asc_get_smmu_tag_version,
     asc_get_status, asc_get_store_atomic_config, asc_get_sys_virtual_base, asc_set_l0c2gm_lrelu_alpha,
-    asc_set_store_atomic_config_v1;
+    asc_set_store_atomic_config_v1, asc_get_ar_spr;
 
 CUBEKIT_REFUSE_FUNCTIONS(Unmodelled, "the emulated chip lacks this instruction, as the basic API does",
     asc_copy_gm2l1_pad1, asc_copy_gm2l1_pad1_sync, asc_copy_gm2l1_pad2, asc_copy_gm2l1_pad2_sync, asc_copy_gm2l1_pad3,
