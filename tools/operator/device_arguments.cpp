@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cubekit/base/integer.hpp"
+#include "cubekit/emu/memory/mapping.hpp"
 #include "tools/operator/refuse.hpp"
 #include "tools/operator/storage.hpp"
 #include "tools/operator/types.hpp"
@@ -13,11 +14,12 @@ namespace {
 
 namespace emu = detail::emu;
 
-/// The runtime rounds each tensor up to whole blocks, and shipped kernels copy whole blocks. This fills the rest.
-constexpr uint8_t kPaddingByte = 0xa5;
+using emu::kPaddingByte;
+
 /// A reported shape is its rank and 8 extents.
 constexpr size_t kShapeWords = 9;
 
+/// The runtime rounds each tensor up to whole blocks, and shipped kernels copy whole blocks.
 uint64_t Padded(uint64_t bytes) { return std::max<uint64_t>((bytes + kBlockBytes - 1) / kBlockBytes, 1) * kBlockBytes; }
 
 testing::Extents ReportedShape(const uint8_t* record, const Argument& output, const testing::Extents& largest) {
@@ -115,7 +117,8 @@ uint8_t* DeviceArguments::TableOf(const Argument& list, const std::vector<uint8_
     return Upload(words.data(), words.size() * sizeof(uint64_t));
 }
 
-void DeviceArguments::Collect(const std::string& source, testing::OperatorRun& run) const {
+void DeviceArguments::Collect(const std::string& source, std::vector<testing::Finding>& findings,
+                              testing::OperatorRun& run) const {
     const uint8_t* record = reportedShapes_;
     for (size_t i = 0; i < tensors_.size(); ++i) {
         const Argument& argument = signature_.arguments[i];
@@ -126,19 +129,22 @@ void DeviceArguments::Collect(const std::string& source, testing::OperatorRun& r
             const uint64_t room = StorageBytes(largest, argument.type, argument.format);
             if (std::any_of(address + room, address + Padded(room),
                             [](uint8_t byte) { return byte != kPaddingByte; })) {
-                run.findings.push_back({testing::Severity::Warning, testing::FindingKind::Bounds, source, 1, "",
-                                        fmt::format("the kernel writes past the {} bytes of {}, within their last "
-                                                    "block; that harms a tensor which lies there",
-                                                    room, name),
-                                        "", 0});
+                findings.push_back({testing::Severity::Warning, testing::FindingKind::Bounds, source, 1, "",
+                                    fmt::format("the kernel writes past the {} bytes of {}, within their last "
+                                                "block; that harms a tensor which lies there",
+                                                room, name),
+                                    "", 0});
             }
             const testing::Extents shape =
                 argument.parameter->isShapedByKernel ? ReportedShape(record, argument, largest) : largest;
             const uint64_t bytes = StorageBytes(shape, argument.type, argument.format);
             // Nobody reads an optional output that the kernel had no reason to write, nor the padding of fractals.
             if (argument.parameter->presence != op::Presence::Optional && argument.format != ge::FORMAT_FRACTAL_NZ) {
-                const std::string label = "the tensor " + name;
-                emu::NoteHostRead(address, bytes, emu::Site(label.c_str(), 1));
+                const size_t known = findings.size();
+                emu::NoteHostRead(address, bytes, emu::Site(source.c_str(), 1));
+                for (size_t added = known; added < findings.size(); ++added) {
+                    findings[added].message.insert(0, "reading " + name + " back: ");
+                }
             }
             run.tensors.emplace(name, FromStorage({address, address + bytes}, shape, argument.type, argument.format));
         }

@@ -19,8 +19,9 @@ public:
     void* const* Addresses() const { return addresses_.data(); }
     uint8_t* Workspace() const { return workspace_; }
 
-    /// Reads the tensors back. The findings of those copies and of the tensors' padding name `source`.
-    void Collect(const std::string& source, testing::OperatorRun& run) const;
+    /// Reads the tensors back. `findings` is where the emulator delivers its own, and those of the tensors name
+    /// `source`.
+    void Collect(const std::string& source, std::vector<testing::Finding>& findings, testing::OperatorRun& run) const;
 
 private:
     uint8_t* Allocate(uint64_t bytes);

@@ -32,6 +32,12 @@ std::pair<std::string, std::string> NamePartsOf(const std::string& symbol) {
     return {scope.substr(scope.rfind(':') + 1), name.substr(colons + 2)};
 }
 
+bool IsInNamespace(const std::string& symbol, const Words& namespaces) {
+    const std::string name = Demangled(symbol);
+    const std::string outermost = name.substr(0, name.find("::"));
+    return std::count(namespaces.begin(), namespaces.end(), outermost.substr(outermost.rfind(' ') + 1)) != 0;
+}
+
 /// Whether the text has a function's body or a variable's value under that name.
 bool SeemsToDefine(const std::string& text, const std::string& scope, const std::string& name) {
     if (!Has(text, name.empty() ? scope : name) || !Has(text, scope)) {
@@ -83,8 +89,8 @@ public:
         }
         for (const std::string& symbol : Undefined()) {
             built_.missing.push_back(symbol);
-            // The registries of the tuning service are CANN's, and its cache is empty here.
-            if (forOtherChips_.count(symbol) == 0 && !Has(symbol, "12tuningtiling")) {
+            // Only graphs and the tuning service call the functions of these namespaces, which are CANN's.
+            if (forOtherChips_.count(symbol) == 0 && !IsInNamespace(symbol, {"ge", "gert", "tuningtiling"})) {
                 built_.unlinked.push_back(Demangled(symbol));
             }
         }

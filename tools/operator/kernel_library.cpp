@@ -119,8 +119,10 @@ LoadedKernel LoadKernel(const SourceTree& tree, const BuildCache& cache, const H
     const std::string keyFlag =
         key ? "--tiling-key=" + std::to_string(chosen) : "-DCUBEKIT_TILING_KEY=" + std::to_string(chosen) + "UL";
     const fs::path library = cache.Build(flags + Words{keyFlag, "-shared", entry}, "kernel.so", settings.source);
+    // The vendor's build passes over a type of the other architecture.
+    const bool hasTypeOfChip = (scan.type >= KernelType::AiCore) == (tree.Chip() == "ascend310p");
     return {reinterpret_cast<int32_t (*)(const op::KernelCall&)>(LoadFunction(library, "cubekit_operator_launch")),
-            scan.type};
+            hasTypeOfChip ? scan.type : std::nullopt};
 }
 
 }  // namespace cubekit::folder

@@ -156,9 +156,9 @@ OperatorRun OperatorFolder::Run(const OperatorCall& call) const {
         run.fields = fields.Of(data.GetData(), data.GetDataSize());
     }
     if (run.ok) {
-        arguments.Collect(built_->kernel.source, run);
+        arguments.Collect(built_->kernel.source, recorded.overrides.findings, run);
     }
-    run.findings.insert(run.findings.begin(), recorded.overrides.findings.begin(), recorded.overrides.findings.end());
+    run.findings = recorded.overrides.findings;
     if (!recorded.recordings.empty() && recorded.recordings[0].isComplete) {
         run.profile = ProfileOf(recorded.recordings[0], true, call.isTraced ? emu::kMaxTraceSlices : 0);
     }

@@ -297,7 +297,8 @@ private:
         if (item < call_.outputShapes.count(name)) {
             return std::next(call_.outputShapes.lower_bound(name), step)->second;
         }
-        if (CountOf(inferred) >= 0) {
+        // A function that infers nothing leaves a scalar.
+        if (CountOf(inferred) >= 0 && !inferred.empty()) {
             return inferred;
         }
         for (const Argument& input : signature.arguments) {

@@ -7,6 +7,14 @@ namespace AscendC {
 
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC, NCDHW, NDC1HWC0, FRACTAL_Z_3D };
 
+// The vendor's host headers give these two other types, from which tiling functions deduce templates.
+#ifdef CUBEKIT_OPERATOR_HOST
+constexpr uint32_t ONE_BLK_SIZE = 32, BLOCK_CUBE = 16;
+#else
+constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr int32_t BLOCK_CUBE = 16;
+#endif
+
 // Elements.
 constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint8_t B8_BYTE_SIZE = 1, B16_BYTE_SIZE = 2, B32_BYTE_SIZE = 4, B64_BYTE_SIZE = 8;
@@ -14,7 +22,6 @@ constexpr uint32_t INT4_BIT_NUM = 4, INT4_TWO = 2;
 constexpr uint32_t F32_INF = 0x7f800000, F32_NEG_INF = 0xff800000, F32_NAN = 0x7fc00000;
 
 // Blocks.
-constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr int32_t DEFAULT_C0_SIZE = 32;
 constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8, B16_DATA_NUM_PER_BLOCK = 16;
 constexpr int32_t ONE_BLK_FLOAT_NUM = 8, ONE_BLK_HALF_NUM = 16;
@@ -45,7 +52,7 @@ constexpr uint16_t MAX_HALF_MASK_LEN = 64;
 constexpr uint32_t REDUCEV2_MODE_ONE = 1, REDUCEV2_MODE_TWO = 2, REDUCEV2_MODE_THREE = 3, REDUCEV2_MODE_SEVEN = 7;
 
 // Fractals, and the first bit of each field of LoadData3DParamsV2Pro's two words.
-constexpr int32_t BLOCK_CUBE = 16, CUBE_MAX_SIZE = 256, BYTE_PER_FRACTAL = 512;
+constexpr int32_t CUBE_MAX_SIZE = 256, BYTE_PER_FRACTAL = 512;
 constexpr uint64_t LOAD_M_EXTENSION = 16, LOAD_K_START_POSITION = 32, LOAD_M_START_POSITION = 48;
 constexpr uint64_t LOAD_STRIDE_H = 8, LOAD_FILTER_W = 16, LOAD_FILTER_H = 24;
 constexpr uint64_t LOAD_DILATION_FILTER_W = 32, LOAD_DILATION_FILTER_H = 40;

@@ -85,6 +85,7 @@ using bfloat16_t = cubekit_types::bfloat16_t;
 using int4b_t = cubekit_types::int4b_t;
 #ifndef __aarch64__  // There the name is NEON's.
 using float16_t = half;
+using float32_t = float;
 #endif
 
 // These chips have no such arithmetic, so the vendor's headers make the types plain bytes.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cubekit/ascendc/emulated/pipe.hpp"
 #include "cubekit/ascendc/emulated/vector_mask.hpp"
 
 namespace AscendC {
@@ -158,6 +159,12 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
                int32_t count, CUBEKIT_CALLER) {
     emu::ReduceWhole<ReduceType::SUM>("ReduceSum", dst, src, sharedTmpBuffer, emu::Coverage(count, isSetMask), false,
                                       emu::ChipIsa().sumsRepeatsInTurn, site);
+    if (emu::ChipIsa().sumsRepeatsInTurn && emu::State().identity.kind == emu::CoreKind::Vector) {
+        // The scalar unit waits for the sum and stores it, so shipped kernels copy it out with no event of their own.
+        const int32_t event = GetTPipePtr() != nullptr ? GetTPipePtr()->FetchEventID(HardEvent::V_S, site) : 7;
+        SetFlag<HardEvent::V_S>(event, site);
+        WaitFlag<HardEvent::V_S>(event, site);
+    }
 }
 
 template <class T>

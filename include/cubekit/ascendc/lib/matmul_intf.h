@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "cubekit/ascendc/kernel_tiling/kernel_tiling.h"
+#include "cubekit/ascendc/lib/matmul_modules.hpp"
 #include "cubekit/object/matmul.hpp"
 #include "kernel_operator.h"
 
@@ -57,6 +58,7 @@ constexpr T Align(T a, T b, None... /*none*/) {
 }
 
 /// Mixed types come here, and are cut to 16 bits as on the chip.
+constexpr uint16_t CeilDiv(uint16_t a, uint16_t b) { return static_cast<uint16_t>(DivCeil(a, b)); }
 constexpr uint16_t CeilAlign(uint16_t a, uint16_t b) { return static_cast<uint16_t>(AlignUp(a, b)); }
 
 template <class T, class... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>

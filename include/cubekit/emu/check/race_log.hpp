@@ -144,9 +144,12 @@ private:
     }
 
     /// The reference puts a barrier between loading the Fixpipe buffer and using it, and the vendor's programs do not.
+    /// Nor do they put an event between a scalar load and the same core's next write there, which is issued after it.
     static Severity SeverityOf(const Conflict& conflict) {
+        const Record& earlier = conflict.earlier;
+        const bool followsLoad = earlier.pipe == Pipe::S && earlier.use == Use::Read && conflict.space == Space::Ub;
         const bool isMild = conflict.hazard == Hazard::SharedLine || conflict.hazard == Hazard::SameValues ||
-                            conflict.space == Space::FixpipeBuffer;
+                            conflict.space == Space::FixpipeBuffer || followsLoad;
         return isMild ? Severity::Warning : Severity::Error;
     }
 

@@ -151,11 +151,11 @@ private:
         }
     }
 
-    /// Fresh memory is zero, so any other value came through a raw pointer.
+    /// Fresh memory is zero or padding, so any other value came through a raw pointer.
     __attribute__((no_sanitize("thread"))) bool IsUntouched(uint64_t group, uint64_t unwritten) const {
         uint8_t any = 0;
         for (uint64_t i = 0; i < std::min(kGroupBytes, bytes_ - group); ++i) {
-            any |= (unwritten >> i & 1) != 0 ? data_[group + i] : uint8_t{0};
+            any |= (unwritten >> i & 1) != 0 && data_[group + i] != kPaddingByte ? data_[group + i] : uint8_t{0};
         }
         return any == 0;
     }

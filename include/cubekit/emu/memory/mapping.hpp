@@ -10,6 +10,8 @@ namespace cubekit::detail::emu {
 
 /// What unwritten memory holds: NaN in every floating type.
 inline constexpr uint8_t kPoisonByte = 0xff;
+/// What the rest of a tensor's last block holds under `cubekit op`: a large number in every type.
+inline constexpr uint8_t kPaddingByte = 0x7b;
 
 class Mapping {
 public:
