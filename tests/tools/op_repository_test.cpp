@@ -45,7 +45,8 @@ TEST_F(OpRepository, ListsSharedSourcesAndGeneratedStructs) {
     Add("common/src/counting.cpp",
         "#include \"op_host/counting.h\"\nnamespace Shared { int Count(int n) { return n; } }\n");
     Add("math/sums/op_host/arch35/later.cpp",
-        "#error not for this chip\nint Shared::OnlyOnLaterChips() { return 1; }\n");
+        "#include \"counting.h\"\nint Shared::OnlyOnLaterChips() { return 0x51; }\n");
+    Add("math/sums/op_host/arch35/never.cpp", "#error not for this chip\n");
     Add("math/sums/op_kernel/view.h",
         R"(template <class T> __aicore__ inline AscendC::GlobalTensor<T> View(__gm__ void* p) {
     AscendC::GlobalTensor<T> t; t.SetGlobalBuffer((__gm__ T*)p); return t; })");
@@ -151,8 +152,7 @@ extern "C" __global__ __aicore__ void firsts(GM_ADDR x, GM_ADDR absent, GM_ADDR 
     call.attributes["mode"] = "stray";
     EXPECT_THAT([&] { op.Run(call); }, Refuses("chose the key 9, and the kernel has only 7, 8"));
     call.attributes["mode"] = "later";
-    EXPECT_THAT([&] { op.Run(call); },
-                Refuses("called Shared::OnlyOnLaterChips(), which no source for ascend910b defines"));
+    EXPECT_THAT([&] { op.Run(call); }, Refuses("the tiling function of Firsts failed with status 0x51"));
 }
 
 TEST_F(OpRepository, TheKeyChoosesATemplatesInstanceAndItsType) {

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <mutex>
 
-#include "tools/operator/host_sources.hpp"
 #include "tools/operator/refuse.hpp"
 
 namespace cubekit::folder {
@@ -66,12 +65,19 @@ const char* RunningRole() { return runningRole; }
 
 HostLibrary::HostLibrary(const SourceTree& tree, const BuildCache& cache, const std::string& name)
     : tree_(tree), cache_(cache), name_(ChooseName(tree, name)) {
-    const HostObjects built = CompileHostSide(tree, cache, name_);
-    sources_ = built.sources;
-    unlinked_ = built.unlinked;
-    const fs::path glue = cache.Files({{"glue.cpp", GlueFor(built.missing)}}) / "glue.cpp";
-    const fs::path library = cache.Build(
-        Words{"--host", "-shared", "-fPIC", "-w", "-Wl,--allow-multiple-definition"} + built.objects + Words{glue},
+    Load();
+}
+
+void HostLibrary::Link(const NotLinkedYet& missing) {
+    called_.insert(missing.symbol);
+    Load();
+}
+
+void HostLibrary::Load() {
+    built_ = CompileHostSide(tree_, cache_, name_, called_);
+    const fs::path glue = cache_.Files({{"glue.cpp", GlueFor(built_.missing)}}) / "glue.cpp";
+    const fs::path library = cache_.Build(
+        Words{"--host", "-shared", "-fPIC", "-w", "-Wl,--allow-multiple-definition"} + built_.objects + Words{glue},
         kLibraryName, "the host side");
     std::error_code isThere;
     fs::create_symlink(kLibraryName, library.parent_path() / kTilingCacheName, isThere);
@@ -80,27 +86,27 @@ HostLibrary::HostLibrary(const SourceTree& tree, const BuildCache& cache, const 
     registry_ = reinterpret_cast<op::Registry* (*)()>(LoadFunction(library, "cubekit_operator_registry"))();
     runningRole = nullptr;
     if (registry_->definitions.count(name_) == 0) {
-        Refuse("the OP_ADD of {} is not compiled for {}", name_, tree.Chip());
+        Refuse("the OP_ADD of {} is not compiled for {}", name_, tree_.Chip());
     }
     std::map<std::string, op::Definition> byChip;
     Call("the definition", [&] {
         byChip = registry_->definitions.at(name_)();
         return ge::GRAPH_SUCCESS;
     });
-    if (byChip.count(tree.Chip()) == 0) {
+    if (byChip.count(tree_.Chip()) == 0) {
         Words chips;
         for (const auto& entry : byChip) {
             chips.push_back(entry.first);
         }
-        Refuse("{} has no AddConfig for {}; it has: {}. --soc chooses the chip", name_, tree.Chip(),
+        Refuse("{} has no AddConfig for {}; it has: {}. --soc chooses the chip", name_, tree_.Chip(),
                fmt::join(chips, ", "));
     }
-    definition_ = byChip.at(tree.Chip());
+    definition_ = byChip.at(tree_.Chip());
     op::Functions& functions = definition_.functions;
     functions = Joined(registry_->functions[name_], functions);
     if (!functions.tile) {
         Refuse("{} has no tiling function for {}: neither IMPL_OP_OPTILING nor SetTiling names one", name_,
-               tree.Chip());
+               tree_.Chip());
     }
     for (const op::Attribute& attribute : functions.privateAttributes) {
         definition_.attributes.push_back(attribute);
@@ -112,7 +118,7 @@ HostLibrary::HostLibrary(const SourceTree& tree, const BuildCache& cache, const 
 
 cc::TilingStructs HostLibrary::TilingStructs() const {
     cc::TilingStructs structs;
-    for (const fs::path& source : sources_) {
+    for (const fs::path& source : built_.sources) {
         const Includes includes = tree_.IncludesOf(source, cache_);
         if (std::any_of(includes.files.begin(), includes.files.end(), [&](const fs::path& file) {
                 return tree_.TextOf(file).find("TILING_DATA_CLASS") != std::string::npos;
@@ -129,6 +135,7 @@ void HostLibrary::Call(const char* role, const std::function<ge::graphStatus()>&
     const std::lock_guard<std::mutex> lock(oneAtATime);
     Words errors;
     std::string failure;
+    std::string missing;
     *registry_->errorSink = &errors;
     runningRole = role;
     try {
@@ -138,10 +145,14 @@ void HostLibrary::Call(const char* role, const std::function<ge::graphStatus()>&
     } catch (const std::exception& error) {
         failure = fmt::format("threw an exception: {}", error.what());
     } catch (const char* symbol) {
-        failure = fmt::format("called {}, which no source for {} defines", Demangled(symbol), tree_.Chip());
+        missing = symbol;
+        failure = fmt::format("called {}, which no source defines", Demangled(symbol));
     }
     runningRole = nullptr;
     *registry_->errorSink = nullptr;
+    if (built_.forOtherChips.count(missing) != 0) {
+        throw NotLinkedYet{missing};
+    }
     if (!failure.empty()) {
         Refuse("{} of {} {}{}{}", role, name_, failure, errors.empty() ? "" : ":\n", fmt::join(errors, "\n"));
     }

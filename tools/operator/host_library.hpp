@@ -2,15 +2,22 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 
 #include "register/operator_registry.hpp"
 #include "tools/cubekit-cc/tiling_structs.hpp"
+#include "tools/operator/host_sources.hpp"
 #include "tools/operator/source_tree.hpp"
 
 namespace cubekit::folder {
 
 namespace op = detail::op;
+
+/// A function called something that lies in a source for another chip. After HostLibrary::Link the run can start again.
+struct NotLinkedYet {
+    std::string symbol;
+};
 
 /// Members throw OperatorError.
 class HostLibrary {
@@ -20,18 +27,23 @@ public:
 
     const std::string& Name() const { return name_; }
     const op::Definition& Definition() const { return definition_; }
-    const Words& Unlinked() const { return unlinked_; }
+    const Words& Unlinked() const { return built_.unlinked; }
     cc::TilingStructs TilingStructs() const;
 
-    /// Runs one of the operator's functions. If it fails or throws, the refusal holds what it logged.
+    /// Runs one of the operator's functions. If it fails or throws, the refusal holds what it logged. It may also
+    /// throw NotLinkedYet.
     void Call(const char* role, const std::function<ge::graphStatus()>& function) const;
+    /// Replaces the definition.
+    void Link(const NotLinkedYet& missing);
 
 private:
+    void Load();
+
     const SourceTree& tree_;
     const BuildCache& cache_;
     std::string name_;
-    std::vector<fs::path> sources_;
-    Words unlinked_;
+    std::set<std::string> called_;
+    HostObjects built_;
     op::Registry* registry_ = nullptr;
     op::Definition definition_;
 };

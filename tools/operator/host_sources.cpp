@@ -68,7 +68,8 @@ bool SeemsToDefine(const std::string& text, const std::string& scope, const std:
 
 class HostSide {
 public:
-    HostSide(const SourceTree& tree, const BuildCache& cache) : tree_(tree), cache_(cache) {
+    HostSide(const SourceTree& tree, const BuildCache& cache, const std::set<std::string>& called)
+        : tree_(tree), cache_(cache), called_(called) {
         for (const fs::path& top : std::set{tree.Root(), tree.Folder()}) {
             for (const fs::path& source : tree.SourcesUnder(top)) {
                 if (IsHostSource(source)) {
@@ -90,7 +91,7 @@ public:
         for (const std::string& symbol : Undefined()) {
             built_.missing.push_back(symbol);
             // Only graphs and the tuning service call the functions of these namespaces, which are CANN's.
-            if (forOtherChips_.count(symbol) == 0 && !IsInNamespace(symbol, {"ge", "gert", "tuningtiling"})) {
+            if (built_.forOtherChips.count(symbol) == 0 && !IsInNamespace(symbol, {"ge", "gert", "tuningtiling"})) {
                 built_.unlinked.push_back(Demangled(symbol));
             }
         }
@@ -177,7 +178,7 @@ private:
         constexpr int kMaxTries = 3;
         std::vector<fs::path> more;
         for (const std::string& symbol : Undefined()) {
-            if (forOtherChips_.count(symbol) != 0 || ++tries_[symbol] > kMaxTries) {
+            if (built_.forOtherChips.count(symbol) != 0 || ++tries_[symbol] > kMaxTries) {
                 continue;
             }
             const std::pair<std::string, std::string> parts = NamePartsOf(symbol);
@@ -186,8 +187,8 @@ private:
             });
             if (found.empty()) {
                 tries_[symbol] = kMaxTries;
-            } else if (tree_.IsForOtherChip(found[0])) {
-                forOtherChips_.insert(symbol);
+            } else if (tree_.IsForOtherChip(found[0]) && called_.count(symbol) == 0) {
+                built_.forOtherChips.insert(symbol);
             } else {
                 more.push_back(found[0]);
             }
@@ -252,15 +253,16 @@ private:
     const BuildCache& cache_;
     std::set<fs::path> candidates_;
     std::set<fs::path> headers_;
-    std::set<std::string> forOtherChips_;
+    const std::set<std::string>& called_;
     std::map<std::string, int> tries_;
     HostObjects built_;
 };
 
 }  // namespace
 
-HostObjects CompileHostSide(const SourceTree& tree, const BuildCache& cache, const std::string& name) {
-    return HostSide(tree, cache).Compile(name);
+HostObjects CompileHostSide(const SourceTree& tree, const BuildCache& cache, const std::string& name,
+                            const std::set<std::string>& called) {
+    return HostSide(tree, cache, called).Compile(name);
 }
 
 // Hidden symbols keep the registries of two operators in one program apart. The last macro makes ops-nn load CANN's

@@ -13,12 +13,15 @@ namespace cubekit::folder {
 struct HostObjects {
     std::vector<fs::path> sources;
     Words objects;
-    Words missing;   ///< Symbols that none of them defines.
-    Words unlinked;  ///< The names of those that no source for another chip defines either.
+    Words missing;                        ///< Symbols that none of them defines.
+    std::set<std::string> forOtherChips;  ///< Those of them that a source for another chip defines.
+    Words unlinked;                       ///< The names of those that no source for another chip defines either.
 };
 
-/// Throws OperatorError.
-HostObjects CompileHostSide(const SourceTree& tree, const BuildCache& cache, const std::string& name);
+/// Sources for other chips are many, and may need more than is emulated. So one is built only if it defines a symbol in
+/// `called`. Throws OperatorError.
+HostObjects CompileHostSide(const SourceTree& tree, const BuildCache& cache, const std::string& name,
+                            const std::set<std::string>& called);
 
 Words HostFlags();
 /// The first argument of each use of a macro in C++ text.

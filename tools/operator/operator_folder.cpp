@@ -116,6 +116,17 @@ const std::vector<std::string>& OperatorFolder::Unlinked() const { return built_
 void OperatorFolder::BuildKernel() const { built_->Load(FirstSignature(built_->host), std::nullopt, false); }
 
 OperatorRun OperatorFolder::Run(const OperatorCall& call) const {
+    for (;;) {
+        try {
+            return RunAsLinked(call);
+        } catch (const folder::NotLinkedYet& missing) {
+            const Emulation emulation(built_->options.settings);
+            Refusing([&] { built_->host.Link(missing); });
+        }
+    }
+}
+
+OperatorRun OperatorFolder::RunAsLinked(const OperatorCall& call) const {
     const Settings& settings = built_->options.settings;
     const detail::op::Definition& definition = built_->host.Definition();
     Recorded recorded(settings);

@@ -126,7 +126,8 @@ struct OperatorRun {
     double hostSeconds = 0;                       ///< Measured, for the launch alone.
 };
 
-/// Its members throw OperatorError. Builds are cached, and libraries stay loaded until the program ends.
+/// Its members throw OperatorError, and are for one thread at a time. Builds are cached, and libraries stay loaded
+/// until the program ends.
 class OperatorFolder {
 public:
     /// Builds the host side, and reads the definition.
@@ -135,7 +136,7 @@ public:
     const std::string& Name() const;
     /// A line for each input, output and attribute.
     std::vector<std::string> Signature() const;
-    /// Functions that the host side declares and that no source for this chip defines. Calling one is an error.
+    /// Functions that the host side declares and that no source defines. Calling one is an error.
     const std::vector<std::string>& Unlinked() const;
 
     /// Builds the kernel for the definition's first types without running it: a template's first selection, or else
@@ -145,6 +146,9 @@ public:
 
 private:
     struct Built;
+
+    OperatorRun RunAsLinked(const OperatorCall& call) const;
+
     std::shared_ptr<Built> built_;
 };
 

@@ -171,16 +171,6 @@ inline int64_t get_sys_cnt() { return AscendC::GetSystemCycle(); }
 constexpr uint64_t get_imm(uint64_t value) { return value; }
 [[noreturn]] inline void trap(CUBEKIT_CALLER) { AscendC::emu::FailAfterPrinting(site); }
 
-/// The scalar unit copies tiling data to the stack, from GM or from another copy there.
-template <class To, class From>
-void copy_data_align64(To* dst, From* src, int64_t bytes, CUBEKIT_CALLER) {
-    const auto address = reinterpret_cast<uint64_t>(src);
-    if (address < AscendC::emu::State().architecture.capacity.ub) {
-        AscendC::emu::Fail(AscendC::emu::FindingKind::Unsupported, site, "copy_data_align64 from an offset in UB");
-    }
-    __builtin_memcpy(dst, reinterpret_cast<const void*>(address), static_cast<size_t>(bytes));
-}
-
 inline int64_t clz(uint64_t value) { return AscendC::CountLeadingZero(value); }
 inline int64_t bcnt0(uint64_t value) { return AscendC::GetBitCount<0>(value); }
 inline int64_t bcnt1(uint64_t value) { return AscendC::GetBitCount<1>(value); }

@@ -5,7 +5,6 @@
 #include <cstdint>
 
 #include "cubekit/ascendc/kernel_tiling/kernel_tiling.h"
-#include "cubekit/ascendc/lib/matmul_modules.hpp"
 #include "cubekit/object/matmul.hpp"
 #include "kernel_operator.h"
 
