@@ -285,13 +285,13 @@ public:
 
     /// A size of 0 is unknown.
     void SetGlobalBuffer(__gm__ PrimType* buffer, uint64_t size = 0) {
-        address_ = reinterpret_cast<uint64_t>(buffer);
+        address_ = buffer;
         size_ = size;
     }
 
     GlobalTensor operator[](uint64_t offset) const {
         GlobalTensor rest = *this;
-        rest.address_ += BytesOf(offset);
+        rest.address_ = GetPhyAddr(offset);
         rest.size_ = offset < size_ ? size_ - offset : 0;
         return rest;
     }
@@ -302,7 +302,7 @@ public:
 
     const __gm__ PrimType* GetPhyAddr() const { return GetPhyAddr(0); }
     __gm__ PrimType* GetPhyAddr(uint64_t offset) const {
-        return reinterpret_cast<__gm__ PrimType*>(address_ + BytesOf(offset));
+        return reinterpret_cast<__gm__ PrimType*>(Address() + BytesOf(offset));
     }
     uint64_t GetSize() const { return size_; }
     void SetShapeInfo(const ShapeInfo& shape) { shape_ = shape; }
@@ -312,14 +312,17 @@ public:
     template <CacheRwMode kMode = CacheRwMode::RW>
     void SetL2CacheHint(CacheMode /*mode*/) {}
 
+    __gm__ PrimType* address_ =
+        nullptr;  // NOLINT(readability-identifier-naming): public, and so named, in the vendor's class.
+
 private:
+    uint64_t Address() const { return reinterpret_cast<uint64_t>(address_); }
     static uint64_t BytesOf(uint64_t elements) {
         return emu::kBitsOf<T> == 4 ? elements / 2 : elements * sizeof(PrimType);
     }
 
-    emu::ScalarView<PrimType> View(uint64_t index) const { return {{emu::Space::Gm, address_}, index}; }
+    emu::ScalarView<PrimType> View(uint64_t index) const { return {{emu::Space::Gm, Address()}, index}; }
 
-    uint64_t address_ = 0;
     uint64_t size_ = 0;
     ShapeInfo shape_;
 };
