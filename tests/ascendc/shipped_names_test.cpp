@@ -207,6 +207,17 @@ TEST(ShippedNames, APipeSpillsToGmAndPlacesBlocksWhereItIsTold) {
     EXPECT_EQ(workspace[9], 1);
 }
 
+TEST(ShippedNames, BytesBecomeAConstantStruct) {
+    struct Sizes {
+        uint16_t rows[2];
+        float scale;
+    };
+    static constexpr uint8_t kBytes[] = {1, 0, 2, 1, 0, 0, 0xc0, 0x3f};
+    constexpr auto kSizes = convert_from_bytes<Sizes>(kBytes);
+    static_assert(kSizes.rows[0] == 1 && kSizes.rows[1] == 258);
+    EXPECT_EQ(kSizes.scale, 1.5F);
+}
+
 TEST(ShippedNames, InternalStepsTakePointers) {
     const Gm<float> in(As<float>(Ramp(3, 1)));
     const Gm<float> out(2);

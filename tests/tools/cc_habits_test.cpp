@@ -98,6 +98,32 @@ namespace two::x { __cubekit_global__ void k(one::Len a, Len b, Space c, Config:
                 ::testing::HasSubstr("long a, float b, const void* c, short d, unsigned char e)"));
 }
 
+TEST_F(CcHabits, ACapturedLaunchOutlivesItsVariables) {
+    folder.Write("op.cpp", R"(#include "kernel_operator.h"
+struct Step { int digit; };
+extern "C" __global__ __vector__ void append(__gm__ int* to, Step step) { *to = *to * 10 + step.digit; }
+void Enqueue(void (*&kernel)(int*, Step), void* stream, int* to) { kernel<<<1, nullptr, stream>>>(to, Step{2}); })");
+    folder.Write("main.cpp", R"(#include <cstdio>
+#include "aclrtlaunch_append.h"
+struct Step { int digit; };
+extern "C" void append(int*, Step);
+void Enqueue(void (*&kernel)(int*, Step), void* stream, int* to);
+int main() {
+    int* number; aclrtStream stream; aclmdlRI model; Step step{1}; auto* kernel = append;
+    aclrtMalloc((void**)&number, 4, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtCreateStream(&stream);
+    aclmdlRICaptureBegin(stream, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL);
+    ACLRT_LAUNCH_KERNEL(append)(1, stream, number, &step);
+    Enqueue(kernel, stream, number);
+    aclmdlRICaptureEnd(stream, &model);
+    step.digit = 9; kernel = nullptr;
+    aclmdlRIExecute(model, -1);
+    aclmdlRIExecute(model, -1);
+    std::printf("%d", *number);
+})");
+    EXPECT_EQ(Printed({"main.cpp", "op.cpp"}), "1212");
+}
+
 TEST_F(CcHabits, ThePlainExampleRuns) {
     EXPECT_EQ(Printed({CUBEKIT_SOURCE_DIR "/examples/launch_with_chevrons.asc"}), "the result is right\n");
 }

@@ -59,16 +59,20 @@ std::string LauncherDefinition(const KernelSignature& kernel, uint32_t npuArch, 
     const auto passed = [&](const Parameter& p) {
         const std::string type = "std::decay_t<" + p.type + ">";
         return &p == workspace ? "(" + type + ")::cubekit::detail::emu::UserPartOf(" + p.name + ")"
-               : p.passing.kind == Passing::Kind::Struct ? "*(" + type + "*)" + p.name
+               : p.passing.kind == Passing::Kind::Struct ? "const_cast<" + type + "&>(cubekit_" + p.name + ")"
                                                          : "(" + type + ")" + p.name;
     };
     std::string checks;
+    std::string copies;  // A captured launch outlives the caller's structs.
     for (const Parameter& p : kernel.parameters) {
         checks += TypeAssertion(p);
+        if (p.passing.kind == Passing::Kind::Struct) {
+            copies += ", cubekit_" + p.name + " = *(std::decay_t<" + p.type + ">*)" + p.name;
+        }
     }
     return " " + LauncherDeclaration(kernel) + " {" + checks + " return ::cubekit::detail::emu::LaunchByName(" +
            std::to_string(npuArch) + ", {cubekitBlocks, cubekitStream}, " +
-           (workspace != nullptr ? workspace->name : "nullptr") + ", [&] { " + kernel.name + "(" +
+           (workspace != nullptr ? workspace->name : "nullptr") + ", [=" + copies + "] { " + kernel.name + "(" +
            Listed(kernel, passed) + "); }); }";
 }
 

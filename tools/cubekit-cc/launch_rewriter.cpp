@@ -94,8 +94,10 @@ void RewriteLaunch(Editor& editor, size_t open, uint32_t npuArch, const std::set
     const bool deduces = templateKernels.count(std::string(editor.Text(open - 1))) != 0;
     const auto [parameters, arguments] =
         ForwardArguments(editor, close + 3, deduces ? "" : "::cubekit::detail::emu::Loosened");
+    // A captured launch outlives a variable that names the kernel. An expression may need its variables themselves.
+    const std::string capture = editor.Text(open - 1) == ")" ? ", [&](" : ", [=](";
     editor.Before(StartOfKernel(editor, open - 1)) +=
-        " ::cubekit::detail::emu::LaunchChevrons(" + std::to_string(npuArch) + ", [&](" + parameters + ") { ";
+        " ::cubekit::detail::emu::LaunchChevrons(" + std::to_string(npuArch) + capture + parameters + ") { ";
     editor.Remove(open, open + 2);
     editor.Remove(close, close + 2);
     editor.After(open) = "(" + arguments + "); }, ::cubekit::detail::emu::Chevrons(";

@@ -44,7 +44,9 @@ int32_t LaunchOperator(OperatorStream stream, const NamedKernel<Call>& kernel, c
     gert::TilingContext context(std::move(sides[0]), std::move(sides[1]), chip);
     detail::emu::LaunchRequest& request = stream.shape.request;
     gert::TilingData& data = *context.GetRawTilingData();
-    if (tiling(&context) != ge::GRAPH_SUCCESS) {
+    if (detail::emu::IsCaptured(request.stream)) {
+        request.objection = "LaunchOperator cannot be captured, since it frees its workspace when it returns";
+    } else if (tiling(&context) != ge::GRAPH_SUCCESS) {
         request.objection = "the tiling function failed";
     } else if (data.GetDataSize() > data.GetCapacity()) {
         request.objection = "the tiling data is larger than its buffer";

@@ -2,6 +2,7 @@
 // backend.cpp holds the definitions.
 #pragma once
 
+#include "cubekit/emu/isa/capture.hpp"
 #include "cubekit/emu/isa/core_state.hpp"
 #include "cubekit/emu/isa/cube.hpp"
 #include "cubekit/emu/isa/printing.hpp"

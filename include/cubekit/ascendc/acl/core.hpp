@@ -1,4 +1,5 @@
-// ACL's devices, streams and memory. A device has one context, and work on a stream is done when the call returns.
+// ACL's devices, streams and memory. A device has one context, and work on a stream is done when the call returns,
+// unless the stream is being captured.
 #pragma once
 
 #include <cstddef>
@@ -56,6 +57,53 @@ aclError AnswerCores(const char* call, T* out, bool isVector, uint32_t limit, ac
         return error != ACL_SUCCESS ? error : ACL_ERROR_INVALID_PARAM;
     }
     return Answer<T>(call, out, limit != 0 ? limit : isVector ? chip->vectorCores : chip->cubeCores);
+}
+
+/// Does `work` now, or keeps it if the stream is being captured.
+template <class Work>
+aclError Submit(const char* call, aclrtStream stream, Site site, const Work& work) {
+    if (IsCaptured(stream)) {
+        return Code(CaptureTask(call, stream, CopyAsTask([work](void*) { return static_cast<Error>(work()); }), site));
+    }
+    const aclError error = Code(CheckStream(call, stream));
+    return error != ACL_SUCCESS ? error : work();
+}
+
+inline aclError CopyBytes(const char* call, void* dst, size_t destMax, const void* src, size_t count,
+                          aclrtMemcpyKind kind, Site site) {
+    if (count == 0) {
+        return ACL_SUCCESS;
+    }
+    if (dst == nullptr || src == nullptr || count > destMax) {
+        return Demand(false, call, "an address is null, or count is more than destMax");
+    }
+    const bool isFound = kind == ACL_MEMCPY_DEFAULT;
+    const bool isToDevice =
+        isFound ? IsGlobal(dst) : kind != ACL_MEMCPY_HOST_TO_HOST && kind != ACL_MEMCPY_DEVICE_TO_HOST;
+    const bool isFromDevice =
+        isFound ? IsGlobal(src) : kind > ACL_MEMCPY_HOST_TO_DEVICE && kind != ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE;
+    if ((isToDevice && CheckGlobalRange(call, dst, count) != Error::None) ||
+        (isFromDevice && CheckGlobalRange(call, src, count) != Error::None)) {
+        return ACL_ERROR_INVALID_PARAM;
+    }
+    if (isFromDevice && !isToDevice) {
+        NoteHostRead(src, count, site);
+    }
+    NoteHostWrite(dst, count);
+    __builtin_memmove(dst, src, count);
+    return ACL_SUCCESS;
+}
+
+inline aclError FillBytes(const char* call, void* address, size_t maxCount, int32_t value, size_t count) {
+    if (address == nullptr || count > maxCount) {
+        return Demand(false, call, "the address is null, or count is more than maxCount");
+    }
+    if (IsGlobal(address) && CheckGlobalRange(call, address, count) != Error::None) {
+        return ACL_ERROR_INVALID_PARAM;
+    }
+    NoteHostWrite(address, count);
+    __builtin_memset(address, value, count);
+    return ACL_SUCCESS;
 }
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -134,9 +182,20 @@ inline aclError aclrtCreateStream(aclrtStream* stream) {
     return error != ACL_SUCCESS ? error : Code(CreateStream(stream));
 }
 
-inline aclError aclrtDestroyStream(aclrtStream stream) { return Code(DestroyStream(stream)); }
-inline aclError aclrtSynchronizeStream(aclrtStream stream) { return Code(SynchronizeStream(stream)); }
-inline aclError aclrtSynchronizeDevice() { return Code(SynchronizeDevice()); }
+inline aclError aclrtDestroyStream(aclrtStream stream) {
+    const Error error = CheckStreamIsLive(__func__, stream);
+    return Code(error != Error::None ? error : DestroyStream(stream));
+}
+
+inline aclError aclrtSynchronizeStream(aclrtStream stream) {
+    const Error error = CheckStreamIsLive(__func__, stream);
+    return Code(error != Error::None ? error : SynchronizeStream(stream));
+}
+
+inline aclError aclrtSynchronizeDevice() {
+    const Error error = CheckDeviceIsLive(__func__);
+    return Code(error != Error::None ? error : SynchronizeDevice());
+}
 
 inline aclError aclrtMalloc(void** address, size_t size, aclrtMemMallocPolicy /*policy*/) {
     const aclError error = address != nullptr && size != 0 ? DemandContext(__func__)
@@ -155,50 +214,27 @@ inline aclError aclrtFreeHost(void* address) { return Code(FreeHost(address)); }
 
 inline aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                             CUBEKIT_CALLER) {
-    if (count == 0) {
-        return ACL_SUCCESS;
-    }
-    if (dst == nullptr || src == nullptr || count > destMax) {
-        return Demand(false, __func__, "an address is null, or count is more than destMax");
-    }
-    const bool isFound = kind == ACL_MEMCPY_DEFAULT;
-    const bool isToDevice =
-        isFound ? IsGlobal(dst) : kind != ACL_MEMCPY_HOST_TO_HOST && kind != ACL_MEMCPY_DEVICE_TO_HOST;
-    const bool isFromDevice =
-        isFound ? IsGlobal(src) : kind > ACL_MEMCPY_HOST_TO_DEVICE && kind != ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE;
-    if ((isToDevice && CheckGlobalRange(__func__, dst, count) != Error::None) ||
-        (isFromDevice && CheckGlobalRange(__func__, src, count) != Error::None)) {
-        return ACL_ERROR_INVALID_PARAM;
-    }
-    if (isFromDevice && !isToDevice) {
-        NoteHostRead(src, count, site);
-    }
-    NoteHostWrite(dst, count);
-    __builtin_memmove(dst, src, count);
-    return ACL_SUCCESS;
+    const aclError error = Code(CheckUnsafeCall(__func__));
+    return error != ACL_SUCCESS ? error : CopyBytes(__func__, dst, destMax, src, count, kind, site);
 }
 
 inline aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
                                  aclrtStream stream, CUBEKIT_CALLER) {
-    const aclError error = Code(CheckStream(__func__, stream));
-    return error != ACL_SUCCESS ? error : aclrtMemcpy(dst, destMax, src, count, kind, site);
+    const char* call = __func__;
+    const aclError error = count != 0 ? Code(CheckCapturedCopy(call, stream, dst, src)) : ACL_SUCCESS;
+    return error != ACL_SUCCESS
+               ? error
+               : Submit(call, stream, site, [=] { return CopyBytes(call, dst, destMax, src, count, kind, site); });
 }
 
 inline aclError aclrtMemset(void* address, size_t maxCount, int32_t value, size_t count) {
-    if (address == nullptr || count > maxCount) {
-        return Demand(false, __func__, "the address is null, or count is more than maxCount");
-    }
-    if (IsGlobal(address) && CheckGlobalRange(__func__, address, count) != Error::None) {
-        return ACL_ERROR_INVALID_PARAM;
-    }
-    NoteHostWrite(address, count);
-    __builtin_memset(address, value, count);
-    return ACL_SUCCESS;
+    const aclError error = Code(CheckUnsafeCall(__func__));
+    return error != ACL_SUCCESS ? error : FillBytes(__func__, address, maxCount, value, count);
 }
 
 inline aclError aclrtMemsetAsync(void* address, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {
-    const aclError error = Code(CheckStream(__func__, stream));
-    return error != ACL_SUCCESS ? error : aclrtMemset(address, maxCount, value, count);
+    const char* call = __func__;
+    return Submit(call, stream, {}, [=] { return FillBytes(call, address, maxCount, value, count); });
 }
 
 /// Kernels only pass it on to SetSyncBaseAddr, and take 0 for none. Nothing lies there.

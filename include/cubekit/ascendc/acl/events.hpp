@@ -5,6 +5,19 @@
 
 #include "cubekit/ascendc/acl/core.hpp"
 
+namespace cubekit::detail::emu {
+
+inline aclError SubmitEvent(const char* call, aclrtEvent event, aclrtStream stream, bool isRecorded) {
+    return Code((IsCaptured(stream) ? CaptureEvent : SetEvent)(call, event, stream, isRecorded));
+}
+
+inline Error QueryEvent(const char* call, aclrtEvent event, EventRecord& record) {
+    const Error error = CheckEventIsLive(call, event);
+    return error != Error::None ? error : ReadEvent(call, event, record);
+}
+
+}  // namespace cubekit::detail::emu
+
 // NOLINTBEGIN(readability-identifier-naming)
 namespace cubekit::detail::emu::acl {
 
@@ -17,7 +30,7 @@ inline aclError aclrtCreateEvent(aclrtEvent* event) {
 inline aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flags) {
     constexpr uint32_t kKnown = ACL_EVENT_SYNC | ACL_EVENT_CAPTURE_STREAM_PROGRESS | ACL_EVENT_TIME_LINE;
     const aclError error =
-        Demand((flags & ~kKnown) == 0, __func__, "events of graphs and of other processes are not emulated");
+        Demand((flags & ~kKnown) == 0, __func__, "external events and those of other processes are not emulated");
     return error != ACL_SUCCESS ? error : aclrtCreateEvent(event);
 }
 
@@ -26,16 +39,16 @@ inline aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flags) {
 }
 inline aclError aclrtDestroyEvent(aclrtEvent event) { return Code(DestroyEvent(event)); }
 inline aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-    return Code(SetEvent(__func__, event, stream, true));
+    return SubmitEvent(__func__, event, stream, true);
 }
 inline aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream) {
-    return Code(SetEvent(__func__, event, stream, false));
+    return SubmitEvent(__func__, event, stream, false);
 }
 
 /// It fails if a kernel before the event did.
 inline aclError aclrtSynchronizeEvent(aclrtEvent event) {
     EventRecord record;
-    const Error error = ReadEvent(__func__, event, record);
+    const Error error = QueryEvent(__func__, event, record);
     return Code(error != Error::None ? error : record.failure);
 }
 
@@ -45,8 +58,9 @@ inline aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t /*tim
 
 inline aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
     EventRecord record;
-    const Error error = CheckStream(__func__, stream);
-    return Code(error != Error::None ? error : ReadEvent(__func__, event, record));
+    Error error = CheckStream(__func__, stream);
+    error = error != Error::None ? error : ReadEvent(__func__, event, record);
+    return Code(error != Error::None ? error : CaptureWait(__func__, event, stream));
 }
 
 inline aclError aclrtStreamWaitEventWithTimeout(aclrtStream stream, aclrtEvent event, int32_t /*timeout*/) {
@@ -56,18 +70,18 @@ inline aclError aclrtStreamWaitEventWithTimeout(aclrtStream stream, aclrtEvent e
 /// Nothing is ever outstanding, whether or not the event was recorded.
 inline aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
     EventRecord record;
-    return Answer(__func__, status, ACL_EVENT_RECORDED_STATUS_COMPLETE, Code(ReadEvent(__func__, event, record)));
+    return Answer(__func__, status, ACL_EVENT_RECORDED_STATUS_COMPLETE, Code(QueryEvent(__func__, event, record)));
 }
 
 inline aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus* status) {
     EventRecord record;
-    return Answer(__func__, status, ACL_EVENT_WAIT_STATUS_COMPLETE, Code(ReadEvent(__func__, event, record)));
+    return Answer(__func__, status, ACL_EVENT_WAIT_STATUS_COMPLETE, Code(QueryEvent(__func__, event, record)));
 }
 
 /// The host's time, in microseconds.
 inline aclError aclrtEventGetTimestamp(aclrtEvent event, uint64_t* time) {
     EventRecord record;
-    aclError error = Code(ReadEvent(__func__, event, record));
+    aclError error = Code(QueryEvent(__func__, event, record));
     error = error != ACL_SUCCESS ? error : Demand(record.isRecorded, __func__, "the event is not recorded");
     return Answer(__func__, time, record.microseconds, error);
 }

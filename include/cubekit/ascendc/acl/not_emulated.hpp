@@ -7,15 +7,13 @@
 // clang-format off
 namespace cubekit::detail::emu::acl {
 
-CUBEKIT_REFUSE_FUNCTIONS(NeedsGraphs, "graphs, models and single operators need the vendor's engine",
+CUBEKIT_REFUSE_FUNCTIONS(NeedsGraphs, "models that are built or edited, and single operators, need the vendor's engine",
     aclCreateDataBuffer, aclDestroyDataBuffer, aclGetDataBufferAddr, aclGetDataBufferSize, aclGetDataBufferSizeV2,
     aclUpdateDataBuffer, aclmdlFinalizeDump, aclmdlInitDump, aclmdlRIAbort, aclmdlRIAddCondTask, aclmdlRIBindStream,
-    aclmdlRIBuildBegin, aclmdlRIBuildEnd, aclmdlRICaptureBegin, aclmdlRICaptureEnd, aclmdlRICaptureGetInfo,
-    aclmdlRICaptureTaskGrpBegin, aclmdlRICaptureTaskGrpEnd, aclmdlRICaptureTaskUpdateBegin,
-    aclmdlRICaptureTaskUpdateEnd, aclmdlRICaptureThreadExchangeMode, aclmdlRICaptureToModelRIBegin,
-    aclmdlRICondHandleCreate, aclmdlRICondHandleGetCondPtr, aclmdlRIDebugJsonPrint, aclmdlRIDebugPrint,
-    aclmdlRIDestroy, aclmdlRIDestroyRegisterCallback, aclmdlRIDestroyUnregisterCallback, aclmdlRIEndTask,
-    aclmdlRIExecute, aclmdlRIExecuteAsync, aclmdlRIGetId, aclmdlRIGetName, aclmdlRIGetStreams,
+    aclmdlRIBuildBegin, aclmdlRIBuildEnd, aclmdlRICaptureTaskGrpBegin, aclmdlRICaptureTaskGrpEnd,
+    aclmdlRICaptureTaskUpdateBegin, aclmdlRICaptureTaskUpdateEnd, aclmdlRICaptureToModelRIBegin,
+    aclmdlRICondHandleCreate, aclmdlRICondHandleGetCondPtr, aclmdlRIDebugPrint, aclmdlRIDestroyRegisterCallback,
+    aclmdlRIDestroyUnregisterCallback, aclmdlRIEndTask, aclmdlRIGetId, aclmdlRIGetName, aclmdlRIGetStreams,
     aclmdlRIGetTasksByStream, aclmdlRIKernelTaskGetAttribute, aclmdlRISetName, aclmdlRITaskDisable,
     aclmdlRITaskGetParams, aclmdlRITaskGetSeqId, aclmdlRITaskGetType, aclmdlRITaskSetParams, aclmdlRIUnbindStream,
     aclmdlRIUpdate, aclmdlSetDump, aclrtActiveStream, aclrtCacheLastTaskExtendInfo, aclrtCacheLastTaskOpInfo,

@@ -9,6 +9,7 @@ using aclError = int;
 using aclrtStream = void*;
 using aclrtContext = void*;
 using aclrtEvent = void*;
+using aclmdlRI = void*;
 using aclrtHostFunc = void (*)(void* argument);
 using aclFloat16 = uint16_t;
 
@@ -19,6 +20,24 @@ constexpr aclError ACL_ERROR_REPEAT_INITIALIZE = 100002;
 constexpr aclError ACL_ERROR_RT_CONTEXT_NULL = static_cast<int>(cubekit::detail::emu::Error::NoContext);
 constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = static_cast<int>(cubekit::detail::emu::Error::OutOfMemory);
 constexpr aclError ACL_ERROR_RT_AICORE_EXCEPTION = static_cast<int>(cubekit::detail::emu::Error::KernelFault);
+
+// Of stream capture.
+constexpr aclError ACL_ERROR_RT_STREAM_UNJOINED = static_cast<int>(cubekit::detail::emu::Error::StreamUnjoined);
+constexpr aclError ACL_ERROR_RT_MODEL_CAPTURED = static_cast<int>(cubekit::detail::emu::Error::ModelCaptured);
+constexpr aclError ACL_ERROR_RT_STREAM_CAPTURED = static_cast<int>(cubekit::detail::emu::Error::StreamCaptured);
+constexpr aclError ACL_ERROR_RT_EVENT_CAPTURED = static_cast<int>(cubekit::detail::emu::Error::EventCaptured);
+constexpr aclError ACL_ERROR_RT_STREAM_NOT_CAPTURED = static_cast<int>(cubekit::detail::emu::Error::StreamNotCaptured);
+constexpr aclError ACL_ERROR_RT_CAPTURE_MODE_NOT_SUPPORT =
+    static_cast<int>(cubekit::detail::emu::Error::CaptureForbids);
+constexpr aclError ACL_ERROR_RT_STREAM_CAPTURE_IMPLICIT =
+    static_cast<int>(cubekit::detail::emu::Error::CaptureImplicit);
+constexpr aclError ACL_ERROR_STREAM_CAPTURE_CONFLICT = static_cast<int>(cubekit::detail::emu::Error::CaptureConflict);
+constexpr aclError ACL_ERROR_RT_STREAM_CAPTURE_UNMATCHED =
+    static_cast<int>(cubekit::detail::emu::Error::CaptureUnmatched);
+constexpr aclError ACL_ERROR_RT_STREAM_CAPTURE_WRONG_THREAD =
+    static_cast<int>(cubekit::detail::emu::Error::CaptureWrongThread);
+constexpr aclError ACL_ERROR_RT_STREAM_CAPTURE_INVALIDATED =
+    static_cast<int>(cubekit::detail::emu::Error::CaptureInvalidated);
 
 // The emulator never returns these, but programs name them.
 constexpr aclError ACL_RT_SUCCESS = 0, ACL_ERROR_UNINITIALIZE = 100001, ACL_ERROR_INVALID_FILE = 100003;
@@ -31,6 +50,19 @@ constexpr aclError ACL_ERROR_RT_STREAM_SYNC_TIMEOUT = 507046;
 
 constexpr uint32_t ACL_EVENT_SYNC = 1, ACL_EVENT_CAPTURE_STREAM_PROGRESS = 2, ACL_EVENT_TIME_LINE = 8;
 constexpr uint32_t ACL_STREAM_FAST_LAUNCH = 1, ACL_STREAM_FAST_SYNC = 2;
+constexpr uint32_t ACL_MDLRI_DEBUG_JSON_PRINT_SUMMARY = 0, ACL_MDLRI_DEBUG_JSON_PRINT_VERBOSE = 1;
+
+enum aclmdlRICaptureMode {
+    ACL_MODEL_RI_CAPTURE_MODE_GLOBAL,
+    ACL_MODEL_RI_CAPTURE_MODE_THREAD_LOCAL,
+    ACL_MODEL_RI_CAPTURE_MODE_RELAXED
+};
+
+enum aclmdlRICaptureStatus {
+    ACL_MODEL_RI_CAPTURE_STATUS_NONE,
+    ACL_MODEL_RI_CAPTURE_STATUS_ACTIVE,
+    ACL_MODEL_RI_CAPTURE_STATUS_INVALIDATED
+};
 
 /// The page size is the chip's affair, and changes no value.
 enum aclrtMemMallocPolicy {

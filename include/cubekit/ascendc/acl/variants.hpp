@@ -15,6 +15,27 @@ inline int64_t* SystemOption(aclSysParamOpt option) {
     return option <= ACL_OPT_STRONG_CONSISTENCY ? values + option : nullptr;
 }
 
+inline aclError CopyRows(const char* call, void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
+                         size_t height, aclrtMemcpyKind kind, Site site) {
+    aclError error = Demand(dst != nullptr && src != nullptr && width <= dstPitch && width <= srcPitch, call,
+                            "an address is null, or the width is more than a pitch");
+    for (size_t row = 0; row < height && error == ACL_SUCCESS; ++row) {
+        error = CopyBytes(call, static_cast<char*>(dst) + row * dstPitch, width,
+                          static_cast<const char*>(src) + row * srcPitch, width, kind, site);
+    }
+    return error;
+}
+
+inline aclError FillWords(const char* call, void* address, size_t maxBytes, uint32_t value, size_t count) {
+    const aclError error = count <= maxBytes / sizeof value
+                               ? FillBytes(call, address, maxBytes, 0, count * sizeof value)
+                               : Demand(false, call, "the words do not fit");
+    for (size_t i = 0; i < count && error == ACL_SUCCESS; ++i) {
+        __builtin_memcpy(static_cast<char*>(address) + i * sizeof value, &value, sizeof value);
+    }
+    return error;
+}
+
 namespace acl {
 
 // Devices.
@@ -79,7 +100,9 @@ inline aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream) {
 }
 
 inline aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
-    return Answer(__func__, status, ACL_STREAM_STATUS_COMPLETE, Code(CheckStream(__func__, stream)));
+    const Error error = CheckStream(__func__, stream);
+    return Answer(__func__, status, ACL_STREAM_STATUS_COMPLETE,
+                  Code(error != Error::None ? error : CheckStreamIsLive(__func__, stream)));
 }
 
 inline aclError aclrtResetStreamResLimit(aclrtStream stream) {
@@ -87,14 +110,15 @@ inline aclError aclrtResetStreamResLimit(aclrtStream stream) {
     return error != ACL_SUCCESS ? error : aclrtSetStreamResLimit(stream, ACL_RT_DEV_RES_VECTOR_CORE, 0);
 }
 
-/// The stream's earlier work is done, so the function runs now, on the caller's thread.
+/// The stream's earlier work is done, so the function runs on the caller's thread.
 inline aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc function, void* argument) {
-    const aclError error =
-        function != nullptr ? Code(CheckStream(__func__, stream)) : Demand(false, __func__, "the function is null");
-    if (error == ACL_SUCCESS) {
-        function(argument);
+    if (function == nullptr) {
+        return Demand(false, __func__, "the function is null");
     }
-    return error;
+    return Submit(__func__, stream, {}, [=] {
+        function(argument);
+        return ACL_SUCCESS;
+    });
 }
 
 // Memory.
@@ -123,34 +147,27 @@ inline aclError aclrtGetMemInfo(aclrtMemAttr /*kind*/, size_t* free, size_t* tot
 
 inline aclError aclrtMemcpy2d(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height,
                               aclrtMemcpyKind kind, CUBEKIT_CALLER) {
-    aclError error = Demand(dst != nullptr && src != nullptr && width <= dstPitch && width <= srcPitch, __func__,
-                            "an address is null, or the width is more than a pitch");
-    for (size_t row = 0; row < height && error == ACL_SUCCESS; ++row) {
-        error = aclrtMemcpy(static_cast<char*>(dst) + row * dstPitch, width,
-                            static_cast<const char*>(src) + row * srcPitch, width, kind, site);
-    }
-    return error;
+    const aclError error = Code(CheckUnsafeCall(__func__));
+    return error != ACL_SUCCESS ? error : CopyRows(__func__, dst, dstPitch, src, srcPitch, width, height, kind, site);
 }
 
 inline aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
                                    size_t height, aclrtMemcpyKind kind, aclrtStream stream, CUBEKIT_CALLER) {
-    const aclError error = Code(CheckStream(__func__, stream));
-    return error != ACL_SUCCESS ? error : aclrtMemcpy2d(dst, dstPitch, src, srcPitch, width, height, kind, site);
+    const char* call = __func__;
+    const auto copy = [=] { return CopyRows(call, dst, dstPitch, src, srcPitch, width, height, kind, site); };
+    const aclError error = Code(CheckCapturedCopy(call, stream, dst, src));
+    return error != ACL_SUCCESS ? error : Submit(call, stream, site, copy);
 }
 
 /// Stores `count` words.
 inline aclError aclrtMemsetD32(void* address, size_t maxBytes, uint32_t value, size_t count) {
-    const aclError error = count <= maxBytes / sizeof value ? aclrtMemset(address, maxBytes, 0, count * sizeof value)
-                                                            : Demand(false, __func__, "the words do not fit");
-    for (size_t i = 0; i < count && error == ACL_SUCCESS; ++i) {
-        __builtin_memcpy(static_cast<char*>(address) + i * sizeof value, &value, sizeof value);
-    }
-    return error;
+    const aclError error = Code(CheckUnsafeCall(__func__));
+    return error != ACL_SUCCESS ? error : FillWords(__func__, address, maxBytes, value, count);
 }
 
 inline aclError aclrtMemsetD32Async(void* address, size_t maxBytes, uint32_t value, size_t count, aclrtStream stream) {
-    const aclError error = Code(CheckStream(__func__, stream));
-    return error != ACL_SUCCESS ? error : aclrtMemsetD32(address, maxBytes, value, count);
+    const char* call = __func__;
+    return Submit(call, stream, {}, [=] { return FillWords(call, address, maxBytes, value, count); });
 }
 
 /// 0 for a type that has no whole number of bytes.

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/ascendc/emulated/kernel_type.hpp"
@@ -49,10 +50,48 @@ struct LaunchShape {
     detail::emu::Site launchSite;
 };
 
+namespace detail::emu {
+
+/// A shape that outlives the call that launched it, and so has its own copy of the kernel's identity.
+class KeptShape {
+public:
+    explicit KeptShape(const LaunchShape& shape)
+        : shape_(shape), identity_(shape.request.kernel != nullptr ? *shape.request.kernel : KernelIdentity{}) {}
+
+    LaunchShape On(void* stream) const {
+        LaunchShape shape = shape_;
+        shape.request.stream = stream;
+        shape.request.kernel = shape.request.kernel != nullptr ? &identity_ : nullptr;
+        return shape;
+    }
+
+private:
+    LaunchShape shape_;
+    KernelIdentity identity_;
+};
+
+inline int32_t CaptureLaunch(const LaunchShape& shape, TaskBody launch) {
+    const char* name = shape.request.kernel != nullptr ? shape.request.kernel->name : "the kernel";
+    return static_cast<int32_t>(CaptureTask(name, shape.request.stream, launch, shape.launchSite));
+}
+
+}  // namespace detail::emu
+
 /// Runs `kernel(arguments...)` on every core of the launch, and returns an ACL error code when all have ended. As on
-/// the chip, a failure is also returned by the stream's next synchronisation.
+/// the chip, a failure is also returned by the stream's next synchronisation. On a stream that is being captured, it
+/// only keeps copies of the kernel and the arguments.
 template <class Kernel, class... Arguments>
 int32_t LaunchKernel(LaunchShape shape, const Kernel& kernel, Arguments... arguments) {
+    if (shape.request.objection == nullptr && detail::emu::IsCaptured(shape.request.stream)) {
+        if constexpr ((std::is_copy_constructible_v<std::decay_t<Kernel>> && ... &&
+                       std::is_copy_constructible_v<Arguments>)) {
+            const auto launch = [kept = detail::emu::KeptShape(shape), copy = kernel, arguments...](void* stream) {
+                return static_cast<detail::emu::Error>(LaunchKernel(kept.On(stream), copy, arguments...));
+            };
+            return detail::emu::CaptureLaunch(shape, detail::emu::CopyAsTask(launch));
+        }
+        shape.request.objection = "the stream is being captured, and the kernel or an argument cannot be copied";
+    }
     const auto call = [&] { kernel(arguments...); };
     const uint64_t addresses[] = {detail::emu::AddressIn(arguments)..., 0};
     shape.request.arguments = addresses;

@@ -34,6 +34,17 @@ struct TilingArray {
 
 }  // namespace cubekit::detail::emu
 
+/// The device compiler's builtin: the struct that has these bytes, which is a constant if they are.
+template <class T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {  // NOLINT(readability-identifier-naming)
+    static_assert(std::is_trivially_copyable_v<T>, "convert_from_bytes makes a plain struct");
+    cubekit::detail::emu::TilingArray<uint8_t, sizeof(T)> copy{};
+    for (uint64_t i = 0; i < sizeof(T); ++i) {
+        copy.items[i] = bytes[i];
+    }
+    return __builtin_bit_cast(T, copy);
+}
+
 #define __tiling_data_ptr__  // NOLINT(bugprone-reserved-identifier)
 
 #define CUBEKIT_TILING_FROM(Type, address) \

@@ -14,8 +14,19 @@ enum class Error : int32_t {
     None = 0,
     InvalidParameter = 100000,
     NoContext = 107002,
+    StreamUnjoined = 107025,
+    ModelCaptured = 107026,
+    StreamCaptured = 107027,
+    EventCaptured = 107028,
+    StreamNotCaptured = 107029,
+    CaptureForbids = 107030,
+    CaptureImplicit = 107031,
+    CaptureConflict = 107032,
+    CaptureUnmatched = 107036,
+    CaptureWrongThread = 107038,
     OutOfMemory = 207001,
     KernelFault = 507015,
+    CaptureInvalidated = 507903,
 };
 
 struct KernelBody {

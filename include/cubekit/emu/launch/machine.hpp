@@ -14,6 +14,7 @@
 
 #include "cubekit/emu/control/observation.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
+#include "cubekit/emu/launch/model.hpp"
 #include "cubekit/emu/launch/process.hpp"
 #include "cubekit/emu/launch/scheduler.hpp"
 #include "cubekit/emu/memory/global_memory.hpp"
@@ -65,7 +66,7 @@ public:
     Settings defaults;
     Overrides* overrides = nullptr;
     GlobalMemory memory;
-    std::set<void*> hostBlocks;  ///< From aclrtMallocHost.
+    std::map<uint64_t, uint64_t> hostBlocks;  ///< From aclrtMallocHost: the bytes at each address.
     StoragePool storage;
     std::vector<Declaration> declarations;
     std::map<void*, Error> streams{{nullptr, Error::None}};
@@ -73,6 +74,8 @@ public:
     uint64_t streamsCreated = 0;
     std::map<void*, EventRecord> events;
     uint64_t eventsCreated = 0;
+    std::map<void*, std::shared_ptr<CapturedModel>> models;
+    uint64_t modelsCreated = 0;
     ProfileFiles profiles;
     bool hasFailed = false;
 

@@ -5,6 +5,8 @@
 
 #include <memory>
 
+#include "cubekit/emu/isa/capture.hpp"
+
 namespace cubekit::detail::emu {
 
 class Core;
@@ -16,6 +18,7 @@ struct ThreadView {
     Core* core;                         ///< The core that this thread is running, if any.
     KernelIdentity* query;
     int device = -1;  ///< The one that the thread has chosen, if any.
+    CaptureMode captureMode = CaptureMode::Global;
 };
 
 // NOLINTNEXTLINE(readability-identifier-naming)

@@ -122,12 +122,12 @@ CUBEKIT_EMU_API Error AllocateHost(void** address, uint64_t bytes) {
     if (*address == nullptr) {
         return Refuse(Error::OutOfMemory, "aclrtMallocHost", "the host has no room");
     }
-    machine->hostBlocks.insert(*address);
+    machine->hostBlocks[reinterpret_cast<uint64_t>(*address)] = bytes;
     return Error::None;
 }
 
 CUBEKIT_EMU_API Error FreeHost(void* address) {
-    if (MachineLock()->hostBlocks.erase(address) == 0) {
+    if (MachineLock()->hostBlocks.erase(reinterpret_cast<uint64_t>(address)) == 0) {
         return Refuse(Error::InvalidParameter, "aclrtFreeHost",
                       "the address is not the start of a live allocation from aclrtMallocHost");
     }
