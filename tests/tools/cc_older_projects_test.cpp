@@ -47,7 +47,8 @@ TEST_F(CcOlderProjects, AHeadersOtherIncludesNeverReachTheKernel) {
     folder.Write("op_tiling.h", R"(#include "register/tilingdata_base.h"
 #include "../a/header/of/the/repository.h"
 namespace optiling {
-const uint16_t MAX_COUNT = 2 + 1;
+namespace base { constexpr int MAX_COUNT = 2; }
+const uint16_t MAX_COUNT = base::MAX_COUNT + 1;
 class Tiler : public FromThatHeader {};
 BEGIN_TILING_DATA_DEF(OpTiling)
 TILING_DATA_FIELD_DEF_ARR(int16_t, MAX_COUNT, sizes);

@@ -23,8 +23,8 @@ TEST(NpyHeader, IsReadUpToTheData) {
     for (const auto& [bytes, expected] : cases) {
         SCOPED_TRACE(bytes.substr(12, 60));
         std::istringstream file(bytes + "D");
-        EXPECT_THAT(ReadNpyHeader(file),
-                    ::testing::FieldsAre(expected.type, expected.isBigEndian, expected.isFortranOrder, expected.shape));
+        EXPECT_THAT(ReadNpyHeader(file), ::testing::FieldsAre(expected.type, expected.isBigEndian,
+                                                              expected.isFortranOrder, expected.shape, ::testing::_));
         EXPECT_EQ(file.get(), 'D');
     }
 }

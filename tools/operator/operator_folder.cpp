@@ -127,7 +127,8 @@ OperatorRun OperatorFolder::Run(const OperatorCall& call) const {
 }
 
 OperatorRun OperatorFolder::RunAsLinked(const OperatorCall& call) const {
-    const Settings& settings = built_->options.settings;
+    Settings settings = built_->options.settings;
+    settings.autoSync = settings.autoSync && built_->kernel.autoSync;
     const detail::op::Definition& definition = built_->host.Definition();
     Recorded recorded(settings);
     const folder::Signature signature = Fit(built_->host, call);
