@@ -40,6 +40,13 @@ TEST(Acl, MemsetStaysInsideItsAllocation) {
     EXPECT_EQ(aclrtMemset(device.Data(), 9, 1, 9), ACL_ERROR_INVALID_PARAM);
 }
 
+TEST(Acl, APackageHasTheVersionOfTheReference) {
+    int32_t version = 0;
+    EXPECT_EQ(aclsysGetVersionNum("runtime", &version), ACL_SUCCESS);
+    EXPECT_EQ(version, 90'100'000);  // 9.1.0.
+    EXPECT_EQ(aclsysGetVersionNum(nullptr, &version), ACL_ERROR_INVALID_PARAM);
+}
+
 TEST(Acl, RefusesWhatTheDeviceDoesNotHave) {
     const testing::Emulation emulation(OnChip("Ascend910B4"));
     void* device = nullptr;

@@ -22,23 +22,27 @@ TEST(CcRewriter, LeavesOtherCodeAlone) {
     }
 }
 
+/// An argument as the launch passes it on, so that a void* converts to the kernel's pointer.
+std::string Passed(const std::string& argument) { return "::cubekit::detail::emu::Loosened(" + argument + ")"; }
+
 TEST(CcRewriter, FindsTheWholeNameOfTheKernel) {
     for (const std::string name :
          {"k", "::k", "a::b::k", "k<A<B<int>>, (2 > 1)>", "::a::Outer<T>::template k<U>", "(*pointer)"}) {
         for (const std::string before : {"", "if (a > b)", "else", "return", "case 1:", "c = '\"'; n = 1'000;"}) {
             EXPECT_THAT(Rewritten((before + " ").append(name).append("<<<n >> 1, nullptr, s>>>(x);")),
                         ::testing::AllOf(StartsWith(before + "  ::cubekit::detail::emu::LaunchChevrons(2201, "),
-                                         HasSubstr("{ " + name + "(cubekitArguments...); }"),
+                                         HasSubstr("{ " + name + "(" + Passed("cubekitArguments") + "...); }"),
                                          ::testing::EndsWith("Chevrons(n >> 1, nullptr, s))(x);")));
         }
     }
 }
 
 TEST(CcRewriter, RepeatsNullArgumentsWhereItCanCountThem) {
-    EXPECT_THAT(Rewritten("k<<<1>>>(0, f(a, 0), __null);"), HasSubstr("k(0, cubekitArgument3, __null)"));
-    EXPECT_THAT(Rewritten("k<<<1>>>(static_cast<T>(a), 0);"), HasSubstr("k(cubekitArgument1, 0)"));
-    EXPECT_THAT(Rewritten("k<<<1>>>(f<A, B>(), 0);"), HasSubstr("k(cubekitArguments...)"));
-    EXPECT_THAT(Rewritten("k<<<1>>>(rest..., 0);"), HasSubstr("k(cubekitArguments...)"));
+    EXPECT_THAT(Rewritten("k<<<1>>>(0, f(a, 0), __null);"),
+                HasSubstr("k(0, " + Passed("cubekitArgument3") + ", __null)"));
+    EXPECT_THAT(Rewritten("k<<<1>>>(static_cast<T>(a), 0);"), HasSubstr("k(" + Passed("cubekitArgument1") + ", 0)"));
+    EXPECT_THAT(Rewritten("k<<<1>>>(f<A, B>(), 0);"), HasSubstr("k(" + Passed("cubekitArguments") + "...)"));
+    EXPECT_THAT(Rewritten("k<<<1>>>(rest..., 0);"), HasSubstr("k(" + Passed("cubekitArguments") + "...)"));
 }
 
 TEST(CcRewriter, AnAttributeBelongsToOneKernel) {

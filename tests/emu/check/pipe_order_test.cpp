@@ -51,6 +51,38 @@ TEST(PipeOrder, AutomaticSyncOrdersNothingElse) {
     EXPECT_THAT(OnAic(onCube, {}), OnlyRace({"MTE2_S"}));
 }
 
+TEST(PipeOrder, AWriteAfterAScalarLoadIsOnlyAWarning) {
+    ExpectUntilMended(Only(Severity::Warning, FindingKind::Race, {"S_V"}, true), [](bool isMended) {
+        return OnAiv([&] {
+            UbTile().SetValue(0, 1.0F);
+            SetFlag<HardEvent::S_V>(0);
+            WaitFlag<HardEvent::S_V>(0);
+            UbTile().GetValue(0, kOther);
+            if (isMended) {
+                SetFlag<HardEvent::S_V>(0);
+                WaitFlag<HardEvent::S_V>(0);
+            }
+            Duplicate(UbTile(), 2.0F, 8, kBlamed);
+        });
+    });
+}
+
+TEST(PipeOrder, OnlyASumOfACountIsCompleteWhenItsCallReturns) {
+    const Gm<float> gm(kTile);
+    ExpectUntilMended(OnlyRace({"V_MTE3"}), [&](bool isSum) {
+        return OnAiv([&] {
+            Duplicate(UbTile(), 1.0F, 64);
+            PipeBarrier<PIPE_V>();
+            if (isSum) {
+                ReduceSum(UbTile(1), UbTile(), UbTile(2), 64, kOther);
+            } else {
+                ReduceMax(UbTile(1), UbTile(), UbTile(2), 64, false, kOther);
+            }
+            DataCopyPad(gm.Tensor(), UbTile(1), DataCopyExtParams{1, sizeof(float), 0, 0, 0}, kBlamed);
+        });
+    });
+}
+
 TEST(PipeOrder, CopiesOnOnePipeRaceOnlyWhereTheirDestinationsOverlap) {
     const Gm<float> gm(kTile);
     ExpectUntilMended(OnlyRace({"UB bytes 32 to 64", "PipeBarrier<PIPE_MTE2>"}), [&](bool isMended) {
