@@ -39,7 +39,7 @@ int main() {
     void* none = nullptr;
     Narrow<<<Size<Box<Box<int>>>(), nullptr, nullptr>>>(none, Size<Box<Box<int>>>());
 })");
-    folder.Write("my flags", "'main.ASC' -lascendcl -l runtime\n");
+    folder.Write("my flags", "\xef\xbb\xbf'main.ASC' -lascendcl -l runtime\n");
     EXPECT_EQ(BuildAndRun({"@my flags"}).out, "seven 0 7 1;80 0 1;0 0 1;256 1 1");
 }
 

@@ -56,6 +56,8 @@ TEST_F(OpCommand, RefusesWithTheCauseAndWritesNothing) {
     folder.Write("int.npy", Npy("<i4", "(1, 1)", "abcd"));
     folder.Write("half.npy", Npy("<f2", "(3,)", "abcdef"));
     folder.Write("raw.bin", "abcd");
+    folder.Write("fp8.npy", Npy("<V1", "(2,)", "ab"));
+    folder.Write("complex.npy", Npy("<c8", "(1,)", "abcdefgh"));
     const std::pair<const char*, const char*> cases[] = {
         {"op", "needs the input x"},
         {"nowhere", "nowhere is not a folder"},
@@ -73,6 +75,10 @@ TEST_F(OpCommand, RefusesWithTheCauseAndWritesNothing) {
         {"op --input x=x.npy --dtype x=int32", "not the bits of int32"},
         {"op --input x=x.npy --format x=NZ", "x float32 in FRACTAL_NZ"},
         {"op --input x=x.npy --output-shape y=2x", "extents such as 4x5"},
+        {"op --input x=fp8.npy", "no int4"},
+        {"op --input x=x.npy --expect y=complex.npy", "float32 cannot be compared with complex64"},
+        {"op --input x=x.npy --expect y=y.npy --output x=./y.npy", "which --expect names too"},
+        {"op --input x=x.npy --output x=t.svg", "which --output names too"},
         {"op --input x=x.npy --name Other", "none is Other"},
         {"op --input x=x.npy --soc 310P3", "no AddConfig for ascend310p"}};
     const std::set<std::string> before = folder.Names();
@@ -81,6 +87,7 @@ TEST_F(OpCommand, RefusesWithTheCauseAndWritesNothing) {
         EXPECT_EQ(run.status, 2) << flags;
         EXPECT_THAT(run.err, HasSubstr(cause)) << flags;
     }
+    EXPECT_EQ(Op("op --input x=x.npy --output x=first.npy --output y=/dev/full").status, 2);
     EXPECT_EQ(folder.Names(), before);
 }
 

@@ -145,6 +145,10 @@ extern "C" __global__ __aicore__ void firsts(GM_ADDR x, GM_ADDR absent, GM_ADDR 
     EXPECT_THAT(std::next(run.tensors.lower_bound("y"))->second.Values<int64_t>(), ElementsAre(95));
     EXPECT_THAT(run["total"].Values<int32_t>(), ElementsAre(42));
 
+    call.outputShapes.emplace("total", testing::Extents{2});
+    EXPECT_THAT([&] { op.Run(call); }, Refuses("changed in place, so it cannot be given a shape"));
+    call.outputShapes.clear();
+
     // A changed header is seen, and its error is the cause.
     Add("math/sums/op_kernel/view.h", "#error a new mistake\n");
     EXPECT_THAT([&] { op.Run(call); }, Refuses("a new mistake"));

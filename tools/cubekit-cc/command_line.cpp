@@ -84,7 +84,10 @@ Words WithResponseFiles(const Words& arguments, int depth = 0) {
             throw std::invalid_argument("the response file '" + word.substr(1) +
                                         (depth == kMaxDepth ? "' names itself" : "' does not exist"));
         } else {
-            words = words + WithResponseFiles(WordsIn(ReadFile(word.substr(1))), depth + 1);
+            const std::string text = ReadFile(word.substr(1));
+            const std::string byteOrderMark = "\xef\xbb\xbf";
+            const size_t start = text.rfind(byteOrderMark, 0) == 0 ? byteOrderMark.size() : 0;
+            words = words + WithResponseFiles(WordsIn(text.substr(start)), depth + 1);
         }
     }
     return words;

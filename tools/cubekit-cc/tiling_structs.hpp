@@ -5,12 +5,17 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace cubekit::cc {
 
 class TilingStructs {
 public:
+    TilingStructs() = default;
+    /// The lengths of arrays, by "Class.field", where a compiled host side knows them. Others are read from the text.
+    explicit TilingStructs(std::map<std::string, size_t> lengths) : lengths_(std::move(lengths)) {}
+
     /// Takes the output of the preprocessor under CUBEKIT_SCAN, which leaves the macros as they were written.
     /// Throws SyntaxError.
     void Read(std::string_view source);
@@ -30,6 +35,7 @@ private:
 
     void Define(const std::string& name, bool isPadded, std::set<std::string>& done, std::string& text) const;
 
+    std::map<std::string, size_t> lengths_;
     std::map<std::string, Struct> structs_;
     std::map<std::string, std::string> registered_;
 };

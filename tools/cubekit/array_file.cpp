@@ -63,15 +63,19 @@ testing::Array ReadArray(const std::string& flag, const std::string& path, std::
         std::any_of(array.bytes.begin(), array.bytes.end(), [](uint8_t byte) { return byte > 7 && byte < 0xf8; })) {
         throw InputError("{}: int4 holds -8 to 7, and a value is outside that", file.Label());
     }
+    if (element.type == ge::DT_INT4 && !type &&
+        std::any_of(array.bytes.begin(), array.bytes.end(), [](uint8_t byte) { return byte > 15 && byte < 0xf8; })) {
+        throw InputError("{}: it holds opaque bytes that are no int4; these chips have no 8-bit floats", file.Label());
+    }
     if (header.isFortranOrder) {
         array.bytes = InRowMajorOrder(array, element.hostBytes);
     }
     return array;
 }
 
-void WriteArray(const OutputFile& file, const testing::Array& array) {
-    file.Write(file.IsNpy() ? EncodeNpyHeader(folder::FindElementType(array.type)->npyCode, array.shape) : "",
-               {reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size()});
+void WriteArray(StagedFiles& staged, const OutputFile& file, const testing::Array& array) {
+    staged.Write(file, file.IsNpy() ? EncodeNpyHeader(folder::FindElementType(array.type)->npyCode, array.shape) : "",
+                 {reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size()});
 }
 
 }  // namespace cubekit::tool

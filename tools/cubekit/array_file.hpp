@@ -15,6 +15,6 @@ ge::DataType TypeNamed(const std::string& name);
 /// With `type`, the file holds that type's bits: uint16 for bfloat16, or int8 for int4.
 testing::Array ReadArray(const std::string& flag, const std::string& path, std::optional<ge::DataType> type);
 /// As .npy, or raw under any other name.
-void WriteArray(const OutputFile& file, const testing::Array& array);
+void WriteArray(StagedFiles& staged, const OutputFile& file, const testing::Array& array);
 
 }  // namespace cubekit::tool

@@ -218,7 +218,7 @@ void AddOpFlags(CLI::App& command, OpOptions& options) {
         command
             .add_option_function<double>(
                 flag, [&bound](double value) { bound = value; }, help)
-            ->check(CLI::NonNegativeNumber)
+            ->check(CLI::Range(0.0, 1e9))
             ->needs("--expect");
     };
     command.add_option("folder", options.folder, "It holds op_host and op_kernel")->type_name("DIR")->required();

@@ -139,29 +139,41 @@ OutputFile::OutputFile(const std::string& flag, const std::string& path) : label
 
 bool OutputFile::IsNpy() const { return ExtensionOf(name_) == ".npy"; }
 
-void OutputFile::Write(DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) const {
-    Write(IsNpy() ? EncodeNpyHeader(type, rows, columns) : "",
+StagedFiles::~StagedFiles() {
+    for (const auto& entry : staged_) {
+        std::error_code ignored;
+        fs::remove(entry.first, ignored);
+    }
+}
+
+void StagedFiles::Write(const OutputFile& file, DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) {
+    Write(file, file.IsNpy() ? EncodeNpyHeader(type, rows, columns) : "",
           {reinterpret_cast<const char*>(data), BytesOf(type, uint64_t{rows} * columns)});
 }
 
-void OutputFile::Write(std::string_view head, std::string_view rest) const {
-    const fs::path written = isSpecial_ ? target_ : target_.parent_path() / fmt::format(".cubekit-{}.tmp", getpid());
-    std::ofstream file(written, std::ios::binary);
-    file << head << rest;
-    file.close();
-    std::error_code error = file ? std::error_code() : std::error_code(errno, std::generic_category());
-    if (!isSpecial_) {
-        std::error_code ignored;
-        if (const fs::file_status old = fs::status(target_, ignored); fs::exists(old)) {
-            fs::permissions(written, old.permissions(), ignored);
-        }
-        if (!error) {
-            fs::rename(written, target_, error);
-        }
-        fs::remove(written, ignored);
+void StagedFiles::Write(const OutputFile& file, std::string_view head, std::string_view rest) {
+    fs::path written = file.target_;
+    if (!file.isSpecial_) {
+        written.replace_filename(fmt::format(".cubekit-{}-{}.tmp", getpid(), staged_.size()));
+        staged_.emplace_back(written, &file);
     }
-    if (error) {
-        throw InputError("{}: {}", label_, error.message());
+    std::ofstream stream(written, std::ios::binary);
+    stream << head << rest;
+    stream.close();
+    if (!stream) {
+        throw InputError("{}: {}", file.label_, std::strerror(errno));
+    }
+}
+
+void StagedFiles::Commit() const {
+    for (const auto& [written, file] : staged_) {
+        std::error_code error;
+        if (const fs::file_status old = fs::status(file->target_, error); fs::exists(old)) {
+            fs::permissions(written, old.permissions(), error);
+        }
+        if (fs::rename(written, file->target_, error); error) {
+            throw InputError("{}: {}", file->label_, error.message());
+        }
     }
 }
 

@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "tools/cubekit/npy.hpp"
 
@@ -46,14 +48,30 @@ public:
     bool IsNpy() const;
     const std::filesystem::path& Target() const { return target_; }
 
-    void Write(DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) const;
-    void Write(std::string_view head, std::string_view rest = {}) const;
-
 private:
+    friend class StagedFiles;
+
     std::string label_;
     std::string name_;
     std::filesystem::path target_;
     bool isSpecial_;  ///< A device or a pipe, which is written in place.
+};
+
+/// Writes files beside their targets, and moves them there together, so that a failure touches none of them.
+class StagedFiles {
+public:
+    StagedFiles() = default;
+    StagedFiles(const StagedFiles&) = delete;
+    StagedFiles& operator=(const StagedFiles&) = delete;
+    ~StagedFiles();
+
+    /// The file must live until Commit.
+    void Write(const OutputFile& file, std::string_view head, std::string_view rest = {});
+    void Write(const OutputFile& file, DataType type, uint32_t rows, uint32_t columns, const uint8_t* data);
+    void Commit() const;
+
+private:
+    std::vector<std::pair<std::filesystem::path, const OutputFile*>> staged_;
 };
 
 }  // namespace cubekit::tool

@@ -1,18 +1,15 @@
 #include "tools/cubekit/op_command.hpp"
 
-#include <unistd.h>
-
 #include <charconv>
-#include <csignal>
 #include <cstdlib>
-#include <cstring>
-#include <set>
+#include <map>
 
 #include "cubekit/emu/timing/trace.hpp"
-#include "tools/cubekit/array_file.hpp"
-#include "tools/cubekit/op_report.hpp"
-#include "tools/operator/host_library.hpp"
+#include "exe_graph/runtime/tiling_context.h"
 #include "graph/utils/type_utils.h"
+#include "tools/cubekit/array_file.hpp"
+#include "tools/cubekit/op_guard.hpp"
+#include "tools/cubekit/op_report.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -62,7 +59,11 @@ testing::OperatorCall CallFor(const OpOptions& options) {
         call.outputTypes.erase(name);
     }
     for (const auto& [name, path] : PairsIn("--expect", options.expected, true)) {
-        call.expected.emplace(name, ReadArray("--expect " + name, path, std::nullopt));
+        testing::Array& array = call.expected.emplace(name, ReadArray("--expect " + name, path, std::nullopt))->second;
+        const ge::DataType named = types.count(name) != 0 ? types.at(name) : array.type;
+        if (array.type == ge::DT_UINT16 && (named == ge::DT_FLOAT16 || named == ge::DT_BF16)) {
+            array.type = named;  // The file holds the bits, as an input's may.
+        }
     }
     for (const auto& [name, text] : PairsIn("--attr", options.attributes, false)) {
         call.attributes[name] = text;
@@ -107,29 +108,35 @@ testing::OperatorOptions BuildOptionsFor(const OpOptions& options) {
     return build;
 }
 
-/// The operator's code runs in this process, so its crash would else end the tool with no word of the cause.
-void ReportCrashes() {
-    static char stack[1 << 16];  // The crash may be an overflow of the usual one.
-    const stack_t alternate{stack, 0, sizeof stack};
-    sigaltstack(&alternate, nullptr);
-    struct sigaction action {};
-    action.sa_flags = SA_ONSTACK;
-    action.sa_handler = [](int signal) {
-        const char* role = folder::RunningRole();
-        const char* cause = signal == SIGFPE                        ? "a division by zero"
-                            : signal == SIGABRT                     ? "it aborted"
-                            : signal == SIGILL || signal == SIGTRAP ? "it trapped, or ended with no return"
-                                                                    : "a bad address";
-        for (const char* part :
-             {"cubekit: error: ", role != nullptr ? role : "the run of the kernel", " crashed: ", cause, "\n"}) {
-            if (write(STDERR_FILENO, part, std::strlen(part)) < 0) {
-                break;
-            }
+/// Where a run's results go. No file may serve twice, or hold an expected result.
+struct Destinations {
+    explicit Destinations(const OpOptions& options) {
+        std::map<std::filesystem::path, const char*> flags;
+        for (const auto& entry : PairsIn("--expect", options.expected, true)) {
+            flags.emplace(std::filesystem::weakly_canonical(entry.second), "--expect");
         }
-        _exit(role != nullptr ? kBadInput : kWrongResult);
-    };
-    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL, SIGTRAP}) {
-        sigaction(signal, &action, nullptr);
+        const auto claim = [&](const char* flag, const OutputFile& file) {
+            if (const auto [other, isNew] = flags.emplace(std::filesystem::weakly_canonical(file.Target()), flag);
+                !isNew) {
+                throw InputError("{} would overwrite {}, which {} names too", flag, file.Target().string(),
+                                 other->second);
+            }
+        };
+        for (const auto& [name, path] : PairsIn("--output", options.outputs, true)) {
+            claim("--output", files.emplace(name, OutputFile("--output " + name, path))->second);
+        }
+        if (!options.trace.empty()) {
+            claim("--trace", trace.emplace("--trace", options.trace));
+        }
+    }
+
+    std::multimap<std::string, OutputFile> files;
+    std::optional<OutputFile> trace;
+};
+
+void Warn(const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) {
+        fmt::print(stderr, "cubekit: warning: {}\n", warning);
     }
 }
 
@@ -154,28 +161,24 @@ void ForEachTensor(const std::multimap<std::string, Value>& entries, const testi
 ExitStatus RunOperator(const OpOptions& options) {
     const testing::OperatorOptions build = BuildOptionsFor(options);
     const testing::OperatorCall call = CallFor(options);
-    std::multimap<std::string, OutputFile> files;
-    std::set<std::filesystem::path> targets;
-    for (const auto& [name, path] : PairsIn("--output", options.outputs, true)) {
-        if (!targets.insert(files.emplace(name, OutputFile("--output " + name, path))->second.Target()).second) {
-            throw InputError("--output names the file {} twice", path);
-        }
-    }
-    const std::optional<OutputFile> trace =
-        call.isTraced ? std::optional(OutputFile("--trace", options.trace)) : std::nullopt;
+    const auto [files, trace] = Destinations(options);
 
-    ReportCrashes();
+    std::optional<OpGuard> guard(std::in_place, options.json);
     const testing::OperatorFolder op(options.folder, build);
     for (const std::string& function : op.Unlinked()) {
-        fmt::print(stderr, "cubekit: warning: no source defines {}; a call of it will fail\n", function);
+        Warn({"no source defines " + function + "; a call of it will fail"});
     }
+    Warn(op.Warnings());
     if (options.onlyBuilds) {
         op.BuildKernel();
+        guard.reset();
         PrintBuilt(op, options.json);
         return kSuccess;
     }
 
     OpOutcome outcome{op.Name(), build.settings.chip, op.Run(call)};
+    guard.reset();
+    Warn(outcome.run.warnings);
     const testing::OperatorRun& run = outcome.run;
     outcome.ok = run.ok;
     if (run.ok) {
@@ -189,13 +192,15 @@ ExitStatus RunOperator(const OpOptions& options) {
             throw InputError("--trace: the run has no launch that can be timed");
         }
         // A wrong result is written too, since its author will want to look at it.
+        StagedFiles staged;
         ForEachTensor(files, run,
-                      [](const std::string& /*label*/, const OutputFile& file, const testing::Array& array) {
-                          WriteArray(file, array);
+                      [&](const std::string& /*label*/, const OutputFile& file, const testing::Array& array) {
+                          WriteArray(staged, file, array);
                       });
         if (trace) {
-            trace->Write(detail::emu::TraceFor(options.trace, *run.profile));
+            staged.Write(*trace, detail::emu::TraceFor(options.trace, *run.profile));
         }
+        staged.Commit();
     }
     PrintRun(outcome, options.json);
     return outcome.ok ? kSuccess : kWrongResult;

@@ -51,6 +51,7 @@ void PrintRunAsJson(const OpOutcome& outcome) {
                   {"tiling", OpJson::object()},
                   {"outputs", OpJson::array()},
                   {"findings", OpJson::array()},
+                  {"warnings", run.warnings},
                   {"verification", OpJson::array()},
                   {"host_seconds", run.hostSeconds},
                   {"modelled_us", nullptr},

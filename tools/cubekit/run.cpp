@@ -107,12 +107,14 @@ ExitStatus Run(const Options& options) {
 
     Outcome outcome = computes ? ComputeAndVerify(job, operands, options, settings)
                                : Outcome{true, modelled ? modelled->hostSeconds : 0};
+    StagedFiles staged;
     if (outcome.ok && output) {
-        output->Write(job.stored.c.type, job.stored.shape.m, job.stored.shape.n, operands.c.data);
+        staged.Write(*output, job.stored.c.type, job.stored.shape.m, job.stored.shape.n, operands.c.data);
     }
     if (outcome.ok && trace && modelled) {
-        trace->Write(detail::emu::TraceFor(options.trace, modelled->profile));
+        staged.Write(*trace, detail::emu::TraceFor(options.trace, modelled->profile));
     }
+    staged.Commit();
     outcome.modelled = std::move(modelled);
     outcome.trials = std::move(trials);
     if (options.json) {

@@ -86,6 +86,10 @@ Extents IndexOf(size_t place, const Extents& shape) {
 }  // namespace
 
 Comparison Compare(const Array& got, const Array& expected, const Tolerance& tolerance) {
+    if ((got.type == ge::DT_COMPLEX64) != (expected.type == ge::DT_COMPLEX64)) {
+        folder::Refuse("a result of {} cannot be compared with {}", folder::NameOf(got.type),
+                       folder::NameOf(expected.type));
+    }
     const std::vector<Number> values = NumbersOf(got);
     const std::vector<Number> wanted = NumbersOf(expected);
     Comparison result;

@@ -62,7 +62,9 @@ DeviceArguments::DeviceArguments(const Signature& signature, uint64_t workspaceB
     emu::NoteHostWrite(workspace_, std::min(workspaceBytes, systemBytes));
     addresses_.push_back(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(workspace_) + systemBytes));
     // A kernel may load a larger struct than its key uses, which does no harm on the chip.
-    addresses_.push_back(Upload(tiling.GetData(), tiling.GetCapacity()));
+    std::vector<uint8_t> sent(tiling.GetCapacity());
+    std::memcpy(sent.data(), tiling.GetData(), tiling.GetDataSize());
+    addresses_.push_back(Upload(sent.data(), sent.size()));
 }
 
 uint8_t* DeviceArguments::Allocate(uint64_t bytes) {

@@ -117,7 +117,7 @@ void HostLibrary::Load() {
 }
 
 cc::TilingStructs HostLibrary::TilingStructs() const {
-    cc::TilingStructs structs;
+    cc::TilingStructs structs(*registry_->arrayLengths);
     for (const fs::path& source : built_.sources) {
         const Includes includes = tree_.IncludesOf(source, cache_);
         if (std::any_of(includes.files.begin(), includes.files.end(), [&](const fs::path& file) {
@@ -144,9 +144,13 @@ void HostLibrary::Call(const char* role, const std::function<ge::graphStatus()>&
         failure = status == ge::GRAPH_SUCCESS ? "" : fmt::format("failed with status {:#x}", status);
     } catch (const std::exception& error) {
         failure = fmt::format("threw an exception: {}", error.what());
-    } catch (const char* symbol) {
-        missing = symbol;
-        failure = fmt::format("called {}, which no source defines", Demangled(symbol));
+    } catch (const char* text) {
+        const bool isSymbol = std::count(built_.missing.begin(), built_.missing.end(), text) != 0;
+        missing = isSymbol ? text : "";
+        failure = isSymbol ? fmt::format("called {}, which no source defines", Demangled(text))
+                           : fmt::format("threw an exception: {}", text);
+    } catch (...) {
+        failure = "threw an exception that is no std::exception";
     }
     runningRole = nullptr;
     *registry_->errorSink = nullptr;

@@ -3,68 +3,125 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <iterator>
-#include <sstream>
+#include <map>
 
+#include "tools/operator/cmake_calls.hpp"
 #include "tools/operator/refuse.hpp"
 
 namespace cubekit::folder {
 namespace {
 
-/// The words of each call in a CMake file, with the command's name first.
-std::vector<Words> CallsIn(const std::string& text) {
-    std::string plain;
-    std::istringstream lines(text);
-    for (std::string line; std::getline(lines, line);) {
-        plain += line.substr(0, line.find('#')) + ' ';
-    }
-    std::replace_if(
-        plain.begin(), plain.end(), [](char c) { return c == '(' || c == '"' || c == ';'; }, ' ');
-    std::vector<Words> calls;
-    std::istringstream parts(plain);
-    for (std::string call; std::getline(parts, call, ')');) {
-        std::istringstream words(call);
-        calls.emplace_back(std::istream_iterator<std::string>(words), std::istream_iterator<std::string>());
-    }
-    return calls;
-}
+bool IsAutoSyncOption(const std::string& option) { return option.rfind("--cce-auto-sync", 0) == 0; }
+bool IsUnexpanded(const std::string& word) { return word.find('$') != std::string::npos; }
 
 void ApplyOption(const std::string& option, KernelSettings& settings) {
-    if (option.rfind("--cce-auto-sync", 0) == 0) {
+    if (IsUnexpanded(option)) {
+        settings.warnings.push_back("the kernel's option " + option + " is left out, since its value is not known");
+    } else if (IsAutoSyncOption(option)) {
         settings.autoSync = option != "--cce-auto-sync=off";
-    } else if (option.rfind("-D", 0) == 0 && option.find('$') == std::string::npos) {
+    } else if (option.rfind("-D", 0) == 0) {
         settings.defines.push_back(option);
     }
 }
 
+/// One of the vendor's commands that set how a kernel is built.
+class KernelCommand {
+public:
+    explicit KernelCommand(const CMakeCall& call) : command_(call.command) {
+        static const std::set<std::string> keywords{"OP_NAME",        "OP_TYPE",     "COMPUTE_UNIT", "COMPUTE_UNITS",
+                                                    "KERNEL_SRC",     "KERNEL_FILE", "KERNEL_DIR",   "AUTO_SYNC",
+                                                    "SIMPLIFIED_KEY", "IMPL_MODE",   "OPTIONS"};
+        std::string keyword;
+        for (const std::string& word : call.arguments) {
+            if (keywords.count(word) != 0) {
+                keyword = word;
+            } else {
+                values_[keyword].push_back(word);
+            }
+        }
+    }
+
+    bool IsKnown() const {
+        return command_ == "add_kernel_sources" || command_ == "npu_op_kernel_sources" || SetsOptions();
+    }
+    bool SetsOptions() const { return command_ == "add_ops_compile_options" || command_ == "npu_op_kernel_options"; }
+
+    /// Empty if it serves every operator.
+    std::string Operator() const {
+        const Words positional = SetsOptions() ? Values("") : Words{};
+        const size_t place = command_ == "npu_op_kernel_options" ? 1 : 0;  // After the library's name.
+        const std::string name = place < positional.size() ? positional[place] : Last("OP_NAME") + Last("OP_TYPE");
+        return name == "ALL" ? "" : name;
+    }
+
+    Words Chips() const { return Values("COMPUTE_UNIT") + Values("COMPUTE_UNITS"); }
+    std::string Source() const { return Last("KERNEL_SRC") + Last("KERNEL_FILE"); }
+
+    /// Those that matter here.
+    Words Options() const {
+        Words options;
+        if (const std::string autoSync = Squeezed(Last("AUTO_SYNC")); !autoSync.empty()) {
+            options.emplace_back(autoSync == "false" || autoSync == "off" ? "--cce-auto-sync=off"
+                                                                          : "--cce-auto-sync=on");
+        }
+        for (const std::string& option : Values("OPTIONS")) {
+            if (IsAutoSyncOption(option) || option.rfind("-D", 0) == 0 || option[0] == '$') {
+                options.push_back(option);
+            }
+        }
+        return options;
+    }
+
+private:
+    Words Values(const std::string& keyword) const {
+        return values_.count(keyword) != 0 ? values_.at(keyword) : Words{};
+    }
+    std::string Last(const std::string& keyword) const {
+        return values_.count(keyword) != 0 ? values_.at(keyword).back() : "";
+    }
+
+    std::string command_;
+    std::map<std::string, Words> values_;  ///< By the keyword that they follow.
+};
+
+bool Serves(const KernelCommand& command, const SourceTree& tree, const std::string& name) {
+    // A chip's name starts with its family's.
+    const auto isOfFamily = [&](const std::string& chip) {
+        return IsUnexpanded(chip) || Squeezed(chip).rfind(Squeezed(tree.Chip()), 0) == 0;
+    };
+    const Words chips = command.Chips();
+    return command.IsKnown() && (command.Operator().empty() || command.Operator() == name) &&
+           (chips.empty() || std::any_of(chips.begin(), chips.end(), isOfFamily)) &&
+           !tree.IsForOtherChip(tree.Folder() / command.Source());
+}
+
 /// Returns the kernel's file, if a call names it.
-std::string ReadCMake(const SourceTree& tree, const std::string& name, const fs::path& file, KernelSettings& settings) {
-    const std::set<std::string> commands{"add_kernel_sources", "add_ops_compile_options", "npu_op_kernel_options",
-                                         "npu_op_kernel_sources"};
+std::string ReadCMake(const SourceTree& tree, const std::string& name, KernelSettings& settings) {
     std::string source;
-    for (const Words& call : CallsIn(tree.TextOf(file))) {
-        if (call.empty() || commands.count(call[0]) == 0) {
-            continue;
+    Words forAll;
+    Words forOperator;
+    for (const char* part : {"CMakeLists.txt", "op_host/CMakeLists.txt", "op_kernel/CMakeLists.txt"}) {
+        for (const CMakeCall& call : CMakeCallsIn(tree.TextOf(tree.Folder() / part))) {
+            const KernelCommand command(call);
+            if (!Serves(command, tree, name)) {
+                continue;
+            }
+            if (!call.guessed.empty() && !command.Options().empty()) {
+                settings.warnings.push_back(fmt::format(
+                    "{} gives the kernel {} under if({}), which cubekit cannot settle and {}; -D and --auto-sync say "
+                    "otherwise",
+                    part, fmt::join(command.Options(), " "), call.guessed, call.isReached ? "takes" : "leaves out"));
+            }
+            if (call.isReached) {
+                source = command.Source().empty() ? source : command.Source();
+                Words& options = command.Operator().empty() ? forAll : forOperator;
+                options = options + command.Options();
+            }
         }
-        const auto valueOf = [&](const char* keyword) {
-            const auto found = std::find(call.begin(), call.end() - 1, keyword);
-            return found != call.end() - 1 ? found[1] : "";
-        };
-        const bool namesChips = !(valueOf("COMPUTE_UNITS") + valueOf("COMPUTE_UNIT")).empty();
-        const bool namesThisChip = std::any_of(
-            call.begin(), call.end(), [&](const std::string& word) { return Squeezed(word) == Squeezed(tree.Chip()); });
-        const std::string named = valueOf("OP_NAME") + valueOf("OP_TYPE");
-        const std::string kernel = valueOf("KERNEL_SRC") + valueOf("KERNEL_FILE");
-        if ((namesChips && !namesThisChip) || (!named.empty() && named != name) ||
-            tree.IsForOtherChip(tree.Folder() / kernel)) {
-            continue;
-        }
-        source = kernel.empty() ? source : kernel;
-        settings.autoSync =
-            valueOf("AUTO_SYNC").empty() ? settings.autoSync : Squeezed(valueOf("AUTO_SYNC")) != "false";
-        for (const std::string& word : call) {
-            ApplyOption(word, settings);
-        }
+    }
+    // Where they conflict, the operator's own options win.
+    for (const std::string& option : forAll + forOperator) {
+        ApplyOption(option, settings);
     }
     return source;
 }
@@ -97,11 +154,7 @@ KernelSettings KernelSettingsOf(const SourceTree& tree, const std::string& name,
                                 const detail::op::Definition& definition) {
     KernelSettings settings;
     ReadRepositoryConfig(tree, name, settings);
-    std::string named;
-    for (const char* folder : {".", "op_host", "op_kernel"}) {
-        const std::string file = ReadCMake(tree, name, tree.Folder() / folder / "CMakeLists.txt", settings);
-        named = file.empty() ? named : file;
-    }
+    const std::string named = ReadCMake(tree, name, settings);
     auto given = definition.settings;
     settings.functionNames = {given["opInterface.value"], name, given["opFile.value"]};
 

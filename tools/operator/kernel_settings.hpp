@@ -13,6 +13,7 @@ struct KernelSettings {
     Words functionNames;  ///< What the kernel may be called, likeliest first.
     bool autoSync = true;
     Words defines;
+    Words warnings;  ///< What the build files say that could not be followed.
 };
 
 /// Reads the operator's CMakeLists.txt files, and its repository's ascendc_config.json. Throws OperatorError.

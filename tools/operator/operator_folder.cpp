@@ -49,6 +49,11 @@ auto Refusing(const Step& step) {
     }
 }
 
+bool IsWrittenPastItsSize(const gert::TilingData& data) {
+    const auto* bytes = static_cast<const uint8_t*>(data.GetData());
+    return std::any_of(bytes + data.GetDataSize(), bytes + data.GetCapacity(), [](uint8_t byte) { return byte != 0; });
+}
+
 bool HasOnlyEmptyOutputs(const folder::Signature& signature) {
     size_t outputs = 0;
     size_t empty = 0;
@@ -112,6 +117,7 @@ OperatorFolder::OperatorFolder(const std::string& folder, const OperatorOptions&
 const std::string& OperatorFolder::Name() const { return built_->host.Name(); }
 std::vector<std::string> OperatorFolder::Signature() const { return folder::Describe(built_->host.Definition()); }
 const std::vector<std::string>& OperatorFolder::Unlinked() const { return built_->host.Unlinked(); }
+const std::vector<std::string>& OperatorFolder::Warnings() const { return built_->kernel.warnings; }
 
 void OperatorFolder::BuildKernel() const { built_->Load(FirstSignature(built_->host), std::nullopt, false); }
 
@@ -147,6 +153,12 @@ OperatorRun OperatorFolder::RunAsLinked(const OperatorCall& call) const {
     run.workspaceBytes = *context.GetWorkspaceSizes(1);
     run.tilingData.assign(static_cast<const uint8_t*>(data.GetData()),
                           static_cast<const uint8_t*>(data.GetData()) + data.GetDataSize());
+    run.warnings = signature.warnings;
+    if (IsWrittenPastItsSize(data)) {
+        run.warnings.push_back(fmt::format(
+            "the tiling function wrote past the {} bytes that it gave SetDataSize; the kernel gets only those",
+            data.GetDataSize()));
+    }
     const uint64_t systemBytes = platform_ascendc::PlatformAscendC(context.GetPlatformInfo()).GetLibApiWorkSpaceSize();
     const folder::DeviceArguments arguments(signature, run.workspaceBytes, systemBytes, data);
     run.ok = true;

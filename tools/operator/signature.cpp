@@ -135,24 +135,38 @@ private:
         }
     }
 
-    /// A list is as long as the call makes it, or else as the first list among the inputs.
-    void CountOutput(Argument& output) const {
+    /// A list is as long as the call's shapes or expected results make it, or else as the first list among the inputs.
+    size_t LengthOf(const Argument& output) {
         const std::string& name = output.parameter->name;
-        const auto length = call_.listLengths.find(name);
-        size_t count = std::max({call_.outputShapes.count(name), call_.expected.count(name),
-                                 length != call_.listLengths.end() ? length->second : 0});
+        const size_t stated = std::max(call_.outputShapes.count(name), call_.expected.count(name));
+        const size_t least = std::max(stated, call_.listLengths.count(name) != 0 ? call_.listLengths.at(name) : 0);
         if (output.parameter->presence != Presence::List) {
-            if (count > 1) {
-                Refuse("the output {} is given {} times, and is no list", name, count);
+            if (least > 1) {
+                Refuse("the output {} is given {} times, and is no list", name, least);
             }
-            count = 1;
+            return 1;
         }
         for (const Argument& input : asked_.arguments) {
-            count = count == 0 && !input.isOutput && input.parameter->presence == Presence::List ? input.shapes.size()
-                                                                                                 : count;
+            if (input.isOutput || input.parameter->presence != Presence::List || input.shapes.empty()) {
+                continue;
+            }
+            if (stated != 0 && least < input.shapes.size() && call_.outputShapes.count(name) == 0) {
+                asked_.warnings.push_back(
+                    fmt::format("the list {} has only the {} tensors that are expected, though {} has {}", name, least,
+                                input.parameter->name, input.shapes.size()));
+            }
+            return stated != 0 ? least : std::max(least, input.shapes.size());
         }
+        return least;
+    }
+
+    void CountOutput(Argument& output) {
+        const std::string& name = output.parameter->name;
         const Argument* input = asked_.InputBehind(output);
-        output.shapes.assign(input != nullptr ? input->shapes.size() : count, {ge::UNKNOWN_DIM_NUM});
+        if (input != nullptr && call_.outputShapes.count(name) != 0) {
+            Refuse("the output {0} is the input {0}, changed in place, so it cannot be given a shape", name);
+        }
+        output.shapes.assign(input != nullptr ? input->shapes.size() : LengthOf(output), {ge::UNKNOWN_DIM_NUM});
         if (call_.outputTypes.count(name) != 0) {
             output.type = call_.outputTypes.at(name);
         } else if (input != nullptr) {
@@ -235,7 +249,7 @@ private:
     }
 
     /// A single operator's call on a card takes its outputs' types from the caller, so a type that the definition lacks
-    /// does no harm there, and is passed over here.
+    /// does no harm there, and is only a warning here.
     void InferTypes(const Signature& first) {
         const auto isOpen = [](const Argument& argument) {
             return argument.isOutput && argument.type == ge::DT_UNDEFINED;
@@ -249,10 +263,31 @@ private:
         size_t index = 0;
         for (Argument& argument : asked_.arguments) {
             if (argument.isOutput && !argument.shapes.empty()) {
-                Prefer(argument, context.GetOutputDataType(index));
+                const ge::DataType inferred = context.GetOutputDataType(index);
+                Prefer(argument, inferred);
+                if (argument.type == ge::DT_UNDEFINED) {
+                    asked_.warnings.push_back(fmt::format(
+                        "{} infers {} for {}, which its definition lacks for these inputs; a graph would fail there",
+                        host_.Name(), NameOf(inferred), argument.parameter->name));
+                }
                 index += argument.shapes.size();
             }
         }
+    }
+
+    /// Each output tensor's shape after the operator's inference, which starts from `start`.
+    std::vector<Extents> Inferred(const Signature& signature, size_t outputs, const Extents& start) const {
+        gert::InferShapeContext context(signature.Node(host_.Name()));
+        for (size_t i = 0; i < outputs; ++i) {
+            *context.GetOutputShape(i) = ShapeOf(start);
+        }
+        host_.Call("the inference of shapes", [&] { return definition_.functions.inferShape(&context); });
+        std::vector<Extents> shapes;
+        for (size_t i = 0; i < outputs; ++i) {
+            const gert::Shape& shape = *context.GetOutputShape(i);
+            shapes.emplace_back(&shape[0], &shape[0] + shape.GetDimNum());
+        }
+        return shapes;
     }
 
     void InferShapes(Signature& signature) const {
@@ -260,20 +295,23 @@ private:
         for (const Argument& argument : signature.arguments) {
             outputs += argument.isOutput ? argument.shapes.size() : 0;
         }
-        gert::InferShapeContext context(signature.Node(host_.Name()));
-        const bool infers = definition_.functions.inferShape != nullptr && call_.outputShapes.size() < outputs;
-        if (infers) {
-            for (size_t i = 0; i < outputs; ++i) {
-                context.GetOutputShape(i)->SetScalar();
+        const Extents unknown{ge::UNKNOWN_DIM_NUM};
+        std::vector<Extents> inferred(outputs, unknown);
+        std::vector<Extents> fromUnknown = inferred;
+        if (definition_.functions.inferShape != nullptr && call_.outputShapes.size() < outputs) {
+            // Functions append to the scalar that they are handed. A second start tells a scalar that was inferred from
+            // one that was left.
+            inferred = Inferred(signature, outputs, {});
+            if (std::count(inferred.begin(), inferred.end(), Extents{}) != 0) {
+                fromUnknown = Inferred(signature, outputs, unknown);
             }
-            host_.Call("the inference of shapes", [&] { return definition_.functions.inferShape(&context); });
         }
         size_t index = 0;
         for (Argument& output : signature.arguments) {
-            for (size_t item = 0; output.isOutput && item < output.shapes.size(); ++item) {
-                const gert::Shape& inferred = *context.GetOutputShape(index++);
-                output.shapes[item] =
-                    ShapeFor(signature, output, item, {&inferred[0], &inferred[0] + inferred.GetDimNum()});
+            for (size_t item = 0; output.isOutput && item < output.shapes.size(); ++item, ++index) {
+                const bool isInferred =
+                    inferred[index].empty() ? fromUnknown[index].empty() : CountOf(inferred[index]) >= 0;
+                output.shapes[item] = ShapeFor(signature, output, item, inferred[index], isInferred);
             }
             if (std::any_of(output.shapes.begin(), output.shapes.end(),
                             [](const Extents& shape) { return CountOf(shape) < 0; })) {
@@ -288,7 +326,8 @@ private:
 
     /// The first of these that is known: the input that it is, the call's, the inferred, the followed input's, the
     /// expected.
-    Extents ShapeFor(const Signature& signature, const Argument& output, size_t item, const Extents& inferred) const {
+    Extents ShapeFor(const Signature& signature, const Argument& output, size_t item, const Extents& inferred,
+                     bool isInferred) const {
         const std::string& name = output.parameter->name;
         const auto step = static_cast<std::ptrdiff_t>(item);
         if (const Argument* input = signature.InputBehind(output)) {
@@ -297,8 +336,7 @@ private:
         if (item < call_.outputShapes.count(name)) {
             return std::next(call_.outputShapes.lower_bound(name), step)->second;
         }
-        // A function that infers nothing leaves a scalar.
-        if (CountOf(inferred) >= 0 && !inferred.empty()) {
+        if (isInferred) {
             return inferred;
         }
         for (const Argument& input : signature.arguments) {

@@ -22,6 +22,7 @@ struct Signature {
     std::vector<Argument> arguments;  ///< The inputs, and then the outputs.
     size_t position = 0;              ///< In the definition's lists of types.
     gert::RuntimeAttrs attributes;
+    Words warnings;
 
     op::Node Node(const std::string& name) const;
     /// The flags that define DTYPE_X, ORIG_DTYPE_X and FORMAT_X for each argument.

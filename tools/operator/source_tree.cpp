@@ -23,6 +23,15 @@ fs::path RootAbove(const fs::path& start) {
     return {};
 }
 
+/// Its path goes into #include lines and make rules, which cannot spell these characters.
+fs::path CanonicalFolder(const fs::path& folder) {
+    fs::path path = fs::canonical(folder);
+    if (path.native().find_first_of("\"\\\n") != std::string::npos) {
+        Refuse("{} has a quote, a backslash or a line break in its path, which a compiler cannot take", path.string());
+    }
+    return path;
+}
+
 /// The names in a text's #include lines, whatever conditions they stand under.
 Words IncludedNames(const std::string& text) {
     Words names;
@@ -83,20 +92,29 @@ SourceTree::SourceTree(const fs::path& folder, std::string chip, Words flags)
             Refuse("{} has no {}; give the folder that holds op_host and op_kernel", folder.string(), part);
         }
     }
-    folder_ = fs::canonical(folder);
+    folder_ = CanonicalFolder(folder);
     root_ = RootAbove(folder_);
     for (std::string& flag : flags_) {
+        if (flag == "-D") {
+            Refuse("-D needs the name of a macro");
+        }
         if (flag.rfind("-I", 0) == 0) {
             if (!fs::is_directory(flag.substr(2))) {
                 Refuse("-I {}: it is not a folder", flag.substr(2));
             }
-            flag = "-I" + fs::canonical(flag.substr(2)).string();
+            flag = "-I" + CanonicalFolder(flag.substr(2)).string();
             root_ =
                 root_.empty() ? RootAbove(flag.substr(2)) : root_;  // The operator may be a copy that lies elsewhere.
         }
     }
     root_ = root_.empty() ? folder_ : root_;
-    for (const fs::path& top : std::set{root_, folder_}) {
+    std::set<fs::path> tops{root_, folder_};
+    for (const char* part : {"op_host", "op_kernel"}) {
+        if (fs::is_symlink(folder_ / part)) {
+            tops.insert(folder_ / part);  // The walk follows no other link.
+        }
+    }
+    for (const fs::path& top : tops) {
         for (fs::recursive_directory_iterator entry(top, fs::directory_options::skip_permission_denied);
              entry != end(entry); ++entry) {
             const std::string name = entry->path().filename();
@@ -134,7 +152,8 @@ bool SourceTree::IsForOtherChip(const fs::path& file) const {
     const std::string path = file.lexically_relative(IsUnder(file, folder_) ? folder_ : root_);
     const std::string_view own = chip_ == "ascend310p" ? "arch20" : "arch22 arch32";
     for (size_t at = 0; (at = path.find("arch", at)) != std::string::npos; ++at) {
-        if (std::isdigit(static_cast<unsigned char>(path[at + 4])) != 0 &&
+        const bool startsWord = at == 0 || std::isalpha(static_cast<unsigned char>(path[at - 1])) == 0;
+        if (startsWord && std::isdigit(static_cast<unsigned char>(path[at + 4])) != 0 &&
             own.find(path.substr(at, 6)) == std::string_view::npos) {
             return true;
         }
@@ -165,8 +184,8 @@ fs::path SourceTree::Search(const std::string& name, const fs::path& includer, c
 }
 
 Includes SourceTree::IncludesOf(const fs::path& source, const BuildCache& cache) const {
-    const fs::path deep = "1/2/3/4/5/6";  // So that a name may climb out of it.
-    std::map<std::string, std::string> forwarders{{deep / ".keep", ""}};
+    const fs::path deep = "1/2/3/4/5/6";        // So that a name may climb out of it.
+    std::map<std::string, fs::path> relocated;  // As under -I, a name leads to one file from every includer.
     Includes includes{{source}, flags_};
     for (std::vector<fs::path> open{source}; !open.empty();) {
         const fs::path includer = open.back();
@@ -183,12 +202,20 @@ Includes SourceTree::IncludesOf(const fs::path& source, const BuildCache& cache)
                     file.native().find_first_of("\"\n") != std::string::npos) {
                     continue;
                 }
-                forwarders.emplace(forwarder, "#include \"" + file.string() + "\"\n");
+                file = relocated.emplace(forwarder, file).first->second;
             }
             if (includes.files.insert(file.lexically_normal()).second) {
                 open.push_back(file.lexically_normal());
             }
         }
+    }
+    // The list changes the folder's name, and so the flags, when a new header hides one that an earlier build read.
+    std::map<std::string, std::string> forwarders;
+    for (const fs::path& file : includes.files) {
+        forwarders[deep / ".files"] += file.string() + "\n";
+    }
+    for (const auto& [forwarder, file] : relocated) {
+        forwarders[forwarder] = "#include \"" + file.string() + "\"\n";
     }
     // It comes last, so the system's headers and cubekit's win over any namesake in the tree.
     includes.flags = includes.flags + Words{"-idirafter", cache.Files(forwarders) / deep};

@@ -122,6 +122,7 @@ struct OperatorRun {
     std::multimap<std::string, Array> tensors;
     std::vector<std::string> outputNames;
     std::vector<Finding> findings;
+    std::vector<std::string> warnings;            ///< What is doubtful in the call, or in the host side's answers.
     std::optional<detail::emu::Profile> profile;  ///< Modelled. Empty if the launch was too long to time.
     double hostSeconds = 0;                       ///< Measured, for the launch alone.
 };
@@ -138,6 +139,8 @@ public:
     std::vector<std::string> Signature() const;
     /// Functions that the host side declares and that no source defines. Calling one is an error.
     const std::vector<std::string>& Unlinked() const;
+    /// What the operator's build files say that could not be followed.
+    const std::vector<std::string>& Warnings() const;
 
     /// Builds the kernel for the definition's first types without running it: a template's first selection, or else
     /// the code of every key.

@@ -72,6 +72,7 @@ struct Registry {
     std::map<std::string, std::map<std::string, Definition> (*)()> definitions;
     std::map<std::string, Functions> functions;
     std::vector<std::string>** errorSink = &ErrorSink();
+    const std::map<std::string, size_t>* arrayLengths = &emu::TilingArrayLengths();
     void (*flushTilingData)() = &emu::TilingBindings::FlushAll;
 };
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>  // Programs count on the vendor's header to bring it.
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 #include "cubekit/ascendc/graph/ascend_string.h"
@@ -42,6 +43,12 @@ private:
     }
 };
 
+/// The length of each array field, by "Class.field". It may be any of the host's constants, which no kernel sees.
+inline std::map<std::string, size_t>& TilingArrayLengths() {
+    static std::map<std::string, size_t> lengths;
+    return lengths;
+}
+
 template <class Self>
 struct TilingDefinition {
     size_t GetDataSize() const { return (sizeof(Self) + 7) / 8 * 8; }
@@ -65,7 +72,20 @@ struct TilingDefinition {
 // The scan that writes a kernel's structs reads these macros' names from the preprocessor's output.
 #ifndef CUBEKIT_SCAN
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define BEGIN_TILING_DATA_DEF(Class) struct Class : ::cubekit::detail::emu::TilingDefinition<Class> {
+#ifdef CUBEKIT_OPERATOR_HOST
+#define CUBEKIT_NOTE_TILING_CLASS(Class) static constexpr const char* kCubekitClass = #Class;
+#define CUBEKIT_NOTE_TILING_ARRAY(name, count)                                                   \
+    static inline const size_t kCubekitLength##name =                                            \
+        ::cubekit::detail::emu::TilingArrayLengths()[kCubekitClass + ::std::string("." #name)] = \
+            static_cast<size_t>(count);
+#else
+#define CUBEKIT_NOTE_TILING_CLASS(Class)
+#define CUBEKIT_NOTE_TILING_ARRAY(name, count)
+#endif
+
+#define BEGIN_TILING_DATA_DEF(Class)                                 \
+    struct Class : ::cubekit::detail::emu::TilingDefinition<Class> { \
+        CUBEKIT_NOTE_TILING_CLASS(Class)
 #define END_TILING_DATA_DEF \
     }                       \
     ;
@@ -77,6 +97,7 @@ struct TilingDefinition {
     Type get_##name() const { return this->name; }
 
 #define TILING_DATA_FIELD_DEF_ARR(Type, count, name)                                                           \
+    CUBEKIT_NOTE_TILING_ARRAY(name, count)                                                                     \
     Type name[count]{};                                                                                        \
     void set_##name(const Type* cubekitValues) { std::memmove(this->name, cubekitValues, sizeof this->name); } \
     Type* get_##name() { return this->name; }
