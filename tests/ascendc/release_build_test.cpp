@@ -113,5 +113,55 @@ TEST(ReleaseBuild, ACastInAModeThatTheChipLacksDoesNothing) {
     EXPECT_THAT(cast(64), ::testing::Not(testing::HasNoErrors()));
 }
 
+TEST(ReleaseBuild, APipeThatIsAssignedToGoesOnFromTheOther) {
+    uint32_t address = 0;
+    const auto findings = RunOnVector([&] {
+        AscendC::TPipe first;
+        AscendC::TBuf<> early;
+        first.InitBuffer(early, 96);
+        AscendC::TPipe second;
+        second = first;
+        AscendC::TBuf<> late;
+        second.InitBuffer(late, 32);
+        address = late.Get<float>().address_.bufferAddr;
+    });
+    EXPECT_THAT(findings, WarnsOnly(FindingKind::Queue, "one TPipe at a time"));
+    EXPECT_EQ(address, 96U);
+    EXPECT_THAT(RunOnVector([] { AscendC::TPipe().Init(); }), WarnsOnly(FindingKind::Queue, "initialised already"));
+}
+
+TEST(ReleaseBuild, APlainBufferInTscmMayFillL1) {
+    uint32_t address = 1;
+    const auto findings = RunKernel(KernelType::MixAic1To2, 1, [&] {
+        if ASCEND_IS_AIC {
+            AscendC::TPipe pipe;
+            AscendC::TBuf<TPosition::TSCM> buffer;
+            pipe.InitBuffer(buffer, AscendC::TOTAL_L1_SIZE);
+            address = buffer.Get<half>().address_.bufferAddr;
+        }
+    });
+    EXPECT_THAT(findings, IsEmpty());
+    EXPECT_EQ(address, 0U);
+}
+
+TEST(ReleaseBuild, BrcbBroadcastsInPlace) {
+    std::vector<float> blocks;
+    const auto findings = RunOnVector([&] {
+        const AscendC::LocalTensor<float> x(TPosition::VECCALC, 0, 64);
+        AscendC::CreateVecIndex(x, 10.0F, 8);
+        AscendC::Brcb(x, x, 1, {1, 8});
+        for (uint32_t i = 0; i < 8; ++i) {
+            blocks.push_back(x.GetValue(i * 8 + 7));
+        }
+    });
+    EXPECT_THAT(findings, IsEmpty());
+    EXPECT_THAT(blocks, ElementsAre(10, 11, 12, 13, 14, 15, 16, 17));
+}
+
+TEST(ReleaseBuild, AnAtomicTypeThatTheChipLacksStopsOnlyTheCoreThatSetsIt) {
+    EXPECT_THAT(RunOnVector([] { AscendC::SetAtomicAdd<uint8_t>(); }),
+                Reports(FindingKind::Unsupported, "an atomic of uint8_t"));
+}
+
 }  // namespace
 }  // namespace cubekit::test

@@ -139,6 +139,7 @@ extern "C" __global__ __aicore__ void firsts(GM_ADDR x, GM_ADDR absent, GM_ADDR 
     call.attributes["factors"] = "[2, -1]";
     const testing::OperatorRun run = op.Run(call);
     ASSERT_TRUE(run.ok) << ToString(run.findings.at(0));
+    EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("the tensors of x differ in rank")));
     EXPECT_EQ(run.workspaceBytes, (16U << 20) + 48);
     EXPECT_EQ(Fields(run), "count=2 inner.sign=-1 factors=2,-1 ");
     EXPECT_THAT(run["y"].Values<int64_t>(), ElementsAre(106));
@@ -218,6 +219,7 @@ __global__ __aicore__ void probe(GM_ADDR x, GM_ADDR y, GM_ADDR shape, GM_ADDR wo
     call.attributes["races"] = "True";
     const testing::OperatorRun racing = op.Run(call);
     EXPECT_FALSE(racing.ok);
+    EXPECT_EQ(racing["y"].Values<int16_t>().at(0), 1132);
     EXPECT_THAT(racing.findings,
                 ::testing::Contains(::testing::Field(&testing::Finding::kind, testing::FindingKind::Race)));
     call.attributes["step"] = "20";

@@ -181,27 +181,24 @@ ExitStatus RunOperator(const OpOptions& options) {
     Warn(outcome.run.warnings);
     const testing::OperatorRun& run = outcome.run;
     outcome.ok = run.ok;
-    if (run.ok) {
-        ForEachTensor(files, run, [](const auto&...) {});
-        ForEachTensor(call.expected, run,
-                      [&](const std::string& label, const testing::Array& expected, const testing::Array& got) {
-                          outcome.comparisons.emplace_back(label, Compare(got, expected, options.tolerance));
-                          outcome.ok = outcome.ok && outcome.comparisons.back().second.mismatch.empty();
-                      });
-        if (trace && !run.profile) {
-            throw InputError("--trace: the run has no launch that can be timed");
-        }
-        // A wrong result is written too, since its author will want to look at it.
-        StagedFiles staged;
-        ForEachTensor(files, run,
-                      [&](const std::string& /*label*/, const OutputFile& file, const testing::Array& array) {
-                          WriteArray(staged, file, array);
-                      });
-        if (trace) {
-            staged.Write(*trace, detail::emu::TraceFor(options.trace, *run.profile));
-        }
-        staged.Commit();
+    ForEachTensor(files, run, [](const auto&...) {});
+    ForEachTensor(call.expected, run,
+                  [&](const std::string& label, const testing::Array& expected, const testing::Array& got) {
+                      outcome.comparisons.emplace_back(label, Compare(got, expected, options.tolerance));
+                      outcome.ok = outcome.ok && outcome.comparisons.back().second.mismatch.empty();
+                  });
+    if (trace && run.ok && !run.profile) {
+        throw InputError("--trace: the run has no launch that can be timed");
     }
+    // A wrong result is written too, since its author will want to look at it.
+    StagedFiles staged;
+    ForEachTensor(files, run, [&](const std::string& /*label*/, const OutputFile& file, const testing::Array& array) {
+        WriteArray(staged, file, array);
+    });
+    if (trace && run.profile) {
+        staged.Write(*trace, detail::emu::TraceFor(options.trace, *run.profile));
+    }
+    staged.Commit();
     PrintRun(outcome, options.json);
     return outcome.ok ? kSuccess : kWrongResult;
 }

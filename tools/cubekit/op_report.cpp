@@ -130,7 +130,7 @@ void PrintRun(const OpOutcome& outcome, bool json) {
                        comparison.mismatch);
         }
     }
-    if (outcome.comparisons.empty()) {
+    if (outcome.comparisons.empty() || !run.ok) {
         fmt::print("verdict  {}\n",
                    run.ok ? "no errors; not verified (give --expect)" : "FAILED: the kernel has errors");
     }

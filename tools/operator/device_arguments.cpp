@@ -138,7 +138,7 @@ void DeviceArguments::Collect(const std::string& source, std::vector<testing::Fi
                                     "", 0});
             }
             const testing::Extents shape =
-                argument.parameter->isShapedByKernel ? ReportedShape(record, argument, largest) : largest;
+                argument.parameter->isShapedByKernel && run.ok ? ReportedShape(record, argument, largest) : largest;
             const uint64_t bytes = StorageBytes(shape, argument.type, argument.format);
             // Nobody reads an optional output that the kernel had no reason to write, nor the padding of fractals.
             if (argument.parameter->presence != op::Presence::Optional && argument.format != ge::FORMAT_FRACTAL_NZ) {

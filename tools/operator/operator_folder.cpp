@@ -179,9 +179,7 @@ OperatorRun OperatorFolder::RunAsLinked(const OperatorCall& call) const {
         emu::SynchronizeStream(nullptr);
         run.fields = fields.Of(data.GetData(), data.GetDataSize());
     }
-    if (run.ok) {
-        arguments.Collect(built_->kernel.source, recorded.overrides.findings, run);
-    }
+    arguments.Collect(built_->kernel.source, recorded.overrides.findings, run);
     run.findings = recorded.overrides.findings;
     if (!recorded.recordings.empty() && recorded.recordings[0].isComplete) {
         run.profile = ProfileOf(recorded.recordings[0], true, call.isTraced ? emu::kMaxTraceSlices : 0);

@@ -106,7 +106,7 @@ private:
         }
     }
 
-    void TakeInput(Argument& input) const {
+    void TakeInput(Argument& input) {
         const op::Parameter& parameter = *input.parameter;
         const auto [first, last] = call_.inputs.equal_range(parameter.name);
         for (auto entry = first; entry != last; ++entry) {
@@ -128,6 +128,12 @@ private:
             input.type = array.type;
             input.shapes.push_back(array.shape);
             input.arrays.push_back(&array);
+        }
+        const auto differInRank = [](const Extents& a, const Extents& b) { return a.size() != b.size(); };
+        if (std::adjacent_find(input.shapes.begin(), input.shapes.end(), differInRank) != input.shapes.end()) {
+            asked_.warnings.push_back(fmt::format(
+                "the tensors of {} differ in rank, and ListTensorDesc::GetDesc takes the first one's for all",
+                parameter.name));
         }
         if (first == last && parameter.presence == Presence::Required) {
             Refuse("{} needs the input {}. It takes:\n  {}", host_.Name(), parameter.name,

@@ -109,9 +109,9 @@ SourceTree::SourceTree(const fs::path& folder, std::string chip, Words flags)
     }
     root_ = root_.empty() ? folder_ : root_;
     std::set<fs::path> tops{root_, folder_};
-    for (const char* part : {"op_host", "op_kernel"}) {
-        if (fs::is_symlink(folder_ / part)) {
-            tops.insert(folder_ / part);  // The walk follows no other link.
+    for (const fs::path& part : {folder_ / "op_host", folder_ / "op_kernel", root_ / "common"}) {
+        if (fs::is_symlink(part)) {
+            tops.insert(part);  // The walk follows no other link.
         }
     }
     for (const fs::path& top : tops) {

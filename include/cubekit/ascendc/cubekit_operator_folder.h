@@ -118,7 +118,7 @@ struct OperatorRun {
     uint64_t workspaceBytes = 0;
     std::vector<uint8_t> tilingData;
     std::vector<TilingField> fields;  ///< As the kernel read them.
-    /// The outputs, and the inputs as the kernel left them. Empty unless `ok`.
+    /// The outputs, and the inputs as the kernel left them, even after an error.
     std::multimap<std::string, Array> tensors;
     std::vector<std::string> outputNames;
     std::vector<Finding> findings;

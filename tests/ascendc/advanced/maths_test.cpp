@@ -257,7 +257,7 @@ TEST(AdvancedTemporary, MisuseIsReportedAtTheUsersLine) {
         });
     };
     const auto tight = sigmoidWith(1024, 128);
-    ASSERT_THAT(tight, Reports(FindingKind::Capacity, "has 128 bytes, and the chip needs at least 256"));
+    ASSERT_THAT(tight, Reports(FindingKind::Capacity, "has 128 bytes, and its size query asks for at least 256"));
     EXPECT_THAT(tight, testing::HasNoErrors());
     EXPECT_EQ(tight[0].line, line);
     EXPECT_THAT(sigmoidWith(1024, 32), ::testing::Not(testing::HasNoErrors()));

@@ -141,7 +141,8 @@ public:
         Open();
         if (temporary_.address.dataLen < size.least) {
             char text[128];
-            __builtin_snprintf(text, sizeof text, "the temporary space has %u bytes, and the chip needs at least %u",
+            __builtin_snprintf(text, sizeof text,
+                               "the temporary space has %u bytes, and its size query asks for at least %u",
                                temporary_.address.dataLen, static_cast<uint32_t>(size.least));
             Warn(FindingKind::Capacity, text);
         }

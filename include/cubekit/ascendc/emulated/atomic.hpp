@@ -5,9 +5,11 @@
 
 namespace AscendC {
 
+/// The device compiler accepts any element type here, and shipped kernels name one that the chip lacks in code that
+/// never runs.
 template <class T>
 void SetAtomicType(CUBEKIT_CALLER) {
-    static_assert(emu::kIsOneOf<T, float, half, bfloat16_t, int32_t, int16_t, int8_t>,
+    static_assert(emu::TypeOf<T>() != cubekit::DataType::None,
                   "atomics take float, half, bfloat16_t, int32_t, int16_t or int8_t");
     emu::RequireType(&emu::Isa::atomicTypes, emu::TypeOf<T>(), site, "an atomic");
     emu::State().atomic.type = emu::TypeOf<T>();

@@ -14,11 +14,13 @@ namespace cubekit::detail::emu {
 /// What TPipe and the pools share: a range of each buffer that is cut up in order, and the records of the blocks.
 class Arena {
 public:
-    bool InitBuffer(Queue& queue, uint8_t num, uint32_t len, CUBEKIT_CALLER) { return Give(queue, num, len, site); }
+    bool InitBuffer(Queue& queue, uint8_t num, uint32_t len, CUBEKIT_CALLER) {
+        return Give(queue, num, len, queue.Position() == AscendC::TPosition::TSCM, site);
+    }
 
     template <AscendC::TPosition kPosition>
     bool InitBuffer(AscendC::TBuf<kPosition>& buffer, uint32_t len, CUBEKIT_CALLER) {
-        return Give(buffer, 1, len, site);
+        return Give(buffer, 1, len, false, site);
     }
 
     /// Each tuple is the address and the length of a block. These blocks take nothing from the range.
@@ -60,6 +62,13 @@ public:
     Arena& CubekitArena() { return *this; }
     Range& RangeOf(Space space) { return ranges_[static_cast<uint8_t>(space)]; }
     void Assign(Space space, uint32_t begin, uint32_t bytes) { RangeOf(space) = {begin, begin, begin + bytes}; }
+
+    void ContinueFrom(const Arena& other) {
+        for (size_t space = 0; space < kSpaceCount; ++space) {
+            ranges_[space] = other.ranges_[space];
+        }
+        takenFromTop_ = other.takenFromTop_;
+    }
 
     AscendC::TBufHandle HandleOf(uint32_t index, Site site) {
         RequireRange(site, "GetBufHandle", "the index", index, 0, kMaxBlocks - 1);
@@ -122,7 +131,7 @@ private:
         return std::exchange(range.next, static_cast<uint32_t>(Min(range.next + bytes, kFarOutside)));
     }
 
-    /// TSCM lies at the top of L1, clear of the Matmul object, with a part for each vector core.
+    /// A TSCM queue lies at the top of L1, clear of the Matmul object, with a part for each vector core.
     uint32_t CutFromTop(uint32_t count, uint32_t len, Site site) {
         const CoreIdentity& core = State().identity;
         const uint64_t bytes = count * AlignUp(uint64_t{len}, kBlockBytes);
@@ -147,11 +156,10 @@ private:
         blocks.InitBufHandle(this, 0, reinterpret_cast<AscendC::TBufHandle>(records_ + blocksUsed++), address, len);
     }
 
-    bool Give(Blocks& blocks, uint8_t count, uint32_t len, Site site) {
+    bool Give(Blocks& blocks, uint8_t count, uint32_t len, bool isFromTop, Site site) {
         Start(blocks, count, site);
-        const uint32_t first = blocks.Position() == AscendC::TPosition::TSCM
-                                   ? CutFromTop(count, len, site)
-                                   : Cut(SpaceOf(blocks.Position()), count, len, site);
+        const uint32_t first =
+            isFromTop ? CutFromTop(count, len, site) : Cut(SpaceOf(blocks.Position()), count, len, site);
         for (uint32_t i = 0; i < count; ++i) {
             Place(blocks, first + i * AlignUp(len, kBlockBytes), len);
         }
@@ -178,7 +186,14 @@ public:
 
     /// A copy is never the core's pipe, so its end does nothing.
     TPipe(const TPipe&) = default;
-    TPipe& operator=(const TPipe&) = delete;
+
+    /// This pipe goes on from where the other stands. The other's blocks stay the other's.
+    TPipe& operator=(const TPipe& other) {  // NOLINT(bugprone-unhandled-self-assignment): it only copies values.
+        static_cast<EventIds&>(*this) = other;
+        ContinueFrom(other);
+        spill_ = other.spill_;
+        return *this;
+    }
 
     ~TPipe() {
         if (self_ == this) {
@@ -194,7 +209,9 @@ public:
         emu::CoreState& state = emu::State();
         if (const auto* current = static_cast<TPipe*>(static_cast<EventIds*>(state.pipe));
             current != nullptr && current->isLive_) {
-            emu::Warn(emu::FindingKind::Queue, site, "a core has one TPipe at a time; call Destroy on the other first");
+            emu::Warn(emu::FindingKind::Queue, site,
+                      current == this ? "this TPipe is initialised already; Init serves only after Destroy"
+                                      : "a core has one TPipe at a time; call Destroy on the other first");
         }
         Leave();
         site_ = site;

@@ -108,14 +108,15 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTi
     emu::NoteUnit<emu::kUsesVector, T>();
     constexpr int64_t kBytes = emu::kBytesOf<T>;
     ResetMask();
-    Issue(emu::Copy{"Brcb",
-                    emu::OperandIn(emu::Space::Ub, dst, "Brcb", "dst", site),
-                    emu::OperandIn(emu::Space::Ub, src, "Brcb", "src", site),
-                    kBytes,
-                    {{ONE_BLK_SIZE / kBytes, kBytes, 0},
-                     {DEFAULT_BLK_NUM, params.dstBlkStride * emu::kBlock, kBytes},
-                     {repeatTime, params.dstRepStride * emu::kBlock, DEFAULT_BLK_NUM * kBytes}}},
-          site);
+    emu::Copy copy{"Brcb",
+                   emu::OperandIn(emu::Space::Ub, dst, "Brcb", "dst", site),
+                   emu::OperandIn(emu::Space::Ub, src, "Brcb", "src", site),
+                   kBytes,
+                   {{ONE_BLK_SIZE / kBytes, kBytes, 0},
+                    {DEFAULT_BLK_NUM, params.dstBlkStride * emu::kBlock, kBytes},
+                    {repeatTime, params.dstRepStride * emu::kBlock, DEFAULT_BLK_NUM * kBytes}}};
+    copy.readsFirst = true;  // The reference forbids it, but shipped kernels broadcast in place.
+    Issue(copy, site);
 }
 
 /// In counter mode the mask counts the elements of each repeat, which may then span more than 8 blocks.
