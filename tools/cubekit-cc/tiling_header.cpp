@@ -42,7 +42,7 @@ std::string WriteTilingHeader(const Words& scan, TemporaryFolder& folder, bool i
             break;
         }
     }
-    const std::string header = folder.NewFile(".h");
+    std::string header = folder.NewFile(".h");
     WriteFile(header, text);
     return header;
 }

@@ -26,7 +26,9 @@ std::string GeneratedStructs(const HostLibrary& host, uint64_t key) {
                             registered.find_first_not_of("0123456789", start.size()) == std::string::npos;
         if (hasKey || registered == host.Name()) {
             names.push_back(type);
-            chosen = !hasKey || registered == start + std::to_string(key) ? type : chosen;
+            if (!hasKey || registered == start + std::to_string(key)) {
+                chosen = type;
+            }
         }
     }
     if (names.empty()) {

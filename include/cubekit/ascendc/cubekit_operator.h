@@ -41,7 +41,7 @@ int32_t LaunchOperator(OperatorStream stream, const NamedKernel<Call>& kernel, c
     }
     std::vector<gert::Tensor> sides[2];
     (sides[kIsOutput].emplace_back(tensors.shape, tensors.type), ...);
-    gert::TilingContext context(std::move(sides[0]), std::move(sides[1]), chip);
+    gert::TilingContext context(sides[0], sides[1], chip);
     detail::emu::LaunchRequest& request = stream.shape.request;
     gert::TilingData& data = *context.GetRawTilingData();
     if (detail::emu::IsCaptured(request.stream)) {
