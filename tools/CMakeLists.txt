@@ -10,6 +10,7 @@ list(FILTER cc_parts EXCLUDE REGEX "/(main|driver)[.]cpp$")
 add_library(cubekit_cc_parts OBJECT ${cc_parts})
 target_include_directories(cubekit_cc_parts PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(cubekit_cc_parts PUBLIC cxx_std_17)
+target_compile_options(cubekit_cc_parts PRIVATE -O2) # In every build type, since each source has megabytes of headers to read.
 cubekit_enable_warnings(cubekit_cc_parts)
 
 # What `cubekit op` is made of, for tests in C++ too. The libraries that it loads share the program's emulator.
