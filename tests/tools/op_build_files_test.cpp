@@ -59,6 +59,15 @@ TEST_F(OpBuildFiles, OptionsAreTakenOnlyForThisOperatorAndChip) {
     EXPECT_TRUE(SettingsFrom("add_kernel_sources(COMPUTE_UNITS ascend950 AUTO_SYNC false)").autoSync);
 }
 
+TEST_F(OpBuildFiles, TheKernelsFolderTellsNamesakesApart) {
+    for (const std::string part : {"first", "second"}) {
+        std::filesystem::create_directory(root.Path() / "op/op_kernel" / part);
+        root.Write("op/op_kernel/" + part + "/kernel.cpp", "");
+    }
+    EXPECT_EQ(SettingsFrom("npu_op_kernel_sources(all OP_TYPE Gain KERNEL_DIR ./second KERNEL_FILE kernel.cpp)").source,
+              Tree().Folder() / "op_kernel/second/kernel.cpp");
+}
+
 TEST_F(OpBuildFiles, WhatTheFileCannotSettleIsAWarning) {
     const folder::KernelSettings guessed =
         SettingsFrom("if((A OR B) AND C)\nadd_ops_compile_options(ALL OPTIONS --cce-auto-sync=off)\nendif()");

@@ -55,7 +55,12 @@ public:
     }
 
     Words Chips() const { return Values("COMPUTE_UNIT") + Values("COMPUTE_UNITS"); }
-    std::string Source() const { return Last("KERNEL_SRC") + Last("KERNEL_FILE"); }
+
+    /// The kernel's file, under op_kernel. Empty if it names none.
+    std::string Source() const {
+        const std::string file = Last("KERNEL_SRC") + Last("KERNEL_FILE");
+        return file.empty() ? "" : (fs::path(Last("KERNEL_DIR")) / file).string();
+    }
 
     /// Those that matter here.
     Words Options() const {
@@ -163,6 +168,12 @@ KernelSettings KernelSettingsOf(const SourceTree& tree, const std::string& name,
         if (!tree.IsForOtherChip(source)) {
             sources.push_back(source);
         }
+    }
+    // Kernels in different folders may have one name.
+    const fs::path exact = (tree.Folder() / "op_kernel" / named).lexically_normal();
+    if (std::count(sources.begin(), sources.end(), exact) != 0) {
+        settings.source = exact;
+        return settings;
     }
     for (const std::string& stem : {fs::path(named).stem().string(), given["opFile.value"], name, name + "_kernel"}) {
         for (const fs::path& source : sources) {
