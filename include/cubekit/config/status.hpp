@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "cubekit/config/attention_rules.hpp"
+
 namespace cubekit {
 
 // The messages. refusal.hpp shows them at compile time. {0}, {1} and {2} are Status::values; {3} and {4} are the
@@ -169,7 +171,8 @@ namespace cubekit {
          "give it memory of its own; a graph may only Load the very matrix that it stores afterwards") \
     RULE(SelfOverlap, "the matrices of an output overlap each other", "raise their stride or their pitch") \
     RULE(ReadAfterWrite, "the graph reads memory that it has stored or reduced to, which is not written by then", \
-         "pass a value on with Let; a reduction's result needs a second launch")
+         "pass a value on with Let; a reduction's result needs a second launch") \
+    CUBEKIT_ATTENTION_RULES(RULE)
 
 // The fields that a refusal can name.
 #define CUBEKIT_FIELDS(FIELD) \
@@ -187,7 +190,8 @@ namespace cubekit {
     FIELD(a) FIELD(b) FIELD(c) FIELD(bias) FIELD(policy) FIELD(callback) FIELD(batch) FIELD(enAtomic) FIELD(Init) \
     FIELD(Iterate) FIELD(SetWorkspace) FIELD(SetLocalWorkspace) FIELD(SetSparseIndex) FIELD(SetSelfDefineData) \
     FIELD(SetAntiQuantScalar) FIELD(SetAntiQuantVector) FIELD(SetTensorA) FIELD(SetTensorB) \
-    FIELD(GetTiling) FIELD(nd2nz) FIELD(groups) FIELD(schedule) FIELD(SetQuantVector) FIELD(doPad)
+    FIELD(GetTiling) FIELD(nd2nz) FIELD(groups) FIELD(schedule) FIELD(SetQuantVector) FIELD(doPad) \
+    CUBEKIT_ATTENTION_FIELDS(FIELD)
 // clang-format on
 
 enum class Field : uint8_t {
