@@ -13,11 +13,12 @@ if(TARGET cubekit_device_rules)
     set_tests_properties(device_rules.library device_rules.lawful PROPERTIES LABELS build COST 30)
 endif()
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include
-    ${PROJECT_SOURCE_DIR}/include/*.hpp ${PROJECT_SOURCE_DIR}/include/*.h)
-foreach(header IN LISTS headers)
-    add_test(NAME alone.${header} COMMAND ${check_syntax} -DCUBEKIT_PRECOMPILED -include ${header} -x c++ /dev/null COMMAND_EXPAND_LISTS)
-    set_tests_properties(alone.${header} PROPERTIES LABELS build)
+file(GLOB folders RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/cubekit/*)
+list(FILTER folders EXCLUDE REGEX "[.]")
+foreach(folder IN ITEMS cubekit ${folders})
+    add_test(NAME alone.${folder} COMMAND ${CMAKE_COMMAND} -DINCLUDE=${PROJECT_SOURCE_DIR}/include -DFOLDER=${folder}
+        "-DCHECK=${check_syntax};-DCUBEKIT_PRECOMPILED" -P ${CMAKE_CURRENT_LIST_DIR}/CompileHeadersAlone.cmake)
+    set_tests_properties(alone.${folder} PROPERTIES LABELS build COST 20)
 endforeach()
 
 get_target_property(gtest_includes GTest::gmock INTERFACE_INCLUDE_DIRECTORIES)
