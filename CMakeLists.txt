@@ -10,6 +10,7 @@ option(CUBEKIT_BUILD_TOOLS "Build the programs" ${PROJECT_IS_TOP_LEVEL})
 option(CUBEKIT_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(CUBEKIT_ONLY_HOST_TESTS "Build only the tests that depend on the host's processor or threads" OFF)
 option(CUBEKIT_LINK_FMT "Let cubekit::compiled link fmt's library, which spares each file its code" ON)
+option(CUBEKIT_JOIN_FOR_LINT "Join sources that cannot run together, for clang-tidy alone" OFF)
 option(CUBEKIT_WERROR "Treat warnings in cubekit's own targets as errors" OFF)
 
 if(NOT CUBEKIT_BACKEND MATCHES "^(host|ascend)$")

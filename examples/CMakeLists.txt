@@ -1,6 +1,10 @@
 # Each example checks its own result, so each is a test too.
 function(cubekit_add_example name)
     cubekit_add_program(example_${name} ${name}.cpp)
+    if(CUBEKIT_BACKEND STREQUAL "host")
+        target_compile_options(example_${name} PRIVATE -O0) # The time goes to the backend, which is optimised anyway.
+    endif()
+    cubekit_lint_together(joined_examples example_${name})
     if(CUBEKIT_BUILD_TESTS)
         add_test(NAME example.${name} COMMAND example_${name})
         set_tests_properties(example.${name} PROPERTIES LABELS example_${name})

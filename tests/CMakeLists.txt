@@ -42,9 +42,12 @@ if(CUBEKIT_ONLY_HOST_TESTS)
 endif()
 
 cubekit_add_tests(library_tests arch base config tiler scheduler block pipeline epilogue kernel object host runtime portable project)
-# These files instantiate the same kernels, so in batches they build in half the time.
-set_target_properties(library_tests PROPERTIES UNITY_BUILD ON)
 cubekit_add_tests(emulator_tests emu ascendc)
+# These files instantiate the same templates, so in batches they build in half the time.
+set_target_properties(library_tests emulator_tests PROPERTIES UNITY_BUILD ON)
+if(NOT CUBEKIT_JOIN_FOR_LINT) # One sets a macro before the headers, and the other tests what a file's calls imply.
+    set_source_files_properties(ascendc/cpu_debug_test.cpp ascendc/kernel_type_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 
 if(CUBEKIT_BUILD_TOOLS)
     cubekit_require(nlohmann_json)

@@ -11,6 +11,7 @@ add_library(cubekit_cc_parts OBJECT ${cc_parts})
 target_include_directories(cubekit_cc_parts PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(cubekit_cc_parts PUBLIC cxx_std_17)
 target_compile_options(cubekit_cc_parts PRIVATE -O2) # In every build type, since each source has megabytes of headers to read.
+set_target_properties(cubekit_cc_parts PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 cubekit_enable_warnings(cubekit_cc_parts)
 
 # What `cubekit op` is made of, for tests in C++ too. The libraries that it loads share the program's emulator.
@@ -22,13 +23,16 @@ target_include_directories(cubekit_operators PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(cubekit_operators PUBLIC cubekit::compiled ${CMAKE_DL_LIBS} PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_link_options(cubekit_operators INTERFACE -Wl,--export-dynamic-symbol=*cubekit_emu_thread*)
 target_compile_definitions(cubekit_operators INTERFACE $<BUILD_INTERFACE:CUBEKIT_CC_PATH="$<TARGET_FILE:cubekit-cc>">)
-target_compile_options(cubekit_operators PRIVATE -O1)
+target_compile_options(cubekit_operators PRIVATE $<IF:$<CONFIG:Sanitize>,-O0,-O1>)
 add_dependencies(cubekit_operators cubekit-cc)
 cubekit_enable_warnings(cubekit_operators)
 
 add_library(cubekit_tool_parts STATIC ${tool_parts})
 target_include_directories(cubekit_tool_parts PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cubekit_tool_parts PUBLIC cubekit::operators PRIVATE nlohmann_json::nlohmann_json)
+# The files read the same headers, so they are joined. They get the backend's -O2, since -O3 is slow to build.
+set_target_properties(cubekit_tool_parts PROPERTIES UNITY_BUILD ON)
+target_compile_options(cubekit_tool_parts PRIVATE $<$<CONFIG:Release>:-O2>)
 cubekit_enable_warnings(cubekit_tool_parts)
 
 cubekit_add_program(cubekit_tool cubekit/main.cpp)

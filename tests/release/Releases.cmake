@@ -1,5 +1,8 @@
 # Each folder here holds programs that were written against the release of that commit. They are never edited.
 # A folder's SHA256SUMS lists its files; to add a file, add its line.
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+    return() # Nearly all are copies of examples, which run under the sanitizers themselves.
+endif()
 file(GLOB sum_files ${CMAKE_CURRENT_LIST_DIR}/*/SHA256SUMS)
 foreach(sums IN LISTS sum_files)
     cmake_path(GET sums PARENT_PATH folder)
