@@ -3,6 +3,7 @@
 
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/config/presets.hpp"
+#include "cubekit/host/attention.hpp"
 #include "cubekit/host/device.hpp"
 #include "cubekit/host/explain.hpp"
 #include "cubekit/host/format.hpp"

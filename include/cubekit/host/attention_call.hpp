@@ -1,0 +1,63 @@
+// The way from an AttentionCall to a launch. The front door takes it, and so can code that knows its element type only
+// at run time.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/host/queue_gemm.hpp"
+#include "cubekit/kernel/flash_attention.hpp"
+#include "cubekit/tiler/attention_tiler.hpp"
+
+namespace cubekit {
+
+/// The rest is meaningful only if `status` is success.
+struct [[nodiscard]] PlannedAttention {
+    Status status{};
+    AttentionPlan plan{};
+    uint64_t workspaceBytes = 0;
+};
+
+/// It looks at no address, so it needs no device.
+inline PlannedAttention PlanAttention(const AttentionCall& call, const Chip& chip,
+                                      const AttentionTiling& request = {}) {
+    Status status = detail::ValidateAttention(call, chip);
+    if (status = status ? detail::ValidateRequest(call, request, chip) : status; !status) {
+        return {status};
+    }
+    const AttentionPlan plan = detail::ChooseAttentionPlan(call, request, chip);
+    return {{}, plan, call.out.shape.IsEmpty() ? 0 : detail::AttentionWorkspace(call, plan.tiling).bytes};
+}
+
+namespace detail {
+
+/// A null workspace is the target's own.
+template <class T, class Modifier>
+Status RunAttentionAs(const GemmTarget& target, const AttentionCall& call, const AttentionTiling& request,
+                      const Modifier& modifier, Workspace* given) {
+    const PlannedAttention planned = PlanAttention(call, target.stream.chip, request);
+    Workspace own = target.waits ? Workspace::Owning() : Workspace{};
+    Workspace& workspace = given != nullptr ? *given : own;
+    Status status = planned.status ? workspace.Provide(planned.workspaceBytes, target.stream.context) : planned.status;
+    if (!status || workspace.IsQuery() || call.out.shape.IsEmpty()) {
+        return status;
+    }
+    if (status = ValidateAddresses(call, reinterpret_cast<uint64_t>(workspace.At(0)), planned.workspaceBytes);
+        !status) {
+        return status;
+    }
+    const FlashAttention<T, Modifier> kernel{call, planned.plan, workspace.At(0), modifier};
+    LaunchBody<KernelType::MixAic1To2, AtlasA2>(target.stream, planned.plan.tiling.cores, kernel, target.site);
+    return target.waits ? Synchronize(target.stream) : status;
+}
+
+}  // namespace detail
+
+/// Attention for the call's element type. A file that uses it compiles the kernel for both types.
+template <class Modifier = PlainScores>
+Status RunAttention(const GemmTarget& target, const AttentionCall& call, Workspace& workspace,
+                    const AttentionTiling& request = {}, const Modifier& modifier = {}) {
+    return call.type == DataType::BF16 ? detail::RunAttentionAs<bfloat16_t>(target, call, request, modifier, &workspace)
+                                       : detail::RunAttentionAs<half>(target, call, request, modifier, &workspace);
+}
+
+}  // namespace cubekit

@@ -1,0 +1,141 @@
+// The cube core's part of attention: both products, on the one main loop.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/block/block_mmad.hpp"
+#include "cubekit/epilogue/block_epilogue.hpp"
+#include "cubekit/kernel/attention/channels.hpp"
+#include "cubekit/scheduler/attention_walk.hpp"
+
+namespace cubekit::detail {
+
+/// Copies Q and K, or with `kIsOfValues` V, to L1 in the main loop's place, since none of them need be one matrix.
+template <bool kIsOfValues>
+struct AttentionCopies {
+    template <Side kSide>
+    static constexpr bool kCopies = kSide == Side::B || !kIsOfValues;
+
+    /// The starts of `panel` count base blocks. Q is one panel, and so is the whole width of K and V.
+    template <Side kSide, class T>
+    CUBEKIT_DEVICE void Copy(const AscendC::LocalTensor<T>& to, const PanelBlock& panel) const {
+        if constexpr (kSide == Side::A) {
+            CUBEKIT_WORKS_ON("Q");
+            step->tile.ForEachRun(
+                call->q, 0, panel.outer, [&](uint32_t row, uint64_t address, uint32_t rows, uint64_t pitch) {
+                    CopyRun(to, panel.outer, row, {reinterpret_cast<GM_ADDR>(address), rows, panel.k, pitch});
+                });
+        } else if constexpr (kIsOfValues) {
+            CUBEKIT_WORKS_ON("V");
+            ZeroKPadding<AtlasA2>(to, AlignUp(panel.k, kFractalRows), GlobalMatrix<T>(nullptr, panel.outer, panel.k, 0),
+                                  false);
+            CopyTokens(to, call->v, panel.kStart * baseKeys, panel.k);
+        } else {
+            CUBEKIT_WORKS_ON("K");
+            CopyTokens(to, call->k, panel.outerStart * baseKeys, panel.outer);
+        }
+    }
+
+    const AttentionCall* call = nullptr;
+    const AttentionStep* step = nullptr;
+    uint32_t baseKeys = 0;
+
+private:
+    template <class T>
+    CUBEKIT_DEVICE static void CopyRun(const AscendC::LocalTensor<T>& panel, uint32_t panelRows, uint32_t row,
+                                       const GlobalMatrix<T>& run) {
+        CopyNdToNz(panel[row * kBlockElements<T>], AlignUp(panelRows, kFractalRows), run, true);
+    }
+
+    /// `first` counts from the step's first key. Each page takes a copy.
+    template <class T>
+    CUBEKIT_DEVICE void CopyTokens(const AscendC::LocalTensor<T>& to, const HeadsOperand& from, uint32_t first,
+                                   uint32_t count) const {
+        const HeadsShape shape = from.shape;
+        for (uint32_t done = 0; done < count;) {
+            const uint32_t key = step->keys.begin + first + done;
+            const TokenSpan& keys = step->tile.sequence.keys;
+            const uint32_t entry = call->pageTable.isUsed ? PageAt(key / shape.length) : keys.entry;
+            const uint32_t token = call->pageTable.isUsed ? key % shape.length : keys.start + key;
+            const uint32_t run = Min(count - done, shape.length - token);
+            CopyRun(to, count, done,
+                    {reinterpret_cast<GM_ADDR>(from.At(entry, step->tile.keyHead, token)), run, shape.size,
+                     Max(from.strides.token, shape.size)});
+            done += run;
+        }
+    }
+
+    CUBEKIT_DEVICE uint32_t PageAt(uint32_t index) const {
+        CUBEKIT_WORKS_ON("page table");
+        const uint32_t sequence = step->tile.sequence.index;
+        const int64_t page =
+            TensorAt<int32_t>(call->pageTable.address).GetValue(sequence * call->pageTable.pitch + index);
+        if (page < 0 || page >= call->k.shape.batch) {
+            AscendC::printf("cubekit: page %u of sequence %u is %lld, outside 0 to %u\n", index, sequence, page,
+                            call->k.shape.batch - 1);
+            AscendC::Trap();
+        }
+        return static_cast<uint32_t>(page);
+    }
+};
+
+template <class T>
+class AttentionCube {
+public:
+    CUBEKIT_DEVICE AttentionCube(CoreResources& resources, const AttentionCall& call, const AttentionPlan& plan,
+                                 AttentionChannels<T>& channels)
+        : call_(call),
+          channels_(channels),
+          buffers_(resources, plan.loops),
+          scores_(resources, plan.loops[0], buffers_),
+          products_(resources, plan.loops[1], buffers_),
+          store_(resources, plan.loops[0]) {
+        scores_.copies = {&call, nullptr, plan.loops[0].tiling.base.n};
+        products_.copies = {&call, nullptr, plan.loops[1].tiling.base.k};
+    }
+
+    /// S = Q K^T.
+    CUBEKIT_DEVICE void Start(const AttentionStep& step) {
+        const uint32_t rows = step.tile.Rows();
+        const uint32_t keys = step.keys.Count();
+        if (keys == 0) {
+            return;
+        }
+        OperandSource<T> queries(Extents(rows, call_.q.shape.size));
+        queries.shareTag = step.tileNumber;  // So Q stays in L1 for all of its steps.
+        scores_.copies.step = &step;
+        store_.SetOutput(channels_.scores.Claim(rows, keys));
+        scores_(queries, Extents(keys, call_.k.shape.size).Transposed(), {}, store_);
+        channels_.scores.Publish();
+    }
+
+    /// P V.
+    CUBEKIT_DEVICE void Finish(const AttentionStep& step) {
+        const uint32_t rows = step.tile.Rows();
+        const uint32_t keys = step.keys.Count();
+        if (keys == 0) {
+            return;
+        }
+        products_.copies.step = &step;
+        store_.SetOutput(channels_.products.Claim(rows, OutputColumns(call_)));
+        products_(channels_.weights.Await(rows, keys), Extents(keys, OutputColumns(call_)), {}, store_);
+        channels_.weights.Release();
+        channels_.products.Publish();
+    }
+
+private:
+    /// For an operand that the main loop does not read itself. With no pitch, no tile of it points far away.
+    CUBEKIT_DEVICE GlobalMatrix<T> Extents(uint32_t rows, uint32_t columns) const {
+        return {reinterpret_cast<GM_ADDR>(call_.q.address), rows, columns, 0};
+    }
+
+    const AttentionCall& call_;
+    AttentionChannels<T>& channels_;
+    CubeBuffers<AtlasA2> buffers_;
+    BlockMmad<kScoresConfig, MatrixType<T>, MatrixType<T, Order::ColumnMajor>, void, AtlasA2, AttentionCopies<false>>
+        scores_;
+    BlockMmad<kWeightsConfig, MatrixType<T>, MatrixType<T>, void, AtlasA2, AttentionCopies<true>> products_;
+    BlockEpilogue<EpilogueStore, kScoresConfig, float, AtlasA2> store_;
+};
+
+}  // namespace cubekit::detail

@@ -1,0 +1,123 @@
+// Chooses the tiles, the steps and the cores of attention, and sizes its two main loops. Plain host code.
+#pragma once
+
+#include <cstdint>
+#include <numeric>
+
+#include "cubekit/config/attention_plan.hpp"
+#include "cubekit/config/validate_attention.hpp"
+#include "cubekit/config/validator.hpp"
+#include "cubekit/tiler/attention_estimate.hpp"
+
+namespace cubekit::detail {
+
+/// Two base blocks fill L0A or L0B, and two base tiles L0C.
+inline constexpr uint32_t kBaseValues = 128 * 128;
+/// L1 holds a tile of Q, two panels of P, and two of K or V, which may be twice as large.
+inline constexpr uint32_t kPanelValues = 2 * kBaseValues;
+
+constexpr uint32_t AlignDown(uint32_t value, uint32_t multiple) { return value / multiple * multiple; }
+
+constexpr uint32_t MaxTileRows(const AttentionCall& call) {
+    const uint32_t widest = Max(OutputColumns(call), AlignUp(call.q.shape.size, kFractalRows));
+    return Min(AlignDown(kMaxTileValues / widest, kFractalRows), kMaxTileRows);
+}
+
+/// One base block of P V takes the whole width of V.
+constexpr GemmCoord ProductBase(const AttentionCall& call, uint32_t tileRows) {
+    const uint32_t side = OutputColumns(call) <= 128 ? 128 : 64;
+    return {Min(tileRows, side), OutputColumns(call), side};
+}
+
+/// Where a tile is several base tiles, a step's values must stay in L1 for all of them.
+constexpr uint32_t MaxUsefulStepKeys(const AttentionCall& call, uint32_t tileRows) {
+    const bool rereads = tileRows > ProductBase(call, tileRows).m;
+    return Min(rereads ? AlignDown(4 * kPanelValues / OutputColumns(call), kKeyGranule) : kMaxStepKeys, kMaxStepKeys);
+}
+
+constexpr Plan LoopPlan(const MatmulConfig& config, DataType type, GemmCoord shape, GemmCoord base) {
+    Plan plan{{shape, {type}, {type}, {DataType::F32}}, {1, shape, base, 1, 1, 1, 1}, SwitchesOf(config)};
+    plan.tiling.dbL0A = plan.tiling.dbL0B = plan.tiling.dbL0C = 2;
+    plan.tiling.iterateOrder = IterateOrder::ORDER_M;
+    plan.tiling.swizzle.offset = 1;
+    return plan;
+}
+
+constexpr Plan ScoresPlan(const AttentionCall& call, const AttentionTiling& tiling) {
+    const uint32_t size = AlignUp(call.q.shape.size, kFractalRows);
+    const auto evenBase = [](uint32_t extent) { return AlignUp(EvenPart(extent, 128), kFractalRows); };
+    const GemmCoord base{evenBase(tiling.tileRows), 128, evenBase(size)};
+    Plan plan = LoopPlan(kScoresConfig, call.type, {tiling.tileRows, tiling.stepKeys, size}, base);
+    plan.problem.b.transposed = true;
+    plan.schedule.resident = Resident::A;
+    Tiling& t = plan.tiling;
+    t.stepM = CeilDiv(tiling.tileRows, base.m);
+    t.stepKa = t.stepKb = CeilDiv(size, base.k);
+    t.stepN = Min(kPanelValues / (base.n * t.stepKb * base.k), tiling.stepKeys / base.n);
+    const bool hasRoomForTwo = t.stepM * base.m * t.stepKa * base.k <= kPanelValues;
+    t.depthA1 = t.stepM * t.stepKa * (hasRoomForTwo ? 2 : 1);
+    t.depthB1 = t.stepN * t.stepKb * 2;
+    return plan;
+}
+
+constexpr Plan ProductsPlan(const AttentionCall& call, const AttentionTiling& tiling) {
+    const GemmCoord base = ProductBase(call, tiling.tileRows);
+    Plan plan = LoopPlan(kWeightsConfig, call.type, {tiling.tileRows, base.n, tiling.stepKeys}, base);
+    plan.schedule.prefetches = true;
+    Tiling& t = plan.tiling;
+    const uint32_t blocks = tiling.stepKeys / base.k;
+    const uint32_t inPanel = kPanelValues / (base.k * base.n);
+    t.stepKa = Min(kPanelValues / (base.m * base.k), blocks);
+    t.stepKb =
+        tiling.tileRows > base.m ? Min(CeilDiv(blocks, 2), 2 * kPanelValues / (base.k * base.n)) : Min(inPanel, blocks);
+    t.depthA1 = 2 * t.stepKa;
+    t.depthB1 = 2 * t.stepKb;
+    return plan;
+}
+
+/// A tile takes as many heads of a group as it can: they share the keys, and few positions waste little under a mask.
+constexpr AttentionPlan SharingOf(const AttentionCall& call, const AttentionTiling& tiling) {
+    uint32_t heads = Min(call.GroupHeads(), tiling.tileRows);
+    while (call.GroupHeads() % heads != 0) {
+        --heads;
+    }
+    return {tiling, heads, std::gcd(tiling.cores, call.k.shape.heads)};
+}
+
+constexpr Status ValidateRequest(const AttentionCall& call, const AttentionTiling& request, const Chip& chip) {
+    const auto check = [](uint32_t value, uint32_t multiple, uint32_t most, Field field) {
+        return Breach(value % multiple != 0 || value > most, {Rule::AttentionTiling, {value, multiple, most}, field});
+    };
+    return FirstRefusal({check(request.cores, 1, chip.cubeCores, Field::cores),
+                         check(request.tileRows, kFractalRows, MaxTileRows(call), Field::tileRows),
+                         check(request.stepKeys, kKeyGranule, kMaxStepKeys, Field::stepKeys)});
+}
+
+/// For a call and a request that have been validated. Of equally fast tilings it takes the smallest.
+inline AttentionPlan ChooseAttentionPlan(const AttentionCall& call, const AttentionTiling& request, const Chip& chip) {
+    const AttentionEstimate estimate(call, chip);
+    const uint64_t allRows = Max(uint64_t{call.GroupHeads()} * call.q.shape.length, 1);
+    const auto mostRows = static_cast<uint32_t>(Min(AlignUp(allRows, kFractalRows), MaxTileRows(call)));
+    AttentionPlan best;
+    double bestTime = 0;
+    AttentionTiling t;
+    for (t.tileRows = FirstSet(request.tileRows, kFractalRows); t.tileRows <= FirstSet(request.tileRows, mostRows);
+         t.tileRows += kFractalRows) {
+        const uint32_t mostKeys = FirstSet(request.stepKeys, MaxUsefulStepKeys(call, t.tileRows));
+        for (t.cores = FirstSet(request.cores, 1); t.cores <= FirstSet(request.cores, chip.cubeCores); ++t.cores) {
+            for (t.stepKeys = FirstSet(request.stepKeys, kKeyGranule); t.stepKeys <= mostKeys; t.stepKeys *= 2) {
+                const AttentionPlan plan = SharingOf(call, t);
+                const double time = estimate.Microseconds(plan);
+                if (best.team == 0 || time < bestTime) {
+                    best = plan;
+                    bestTime = time;
+                }
+            }
+        }
+    }
+    best.loops[0] = ScoresPlan(call, best.tiling);
+    best.loops[1] = ProductsPlan(call, best.tiling);
+    return best;
+}
+
+}  // namespace cubekit::detail
