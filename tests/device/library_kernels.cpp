@@ -54,6 +54,19 @@ void LaunchEveryNode(const Device& device) {
                            Store(kAny<bfloat16_t>, SwiGlu(Acc{} * PerColumn(kAny<float>)))));
 }
 
+struct ByPlace {
+    CUBEKIT_DEVICE void operator()(const ScorePiece& piece) const {
+        piece.Ops().Add(piece.Scores(), piece.Ops().Spare()[piece.Sequence() + piece.FirstKey() + piece.HeadOf(0)]);
+    }
+};
+
+void LaunchAttention(const Device& device, Workspace& workspace) {
+    const HeadsView<half> any;
+    static_cast<void>(Attention(device, any, any, any, any));
+    static_cast<void>(Attention(device, any, any, any, any, {}, ByPlace{}));
+    static_cast<void>(RunAttention(device, {}, workspace, {}, SoftCap{}));
+}
+
 using Graph = decltype(Store(kAny<half>, Acc{}));  // Store is host code, which a kernel may not even name.
 
 __global__ __vector__ void ByHand() {
