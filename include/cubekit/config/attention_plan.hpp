@@ -19,11 +19,12 @@ struct AttentionTiling {
 
 struct AttentionPlan {
     AttentionTiling tiling{};
-    uint32_t tileHeads = 0;  ///< It divides the heads of a group.
+    uint32_t joinedHeads = 1;  ///< See JoinKeyHeads. The members below are for the call that it returns.
+    uint32_t tileHeads = 1;    ///< It divides the heads of a group.
     /// So many neighbouring blocks take neighbouring heads of keys through the same steps, because in a token-major
     /// layout those share lines of L2. It divides the cores and the heads of keys.
-    uint32_t team = 0;
-    Plan loops[2]{};  ///< Of Q K^T, and of P V.
+    uint32_t team = 1;
+    Plan loops[2];  ///< Of Q K^T, and of P V.
 };
 
 namespace detail {
@@ -31,7 +32,7 @@ namespace detail {
 inline constexpr MatmulConfig kWeightsConfig = GetMMConfig<MatmulConfigMode::CONFIG_MDL>().WithUnitFlag(false);
 inline constexpr MatmulConfig kScoresConfig = kWeightsConfig.WithPreload(Preload::N);
 
-/// Steps, and the shares of the blocks, are whole multiples of so many keys.
+/// The keys of a tile are cut into steps, and among blocks, at multiples of so many.
 inline constexpr uint32_t kKeyGranule = 128;
 inline constexpr uint32_t kMaxStepKeys = 1024;
 /// A piece has at least the 8 rows that one broadcast takes.
@@ -39,6 +40,29 @@ inline constexpr uint32_t kPieceValues = 8 * kMaxStepKeys;
 /// The floats of a tile's output that fit the UB of two vector cores, beside their pieces.
 inline constexpr uint32_t kMaxTileValues = 48 << 10;
 inline constexpr uint32_t kMaxTileRows = 512;
+
+/// Where neighbouring heads of K and V are adjacent, `count` of them can be read as one wide head, in fewer and longer
+/// requests. Each query is then zero outside its own head's columns, and only those columns of its result are stored.
+/// The cube unit multiplies more zeros, which costs nothing in decoding, where it has rows to spare.
+constexpr AttentionCall JoinKeyHeads(AttentionCall call, uint32_t count) {
+    const auto join = [count](HeadsOperand& operand) {
+        operand.shape.heads /= count;
+        operand.shape.size *= count;
+        operand.strides.head *= count;
+    };
+    join(call.k);
+    join(call.v);
+    return call;
+}
+
+constexpr bool CanJoinKeyHeads(const AttentionCall& call, uint32_t count) {
+    const auto allows = [count](const HeadsOperand& operand) {
+        const HeadsShape shape = operand.shape;
+        return shape.heads % count == 0 && shape.size % kFractalRows == 0 && shape.size * count <= kMaxHeadSize &&
+               operand.strides.head == shape.size && operand.strides.token >= shape.size * count;
+    };
+    return count == 1 || (allows(call.k) && allows(call.v));
+}
 
 /// The columns of a tile's output on the chip. The padding holds zeros.
 CUBEKIT_HOST_DEVICE constexpr uint32_t OutputColumns(const AttentionCall& call) {

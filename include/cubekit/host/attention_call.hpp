@@ -25,15 +25,29 @@ inline PlannedAttention PlanAttention(const AttentionCall& call, const Chip& chi
         return {status};
     }
     const AttentionPlan plan = detail::ChooseAttentionPlan(call, request, chip);
-    return {{}, plan, call.out.shape.IsEmpty() ? 0 : detail::AttentionWorkspace(call, plan.tiling).bytes};
+    const detail::AttentionWorkspace workspace(detail::JoinKeyHeads(call, plan.joinedHeads), plan.tiling);
+    return {{}, plan, call.out.shape.IsEmpty() ? 0 : workspace.bytes};
 }
 
 namespace detail {
+
+template <class Modifier>
+Status CheckModifier(const Modifier& /*modifier*/) {
+    return {};
+}
+
+inline Status CheckModifier(const SoftCap& modifier) {
+    constexpr float kLimit = 1e30F;  // Within it, the multiples of the cap and of its inverse stay finite.
+    return FirstRefusal({{!(modifier.cap >= 1 / kLimit && modifier.cap <= kLimit), {Rule::SoftCap}}});
+}
 
 /// A null workspace is the target's own.
 template <class T, class Modifier>
 Status RunAttentionAs(const GemmTarget& target, const AttentionCall& call, const AttentionTiling& request,
                       const Modifier& modifier, Workspace* given) {
+    if (const Status status = CheckModifier(modifier); !status) {
+        return status;
+    }
     const PlannedAttention planned = PlanAttention(call, target.stream.chip, request);
     Workspace own = target.waits ? Workspace::Owning() : Workspace{};
     Workspace& workspace = given != nullptr ? *given : own;
@@ -45,7 +59,8 @@ Status RunAttentionAs(const GemmTarget& target, const AttentionCall& call, const
         !status) {
         return status;
     }
-    const FlashAttention<T, Modifier> kernel{call, planned.plan, workspace.At(0), modifier};
+    const FlashAttention<T, Modifier> kernel{JoinKeyHeads(call, planned.plan.joinedHeads), planned.plan,
+                                             workspace.At(0), modifier};
     LaunchBody<KernelType::MixAic1To2, AtlasA2>(target.stream, planned.plan.tiling.cores, kernel, target.site);
     return target.waits ? Synchronize(target.stream) : status;
 }

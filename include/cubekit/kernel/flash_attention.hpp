@@ -6,13 +6,14 @@
 #include "cubekit/kernel/attention/cube_side.hpp"
 #include "cubekit/kernel/attention/vector_side.hpp"
 #include "cubekit/pipeline/kernel_scope.hpp"
+#include "cubekit/scheduler/attention_walk.hpp"
 
 namespace cubekit::detail {
 
 /// The body of a launch of plan.tiling.cores blocks, each of a cube core and two vector cores.
 template <class T, class Modifier>
 struct FlashAttention {
-    AttentionCall call;
+    AttentionCall call;  ///< With the plan's heads of keys joined.
     AttentionPlan plan;
     GM_ADDR workspace;
     Modifier modifier;

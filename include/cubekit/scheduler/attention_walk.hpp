@@ -7,54 +7,10 @@
 #include <cstdint>
 
 #include "cubekit/config/attention_plan.hpp"
+#include "cubekit/scheduler/attention_step.hpp"
 #include "cubekit/scheduler/sequence_walk.hpp"
 
 namespace cubekit::detail {
-
-/// Row r is head r / queries at query r % queries.
-struct QueryTile {
-    Sequence sequence{};
-    uint32_t keyHead = 0;
-    uint32_t firstHead = 0;
-    uint32_t heads = 0;
-    uint32_t firstQuery = 0;
-    uint32_t queries = 0;
-
-    CUBEKIT_HOST_DEVICE constexpr uint32_t Rows() const { return heads * queries; }
-    CUBEKIT_HOST_DEVICE constexpr uint32_t HeadOf(uint32_t row) const { return firstHead + row / queries; }
-    CUBEKIT_HOST_DEVICE constexpr uint32_t QueryOf(uint32_t row) const { return firstQuery + row % queries; }
-
-    /// Calls `use(row, address, rows, pitch)` for each run of rows that lie evenly in the queries or in the output.
-    template <class Use>
-    CUBEKIT_DEVICE void ForEachRun(const HeadsOperand& operand, uint32_t firstRow, uint32_t rows,
-                                   const Use& use) const {
-        const bool isAlongHeads = queries == 1 && operand.strides.head >= operand.shape.size;
-        const uint64_t pitch = Max(isAlongHeads ? operand.strides.head : operand.strides.token, operand.shape.size);
-        const uint32_t end = firstRow + rows;
-        for (uint32_t row = firstRow; row < end;) {
-            const uint32_t run = isAlongHeads ? rows : Min(end - row, queries - row % queries);
-            use(row, operand.At(sequence.queries.entry, HeadOf(row), sequence.queries.start + QueryOf(row)), run,
-                pitch);
-            row += run;
-        }
-    }
-};
-
-struct AttentionStep {
-    /// What the block does with the tile after this step.
-    enum class Then : uint8_t {
-        Continue,
-        Store,     ///< It has taken all of the tile's keys.
-        HandOver,  ///< An earlier block has taken the first keys, and merges this result into its own.
-        Merge,     ///< Later blocks take the remaining keys.
-    };
-
-    QueryTile tile{};
-    uint32_t tileNumber = 0;  ///< It counts the block's tiles from 1.
-    KeyRange keys{};          ///< Empty only if no row of the tile sees any key.
-    bool isFirst = false;     ///< Of the block's steps with this tile.
-    Then then = Then::Continue;
-};
 
 class AttentionWalk {
 public:
@@ -63,12 +19,13 @@ public:
         for (SequenceWalk all(call); !all.IsDone(); all.Advance()) {
             total_ += CostOfColumn(all.Current()) * Columns();
         }
+        begin_ = StartOf(Share());
+        end_ = StartOf(Share() + 1);
         // Whole sequences and columns are skipped without a look at each tile.
-        const uint64_t begin = StartOf(Share());
         for (; !sequences_.IsDone(); sequences_.Advance()) {
             const uint64_t cost = CostOfColumn(sequences_.Current());
-            if (origin_ + cost * Columns() > begin) {
-                column_ = static_cast<uint32_t>((begin - origin_) / cost);
+            if (origin_ + cost * Columns() > begin_) {
+                column_ = static_cast<uint32_t>((begin_ - origin_) / cost);
                 origin_ += column_ * cost;
                 break;
             }
@@ -99,8 +56,8 @@ public:
     /// After a step that ends in Merge: calls `use(block)` for each block that hands its result over, in their order.
     template <class Use>
     CUBEKIT_DEVICE void ForEachHelper(const Use& use) const {
-        for (uint32_t share = Share() + 1; CutAt(taken_, share) < taken_.granules; ++share) {
-            if (CutAt(taken_, share) != CutAt(taken_, share + 1)) {
+        for (uint32_t share = Share() + 1; taken_.GranulesBefore(StartOf(share)) < taken_.granules; ++share) {
+            if (taken_.GranulesBefore(StartOf(share)) != taken_.GranulesBefore(StartOf(share + 1))) {
                 use(share * plan_.team + block_ % plan_.team);
             }
         }
@@ -117,6 +74,10 @@ private:
 
         /// Loading the queries and storing the output cost about as much as one more granule.
         CUBEKIT_DEVICE uint64_t Cost() const { return uint64_t{weight} * (granules + 1); }
+
+        CUBEKIT_DEVICE uint32_t GranulesBefore(uint64_t cut) const {
+            return static_cast<uint32_t>(Min((Max(cut, origin) - origin) / weight, granules));
+        }
     };
 
     CUBEKIT_DEVICE uint32_t Share() const { return block_ / plan_.team; }
@@ -128,12 +89,6 @@ private:
     CUBEKIT_DEVICE uint64_t StartOf(uint32_t share) const {
         const uint32_t shares = plan_.tiling.cores / plan_.team;
         return total_ / shares * share + total_ % shares * share / shares;
-    }
-
-    /// The granules of a tile that lie before a share.
-    CUBEKIT_DEVICE uint32_t CutAt(const Stretch& tile, uint32_t share) const {
-        const uint64_t before = Max(StartOf(share), tile.origin) - tile.origin;
-        return static_cast<uint32_t>(Min(before / tile.weight, tile.granules));
     }
 
     CUBEKIT_DEVICE Stretch StretchAt(const Sequence& sequence, uint32_t query, uint64_t origin) const {
@@ -157,14 +112,14 @@ private:
 
     /// Moves to the next tile of which the share has a granule.
     CUBEKIT_DEVICE bool TakeTile() {
-        while (origin_ < StartOf(Share() + 1)) {
+        while (origin_ < end_) {
             if (query_ == sequences_.Current().queries.length) {
                 NextColumn();
                 continue;
             }
             const Stretch tile = StretchAt(sequences_.Current(), query_, origin_);
-            const uint32_t first = CutAt(tile, Share());
-            const uint32_t end = CutAt(tile, Share() + 1);
+            const uint32_t first = tile.GranulesBefore(begin_);
+            const uint32_t end = tile.GranulesBefore(end_);
             const uint32_t firstQuery = query_;
             query_ += tile.queries;
             origin_ += tile.Cost();
@@ -192,7 +147,10 @@ private:
     const AttentionCall& call_;
     const AttentionPlan& plan_;
     uint32_t block_;
+    // Among the costs: all tiles, and the share.
     uint64_t total_ = 0;
+    uint64_t begin_ = 0;
+    uint64_t end_ = 0;
 
     // The next tile to look at.
     SequenceWalk sequences_;

@@ -8,36 +8,26 @@
 
 namespace cubekit::detail {
 
-/// The host does not know ragged lengths, so it plans for the longest that the operands have room for.
+/// The members of an AttentionPlan that its time depends on.
+struct AttentionCut {
+    AttentionTiling tiling{};
+    uint32_t tileHeads = 1;
+    uint32_t team = 1;
+};
+
+/// The host knows neither the state of L2 nor ragged lengths. So this is the mean of a warm and a cold L2, and padded
+/// sequences count as full. For packed ones it is also the mean of equal lengths and of the longest that can be.
 class AttentionEstimate {
 public:
-    AttentionEstimate(const AttentionCall& call, const Chip& chip) : call_(call), chip_(chip), timing_(TimingOf(chip)) {
-        const auto longest = [&](const SequenceLengths& lengths, uint64_t capacity) {
-            const uint64_t ofOthers = lengths.IsPacked() ? Max(call.Sequences(), 1) - 1 : 0;
-            return static_cast<uint32_t>(Max(capacity, ofOthers + 1) - ofOthers);
-        };
-        queries_ = longest(call.queryLengths, call.q.shape.length);
-        keys_ = longest(call.keyLengths, call.KeyCapacity());
-        sequences_ = Max(static_cast<double>(call.q.shape.batch) * call.q.shape.length / queries_, 1);
-    }
+    AttentionEstimate(const AttentionCall& call, const Chip& chip)
+        : call_(call), chip_(chip), timing_(TimingOf(chip)) {}
 
-    double Microseconds(const AttentionPlan& plan) const {
-        const AttentionTiling& t = plan.tiling;
-        const uint32_t queries = EvenPart(queries_, t.tileRows / plan.tileHeads);
-        const double rows = queries * plan.tileHeads;
-        const double tiles = sequences_ * call_.q.shape.heads / plan.tileHeads * CeilDiv(queries_, queries);
-        const double keys = MeanKeys(queries);
-        const double granules = Ceil(tiles * Ceil(keys / kKeyGranule) / t.cores);
-        const double keysOfBlock = Max(tiles * keys / t.cores, granules * keys / Ceil(keys / kKeyGranule));
-        const double tilesOfBlock = tiles / t.cores;
-        const bool splits = tilesOfBlock != Ceil(tilesOfBlock) && keys > kKeyGranule;
-        const double parts = Max(tilesOfBlock + (splits ? 0.5 : 0), 1);
-        const double steps = parts * Ceil(keysOfBlock / parts / t.stepKeys);
-        const Stages step = StagesOf(rows, keysOfBlock / steps, t);
-        const double ends = rows * OutputColumns(call_) * kOutputCycles + kOutputHead;
-        const double cycles = steps * step.steady + parts * ends + Max(step.alone - step.steady, 0) +
-                              (splits ? ends * Ceil(1 / tilesOfBlock) + kOutputHead : 0);
-        return timing_.dispatchMicroseconds * 3 * t.cores + cycles / chip_.megahertz;
+    /// Without the part of the launch's overhead that all tilings have.
+    double Microseconds(const AttentionCut& cut) const {
+        const bool isPacked = call_.queryLengths.IsPacked() || call_.keyLengths.IsPacked();
+        const double even = Cycles(cut, BatchOf(true));
+        const double cycles = isPacked ? (even + Cycles(cut, BatchOf(false))) / 2 : even;
+        return timing_.dispatchMicroseconds * 3 * cut.tiling.cores + cycles / chip_.megahertz;
     }
 
 private:
@@ -46,62 +36,124 @@ private:
     static constexpr double kOutputCycles = 2.0 / 64;
     static constexpr double kPieceHead = 400;
     static constexpr double kOutputHead = 400;
+    /// The share of L2 that the rings may fill and stay there, beside the operands that pass through it.
+    static constexpr double kRingShare = 0.6;
+    /// A cold L2 fetches the rings from HBM. About so much of that time is not hidden.
+    static constexpr double kColdRingShare = 0.4;
 
-    /// The cycles of a step among others, which is its busiest resource's, and of one alone.
-    struct Stages {
+    /// Of equal sequences.
+    struct Batch {
+        double sequences;
+        uint32_t queries;
+        uint32_t keys;
+    };
+
+    struct Step {
+        double rows;
+        double keys;
+        double missShare;  ///< Of its keys, which come from HBM.
+    };
+
+    /// The cycles of a step among others, which are its busiest resource's, and of one alone.
+    struct StepCycles {
         double steady;
         double alone;
     };
 
     static double Ceil(double x) { return __builtin_ceil(x); }
 
-    /// Of a tile, from a sample of them.
-    double MeanKeys(uint32_t queries) const {
-        constexpr uint32_t kSamples = 4;
+    Batch BatchOf(bool isEven) const {
+        const uint64_t count = Max(call_.Sequences(), 1);
+        const auto lengthOf = [&](const SequenceLengths& lengths, uint64_t room) {
+            const uint64_t packed = isEven ? room / count : room - Min(room, count - 1);
+            return static_cast<uint32_t>(Max(lengths.IsPacked() ? packed : room, 1));
+        };
+        const uint32_t keys = lengthOf(call_.keyLengths, call_.KeyCapacity());
+        const uint32_t queries = lengthOf(call_.queryLengths, call_.q.shape.length);
+        const uint32_t likely = isEven ? queries : Min(queries, keys);  // Queries seldom outnumber their keys.
+        return {Max(static_cast<double>(call_.q.shape.batch) * call_.q.shape.length / likely, 1), likely, keys};
+    }
+
+    /// The keys that a tile sees, as the mean of a sample.
+    double MeanKeys(const Batch& batch, uint32_t queries) const {
+        constexpr int64_t kSamples = 4;
         double sum = 0;
-        for (uint32_t i = 0; i < kSamples; ++i) {
-            const int64_t first = int64_t{queries_ - queries} * (2 * i + 1) / (2 * kSamples) + keys_ - queries_;
-            sum += call_.mask.SeenBy(first, first + queries - 1, keys_).Count();
+        for (int64_t i = 0; i < kSamples; ++i) {
+            const int64_t first = (batch.queries - queries) * (2 * i + 1) / (2 * kSamples) + batch.keys - batch.queries;
+            sum += call_.mask.SeenBy(first, first + queries - 1, batch.keys).Count();
         }
         return Max(sum / kSamples, 1);
     }
 
-    Stages StagesOf(double rows, double keys, const AttentionTiling& t) const {
-        const double scores = rows * keys;
-        const double outputs = rows * OutputColumns(call_);
-        const double paddedRows = Ceil(rows / kFractalRows) * kFractalRows;
-        const double keyBytes = 2 * keys * call_.k.shape.size;
-        const double valueBytes = 2 * keys * call_.v.shape.size;
-        const double cyclesOfAll = chip_.megahertz / 1000.0 * t.cores;
-        // The rings must stay in L2, beside the keys that pass through it.
-        const double ringBytes = 12.0 * t.tileRows * t.stepKeys * t.cores;
-        const bool ringsFit = ringBytes < 0.6 * chip_.l2MiB * (1 << 20);
-        const double l2 = cyclesOfAll / (ringsFit ? timing_.l2GigabytesPerSecond : timing_.hbmGigabytesPerSecond);
-        const double read = 1 / LineRate(timing_);
-        // Keys come from HBM for the first of the tiles that read them.
-        const double firstReads = Min(rows / queries_ / call_.GroupHeads(), 1);
-        const double keyRead = Max(read + firstReads * timing_.missRequest / kL2LineBytes,
-                                   firstReads * cyclesOfAll / timing_.hbmGigabytesPerSecond);
+    double Cycles(const AttentionCut& cut, const Batch& batch) const {
+        const AttentionTiling& t = cut.tiling;
+        const uint32_t queries = EvenPart(batch.queries, t.tileRows / cut.tileHeads);
+        const double rows = queries * cut.tileHeads;
+        const double readers =
+            static_cast<double>(CeilDiv(batch.queries, queries)) * call_.GroupHeads() / cut.tileHeads;
+        const double keys = MeanKeys(batch, queries);
+        const double granules = Ceil(keys / kKeyGranule);
 
-        const double first = Max(Max(paddedRows * keyBytes / 2 / timing_.halfMacs, 4 * scores / timing_.fixpipeRate),
-                                 Max(keyBytes * keyRead, (4 * scores + keyBytes) * l2));
+        // The rest is of one block.
+        const double tiles = batch.sequences * call_.k.shape.heads * readers / t.cores;
+        const double allKeys = Ceil(tiles * granules) * keys / granules;
+        const bool splits = granules > 1 && (tiles != Ceil(tiles) || (keys < batch.keys && readers > 1));
+        const double parts = Max(tiles + (splits ? 0.5 : 0), 1);
+        const double steps = parts * Ceil(allKeys / parts / t.stepKeys);
+        const StepCycles warm = CyclesOf({rows, allKeys / steps, 0}, cut);
+        const StepCycles cold = CyclesOf({rows, allKeys / steps, 1 / readers}, cut);
+        const double store = rows * OutputColumns(call_) * kOutputCycles + kOutputHead;
+        const double merges = splits ? store * Ceil(1 / tiles) + kOutputHead : 0;
+        const double ringBytes = Min(steps, 2) * rows * (6 * allKeys / steps + 4 * OutputColumns(call_));
+        const double coldRings = kColdRingShare * ringBytes * CyclesPerByte(timing_.hbmGigabytesPerSecond, t);
+        return ((steps - 1) * (warm.steady + cold.steady) + warm.alone + cold.alone + coldRings) / 2 + parts * store +
+               merges;
+    }
+
+    /// Of a bandwidth that all blocks use at once.
+    double CyclesPerByte(double gigabytesPerSecond, const AttentionTiling& t) const {
+        return chip_.megahertz / 1000.0 * t.cores / gigabytesPerSecond;
+    }
+
+    /// A copy asks for a line at a time, however little of it a head fills. The heads that share the line take turns
+    /// to miss it only if they are in one team.
+    double ReadCycles(const HeadsOperand& operand, const Step& step, const AttentionCut& cut) const {
+        const double run = HeadsOperand::kElementBytes * operand.shape.size;
+        const double lines = step.keys * run / kL2LineBytes;
+        const double requests = operand.strides.token == operand.shape.size ? lines : step.keys;
+        const double hits = step.keys * run / timing_.readRate + requests * timing_.hitRequest;
+        const double apart = 1 - Min(cut.team * lines / requests, 1);
+        const double fromHbm = step.keys * run * CyclesPerByte(timing_.hbmGigabytesPerSecond, cut.tiling);
+        return Max(hits + step.missShare * lines * timing_.missRequest, step.missShare * (fromHbm + apart * hits));
+    }
+
+    StepCycles CyclesOf(const Step& step, const AttentionCut& cut) const {
+        const AttentionTiling& t = cut.tiling;
+        const double scores = step.rows * step.keys;
+        const double outputs = step.rows * OutputColumns(call_);
+        const double sizes = call_.k.shape.size + call_.v.shape.size;
+        const double cube = Ceil(step.rows / kFractalRows) * kFractalRows * step.keys / timing_.halfMacs;
+        const bool ringsFit = 12.0 * t.tileRows * t.stepKeys * t.cores < kRingShare * chip_.l2MiB * (1 << 20);
+        const double byte = CyclesPerByte(ringsFit ? timing_.l2GigabytesPerSecond : timing_.hbmGigabytesPerSecond, t);
+
+        const double first = Max(Max(cube * call_.k.shape.size, ReadCycles(call_.k, step, cut)),
+                                 4 * scores * Max(byte, 1 / timing_.fixpipeRate));
         const double second =
-            Max(paddedRows * valueBytes / 2 / timing_.halfMacs, 2 * scores * read + valueBytes * keyRead);
-        const double ownRows = Ceil(rows / 2);
-        const double softmax = ownRows * keys * kScoreCycles + Ceil(ownRows * keys / kPieceValues) * kPieceHead;
+            Max(cube * call_.v.shape.size, 2 * scores / LineRate(timing_) + ReadCycles(call_.v, step, cut));
+        const double ownScores = Ceil(step.rows / 2) * step.keys;
+        const double softmax = ownScores * kScoreCycles + Ceil(ownScores / kPieceValues) * kPieceHead;
         const double update = outputs * kOutputCycles + kOutputHead;
-        const double traffic = (12 * scores + keyBytes + valueBytes + 8 * outputs) * l2;
-        // Each of the four stages waits for a flag, a load and a store.
-        const double alone = first + softmax + second + update + 12 * timing_.hitLatency;
-        return {Max(Max(traffic, alone / 2), Max(first + second, softmax + update)), alone};
+        // S, P and P V are each written and read once.
+        const double traffic = (12 * scores + 8 * outputs + 2 * step.keys * sizes) * byte;
+        // Each of the four stages waits for a flag, a load and a store. Two steps are under way at a time.
+        const double alone = Max(first + softmax + second + update + 12 * timing_.hitLatency, traffic);
+        const double cubeCore = first + second + 2 * timing_.hitLatency;
+        return {Max(Max(traffic, alone / 2), Max(cubeCore, softmax + update)), alone};
     }
 
     const AttentionCall& call_;
     const Chip& chip_;
     ChipTiming timing_;
-    uint32_t queries_;
-    uint32_t keys_;
-    double sequences_;
 };
 
 }  // namespace cubekit::detail

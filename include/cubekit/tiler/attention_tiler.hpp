@@ -6,7 +6,7 @@
 
 #include "cubekit/config/attention_plan.hpp"
 #include "cubekit/config/validate_attention.hpp"
-#include "cubekit/config/validator.hpp"
+
 #include "cubekit/tiler/attention_estimate.hpp"
 
 namespace cubekit::detail {
@@ -19,7 +19,7 @@ inline constexpr uint32_t kPanelValues = 2 * kBaseValues;
 constexpr uint32_t AlignDown(uint32_t value, uint32_t multiple) { return value / multiple * multiple; }
 
 constexpr uint32_t MaxTileRows(const AttentionCall& call) {
-    const uint32_t widest = Max(OutputColumns(call), AlignUp(call.q.shape.size, kFractalRows));
+    const uint32_t widest = Max(OutputColumns(call), AlignUp(call.k.shape.size, kFractalRows));
     return Min(AlignDown(kMaxTileValues / widest, kFractalRows), kMaxTileRows);
 }
 
@@ -44,7 +44,7 @@ constexpr Plan LoopPlan(const MatmulConfig& config, DataType type, GemmCoord sha
 }
 
 constexpr Plan ScoresPlan(const AttentionCall& call, const AttentionTiling& tiling) {
-    const uint32_t size = AlignUp(call.q.shape.size, kFractalRows);
+    const uint32_t size = AlignUp(call.k.shape.size, kFractalRows);
     const auto evenBase = [](uint32_t extent) { return AlignUp(EvenPart(extent, 128), kFractalRows); };
     const GemmCoord base{evenBase(tiling.tileRows), 128, evenBase(size)};
     Plan plan = LoopPlan(kScoresConfig, call.type, {tiling.tileRows, tiling.stepKeys, size}, base);
@@ -76,7 +76,7 @@ constexpr Plan ProductsPlan(const AttentionCall& call, const AttentionTiling& ti
 }
 
 /// A tile takes as many heads of a group as it can: they share the keys, and few positions waste little under a mask.
-constexpr AttentionPlan SharingOf(const AttentionCall& call, const AttentionTiling& tiling) {
+constexpr AttentionCut CutOf(const AttentionCall& call, const AttentionTiling& tiling) {
     uint32_t heads = Min(call.GroupHeads(), tiling.tileRows);
     while (call.GroupHeads() % heads != 0) {
         --heads;
@@ -93,31 +93,59 @@ constexpr Status ValidateRequest(const AttentionCall& call, const AttentionTilin
                          check(request.stepKeys, kKeyGranule, kMaxStepKeys, Field::stepKeys)});
 }
 
-/// For a call and a request that have been validated. Of equally fast tilings it takes the smallest.
-inline AttentionPlan ChooseAttentionPlan(const AttentionCall& call, const AttentionTiling& request, const Chip& chip) {
+/// The fastest of those that it is shown, and of equally fast ones the first.
+struct BestCut {
+    void Consider(const AttentionEstimate& estimate, const AttentionCut& other) {
+        if (const double time = estimate.Microseconds(other); time < microseconds) {
+            *this = {other, time};
+        }
+    }
+
+    AttentionCut cut{};
+    double microseconds = __builtin_huge_val();
+};
+
+/// It chooses the tiles and the steps for all cores, and then how many of the cores are worth starting.
+inline BestCut ChooseCut(const AttentionCall& call, const AttentionTiling& request, const Chip& chip) {
     const AttentionEstimate estimate(call, chip);
     const uint64_t allRows = Max(uint64_t{call.GroupHeads()} * call.q.shape.length, 1);
     const auto mostRows = static_cast<uint32_t>(Min(AlignUp(allRows, kFractalRows), MaxTileRows(call)));
-    AttentionPlan best;
-    double bestTime = 0;
-    AttentionTiling t;
+    BestCut best;
+    AttentionTiling t{FirstSet(request.cores, chip.cubeCores)};
     for (t.tileRows = FirstSet(request.tileRows, kFractalRows); t.tileRows <= FirstSet(request.tileRows, mostRows);
          t.tileRows += kFractalRows) {
         const uint32_t mostKeys = FirstSet(request.stepKeys, MaxUsefulStepKeys(call, t.tileRows));
-        for (t.cores = FirstSet(request.cores, 1); t.cores <= FirstSet(request.cores, chip.cubeCores); ++t.cores) {
-            for (t.stepKeys = FirstSet(request.stepKeys, kKeyGranule); t.stepKeys <= mostKeys; t.stepKeys *= 2) {
-                const AttentionPlan plan = SharingOf(call, t);
-                const double time = estimate.Microseconds(plan);
-                if (best.team == 0 || time < bestTime) {
-                    best = plan;
-                    bestTime = time;
-                }
-            }
+        for (t.stepKeys = FirstSet(request.stepKeys, kKeyGranule); t.stepKeys <= mostKeys; t.stepKeys *= 2) {
+            best.Consider(estimate, CutOf(call, t));
         }
     }
-    best.loops[0] = ScoresPlan(call, best.tiling);
-    best.loops[1] = ProductsPlan(call, best.tiling);
+    for (t = best.cut.tiling; request.cores == 0 && --t.cores != 0;) {
+        best.Consider(estimate, CutOf(call, t));
+    }
     return best;
+}
+
+/// For a call and a request that have been validated.
+inline AttentionPlan ChooseAttentionPlan(const AttentionCall& call, const AttentionTiling& request, const Chip& chip) {
+    AttentionPlan plan;
+    BestCut best = ChooseCut(call, request, chip);
+    for (uint32_t count = 2; count * call.k.shape.size <= kMaxHeadSize; ++count) {
+        if (!CanJoinKeyHeads(call, count) || !ValidateRequest(JoinKeyHeads(call, count), request, chip)) {
+            continue;
+        }
+        if (const BestCut other = ChooseCut(JoinKeyHeads(call, count), request, chip);
+            other.microseconds < best.microseconds) {
+            best = other;
+            plan.joinedHeads = count;
+        }
+    }
+    const AttentionCall joined = JoinKeyHeads(call, plan.joinedHeads);
+    plan.tiling = best.cut.tiling;
+    plan.tileHeads = best.cut.tileHeads;
+    plan.team = best.cut.team;
+    plan.loops[0] = ScoresPlan(joined, plan.tiling);
+    plan.loops[1] = ProductsPlan(joined, plan.tiling);
+    return plan;
 }
 
 }  // namespace cubekit::detail

@@ -6,7 +6,7 @@
 #include "cubekit/block/block_mmad.hpp"
 #include "cubekit/epilogue/block_epilogue.hpp"
 #include "cubekit/kernel/attention/channels.hpp"
-#include "cubekit/scheduler/attention_walk.hpp"
+#include "cubekit/scheduler/attention_step.hpp"
 
 namespace cubekit::detail {
 
@@ -21,10 +21,8 @@ struct AttentionCopies {
     CUBEKIT_DEVICE void Copy(const AscendC::LocalTensor<T>& to, const PanelBlock& panel) const {
         if constexpr (kSide == Side::A) {
             CUBEKIT_WORKS_ON("Q");
-            step->tile.ForEachRun(
-                call->q, 0, panel.outer, [&](uint32_t row, uint64_t address, uint32_t rows, uint64_t pitch) {
-                    CopyRun(to, panel.outer, row, {reinterpret_cast<GM_ADDR>(address), rows, panel.k, pitch});
-                });
+            step->tile.ForEachRun(*call, call->q, 0, panel.outer,
+                                  [&](const RowRun& run) { CopyQueries(to, panel.outer, run); });
         } else if constexpr (kIsOfValues) {
             CUBEKIT_WORKS_ON("V");
             ZeroKPadding<AtlasA2>(to, AlignUp(panel.k, kFractalRows), GlobalMatrix<T>(nullptr, panel.outer, panel.k, 0),
@@ -42,9 +40,24 @@ struct AttentionCopies {
 
 private:
     template <class T>
-    CUBEKIT_DEVICE static void CopyRun(const AscendC::LocalTensor<T>& panel, uint32_t panelRows, uint32_t row,
-                                       const GlobalMatrix<T>& run) {
-        CopyNdToNz(panel[row * kBlockElements<T>], AlignUp(panelRows, kFractalRows), run, true);
+    CUBEKIT_DEVICE static void CopyRun(const NzMatrix<T>& panel, const RowRun& run, uint32_t columns) {
+        CopyNdToNz(panel.At(run.row, run.column), panel.rows,
+                   GlobalMatrix<T>(reinterpret_cast<GM_ADDR>(run.address), run.rows, columns, run.pitch), true);
+    }
+
+    /// Where heads of keys are joined, the columns of the other heads get zeros.
+    template <class T>
+    CUBEKIT_DEVICE void CopyQueries(const AscendC::LocalTensor<T>& to, uint32_t rows, const RowRun& run) const {
+        const NzMatrix<T> panel{to, AlignUp(rows, kFractalRows)};
+        const auto zero = [&](uint32_t begin, uint32_t end) {
+            if (begin != end) {
+                ZeroRows(panel.At(0, begin).template ReinterpretCast<uint16_t>(), (end - begin) / kBlockElements<T>,
+                         panel.rows, run.row, run.row + run.rows);
+            }
+        };
+        zero(0, run.column);
+        CopyRun(panel, run, call->q.shape.size);
+        zero(run.column + call->q.shape.size, call->k.shape.size);
     }
 
     /// `first` counts from the step's first key. Each page takes a copy.
@@ -58,9 +71,9 @@ private:
             const uint32_t entry = call->pageTable.isUsed ? PageAt(key / shape.length) : keys.entry;
             const uint32_t token = call->pageTable.isUsed ? key % shape.length : keys.start + key;
             const uint32_t run = Min(count - done, shape.length - token);
-            CopyRun(to, count, done,
-                    {reinterpret_cast<GM_ADDR>(from.At(entry, step->tile.keyHead, token)), run, shape.size,
-                     Max(from.strides.token, shape.size)});
+            CopyRun(NzMatrix<T>{to, AlignUp(count, kFractalRows)},
+                    {done, run, 0, from.At(entry, step->tile.keyHead, token), Max(from.strides.token, shape.size)},
+                    shape.size);
             done += run;
         }
     }
@@ -101,7 +114,7 @@ public:
         if (keys == 0) {
             return;
         }
-        OperandSource<T> queries(Extents(rows, call_.q.shape.size));
+        OperandSource<T> queries(Extents(rows, call_.k.shape.size));
         queries.shareTag = step.tileNumber;  // So Q stays in L1 for all of its steps.
         scores_.copies.step = &step;
         store_.SetOutput(channels_.scores.Claim(rows, keys));

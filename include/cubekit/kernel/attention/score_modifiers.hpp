@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "cubekit/epilogue/row_ops.hpp"
-#include "cubekit/scheduler/attention_walk.hpp"
+#include "cubekit/scheduler/attention_step.hpp"
 
 namespace cubekit {
 

@@ -7,7 +7,7 @@
 #include "cubekit/kernel/attention/channels.hpp"
 #include "cubekit/kernel/attention/score_modifiers.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
-#include "cubekit/scheduler/attention_walk.hpp"
+#include "cubekit/scheduler/attention_step.hpp"
 
 namespace cubekit::detail {
 
@@ -195,9 +195,10 @@ private:
         const uint32_t firstRow = FirstOwnRow(tile.Rows()) + row;
         const uint32_t ubPitch = columns_ * kElementBytes;
         CUBEKIT_WORKS_ON("output");
-        tile.ForEachRun(call_.out, firstRow, rows, [&](uint32_t at, uint64_t address, uint32_t run, uint64_t pitch) {
-            StoreRows(reinterpret_cast<GM_ADDR>(address), narrow[(at - firstRow) * ubPitch],
-                      {run, call_.out.shape.size * kElementBytes, pitch * kElementBytes, ubPitch});
+        tile.ForEachRun(call_, call_.out, firstRow, rows, [&](const RowRun& run) {
+            StoreRows(reinterpret_cast<GM_ADDR>(run.address),
+                      narrow[(run.row - firstRow) * ubPitch + run.column * kElementBytes],
+                      {run.rows, call_.out.shape.size * kElementBytes, run.pitch * kElementBytes, ubPitch});
         });
         narrowed_.Release(0);
         VectorOps::Finish();  // The next tile overwrites what the cast reads.
