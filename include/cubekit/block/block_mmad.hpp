@@ -64,10 +64,11 @@ public:
         SetOperands(a, b, bias, site);
         const detail::TileWalk walk = Walk();
         for (uint64_t index = 0; index < walk.Count(); ++index) {
+            const uint64_t next = walk.NextTile(index);
             following_ = !plan_.GetSchedule().prefetches ? Following::Unknown
-                         : index + 1 < walk.Count()      ? Following::Tile
+                         : next < walk.Count()           ? Following::Tile
                                                          : Following::Task;
-            nextStep_ = following_ == Following::Tile ? walk.At(index + 1) : nextStep_;
+            nextStep_ = following_ == Following::Tile ? walk.At(next) : nextStep_;
             Compute(walk.At(index), false, nullptr, site);
             Drain(store, site);
         }
@@ -80,6 +81,12 @@ public:
     CUBEKIT_DEVICE void Announce(const GlobalMatrix<ElementA>& a, const GlobalMatrix<ElementB>& b) {
         nextA_ = a;
         nextB_ = b;
+    }
+
+    /// Before the first call, under MDL: starts on the first panel of that call's B, while its A is not ready.
+    CUBEKIT_DEVICE void PrefetchB(const GlobalMatrix<ElementB>& b) {
+        b_.Resume();
+        b_.PrefetchFrom(b, FirstK(detail::CeilDiv(b.Rows(), plan_.GetTiling().base.k)));
     }
 
     // The same in steps, for a caller that decides what happens between them.
@@ -279,7 +286,9 @@ private:
                     bias_.Fetch(biasRow_.Tile(0, tile.column, 1, tile.columns));
                 }
                 if (shape_.k != 0) {
-                    FetchBoth(blockM, blockN, kBlock, count - done);
+                    // Under partial output, the steps after this one go on along K.
+                    FetchBoth(blockM, blockN, kBlock,
+                              plan_.GetSwitches().partialOutput ? blocksK - kBlock : count - done);
                 }
                 const bool keepsOne = i != 0 && l0.KeepsOperands();  // Both tiles of a pair read it.
                 const bool stagesA = !keepsOne || !step.isAlongN;

@@ -44,6 +44,9 @@ public:
         return (otherBlocks_ / step_ * StepsIn(step_) + StepsIn(otherBlocks_ % step_)) * slices_;
     }
 
+    /// The first step after all the slices of this step's tile.
+    CUBEKIT_HOST_DEVICE uint64_t NextTile(uint64_t index) const { return (index / slices_ + 1) * slices_; }
+
     CUBEKIT_HOST_DEVICE WalkStep At(uint64_t index) const {
         const auto slice = static_cast<uint32_t>(index % slices_);
         const uint64_t within = index / slices_ % StepsIn(step_);

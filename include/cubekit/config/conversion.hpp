@@ -26,6 +26,11 @@ CUBEKIT_HOST_DEVICE constexpr StridedMatrix MatrixOf(Side side, GemmCoord shape,
     return side == Side::A ? MatrixOf(storage, shape.m, shape.k) : MatrixOf(storage, shape.k, shape.n);
 }
 
+constexpr bool IsSameStorage(const Storage& x, const Storage& y) {
+    return x.type == y.type && x.transposed == y.transposed && x.pitch == y.pitch && x.format == y.format &&
+           x.groupStride == y.groupStride;
+}
+
 constexpr Storage InDenseNz(Side side, const Problem& problem) {
     const Storage& stored = StorageOf(side, problem);
     const DataType type = IsWidened(stored.type, problem.a.type) ? problem.a.type : stored.type;
@@ -68,6 +73,18 @@ constexpr bool HasSlowRows(Side side, const Problem& problem) {
 constexpr Problem WithNzInputs(Problem problem, bool convertsA, bool convertsB) {
     problem.a = convertsA ? detail::InDenseNz(detail::Side::A, problem) : problem.a;
     problem.b = convertsB ? detail::InDenseNz(detail::Side::B, problem) : problem.b;
+    return problem;
+}
+
+/// The problem that a kernel with streamed weights is planned for: both inputs have `type`. An A of another type is
+/// widened into rows that start at lines of L2.
+constexpr Problem WithStreamedWeights(Problem problem, DataType type) {
+    if (problem.a.type != type) {
+        const detail::StridedMatrix a = detail::MatrixOf(detail::Side::A, problem.shape, problem.a);
+        const uint64_t pitch = detail::AlignUp(uint64_t{a.StoredColumns()}, kFractalBytes * 8 / BitsOf(type));
+        problem.a = {type, a.transposed, pitch, Format::Nd, problem.a.groupStride != 0 ? pitch * a.StoredRows() : 0};
+    }
+    problem.b = {type, problem.b.transposed};
     return problem;
 }
 

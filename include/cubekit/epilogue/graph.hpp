@@ -8,7 +8,9 @@
 #include "cubekit/epilogue/gate_node.hpp"
 #include "cubekit/epilogue/memory_nodes.hpp"
 #include "cubekit/epilogue/operations.hpp"
+#include "cubekit/epilogue/quantise_node.hpp"
 #include "cubekit/epilogue/reduction_node.hpp"
+#include "cubekit/epilogue/routing_nodes.hpp"
 #include "cubekit/layout/element.hpp"
 
 namespace cubekit {
@@ -65,6 +67,16 @@ GraphOperand OutputOf(const View& view) {
     return ViewTraits<View>::Of(view);
 }
 
+/// `view` is a MatrixView, whose entries choose among `limit` rows.
+template <class View>
+RowIndex RowIndexOf(const View& view, uint32_t limit) {
+    constexpr DataType kType = ViewTraits<View>::kType;
+    static_assert(kType == DataType::I32 || kType == DataType::I64, "cubekit: an index of rows is int32_t or int64_t");
+    const GraphOperand list = ViewTraits<View>::Of(view);
+    const bool isDense = list.isRowMajor && list.matrices == 1 && (list.rows <= 1 || list.Pitch() == 1);
+    return {reinterpret_cast<uint64_t>(list.data), kType, list.rows, list.columns, isDense, limit};
+}
+
 template <class X>
 auto AsExpression(const X& x) {
     if constexpr (kIsExpression<X>) {
@@ -95,8 +107,8 @@ VisitorBroadcast<detail::ViewTraits<View>::kType, Along::Columns> PerColumn(cons
 }
 
 template <class View>
-VisitorBroadcast<detail::ViewTraits<View>::kType, Along::Rows> PerRow(const View& values) {
-    return {{{}, detail::ViewTraits<View>::Of(values)}};
+auto PerRow(const View& values) {
+    return VisitorBroadcast<detail::ViewTraits<View>::kType, Along::Rows>{{{}, detail::ViewTraits<View>::Of(values)}};
 }
 
 /// One value in GM. A number on the host needs no node.
@@ -222,6 +234,20 @@ auto ReduceEachColumn(Reduction kind, const View& out, const X& x) {
 template <class View, class X, detail::IfExpressions<X> = 0>
 auto ReduceAll(Reduction kind, const View& out, const X& x) {
     return detail::Reduced<Along::Neither>(kind, out, x);
+}
+
+/// Row t of `matrix` becomes the sum of the rows i of x with index[i] = t, or zeros if there is none.
+template <class View, class Index, class X, detail::IfExpressions<X> = 0>
+VisitorScatterAdd<detail::ViewTraits<View>::kType, X> ScatterAdd(const View& matrix, const Index& index, const X& x) {
+    return {{{{}, detail::OutputOf(matrix)}, x}, detail::RowIndexOf(index, matrix.shape.rows)};
+}
+
+/// Stores each row of x in int8_t with a scale of its own, so that x is about `matrix` times `scales`.
+template <class View, class Scales, class X, detail::IfExpressions<X> = 0>
+VisitorQuantizeRows<X> QuantizeRows(const View& matrix, const Scales& scales, const X& x) {
+    static_assert(detail::ViewTraits<View>::kType == DataType::I8 && detail::ViewTraits<Scales>::kType == DataType::F32,
+                  "cubekit: QuantizeRows stores int8_t, and its scales as float");
+    return {{{{}, detail::OutputOf(matrix)}, x}, {{{}, detail::OutputOf(scales)}}};
 }
 
 // Shape.

@@ -112,6 +112,15 @@ CUBEKIT_DEVICE void Spread(const Values& out, const Values& source, const Piece&
     VectorOps::Finish();
 }
 
+/// Fills each row of a piece with its element of `vector`, or with the only one. `out` may be the vector.
+CUBEKIT_DEVICE void SpreadOverRows(const Values& out, const Values& vector, const Values& spare, const Piece& piece,
+                                   uint32_t length) {
+    // Brcb makes a block of each element.
+    AscendC::Brcb(spare, vector, static_cast<uint8_t>(CeilDiv(length, kBlockFloats)), {1, 8});
+    VectorOps::Finish();
+    Spread(out, spare, piece, 0, length == 1 ? 0 : 1);
+}
+
 }  // namespace detail
 
 /// The product, with its bias if the kernel has one.
@@ -197,12 +206,9 @@ struct VisitorBroadcast : detail::OperandNode<kType, detail::Access::Kind::Read,
         const detail::Value value = visit.NewValue();
         if constexpr (kAlong == Along::Columns) {
             detail::Spread(value.data, vector.data, piece, 1, 0);
-        } else {  // Brcb makes a block of each element.
+        } else {
             const detail::Value blocks = visit.NewValue();
-            AscendC::Brcb(blocks.data, vector.data,
-                          static_cast<uint8_t>(detail::CeilDiv(Length(piece), detail::kBlockFloats)), {1, 8});
-            VectorOps::Finish();
-            detail::Spread(value.data, blocks.data, piece, 0, kAlong == Along::Rows ? 1 : 0);
+            detail::SpreadOverRows(value.data, vector.data, blocks.data, piece, Length(piece));
             visit.Free(blocks);
         }
         visit.Free(vector);

@@ -34,4 +34,9 @@ struct PlainStore : OperandNode<DataType::None, Access::Kind::Store> {
     bool relu;
 };
 
+CUBEKIT_HOST_DEVICE PlainStore PlainStoreOf(GM_ADDR address, const Problem& problem, bool relu) {
+    const Storage& c = problem.c;
+    return {{{}, {address, problem.shape.m, problem.shape.n, c.pitch, c.type, true, c.groupStride}}, relu};
+}
+
 }  // namespace cubekit::detail

@@ -8,6 +8,7 @@
 #include "cubekit/config/overlap.hpp"
 #include "cubekit/epilogue/vector_ops.hpp"
 #include "cubekit/layout/global_matrix.hpp"
+#include "cubekit/pipeline/core_resources.hpp"
 
 namespace cubekit {
 
@@ -143,6 +144,7 @@ public:
     Values sections[kMaxSections];
     GlobalMatrix<uint8_t> destination;  ///< Where Forward writes the piece. It counts bytes.
     Values variables[kMaxVariables];
+    CoreResources* resources = nullptr;  ///< In End, for a node that needs events of its own.
 
 private:
     CUBEKIT_DEVICE UbBytes Take(UbBytes& rest, StagingCost cost) const {
@@ -161,7 +163,8 @@ struct Node : Expression {
     CUBEKIT_DEVICE void Begin(Visit& /*visit*/) const {}  ///< Before the first piece.
     CUBEKIT_DEVICE void Fetch(Visit& /*visit*/) const {}  ///< From GM, before Evaluate.
     CUBEKIT_DEVICE void Flush(Visit& /*visit*/) const {}  ///< To GM, after it.
-    CUBEKIT_DEVICE void End(Visit& /*visit*/) const {}    ///< When all vector cores are done.
+    CUBEKIT_DEVICE void End(Visit& /*visit*/) const {
+    }  ///< When all cores are done. The piece is all that was computed.
     CUBEKIT_HOST_DEVICE uint64_t WorkspaceBytes(GemmCoord /*shape*/) const { return 0; }
     Status Check(GemmCoord /*shape*/) const { return {}; }
     Status CheckGroups(const Groups& /*groups*/) const { return {}; }

@@ -104,6 +104,7 @@ public:
     static constexpr uint32_t kRingTiles = kRing;
     static constexpr UbBudget kBudget = detail::BudgetFor(kCost, Config, ArchTag::kValue.capacity.ub);
     static constexpr uint32_t kSections = kCost.sections;
+    static constexpr bool kEndsWithRows = kCost.reduces;  ///< Finish has work to do.
     static constexpr DataType kForwarded = kCost.forwarded;
 
     /// A part of the product, whose first element is at `row` and `column` of the group's result. It is the sum of
@@ -125,7 +126,7 @@ public:
     /// `shape` is the result's, and `workspace` is the graph's own.
     CUBEKIT_DEVICE BlockEpilogue(CoreResources& resources, GemmCoord shape, const Graph& graph, GM_ADDR workspace,
                                  CallSite site = CallSite::Here())
-        : graph_(graph), shape_(shape), workspace_(workspace) {
+        : resources_(resources), graph_(graph), shape_(shape), workspace_(workspace) {
         CUBEKIT_CALLED_FROM(site);
         CUBEKIT_ON_HOST_BACKEND(BufferBytes use; use.ub = kBudget.bytes;
                                 resources.Admit("a graph", use, ArchTag::kValue.capacity, site));
@@ -180,12 +181,19 @@ public:
     }
 
     /// Every vector core of the launch calls it, once.
-    CUBEKIT_DEVICE void Finish(CallSite site = CallSite::Here()) {
+    CUBEKIT_DEVICE void Finish(CallSite site = CallSite::Here()) { Finish(shape_.m, site); }
+
+    /// The same where only the first `rows` of the result were computed. That counts if kEndsWithRows.
+    CUBEKIT_DEVICE void Finish(uint32_t rows, CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
         if constexpr (kCost.reduces) {
             AscendC::SyncAll();
-            detail::Visit visit = Start({});
-            detail::ForEachNode(graph_, [&](const auto& node) { node.End(visit); });
+            detail::Visit visit = Start({0, 0, rows, shape_.n});
+            detail::ForEachNode(graph_, [&](const auto& node) {
+                CoreResources own = resources_;  // The nodes end in turn, so all get the same ids.
+                visit.resources = &own;
+                node.End(visit);
+            });
         }
     }
 
@@ -289,6 +297,7 @@ private:
         stage_ = inputs_.After(stage_);
     }
 
+    const CoreResources& resources_;
     const Graph& graph_;
     GemmCoord shape_;
     GM_ADDR workspace_;

@@ -31,6 +31,18 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
         reasons.push_back(fmt::format("stream-K: {} leave {} for the last round, which all {} cores share", cut,
                                       tiles % t.cores, t.cores));
     }
+    if (choice.method == WeightMethod::SplitActivations) {
+        reasons.push_back(
+            fmt::format("B stays {}, and each row of A is split into {} terms of that type, in segments of {}",
+                        NameOf(plan.problem.b.type), detail::TermsFor(plan.problem.b.type), t.base.k));
+        return reasons;
+    }
+    if (choice.method == WeightMethod::Dequantise) {
+        reasons.push_back(fmt::format("the vector cores dequantise B from {} to {}, in panels of {}x{}",
+                                      NameOf(choice.stored.b.type), NameOf(plan.problem.b.type), t.base.k * t.stepKb,
+                                      t.base.n));
+        return reasons;
+    }
     for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
         const char name = side == detail::Side::A ? 'A' : 'B';
         const Storage& stored = StorageOf(side, choice.stored);

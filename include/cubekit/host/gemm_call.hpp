@@ -8,6 +8,7 @@
 #include "cubekit/host/gemm_options.hpp"
 #include "cubekit/host/launch.hpp"
 #include "cubekit/host/workspace.hpp"
+#include "cubekit/kernel/gather_prologue.hpp"
 #include "cubekit/kernel/mixed_matmul.hpp"
 #include "cubekit/kernel/nd2nz_prologue.hpp"
 #include "cubekit/kernel/visitor_matmul.hpp"
@@ -23,6 +24,16 @@ struct GemmCall {
     GM_ADDR bias = nullptr;
     bool relu = false;
     WeightScale weights{};
+    WeightScales tables{};  ///< Of a Dequantised B.
+    RowGather gather{};     ///< If it has an index, `stored.a` describes the gathered rows, and `a` is where they go.
+
+    WeightScales Scales() const {
+        WeightScales scales = tables;
+        scales.uniform = weights.IsIdentity() ? scales.uniform : weights;
+        return scales;
+    }
+
+    uint64_t GatheredBytes() const { return gather.index.IsGiven() ? stored.shape.m * gather.pitch : 0; }
 };
 
 /// In place of a graph: the cube cores store C.
@@ -75,28 +86,42 @@ uint64_t WorkspaceBytes(const Problem& stored, const Plan& plan, const Graph& gr
     return converted != 0 ? AlignUp(own, kFractalBytes) + converted : own;
 }
 
-/// `plan` is ChooseKernel's for the call, and `workspace` has WorkspaceBytes.
 template <class Kernel, class Graph>
-Status LaunchCall(const Stream& stream, const GemmCall& call, const Plan& plan, const Graph& graph,
-                  [[maybe_unused]] GM_ADDR workspace, CallSite site) {
-    const auto launch = [&](const typename Kernel::Params& params) {
-        if constexpr (Kernel::kKernelType == KernelType::AiCore) {
-            return call.weights.IsIdentity() ? Launch<Kernel>(stream, params, site)
-                                             : Status{Rule::StrayWeightScale, {}, Field::b};
-        } else {
-            const bool converts = Nd2NzBytes(call.stored.a, call.stored.b, plan.problem) != 0;
-            GM_ADDR converted =
-                converts ? workspace + AlignUp(KernelWorkspaceBytes<Kernel>(plan, graph), kFractalBytes) : nullptr;
-            return Launch<Nd2NzPrologue<Kernel>>(stream,
-                                                 {params, call.stored.a, call.stored.b, converted, call.weights}, site);
-        }
-    };
+typename Kernel::Params ParamsOf(const GemmCall& call, const Plan& plan, [[maybe_unused]] const Graph& graph,
+                                 [[maybe_unused]] GM_ADDR workspace) {
     if constexpr (!std::is_same_v<Graph, NoGraph>) {
-        return launch({plan, call.a, call.b, call.bias, workspace, graph});
+        return {plan, call.a, call.b, call.bias, workspace, graph};
     } else if constexpr (Kernel::kKernelType == KernelType::AiCore) {
-        return launch({plan, call.a, call.b, call.c, call.bias, {call.relu}});
+        return {plan, call.a, call.b, call.c, call.bias, {call.relu}};
     } else {
-        return launch({plan, call.a, call.b, call.c, call.bias, {call.relu}, workspace});
+        return {plan, call.a, call.b, call.c, call.bias, {call.relu}, workspace};
+    }
+}
+
+template <class Kernel, bool kGathers>
+Status LaunchGathering(const Stream& stream, [[maybe_unused]] const GemmCall& call,
+                       const typename Kernel::Params& params, CallSite site) {
+    if constexpr (kGathers) {
+        return Launch<GatherPrologue<Kernel>>(stream, {params, call.stored, call.gather}, site);
+    } else {
+        return Launch<Kernel>(stream, params, site);
+    }
+}
+
+/// `plan` is ChooseKernel's for the call, and `workspace` has WorkspaceBytes.
+template <class Kernel, bool kGathers = false, class Graph>
+Status LaunchCall(const Stream& stream, const GemmCall& call, const Plan& plan, const Graph& graph, GM_ADDR workspace,
+                  CallSite site) {
+    const typename Kernel::Params params = ParamsOf<Kernel>(call, plan, graph, workspace);
+    if constexpr (Kernel::kKernelType == KernelType::AiCore) {
+        return call.weights.IsIdentity() ? Launch<Kernel>(stream, params, site)
+                                         : Status{Rule::StrayWeightScale, {}, Field::b};
+    } else {
+        const bool converts = Nd2NzBytes(call.stored.a, call.stored.b, plan.problem) != 0;
+        GM_ADDR converted =
+            converts ? workspace + AlignUp(KernelWorkspaceBytes<Kernel>(plan, graph), kFractalBytes) : nullptr;
+        return LaunchGathering<Nd2NzPrologue<Kernel>, kGathers>(
+            stream, call, {params, call.stored.a, call.stored.b, converted, call.weights}, site);
     }
 }
 
@@ -112,9 +137,19 @@ Status CheckOverlaps(const GemmCall& call, const Plan& plan, const Graph& graph,
     c.stripColumns = p.c.format == Format::Nz ? OutputStripColumns(p.c.type, plan.switches) : 0;
     Region scratch = regionOf(bytes != 0 ? workspace : nullptr, {DataType::U8}, {1, 1});
     scratch.length *= bytes;
+    const auto regionOfTable = [](const WeightTable& table) {
+        return Region(table.address, table.type, {table.rows, table.columns, table.Pitch()}, table.matrices,
+                      table.groupStride);
+    };
+    const RowGather& gather = call.gather;
+    const StridedMatrix source{gather.index.limit, p.shape.k, gather.sourcePitch * 8 / Max(BitsOf(p.a.type), 1)};
     const Access accesses[] = {
         {Kind::Scratch, scratch},
-        {Kind::Multiply, regionOf(call.a, p.a, MatrixOf(Side::A, p.shape, p.a))},
+        {Kind::Multiply, gather.index.IsGiven() ? regionOf(gather.source, p.a, source)
+                                                : regionOf(call.a, p.a, MatrixOf(Side::A, p.shape, p.a))},
+        {Kind::Multiply, Region(gather.index.address, gather.index.type, {1, gather.index.Length()})},
+        {Kind::Multiply, regionOfTable(call.tables.scales)},
+        {Kind::Multiply, regionOfTable(call.tables.zeros)},
         {Kind::Multiply, regionOf(call.b, p.b, MatrixOf(Side::B, p.shape, p.b))},
         {Kind::Multiply, regionOf(call.bias, {p.bias, false, 0, Format::Nd, p.groups.biasStride}, {1, p.shape.n})},
         {Kind::Multiply, Region(p.groups.HasSizes() ? p.groups.sizes : 0, DataType::I64, {1, p.groups.count})},
@@ -133,29 +168,58 @@ Status CheckOverlaps(const GemmCall& call, const Plan& plan, const Graph& graph,
     return status;
 }
 
+/// A "family" of kernels can choose among its members, and size and queue the one that it chose. This one multiplies
+/// equal types, after converting or widening its operands as a whole.
+template <class Kernel, class Graph, bool kGathers>
+struct ConvertingKernels {
+    /// If the caller's workspace is too small for the best kernel, it may do for a plainer one.
+    static constexpr bool kHasPlainer = true;
+
+    static KernelChoice Choose(const GemmCall& call, const Chip& chip, const GemmOptions& options, bool isPlainer) {
+        const Storage& b = call.stored.b;
+        const bool widens = IsWidened(b.type, call.stored.a.type);
+        const WeightMethod method = options.weightMethod;
+        const Status status = FirstRefusal({
+            {widens && b.format != Format::Nd, RefuseTypes(Rule::NzWeights, b.type, call.stored.a.type)},
+            {method != WeightMethod::Auto &&
+                 (method != WeightMethod::WidenFirst || !widens || !chip.architecture.isSeparated),
+             {Rule::WeightMethod, {}, Field::weightMethod}},
+        });
+        return status ? ChooseKernel(Kernel::BlockMmad::kConfig, call.stored, chip,
+                                     {options.request, options.nd2nz, !std::is_same_v<Graph, NoGraph>, !isPlainer})
+                      : KernelChoice{status};
+    }
+
+    static uint64_t WorkspaceBytes(const GemmCall& call, const KernelChoice& choice, const Graph& graph) {
+        return detail::WorkspaceBytes<Kernel>(call.stored, choice.plan, graph);
+    }
+
+    static Status Queue(const Stream& stream, const GemmCall& call, const KernelChoice& choice, const Graph& graph,
+                        GM_ADDR workspace, CallSite site) {
+        return LaunchCall<Kernel, kGathers>(stream, call, choice.plan, graph, workspace, site);
+    }
+};
+
 /// Chooses the plan, gets the workspace, and queues the kernel.
-template <class Kernel, class Graph>
-Status QueueCall(const Stream& stream, const GemmCall& call, const Graph& graph, const GemmOptions& options,
-                 Workspace& workspace, CallSite site) {
-    const Architecture& built = Kernel::ArchTag::kValue;
+template <class Family, class Graph>
+Status QueueCall(const Stream& stream, const Architecture& built, GemmCall call, const Graph& graph,
+                 const GemmOptions& options, Workspace& workspace, CallSite site) {
     if (built.npuArch != stream.chip.architecture.npuArch) {
         return {Rule::WrongArchitecture, {built.npuArch, stream.chip.architecture.npuArch}};
-    }
-    if (const Storage& b = call.stored.b; b.format != Format::Nd && IsWidened(b.type, call.stored.a.type)) {
-        return RefuseTypes(Rule::NzWeights, b.type, call.stored.a.type);
     }
     Chip chip = stream.chip;
     chip.architecture = built;  // A tag may leave part of a buffer unused.
     KernelChoice choice;
     Status status;
-    // If the caller's workspace is too small for the best kernel, it may do for a plainer one.
-    for (const bool hasRoom : {true, false}) {
-        choice = ChooseKernel(Kernel::BlockMmad::kConfig, call.stored, chip,
-                              {options.request, options.nd2nz, !std::is_same_v<Graph, NoGraph>, hasRoom});
-        status = choice.status
-                     ? workspace.Provide(WorkspaceBytes<Kernel>(call.stored, choice.plan, graph), stream.context)
-                     : choice.status;
-        if (status.rule != Rule::Workspace) {
+    uint64_t ownBytes = 0;
+    for (const bool isPlainer : {false, true}) {
+        choice = Family::Choose(call, chip, options, isPlainer);
+        if (status = choice.status; status) {
+            ownBytes = Family::WorkspaceBytes(call, choice, graph);
+            ownBytes = call.GatheredBytes() != 0 ? AlignUp(ownBytes, kFractalBytes) : ownBytes;
+            status = workspace.Provide(ownBytes + call.GatheredBytes(), stream.context);
+        }
+        if (status.rule != Rule::Workspace || !Family::kHasPlainer) {
             break;
         }
     }
@@ -165,8 +229,11 @@ Status QueueCall(const Stream& stream, const GemmCall& call, const Graph& graph,
     if (!status || workspace.IsQuery()) {
         return status;
     }
+    if (call.gather.index.IsGiven()) {
+        call.a = call.gather.gathered = workspace.At(ownBytes);
+    }
     status = CheckOverlaps(call, choice.plan, graph, workspace.At(0), workspace.NeededBytes());
-    return status ? LaunchCall<Kernel>(stream, call, choice.plan, graph, workspace.At(0), site) : status;
+    return status ? Family::Queue(stream, call, choice, graph, workspace.At(0), site) : status;
 }
 
 }  // namespace cubekit::detail

@@ -21,7 +21,8 @@ struct GemmOptions {
     Nd2Nz nd2nz = Nd2Nz::Auto;
     Groups groups{};
     WeightScale weights{};
-    KernelChoice* choice = nullptr;  ///< If given, it gets what was chosen.
+    KernelChoice* choice = nullptr;                  ///< If given, it gets what was chosen.
+    WeightMethod weightMethod = WeightMethod::Auto;  ///< Dequantise forbids the method that rounds A.
 };
 
 /// What a list of groups holds for each.

@@ -101,6 +101,26 @@ MatrixView<T> Stacked(MatrixView<T> whole, uint32_t count) {
     return Strided(whole, count, rows * whole.pitch);
 }
 
+/// A view of bytes as twice as many int4 values along its stored rows. The first of a pair has the byte's low bits.
+template <class Byte>
+auto AsInt4(const MatrixView<Byte>& bytes) {
+    static_assert(std::is_integral_v<Byte> && sizeof(Byte) == 1, "cubekit: AsInt4 takes int8_t or uint8_t");
+    using Element = std::conditional_t<std::is_const_v<Byte>, const AscendC::int4b_t, AscendC::int4b_t>;
+    MatrixShape shape = bytes.shape;
+    uint32_t& width = bytes.transposed ? shape.rows : shape.columns;
+    if (width > kMaxExtent / 2) {
+        throw DeviceError("AsInt4 was given rows of " + std::to_string(width) + " bytes, which is too many");
+    }
+    width *= 2;
+    return MatrixView<Element>{reinterpret_cast<Element*>(bytes.data),
+                               shape,
+                               bytes.pitch * (bytes.format == Format::Nd ? 2 : 1),
+                               bytes.transposed,
+                               bytes.format,
+                               bytes.matrices,
+                               2 * bytes.stride};
+}
+
 /// The view's address, as kernels take it.
 template <class T>
 GM_ADDR AddressOf(const MatrixView<T>& view) {
@@ -112,7 +132,7 @@ GM_ADDR AddressOf(const MatrixView<T>& view) {
 template <class T>
 class Matrix : public MatrixView<T> {
     static_assert(detail::kElementBits<T> >= 8,
-                  "cubekit: int4 is packed; keep its bytes in a Matrix<uint8_t>, and view them as int4b_t");
+                  "cubekit: int4 is packed; keep its bytes in a Matrix<uint8_t>, and view them with AsInt4");
 
 public:
     Matrix() = default;

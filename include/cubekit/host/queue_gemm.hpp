@@ -6,6 +6,8 @@
 
 #include "cubekit/host/fixpipe_form.hpp"
 #include "cubekit/host/gemm_call.hpp"
+#include "cubekit/host/operand_views.hpp"
+#include "cubekit/host/weight_call.hpp"
 
 namespace cubekit {
 
@@ -36,17 +38,49 @@ Storage StorageOf(const MatrixView<T>& view) {
     return {kDataTypeOf<std::remove_const_t<T>>, view.transposed, view.pitch, view.format, GroupStrideOf(view)};
 }
 
+/// Makes the call's A the gathered rows, which lie in the workspace and start at lines of L2.
+inline Status DescribeGather(GemmCall& call, const RowIndex& index, uint32_t matrices) {
+    Problem& problem = call.stored;
+    const Storage source = problem.a;
+    const uint32_t k = problem.shape.k;
+    const uint64_t pitch = PitchOf(source, index.limit, k);
+    const uint64_t rowBytes = BytesOf(source.type, k);
+    const uint32_t packed = ElementsPerByte(source.type);
+    call.gather = {index, call.a, BytesOf(source.type, pitch), rowBytes, AlignUp(rowBytes, kFractalBytes)};
+    problem.shape.m = index.Length();
+    problem.a = {source.type, false, call.gather.pitch * 8 / BitsOf(source.type)};
+    return FirstRefusal({
+        {source.transposed || source.format != Format::Nd || matrices != 1, {Rule::GatheredLayout, {}, Field::a}},
+        {pitch < k || pitch > kMaxPitch, {Rule::Pitch, {pitch, k, kMaxPitch}, Field::a}},
+        {pitch % packed != 0, {Rule::WholeBytes, {pitch, packed}, Field::a}},
+        {call.a == nullptr && index.limit != 0 && k != 0, {Rule::NullOperand, {}, Field::a}},
+        index.Check(index.Length()),
+    });
+}
+
 /// Fills in all but the output and the bias. Without groups in the options, inputs of several matrices make a batch.
 template <class A, class B>
-Status DescribeInputs(GemmCall& call, const MatrixView<A>& a, const MatrixView<B>& b, const GemmOptions& options) {
+Status DescribeInputs(GemmCall& call, const MatrixView<A>& inputA, const MatrixView<B>& inputB,
+                      const GemmOptions& options) {
+    const auto& a = InputTraits<A>::Plain(inputA);
+    const auto& b = InputTraits<B>::Plain(inputB);
     call = {{{a.shape.rows, b.shape.columns, a.shape.columns}, StorageOf(a), StorageOf(b)}, AddressOf(a), AddressOf(b)};
     call.weights = options.weights;
     const uint32_t count = a.matrices != 1 ? a.matrices : b.matrices;
     const bool isBatch = options.groups.kind == Grouping::None && count != 1;
     const Groups& groups = call.stored.groups = isBatch ? Groups{Grouping::Batch, count} : options.groups;
+    Status gathering;
+    if constexpr (InputTraits<A>::kIsGathered) {
+        gathering = DescribeGather(call, inputA.index, a.matrices);
+    }
+    if constexpr (InputTraits<B>::kIsScaled) {
+        call.tables = inputB.scales;
+    }
     return FirstRefusal({{a.shape.columns != b.shape.rows, {Rule::InnerExtents, {a.shape.columns, b.shape.rows}}},
+                         gathering,
                          CheckMatrixCount(a.matrices, groups, Field::a),
-                         CheckMatrixCount(b.matrices, groups, Field::b)});
+                         CheckMatrixCount(b.matrices, groups, Field::b),
+                         {!call.weights.IsIdentity() && !call.tables.uniform.IsIdentity(), {Rule::TwoScales}}});
 }
 
 template <class C, class Bias>
@@ -66,8 +100,23 @@ Status CheckOutputs(GemmCoord shape, const MatrixView<C>& c, const MatrixView<Bi
 /// kernel. A `Bias` of void means none, and a null workspace is the target's own.
 template <const MatmulConfig& Config, class ArchTag, class A, class B>
 struct Lowering {
-    using Kernels = KernelsFor<Config, ArchTag, std::remove_const_t<A>, std::remove_const_t<B>>;
-    static constexpr DataType kInput = kDataTypeOf<std::remove_const_t<A>>;
+    using StoredA = typename InputTraits<A>::Element;
+    using StoredB = typename InputTraits<B>::Element;
+    static constexpr bool kIsScaled = InputTraits<B>::kIsScaled;
+    static constexpr bool kGathers = InputTraits<A>::kIsGathered;
+    static constexpr bool kIsQuantised =
+        ArchTag::kValue.isSeparated && IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<StoredA>);
+    static_assert(!InputTraits<A>::kIsScaled && !InputTraits<B>::kIsGathered,
+                  "cubekit: only B can be Dequantised, and only A can be gathered");
+    static_assert(ArchTag::kValue.isSeparated || !(kIsScaled || kGathers),
+                  "cubekit: a coupled chip has no vector cores to gather rows or to dequantise weights");
+    static_assert(
+        !kIsScaled || IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<StoredA>),
+        "cubekit: Dequantised weights are int8_t or int4b_t beside half or bfloat16_t, or int4b_t beside int8_t");
+
+    using Input = std::conditional_t<kIsScaled, ElementOf<ScaledInputOf(kDataTypeOf<StoredA>)>, StoredA>;
+    using Kernels = KernelsFor<Config, ArchTag, Input, StoredB>;
+    static constexpr DataType kInput = kDataTypeOf<Input>;
 
     template <class C, class Bias, class Graph = NoGraph>
     static constexpr Status kStatus = Kernels::template Validate<C, std::remove_const_t<Bias>, Graph>();
@@ -101,8 +150,8 @@ struct Lowering {
             call.c = AddressOf(c);
             call.bias = AddressOf(bias);
             call.relu = relu;
-            return Run<typename Kernels::template Storing<C, std::remove_const_t<Bias>>>(target, call, NoGraph{},
-                                                                                         options, workspace);
+            using Kernel = typename Kernels::template Storing<C, std::remove_const_t<Bias>>;
+            return Run<Kernel, C, std::remove_const_t<Bias>>(target, call, NoGraph{}, options, workspace);
         }
     }
 
@@ -125,9 +174,10 @@ struct Lowering {
                             ViewOf<typename Form::Output>(graph.operand, {shape.m, shape.n}, graph.operand.pitch),
                             ViewOf<typename Form::Bias>(Form::BiasOf(graph.child), {1, shape.n}, 0), options, workspace,
                             Form::kHasRelu);
-        } else if constexpr (kRequire<kStatus<AccumulatorType<std::remove_const_t<A>>, void, Graph>>) {
+        } else if constexpr (kRequire<kStatus<AccumulatorType<Input>, void, Graph>>) {
             call.stored.c = {DataType::F16};  // For the estimate, it stands for the graph's outputs.
-            return Run<typename Kernels::template Visiting<Graph>>(target, call, graph, options, workspace);
+            return Run<typename Kernels::template Visiting<Graph>, Graph, void>(target, call, graph, options,
+                                                                                workspace);
         }
     }
 
@@ -143,12 +193,19 @@ private:
                 operand.groupStride};
     }
 
-    template <class Kernel, class Graph>
+    /// `Kernel` serves a B that needs no streaming. `Output` is C's type, or the graph.
+    template <class Kernel, class Output, class Bias, class Graph>
     static Status Run(const GemmTarget& target, const GemmCall& call, const Graph& graph, const GemmOptions& options,
                       Workspace* given) {
+        using Converting = ConvertingKernels<Kernel, Graph, kGathers>;
+        using Streaming =
+            WeightKernels<Config, ArchTag, Input, std::conditional_t<kIsScaled, StoredB, void>, Output, Bias, kGathers>;
+        using Family =
+            std::conditional_t<kIsScaled, Streaming,
+                               std::conditional_t<kIsQuantised, PlainWeightKernels<Streaming, Converting>, Converting>>;
         Workspace own = target.waits ? Workspace::Owning() : Workspace{};
-        const Status queued =
-            QueueCall<Kernel>(target.stream, call, graph, options, given != nullptr ? *given : own, target.site);
+        const Status queued = QueueCall<Family>(target.stream, ArchTag::kValue, call, graph, options,
+                                                given != nullptr ? *given : own, target.site);
         return queued && target.waits ? Synchronize(target.stream) : queued;
     }
 };

@@ -82,9 +82,9 @@ public:
         BlockMmad mmad(resources, plan, CallSite());
         BlockEpilogue epilogue(resources, plan, arguments.store);
         BlockScheduler scheduler(plan);
-        Tasks::ForEachProduct(scheduler, mmad, arguments, [&](const Task& task, const auto& tile) {
-            detail::StoreTile(epilogue, arguments, task, tile);
-        });
+        Tasks::ForEachProduct(
+            scheduler, mmad, arguments, [](const Task& /*task*/) {},
+            [&](const Task& task, const auto& tile) { detail::StoreTile(epilogue, arguments, task, tile); });
     }
 };
 

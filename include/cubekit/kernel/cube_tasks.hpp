@@ -74,15 +74,17 @@ struct CubeTasks {
         return status ? ValidateLaunch(BlockMmad::kConfig, params.plan, chip) : status;
     }
 
-    /// Multiplies this cube core's tasks, and calls `store(task, tile)` for each base tile.
-    template <class Params, class Store>
+    /// Multiplies this cube core's tasks, and calls `begin(task)` before each, and `store(task, tile)` for each base
+    /// tile.
+    template <class Params, class Begin, class Store>
     CUBEKIT_DEVICE static void ForEachProduct(BlockScheduler& scheduler, BlockMmad& mmad, const Params& params,
-                                              const Store& store) {
+                                              const Begin& begin, const Store& store) {
         const Problem& problem = params.plan.problem;
         const Resident resident = params.plan.schedule.resident;
         const bool shares = PlanView<BlockMmad::kConfig>(params.plan).GetSwitches().kind == MatmulTemplate::IbShare;
         for (TaskWalk<BlockScheduler> tasks(scheduler, SectionsOf(problem)); !tasks.IsDone(); tasks.Advance()) {
             const Task& task = tasks.Current();
+            begin(task);
             OperandSource<typename BlockMmad::ElementA> a = ViewOfA(params, task);
             OperandSource<typename BlockMmad::ElementB> b = ViewOfB(params, task);
             a.shareTag = resident == Resident::A || (shares && problem.sharesA) ? 1 : 0;

@@ -61,24 +61,26 @@ public:
         return detail::UsesVectorCores(arguments.plan.schedule);
     }
 
-    CUBEKIT_DEVICE void operator()(const Arguments& arguments) const {
+    CUBEKIT_DEVICE void operator()(const Arguments& arguments) const { detail::RunBothSides<MixedMatmul>(arguments); }
+
+    // The two sides, for a kernel that wraps this one.
+
+    CUBEKIT_DEVICE static void RunCube(CoreResources& resources, const Arguments& arguments, BlockMmad& mmad) {
         const Plan& plan = arguments.plan;
-        const KernelScope<ArchTag> scope;
-        CoreResources resources;
         Crossing crossing(resources, plan, arguments.workspace, plan.schedule.vectorStores);
-        if ASCEND_IS_AIC {
-            BlockEpilogue epilogue(resources, plan, arguments.store);
-            crossing.RunCube(resources, arguments, [&](const Task& task, const typename BlockMmad::Tile& tile) {
-                detail::StoreTile(epilogue, arguments, task, tile);
-            });
-        } else {
-            const GemmCoord shape = plan.problem.shape;
-            const Storage& c = plan.problem.c;
-            const detail::PlainStore store{{{}, {arguments.c, shape.m, shape.n, c.pitch, c.type, true, c.groupStride}},
-                                           arguments.store.relu};
-            VectorEpilogue epilogue(resources, shape, store, nullptr, CallSite());
-            crossing.RunVector(epilogue);
-        }
+        BlockEpilogue epilogue(resources, plan, arguments.store);
+        crossing.RunCube(mmad, arguments, [&](const Task& task, const typename BlockMmad::Tile& tile) {
+            detail::StoreTile(epilogue, arguments, task, tile);
+        });
+    }
+
+    template <class Feed>
+    CUBEKIT_DEVICE static void RunVector(CoreResources& resources, const Arguments& arguments, Feed& feed) {
+        const Plan& plan = arguments.plan;
+        Crossing crossing(resources, plan, arguments.workspace, plan.schedule.vectorStores);
+        const detail::PlainStore store = detail::PlainStoreOf(arguments.c, plan.problem, arguments.store.relu);
+        VectorEpilogue epilogue(resources, plan.problem.shape, store, nullptr, CallSite());
+        crossing.RunVector(epilogue, feed);
     }
 };
 

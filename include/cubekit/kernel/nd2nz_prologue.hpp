@@ -6,8 +6,8 @@
 
 #include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/config/validator.hpp"
+#include "cubekit/kernel/prologue.hpp"
 #include "cubekit/pipeline/nd2nz_converter.hpp"
-#include "cubekit/pipeline/tile_channel.hpp"
 #include "cubekit/scheduler/group_walk.hpp"
 
 namespace cubekit {
@@ -42,18 +42,14 @@ public:
         stored.b = arguments.b;
         const Problem expected =
             WithNzInputs(stored, planned.a.format != stored.a.format, planned.b.format != stored.b.format);
-        const auto agrees = [](const Storage& x, const Storage& y) {
-            return x.type == y.type && x.transposed == y.transposed && x.pitch == y.pitch && x.format == y.format &&
-                   x.groupStride == y.groupStride;
-        };
         const bool isScalable = IsFloating(planned.b.type) && stored.b.type != planned.b.type;
         if (const Status status = Kernel::Check(arguments.kernel, chip); !status) {
             return status;
         }
         return detail::FirstRefusal(
             {detail::ValidateConverted(stored, chip.architecture),
-             {!agrees(expected.a, planned.a), {Rule::PrologueStorage, {}, Field::a}},
-             {!agrees(expected.b, planned.b), {Rule::PrologueStorage, {}, Field::b}},
+             {!detail::IsSameStorage(expected.a, planned.a), {Rule::PrologueStorage, {}, Field::a}},
+             {!detail::IsSameStorage(expected.b, planned.b), {Rule::PrologueStorage, {}, Field::b}},
              {!isScalable && !arguments.weights.IsIdentity(), {Rule::StrayWeightScale, {}, Field::b}},
              {arguments.workspace == nullptr && GetWorkspaceSize(arguments) != 0,
               {Rule::Workspace, {GetWorkspaceSize(arguments), 0}}}});
@@ -77,16 +73,7 @@ public:
         params.a = bytesA != 0 ? arguments.workspace : params.a;
         params.b = bytes != bytesA ? arguments.workspace + bytesA : params.b;
         if (bytes != 0) {
-            CoreResources resources;
-            resources.ReserveFlags(kKernelFlags);
-            const CoreSignal converted(resources);
-            if ASCEND_IS_AIV {
-                ConvertBoth(resources, arguments, params);
-                AscendC::SyncAll();
-                converted.Post<PIPE_MTE3>();
-            } else {
-                converted.Wait();
-            }
+            detail::RunPrologue([&](CoreResources& resources) { ConvertBoth(resources, arguments, params); });
         }
         Kernel{}(params);
     }
@@ -118,9 +105,6 @@ private:
             }
         }
     }
-
-    /// Those that the library's kernels take. A kernel that takes more finds this one free again.
-    static constexpr uint16_t kKernelFlags = 4;
 };
 
 }  // namespace cubekit

@@ -7,9 +7,58 @@
 
 #include "cubekit/epilogue/visitor_epilogue.hpp"
 #include "cubekit/kernel/cube_tasks.hpp"
+#include "cubekit/pipeline/kernel_scope.hpp"
 #include "cubekit/pipeline/tile_channel.hpp"
 
 namespace cubekit::detail {
+
+/// The slot that holds a section of a task's sums.
+template <class T>
+CUBEKIT_DEVICE GlobalMatrix<T> SlotOf(GM_ADDR parts, const PartSlots& slots, const Task& task) {
+    return {parts + task.slot * slots.bytes + task.section * slots.sectionBytes, slots.rows, slots.pitch, slots.pitch};
+}
+
+/// Every vector core calls it, when all parts are written. Where there are fewer tiles than vector cores, each is cut
+/// into bands of rows.
+template <class Scheduler, class VectorEpilogue>
+CUBEKIT_DEVICE void AddUpParts(Scheduler& scheduler, GM_ADDR parts, const PartSlots& slots, VectorEpilogue& epilogue) {
+    const uint64_t cores = VectorCoreCount();
+    const uint64_t bands = Max(cores / scheduler.SplitTileCount(), 1);
+    for (auto band = static_cast<uint64_t>(AscendC::GetBlockIdx()); band < scheduler.SplitTileCount() * bands;
+         band += cores) {
+        Task task = scheduler.SplitTileAt(band / bands);
+        const auto first = static_cast<uint32_t>(band % bands * task.extent.m / bands);
+        const auto end = static_cast<uint32_t>((band % bands + 1) * task.extent.m / bands);
+        typename VectorEpilogue::Input input{{},         task.origin.m + first, task.origin.n, task.group, task.slots,
+                                             slots.bytes};
+        for (task.section = 0; task.section < VectorEpilogue::kSections; ++task.section) {
+            input.Section(task.section) = SlotOf<typename VectorEpilogue::ElementC>(parts, slots, task)
+                                              .Tile(first, 0, end - first, task.extent.n);
+        }
+        epilogue(input, CallSite());
+    }
+}
+
+/// A "feed" is what the vector cores make for the cube core. Advance sends what one more whole tile needs, and Finish
+/// sends the rest. Most kernels have none.
+struct NoFeed {
+    CUBEKIT_DEVICE void Advance() {}
+    CUBEKIT_DEVICE void Finish() {}
+};
+
+/// The body of a mixed kernel that has no feed.
+template <class Kernel>
+CUBEKIT_DEVICE void RunBothSides(const typename Kernel::Params& params) {
+    const KernelScope<typename Kernel::ArchTag> scope;
+    CoreResources resources;
+    if ASCEND_IS_AIC {
+        typename Kernel::BlockMmad mmad(resources, params.plan, CallSite());
+        Kernel::RunCube(resources, params, mmad);
+    } else {
+        NoFeed feed;
+        Kernel::RunVector(resources, params, feed);
+    }
+}
 
 /// The workspace has the parts' slots, and then room for whole tiles unless the cube cores store those themselves.
 template <class Tasks, class VectorEpilogue>
@@ -57,39 +106,49 @@ public:
 
     /// `store(task, tile)` gets the whole tiles that do not cross.
     template <class Params, class Store>
-    CUBEKIT_DEVICE void RunCube(CoreResources& resources, const Params& params, const Store& store) {
-        BlockMmad mmad(resources, plan_, CallSite());
+    CUBEKIT_DEVICE void RunCube(BlockMmad& mmad, const Params& params, const Store& store) {
         AccumulatorStore<ArchTag, Element> cross;
         CUBEKIT_ON_HOST_BACKEND(cross.outputName = "workspace");
         owesParts_ = SplitTileCount() != 0;
-        Tasks::ForEachProduct(scheduler_, mmad, params, [&](const Task& task, const typename BlockMmad::Tile& tile) {
-            if (task.slots != 0) {
-                CUBEKIT_REQUIRE_THAT(owesParts_, Rule::PartOrder);
-                BeginParts();
-                cross(SlotOf(task).Tile(tile.row, tile.column, tile.rows, tile.columns), tile);
-                return;
+        const auto begin = [&](const Task& task) {
+            if (task.slots == 0) {
+                EndParts();
             }
-            EndParts();
-            if (areWholeTilesCrossing_) {
-                cross(PlaceOf(task, tile, channel_.Claim(kRing != 0 ? tile.rows : 0, tile.columns)), tile);
-                channel_.Publish();
-            } else {
-                store(task, tile);
-            }
-        });
+        };
+        Tasks::ForEachProduct(
+            scheduler_, mmad, params, begin, [&](const Task& task, const typename BlockMmad::Tile& tile) {
+                if (task.slots != 0) {
+                    CUBEKIT_REQUIRE_THAT(owesParts_, Rule::PartOrder);
+                    BeginParts();
+                    cross(SlotOf<Element>(parts_, slots_, task).Tile(tile.row, tile.column, tile.rows, tile.columns),
+                          tile);
+                } else if (areWholeTilesCrossing_) {
+                    cross(PlaceOf(task, tile, channel_.Claim(kRing != 0 ? tile.rows : 0, tile.columns)), tile);
+                    channel_.Publish();
+                } else {
+                    store(task, tile);
+                }
+            });
         EndParts();
     }
 
-    CUBEKIT_DEVICE void RunVector(VectorEpilogue& epilogue) {
+    /// The feed runs a tile ahead, since the cube core starts on the next tile before it finishes this one.
+    template <class Feed>
+    CUBEKIT_DEVICE void RunVector(VectorEpilogue& epilogue, Feed& feed) {
+        feed.Advance();
         if constexpr (kSplits) {
             if (SplitTileCount() != 0) {
-                AddUpParts(epilogue);
+                AwaitParts(epilogue);
+                AddUpParts(scheduler_, parts_, slots_, epilogue);
             }
         }
         const Switches switches = PlanView<BlockMmad::kConfig>(plan_).GetSwitches();
         for (TaskWalk<Scheduler> tasks(scheduler_); areWholeTilesCrossing_ && !tasks.IsDone(); tasks.Advance()) {
             const Task& task = tasks.Current();
             const TileWalk walk(task.extent, tiling_, switches);
+            if (task.slots == 0) {
+                feed.Advance();
+            }
             for (uint64_t index = 0; task.slots == 0 && index < walk.Count(); ++index) {
                 const WalkStep step = walk.At(index);
                 for (uint32_t i = 0; i < step.tiles; ++i) {
@@ -97,7 +156,8 @@ public:
                 }
             }
         }
-        epilogue.Finish(CallSite());
+        feed.Finish();
+        epilogue.Finish(VectorEpilogue::kEndsWithRows ? UsedShape(plan_.problem).m : 0, CallSite());
     }
 
 private:
@@ -106,11 +166,6 @@ private:
             return scheduler_.SplitTileCount();
         }
         return 0;
-    }
-
-    CUBEKIT_DEVICE GlobalMatrix<Element> SlotOf(const Task& task) const {
-        return {parts_ + task.slot * slots_.bytes + task.section * slots_.sectionBytes, slots_.rows, slots_.pitch,
-                slots_.pitch};
     }
 
     /// With no ring the workspace holds the whole product, and the channel's empty slots only keep the cores in step.
@@ -156,8 +211,7 @@ private:
         }
     }
 
-    /// Where there are fewer tiles than vector cores, each is cut into bands of rows.
-    CUBEKIT_DEVICE void AddUpParts(VectorEpilogue& epilogue) {
+    CUBEKIT_DEVICE void AwaitParts(VectorEpilogue& epilogue) {
         const uint64_t cores = VectorCoreCount();
         const auto core = static_cast<uint64_t>(AscendC::GetBlockIdx());
         if (plan_.schedule.isAtomic) {
@@ -170,17 +224,6 @@ private:
         }
         partsWritten_.Wait();
         AscendC::SyncAll();
-        const uint64_t bands = Max(cores / SplitTileCount(), 1);
-        for (uint64_t band = core; band < SplitTileCount() * bands; band += cores) {
-            Task task = scheduler_.SplitTileAt(band / bands);
-            const auto first = static_cast<uint32_t>(band % bands * task.extent.m / bands);
-            const auto end = static_cast<uint32_t>((band % bands + 1) * task.extent.m / bands);
-            Input input{{}, task.origin.m + first, task.origin.n, task.group, task.slots, slots_.bytes};
-            for (task.section = 0; task.section < kSections; ++task.section) {
-                input.Section(task.section) = SlotOf(task).Tile(first, 0, end - first, task.extent.n);
-            }
-            epilogue(input, CallSite());
-        }
     }
 
     const Plan& plan_;

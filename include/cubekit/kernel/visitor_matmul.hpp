@@ -107,17 +107,21 @@ public:
 
     static uint32_t Blocks(const Params& params) { return params.plan.tiling.cores; }
 
-    CUBEKIT_DEVICE void operator()(const Params& params) const {
-        const KernelScope<ArchTag> scope;
-        CoreResources resources;
+    CUBEKIT_DEVICE void operator()(const Params& params) const { detail::RunBothSides<BasicMatmulTlaVisitor>(params); }
+
+    // The two sides, for a kernel that wraps this one.
+
+    CUBEKIT_DEVICE static void RunCube(CoreResources& resources, const Params& params, BlockMmad& mmad) {
         Crossing crossing(resources, params.plan, params.workspace, true);
-        if ASCEND_IS_AIC {
-            crossing.RunCube(resources, params, [](const Task& /*task*/, const typename BlockMmad::Tile& /*tile*/) {});
-        } else {
-            BlockEpilogue epilogue(resources, ResultShape(params.plan.problem), params.graph,
-                                   params.workspace + GraphStart(params.plan), CallSite());
-            crossing.RunVector(epilogue);
-        }
+        crossing.RunCube(mmad, params, [](const Task& /*task*/, const typename BlockMmad::Tile& /*tile*/) {});
+    }
+
+    template <class Feed>
+    CUBEKIT_DEVICE static void RunVector(CoreResources& resources, const Params& params, Feed& feed) {
+        Crossing crossing(resources, params.plan, params.workspace, true);
+        BlockEpilogue epilogue(resources, ResultShape(params.plan.problem), params.graph,
+                               params.workspace + GraphStart(params.plan), CallSite());
+        crossing.RunVector(epilogue, feed);
     }
 
 private:

@@ -45,6 +45,10 @@ public:
         return AscendC::LocalTensor<T>(kPosition, address, static_cast<uint32_t>(detail::ElementsIn<T>(bytes)));
     }
 
+    /// Later parts get the bytes of UB that the earlier ones have. So they keep nothing there between their turns, and
+    /// a barrier on all pipes stands between one turn and the next.
+    CUBEKIT_DEVICE void ReuseUb() { used_.ub = 0; }
+
     /// A chip has 8 ids for each event.
     template <AscendC::HardEvent kEvent>
     CUBEKIT_DEVICE int32_t TakeEvent() {

@@ -3,20 +3,13 @@
 
 #include <cstdint>
 
+#include "cubekit/config/weights.hpp"
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/core_resources.hpp"
 #include "cubekit/tile/ub_copy.hpp"
 #include "cubekit/tile/vector_cast.hpp"
 
 namespace cubekit {
-
-/// A weight q that is widened to a floating type becomes (q + offset) scale, computed in float and rounded once.
-struct WeightScale {
-    float scale = 1;
-    float offset = 0;
-
-    CUBEKIT_HOST_DEVICE bool IsIdentity() const { return scale == 1 && offset == 0; }
-};
 
 namespace detail {
 

@@ -53,4 +53,17 @@ private:
     uint32_t size_ = 0;
 };
 
+/// The problem's shape, less the rows or the part of K that lie past the last group.
+CUBEKIT_DEVICE GemmCoord UsedShape(const Problem& problem) {
+    GemmCoord shape = problem.shape;
+    if (problem.groups.HasSizes()) {
+        GroupWalk walk(problem);
+        while (!walk.IsDone()) {
+            walk.Advance();
+        }
+        (problem.groups.kind == Grouping::AlongM ? shape.m : shape.k) = walk.Start();
+    }
+    return shape;
+}
+
 }  // namespace cubekit

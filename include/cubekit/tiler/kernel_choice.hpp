@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "cubekit/config/weights.hpp"
 #include "cubekit/tiler/tiler.hpp"
 
 namespace cubekit {
@@ -23,10 +24,11 @@ struct [[nodiscard]] KernelChoice {
     Problem stored{};  ///< As the operands lie in memory.
     Plan plan{};       ///< As the cube cores see them.
     double estimatedMicroseconds = 0;
+    WeightMethod method = WeightMethod::Auto;  ///< It stays Auto unless B is quantised.
 
     bool Converts(Nd2Nz operand) const {
         const detail::Side side = operand == Nd2Nz::A ? detail::Side::A : detail::Side::B;
-        return StorageOf(side, stored).format != StorageOf(side, plan.problem).format;
+        return StorageOf(side, stored).format == Format::Nd && StorageOf(side, plan.problem).format == Format::Nz;
     }
 
     Nd2Nz Converted() const {
@@ -120,6 +122,7 @@ KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chi
             best = other.status && other.estimatedMicroseconds < best.estimatedMicroseconds ? other : best;
         }
     }
+    best.method = hasVectorCores && IsWidened(stored.b.type, stored.a.type) ? WeightMethod::WidenFirst : best.method;
     return best;
 }
 CUBEKIT_BUILT_ONCE(Choose);

@@ -23,6 +23,26 @@ struct Candidate {
     double microseconds = std::numeric_limits<double>::infinity();
 };
 
+/// A band keeps its rows of one operand in L2 while the other streams past. So where the operands outgrow L2, a
+/// band is as wide as half of L2 allows, and the other operand comes from HBM as seldom as it can.
+inline Swizzle UsualOrder(const Plan& plan, const Chip& chip) {
+    constexpr uint32_t kDefaultBand = 3;
+    const GemmCoord shape = plan.problem.shape;
+    if (plan.schedule.resident != Resident::None) {
+        return {1, plan.schedule.resident == Resident::A ? SwizzleDirection::Rows : SwizzleDirection::Columns};
+    }
+    const double room = chip.l2MiB * 1048576.0 / 2;
+    const double lineBytes = shape.k * (BitsOf(plan.problem.a.type) / 8.0);
+    const bool byRows = shape.m > shape.n;
+    const double streamed = lineBytes * (byRows ? shape.n : shape.m);
+    // Otherwise the shorter operand stays in L2 as a whole.
+    const double task = byRows ? plan.tiling.single.m : plan.tiling.single.n;
+    const double tasks = std::ceil((byRows ? shape.m : shape.n) / task);
+    const double band = streamed <= room ? kDefaultBand : std::ceil(tasks / std::ceil(tasks * task * lineBytes / room));
+    return {std::max(static_cast<uint32_t>(band), kDefaultBand),
+            byRows ? SwizzleDirection::Rows : SwizzleDirection::Columns};
+}
+
 class TilingSearch {
 public:
     /// `stored` is the request's problem before any conversion.
@@ -58,7 +78,6 @@ public:
 
 private:
     static constexpr uint32_t kLargestBaseKBytes = 1024;
-    static constexpr uint32_t kDefaultBand = 3;
     static constexpr uint32_t kFinalists = 4;
 
     void Try(uint32_t baseM, uint32_t baseN) {
@@ -208,28 +227,8 @@ private:
         t = FitBuffers(plan, chip_.architecture);
         t.single.k = areSlicesOpen ? SliceLength(plan, 2) : t.single.k;
         t.cores = FirstSet(t.cores, 1);
-        t.swizzle = t.swizzle.offset != 0 ? t.swizzle : OrderFor(plan);
+        t.swizzle = t.swizzle.offset != 0 ? t.swizzle : UsualOrder(plan, chip_);
         return plan;
-    }
-
-    /// A band keeps its rows of one operand in L2 while the other streams past. So where the operands outgrow L2, a
-    /// band is as wide as half of L2 allows, and the other operand comes from HBM as seldom as it can.
-    Swizzle OrderFor(const Plan& plan) const {
-        const GemmCoord shape = plan.problem.shape;
-        if (plan.schedule.resident != Resident::None) {
-            return {1, plan.schedule.resident == Resident::A ? SwizzleDirection::Rows : SwizzleDirection::Columns};
-        }
-        const double room = chip_.l2MiB * 1048576.0 / 2;
-        const double lineBytes = shape.k * (BitsOf(plan.problem.a.type) / 8.0);
-        const bool byRows = shape.m > shape.n;
-        const double streamed = lineBytes * (byRows ? shape.n : shape.m);
-        // Otherwise the shorter operand stays in L2 as a whole.
-        const double task = byRows ? plan.tiling.single.m : plan.tiling.single.n;
-        const double tasks = std::ceil((byRows ? shape.m : shape.n) / task);
-        const double band =
-            streamed <= room ? kDefaultBand : std::ceil(tasks / std::ceil(tasks * task * lineBytes / room));
-        return {std::max(static_cast<uint32_t>(band), kDefaultBand),
-                byRows ? SwizzleDirection::Rows : SwizzleDirection::Columns};
     }
 
     const Problem& stored_;

@@ -1,0 +1,27 @@
+// The kernels of language models beside their rooflines. All times are modelled.
+#include <exception>
+#include <string>
+
+#include "benchmarks/weight_table.hpp"
+#include "cubekit/host/format.hpp"
+
+int main(int argc, char** argv) {
+    const std::string table = argc > 1 ? argv[1] : "all";
+    if (argc > 3 || (argc > 2 && table != "weights") ||
+        (table != "all" && table != "weights" && table != "experts" && table != "attention")) {
+        fmt::print(stderr, "usage: cubekit_llm [all | weights [LAYER] | experts | attention]\n");
+        return 2;
+    }
+    try {
+        if (table == "all" || table == "weights") {
+            cubekit::benchmarks::PrintWeightTable(argc > 2 ? argv[2] : "");
+        }
+        if (table == "all" || table == "experts") {
+            cubekit::benchmarks::PrintExpertTable();
+        }
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "cubekit_llm: {}\n", error.what());
+        return 1;
+    }
+    return 0;
+}

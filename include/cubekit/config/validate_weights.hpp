@@ -1,0 +1,117 @@
+// The validator's rules on quantised weights, and on the plans that stream them.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/config/validate_problem.hpp"
+#include "cubekit/config/validate_schedule.hpp"
+#include "cubekit/config/weights.hpp"
+
+namespace cubekit::detail {
+
+constexpr Status ValidateTable(Field field, const WeightTable& table, const Problem& stored, uint32_t groupSize) {
+    if (!table.IsGiven()) {
+        return {};
+    }
+    const uint32_t rows = groupSize != 0 ? CeilDiv(stored.shape.k, groupSize) : 1;
+    const bool isPerTensor = groupSize == 0 && table.IsOneValue();
+    const uint32_t products = stored.groups.count;
+    return FirstRefusal({
+        {!IsFloating(table.type), RefuseTypes(Rule::TableType, table.type, DataType::None, field)},
+        {!table.isRowMajor, {Rule::TableLayout, {}, field}},
+        {table.rows != rows, {Rule::TableRows, {table.rows, rows, groupSize}, field}},
+        {table.columns != stored.shape.n && !isPerTensor, {Rule::TableColumns, {table.columns, stored.shape.n}, field}},
+        {table.Pitch() < table.columns || table.Pitch() > kMaxPitch,
+         {Rule::Pitch, {table.Pitch(), table.columns, kMaxPitch}, field}},
+        {table.matrices != 1 && table.matrices != products, {Rule::GroupCount, {table.matrices, products}, field}},
+        {table.address == 0 && table.rows != 0 && table.columns != 0 && products != 0, {Rule::NullOperand, {}, field}},
+    });
+}
+
+/// The rules on the inputs as they lie in memory, and on their scales.
+template <int = 0>
+Status ValidateWeights(const Problem& stored, const WeightScales& weights, const Architecture& architecture) {
+    const GemmCoord shape = stored.shape;
+    if (!IsWidened(stored.b.type, stored.a.type)) {
+        return RefuseTypes(Rule::WeightTypes, stored.a.type, stored.b.type);
+    }
+    const uint32_t size = weights.groupSize;
+    const bool hasTable = weights.scales.IsGiven() || weights.zeros.IsGiven();
+    const auto isPlain = [](const Storage& storage) {
+        return storage.format == Format::Nd || storage.format == Format::Nz;
+    };
+    return FirstRefusal({
+        {!architecture.isSeparated, {Rule::NotOnChip, {}, Field::b}},
+        {!isPlain(stored.a), {Rule::InputFormat, {}, Field::a}},
+        {!isPlain(stored.b), {Rule::InputFormat, {}, Field::b}},
+        ValidateStorage(Field::a, stored.a, shape.m, shape.k, Switches{}, architecture),
+        ValidateStorage(Field::b, stored.b, shape.k, shape.n, Switches{}, architecture),
+        ValidateGroups({shape,
+                        stored.a,
+                        stored.b,
+                        {DataType::F32},
+                        DataType::None,
+                        Quantisation::None,
+                        false,
+                        stored.groups,
+                        stored.isGated},
+                       architecture),
+        {size != 0 && size != 32 && size != 64 && size != 128, {Rule::GroupSize, {size}}},
+        {size != 0 && !weights.scales.IsGiven(), {Rule::NullOperand, {}, Field::scales}},
+        {size != 0 && stored.groups.kind == Grouping::AlongK, {Rule::ScalesAlongK, {}, Field::groups}},
+        {hasTable && !weights.uniform.IsIdentity(), {Rule::TwoScales}},
+        ValidateTable(Field::scales, weights.scales, stored, size),
+        ValidateTable(Field::zeros, weights.zeros, stored, size),
+    });
+}
+CUBEKIT_BUILT_ONCE(ValidateWeights);
+
+/// The rows of B in one of its panels.
+CUBEKIT_HOST_DEVICE constexpr uint32_t PanelDepth(const Tiling& tiling) { return tiling.base.k * tiling.stepKb; }
+
+/// Of split activations' products: as many as a vector core can hold, but no more than arrive together in a panel.
+CUBEKIT_HOST_DEVICE constexpr uint32_t SegmentsInSlot(const Tiling& tiling) {
+    const uint32_t columns = OwnTermColumns(tiling.single.n);
+    return Min(Min(kMostTermSums / (tiling.single.m * columns), kMostTermScales / columns), tiling.stepKb);
+}
+
+/// The vector cores send B's panels in the order of K, once for each task. So the loop must ask for just those.
+constexpr Status ValidateStreaming(const Plan& plan, const Storage& stored, uint32_t groupSize,
+                                   const Architecture& architecture) {
+    const Tiling& t = plan.tiling;
+    const Switches& s = plan.switches;
+    const GemmCoord shape = ResultShape(plan.problem);
+    const bool isOneTile = Min(t.single.m, shape.m) <= t.base.m && Min(t.single.n, shape.n) <= t.base.n;
+    const bool isInOrder =
+        s.kind == MatmulTemplate::Mdl && !s.kReorder && !s.outerProduct && s.preload == Preload::None;
+    const uint32_t alongRows = ColumnAlignment(stored, architecture);
+    const uint32_t multipleN = stored.transposed ? 1 : alongRows;
+    const uint32_t multipleK = Max(stored.transposed ? alongRows : 1, groupSize != 0 ? kFractalRows : 1);
+    const auto cut = [](Field field, uint32_t length, uint32_t whole, uint32_t multiple) {
+        return Breach{length < whole && length % multiple != 0, {Rule::WeightCut, {length, multiple}, field}};
+    };
+    const bool isStream = plan.schedule.split == KSplit::Stream;
+    return FirstRefusal({
+        {!isOneTile || t.stepN != 1 || !isInOrder, {Rule::StreamingPlan}},
+        {plan.schedule.isAtomic || plan.schedule.resident == Resident::B, {Rule::StreamingPlan, {}, Field::schedule}},
+        cut(Field::singleCoreN, t.single.n, shape.n, multipleN),
+        cut(Field::stepKb, PanelDepth(t), shape.k, multipleK),
+        cut(Field::singleCoreK, isStream ? StretchLength(plan.problem, t, KSplit::Stream) : t.single.k, shape.k,
+            multipleK),
+    });
+}
+
+/// Why the activations of a product cannot be split, if they cannot.
+constexpr Status ValidateSplitting(const Problem& stored, uint32_t groupSize) {
+    const bool hasPlainRows = stored.a.format == Format::Nd && !stored.a.transposed && stored.a.groupStride == 0;
+    const bool isGrouped = stored.groups.kind == Grouping::Batch || stored.groups.kind == Grouping::AlongK;
+    const uint32_t k = stored.shape.k;
+    return FirstRefusal({
+        {!hasPlainRows || k == 0 || k % ElementsPerByte(stored.b.type) != 0, {Rule::CannotSplit, {}, Field::a}},
+        {stored.c.format != Format::Nd, {Rule::CannotSplit, {}, Field::c}},
+        {isGrouped, {Rule::CannotSplit, {}, Field::groups}},
+        {groupSize != 0 && groupSize < kShortestSegment, {Rule::CannotSplit, {}, Field::scales}},
+    });
+}
+
+}  // namespace cubekit::detail

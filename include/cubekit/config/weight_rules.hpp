@@ -1,0 +1,32 @@
+// The rules that quantised weights and routed rows can break. status.hpp says how a message is written.
+#pragma once
+
+// clang-format off
+#define CUBEKIT_WEIGHT_RULES(RULE) \
+    RULE(WeightTypes, "activations of {3} do not go with quantised weights of {4}", \
+         "use f16 or bf16 with i8 or i4, or i8 with i4") \
+    RULE(GroupSize, "the weights' groups have {0} rows", "give 32, 64 or 128, or 0 for one row of scales") \
+    RULE(TableType, "the table is of {3}", "give scales and zero points as f16, bf16 or f32") \
+    RULE(TableLayout, "the table is transposed or NZ", "store it [K / G, N] in rows") \
+    RULE(TableRows, "the table has {0} rows, and K with a group size of {2} needs {1}", \
+         "give a row for each group of K, or one row and a group size of 0") \
+    RULE(TableColumns, "the table has {0} columns, and B has {1}", "give a value for each column, or a single value") \
+    RULE(TwoScales, "the weights have both a WeightScale and tables", "give one or the other") \
+    RULE(ScalesAlongK, "groups along K could start inside a group of scales", "give one row of scales") \
+    RULE(StreamingPlan, "this plan does not read each panel of B once and in order, as streamed weights need", \
+         "use plain MDL with tasks of one base tile, and no K reorder, atomics or resident B") \
+    RULE(StreamedStorage, "the plan is not for this operand as the cube cores will see it", \
+         "plan for WithStreamedWeights(problem, type)") \
+    RULE(WeightCut, "the weights are cut after {0} elements, which is inside a byte, a strip or a block of scales", \
+         "make it a multiple of {1}") \
+    RULE(CannotSplit, "the activations of this product cannot be split", \
+         "use WeightMethod::Auto, or see the conditions in docs/quantised.md") \
+    RULE(WeightMethod, "the method does not suit these weights, or the rest of the request", \
+         "leave it at Auto, or see the table in docs/quantised.md") \
+    RULE(IndexLayout, "an index of rows is {0} x {1}, or is not dense", "give one row, or one dense column") \
+    RULE(IndexLength, "the index has {0} entries, and the product has {1} rows", "give one for each row") \
+    RULE(GatheredLayout, "rows are gathered from a matrix that is transposed, NZ or one of several", \
+         "gather from one row-major matrix") \
+    RULE(WholeRows, "a node that needs whole rows is in a batch, or in groups along K", "use one product, or groups along M")
+#define CUBEKIT_WEIGHT_FIELDS(FIELD) FIELD(scales) FIELD(zeros) FIELD(rowIndex) FIELD(weightMethod)
+// clang-format on

@@ -1,0 +1,226 @@
+// The automatic choice for a product with quantised weights: the method, the tiling and the schedule. Plain host code.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+
+#include "cubekit/config/validate_weights.hpp"
+#include "cubekit/tiler/kernel_choice.hpp"
+#include "cubekit/tiler/weight_estimate.hpp"
+
+namespace cubekit {
+namespace detail {
+
+class WeightSearch {
+public:
+    WeightSearch(const MatmulConfig& config, const Problem& stored, const WeightScales& weights, const Chip& chip,
+                 const KernelRequest& request)
+        : config_(config), stored_(stored), weights_(weights), chip_(chip), request_(request) {}
+
+    /// The cube cores multiply `type`. The request's sizes, switches and schedule are kept.
+    KernelChoice Dequantising(DataType type) {
+        Problem problem = WithStreamedWeights(stored_, type);
+        problem.c = request_.hasGraph ? Storage{AccumulatorOf(type)} : problem.c;
+        PlanRequest request = request_.plan;
+        if (config_.isDynamic && !request.switches) {
+            request.switches.emplace().unitFlag = true;
+        }
+        const Planned partial = PartialPlan(config_, problem, chip_, request);
+        Start(WeightMethod::Dequantise, partial.status);
+        if (!partial.status) {
+            return best_;
+        }
+        const Tiling& given = partial.plan.tiling;
+        const GemmCoord shape = ResultShape(problem);
+        const GemmCoord least = BaseAlignment(partial.plan, chip_.architecture);
+        const uint32_t stepN = std::max(least.n, ColumnsAlignment());
+        for (uint32_t m = least.m; m <= kLargestSide; m += least.m) {
+            for (uint32_t n = stepN; n <= kLargestSide; n += stepN) {
+                OfferDequantising(partial.plan, FirstSet(given.base.m, m), FirstSet(given.base.n, n), least.k);
+                if (given.base.n != 0 || n >= shape.n) {
+                    break;
+                }
+            }
+            if (given.base.m != 0 || m >= shape.m) {
+                break;
+            }
+        }
+        best_.status = best_.status ? Validate(config_, best_.plan, chip_) : best_.status;
+        return best_;
+    }
+
+    /// It has a loop of its own, so the request and the config may fix nothing.
+    KernelChoice Splitting() {
+        const bool isOpen = config_.isDynamic && !request_.plan.switches && !request_.plan.schedule &&
+                            !request_.plan.sharesA && IsOpenButForCores(WithFixedSizes(request_.plan.tiling, config_));
+        Start(WeightMethod::SplitActivations, FirstRefusal({ValidateSplitting(stored_, weights_.groupSize),
+                                                            {!isOpen, {Rule::WeightMethod, {}, Field::weightMethod}}}));
+        if (!best_.status) {
+            return best_;
+        }
+        const DataType type = stored_.b.type;
+        Plan plan{stored_};
+        plan.problem.a = {type};
+        plan.problem.c = {DataType::F16};
+        plan.problem.bias = DataType::None;
+        plan.problem.quantisation = Quantisation::Scalar;
+        plan.switches.unitFlag = plan.switches.partialOutput = plan.schedule.prefetches = true;
+        const uint32_t stepN = std::max(stored_.b.transposed ? kFractalRows : BlockElements(type), ColumnsAlignment());
+        const uint32_t mostRows = std::clamp(stored_.shape.m, 1U, kMostTermSums / OwnTermColumns(1));
+        for (uint32_t rows = 1; rows <= mostRows; rows = rows < mostRows ? std::min(2 * rows, mostRows) : rows + 1) {
+            for (uint32_t n = stepN; n <= kLargestSide && rows * OwnTermColumns(n) <= kMostTermSums; n += stepN) {
+                OfferSplitting(plan, rows, n);
+                if (n >= ResultShape(stored_).n) {
+                    break;
+                }
+            }
+        }
+        return best_;
+    }
+
+private:
+    static constexpr uint32_t kLargestSide = 512;
+
+    static bool IsOpenButForCores(const Tiling& t) {
+#define CUBEKIT_OR(name, member) | t.member
+        return (t.swizzle.offset CUBEKIT_TILING_SIZES(CUBEKIT_OR)) == 0 && t.iterateOrder == IterateOrder::UNDEF;
+#undef CUBEKIT_OR
+    }
+
+    uint32_t ColumnsAlignment() const {
+        return stored_.b.transposed ? 1 : ColumnAlignment(stored_.b, chip_.architecture);
+    }
+
+    void Start(WeightMethod method, const Status& status) {
+        best_ = {status, stored_, {}, std::numeric_limits<double>::infinity(), method};
+    }
+
+    /// The longest block of K, among powers of two, of which L0 holds two.
+    uint32_t LongestBlock(DataType type, uint32_t side, uint32_t least, uint32_t most) const {
+        uint32_t k = most;
+        while (k > least && 2 * BytesOf(type, uint64_t{side} * k) > chip_.architecture.capacity.l0b) {
+            k /= 2;
+        }
+        return k;
+    }
+
+    void OfferDequantising(const Plan& partial, uint32_t m, uint32_t n, uint32_t leastK) {
+        const Tiling& given = partial.tiling;
+        const DataType type = partial.problem.a.type;
+        const uint32_t blockK = FirstSet(given.base.k, LongestBlock(type, std::max(m, n), leastK, 256));
+        const uint32_t wholeK = std::max(CeilDiv(stored_.shape.k, blockK), 1U);
+        for (uint32_t depth = 64; depth <= 1024; depth *= 2) {
+            Plan plan = partial;
+            Tiling& t = plan.tiling;
+            t.base = {m, n, blockK};
+            if ((given.stepKb | given.depthB1) == 0) {
+                t.stepKb = std::clamp(depth / blockK, 1U, wholeK);
+            }
+            if (IsUntuned(config_, request_.plan) && !request_.plan.schedule) {
+                plan.schedule.prefetches = true;
+                plan.schedule.prefetches = ValidateSchedule(plan, chip_.architecture).Ok();
+            }
+            t = FitBuffers(plan, chip_.architecture);
+            if (plan.schedule.split == KSplit::Slices && given.single.k == 0) {
+                t.single.k = AlignUp(CeilDiv(std::max(stored_.shape.k, 1U), 2), PanelDepth(t));
+            }
+            Offer(plan);
+        }
+    }
+
+    void OfferSplitting(Plan plan, uint32_t rows, uint32_t n) {
+        constexpr uint64_t kTermPanelBytes = 64 << 10;
+        const DataType type = stored_.b.type;
+        const uint32_t termRows = AlignUp(rows * TermsFor(type), kFractalRows);
+        const uint32_t segment =
+            FirstSet(weights_.groupSize, LongestBlock(type, std::max(termRows, n), kShortestSegment, kLongestSegment));
+        const uint32_t wholeK = CeilDiv(stored_.shape.k, segment);
+        const auto termStep = static_cast<uint32_t>(kTermPanelBytes / BytesOf(type, uint64_t{termRows} * segment));
+        for (uint32_t depth = segment; depth <= 2048; depth *= 2) {
+            Tiling& t = plan.tiling = {};
+            t.single = {rows, n, 0};
+            t.base = {termRows, n, segment};
+            t.stepKb = std::min(depth / segment, wholeK);
+            t.stepKa = std::clamp(termStep, 1U, wholeK);
+            t = FitBuffers(plan, chip_.architecture);
+            if (t.depthB1 != t.stepKb) {  // The first panel is fetched ahead, so there must be two.
+                Offer(plan);
+            }
+        }
+    }
+
+    /// Keeps the fastest that is valid. If none is, the first refusal stays.
+    void Offer(Plan plan) {
+        const bool isSplitting = best_.method == WeightMethod::SplitActivations;
+        const uint32_t cores = request_.plan.tiling.cores;
+        plan.tiling.cores = 1;
+        plan.tiling.swizzle = plan.tiling.swizzle.offset != 0 ? plan.tiling.swizzle : UsualOrder(plan, chip_);
+        const bool mayStream = IsUntuned(config_, request_.plan) && !request_.plan.schedule && MaySplit(plan.problem) &&
+                               stored_.c.format == Format::Nd;
+        for (uint32_t streams = 0; streams < (mayStream || isSplitting ? 2 : 1); ++streams) {
+            plan.schedule.split = streams != 0 ? KSplit::Stream : plan.schedule.split;
+            Status status = FirstRefusal({ValidateTiling(plan, chip_.architecture),
+                                          {cores > chip_.cubeCores, {Rule::Cores, {cores, chip_.cubeCores}}}});
+            if (status && !isSplitting) {
+                status = ValidateStreaming(plan, stored_.b, weights_.groupSize, chip_.architecture);
+            }
+            if (!status) {
+                best_.status = best_.status && std::isinf(best_.estimatedMicroseconds) ? status : best_.status;
+                continue;
+            }
+            plan.tiling.cores = FirstSet(cores, UsefulCores(plan, chip_.cubeCores));
+            const WeightEstimate estimate(stored_, weights_, plan, request_.hasGraph, chip_);
+            const double time = isSplitting ? estimate.SplittingMicroseconds() : estimate.DequantisingMicroseconds();
+            if (time < best_.estimatedMicroseconds) {
+                best_ = {{}, stored_, plan, time, best_.method};
+            }
+        }
+    }
+
+    const MatmulConfig& config_;
+    const Problem& stored_;
+    const WeightScales& weights_;
+    const Chip& chip_;
+    const KernelRequest& request_;
+    KernelChoice best_;
+};
+
+/// `type` is what the cube cores multiply if they dequantise.
+template <int = 0>
+KernelChoice ChooseForWeights(const MatmulConfig& config, const Problem& stored, const WeightScales& weights,
+                              DataType type, const Chip& chip, const KernelRequest& request, WeightMethod method) {
+    const Nd2Nz nd2nz = request.nd2nz;
+    const Status status =
+        FirstRefusal({ValidateWeights(stored, weights, chip.architecture),
+                      {method > WeightMethod::SplitActivations, {Rule::WeightMethod, {}, Field::weightMethod}},
+                      {nd2nz != Nd2Nz::Auto && nd2nz != Nd2Nz::None, {Rule::WeightMethod, {}, Field::nd2nz}}});
+    if (!status) {
+        return {status};
+    }
+    WeightSearch search(config, stored, weights, chip, request);
+    // Its rules on the result and the bias hold under both methods.
+    const KernelChoice dequantising = search.Dequantising(type);
+    if (!dequantising.status || method == WeightMethod::Dequantise) {
+        return dequantising;
+    }
+    const KernelChoice splitting = search.Splitting();
+    const bool isFaster = splitting.status && splitting.estimatedMicroseconds < dequantising.estimatedMicroseconds;
+    return isFaster || method == WeightMethod::SplitActivations ? splitting : dequantising;
+}
+CUBEKIT_BUILT_ONCE(ChooseForWeights);
+
+/// Scales make the weights floating, so int8 activations are widened to half, which holds them exactly.
+constexpr DataType ScaledInputOf(DataType activations) { return IsFloating(activations) ? activations : DataType::F16; }
+
+}  // namespace detail
+
+/// What Gemm chooses for Dequantised weights. With a graph, `stored.c` stands for its outputs.
+inline KernelChoice ChooseWeightKernel(const MatmulConfig& config, const Problem& stored, const WeightScales& weights,
+                                       const Chip& chip, const KernelRequest& request = {},
+                                       WeightMethod method = WeightMethod::Auto) {
+    return detail::ChooseForWeights(config, stored, weights, detail::ScaledInputOf(stored.a.type), chip, request,
+                                    method);
+}
+
+}  // namespace cubekit
