@@ -60,6 +60,14 @@ struct ByPlace {
     }
 };
 
+void LaunchQuantisedAndRouted(const Device& device) {
+    const auto index = kAny<int32_t>;
+    const auto rows = Acc{} * PerRow(GatherRows(kAny<half>, index));
+    static_cast<void>(Gemm(device, kAny<half>, Dequantised(kAny<int8_t>), kAny<half>));
+    static_cast<void>(Gemm(device, GatherRows(kAny<int8_t>, index), Dequantised(kAny<AscendC::int4b_t>),
+                           ScatterAdd(kAny<half>, index, QuantizeRows(kAny<int8_t>, kAny<float>, rows))));
+}
+
 void LaunchAttention(const Device& device, Workspace& workspace) {
     const HeadsView<half> any;
     static_cast<void>(Attention(device, any, any, any, any));
@@ -73,6 +81,7 @@ __global__ __vector__ void ByHand() {
     CoreResources resources;
     BlockEpilogue<EpilogueVisitor<false>, kFixed, float, Graph> epilogue(resources, {}, {}, nullptr);
     epilogue(GlobalMatrix<float>{}, 0, 0);
+    epilogue.Finish();
 
     using Forwarding = VisitorForward<DataType::F16, Acc>;
     BlockEpilogue<EpilogueVisitor<false>, kFixed, float, Forwarding> forwarding(resources, {}, {}, nullptr);

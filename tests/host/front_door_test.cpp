@@ -72,8 +72,12 @@ TEST(FrontDoor, WidenedWeightsInNzAreRefusedAsSuch) {
     const Device device;
     const auto w = device.Allocate<int8_t>({256, 64});
     const MatrixView<int8_t> nz{w.data, w.shape, 0, false, Format::Nz};
-    EXPECT_EQ(fmt::format("{}", Gemm(device, device.Allocate<half>({16, 256}), nz, device.Allocate<half>({16, 64}))),
-              "weights of i8 that are widened to f16 must be ND; store them in rows [NzWeights]");
+    GemmOptions widening;
+    widening.weightMethod = WeightMethod::WidenFirst;
+    EXPECT_EQ(
+        fmt::format("{}",
+                    Gemm(device, device.Allocate<half>({16, 256}), nz, device.Allocate<half>({16, 64}), widening)),
+        "weights of i8 that are widened to f16 as a whole must be ND; store them in rows, or stream them [NzWeights]");
 }
 
 TEST(FrontDoor, ABiasInNzIsRefused) {

@@ -167,7 +167,7 @@ namespace cubekit {
     RULE(PartOrder, "the scheduler gives a part of a split tile after a whole tile, or counts no split tiles", \
          "give each block its parts first") \
     RULE(StrayResidual, "a residual is given, and the job was planned without one", "give its type in the Fusion") \
-    RULE(NzWeights, "weights of {3} that are widened to {4} must be ND", "store them in rows") \
+    RULE(NzWeights, "weights of {3} that are widened to {4} as a whole must be ND", "store them in rows, or stream them") \
     RULE(Overlap, "an output shares bytes with an input, another output or the workspace", \
          "give it memory of its own; a graph may only Load the very matrix that it stores afterwards") \
     RULE(SelfOverlap, "the matrices of an output overlap each other", "raise their stride or their pitch") \

@@ -181,8 +181,7 @@ struct ConvertingKernels {
         const WeightMethod method = options.weightMethod;
         const Status status = FirstRefusal({
             {widens && b.format != Format::Nd, RefuseTypes(Rule::NzWeights, b.type, call.stored.a.type)},
-            {method != WeightMethod::Auto &&
-                 (method != WeightMethod::WidenFirst || !widens || !chip.architecture.isSeparated),
+            {method != WeightMethod::Auto && (method != WeightMethod::WidenFirst || !widens),
              {Rule::WeightMethod, {}, Field::weightMethod}},
         });
         return status ? ChooseKernel(Kernel::BlockMmad::kConfig, call.stored, chip,

@@ -104,12 +104,8 @@ struct Lowering {
     using StoredB = typename InputTraits<B>::Element;
     static constexpr bool kIsScaled = InputTraits<B>::kIsScaled;
     static constexpr bool kGathers = InputTraits<A>::kIsGathered;
-    static constexpr bool kIsQuantised =
-        ArchTag::kValue.isSeparated && IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<StoredA>);
     static_assert(!InputTraits<A>::kIsScaled && !InputTraits<B>::kIsGathered,
                   "cubekit: only B can be Dequantised, and only A can be gathered");
-    static_assert(ArchTag::kValue.isSeparated || !(kIsScaled || kGathers),
-                  "cubekit: a coupled chip has no vector cores to gather rows or to dequantise weights");
     static_assert(
         !kIsScaled || IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<StoredA>),
         "cubekit: Dequantised weights are int8_t or int4b_t beside half or bfloat16_t, or int4b_t beside int8_t");
@@ -117,6 +113,9 @@ struct Lowering {
     using Input = std::conditional_t<kIsScaled, ElementOf<ScaledInputOf(kDataTypeOf<StoredA>)>, StoredA>;
     using Kernels = KernelsFor<Config, ArchTag, Input, StoredB>;
     static constexpr DataType kInput = kDataTypeOf<Input>;
+    static constexpr bool kIsQuantised = !std::is_same_v<typename Kernels::B, StoredB>;
+    static_assert(Kernels::kHasVectorCores || !(kIsScaled || kGathers),
+                  "cubekit: a coupled chip has no vector cores to gather rows or to dequantise weights");
 
     template <class C, class Bias, class Graph = NoGraph>
     static constexpr Status kStatus = Kernels::template Validate<C, std::remove_const_t<Bias>, Graph>();
