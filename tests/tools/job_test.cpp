@@ -38,6 +38,13 @@ TEST_F(GraphJob, AResidualThatWasNotPlannedIsRefusedWithOrWithoutAGraph) {
     }
 }
 
+TEST_F(GraphJob, ScalesThatWereNotPlannedAreRefused) {
+    tool::Operands operands;
+    operands.rowScales = device.Allocate<uint8_t>({1, 128});
+    EXPECT_EQ(tool::RunJob(device, tool::PlanJob(problem, {}, {}, device.GetChip()), operands).rule,
+              Rule::GraphOperand);
+}
+
 TEST_F(GraphJob, StoresOnlyRows) {
     problem.c.format = Format::Nz;
     EXPECT_EQ(Outcome(), Rule::GraphLayout);

@@ -27,7 +27,7 @@ TEST(Verify, CountsWrongElementsAndNamesTheFirst) {
     EXPECT_EQ(verdict.checked, 4U);
     EXPECT_EQ(verdict.wrong, 2U);
     EXPECT_EQ(verdict.largestError, 3);
-    EXPECT_THAT(verdict.first, ::testing::Optional(::testing::FieldsAre(0U, 1U, 223, 222)));
+    EXPECT_THAT(verdict.first, ::testing::Optional(::testing::FieldsAre(::testing::ElementsAre(0U, 1U), 223, 222)));
 }
 
 TEST(Verify, AllowsOnlyWhatAFloatAccumulatorExplains) {

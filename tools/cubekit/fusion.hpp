@@ -1,4 +1,4 @@
-// The names of the activations.
+// The words for what is fused with a product.
 #pragma once
 
 #include <utility>
@@ -17,5 +17,17 @@ inline constexpr std::pair<const char*, Activation> kActivations[] = {
 
 constexpr const char* NameOf(Activation activation) { return kActivations[static_cast<int>(activation)].first; }
 using cubekit::NameOf;
+
+/// Whether the result has a matrix for each group, and so a third axis.
+inline bool IsStacked(const Groups& groups) {
+    return groups.kind == Grouping::Batch || groups.kind == Grouping::AlongK;
+}
+
+inline bool HasQuantisedWeights(const Problem& problem) { return problem.a.type != problem.b.type; }
+
+/// Scales make quantised weights floating, whatever A is.
+inline DataType SumTypeOf(const Problem& problem) {
+    return HasQuantisedWeights(problem) ? DataType::F32 : AccumulatorOf(problem.a.type);
+}
 
 }  // namespace cubekit::tool

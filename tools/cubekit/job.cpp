@@ -41,6 +41,45 @@ PlanRequest RequestFor(const Options& options, const Chip& chip) {
     return request;
 }
 
+/// What is fused with the product, in order.
+std::vector<std::string> StepsOf(const Problem& problem, const Fusion& fusion) {
+    std::vector<std::string> steps;
+    const auto addIf = [&](bool isThere, const std::string& step) {
+        if (isThere) {
+            steps.push_back(step);
+        }
+    };
+    const std::string activation = NameOf(fusion.activation);
+    const bool hasResidual = fusion.residual != DataType::None;
+    addIf(fusion.rowScales.IsGiven(), "row scales");
+    addIf(fusion.columnScales.IsGiven(), "column scales");
+    addIf(fusion.offsets.IsGiven(), "bias");
+    addIf(problem.isGated, fusion.activation == Activation::Silu ? "SwiGLU" : "a gate with activation " + activation);
+    addIf(hasResidual, "residual");
+    addIf(!problem.isGated && fusion.activation != Activation::None, activation);
+    return steps;
+}
+
+/// Something in the request that only vector cores apart from the cube cores can do, or null.
+const char* NeedOfVectorCores(const Problem& problem, const Fusion& fusion, const Options& options) {
+    const std::pair<bool, const char*> needs[] = {
+        {options.kernel == KernelName::Nd2Nz, "--kernel nd2nz"},
+        {options.kernel == KernelName::SplitK, "--kernel splitk"},
+        {options.kernel == KernelName::StreamK, "--kernel streamk"},
+        {options.schedule.vectorStores, "--vector-stores"},
+        {options.nd2nz != Nd2Nz::Auto && options.nd2nz != Nd2Nz::None, "--nd2nz"},
+        {problem.isGated, "a gate"},
+        {fusion.IsScaled(), "scaling"},
+        {fusion.residual != DataType::None, "a residual"},
+        {!fusion.SuitsFixpipe(), NameOf(fusion.activation)}};
+    for (const auto& [isNeeded, name] : needs) {
+        if (isNeeded) {
+            return name;
+        }
+    }
+    return nullptr;
+}
+
 }  // namespace
 
 const char* NameOf(Nd2Nz converted) {
@@ -62,13 +101,7 @@ std::string Describe(const Job& job) {
         text += fmt::format("{} of {}", job.plan.schedule.split != KSplit::None ? " after nd2nz" : "",
                             job.Converted() == Nd2Nz::Both ? "A and B" : NameOf(job.Converted()));
     }
-    std::vector<std::string> steps;
-    if (job.fusion.residual != DataType::None) {
-        steps.emplace_back("residual");
-    }
-    if (job.fusion.activation != Activation::None) {
-        steps.emplace_back(NameOf(job.fusion.activation));
-    }
+    std::vector<std::string> steps = StepsOf(job.stored, job.fusion);
     if (job.usesGraph && steps.empty()) {
         steps.emplace_back("cast");
     }
@@ -78,14 +111,7 @@ std::string Describe(const Job& job) {
 }
 
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip) {
-    const char* separatedOnly = options.kernel == KernelName::Nd2Nz                            ? "--kernel nd2nz"
-                                : options.kernel == KernelName::SplitK                         ? "--kernel splitk"
-                                : options.kernel == KernelName::StreamK                        ? "--kernel streamk"
-                                : options.schedule.vectorStores                                ? "--vector-stores"
-                                : options.nd2nz != Nd2Nz::Auto && options.nd2nz != Nd2Nz::None ? "--nd2nz"
-                                : fusion.residual != DataType::None                            ? "a residual"
-                                : !fusion.SuitsFixpipe() ? NameOf(fusion.activation)
-                                                         : nullptr;
+    const char* separatedOnly = NeedOfVectorCores(problem, fusion, options);
     if (!chip.architecture.isSeparated && separatedOnly != nullptr) {
         throw InputError("{} needs A2 or A3, and the chip is {}", separatedOnly, chip.name);
     }
@@ -101,9 +127,7 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options
 }
 
 Status RunJob(const Device& device, const Job& job, const Operands& operands) {
-    const Status status = runtime::QueueJob(device.GetStream(), job,
-                                            {operands.a.data, operands.b.data, operands.c.data, operands.bias.data,
-                                             operands.residual.data, operands.workspace.data});
+    const Status status = runtime::QueueJob(device.GetStream(), job, operands.Addresses());
     return status ? Synchronize(device.GetStream()) : status;
 }
 

@@ -7,6 +7,8 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <functional>
+#include <numeric>
 
 #include "tools/cubekit/options.hpp"
 
@@ -146,9 +148,10 @@ StagedFiles::~StagedFiles() {
     }
 }
 
-void StagedFiles::Write(const OutputFile& file, DataType type, uint32_t rows, uint32_t columns, const uint8_t* data) {
-    Write(file, file.IsNpy() ? EncodeNpyHeader(type, rows, columns) : "",
-          {reinterpret_cast<const char*>(data), BytesOf(type, uint64_t{rows} * columns)});
+void StagedFiles::Write(const OutputFile& file, DataType type, const std::vector<int64_t>& shape, const uint8_t* data) {
+    const uint64_t elements = std::accumulate(shape.begin(), shape.end(), uint64_t{1}, std::multiplies<>());
+    Write(file, file.IsNpy() ? EncodeNpyHeader(NpyCodeOf(type), shape) : "",
+          {reinterpret_cast<const char*>(data), BytesOf(type, elements)});
 }
 
 void StagedFiles::Write(const OutputFile& file, std::string_view head, std::string_view rest) {

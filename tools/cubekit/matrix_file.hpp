@@ -67,7 +67,7 @@ public:
 
     /// The file must live until Commit.
     void Write(const OutputFile& file, std::string_view head, std::string_view rest = {});
-    void Write(const OutputFile& file, DataType type, uint32_t rows, uint32_t columns, const uint8_t* data);
+    void Write(const OutputFile& file, DataType type, const std::vector<int64_t>& shape, const uint8_t* data);
     void Commit() const;
 
 private:

@@ -1,52 +1,27 @@
 #include "tools/cubekit/model.hpp"
 
-#include <chrono>
-#include <mutex>
+#include <algorithm>
 
-#include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
-#include "cubekit/emu/timing/trace.hpp"
+#include "cubekit/emu/timing/recording.hpp"
 
 namespace cubekit::tool {
 
 using detail::emu::Column;
-using detail::emu::Recording;
 
 std::optional<Modelled> Model(const Job& job, const Options& options, const testing::Settings& settings) {
     const auto blocks = [&](uint32_t GemmCoord::*axis) {
         return static_cast<double>(detail::CeilDiv(std::max(job.stored.shape.*axis, 1U), job.plan.tiling.base.*axis));
     };
+    const double products = job.stored.groups.kind == Grouping::Batch ? job.stored.groups.count : 1;
     constexpr double kLeastStepsOfAnMmad = 8;
-    if (blocks(&GemmCoord::m) * blocks(&GemmCoord::n) * blocks(&GemmCoord::k) * kLeastStepsOfAnMmad >
-        Recording::kMaxSteps) {
+    if (products * blocks(&GemmCoord::m) * blocks(&GemmCoord::n) * blocks(&GemmCoord::k) * kLeastStepsOfAnMmad >
+        detail::emu::Recording::kMaxSteps) {
         return std::nullopt;
     }
-    Recording recording;
-    std::chrono::duration<double> elapsed{};
-    {
-        static std::mutex machine;
-        const std::lock_guard<std::mutex> lock(machine);
-        detail::emu::DryRun run(settings);
-        const Device device;
-        const Operands operands = Reserve(job.stored, job.fusion, *settings.chip, job.workspaceBytes);
-        const auto start = std::chrono::steady_clock::now();
-        if (const Status status = RunJob(device, job, operands); !status) {
-            throw InputError("{}", status);
-        }
-        elapsed = std::chrono::steady_clock::now() - start;
-        recording = std::move(run.recordings.at(0));
-    }
-    if (!recording.isComplete) {
-        return std::nullopt;
-    }
-    return Modelled{ProfileOf(recording, !options.isCold, options.trace.empty() ? 0 : detail::emu::kMaxTraceSlices),
-                    elapsed.count()};
-}
-
-InputError TooManyInstructions() {
-    return InputError(
-        "the kernel has more than the {} instructions that can be timed; use a smaller shape or a larger --base",
-        Recording::kMaxSteps);
+    const auto launch = [&](const Device& device) {
+        return RunJob(device, job, Reserve(job.stored, job.fusion, *settings.chip, job.workspaceBytes));
+    };
+    return ModelLaunch(launch, options, settings);
 }
 
 std::vector<std::string> Advise(const Job& job, const Profile& profile, const Chip& chip) {
@@ -67,9 +42,9 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
         advice.emplace_back("L1 is filled one base block at a time: try --template mdl");
     }
     const GemmCoord shape = job.stored.shape;
-    const uint64_t working = std::min<uint64_t>(plan.tiling.cores, TilesIn(shape, plan.tiling.single));
+    const uint64_t working = std::min<uint64_t>(plan.tiling.cores, detail::MostTiles(job.stored, plan.tiling.single));
     if (plan.schedule.split == KSplit::None &&
-        working < std::min<uint64_t>(chip.cubeCores, TilesIn(shape, {kFractalRows, kFractalRows}))) {
+        working < std::min<uint64_t>(chip.cubeCores, detail::MostTiles(job.stored, {kFractalRows, kFractalRows}))) {
         advice.push_back(fmt::format("{} of {} cube cores are idle: try a smaller --single, or more --cores",
                                      chip.cubeCores - working, chip.cubeCores));
     }
@@ -81,9 +56,8 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
     if (!plan.switches.unitFlag && plan.tiling.dbL0C == 1 && profile.PipeMicroseconds(Column::Fixpipe) > running / 20) {
         advice.emplace_back("the cube unit waits while each tile is stored: try --unit-flag");
     }
-    const uint64_t once = BytesOf(job.stored.a.type, (uint64_t{shape.m} + shape.n) * shape.k) +
-                          BytesOf(job.stored.c.type, uint64_t{shape.m} * shape.n) + job.workspaceBytes;
-    if (waitsForMemory && profile.Bytes(detail::emu::Level::Hbm) > 3 * once) {
+    const double once = OperandBytes(job.stored, job.fusion) + static_cast<double>(job.workspaceBytes);
+    if (waitsForMemory && static_cast<double>(profile.Bytes(detail::emu::Level::Hbm)) > 3 * once) {
         advice.emplace_back("the operands drop out of L2, and come from HBM again: try another --swizzle");
     }
     return advice;

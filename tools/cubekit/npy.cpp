@@ -178,10 +178,10 @@ NpyHeader ReadNpyHeader(std::istream& file, NpyTypes types) {
     return DictionaryParser(ReadHeaderBytes(file, length), types).Parse();
 }
 
-std::string EncodeNpyHeader(DataType type, uint32_t rows, uint32_t columns) {
+std::string_view NpyCodeOf(DataType type) {
     const auto* known = std::find_if(std::begin(kNpyTypes), std::end(kNpyTypes),
                                      [&](const NpyType& entry) { return entry.type == type; });
-    return EncodeNpyHeader(known->code, {rows, columns});
+    return known->code;
 }
 
 std::string EncodeNpyHeader(std::string_view code, const std::vector<int64_t>& shape) {

@@ -27,8 +27,10 @@ enum class NpyTypes : uint8_t { OfProducts, OfOperators };
 /// Reads from the magic string up to the data. Throws InputError.
 NpyHeader ReadNpyHeader(std::istream& file, NpyTypes types = NpyTypes::OfProducts);
 
-/// The bytes that go before a row-major, little-endian matrix.
-std::string EncodeNpyHeader(DataType type, uint32_t rows, uint32_t columns);
+/// Of a type that products have.
+std::string_view NpyCodeOf(DataType type);
+
+/// The bytes that go before a little-endian array in C order.
 std::string EncodeNpyHeader(std::string_view code, const std::vector<int64_t>& shape);
 
 }  // namespace cubekit::tool

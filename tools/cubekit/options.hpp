@@ -26,6 +26,9 @@ enum class Command : uint8_t { Run, Profile, Tune };
 
 enum class KernelName : uint8_t { Auto, Basic, Nd2Nz, SplitK, StreamK };
 
+/// The input of which a batch has only one.
+enum class Shared : uint8_t { Neither, A, B };
+
 /// An empty path or name, a type of None and a size of 0 were not given.
 struct Options {
     Command command = Command::Run;
@@ -34,6 +37,8 @@ struct Options {
     std::string b;
     std::string bias;
     std::string residual;
+    std::string rowScales;
+    std::string columnScales;
     std::string out;
     DataType type = DataType::None;
     DataType outType = DataType::None;
@@ -42,7 +47,14 @@ struct Options {
     Format formatB = Format::Nd;
     bool randomBias = false;
     bool randomResidual = false;
+    bool randomRowScales = false;
+    bool randomColumnScales = false;
     Activation activation = Activation::None;
+    bool isGated = false;
+    uint32_t batch = 0;
+    Shared shared = Shared::Neither;
+    std::string groups;  ///< A list of sizes, or a file.
+    Grouping groupAxis = Grouping::AlongM;
     std::optional<uint64_t> seed;
 
     std::string soc;

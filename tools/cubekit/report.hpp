@@ -1,30 +1,20 @@
-// What the tool prints, for people and as JSON.
+// The parts of a report that every kind of launch has.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "cubekit/testing/emulation.hpp"
-#include "tools/cubekit/tuner.hpp"
-#include "tools/cubekit/verify.hpp"
+#include "tools/cubekit/launches.hpp"
 
 namespace cubekit::tool {
 
-struct Outcome {
-    bool ok = false;
-    double hostSeconds = 0;
-    std::vector<testing::Finding> findings{};
-    std::optional<Verdict> verdict{};  ///< Empty if the result was not compared.
-    std::optional<Modelled> modelled{};
-    std::vector<Trial> trials{};  ///< Of a search.
-};
+inline constexpr size_t kTrialsShown = 10;
 
-/// The part that is known before the launch.
-void PrintPlan(const Job& job, const Chip& chip);
-void PrintOutcome(const Plan& plan, const Outcome& outcome, const testing::Settings& settings);
-void PrintModel(const Job& job, const Outcome& outcome, const Chip& chip);
-void PrintJson(const Job& job, const Outcome& outcome, const Chip& chip);
+/// The host's time, and the verdict. `result` names the array in a message about a wrong element.
+void PrintOutcome(const Outcome& outcome, char result, const testing::Settings& settings);
+void PrintProfile(const Profile& profile);
+/// A line for each, after the label.
+void PrintLines(const char* label, const std::vector<std::string>& lines);
 void PrintRefusal(const std::string& reason, bool json);
 
 }  // namespace cubekit::tool

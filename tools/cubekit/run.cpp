@@ -1,16 +1,11 @@
 #include "tools/cubekit/run.hpp"
 
-#include <unistd.h>
-
-#include <chrono>
 #include <cstdlib>
 #include <optional>
 
-#include "cubekit/emu/timing/trace.hpp"
-#include "cubekit/testing/emulation.hpp"
-#include "tools/cubekit/operands.hpp"
-#include "tools/cubekit/progress_bar.hpp"
-#include "tools/cubekit/report.hpp"
+#include "tools/cubekit/inputs.hpp"
+#include "tools/cubekit/product_report.hpp"
+#include "tools/cubekit/verify.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -39,64 +34,41 @@ double PaddedOperations(const Plan& plan) {
                                    detail::AlignUp(extent % task, kFractalRows));
     };
     const GemmCoord shape = plan.problem.shape;
-    return padded(shape.m, plan.tiling.single.m) * padded(shape.n, plan.tiling.single.n) *
+    const double products = plan.problem.groups.kind == Grouping::Batch ? plan.problem.groups.count : 1;
+    return products * padded(shape.m, plan.tiling.single.m) * padded(shape.n, plan.tiling.single.n) *
            detail::AlignUp(std::max(shape.k, 1U), BlockElements(plan.problem.a.type));
 }
 
-Outcome Compute(const Job& job, const Operands& operands, const testing::Settings& settings) {
-    ProgressBar progress(PaddedOperations(job.plan));
-    const testing::InstructionObserver advance = [&](const testing::Instruction& instruction) {
-        if (instruction.operations != 0 && !instruction.isOnVectorCore) {
-            progress.Advance(instruction.operations);
-        }
+std::vector<int64_t> ShapeOfResult(const Problem& problem) {
+    const GemmCoord shape = ResultShape(problem);
+    if (IsStacked(problem.groups)) {
+        return {problem.groups.count, shape.m, shape.n};
+    }
+    return {shape.m, shape.n};
+}
+
+Outcome ComputeProduct(const Job& job, const Operands& operands, const Options& options,
+                       const testing::Settings& settings) {
+    const auto launch = [&](const Device& device) { return RunJob(device, job, operands); };
+    const auto verify = [&] {
+        const runtime::JobAddresses at = operands.Addresses();
+        return Verify(job.stored, {at.a, at.b, at.c, at.bias, at.residual, at.rowScales, at.columnScales, at.offsets},
+                      job.fusion);
     };
-    testing::Emulation emulation(settings, isatty(STDERR_FILENO) != 0 ? advance : nullptr);
-    const Device device;
-    const auto start = std::chrono::steady_clock::now();
-    const Status status = RunJob(device, job, operands);
-    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    progress.Finish();
-    if (!status && status.rule != Rule::LaunchFailed) {
-        throw InputError("{}", status);
-    }
-    return {status.Ok(), elapsed.count(), emulation.TakeFindings()};
+    return ComputeAndVerify(launch, verify, PaddedOperations(job.plan), options, settings);
 }
 
-std::optional<OutputFile> OutputFor(const char* flag, const std::string& path) {
-    return path.empty() ? std::nullopt : std::optional(OutputFile(flag, path));
-}
-
-Outcome ComputeAndVerify(const Job& job, const Operands& operands, const Options& options,
-                         const testing::Settings& settings) {
-    Outcome outcome = Compute(job, operands, settings);
-    for (const testing::Finding& finding : outcome.findings) {
-        fmt::print(stderr, "{}\n", ToString(finding));
-    }
-    if (outcome.ok && options.verify) {
-        outcome.verdict = Verify(
-            job.stored, {operands.a.data, operands.b.data, operands.c.data, operands.bias.data, operands.residual.data},
-            job.fusion);
-        outcome.ok = outcome.verdict->wrong == 0;
-    }
-    return outcome;
-}
-
-}  // namespace
-
-ExitStatus Run(const Options& options) {
-    const testing::Settings settings = SettingsFor(options);
-    const testing::Emulation emulation(settings);
+bool RunProduct(const Options& options, const testing::Settings& settings) {
     const Chip& chip = *settings.chip;
     const Inputs inputs(options);
     const bool computes = options.command == Command::Run;
-    const std::optional<OutputFile> output = OutputFor("--out", options.out);
-    const std::optional<OutputFile> trace = OutputFor("--trace", options.trace);
-    std::vector<Trial> trials = options.command == Command::Tune
-                                    ? Search(inputs.GetProblem(), inputs.GetFusion(), options, settings)
-                                    : std::vector<Trial>{};
+    const ResultFiles files(options);
+    const std::vector<Trial> trials = options.command == Command::Tune
+                                          ? Search(inputs.GetProblem(), inputs.GetFusion(), options, settings)
+                                          : std::vector<Trial>{};
     const Job job = trials.empty() ? PlanJob(inputs.GetProblem(), inputs.GetFusion(), options, chip) : trials[0].job;
     const Operands operands = computes ? inputs.Load(chip, job.workspaceBytes) : Operands{};
-    const bool needsModel = !computes || trace;
+    const bool needsModel = !computes || !options.trace.empty();
     std::optional<Modelled> modelled = needsModel || options.json ? Model(job, options, settings) : std::nullopt;
     if (needsModel && !modelled) {
         throw TooManyInstructions();
@@ -105,27 +77,30 @@ ExitStatus Run(const Options& options) {
         PrintPlan(job, chip);
     }
 
-    Outcome outcome = computes ? ComputeAndVerify(job, operands, options, settings)
+    Outcome outcome = computes ? ComputeProduct(job, operands, options, settings)
                                : Outcome{true, modelled ? modelled->hostSeconds : 0};
-    StagedFiles staged;
-    if (outcome.ok && output) {
-        staged.Write(*output, job.stored.c.type, job.stored.shape.m, job.stored.shape.n, operands.c.data);
-    }
-    if (outcome.ok && trace && modelled) {
-        staged.Write(*trace, detail::emu::TraceFor(options.trace, modelled->profile));
-    }
-    staged.Commit();
     outcome.modelled = std::move(modelled);
-    outcome.trials = std::move(trials);
+    files.Write(outcome, job.stored.c.type, ShapeOfResult(job.stored), operands.c.data);
     if (options.json) {
-        PrintJson(job, outcome, chip);
+        PrintJson(job, outcome, trials, chip);
+    } else if (computes) {
+        PrintOutcome(outcome, 'C', settings);
     } else {
-        computes ? PrintOutcome(job.plan, outcome, settings) : PrintModel(job, outcome, chip);
+        PrintModel(job, outcome, trials, chip);
     }
+    return outcome.ok;
+}
+
+}  // namespace
+
+ExitStatus Run(const Options& options) {
+    const testing::Settings settings = SettingsFor(options);
+    const testing::Emulation emulation(settings);
+    const bool ok = RunProduct(options, settings);
     if (std::fflush(stdout) != 0) {
         throw InputError("the report could not be written to standard output");
     }
-    return outcome.ok ? kSuccess : kWrongResult;
+    return ok ? kSuccess : kWrongResult;
 }
 
 }  // namespace cubekit::tool

@@ -74,7 +74,7 @@ std::vector<Options> Kernels(const Trial& best, const Options& given) {
 std::vector<Options> Blocks(const Trial& best, const Options& given) {
     constexpr uint32_t kExtents[] = {16, 32, 48, 64, 96, 128, 160, 192, 256, 384, 512};
     const GemmCoord base = best.job.plan.tiling.base;
-    const GemmCoord shape = best.job.stored.shape;
+    const GemmCoord shape = ResultShape(best.job.stored);
     std::vector<Options> tries;
     for (const uint32_t m : kExtents) {
         for (const uint32_t n : kExtents) {
@@ -240,6 +240,15 @@ std::string OptionsLine(const Job& job) {
         "{{PlanRequest{{{{{}}}, {{}}, false, Schedule{{KSplit::{}, {}, Resident::{}, {}, {}}}}}, Nd2Nz::{}}}",
         job.plan.tiling.cores, kSplits[static_cast<uint8_t>(s.split)], s.isAtomic,
         kResidents[static_cast<uint8_t>(s.resident)], s.prefetches, s.vectorStores, NameOf(job.Converted()));
+}
+
+std::vector<std::string> MemberLines(const Job& job) {
+    std::vector<std::string> lines;
+    if (const Groups& groups = job.stored.groups; groups.HasSizes()) {
+        lines.push_back(
+            fmt::format("options.groups = GroupedAlong{}(sizes).groups;", groups.kind == Grouping::AlongM ? 'M' : 'K'));
+    }
+    return lines;
 }
 
 }  // namespace cubekit::tool

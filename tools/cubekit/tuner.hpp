@@ -22,5 +22,7 @@ std::vector<Trial> Search(const Problem& problem, const Fusion& fusion, const Op
 std::string ConfigLine(const Plan& plan);
 /// The GemmOptions that go with it.
 std::string OptionsLine(const Job& job);
+/// Statements that set what the constructor of GemmOptions does not take.
+std::vector<std::string> MemberLines(const Job& job);
 
 }  // namespace cubekit::tool

@@ -1,12 +1,13 @@
 #include "tools/cubekit/verify.hpp"
-#include "cubekit/config/buffer_use.hpp"
 
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
-#include <cstring>
-#include <random>
 #include <vector>
+
+#include "cubekit/config/gate.hpp"
+#include "tools/cubekit/elements.hpp"
+#include "tools/cubekit/reference_sums.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -14,77 +15,6 @@ namespace {
 constexpr uint64_t kMaxProducts = uint64_t{1} << 27;
 constexpr uint64_t kMaxElements = uint64_t{1} << 21;
 constexpr uint64_t kFewestElements = 16;
-
-struct Format {
-    int mantissaBits;
-    int exponentBits;
-
-    int Bias() const { return (1 << (exponentBits - 1)) - 1; }
-    double Rounding() const { return std::ldexp(1.0, -mantissaBits - 1); }
-    double Smallest() const { return std::ldexp(1.0, 1 - Bias() - mantissaBits); }
-    double Largest() const { return std::ldexp(2 - 2 * Rounding(), Bias()); }
-
-    double Decode(uint32_t bits) const {
-        const uint32_t mantissa = bits & ((1U << mantissaBits) - 1);
-        const auto exponent = static_cast<int>(bits >> mantissaBits & ((1U << exponentBits) - 1));
-        double magnitude = std::ldexp(mantissa + (exponent != 0 ? 1U << mantissaBits : 0),
-                                      std::max(exponent, 1) - Bias() - mantissaBits);
-        if (exponent == (1 << exponentBits) - 1) {
-            magnitude = mantissa == 0 ? INFINITY : NAN;
-        }
-        return (bits >> (mantissaBits + exponentBits)) != 0 ? -magnitude : magnitude;
-    }
-};
-
-Format FormatOf(DataType type) {
-    return type == DataType::F16 ? Format{10, 5} : type == DataType::BF16 ? Format{7, 8} : Format{23, 8};
-}
-
-double ElementAt(DataType type, const uint8_t* data, uint64_t index) {
-    if (type == DataType::I4) {
-        return ((data[index / 2] >> (index % 2 * 4) & 15) ^ 8) - 8;
-    }
-    uint32_t bits = 0;
-    std::memcpy(&bits, data + BytesOf(type, index), BytesOf(type));
-    if (IsFloating(type)) {
-        return FormatOf(type).Decode(bits);
-    }
-    return type == DataType::I8 ? static_cast<int8_t>(bits) : static_cast<int32_t>(bits);
-}
-
-/// One index from each of `count` equal stretches, with both ends.
-std::vector<uint32_t> SpreadIndices(uint32_t extent, uint64_t count) {
-    std::mt19937_64 random(extent);
-    std::vector<uint32_t> indices(count);
-    for (uint64_t i = 0; i < count; ++i) {
-        const uint64_t begin = i * extent / count;
-        const uint64_t end = (i + 1) * extent / count;
-        indices[i] = static_cast<uint32_t>(i == 0           ? begin
-                                           : i + 1 == count ? end - 1
-                                                            : begin + random() % (end - begin));
-    }
-    return indices;
-}
-
-struct Sum {
-    double value = 0;
-    double magnitudes = 0;  ///< Of the finite terms.
-    double partials = 0;    ///< Of the running sums, each of which a float accumulator rounds.
-    double lowest = 0;      ///< Of the running sums.
-    double highest = 0;
-
-    void Add(double term) {
-        value += term;
-        magnitudes += std::isfinite(term) ? std::abs(term) : 0;
-        partials += std::abs(value);
-        lowest = std::min(lowest, value);
-        highest = std::max(highest, value);
-    }
-
-    /// The most that a saturating 32-bit accumulator can have dropped at each end of its range.
-    double ExcessAbove() const { return std::max(highest - INT32_MAX, 0.0); }
-    double ExcessBelow() const { return std::max(INT32_MIN - lowest, 0.0); }
-};
 
 double Activated(Activation activation, double x) {
     const auto gated = [x](double gate) { return gate == 0 ? 0 : x * gate; };
@@ -100,22 +30,13 @@ double Activated(Activation activation, double x) {
     return x;
 }
 
-/// An element before it is rounded to the output's type: its value, and how far the chip may be below and above.
-struct Expected {
-    double value;
-    double below;
-    double above;
-    bool mayOverflow;  ///< Finite terms that overflow a float can give any infinity, or NaN.
-};
-
-Expected ExpectedSum(const Sum& sum, const Problem& problem) {
-    if (!IsFloating(problem.a.type)) {
+Expected ExpectedSum(const Sum& sum, DataType type, double k) {
+    if (!IsFloating(type)) {
         // Each Mmad saturates, so a sum that leaves the range and comes back depends on how K is cut.
         return {sum.value, sum.ExcessAbove(), sum.ExcessBelow(), false};
     }
     // `partials` bounds a sum taken in order of K. The second term leaves room for any other order.
-    const Format accumulator = FormatOf(DataType::F32);
-    const double k = problem.shape.k;
+    const FloatFormat accumulator = FormatOf(DataType::F32);
     const double summing =
         accumulator.Rounding() * (1.01 * sum.partials + 2 * std::sqrt(k) * sum.magnitudes) + k * accumulator.Smallest();
     return {sum.value, summing, summing, sum.magnitudes >= FLT_MAX};
@@ -134,97 +55,160 @@ Expected AfterFusion(const Expected& sum, double residual, Activation activation
     return {value, bound, bound, sum.mayOverflow || (std::isfinite(input) && std::abs(input) >= FLT_MAX)};
 }
 
-bool IsAcceptable(double got, const Expected& expected, DataType type) {
-    const double value = expected.value;
-    if (!IsFloating(type)) {
-        const double highest = type == DataType::I8 ? INT8_MAX : INT32_MAX;
-        const auto stored = [&](double x) {
-            return std::isnan(x) ? 0 : std::clamp(std::nearbyint(x), -highest - 1, highest);
-        };
-        return std::isfinite(value) ? got >= stored(value - expected.below) && got <= stored(value + expected.above)
-                                    : got == stored(value);
-    }
-    if (!std::isfinite(value)) {
-        return std::isnan(got) ? std::isnan(value) || expected.mayOverflow : got == value;
-    }
-    const Format output = FormatOf(type);
-    const double error = std::max(expected.below, expected.above);
-    if (!std::isfinite(got)) {
-        return (std::abs(value) + error >= output.Largest() && got * value > 0) || expected.mayOverflow;
-    }
-    return std::abs(got - value) <= error + output.Rounding() * (std::abs(value) + error) + output.Smallest();
+/// The product of two values that are each known within bounds, as the vector cores round it.
+Expected Times(const Expected& x, const Expected& y) {
+    const double errorX = std::max(x.below, x.above);
+    const double errorY = std::max(y.below, y.above);
+    const double value = x.value * y.value;
+    const FloatFormat single = FormatOf(DataType::F32);
+    // An integer sum is rounded on its way to float, and the product is rounded again.
+    const double error = errorX * std::abs(y.value) + errorY * std::abs(x.value) + errorX * errorY +
+                         2.01 * single.Rounding() * std::abs(value) + single.Smallest();
+    const double bound = std::isfinite(error) ? error : 0;
+    return {value, bound, bound,
+            x.mayOverflow || y.mayOverflow || (std::isfinite(value) && std::abs(value) >= FLT_MAX)};
 }
 
-std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operands, const std::vector<uint32_t>& rows,
-                             const std::vector<uint32_t>& columns) {
-    const GemmCoord shape = problem.shape;
-    std::vector<Sum> sums(rows.size() * columns.size());
-    for (size_t i = 0; problem.bias != DataType::None && i < sums.size(); ++i) {
-        sums[i].Add(ElementAt(problem.bias, operands.bias, columns[i % columns.size()]));
+class Verifier {
+public:
+    Verifier(const Problem& problem, const HostOperands& operands, const Fusion& fusion)
+        : problem_(problem), operands_(operands), fusion_(fusion), result_(ResultShape(problem)) {}
+
+    Verdict Run() {
+        const Groups& groups = problem_.groups;
+        const uint64_t allRows = uint64_t{groups.Results()} * result_.m;
+        verdict_.total = allRows * result_.n;
+        if (verdict_.total == 0) {
+            return verdict_;
+        }
+        const uint64_t meanK = groups.kind == Grouping::AlongK ? detail::CeilDiv(result_.k, groups.count) : result_.k;
+        const uint64_t products = std::max<uint64_t>(meanK * SectionsOf(problem_), 1);
+        const uint64_t budget = std::clamp(kMaxProducts / products, kFewestElements, kMaxElements);
+        uint32_t begin = 0;
+        for (uint32_t group = 0; group < groups.count; ++group) {
+            const uint32_t end = EndOf(group, begin);
+            const bool isAlongK = groups.kind == Grouping::AlongK;
+            const bool isAlongM = groups.kind == Grouping::AlongM;
+            const uint32_t rows = isAlongM ? end - begin : result_.m;
+            if (rows != 0) {
+                Sample sample{group, isAlongK ? begin : 0, isAlongK ? end : result_.k};
+                Spread(sample, isAlongM ? begin : 0, rows, detail::CeilDiv(budget * rows, allRows));
+                Check(sample);
+            }
+            begin = end;
+        }
+        return verdict_;
     }
-    const detail::StridedMatrix storedB = MatrixOf(detail::Side::B, problem.shape, problem.b);
-    std::vector<double> b(columns.size());
-    for (uint64_t k = 0; k < shape.k; ++k) {
-        std::transform(columns.begin(), columns.end(), b.begin(), [&](uint64_t column) {
-            return ElementAt(problem.b.type, operands.b, storedB.Offset(k, column));
-        });
-        Sum* sum = sums.data();
-        for (const uint64_t row : rows) {
-            const double a =
-                ElementAt(problem.a.type, operands.a, problem.a.transposed ? k * shape.m + row : row * shape.k + k);
-            for (const double factor : b) {
-                (sum++)->Add(a * factor);
+
+private:
+    uint32_t EndOf(uint32_t group, uint32_t begin) const {
+        const Groups& groups = problem_.groups;
+        if (!groups.HasSizes()) {
+            return 0;
+        }
+        const auto listed = static_cast<uint32_t>(reinterpret_cast<const int64_t*>(groups.sizes)[group]);
+        return groups.isCumulative ? listed : begin + listed;
+    }
+
+    /// Chooses about `budget` elements. Under a gate, the columns of the second half follow those of the first.
+    void Spread(Sample& sample, uint32_t firstRow, uint32_t rows, uint64_t budget) const {
+        const auto side = static_cast<uint64_t>(std::sqrt(static_cast<double>(budget)));
+        const uint64_t rowCount = std::min<uint64_t>(rows, std::max(side, budget / result_.n));
+        for (const uint32_t row : SpreadIndices(rows, rowCount)) {
+            sample.rows.push_back(firstRow + row);
+        }
+        const std::vector<uint32_t> columns =
+            SpreadIndices(result_.n, std::min<uint64_t>(result_.n, budget / rowCount));
+        for (uint32_t section = 0; section < SectionsOf(problem_); ++section) {
+            for (const uint32_t column : columns) {
+                sample.columns.push_back(section * result_.n + column);
             }
         }
     }
-    return sums;
-}
+
+    void Check(const Sample& sample) {
+        const std::vector<Sum> sums = ComputeSums(problem_, operands_, sample);
+        const size_t width = sample.columns.size() / SectionsOf(problem_);
+        for (size_t i = 0; i < sample.rows.size(); ++i) {
+            for (size_t j = 0; j < width; ++j) {
+                const Sum* sum = &sums[i * sample.columns.size() + j];
+                CheckElement(sample, sample.rows[i], sample.columns[j], *sum, problem_.isGated ? sum[width] : *sum);
+            }
+        }
+    }
+
+    Expected Scaled(const Sum& sum, const Sample& sample, uint32_t row, uint32_t column) const {
+        const auto at = [&](const runtime::FusedOperand& operand, const uint8_t* data, uint32_t index) {
+            return ElementAt(operand.type, data, sample.group * operand.groupStride + index);
+        };
+        Expected x = ExpectedSum(sum, SumTypeOf(problem_), sample.endK - sample.firstK);
+        if (fusion_.rowScales.IsGiven()) {
+            x = Times(x, {at(fusion_.rowScales, operands_.rowScales, row), 0, 0, false});
+        }
+        if (fusion_.columnScales.IsGiven()) {
+            x = Times(x, {at(fusion_.columnScales, operands_.columnScales, column), 0, 0, false});
+        }
+        if (fusion_.offsets.IsGiven()) {
+            x = AfterFusion(x, at(fusion_.offsets, operands_.offsets, column), Activation::None);
+        }
+        return x;
+    }
+
+    /// `second` is the sum in the other half of a gate.
+    Expected Fused(const Sample& sample, uint32_t row, uint32_t column, const Sum& sum, const Sum& second) const {
+        const uint64_t index = sample.group * fusion_.residualStride + uint64_t{row} * result_.n + column;
+        const bool hasResidual = fusion_.residual != DataType::None;
+        const double residual = hasResidual ? ElementAt(fusion_.residual, operands_.residual, index) : 0;
+        const Activation activation = fusion_.activation;
+        const DataType sumType = SumTypeOf(problem_);
+        Expected x = Scaled(sum, sample, row, column);
+        if (problem_.isGated) {
+            x = Times(AfterFusion(x, 0, activation), Scaled(second, sample, row, result_.n + column));
+            return AfterFusion(x, residual, Activation::None);
+        }
+        if (!hasResidual && activation == Activation::Relu && problem_.c.type == sumType) {
+            x.value = Activated(Activation::Relu, x.value);  // Fixpipe adds no error.
+            return x;
+        }
+        const bool isPlain =
+            !hasResidual && activation == Activation::None && IsFloating(sumType) == IsFloating(problem_.c.type);
+        return isPlain ? x : AfterFusion(x, residual, activation);
+    }
+
+    void CheckElement(const Sample& sample, uint32_t row, uint32_t column, const Sum& sum, const Sum& second) {
+        const DataType type = problem_.c.type;
+        const uint64_t index = sample.group * problem_.c.groupStride + uint64_t{row} * result_.n + column;
+        const double got = ElementAt(type, operands_.c, index);
+        const Expected expected = Fused(sample, row, column, sum, second);
+        const bool isInteger = !IsFloating(SumTypeOf(problem_));
+        const bool isClipped = type == DataType::I8 && (got == INT8_MAX || got == INT8_MIN);
+        ++verdict_.checked;
+        if (isInteger && (sum.HasOverflowed() || second.HasOverflowed())) {
+            ++verdict_.saturated;
+        } else if (std::isfinite(got - expected.value) && !isClipped) {
+            verdict_.largestError = std::max(verdict_.largestError, std::abs(got - expected.value));
+            const bool isWhole = isInteger && !IsFloating(fusion_.residual) && !fusion_.IsScaled() &&
+                                 !problem_.isGated && fusion_.activation <= Activation::Relu;
+            verdict_.rounded += isWhole && type == DataType::I32 && got != expected.value ? 1 : 0;
+        }
+        if (!IsAcceptable(got, expected, type) && verdict_.wrong++ == 0) {
+            const bool isStacked = IsStacked(problem_.groups);
+            verdict_.first = {isStacked ? std::vector{sample.group, row, column} : std::vector{row, column}, got,
+                              expected.value};
+        }
+    }
+
+    const Problem& problem_;
+    const HostOperands& operands_;
+    const Fusion& fusion_;
+    GemmCoord result_;
+    Verdict verdict_;
+};
 
 }  // namespace
 
 Verdict Verify(const Problem& problem, const HostOperands& operands, const Fusion& fusion) {
-    const GemmCoord shape = problem.shape;
-    if (shape.m == 0 || shape.n == 0) {
-        return {};
-    }
-    const uint64_t budget = std::clamp(kMaxProducts / std::max(shape.k, 1U), kFewestElements, kMaxElements);
-    const auto side = static_cast<uint64_t>(std::sqrt(static_cast<double>(budget)));
-    const uint64_t rowCount = std::min<uint64_t>(shape.m, std::max(side, budget / shape.n));
-    const std::vector<uint32_t> rows = SpreadIndices(shape.m, rowCount);
-    const std::vector<uint32_t> columns = SpreadIndices(shape.n, std::min<uint64_t>(shape.n, budget / rowCount));
-    const std::vector<Sum> sums = ComputeSums(problem, operands, rows, columns);
-
-    Verdict verdict;
-    for (const uint32_t row : rows) {
-        for (const uint32_t column : columns) {
-            const Sum& sum = sums[verdict.checked++];
-            const uint64_t index = uint64_t{row} * shape.n + column;
-            const double got = ElementAt(problem.c.type, operands.c, index);
-            Expected expected = ExpectedSum(sum, problem);
-            if (fusion.residual != DataType::None) {
-                expected =
-                    AfterFusion(expected, ElementAt(fusion.residual, operands.residual, index), fusion.activation);
-            } else if (fusion.activation == Activation::Relu && problem.c.type == AccumulatorOf(problem.a.type)) {
-                expected.value = Activated(Activation::Relu, expected.value);  // Fixpipe adds no error.
-            } else if (fusion.activation != Activation::None ||
-                       IsFloating(problem.a.type) != IsFloating(problem.c.type)) {
-                expected = AfterFusion(expected, 0, fusion.activation);
-            }
-            const bool isClipped = problem.c.type == DataType::I8 && (got == INT8_MAX || got == INT8_MIN);
-            if (!IsFloating(problem.a.type) && sum.ExcessAbove() + sum.ExcessBelow() > 0) {
-                ++verdict.saturated;
-            } else if (std::isfinite(got - expected.value) && !isClipped) {
-                verdict.largestError = std::max(verdict.largestError, std::abs(got - expected.value));
-                const bool isWhole = !IsFloating(problem.a.type) && !IsFloating(fusion.residual) &&
-                                     fusion.activation <= Activation::Relu;
-                verdict.rounded += isWhole && problem.c.type == DataType::I32 && got != expected.value ? 1 : 0;
-            }
-            if (!IsAcceptable(got, expected, problem.c.type) && verdict.wrong++ == 0) {
-                verdict.first = Mismatch{row, column, got, expected.value};
-            }
-        }
-    }
-    return verdict;
+    return Verifier(problem, operands, fusion).Run();
 }
 
 }  // namespace cubekit::tool

@@ -5,22 +5,10 @@
 
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/host/fixpipe_form.hpp"
-#include "cubekit/host/gemm_call.hpp"
-#include "cubekit/runtime/job.hpp"
+#include "cubekit/runtime/job_graph.hpp"
 
 namespace cubekit {
 namespace detail {
-
-inline auto GraphOf(const runtime::Job& job, const runtime::JobAddresses& at) {
-    const GemmCoord shape = job.stored.shape;
-    const Storage& stored = job.stored.c;
-    const bool isRowMajor = stored.format == Format::Nd && !stored.transposed;
-    GraphOperand c{at.c, shape.m, shape.n, stored.pitch, stored.type, isRowMajor, stored.groupStride};
-    c.matrices = stored.groupStride != 0 ? job.stored.groups.count : 1;
-    auto residual = Load(GraphOperand{at.residual, shape.m, shape.n, 0, job.fusion.residual});
-    residual.isAbsent = job.fusion.residual == DataType::None && at.residual == nullptr;
-    return Store(c, Activate(job.fusion.activation, Acc{} + residual));
-}
 
 /// Calls `use(kernel, graph)` with a null pointer to the job's kernel, if it has these inputs and this architecture.
 template <class ArchTag, class In, class Use>
@@ -41,10 +29,9 @@ void WithKernelOf(const runtime::Job& job, const runtime::JobAddresses& at, cons
     storing(half{});
     storing(bfloat16_t{});
     if constexpr (Kernels::kHasVectorCores) {
-        if (job.usesGraph) {
-            use(static_cast<typename Kernels::template Visiting<decltype(GraphOf(job, at)), Sum>*>(nullptr),
-                GraphOf(job, at));
-        }
+        WithGraphOf(job, at, [&](auto graph) {
+            use(static_cast<typename Kernels::template Visiting<decltype(graph), Sum>*>(nullptr), graph);
+        });
     }
 }
 
@@ -70,11 +57,12 @@ namespace runtime {
 inline Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {}) {
     const Architecture& architecture = chip.architecture;
     const bool hasVectorCores = architecture.isSeparated;
-    if (!hasVectorCores && !fusion.SuitsFixpipe()) {
+    const bool suitsFixpipe = fusion.SuitsFixpipe() && !problem.isGated;
+    if (!hasVectorCores && !suitsFixpipe) {
         return {{{Rule::NeedsVectorCores, {}, Field::c}}};
     }
     const bool cubeStores = detail::CubeStores(problem.a.type, problem.c.type, DataType::None, architecture);
-    request.hasGraph = !fusion.SuitsFixpipe() || (!cubeStores && hasVectorCores);
+    request.hasGraph = !suitsFixpipe || (!cubeStores && hasVectorCores);
     Job job{ChooseKernel(CFG_DYNAMIC, problem, chip, request), fusion, request.hasGraph};
     const auto measure = [&](auto* kernel, const auto& graph) {
         using Kernel = std::remove_pointer_t<decltype(kernel)>;
@@ -92,11 +80,10 @@ inline Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chi
 }
 
 inline Status QueueJob(const Stream& stream, const Job& job, const JobAddresses& at, CallSite site = CallSite::Here()) {
-    if (at.residual != nullptr && job.fusion.residual == DataType::None) {
-        return {Rule::StrayResidual};
+    if (const Status status = detail::CheckAddresses(job.fusion, at); !status) {
+        return status;
     }
-    const detail::GemmCall call{
-        job.stored, at.a, at.b, job.usesGraph ? nullptr : at.c, at.bias, job.fusion.activation == Activation::Relu};
+    const detail::GemmCall call = detail::CallOf(job, at);
     const auto launch = [&](auto* kernel, const auto& graph) {
         const Status status = detail::CheckOverlaps(call, job.plan, graph, at.workspace, job.workspaceBytes);
         return status ? detail::LaunchCall<std::remove_pointer_t<decltype(kernel)>>(stream, call, job.plan, graph,

@@ -8,12 +8,29 @@
 
 namespace cubekit::runtime {
 
-/// What follows the product: C = activation(A B + bias + residual).
+/// A dense vector or matrix that the vector cores read.
+struct FusedOperand {
+    DataType type = DataType::None;  ///< None if it is absent.
+    uint64_t groupStride = 0;        ///< Elements from one group's to the next; 0 if all groups share one.
+
+    bool IsGiven() const { return type != DataType::None; }
+};
+
+/// What follows the product. With x = (A B + bias) rowScales columnScales + offsets, C is activation(x + residual).
+/// If the problem is gated, C is activation(x's first half) times x's second half, plus the residual.
 struct Fusion {
     DataType residual = DataType::None;
     Activation activation = Activation::None;
+    uint64_t residualStride = 0;
+    FusedOperand rowScales{};
+    FusedOperand columnScales{};
+    FusedOperand offsets{};  ///< One for each column.
 
-    bool SuitsFixpipe() const { return residual == DataType::None && activation <= Activation::Relu; }
+    bool IsScaled() const { return rowScales.IsGiven() || columnScales.IsGiven(); }
+
+    bool SuitsFixpipe() const {
+        return residual == DataType::None && activation <= Activation::Relu && !IsScaled() && !offsets.IsGiven();
+    }
 };
 
 /// PlanJob makes it. The rest is meaningful only if `status` is success.
@@ -24,7 +41,7 @@ struct Job : KernelChoice {
     BufferBytes buffers{};  ///< What a core uses of each.
 };
 
-/// In device memory. The bias has the accumulator's type, and the residual is one dense matrix, which a batch shares.
+/// In device memory. The bias has the accumulator's type.
 struct JobAddresses {
     uint8_t* a = nullptr;
     uint8_t* b = nullptr;
@@ -32,6 +49,9 @@ struct JobAddresses {
     uint8_t* bias = nullptr;
     uint8_t* residual = nullptr;
     uint8_t* workspace = nullptr;
+    uint8_t* rowScales = nullptr;
+    uint8_t* columnScales = nullptr;
+    uint8_t* offsets = nullptr;
 };
 
 }  // namespace cubekit::runtime

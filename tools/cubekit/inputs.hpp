@@ -1,0 +1,38 @@
+// From options and files to a problem, and to the values of its operands.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "tools/cubekit/fused_inputs.hpp"
+
+namespace cubekit::tool {
+
+/// Members throw InputError.
+class Inputs {
+public:
+    /// Reads only the files' headers, and the sizes of groups.
+    explicit Inputs(const Options& options);
+
+    /// It holds the address of the groups' sizes, which live as long as this.
+    const Problem& GetProblem() const { return problem_; }
+    const Fusion& GetFusion() const { return fusion_; }
+
+    Operands Load(const Chip& chip, uint64_t workspaceBytes) const;
+
+private:
+    void SettleTypes(const Options& options);
+    void SettleShape(const Options& options);
+    void SettleGroups(const Options& options);
+    void SettleStorage(detail::Side side, const std::optional<InputFile>& file, const Options& options);
+
+    std::optional<InputFile> a_;
+    std::optional<InputFile> b_;
+    FusedInputs fused_;
+    Matrix<int64_t> groupSizes_;
+    uint64_t seed_;
+    Problem problem_;
+    Fusion fusion_;
+};
+
+}  // namespace cubekit::tool

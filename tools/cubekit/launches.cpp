@@ -1,0 +1,99 @@
+#include "tools/cubekit/launches.hpp"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <mutex>
+
+#include "cubekit/emu/timing/dry_run.hpp"
+#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/trace.hpp"
+#include "tools/cubekit/progress_bar.hpp"
+
+namespace cubekit::tool {
+namespace {
+
+using detail::emu::Recording;
+
+Outcome Compute(const Launcher& launch, double operations, const testing::Settings& settings) {
+    ProgressBar progress(operations);
+    const testing::InstructionObserver advance = [&](const testing::Instruction& instruction) {
+        if (instruction.operations != 0 && !instruction.isOnVectorCore) {
+            progress.Advance(instruction.operations);
+        }
+    };
+    testing::Emulation emulation(settings, isatty(STDERR_FILENO) != 0 ? advance : nullptr);
+    const Device device;
+    const auto start = std::chrono::steady_clock::now();
+    const Status status = launch(device);
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    progress.Finish();
+    if (!status && status.rule != Rule::LaunchFailed) {
+        throw InputError("{}", status);
+    }
+    return {status.Ok(), elapsed.count(), emulation.TakeFindings()};
+}
+
+std::optional<OutputFile> OutputFor(const char* flag, const std::string& path) {
+    return path.empty() ? std::nullopt : std::optional(OutputFile(flag, path));
+}
+
+}  // namespace
+
+Outcome ComputeAndVerify(const Launcher& launch, const std::function<Verdict()>& verify, double operations,
+                         const Options& options, const testing::Settings& settings) {
+    Outcome outcome = Compute(launch, operations, settings);
+    for (const testing::Finding& finding : outcome.findings) {
+        fmt::print(stderr, "{}\n", ToString(finding));
+    }
+    if (outcome.ok && options.verify) {
+        outcome.verdict = verify();
+        outcome.ok = outcome.verdict->wrong == 0;
+    }
+    return outcome;
+}
+
+std::optional<Modelled> ModelLaunch(const Launcher& launch, const Options& options, const testing::Settings& settings) {
+    Recording recording;
+    std::chrono::duration<double> elapsed{};
+    {
+        static std::mutex machine;
+        const std::lock_guard<std::mutex> lock(machine);
+        detail::emu::DryRun run(settings);
+        const Device device;
+        const auto start = std::chrono::steady_clock::now();
+        if (const Status status = launch(device); !status) {
+            throw InputError("{}", status);
+        }
+        elapsed = std::chrono::steady_clock::now() - start;
+        recording = std::move(run.recordings.at(0));
+    }
+    if (!recording.isComplete) {
+        return std::nullopt;
+    }
+    return Modelled{ProfileOf(recording, !options.isCold, options.trace.empty() ? 0 : detail::emu::kMaxTraceSlices),
+                    elapsed.count()};
+}
+
+InputError TooManyInstructions() {
+    return InputError(
+        "the kernel has more than the {} instructions that can be timed; use a smaller shape, or larger tiles",
+        Recording::kMaxSteps);
+}
+
+ResultFiles::ResultFiles(const Options& options)
+    : out_(OutputFor("--out", options.out)), trace_(OutputFor("--trace", options.trace)), traceName_(options.trace) {}
+
+void ResultFiles::Write(const Outcome& outcome, DataType type, const std::vector<int64_t>& shape,
+                        const uint8_t* result) const {
+    StagedFiles staged;
+    if (outcome.ok && out_) {
+        staged.Write(*out_, type, shape, result);
+    }
+    if (outcome.ok && trace_ && outcome.modelled) {
+        staged.Write(*trace_, detail::emu::TraceFor(traceName_, outcome.modelled->profile));
+    }
+    staged.Commit();
+}
+
+}  // namespace cubekit::tool

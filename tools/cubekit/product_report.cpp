@@ -1,0 +1,135 @@
+#include "tools/cubekit/product_report.hpp"
+
+#include <cstdio>
+
+#include "cubekit/host/explain.hpp"
+#include "tools/cubekit/json_report.hpp"
+
+namespace cubekit::tool {
+namespace {
+
+struct NamedBuffer {
+    const char* key;
+    const char* name;
+    uint64_t BufferBytes::*bytes;
+};
+
+constexpr NamedBuffer kBuffers[] = {
+    {"l1", "L1", &BufferBytes::l1},    {"l0a", "L0A", &BufferBytes::l0a},
+    {"l0b", "L0B", &BufferBytes::l0b}, {"l0c", "L0C", &BufferBytes::l0c},
+    {"ub", "UB", &BufferBytes::ub},    {"bias_table", "bias table", &BufferBytes::biasTable}};
+
+Json JsonOf(const GemmCoord& coord) { return {coord.m, coord.n, coord.k}; }
+
+Json JsonOf(const Plan& plan) {
+    const Tiling& t = plan.tiling;
+    return {{"template", NameOf(plan.switches.kind)},
+            {"unit_flag", plan.switches.unitFlag},
+            {"k_reorder", plan.switches.kReorder},
+            {"atomic", plan.schedule.isAtomic},
+            {"resident", plan.schedule.resident == Resident::None ? "none"
+                         : plan.schedule.resident == Resident::A  ? "a"
+                                                                  : "b"},
+            {"prefetch", plan.schedule.prefetches},
+            {"vector_stores", plan.schedule.vectorStores},
+            {"cores", t.cores},
+            {"single", JsonOf(t.single)},
+            {"base", JsonOf(t.base)},
+            {"step_m", t.stepM},
+            {"step_n", t.stepN},
+            {"step_ka", t.stepKa},
+            {"step_kb", t.stepKb},
+            {"depth_a1", t.depthA1},
+            {"depth_b1", t.depthB1},
+            {"db_l0a", t.dbL0A},
+            {"db_l0b", t.dbL0B},
+            {"db_l0c", t.dbL0C},
+            {"swizzle", {t.swizzle.offset, static_cast<int>(t.swizzle.direction)}}};
+}
+
+Json DescriptionOf(const Job& job, const Chip& chip) {
+    constexpr const char* kGroupings[] = {"none", "batch", "m", "k"};
+    const Problem& problem = job.stored;
+    Json object{{"shape", JsonOf(problem.shape)},
+                {"dtype", NameOf(problem.a.type)},
+                {"out_dtype", NameOf(problem.c.type)},
+                {"b_format", problem.b.format == Format::Nz ? "nz" : "nd"},
+                {"activation", NameOf(job.fusion.activation)},
+                {"gated", problem.isGated},
+                {"row_scales", job.fusion.rowScales.IsGiven()},
+                {"column_scales", job.fusion.columnScales.IsGiven()},
+                {"grouping", kGroupings[static_cast<uint8_t>(problem.groups.kind)]},
+                {"products", problem.groups.count},
+                {"kernel", KernelNameOf(job)},
+                {"nd2nz", NameOf(job.Converted())},
+                {"reasons", Explain(job, chip)},
+                {"tiling", JsonOf(job.plan)}};
+    for (const NamedBuffer& buffer : kBuffers) {
+        object["buffer_bytes"][buffer.key] = job.buffers.*buffer.bytes;
+    }
+    return object;
+}
+
+}  // namespace
+
+void PrintPlan(const Job& job, const Chip& chip) {
+    const BufferBytes use = job.buffers;
+    std::vector<std::string> buffers;
+    for (const NamedBuffer& buffer : kBuffers) {
+        if (use.*buffer.bytes != 0) {
+            buffers.push_back(fmt::format("{} {:.4g} of {} KiB", buffer.name,
+                                          static_cast<double>(use.*buffer.bytes) / 1024,
+                                          chip.architecture.capacity.*buffer.bytes / 1024));
+        }
+    }
+    fmt::print("problem  {}\nchip     {}, emulated\nkernel   {}, {}\nschedule {}\ntiling   {}\nbuffers  {}\n",
+               job.stored, chip.name, Describe(job), job.plan.switches, job.plan.schedule, job.plan.tiling,
+               fmt::join(buffers, ", "));
+    PrintLines("why", Explain(job, chip));
+    std::fflush(stdout);
+}
+
+void PrintModel(const Job& job, const Outcome& outcome, const std::vector<Trial>& trials, const Chip& chip) {
+    if (!outcome.modelled) {
+        return;
+    }
+    PrintProfile(outcome.modelled->profile);
+    if (trials.empty()) {
+        PrintLines("advice", Advise(job, outcome.modelled->profile, chip));
+        return;
+    }
+    fmt::print("\nThe best of {} tried, in modelled us:\n", trials.size());
+    for (size_t i = 0; i < std::min(trials.size(), kTrialsShown); ++i) {
+        const Trial& trial = trials[i];
+        const Tiling& t = trial.job.plan.tiling;
+        fmt::print("{:10.2f}  {}, base {}, steps Ka {} Kb {}, swizzle {}, {}, {}\n", trial.microseconds,
+                   KernelNameOf(trial.job), t.base, t.stepKa, t.stepKb, t.swizzle, trial.job.plan.switches,
+                   trial.job.plan.schedule);
+    }
+    fmt::print("\nconstexpr MatmulConfig config = {};\n", ConfigLine(job.plan));
+    const std::vector<std::string> members = MemberLines(job);
+    fmt::print("{}GemmOptions options = {};\n", members.empty() ? "const " : "", OptionsLine(job));
+    for (const std::string& member : members) {
+        fmt::print("{}\n", member);
+    }
+}
+
+void PrintJson(const Job& job, const Outcome& outcome, const std::vector<Trial>& trials, const Chip& chip) {
+    Json object = ReportOf(outcome, chip, DescriptionOf(job, chip));
+    if (outcome.modelled) {
+        object["advice"] = Advise(job, outcome.modelled->profile, chip);
+    }
+    for (size_t i = 0; i < std::min(trials.size(), kTrialsShown); ++i) {
+        const Trial& trial = trials[i];
+        object["ranking"].push_back({{"modelled_us", trial.microseconds},
+                                     {"kernel", KernelNameOf(trial.job)},
+                                     {"tiling", JsonOf(trial.job.plan)}});
+    }
+    if (!trials.empty()) {
+        object["config"] = ConfigLine(job.plan);
+        object["options"] = OptionsLine(job);
+    }
+    Print(object);
+}
+
+}  // namespace cubekit::tool

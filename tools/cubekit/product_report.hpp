@@ -1,0 +1,18 @@
+// What the tool prints about a product, for people and as JSON.
+#pragma once
+
+#include <vector>
+
+#include "tools/cubekit/report.hpp"
+#include "tools/cubekit/tuner.hpp"
+
+namespace cubekit::tool {
+
+/// The part that is known before the launch.
+void PrintPlan(const Job& job, const Chip& chip);
+
+// `trials` is empty unless there was a search.
+void PrintModel(const Job& job, const Outcome& outcome, const std::vector<Trial>& trials, const Chip& chip);
+void PrintJson(const Job& job, const Outcome& outcome, const std::vector<Trial>& trials, const Chip& chip);
+
+}  // namespace cubekit::tool

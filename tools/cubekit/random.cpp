@@ -1,0 +1,74 @@
+#include "tools/cubekit/random.hpp"
+
+#include <random>
+
+#include "kernel_operator.h"
+
+namespace cubekit::tool {
+namespace {
+
+/// Takes 16 bits of the generator for each element.
+template <class T>
+void FillRandomAs(uint8_t* data, uint64_t count, uint64_t seed, const detail::StridedMatrix& stored) {
+    const auto inFractals = [&](uint64_t i) {
+        const uint64_t row = i / stored.StoredColumns();
+        return row / stored.StoredRows() * stored.Elements() +
+               stored.StoredOffset(row % stored.StoredRows(), i % stored.StoredColumns());
+    };
+    std::mt19937_64 random(seed);
+    auto* values = reinterpret_cast<T*>(data);
+    uint64_t bits = 0;
+    for (uint64_t i = 0; i < count; ++i, bits >>= 16) {
+        bits = i % 4 == 0 ? random() : bits;
+        const auto draw = static_cast<int16_t>(bits);
+        const uint64_t at = stored.stripColumns == 0 ? i : inFractals(i);
+        if constexpr (std::is_same_v<T, AscendC::int4b_t>) {
+            data[at / 2] |= static_cast<uint8_t>((draw & 15) << (at % 2 * 4));
+        } else if constexpr (std::is_integral_v<T>) {
+            values[at] = static_cast<T>(draw);
+        } else {
+            values[at] = static_cast<float>(draw) / 32767.0F;
+        }
+    }
+}
+
+}  // namespace
+
+uint64_t SeedOf(Draw draw, uint64_t seed) {
+    const auto index = static_cast<uint64_t>(draw);
+    if (draw <= Draw::Bias) {
+        return 3 * seed + index;
+    }
+    return draw == Draw::Residual ? ~seed : (index << 48) + seed;
+}
+
+void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed, const detail::StridedMatrix& stored) {
+    switch (type) {
+        case DataType::F16: return FillRandomAs<half>(data, count, seed, stored);
+        case DataType::BF16: return FillRandomAs<bfloat16_t>(data, count, seed, stored);
+        case DataType::F32: return FillRandomAs<float>(data, count, seed, stored);
+        case DataType::I8: return FillRandomAs<int8_t>(data, count, seed, stored);
+        case DataType::I4: return FillRandomAs<AscendC::int4b_t>(data, count, seed, stored);
+        default: return FillRandomAs<int32_t>(data, count, seed, stored);
+    }
+}
+
+void FillRandomScales(DataType type, uint8_t* data, uint64_t count, uint64_t seed, double typical) {
+    std::mt19937_64 random(seed);
+    for (uint64_t i = 0; i < count; ++i) {
+        StoreFloating(type, data, i, typical * (0.5 + static_cast<uint16_t>(random()) / 65536.0));
+    }
+}
+
+double UnitScaleOf(DataType type) { return IsFloating(type) ? 1 : 1.0 / (1U << (BitsOf(type) - 1)); }
+
+void StoreFloating(DataType type, uint8_t* data, uint64_t index, double value) {
+    const auto single = static_cast<float>(value);
+    switch (type) {
+        case DataType::F16: reinterpret_cast<half*>(data)[index] = single; return;
+        case DataType::BF16: reinterpret_cast<bfloat16_t*>(data)[index] = single; return;
+        default: reinterpret_cast<float*>(data)[index] = single;
+    }
+}
+
+}  // namespace cubekit::tool

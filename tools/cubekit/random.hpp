@@ -1,0 +1,29 @@
+// Seeded random inputs, which are the same with every standard library.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/config/plan.hpp"
+
+namespace cubekit::tool {
+
+/// What is drawn. Each has a sequence of its own.
+enum class Draw : uint8_t { A, B, Bias, Residual, RowScales, ColumnScales };
+
+/// The seed of that sequence, given the user's.
+uint64_t SeedOf(Draw draw, uint64_t seed);
+
+/// Floating values lie in [-1, 1], and integers fill up to 16 bits. With `stored` in NZ, the values are those that ND
+/// would get. int4 and the padding of NZ need zeroed memory.
+void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed, const detail::StridedMatrix& stored = {});
+
+/// Floating values from half of `typical` to one and a half times it.
+void FillRandomScales(DataType type, uint8_t* data, uint64_t count, uint64_t seed, double typical);
+
+/// The scale that brings FillRandom's values of that type into [-1, 1].
+double UnitScaleOf(DataType type);
+
+/// Rounds `value` to a floating type.
+void StoreFloating(DataType type, uint8_t* data, uint64_t index, double value);
+
+}  // namespace cubekit::tool

@@ -1,0 +1,160 @@
+// The flags of `run`, `profile` and `tune`.
+#pragma once
+
+#include "cubekit/testing/emulation.hpp"
+#include "tools/cubekit/flag_adder.hpp"
+
+namespace cubekit::tool {
+
+inline constexpr const char* kCheckHelp =
+    "The checker's level; strict fails on a warning (default: CUBEKIT_CHECK, or on)";
+
+inline void AddProblem(FlagAdder flags, Options& options) {
+    flags.Add("--shape", "MxNxK", "Seeded random inputs, or the shape of raw inputs",
+              [&options](const std::string& text) { options.shape = ParseCoord("--shape", text); });
+    flags.Path("--a", options.a, "A, as .npy or raw .bin");
+    flags.Path("--b", options.b, "B, as .npy or raw .bin");
+    const std::map<std::string, DataType> floats{
+        {"f16", DataType::F16}, {"bf16", DataType::BF16}, {"f32", DataType::F32}};
+    auto inputs = floats;
+    auto outputs = floats;
+    inputs["i8"] = outputs["i8"] = DataType::I8;
+    inputs["i4"] = DataType::I4;
+    outputs["i32"] = DataType::I32;
+    flags.Choice("--dtype", options.type, inputs, "Type of A and B (default: that of the files, or f16)");
+    flags.Choice("--out-dtype", options.outType, outputs, "Type of the result (default: f32, or i32)");
+    flags.Switch("--trans-a", options.transposeA, true, "A is stored [K, M]");
+    flags.Switch("--trans-b", options.transposeB, true, "B is stored [N, K]");
+    flags.Choice("--b-format", options.formatB, {{"nd", Format::Nd}, {"nz", Format::Nz}},
+                 "B is stored in rows, or in fractals (default: nd)");
+}
+
+inline void AddGroups(FlagAdder flags, Options& options) {
+    flags.Count("--batch", options.batch, "So many products of that shape (default: as the files say)", kMaxGroups);
+    flags
+        .Choice("--shared", options.shared, {{"a", Shared::A}, {"b", Shared::B}},
+                "The batch has only one of that input")
+        ->needs("--batch");
+    flags.Path("--groups", options.groups, "The size of each group: 70,0,30; 4x25 for four of 25; or a .npy file")
+        ->type_name("LIST|FILE")
+        ->excludes("--batch");
+    flags
+        .Choice("--group-axis", options.groupAxis, {{"m", Grouping::AlongM}, {"k", Grouping::AlongK}},
+                "m: each group has its rows and a B (default); k: each has its part of K and a result")
+        ->needs("--groups");
+}
+
+inline void AddFusion(FlagAdder flags, Options& options) {
+    flags.Path("--bias", options.bias, "N values, added to every row");
+    flags.Path("--residual", options.residual, "M x N values, added before the activation");
+    flags.Path("--row-scales", options.rowScales, "M values that scale the product, as for each token");
+    flags.Path("--column-scales", options.columnScales, "N values that scale the product, as for each channel");
+    flags.Switch("--random-bias", options.randomBias, true, "Add a seeded random bias")->excludes("--bias");
+    flags.Switch("--random-residual", options.randomResidual, true, "Add a seeded random residual")
+        ->excludes("--residual");
+    flags.Switch("--random-row-scales", options.randomRowScales, true, "Seeded random scales for the rows")
+        ->excludes("--row-scales");
+    flags.Switch("--random-column-scales", options.randomColumnScales, true, "Seeded random scales for the columns")
+        ->excludes("--column-scales");
+    flags.Choice("--activation", options.activation, {std::begin(kActivations), std::end(kActivations)},
+                 "Applied last; gelu is the erf form");
+    flags.Switch("--gated", options.isGated, true, "The activation of the first half of N times the second half");
+    flags.Switch("--swiglu", options.isGated, true, "--gated --activation silu")
+        ->excludes("--activation")
+        ->excludes("--gated");
+}
+
+inline void AddComputing(FlagAdder flags, Options& options) {
+    flags.Path("--out", options.out, "Where to write the result: .npy, or raw under any other name");
+    flags.Add("--seed", "N", "Seed of random inputs (default: 1)", [&options](const std::string& text) {
+        options.seed = ParseNumbers<1>("--seed", text, "a whole number")[0];
+    });
+    flags.Add("--check", "off|on|strict", kCheckHelp, [&options](const std::string& text) { options.check = text; })
+        ->check(CLI::IsMember({"off", "on", "strict"}).description(""));
+    flags.Switch("--no-verify", options.verify, false, "Skip the comparison with the reference");
+}
+
+inline void AddTiling(FlagAdder flags, Options& options) {
+    Tiling& tiling = options.tiling;
+    flags.Add("--soc", "NAME", "The chip (default: CUBEKIT_SOC, or Ascend910B1)",
+              [&options](const std::string& name) { options.soc = testing::ChipNamed(name).name; });
+    flags.Count("--cores", tiling.cores, "Cube cores to use");
+    flags.Choice("--kernel", options.kernel,
+                 {{"auto", KernelName::Auto},
+                  {"basic", KernelName::Basic},
+                  {"nd2nz", KernelName::Nd2Nz},
+                  {"splitk", KernelName::SplitK},
+                  {"streamk", KernelName::StreamK}},
+                 "nd2nz converts the operands first; splitk and streamk share K among the cores (default: auto)");
+    flags.Choice("--nd2nz", options.nd2nz,
+                 {{"none", Nd2Nz::None}, {"a", Nd2Nz::A}, {"b", Nd2Nz::B}, {"both", Nd2Nz::Both}},
+                 "The operands that the vector cores convert first, under any kernel");
+    flags.Switch("--atomic", options.schedule.isAtomic, true, "Add the parts of splitk or streamk in any order");
+    flags.Choice("--resident", options.schedule.resident, {{"a", Resident::A}, {"b", Resident::B}},
+                 "Keep that operand in L1 from task to task");
+    flags.Switch("--prefetch", options.schedule.prefetches, true,
+                 "Fetch a tile's first panels during the tile before (mdl only)");
+    flags.Switch("--vector-stores", options.schedule.vectorStores, true, "Let the vector cores store the result");
+    flags.Choice("--template", options.switches.kind,
+                 {{"norm", MatmulTemplate::Norm},
+                  {"mdl", MatmulTemplate::Mdl},
+                  {"specialmdl", MatmulTemplate::SpecialMdl},
+                  {"ibshare", MatmulTemplate::IbShare}},
+                 "How L1 is filled (default: mdl)");
+    flags.Switch("--unit-flag", options.switches.unitFlag, true, "Let Fixpipe follow Mmad fractal by fractal");
+    flags.Switch("--k-reorder", options.switches.kReorder, true, "Start each core at another panel of K (mdl only)");
+    flags.Add("--single", "MxNxK", "One task",
+              [&tiling](const std::string& text) { tiling.single = ParseCoord("--single", text); });
+    flags.Add("--base", "MxNxK", "One Mmad",
+              [&tiling](const std::string& text) { tiling.base = ParseCoord("--base", text); });
+    flags.Count("--step-m", tiling.stepM, "Base blocks along M in a panel of A");
+    flags.Count("--step-n", tiling.stepN, "Base blocks along N in a panel of B");
+    flags.Count("--step-ka", tiling.stepKa, "Base blocks along K in a panel of A");
+    flags.Count("--step-kb", tiling.stepKb, "Base blocks along K in a panel of B");
+    flags.Count("--depth-a1", tiling.depthA1, "Base blocks of A in L1: one panel or two");
+    flags.Count("--depth-b1", tiling.depthB1, "Base blocks of B in L1: one panel or two");
+    flags.Add("--swizzle", "OFFSETxDIRECTION", "3x0: bands of 3 tile rows; 3x1: of 3 tile columns",
+              [&tiling](const std::string& text) {
+                  const auto [offset, direction] = ParseNumbers<2>("--swizzle", text, "OFFSETxDIRECTION, such as 3x0");
+                  if (offset == 0 || direction > 1) {
+                      throw InputError("--swizzle {}: the offset is at least 1, and the direction 0 or 1", text);
+                  }
+                  tiling.swizzle = {offset, static_cast<SwizzleDirection>(direction)};
+              });
+}
+
+/// Notes what depends on which flags were given, and not on their values.
+inline void NoteGivenFlags(const CLI::App& command, Options& options) {
+    options.hasTemplate = command.count("--template") != 0;
+    for (const char* flag :
+         {"--template", "--unit-flag", "--k-reorder", "--single", "--base", "--step-m", "--step-n", "--step-ka",
+          "--step-kb", "--depth-a1", "--depth-b1", "--prefetch", "--resident", "--vector-stores"}) {
+        options.isTuned = options.isTuned || command.count(flag) != 0;
+    }
+    if (command.count("--swiglu") != 0) {
+        options.activation = Activation::Silu;
+    }
+}
+
+inline void AddRunFlags(CLI::App& command, Command which, Options& options) {
+    command.callback([&command, which, &options] {
+        options.command = which;
+        NoteGivenFlags(command, options);
+    });
+    AddProblem({command, "Problem"}, options);
+    AddGroups({command, "Several products"}, options);
+    AddFusion({command, "Fused with the product"}, options);
+    AddTiling({command, "Chip and tiling (the tiler fills in what is left out)"}, options);
+    FlagAdder flags(command, "Running");
+    flags.Count("--threads", options.threads, "Host threads (default: CUBEKIT_THREADS, or all)",
+                testing::Settings::kMaxThreads);
+    if (which == Command::Run) {
+        AddComputing(flags, options);
+    } else {
+        flags.Switch("--cold", options.isCold, true, "Start with an empty L2, not with what the same launch left");
+    }
+    flags.Path("--trace", options.trace, "Write the modelled timeline: for Perfetto, or a picture if it ends in .svg");
+    flags.Switch("--json", options.json, true, "Print one JSON object");
+}
+
+}  // namespace cubekit::tool
