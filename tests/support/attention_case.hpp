@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <functional>
 #include <numeric>
 #include <random>
@@ -32,6 +31,7 @@ struct Case {
     float amplitude = 1;  ///< Of Q and K.
     AttentionOptions options{};
     const char* chip = "Ascend910B1";
+    uint32_t threads = 1;
     uint32_t seed = 1;
 };
 
@@ -40,11 +40,11 @@ using Modified = std::function<double(double, uint32_t, uint32_t, int64_t, uint3
 
 /// Whatever the kernel must not read is NaN, and so is the output at first.
 template <class T>
-class Run {
+class Trial {
 public:
-    explicit Run(const Case& c)
+    explicit Trial(const Case& c)
         : case_(c),
-          emulation_(WithoutAutoSync(Strict(OnChip(c.chip)))),
+          emulation_(SettingsOf(c)),
           random_(c.seed),
           pages_(ShuffledPages()),
           q_(Make(QueryShape(c.size))),
@@ -77,6 +77,11 @@ public:
         return options;
     }
 
+    PlannedAttention Planned() const {
+        return PlanAttention(DescribeAttention(q_.view, k_.view, v_.view, out_.view, Options()), device_.GetChip(),
+                             case_.options.tiling);
+    }
+
     template <class Modifier = PlainScores>
     Status Launch(const Modifier& modifier = {}) {
         return Attention(device_, q_.view, k_.view, v_.view, out_.view, Options(), modifier);
@@ -85,8 +90,7 @@ public:
     /// The results are within the rounding of P and of the output, and nothing else was written.
     void ExpectRight(const Modified& modified = nullptr) {
         EXPECT_THAT(emulation_.TakeFindings(), IsEmpty());
-        const double tolerance =
-            (std::is_same_v<T, half> ? 0x1P-10 : 0x1P-7) + 1e-6 * case_.amplitude * case_.amplitude;
+        const double tolerance = std::is_same_v<T, half> ? 0x1P-10 : 0x1P-7;
         size_t written = 0;
         for (uint32_t s = 0; s < Sequences(); ++s) {
             for (uint32_t head = 0; head < case_.heads; ++head) {
@@ -119,6 +123,12 @@ private:
         HeadsView<T> view;
         std::vector<double> values;  ///< As in memory.
     };
+
+    static testing::Settings SettingsOf(const Case& c) {
+        testing::Settings settings = WithoutAutoSync(Strict(OnChip(c.chip)));
+        settings.threads = c.threads;
+        return settings;
+    }
 
     static uint32_t Longest(const std::vector<int32_t>& lengths) {
         return static_cast<uint32_t>(*std::max_element(lengths.begin(), lengths.end()));
@@ -247,10 +257,10 @@ private:
 
 template <class T = half>
 void ExpectRight(const Case& c) {
-    Run<T> run(c);
-    const Status status = run.Launch();
+    Trial<T> trial(c);
+    const Status status = trial.Launch();
     EXPECT_TRUE(status) << detail::StatusText(status).Get();
-    run.ExpectRight();
+    trial.ExpectRight();
 }
 
 }  // namespace cubekit::test::attention

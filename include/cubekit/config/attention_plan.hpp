@@ -38,7 +38,7 @@ inline constexpr uint32_t kMaxStepKeys = 1024;
 /// A piece has at least the 8 rows that one broadcast takes.
 inline constexpr uint32_t kPieceValues = 8 * kMaxStepKeys;
 /// The floats of a tile's output that fit the UB of two vector cores, beside their pieces.
-inline constexpr uint32_t kMaxTileValues = 48 << 10;
+inline constexpr uint32_t kMaxTileValues = 46 << 10;
 inline constexpr uint32_t kMaxTileRows = 512;
 
 /// Where neighbouring heads of K and V are adjacent, `count` of them can be read as one wide head, in fewer and longer

@@ -21,7 +21,7 @@ struct [[nodiscard]] PlannedAttention {
 inline PlannedAttention PlanAttention(const AttentionCall& call, const Chip& chip,
                                       const AttentionTiling& request = {}) {
     Status status = detail::ValidateAttention(call, chip);
-    if (status = status ? detail::ValidateRequest(call, request, chip) : status; !status) {
+    if (status = status ? detail::ValidateAttentionTiling(call, request, chip) : status; !status) {
         return {status};
     }
     const AttentionPlan plan = detail::ChooseAttentionPlan(call, request, chip);

@@ -39,7 +39,7 @@ private:
     /// The share of L2 that the rings may fill and stay there, beside the operands that pass through it.
     static constexpr double kRingShare = 0.6;
     /// A cold L2 fetches the rings from HBM. About so much of that time is not hidden.
-    static constexpr double kColdRingShare = 0.4;
+    static constexpr double kColdRingShare = 0.45;
 
     /// Of equal sequences.
     struct Batch {
@@ -62,6 +62,11 @@ private:
 
     static double Ceil(double x) { return __builtin_ceil(x); }
 
+    /// The blocks ask for L2 in bursts, so a step takes longer than either time where the two are close.
+    static double SmoothMaximum(double a, double b) {
+        return __builtin_sqrt(__builtin_sqrt(a * a * a * a + b * b * b * b));
+    }
+
     Batch BatchOf(bool isEven) const {
         const uint64_t count = Max(call_.Sequences(), 1);
         const auto lengthOf = [&](const SequenceLengths& lengths, uint64_t room) {
@@ -70,8 +75,8 @@ private:
         };
         const uint32_t keys = lengthOf(call_.keyLengths, call_.KeyCapacity());
         const uint32_t queries = lengthOf(call_.queryLengths, call_.q.shape.length);
-        const uint32_t likely = isEven ? queries : Min(queries, keys);  // Queries seldom outnumber their keys.
-        return {Max(static_cast<double>(call_.q.shape.batch) * call_.q.shape.length / likely, 1), likely, keys};
+        const uint32_t usual = isEven ? queries : Min(queries, keys);  // Queries seldom outnumber their keys.
+        return {Max(static_cast<double>(call_.q.shape.batch) * call_.q.shape.length / usual, 1), usual, keys};
     }
 
     /// The keys that a tile sees, as the mean of a sample.
@@ -97,9 +102,12 @@ private:
         // The rest is of one block.
         const double tiles = batch.sequences * call_.k.shape.heads * readers / t.cores;
         const double allKeys = Ceil(tiles * granules) * keys / granules;
-        const bool splits = granules > 1 && (tiles != Ceil(tiles) || (keys < batch.keys && readers > 1));
+        const bool areUnequal = keys < batch.keys && readers > 1;
+        const bool splits = granules > 1 && (areUnequal || tiles != Ceil(tiles));
         const double parts = Max(tiles + (splits ? 0.5 : 0), 1);
-        const double steps = parts * Ceil(allKeys / parts / t.stepKeys);
+        // Where the parts differ in length, the last step of each is half full on average.
+        const double steps = splits && tiles > 1 ? Max(allKeys / t.stepKeys + parts / 2, parts)
+                                                 : parts * Ceil(allKeys / parts / t.stepKeys);
         const StepCycles warm = CyclesOf({rows, allKeys / steps, 0}, cut);
         const StepCycles cold = CyclesOf({rows, allKeys / steps, 1 / readers}, cut);
         const double store = rows * OutputColumns(call_) * kOutputCycles + kOutputHead;
@@ -146,9 +154,9 @@ private:
         // S, P and P V are each written and read once.
         const double traffic = (12 * scores + 8 * outputs + 2 * step.keys * sizes) * byte;
         // Each of the four stages waits for a flag, a load and a store. Two steps are under way at a time.
-        const double alone = Max(first + softmax + second + update + 12 * timing_.hitLatency, traffic);
+        const double alone = first + softmax + second + update + 12 * timing_.hitLatency;
         const double cubeCore = first + second + 2 * timing_.hitLatency;
-        return {Max(Max(traffic, alone / 2), Max(cubeCore, softmax + update)), alone};
+        return {SmoothMaximum(traffic, Max(alone / 2, Max(cubeCore, softmax + update))), SmoothMaximum(traffic, alone)};
     }
 
     const AttentionCall& call_;

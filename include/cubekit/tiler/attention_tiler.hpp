@@ -12,15 +12,13 @@
 namespace cubekit::detail {
 
 /// Two base blocks fill L0A or L0B, and two base tiles L0C.
-inline constexpr uint32_t kBaseValues = 128 * 128;
+inline constexpr uint32_t kBaseBlockValues = 128 * 128;
 /// L1 holds a tile of Q, two panels of P, and two of K or V, which may be twice as large.
-inline constexpr uint32_t kPanelValues = 2 * kBaseValues;
-
-constexpr uint32_t AlignDown(uint32_t value, uint32_t multiple) { return value / multiple * multiple; }
+inline constexpr uint32_t kPanelValues = 2 * kBaseBlockValues;
 
 constexpr uint32_t MaxTileRows(const AttentionCall& call) {
     const uint32_t widest = Max(OutputColumns(call), AlignUp(call.k.shape.size, kFractalRows));
-    return Min(AlignDown(kMaxTileValues / widest, kFractalRows), kMaxTileRows);
+    return Min(kMaxTileValues / widest / kFractalRows * kFractalRows, kMaxTileRows);
 }
 
 /// One base block of P V takes the whole width of V.
@@ -29,10 +27,13 @@ constexpr GemmCoord ProductBase(const AttentionCall& call, uint32_t tileRows) {
     return {Min(tileRows, side), OutputColumns(call), side};
 }
 
-/// Where a tile is several base tiles, a step's values must stay in L1 for all of them.
+/// Where a tile is several base tiles, a step's values must stay in L1 for all of them. The sizes that are tried
+/// double, so one below twice the longest sequence holds all of it.
 constexpr uint32_t MaxUsefulStepKeys(const AttentionCall& call, uint32_t tileRows) {
     const bool rereads = tileRows > ProductBase(call, tileRows).m;
-    return Min(rereads ? AlignDown(4 * kPanelValues / OutputColumns(call), kKeyGranule) : kMaxStepKeys, kMaxStepKeys);
+    const uint32_t resident = rereads ? 4 * kPanelValues / OutputColumns(call) : kMaxStepKeys;
+    const uint64_t whole = 2 * Max(call.KeyCapacity(), kKeyGranule) - 1;
+    return static_cast<uint32_t>(Min(whole, Min(resident, kMaxStepKeys)));
 }
 
 constexpr Plan LoopPlan(const MatmulConfig& config, DataType type, GemmCoord shape, GemmCoord base) {
@@ -68,6 +69,7 @@ constexpr Plan ProductsPlan(const AttentionCall& call, const AttentionTiling& ti
     const uint32_t blocks = tiling.stepKeys / base.k;
     const uint32_t inPanel = kPanelValues / (base.k * base.n);
     t.stepKa = Min(kPanelValues / (base.m * base.k), blocks);
+    // Values that several base tiles read stay in the two slots, if they fit.
     t.stepKb =
         tiling.tileRows > base.m ? Min(CeilDiv(blocks, 2), 2 * kPanelValues / (base.k * base.n)) : Min(inPanel, blocks);
     t.depthA1 = 2 * t.stepKa;
@@ -84,7 +86,7 @@ constexpr AttentionCut CutOf(const AttentionCall& call, const AttentionTiling& t
     return {tiling, heads, std::gcd(tiling.cores, call.k.shape.heads)};
 }
 
-constexpr Status ValidateRequest(const AttentionCall& call, const AttentionTiling& request, const Chip& chip) {
+constexpr Status ValidateAttentionTiling(const AttentionCall& call, const AttentionTiling& request, const Chip& chip) {
     const auto check = [](uint32_t value, uint32_t multiple, uint32_t most, Field field) {
         return Breach(value % multiple != 0 || value > most, {Rule::AttentionTiling, {value, multiple, most}, field});
     };
@@ -130,7 +132,7 @@ inline AttentionPlan ChooseAttentionPlan(const AttentionCall& call, const Attent
     AttentionPlan plan;
     BestCut best = ChooseCut(call, request, chip);
     for (uint32_t count = 2; count * call.k.shape.size <= kMaxHeadSize; ++count) {
-        if (!CanJoinKeyHeads(call, count) || !ValidateRequest(JoinKeyHeads(call, count), request, chip)) {
+        if (!CanJoinKeyHeads(call, count) || !ValidateAttentionTiling(JoinKeyHeads(call, count), request, chip)) {
             continue;
         }
         if (const BestCut other = ChooseCut(JoinKeyHeads(call, count), request, chip);

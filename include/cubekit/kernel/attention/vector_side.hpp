@@ -16,11 +16,13 @@ class AttentionVector {
     using Then = AttentionStep::Then;
     static constexpr uint32_t kFloatBytes = sizeof(float);
     static constexpr uint32_t kElementBytes = sizeof(T);
+    /// The end of UB, which some of the vendor's calls use for themselves. A modifier may make such calls.
+    static constexpr uint32_t kLeftToCalls = 8 << 10;
 
     static_assert(kPieceValues <= RowOps::kMaxReduced && kMaxStepKeys <= RowOps::kSpareValues);
     static_assert(kPieceValues * (2 * kFloatBytes + kElementBytes) + kMaxTileValues / 2 * kFloatBytes +
                       RowOps::kUbBytes + OnlineSoftmax::UbBytes(kMaxTileRows / 2) <=
-                  AtlasA2::kValue.capacity.ub);
+                  AtlasA2::kValue.capacity.ub - kLeftToCalls);
 
 public:
     CUBEKIT_DEVICE AttentionVector(CoreResources& resources, const AttentionCall& call, const AttentionPlan& plan,

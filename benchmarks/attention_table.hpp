@@ -1,0 +1,9 @@
+// Attention's modelled times, beside the rooflines of the cube unit and of HBM.
+#pragma once
+
+namespace cubekit::benchmarks {
+
+/// Prints the table of docs/attention.md, for the Ascend910B1. Throws std::runtime_error if a row cannot be run.
+void PrintAttentionTable();
+
+}  // namespace cubekit::benchmarks
