@@ -76,6 +76,7 @@ detail::emu::Recording Record(const Workload& work, const testing::Settings& set
 void PrintRow(const Workload& work, const testing::Settings& settings) {
     double scores = 0;  // Of one head, without the masked ones.
     double keys = 0;    // That some query sees.
+    bool decodes = false;
     std::string batch;
     for (const Requests& requests : work.batch) {
         const int64_t first = int64_t{requests.keys} - requests.queries;
@@ -83,6 +84,7 @@ void PrintRow(const Workload& work, const testing::Settings& settings) {
             scores += requests.count * work.mask.SeenBy(position, position, requests.keys).Count();
         }
         keys += requests.count * work.mask.SeenBy(first, requests.keys - 1, requests.keys).Count();
+        decodes = decodes || requests.queries == 1;
         batch += fmt::format("{}{} x {} x {}", batch.empty() ? "" : " and ", requests.count, requests.queries,
                              requests.keys);
     }
@@ -96,9 +98,8 @@ void PrintRow(const Workload& work, const testing::Settings& settings) {
     const std::string mask = work.mask.window != 0 ? fmt::format("window of {}", work.mask.window)
                              : work.mask.isCausal  ? "causal"
                                                    : "none";
-    const std::string roofline = cube > cache
-                                     ? fmt::format("{:.1f}, cube | {:.1f}% of the peak", cube, 100 * cube / warm)
-                                     : fmt::format("{:.1f}, HBM | {:.2f} times", cache, cold / cache);
+    const std::string roofline = decodes ? fmt::format("{:.1f}, HBM | {:.2f} times", cache, cold / cache)
+                                         : fmt::format("{:.1f}, cube | {:.1f}% of the peak", cube, 100 * cube / warm);
     fmt::print("| {} | {} / {} x {} | {} | {} | {:.1f} | {:.1f} | {} |\n", batch, work.heads, work.keyHeads, work.size,
                mask, work.pageKeys != 0 ? std::to_string(work.pageKeys) : "none", warm, cold, roofline);
 }

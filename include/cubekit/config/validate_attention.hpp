@@ -100,17 +100,27 @@ struct HeadRegions {
         return false;
     }
 
-    /// The heads are apart if the first is apart from the rest.
-    bool MeetsItself() const {
-        HeadRegions rest = *this;
-        rest.first = At(1);
-        return !CheckAlone({Access::Kind::Store, first}) || (--rest.count != 0 && HeadRegions(first).Meets(rest));
-    }
-
     Region first;
     uint32_t count = 1;
     uint64_t step = 0;
 };
+
+/// Whether each axis steps over all that the axes of shorter strides span, so that no two elements share a place.
+constexpr bool HasNestedAxes(const HeadsOperand& operand) {
+    const Region::Repeat axes[] = {{operand.shape.batch, operand.strides.batch},
+                                   {operand.shape.heads, operand.strides.head},
+                                   {operand.shape.length, operand.strides.token}};
+    for (const Region::Repeat& axis : axes) {
+        uint64_t span = operand.shape.size;
+        for (const Region::Repeat& inner : axes) {
+            span += &inner != &axis && inner.step <= axis.step ? (inner.count - 1) * inner.step : 0;
+        }
+        if (axis.count > 1 && axis.step < span) {
+            return false;
+        }
+    }
+    return true;
+}
 
 /// For a call that ValidateAttention has passed.
 inline Status ValidateAddresses(const AttentionCall& call, uint64_t workspace, uint64_t workspaceBytes) {
@@ -152,9 +162,7 @@ inline Status ValidateAddresses(const AttentionCall& call, uint64_t workspace, u
             return {Rule::Overlap, {}, part.field};
         }
     }
-    const bool sharesOneEntry = call.out.shape.batch > 1 && call.out.strides.batch == 0;
-    return FirstRefusal(
-        {{out.hasElements && (sharesOneEntry || out.regions.MeetsItself()), {Rule::SelfOverlap, {}, Field::out}}});
+    return FirstRefusal({{out.hasElements && !HasNestedAxes(call.out), {Rule::SelfOverlap, {}, Field::out}}});
 }
 
 }  // namespace cubekit::detail

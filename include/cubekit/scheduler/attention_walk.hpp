@@ -95,8 +95,8 @@ private:
         const uint32_t queries = EvenPart(sequence.queries.length - query, plan_.tiling.tileRows / plan_.tileHeads);
         const KeyRange keys = call_.mask.SeenBy(sequence.PositionOf(query), sequence.PositionOf(query + queries - 1),
                                                 sequence.keys.length);
-        // Reading a key and its value takes about as long as the scores of so many rows.
-        const uint32_t keyRows = (call_.k.shape.size + call_.v.shape.size) / 4;
+        // Reading a key and its value, perhaps from HBM, takes about as long as its scores for so many rows.
+        const uint32_t keyRows = (call_.k.shape.size + call_.v.shape.size) * 3 / 4;
         return {origin, queries, keys, Max(CeilDiv(keys.Count(), kKeyGranule), 1), queries * plan_.tileHeads + keyRows};
     }
 

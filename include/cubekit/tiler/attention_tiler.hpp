@@ -6,15 +6,14 @@
 
 #include "cubekit/config/attention_plan.hpp"
 #include "cubekit/config/validate_attention.hpp"
-
 #include "cubekit/tiler/attention_estimate.hpp"
 
 namespace cubekit::detail {
 
-/// Two base blocks fill L0A or L0B, and two base tiles L0C.
-inline constexpr uint32_t kBaseBlockValues = 128 * 128;
+/// Two square base blocks of this side fill L0A or L0B, and two base tiles L0C.
+inline constexpr uint32_t kStepBaseSide = 128;
 /// L1 holds a tile of Q, two panels of P, and two of K or V, which may be twice as large.
-inline constexpr uint32_t kPanelValues = 2 * kBaseBlockValues;
+inline constexpr uint32_t kStepPanelValues = 2 * kStepBaseSide * kStepBaseSide;
 
 constexpr uint32_t MaxTileRows(const AttentionCall& call) {
     const uint32_t widest = Max(OutputColumns(call), AlignUp(call.k.shape.size, kFractalRows));
@@ -23,7 +22,7 @@ constexpr uint32_t MaxTileRows(const AttentionCall& call) {
 
 /// One base block of P V takes the whole width of V.
 constexpr GemmCoord ProductBase(const AttentionCall& call, uint32_t tileRows) {
-    const uint32_t side = OutputColumns(call) <= 128 ? 128 : 64;
+    const uint32_t side = OutputColumns(call) <= kStepBaseSide ? kStepBaseSide : kStepBaseSide / 2;
     return {Min(tileRows, side), OutputColumns(call), side};
 }
 
@@ -31,31 +30,34 @@ constexpr GemmCoord ProductBase(const AttentionCall& call, uint32_t tileRows) {
 /// double, so one below twice the longest sequence holds all of it.
 constexpr uint32_t MaxUsefulStepKeys(const AttentionCall& call, uint32_t tileRows) {
     const bool rereads = tileRows > ProductBase(call, tileRows).m;
-    const uint32_t resident = rereads ? 4 * kPanelValues / OutputColumns(call) : kMaxStepKeys;
+    const uint32_t resident = rereads ? 4 * kStepPanelValues / OutputColumns(call) : kMaxStepKeys;
     const uint64_t whole = 2 * Max(call.KeyCapacity(), kKeyGranule) - 1;
     return static_cast<uint32_t>(Min(whole, Min(resident, kMaxStepKeys)));
 }
 
-constexpr Plan LoopPlan(const MatmulConfig& config, DataType type, GemmCoord shape, GemmCoord base) {
-    Plan plan{{shape, {type}, {type}, {DataType::F32}}, {1, shape, base, 1, 1, 1, 1}, SwitchesOf(config)};
+/// A step is one task. The caller sizes the panels.
+constexpr Plan StepPlan(const MatmulConfig& config, DataType type, GemmCoord shape, GemmCoord base) {
+    Plan plan{{shape, {type}, {type}, {DataType::F32}}, {1, shape, base}, SwitchesOf(config)};
+    plan.tiling.stepM = plan.tiling.stepN = 1;
     plan.tiling.dbL0A = plan.tiling.dbL0B = plan.tiling.dbL0C = 2;
     plan.tiling.iterateOrder = IterateOrder::ORDER_M;
     plan.tiling.swizzle.offset = 1;
     return plan;
 }
 
+/// Q is one panel, which stays in L1 for all steps of its tile.
 constexpr Plan ScoresPlan(const AttentionCall& call, const AttentionTiling& tiling) {
     const uint32_t size = AlignUp(call.k.shape.size, kFractalRows);
-    const auto evenBase = [](uint32_t extent) { return AlignUp(EvenPart(extent, 128), kFractalRows); };
-    const GemmCoord base{evenBase(tiling.tileRows), 128, evenBase(size)};
-    Plan plan = LoopPlan(kScoresConfig, call.type, {tiling.tileRows, tiling.stepKeys, size}, base);
+    const auto evenBase = [](uint32_t extent) { return AlignUp(EvenPart(extent, kStepBaseSide), kFractalRows); };
+    const GemmCoord base{evenBase(tiling.tileRows), kStepBaseSide, evenBase(size)};
+    Plan plan = StepPlan(kScoresConfig, call.type, {tiling.tileRows, tiling.stepKeys, size}, base);
     plan.problem.b.transposed = true;
     plan.schedule.resident = Resident::A;
     Tiling& t = plan.tiling;
     t.stepM = CeilDiv(tiling.tileRows, base.m);
     t.stepKa = t.stepKb = CeilDiv(size, base.k);
-    t.stepN = Min(kPanelValues / (base.n * t.stepKb * base.k), tiling.stepKeys / base.n);
-    const bool hasRoomForTwo = t.stepM * base.m * t.stepKa * base.k <= kPanelValues;
+    t.stepN = Min(kStepPanelValues / (base.n * t.stepKb * base.k), tiling.stepKeys / base.n);
+    const bool hasRoomForTwo = t.stepM * base.m * t.stepKa * base.k <= kStepPanelValues;
     t.depthA1 = t.stepM * t.stepKa * (hasRoomForTwo ? 2 : 1);
     t.depthB1 = t.stepN * t.stepKb * 2;
     return plan;
@@ -63,15 +65,16 @@ constexpr Plan ScoresPlan(const AttentionCall& call, const AttentionTiling& tili
 
 constexpr Plan ProductsPlan(const AttentionCall& call, const AttentionTiling& tiling) {
     const GemmCoord base = ProductBase(call, tiling.tileRows);
-    Plan plan = LoopPlan(kWeightsConfig, call.type, {tiling.tileRows, base.n, tiling.stepKeys}, base);
+    Plan plan = StepPlan(kWeightsConfig, call.type, {tiling.tileRows, base.n, tiling.stepKeys}, base);
     plan.schedule.prefetches = true;
     Tiling& t = plan.tiling;
     const uint32_t blocks = tiling.stepKeys / base.k;
-    const uint32_t inPanel = kPanelValues / (base.k * base.n);
-    t.stepKa = Min(kPanelValues / (base.m * base.k), blocks);
-    // Values that several base tiles read stay in the two slots, if they fit.
-    t.stepKb =
-        tiling.tileRows > base.m ? Min(CeilDiv(blocks, 2), 2 * kPanelValues / (base.k * base.n)) : Min(inPanel, blocks);
+    t.stepKa = Min(kStepPanelValues / (base.m * base.k), blocks);
+    if (tiling.tileRows > base.m) {  // Several base tiles read the values, which stay in the two slots if they fit.
+        t.stepKb = Min(2 * kStepPanelValues / (base.k * base.n), CeilDiv(blocks, 2));
+    } else {
+        t.stepKb = Min(kStepPanelValues / (base.k * base.n), blocks);
+    }
     t.depthA1 = 2 * t.stepKa;
     t.depthB1 = 2 * t.stepKb;
     return plan;
