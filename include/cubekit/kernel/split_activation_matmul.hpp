@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "cubekit/block/block_mmad.hpp"
+#include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/config/validate_weights.hpp"
 #include "cubekit/epilogue/visitor_epilogue.hpp"
 #include "cubekit/kernel/cube_tasks.hpp"
