@@ -44,7 +44,7 @@ detail::emu::Recording Record(const Workload& work, const testing::Settings& set
     std::vector<int32_t> pages(isPaged ? sequences * detail::CeilDiv(longest, work.pageKeys) : 0);
     std::iota(pages.begin(), pages.end(), 0);
     const auto pageCount = static_cast<uint32_t>(pages.size());
-    const uint32_t tokens = std::accumulate(queries.begin(), queries.end(), 0U);
+    const auto tokens = static_cast<uint32_t>(std::accumulate(queries.begin(), queries.end(), 0));
     const HeadsShape ofQueries{isPaged ? 1 : sequences, work.heads, isPaged ? tokens : tokens / sequences, work.size};
     const HeadsShape ofKeys{isPaged ? pageCount : sequences, work.keyHeads, isPaged ? work.pageKeys : longest,
                             work.size};

@@ -151,7 +151,9 @@ private:
     }
 
     HeadsShape ShapeOf(Kind kind, const std::vector<int32_t>& lengths, uint32_t heads, uint32_t size) const {
-        return kind == Kind::Packed ? HeadsShape{1, heads, std::accumulate(lengths.begin(), lengths.end(), 2U), size}
+        constexpr int32_t kUnused = 2;  // Packed tokens need not fill their operand.
+        const auto tokens = static_cast<uint32_t>(std::accumulate(lengths.begin(), lengths.end(), kUnused));
+        return kind == Kind::Packed ? HeadsShape{1, heads, tokens, size}
                                     : HeadsShape{Sequences(), heads, Longest(lengths), size};
     }
 
@@ -191,7 +193,7 @@ private:
             at %= case_.pageKeys;
         } else if ((isOfKeys ? case_.keyKind : case_.queryKind) == Kind::Packed) {
             entry = 0;
-            at = std::accumulate(lengths.data(), lengths.data() + sequence, at);
+            at += static_cast<size_t>(std::accumulate(lengths.data(), lengths.data() + sequence, 0));
         }
         const HeadsStrides& strides = operand.view.strides;
         return entry * strides.batch + head * strides.head + at * strides.token;
