@@ -52,6 +52,7 @@ inline double ElementAt(DataType type, const uint8_t* data, uint64_t index) {
     if (IsFloating(type)) {
         return FormatOf(type).Decode(bits);
     }
+    // The bits of a u8 are its value as an int32.
     return type == DataType::I8 ? static_cast<int8_t>(bits) : static_cast<int32_t>(bits);
 }
 

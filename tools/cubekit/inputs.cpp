@@ -54,6 +54,9 @@ Inputs::Inputs(const Options& options) : seed_(options.seed.value_or(1)) {
     SettleGroups(options);
     SettleStorage(Side::A, a_, options);
     SettleStorage(Side::B, b_, options);
+    if (options.weights.AreGiven()) {
+        fusion_.weights = weights_.Settle(options, problem_);
+    }
     fused_.Settle(options, problem_, fusion_);
 }
 
@@ -61,7 +64,7 @@ void Inputs::SettleTypes(const Options& options) {
     DataType type = options.type;
     std::string source = "--dtype says";
     for (const std::optional<InputFile>* file : {&a_, &b_}) {
-        if (!*file || !(*file)->Header()) {
+        if (!*file || !(*file)->Header() || (file == &b_ && options.weights.AreGiven())) {
             continue;
         }
         const NpyHeader& header = *(*file)->Header();
@@ -70,8 +73,11 @@ void Inputs::SettleTypes(const Options& options) {
             source = (*file)->Label() + " holds";
         }
         if (!HoldsType(header, type)) {
-            throw InputError("{}: the types do not match: it holds {}, and {} {}", (*file)->Label(),
-                             NameOf(header.type), source, NameOf(type));
+            throw InputError("{}: the types do not match: it holds {}, and {} {}{}", (*file)->Label(),
+                             NameOf(header.type), source, NameOf(type),
+                             file == &b_ && detail::IsWidened(header.type, type)
+                                 ? "; give --scales if these are quantised weights"
+                                 : "");
         }
         if (!IsFloating(type) && type != DataType::I8 && type != DataType::I4) {
             throw InputError("{}: it holds {}, and the chip multiplies f16, bf16, f32 or i8{}", (*file)->Label(),
@@ -80,6 +86,9 @@ void Inputs::SettleTypes(const Options& options) {
         }
     }
     problem_.a.type = problem_.b.type = type == DataType::None ? DataType::F16 : type;
+    if (options.weights.AreGiven()) {
+        problem_.b.type = TypeOfWeights(options.weights, problem_.a.type, b_);
+    }
     const DataType usual = HasFractions(options) ? DataType::F32 : SumTypeOf(problem_);
     problem_.c.type = options.outType == DataType::None ? usual : options.outType;
 }
@@ -142,6 +151,9 @@ Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
     Poison(operands.c);
     LoadInput(Side::A, a_, problem_, SeedOf(Draw::A, seed_), operands.a.data);
     LoadInput(Side::B, b_, problem_, SeedOf(Draw::B, seed_), operands.b.data);
+    if (HasQuantisedWeights(problem_)) {
+        weights_.Load(problem_, fusion_.weights, seed_, operands);
+    }
     fused_.Load(problem_, fusion_, seed_, operands);
     return operands;
 }

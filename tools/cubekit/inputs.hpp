@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tools/cubekit/fused_inputs.hpp"
+#include "tools/cubekit/weight_inputs.hpp"
 
 namespace cubekit::tool {
 
@@ -29,6 +30,7 @@ private:
     std::optional<InputFile> a_;
     std::optional<InputFile> b_;
     FusedInputs fused_;
+    WeightInputs weights_;
     Matrix<int64_t> groupSizes_;
     uint64_t seed_;
     Problem problem_;

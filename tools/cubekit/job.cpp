@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cubekit/runtime/dispatch.hpp"
+#include "tools/cubekit/weight_job.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -68,6 +69,7 @@ const char* NeedOfVectorCores(const Problem& problem, const Fusion& fusion, cons
         {options.kernel == KernelName::StreamK, "--kernel streamk"},
         {options.schedule.vectorStores, "--vector-stores"},
         {options.nd2nz != Nd2Nz::Auto && options.nd2nz != Nd2Nz::None, "--nd2nz"},
+        {HasQuantisedWeights(problem), "a quantised B"},
         {problem.isGated, "a gate"},
         {fusion.IsScaled(), "scaling"},
         {fusion.residual != DataType::None, "a residual"},
@@ -78,6 +80,20 @@ const char* NeedOfVectorCores(const Problem& problem, const Fusion& fusion, cons
         }
     }
     return nullptr;
+}
+
+/// The library's rules refuse these too, but cannot name the flags.
+void RefuseWhatWeightsLack(const Options& options) {
+    if (options.kernel == KernelName::Nd2Nz || (options.nd2nz != Nd2Nz::Auto && options.nd2nz != Nd2Nz::None)) {
+        throw InputError("{} does not apply to quantised weights, which are never converted as a whole",
+                         options.kernel == KernelName::Nd2Nz ? "--kernel nd2nz" : "--nd2nz");
+    }
+    const bool isFixed = options.isTuned || options.kernel != KernelName::Auto || options.tiling.swizzle.offset != 0;
+    if (options.weights.method == WeightMethod::SplitActivations && isFixed) {
+        throw InputError(
+            "--weight-method split-activations chooses its own kernel and tiling; of their flags, it takes only "
+            "--cores");
+    }
 }
 
 }  // namespace
@@ -115,8 +131,13 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options
     if (!chip.architecture.isSeparated && separatedOnly != nullptr) {
         throw InputError("{} needs A2 or A3, and the chip is {}", separatedOnly, chip.name);
     }
-    const Job job =
-        runtime::PlanJob(problem, fusion, chip, {RequestFor(options, chip), ConversionFor(problem, options)});
+    const bool hasWeights = HasQuantisedWeights(problem);
+    if (hasWeights) {
+        RefuseWhatWeightsLack(options);
+    }
+    const KernelRequest request{RequestFor(options, chip), ConversionFor(problem, options)};
+    const Job job = hasWeights ? PlanWithWeights(problem, fusion, chip, request, options.weights.method)
+                               : runtime::PlanJob(problem, fusion, chip, request);
     if (job.usesGraph && options.schedule.vectorStores) {
         throw InputError("--vector-stores has no effect: the vector cores store this result anyway");
     }
@@ -127,7 +148,9 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options
 }
 
 Status RunJob(const Device& device, const Job& job, const Operands& operands) {
-    const Status status = runtime::QueueJob(device.GetStream(), job, operands.Addresses());
+    const Status status = HasQuantisedWeights(job.stored)
+                              ? QueueWithWeights(device.GetStream(), job, operands.Addresses())
+                              : runtime::QueueJob(device.GetStream(), job, operands.Addresses());
     return status ? Synchronize(device.GetStream()) : status;
 }
 

@@ -73,7 +73,7 @@ int Main(int argc, char** argv) {
         CLI::App app{"Matmul on an emulated Ascend chip", "cubekit"};
         app.set_version_flag("--version", "cubekit " CUBEKIT_VERSION);
         app.require_subcommand(0, 1);
-        AddRunFlags(*app.add_subcommand("run", "Compute a product and verify it"), Command::Run, options);
+        AddRunFlags(*app.add_subcommand("run", "Compute a product or attention, and verify it"), Command::Run, options);
         AddRunFlags(*app.add_subcommand("profile", "Model its time on the chip, without computing it"),
                     Command::Profile, options);
         AddRunFlags(*app.add_subcommand("tune", "Search for the tiling that is fastest under that model"),

@@ -32,8 +32,12 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
     if (running < profile.launchMicroseconds) {
         return {"most of the time is the launch's: join this product with other work"};
     }
+    if (job.method == WeightMethod::SplitActivations) {
+        return {};  // No flag changes its tiling.
+    }
+    const bool mayConvert = chip.architecture.abilities.nd2nz && !HasQuantisedWeights(job.stored);
     for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
-        if (waitsForMemory && chip.architecture.abilities.nd2nz && detail::HasSlowRows(side, plan.problem)) {
+        if (waitsForMemory && mayConvert && detail::HasSlowRows(side, plan.problem)) {
             advice.push_back(fmt::format("{}'s rows are not 256 B aligned: try --kernel nd2nz",
                                          side == detail::Side::A ? 'A' : 'B'));
         }

@@ -36,6 +36,9 @@ std::vector<SizedOperand> SizesOf(const Problem& problem, const Fusion& fusion) 
     const auto vector = [&](const runtime::FusedOperand& operand, uint32_t length) {
         return bytes(operand.type, length, operand.groupStride);
     };
+    const auto table = [&](const WeightTable& values) {
+        return bytes(values.type, uint64_t{values.rows} * values.columns, values.groupStride);
+    };
     const GemmCoord shape = problem.shape;
     const uint64_t results = uint64_t{shape.m} * ResultShape(problem).n;
     return {{&Operands::a, input(detail::Side::A)},
@@ -45,7 +48,9 @@ std::vector<SizedOperand> SizesOf(const Problem& problem, const Fusion& fusion) 
             {&Operands::residual, bytes(fusion.residual, results, fusion.residualStride)},
             {&Operands::rowScales, vector(fusion.rowScales, shape.m)},
             {&Operands::columnScales, vector(fusion.columnScales, shape.n)},
-            {&Operands::offsets, vector(fusion.offsets, shape.n)}};
+            {&Operands::offsets, vector(fusion.offsets, shape.n)},
+            {&Operands::weightScales, table(fusion.weights.scales)},
+            {&Operands::weightZeros, table(fusion.weights.zeros)}};
 }
 
 void SetBytes(const Buffer& buffer, int value) {
@@ -56,10 +61,9 @@ void SetBytes(const Buffer& buffer, int value) {
 
 }  // namespace
 
-std::vector<Buffer> AllocateBuffers(const std::vector<double>& bytes, uint64_t workspaceBytes, const Chip& chip,
-                                    Use use) {
+void ExpectRoom(double bytes, const Chip& chip, Use use) {
     constexpr double kGiB = 1 << 30;
-    const double gibibytes = std::accumulate(bytes.begin(), bytes.end(), static_cast<double>(workspaceBytes)) / kGiB;
+    const double gibibytes = bytes / kGiB;
     if (const double available = static_cast<double>(AvailableHostBytes()) / kGiB;
         use == Use::Values && gibibytes > available) {
         throw InputError("the operands need {:.1f} GiB of memory, and the host has {:.1f} GiB available", gibibytes,
@@ -69,6 +73,11 @@ std::vector<Buffer> AllocateBuffers(const std::vector<double>& bytes, uint64_t w
         throw InputError("the operands need {:.1f} GiB of memory, and {} has {:.3g} GiB", gibibytes, chip.name,
                          capacity);
     }
+}
+
+std::vector<Buffer> AllocateBuffers(const std::vector<double>& bytes, uint64_t workspaceBytes, const Chip& chip,
+                                    Use use) {
+    ExpectRoom(std::accumulate(bytes.begin(), bytes.end(), static_cast<double>(workspaceBytes)), chip, use);
     std::vector<Buffer> buffers;
     for (const double size : bytes) {
         buffers.push_back(AllocateBytes(static_cast<uint64_t>(size)));

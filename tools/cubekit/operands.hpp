@@ -22,21 +22,28 @@ struct Operands {
     Buffer rowScales;
     Buffer columnScales;
     Buffer offsets;
+    Buffer weightScales;
+    Buffer weightZeros;
     Buffer workspace;
 
     runtime::JobAddresses Addresses() const {
-        return {a.data,        b.data,         c.data,         bias.data,
-                residual.data, workspace.data, rowScales.data, columnScales.data,
-                offsets.data};
+        return {a.data,          b.data,
+                c.data,          bias.data,
+                residual.data,   workspace.data,
+                rowScales.data,  columnScales.data,
+                offsets.data,    weightScales.data,
+                weightZeros.data};
     }
 };
 
 /// What will be done with memory. Addresses take none of the host's until they are touched.
 enum class Use : uint8_t { Addresses, Values };
 
-/// A buffer of each size, and last the workspace. The sizes are floating, so that no product of extents wraps. For
-/// values, all but the workspace are zeroed: they are filled in place, which the checker cannot see. Throws InputError
-/// if they do not fit.
+/// Throws InputError if so much does not fit. Sizes are floating, so that no product of extents wraps.
+void ExpectRoom(double bytes, const Chip& chip, Use use);
+
+/// A buffer of each size, and last the workspace. For values, all but the workspace are zeroed: they are filled in
+/// place, which the checker cannot see. Throws InputError.
 std::vector<Buffer> AllocateBuffers(const std::vector<double>& bytes, uint64_t workspaceBytes, const Chip& chip,
                                     Use use);
 

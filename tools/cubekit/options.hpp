@@ -1,11 +1,13 @@
 // What `cubekit` was asked to do.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
+#include "cubekit/config/attention_plan.hpp"
 #include "cubekit/config/conversion.hpp"
 #include "cubekit/host/format.hpp"
 #include "tools/cubekit/fusion.hpp"
@@ -28,6 +30,31 @@ enum class KernelName : uint8_t { Auto, Basic, Nd2Nz, SplitK, StreamK };
 
 /// The input of which a batch has only one.
 enum class Shared : uint8_t { Neither, A, B };
+
+/// B[k, n] = (q[k, n] - zeros[k / groupSize, n]) scales[k / groupSize, n].
+struct WeightOptions {
+    DataType type = DataType::None;
+    uint32_t groupSize = 0;
+    std::string scales;
+    std::string zeros;
+    bool isPerTensor = false;  ///< Of random tables.
+    bool drawsZeros = true;    ///< The same.
+    WeightMethod method = WeightMethod::Auto;
+
+    bool AreGiven() const { return type != DataType::None || !scales.empty(); }
+};
+
+struct AttentionFlags {
+    std::optional<std::array<uint32_t, 6>> shape;  ///< Batch, heads, heads of keys, queries, keys, head size.
+    std::string q;
+    std::string k;
+    std::string v;
+    AttentionMask mask;
+    uint32_t pageSize = 0;
+    AttentionTiling tiling;  ///< But for the cores.
+
+    bool AreGiven() const { return shape || !q.empty() || !k.empty() || !v.empty(); }
+};
 
 /// An empty path or name, a type of None and a size of 0 were not given.
 struct Options {
@@ -56,6 +83,8 @@ struct Options {
     std::string groups;  ///< A list of sizes, or a file.
     Grouping groupAxis = Grouping::AlongM;
     std::optional<uint64_t> seed;
+    WeightOptions weights;
+    AttentionFlags attention;
 
     std::string soc;
     KernelName kernel = KernelName::Auto;

@@ -47,11 +47,24 @@ Json JsonOf(const Plan& plan) {
             {"swizzle", {t.swizzle.offset, static_cast<int>(t.swizzle.direction)}}};
 }
 
+/// Null unless B is quantised.
+Json MethodOf(const Job& job) { return HasQuantisedWeights(job.stored) ? Json(NameOf(job.method)) : Json(); }
+
+std::string DescribeWeights(const Job& job) {
+    const WeightScales& weights = job.fusion.weights;
+    const std::string each = weights.groupSize != 0        ? fmt::format("for each group of {}", weights.groupSize)
+                             : weights.scales.IsOneValue() ? "for the whole of B"
+                                                           : "for each column";
+    return fmt::format("{} scales{} {}; the method is {}", NameOf(weights.scales.type),
+                       weights.zeros.IsGiven() ? " and zero points" : "", each, NameOf(job.method));
+}
+
 Json DescriptionOf(const Job& job, const Chip& chip) {
     constexpr const char* kGroupings[] = {"none", "batch", "m", "k"};
     const Problem& problem = job.stored;
     Json object{{"shape", JsonOf(problem.shape)},
                 {"dtype", NameOf(problem.a.type)},
+                {"b_dtype", NameOf(problem.b.type)},
                 {"out_dtype", NameOf(problem.c.type)},
                 {"b_format", problem.b.format == Format::Nz ? "nz" : "nd"},
                 {"activation", NameOf(job.fusion.activation)},
@@ -60,6 +73,9 @@ Json DescriptionOf(const Job& job, const Chip& chip) {
                 {"column_scales", job.fusion.columnScales.IsGiven()},
                 {"grouping", kGroupings[static_cast<uint8_t>(problem.groups.kind)]},
                 {"products", problem.groups.count},
+                {"group_size", job.fusion.weights.groupSize},
+                {"zeros", job.fusion.weights.zeros.IsGiven()},
+                {"weight_method", MethodOf(job)},
                 {"kernel", KernelNameOf(job)},
                 {"nd2nz", NameOf(job.Converted())},
                 {"reasons", Explain(job, chip)},
@@ -82,9 +98,12 @@ void PrintPlan(const Job& job, const Chip& chip) {
                                           chip.architecture.capacity.*buffer.bytes / 1024));
         }
     }
-    fmt::print("problem  {}\nchip     {}, emulated\nkernel   {}, {}\nschedule {}\ntiling   {}\nbuffers  {}\n",
-               job.stored, chip.name, Describe(job), job.plan.switches, job.plan.schedule, job.plan.tiling,
-               fmt::join(buffers, ", "));
+    fmt::print("problem  {}\n", job.stored);
+    if (HasQuantisedWeights(job.stored)) {
+        fmt::print("weights  {}\n", DescribeWeights(job));
+    }
+    fmt::print("chip     {}, emulated\nkernel   {}, {}\nschedule {}\ntiling   {}\nbuffers  {}\n", chip.name,
+               Describe(job), job.plan.switches, job.plan.schedule, job.plan.tiling, fmt::join(buffers, ", "));
     PrintLines("why", Explain(job, chip));
     std::fflush(stdout);
 }
@@ -102,11 +121,13 @@ void PrintModel(const Job& job, const Outcome& outcome, const std::vector<Trial>
     for (size_t i = 0; i < std::min(trials.size(), kTrialsShown); ++i) {
         const Trial& trial = trials[i];
         const Tiling& t = trial.job.plan.tiling;
-        fmt::print("{:10.2f}  {}, base {}, steps Ka {} Kb {}, swizzle {}, {}, {}\n", trial.microseconds,
+        const std::string method =
+            HasQuantisedWeights(job.stored) ? fmt::format("{} on {} cores, ", NameOf(trial.job.method), t.cores) : "";
+        fmt::print("{:10.2f}  {}{}, base {}, steps Ka {} Kb {}, swizzle {}, {}, {}\n", trial.microseconds, method,
                    KernelNameOf(trial.job), t.base, t.stepKa, t.stepKb, t.swizzle, trial.job.plan.switches,
                    trial.job.plan.schedule);
     }
-    fmt::print("\nconstexpr MatmulConfig config = {};\n", ConfigLine(job.plan));
+    fmt::print("\nconstexpr MatmulConfig config = {};\n", ConfigLine(job));
     const std::vector<std::string> members = MemberLines(job);
     fmt::print("{}GemmOptions options = {};\n", members.empty() ? "const " : "", OptionsLine(job));
     for (const std::string& member : members) {
@@ -123,10 +144,11 @@ void PrintJson(const Job& job, const Outcome& outcome, const std::vector<Trial>&
         const Trial& trial = trials[i];
         object["ranking"].push_back({{"modelled_us", trial.microseconds},
                                      {"kernel", KernelNameOf(trial.job)},
+                                     {"weight_method", MethodOf(trial.job)},
                                      {"tiling", JsonOf(trial.job.plan)}});
     }
     if (!trials.empty()) {
-        object["config"] = ConfigLine(job.plan);
+        object["config"] = ConfigLine(job);
         object["options"] = OptionsLine(job);
     }
     Print(object);

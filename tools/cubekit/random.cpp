@@ -60,6 +60,13 @@ void FillRandomScales(DataType type, uint8_t* data, uint64_t count, uint64_t see
     }
 }
 
+void FillRandomWholes(DataType type, uint8_t* data, uint64_t count, uint64_t seed, uint32_t most) {
+    std::mt19937_64 random(seed);
+    for (uint64_t i = 0; i < count; ++i) {
+        StoreFloating(type, data, i, static_cast<double>(random() % (2 * most + 1)) - most);
+    }
+}
+
 double UnitScaleOf(DataType type) { return IsFloating(type) ? 1 : 1.0 / (1U << (BitsOf(type) - 1)); }
 
 void StoreFloating(DataType type, uint8_t* data, uint64_t index, double value) {

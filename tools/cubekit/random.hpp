@@ -8,7 +8,19 @@
 namespace cubekit::tool {
 
 /// What is drawn. Each has a sequence of its own.
-enum class Draw : uint8_t { A, B, Bias, Residual, RowScales, ColumnScales };
+enum class Draw : uint8_t {
+    A,
+    B,
+    Bias,
+    Residual,
+    RowScales,
+    ColumnScales,
+    WeightScales,
+    WeightZeros,
+    Queries,
+    Keys,
+    Values
+};
 
 /// The seed of that sequence, given the user's.
 uint64_t SeedOf(Draw draw, uint64_t seed);
@@ -19,6 +31,9 @@ void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed, con
 
 /// Floating values from half of `typical` to one and a half times it.
 void FillRandomScales(DataType type, uint8_t* data, uint64_t count, uint64_t seed, double typical);
+
+/// Whole numbers from -most to most, in a floating type.
+void FillRandomWholes(DataType type, uint8_t* data, uint64_t count, uint64_t seed, uint32_t most);
 
 /// The scale that brings FillRandom's values of that type into [-1, 1].
 double UnitScaleOf(DataType type);

@@ -16,6 +16,7 @@ struct Sum {
     double partials = 0;    ///< Of the running sums, each of which a float accumulator rounds.
     double lowest = 0;      ///< Of the running sums.
     double highest = 0;
+    double methodError = 0;  ///< What the method for quantised weights may add to the error.
 
     void Add(double term) {
         value += term;
@@ -42,5 +43,9 @@ struct Sample {
 
 /// Row by row. Each starts with the problem's bias.
 std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operands, const Sample& sample);
+
+/// The same, with each weight at its exact value.
+std::vector<Sum> ComputeWeightSums(const Problem& problem, const HostOperands& operands, const Sample& sample,
+                                   const WeightScales& weights, const WeightRounding& rounding);
 
 }  // namespace cubekit::tool

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "tools/cubekit/attention_command.hpp"
 #include "tools/cubekit/inputs.hpp"
 #include "tools/cubekit/product_report.hpp"
 #include "tools/cubekit/verify.hpp"
@@ -52,8 +53,10 @@ Outcome ComputeProduct(const Job& job, const Operands& operands, const Options& 
     const auto launch = [&](const Device& device) { return RunJob(device, job, operands); };
     const auto verify = [&] {
         const runtime::JobAddresses at = operands.Addresses();
-        return Verify(job.stored, {at.a, at.b, at.c, at.bias, at.residual, at.rowScales, at.columnScales, at.offsets},
-                      job.fusion);
+        return Verify(job.stored,
+                      {at.a, at.b, at.c, at.bias, at.residual, at.rowScales, at.columnScales, at.offsets,
+                       at.weightScales, at.weightZeros},
+                      job.fusion, {job.method, job.plan.tiling.base.k});
     };
     return ComputeAndVerify(launch, verify, PaddedOperations(job.plan), options, settings);
 }
@@ -96,7 +99,8 @@ bool RunProduct(const Options& options, const testing::Settings& settings) {
 ExitStatus Run(const Options& options) {
     const testing::Settings settings = SettingsFor(options);
     const testing::Emulation emulation(settings);
-    const bool ok = RunProduct(options, settings);
+    const bool ok =
+        options.attention.AreGiven() ? RunAttentionCommand(options, settings) : RunProduct(options, settings);
     if (std::fflush(stdout) != 0) {
         throw InputError("the report could not be written to standard output");
     }

@@ -9,6 +9,10 @@ namespace cubekit::tool {
 inline constexpr const char* kCheckHelp =
     "The checker's level; strict fails on a warning (default: CUBEKIT_CHECK, or on)";
 
+inline constexpr const char* kWeightsGroup = "Quantised weights";
+inline constexpr const char* kAttentionGroup = "Attention, in place of a product";
+inline constexpr const char* kRunningGroup = "Running";
+
 inline void AddProblem(FlagAdder flags, Options& options) {
     flags.Add("--shape", "MxNxK", "Seeded random inputs, or the shape of raw inputs",
               [&options](const std::string& text) { options.shape = ParseCoord("--shape", text); });
@@ -21,7 +25,7 @@ inline void AddProblem(FlagAdder flags, Options& options) {
     inputs["i8"] = outputs["i8"] = DataType::I8;
     inputs["i4"] = DataType::I4;
     outputs["i32"] = DataType::I32;
-    flags.Choice("--dtype", options.type, inputs, "Type of A and B (default: that of the files, or f16)");
+    flags.Choice("--dtype", options.type, inputs, "Type of the inputs (default: that of the files, or f16)");
     flags.Choice("--out-dtype", options.outType, outputs, "Type of the result (default: f32, or i32)");
     flags.Switch("--trans-a", options.transposeA, true, "A is stored [K, M]");
     flags.Switch("--trans-b", options.transposeB, true, "B is stored [N, K]");
@@ -62,6 +66,40 @@ inline void AddFusion(FlagAdder flags, Options& options) {
     flags.Switch("--swiglu", options.isGated, true, "--gated --activation silu")
         ->excludes("--activation")
         ->excludes("--gated");
+}
+
+inline void AddWeights(FlagAdder flags, WeightOptions& weights) {
+    flags.Choice("--b-dtype", weights.type, {{"i8", DataType::I8}, {"i4", DataType::I4}},
+                 "B is (q - zeros) * scales, with q of this type");
+    flags.Choice("--group-size", weights.groupSize, {{"32", 32}, {"64", 64}, {"128", 128}},
+                 "Rows of B that share their scales (default: as --scales says, or all)");
+    flags.Path("--scales", weights.scales, "[K / G, N], N values, or one");
+    flags.Path("--zeros", weights.zeros, "Zero points, of the same shapes")->needs("--scales");
+    flags.Switch("--per-tensor", weights.isPerTensor, true, "Draw one scale for all of B")
+        ->excludes("--scales")
+        ->excludes("--group-size");
+    flags.Switch("--no-zeros", weights.drawsZeros, false, "Draw scales, but no zero points")->excludes("--scales");
+    flags.Choice("--weight-method", weights.method,
+                 {{"auto", WeightMethod::Auto},
+                  {"dequantise", WeightMethod::Dequantise},
+                  {"split-activations", WeightMethod::SplitActivations}},
+                 "dequantise forbids the method that rounds A, and split-activations forces it");
+}
+
+inline void AddAttention(FlagAdder flags, AttentionFlags& attention) {
+    flags.Add("--attention", "BxHxHKVxSQxSKVxD", "Batch, heads, heads of keys, queries, keys and head size",
+              [&attention](const std::string& text) {
+                  attention.shape =
+                      ParseNumbers<6>("--attention", text, "BxHxHKVxSQxSKVxD, such as 1x32x8x512x512x128");
+              });
+    flags.Path("--q", attention.q, "Queries, [B, H, SQ, D]");
+    flags.Path("--k", attention.k, "Keys, [B, HKV, SKV, D]");
+    flags.Path("--v", attention.v, "Values, [B, HKV, SKV, D]");
+    flags.Switch("--causal", attention.mask.isCausal, true, "Hide later keys; the last query is at the last key");
+    flags.Count("--window", attention.mask.window, "A query sees only keys that are less than so far from it");
+    flags.Count("--page-size", attention.pageSize, "Lay K and V out as a paged cache, with so many keys in a page");
+    flags.Count("--tile-rows", attention.tiling.tileRows, "The most heads times queries that a core holds");
+    flags.Count("--step-keys", attention.tiling.stepKeys, "The most keys that it takes at a time");
 }
 
 inline void AddComputing(FlagAdder flags, Options& options) {
@@ -123,6 +161,25 @@ inline void AddTiling(FlagAdder flags, Options& options) {
               });
 }
 
+/// A flag that the launch would not read is a mistake.
+inline void RefuseStrayFlags(const CLI::App& command, const Options& options) {
+    const bool isAttention = options.attention.AreGiven();
+    for (const CLI::Option* flag : command.get_options([](const CLI::Option* any) { return any->count() != 0; })) {
+        const std::string name = flag->get_name();
+        const std::string& group = flag->get_group();
+        const bool servesAll = group == kRunningGroup || name == "--dtype" || name == "--soc" || name == "--cores";
+        if (isAttention && !servesAll && group != kAttentionGroup) {
+            throw InputError("{} is for products, and does not apply to attention", name);
+        }
+        if (!isAttention && group == kAttentionGroup) {
+            throw InputError("{} needs --attention, or --q, --k and --v", name);
+        }
+        if (!options.weights.AreGiven() && group == kWeightsGroup) {
+            throw InputError("{} is for quantised weights, and needs --b-dtype", name);
+        }
+    }
+}
+
 /// Notes what depends on which flags were given, and not on their values.
 inline void NoteGivenFlags(const CLI::App& command, Options& options) {
     options.hasTemplate = command.count("--template") != 0;
@@ -139,13 +196,16 @@ inline void NoteGivenFlags(const CLI::App& command, Options& options) {
 inline void AddRunFlags(CLI::App& command, Command which, Options& options) {
     command.callback([&command, which, &options] {
         options.command = which;
+        RefuseStrayFlags(command, options);
         NoteGivenFlags(command, options);
     });
     AddProblem({command, "Problem"}, options);
     AddGroups({command, "Several products"}, options);
     AddFusion({command, "Fused with the product"}, options);
+    AddWeights({command, kWeightsGroup}, options.weights);
+    AddAttention({command, kAttentionGroup}, options.attention);
     AddTiling({command, "Chip and tiling (the tiler fills in what is left out)"}, options);
-    FlagAdder flags(command, "Running");
+    FlagAdder flags(command, kRunningGroup);
     flags.Count("--threads", options.threads, "Host threads (default: CUBEKIT_THREADS, or all)",
                 testing::Settings::kMaxThreads);
     if (which == Command::Run) {

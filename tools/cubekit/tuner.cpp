@@ -18,6 +18,10 @@ using Axis = std::vector<Options> (*)(const Trial& best, const Options& given);
 
 /// Options that give the same job.
 Options Pinned(const Job& job, Options options) {
+    options.weights.method = job.method;
+    if (job.method == WeightMethod::SplitActivations) {
+        return options;
+    }
     const Plan& plan = job.plan;
     options.isTuned = true;
     options.kernel = plan.schedule.split == KSplit::None     ? KernelName::Basic
@@ -140,6 +144,21 @@ std::vector<Options> OtherSwitches(const Trial& best, const Options& given) {
     return tries;
 }
 
+/// Each method for quantised weights, at its own choice. Split activations have only their cores to vary.
+std::vector<Options> Methods(const Options& given, const Chip& chip) {
+    std::vector<Options> tries;
+    if (given.weights.method == WeightMethod::Auto) {
+        tries.emplace_back(given).weights.method = WeightMethod::Dequantise;
+    }
+    for (uint32_t cores = chip.cubeCores;
+         given.weights.method != WeightMethod::Dequantise && 2 * cores >= chip.cubeCores; --cores) {
+        Options& options = tries.emplace_back(given);
+        options.weights.method = WeightMethod::SplitActivations;
+        options.tiling.cores = detail::FirstSet(given.tiling.cores, cores);
+    }
+    return tries;
+}
+
 constexpr Axis kAxes[] = {Kernels, OtherSwitches, Blocks, Slices, Steps<&Tiling::stepKa>, Steps<&Tiling::stepKb>,
                           Swizzles};
 constexpr uint32_t kPasses = 2;
@@ -156,6 +175,18 @@ public:
         if (known_.insert(ToString(job.plan)).second) {
             trials.push_back({Pinned(job, std::move(options)), job, 0});
         }
+    }
+
+    /// Times those that fit the chip.
+    void Try(const std::vector<Options>& tries) {
+        for (const Options& options : tries) {
+            try {
+                Add(options);
+            } catch (const InputError&) {
+                continue;
+            }
+        }
+        TimeThoseAdded();
     }
 
     void TimeThoseAdded() {
@@ -198,16 +229,16 @@ std::vector<Trial> Search(const Problem& problem, const Fusion& fusion, const Op
     if (tuner.trials.empty()) {
         throw TooManyInstructions();
     }
+    if (HasQuantisedWeights(problem)) {
+        tuner.Try(Methods(options, *settings.chip));
+    }
+    const auto hasOpenTiling = [](const Trial& trial) { return trial.job.method != WeightMethod::SplitActivations; };
     ProgressBar progress(kPasses * std::size(kAxes));
     for (uint32_t turn = 0; turn < kPasses * std::size(kAxes); ++turn) {
-        for (const Options& neighbour : kAxes[turn % std::size(kAxes)](tuner.trials[0], options)) {
-            try {
-                tuner.Add(neighbour);
-            } catch (const InputError&) {
-                continue;  // It does not fit the chip.
-            }
+        if (const auto best = std::find_if(tuner.trials.begin(), tuner.trials.end(), hasOpenTiling);
+            best != tuner.trials.end()) {
+            tuner.Try(kAxes[turn % std::size(kAxes)](*best, options));
         }
-        tuner.TimeThoseAdded();
         if (isatty(STDERR_FILENO) != 0) {
             progress.Advance(1);
         }
@@ -216,7 +247,11 @@ std::vector<Trial> Search(const Problem& problem, const Fusion& fusion, const Op
     return std::move(tuner.trials);
 }
 
-std::string ConfigLine(const Plan& plan) {
+std::string ConfigLine(const Job& job) {
+    if (job.method == WeightMethod::SplitActivations) {
+        return "CFG_DYNAMIC";
+    }
+    const Plan& plan = job.plan;
     const Tiling& t = plan.tiling;
     const MatmulTemplate kind = plan.switches.kind;
     const char* mode = kind == MatmulTemplate::Norm         ? "NORM"
@@ -233,6 +268,9 @@ std::string ConfigLine(const Plan& plan) {
 }
 
 std::string OptionsLine(const Job& job) {
+    if (job.method == WeightMethod::SplitActivations) {
+        return fmt::format("{{PlanRequest{{{{{}}}}}}}", job.plan.tiling.cores);
+    }
     constexpr const char* kSplits[] = {"None", "Slices", "Stream"};
     constexpr const char* kResidents[] = {"None", "A", "B"};
     const Schedule& s = job.plan.schedule;
@@ -247,6 +285,10 @@ std::vector<std::string> MemberLines(const Job& job) {
     if (const Groups& groups = job.stored.groups; groups.HasSizes()) {
         lines.push_back(
             fmt::format("options.groups = GroupedAlong{}(sizes).groups;", groups.kind == Grouping::AlongM ? 'M' : 'K'));
+    }
+    if (HasQuantisedWeights(job.stored)) {
+        lines.push_back(fmt::format("options.weightMethod = WeightMethod::{};",
+                                    job.method == WeightMethod::Dequantise ? "Dequantise" : "SplitActivations"));
     }
     return lines;
 }

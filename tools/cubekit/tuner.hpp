@@ -18,8 +18,8 @@ struct Trial {
 std::vector<Trial> Search(const Problem& problem, const Fusion& fusion, const Options& options,
                           const testing::Settings& settings);
 
-/// An expression that fixes the plan at compile time.
-std::string ConfigLine(const Plan& plan);
+/// An expression that fixes the plan at compile time, as far as its method allows.
+std::string ConfigLine(const Job& job);
 /// The GemmOptions that go with it.
 std::string OptionsLine(const Job& job);
 /// Statements that set what the constructor of GemmOptions does not take.

@@ -37,8 +37,8 @@ Expected ExpectedSum(const Sum& sum, DataType type, double k) {
     }
     // `partials` bounds a sum taken in order of K. The second term leaves room for any other order.
     const FloatFormat accumulator = FormatOf(DataType::F32);
-    const double summing =
-        accumulator.Rounding() * (1.01 * sum.partials + 2 * std::sqrt(k) * sum.magnitudes) + k * accumulator.Smallest();
+    const double summing = accumulator.Rounding() * (1.01 * sum.partials + 2 * std::sqrt(k) * sum.magnitudes) +
+                           k * accumulator.Smallest() + sum.methodError;
     return {sum.value, summing, summing, sum.magnitudes >= FLT_MAX};
 }
 
@@ -71,8 +71,8 @@ Expected Times(const Expected& x, const Expected& y) {
 
 class Verifier {
 public:
-    Verifier(const Problem& problem, const HostOperands& operands, const Fusion& fusion)
-        : problem_(problem), operands_(operands), fusion_(fusion), result_(ResultShape(problem)) {}
+    Verifier(const Problem& problem, const HostOperands& operands, const Fusion& fusion, const WeightRounding& rounding)
+        : problem_(problem), operands_(operands), fusion_(fusion), rounding_(rounding), result_(ResultShape(problem)) {}
 
     Verdict Run() {
         const Groups& groups = problem_.groups;
@@ -127,7 +127,9 @@ private:
     }
 
     void Check(const Sample& sample) {
-        const std::vector<Sum> sums = ComputeSums(problem_, operands_, sample);
+        const std::vector<Sum> sums = HasQuantisedWeights(problem_)
+                                          ? ComputeWeightSums(problem_, operands_, sample, fusion_.weights, rounding_)
+                                          : ComputeSums(problem_, operands_, sample);
         const size_t width = sample.columns.size() / SectionsOf(problem_);
         for (size_t i = 0; i < sample.rows.size(); ++i) {
             for (size_t j = 0; j < width; ++j) {
@@ -201,14 +203,16 @@ private:
     const Problem& problem_;
     const HostOperands& operands_;
     const Fusion& fusion_;
+    const WeightRounding& rounding_;
     GemmCoord result_;
     Verdict verdict_;
 };
 
 }  // namespace
 
-Verdict Verify(const Problem& problem, const HostOperands& operands, const Fusion& fusion) {
-    return Verifier(problem, operands, fusion).Run();
+Verdict Verify(const Problem& problem, const HostOperands& operands, const Fusion& fusion,
+               const WeightRounding& rounding) {
+    return Verifier(problem, operands, fusion, rounding).Run();
 }
 
 }  // namespace cubekit::tool

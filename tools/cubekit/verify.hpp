@@ -19,11 +19,20 @@ struct HostOperands {
     const uint8_t* rowScales = nullptr;
     const uint8_t* columnScales = nullptr;
     const uint8_t* offsets = nullptr;
+    const uint8_t* weightScales = nullptr;
+    const uint8_t* weightZeros = nullptr;
+};
+
+/// How a kernel multiplies by quantised weights, which settles the error that it is allowed.
+struct WeightRounding {
+    WeightMethod method = WeightMethod::Dequantise;
+    uint32_t segment = 0;  ///< Of split activations: the run of K that shares a factor.
 };
 
 /// Recomputes C in double: all of it if that is cheap, else a grid of rows and columns spread over it, edges
 /// included. Integers must be exact but for saturation, and floating results within what float accumulation and the
 /// output type explain.
-Verdict Verify(const Problem& problem, const HostOperands& operands, const Fusion& fusion = {});
+Verdict Verify(const Problem& problem, const HostOperands& operands, const Fusion& fusion = {},
+               const WeightRounding& rounding = {});
 
 }  // namespace cubekit::tool

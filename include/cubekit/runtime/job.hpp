@@ -25,6 +25,7 @@ struct Fusion {
     FusedOperand rowScales{};
     FusedOperand columnScales{};
     FusedOperand offsets{};  ///< One for each column.
+    WeightScales weights{};  ///< Of a quantised B. The tables' addresses are not read: JobAddresses has them.
 
     bool IsScaled() const { return rowScales.IsGiven() || columnScales.IsGiven(); }
 
@@ -52,6 +53,8 @@ struct JobAddresses {
     uint8_t* rowScales = nullptr;
     uint8_t* columnScales = nullptr;
     uint8_t* offsets = nullptr;
+    uint8_t* weightScales = nullptr;
+    uint8_t* weightZeros = nullptr;
 };
 
 }  // namespace cubekit::runtime

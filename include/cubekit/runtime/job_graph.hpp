@@ -108,7 +108,9 @@ inline Status CheckAddresses(const runtime::Fusion& fusion, const runtime::JobAd
     return FirstRefusal({{at.residual != nullptr && fusion.residual == DataType::None, {Rule::StrayResidual}},
                          untyped(at.rowScales, fusion.rowScales),
                          untyped(at.columnScales, fusion.columnScales),
-                         untyped(at.offsets, fusion.offsets)});
+                         untyped(at.offsets, fusion.offsets),
+                         untyped(at.weightScales, {fusion.weights.scales.type}),
+                         untyped(at.weightZeros, {fusion.weights.zeros.type})});
 }
 
 inline GemmCall CallOf(const runtime::Job& job, const runtime::JobAddresses& at) {

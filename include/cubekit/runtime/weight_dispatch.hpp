@@ -1,0 +1,97 @@
+// Plans and queues jobs whose B is quantised. A file that includes it compiles their kernels, so let one file do so.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "cubekit/config/get_mm_config.hpp"
+#include "cubekit/host/fixpipe_form.hpp"
+#include "cubekit/host/weight_call.hpp"
+#include "cubekit/runtime/job_graph.hpp"
+
+namespace cubekit {
+namespace detail {
+
+/// Fixpipe stores float, and the type that the cube cores multiply. Any other result takes a graph.
+constexpr bool StoresWeightProduct(const Problem& problem) {
+    return problem.c.type == DataType::F32 || problem.c.type == ScaledInputOf(problem.a.type);
+}
+
+template <class T, class Q, class Use>
+void WithWeightKernelsOf(const runtime::Job& job, const runtime::JobAddresses& at, const Use& use) {
+    if (ScaledInputOf(job.stored.a.type) != kDataTypeOf<T> || job.stored.b.type != kDataTypeOf<Q>) {
+        return;
+    }
+    if (job.usesGraph) {
+        WithGraphOf(job, at, [&](auto graph) {
+            use(WeightKernels<CFG_DYNAMIC, AtlasA2, T, Q, decltype(graph), float>{}, graph);
+        });
+    } else if (job.stored.c.type == DataType::F32) {
+        use(WeightKernels<CFG_DYNAMIC, AtlasA2, T, Q, float, float>{}, NoGraph{});
+    } else {
+        use(WeightKernels<CFG_DYNAMIC, AtlasA2, T, Q, T, float>{}, NoGraph{});
+    }
+}
+
+/// Returns `use(family, graph)` for the job's family of kernels.
+template <class Use>
+Status WithWeightKernels(const runtime::Job& job, const runtime::JobAddresses& at, const Use& use) {
+    Status status = RefuseTypes(Rule::WeightTypes, job.stored.a.type, job.stored.b.type);
+    const auto keep = [&](auto family, const auto& graph) { status = use(family, graph); };
+    WithWeightKernelsOf<half, int8_t>(job, at, keep);
+    WithWeightKernelsOf<half, AscendC::int4b_t>(job, at, keep);
+    WithWeightKernelsOf<bfloat16_t, int8_t>(job, at, keep);
+    WithWeightKernelsOf<bfloat16_t, AscendC::int4b_t>(job, at, keep);
+    return status;
+}
+
+inline GemmCall WeightCallOf(const runtime::Job& job, const runtime::JobAddresses& at) {
+    GemmCall call = CallOf(job, at);
+    call.tables = job.fusion.weights;
+    call.tables.scales.address = reinterpret_cast<uint64_t>(at.weightScales);
+    call.tables.zeros.address = reinterpret_cast<uint64_t>(at.weightZeros);
+    return call;
+}
+
+}  // namespace detail
+
+namespace runtime {
+
+/// As PlanJob, with `fusion.weights` for B. A bias is float.
+inline Job PlanWeightJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {},
+                         WeightMethod method = WeightMethod::Auto) {
+    request.hasGraph = !fusion.SuitsFixpipe() || problem.isGated || !detail::StoresWeightProduct(problem);
+    // The rules ask for the tables' addresses, which come only when the job is queued.
+    WeightScales weights = fusion.weights;
+    weights.scales.address = weights.zeros.address = kFractalBytes;
+    Job job{ChooseWeightKernel(CFG_DYNAMIC, problem, weights, chip, request, method), fusion, request.hasGraph};
+    const auto measure = [&](auto family, const auto& graph) {
+        using Family = decltype(family);
+        job.workspaceBytes = Family::WorkspaceBytes(detail::WeightCallOf(job, {}), job, graph);
+        job.buffers = BufferUse(job.plan, chip.architecture);
+        job.buffers.ub = Family::kUbBytes;
+        return Status{};
+    };
+    job.status = job.status ? detail::WithWeightKernels(job, {}, measure) : job.status;
+    return job;
+}
+
+inline Status QueueWeightJob(const Stream& stream, const Job& job, const JobAddresses& at,
+                             CallSite site = CallSite::Here()) {
+    if (!job.status) {
+        return job.status;
+    }
+    const detail::GemmCall call = detail::WeightCallOf(job, at);
+    const auto launch = [&](auto family, const auto& graph) {
+        const Status status = detail::FirstRefusal({
+            detail::CheckAddresses(job.fusion, at),
+            detail::ValidateWeights(job.stored, call.tables, stream.chip.architecture),
+            detail::CheckOverlaps(call, job.plan, graph, at.workspace, job.workspaceBytes),
+        });
+        return status ? decltype(family)::Queue(stream, call, job, graph, at.workspace, site) : status;
+    };
+    return detail::WithWeightKernels(job, at, launch);
+}
+
+}  // namespace runtime
+}  // namespace cubekit
