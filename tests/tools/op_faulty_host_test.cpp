@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cubekit/host/format.hpp"
 #include "tests/tools/tool_test.hpp"
 
 namespace cubekit::test {

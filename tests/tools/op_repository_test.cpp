@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "cubekit/host/format.hpp"
 #include "cubekit_operator_folder.h"
 #include "tests/tools/tool_test.hpp"
 #include "tools/operator/storage.hpp"

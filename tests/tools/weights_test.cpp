@@ -1,4 +1,5 @@
 // `cubekit` with quantised weights.
+#include "cubekit/host/format.hpp"
 #include "tests/tools/tool_test.hpp"
 #include "tools/cubekit/verify.hpp"
 
@@ -41,15 +42,18 @@ TEST_F(WeightRun, ScalesServeATensorAColumnOrAGroup) {
 }
 
 TEST_F(WeightRun, SplitActivationsGiveTheSameWithinTheirError) {
-    EXPECT_THAT(ToolResult(folder, "--a a --b b --b-dtype i4 --scales table --zeros zeros --weight-method split-activations"),
-                ElementsAre(FloatNear(160, 0.2F), FloatNear(-768, 0.4F)));
+    EXPECT_THAT(
+        ToolResult(folder, "--a a --b b --b-dtype i4 --scales table --zeros zeros --weight-method split-activations"),
+        ElementsAre(FloatNear(160, 0.2F), FloatNear(-768, 0.4F)));
 }
 
 TEST_F(WeightRun, RawFilesAndInt8Activations) {
     folder.Write("a8", std::string(96, '\2'));
     folder.Write("packed", std::string(96, '\xe3'));
     folder.Write("halves", RawBytes<uint16_t>({0x3c00, 0x4000, 0x3400, 0x4400}));  // The same table.
-    EXPECT_THAT(ToolResult(folder, "--shape 1x2x96 --dtype i8 --a a8 --b packed --b-dtype i4 --group-size 64 --scales halves --row-scales one --weight-method dequantise"),
+    EXPECT_THAT(ToolResult(folder,
+                           "--shape 1x2x96 --dtype i8 --a a8 --b packed --b-dtype i4 --group-size 64 --scales halves "
+                           "--row-scales one --weight-method dequantise"),
                 ElementsAre(216, -512));
 }
 
@@ -66,7 +70,8 @@ TEST_F(WeightRun, RandomTablesServeEachMethodAndFusion) {
                                  "i8 --per-tensor --no-zeros --dtype bf16 --out-dtype f16"};
     for (const std::string method : {"dequantise", "split-activations"}) {
         for (const std::string flags : cases) {
-            const auto report = ToolReport(fmt::format("--shape 3x128x200 --check strict --weight-method {} --b-dtype {}", method, flags));
+            const auto report = ToolReport(
+                fmt::format("--shape 3x128x200 --check strict --weight-method {} --b-dtype {}", method, flags));
             EXPECT_EQ(report["weight_method"], method);
             EXPECT_EQ(report["b_dtype"], flags.substr(0, 2));
             EXPECT_EQ(report["zeros"], flags.find("--no-zeros") == std::string::npos);
@@ -122,25 +127,26 @@ TEST_F(WeightRun, TuneWeighsBothMethodsUnlessOneIsGiven) {
 
 TEST_F(WeightRun, RefusesWhatDoesNotFit) {
     const std::string random = "--shape 4x64x64 --b-dtype i4 ";
-    ExpectToolRefuses(folder, {{"--a a --b b", "give --scales if these are quantised weights"},
-                               {"--a a --b b --b-dtype i8", "need --scales"},
-                               {"--a a --b a --trans-b --scales one", "saved as int8"},
-                               {"--a a --b b --scales table --group-size 32", "groups of 32 is (3, 2), and this is (2, 2)"},
-                               {"--a a --b b --scales row --zeros zeros", "--zeros zeros: the shapes do not match"},
-                               {"--a a --b b --scales zeros", "scales are f32, f16 or bf16"},
-                               {"--a a --b b --scales one --no-zeros", "excludes"},
-                               {"--shape 1x2x96 --scales one", "--scales needs --b-dtype"},
-                               {"--shape 4x64x64 --group-size 64", "--group-size is for quantised weights"},
-                               {"--shape 4x64x64 --weight-method auto", "needs --b-dtype"},
-                               {"--shape 4x64x64 --b-dtype i8 --dtype i8", "use --row-scales"},
-                               {random + "--dtype f32", "A is f32"},
-                               {random + "--zeros one", "requires --scales"},
-                               {random + "--group-size 48", "not '48'"},
-                               {random + "--per-tensor --group-size 32", "excludes"},
-                               {random + "--nd2nz a", "--nd2nz does not apply"},
-                               {random + "--soc Ascend310P3", "needs A2 or A3"},
-                               {random + "--weight-method split-activations --unit-flag", "only --cores"},
-                               {random + "--weight-method split-activations --batch 2", "cannot be split"}});
+    ExpectToolRefuses(folder,
+                      {{"--a a --b b", "give --scales if these are quantised weights"},
+                       {"--a a --b b --b-dtype i8", "need --scales"},
+                       {"--a a --b a --trans-b --scales one", "saved as int8"},
+                       {"--a a --b b --scales table --group-size 32", "groups of 32 is (3, 2), and this is (2, 2)"},
+                       {"--a a --b b --scales row --zeros zeros", "--zeros zeros: the shapes do not match"},
+                       {"--a a --b b --scales zeros", "scales are f32, f16 or bf16"},
+                       {"--a a --b b --scales one --no-zeros", "excludes"},
+                       {"--shape 1x2x96 --scales one", "--scales needs --b-dtype"},
+                       {"--shape 4x64x64 --group-size 64", "--group-size is for quantised weights"},
+                       {"--shape 4x64x64 --weight-method auto", "needs --b-dtype"},
+                       {"--shape 4x64x64 --b-dtype i8 --dtype i8", "use --row-scales"},
+                       {random + "--dtype f32", "A is f32"},
+                       {random + "--zeros one", "requires --scales"},
+                       {random + "--group-size 48", "not '48'"},
+                       {random + "--per-tensor --group-size 32", "excludes"},
+                       {random + "--nd2nz a", "--nd2nz does not apply"},
+                       {random + "--soc Ascend310P3", "needs A2 or A3"},
+                       {random + "--weight-method split-activations --unit-flag", "only --cores"},
+                       {random + "--weight-method split-activations --batch 2", "cannot be split"}});
 }
 
 }  // namespace
