@@ -60,6 +60,8 @@ TEST_F(WeightRun, RawFilesAndInt8Activations) {
 TEST_F(WeightRun, BesideSeveralBsATableOfTwoDimensionsHasARowForEach) {
     EXPECT_THAT(ToolResult(folder, "--a a --b bs --scales table"), ElementsAre(288, -384, 72, -768));
     EXPECT_THAT(ToolResult(folder, "--a a --b bs --scales table --group-size 64"), ElementsAre(216, -512, 216, -512));
+    folder.Write("each", Npy("<f4", "(2, 1, 1)", RawBytes<float>({0.5, 2})));
+    EXPECT_THAT(ToolResult(folder, "--a a --b bs --scales each"), ElementsAre(144, -96, 576, -384));
 }
 
 TEST_F(WeightRun, RandomTablesServeEachMethodAndFusion) {

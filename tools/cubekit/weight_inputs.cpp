@@ -1,5 +1,8 @@
 #include "tools/cubekit/weight_inputs.hpp"
 
+#include <string>
+#include <vector>
+
 #include "cubekit/tiler/weight_choice.hpp"
 #include "tools/cubekit/fused_inputs.hpp"
 #include "tools/cubekit/random.hpp"
@@ -36,8 +39,10 @@ WeightTable TableOf(DataType type, MatrixShape shape, uint32_t matrices) {
 }
 
 WeightTable TableIn(const SideInput& input, DataType type, const Problem& problem, uint32_t groupSize) {
-    if (groupSize == 0 && input.Elements() == 1) {
-        return TableOf(type, {1, 1}, 1);
+    const std::optional<NpyHeader>& header = input.File().Header();
+    const bool hasOneForEachB = header && header->shape == std::vector<uint64_t>{problem.groups.count, 1, 1};
+    if (groupSize == 0 && (input.Elements() == 1 || hasOneForEachB)) {
+        return TableOf(type, {1, 1}, hasOneForEachB ? problem.groups.count : 1);
     }
     const MatrixShape shape = ShapeOfTables(problem, groupSize);
     const std::string what =
