@@ -14,6 +14,7 @@ namespace {
 
 constexpr uint64_t kMaxProducts = uint64_t{1} << 27;
 constexpr uint64_t kMaxElements = uint64_t{1} << 21;
+constexpr uint64_t kMaxWeights = uint64_t{1} << 23;  // A quantised one costs many times a multiply-add.
 constexpr uint64_t kFewestElements = 16;
 
 double Activated(Activation activation, double x) {
@@ -117,8 +118,12 @@ private:
         for (const uint32_t row : SpreadIndices(rows, rowCount)) {
             sample.rows.push_back(firstRow + row);
         }
-        const std::vector<uint32_t> columns =
-            SpreadIndices(result_.n, std::min<uint64_t>(result_.n, budget / rowCount));
+        uint64_t columnCount = std::min<uint64_t>(result_.n, budget / rowCount);
+        if (HasQuantisedWeights(problem_)) {
+            const uint64_t weightsOfColumn = std::max<uint64_t>(uint64_t{result_.k} * problem_.groups.count, 1);
+            columnCount = std::min(columnCount, std::max(kMaxWeights / weightsOfColumn, kFewestElements));
+        }
+        const std::vector<uint32_t> columns = SpreadIndices(result_.n, columnCount);
         for (uint32_t section = 0; section < SectionsOf(problem_); ++section) {
             for (const uint32_t column : columns) {
                 sample.columns.push_back(section * result_.n + column);
