@@ -11,7 +11,9 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::FloatNear;
 
-std::string BytesOfHalves(const std::vector<float>& values) { return RawBytes(std::vector<half>(values.begin(), values.end())); }
+std::string BytesOfHalves(const std::vector<float>& values) {
+    return RawBytes(std::vector<half>(values.begin(), values.end()));
+}
 
 /// With queries of zero, each result is the mean of the values that the query sees.
 class AttentionRun : public ::testing::Test {
@@ -82,7 +84,8 @@ TEST_F(AttentionRun, VerificationAllowsRoundingAndNoMore) {
 
 TEST_F(AttentionRun, ProfileSeesTheMaskAndTheCache) {
     const std::string prefill = "--attention 1x8x8x1024x1024x64";
-    EXPECT_LT(ToolReport(prefill + " --causal", "profile")["modelled_us"], ToolReport(prefill, "profile")["modelled_us"]);
+    EXPECT_LT(ToolReport(prefill + " --causal", "profile")["modelled_us"],
+              ToolReport(prefill, "profile")["modelled_us"]);
     const auto decode = ToolReport("--attention 2x8x2x1x4096x128 --page-size 128 --cold", "profile");
     constexpr double kCacheBytes = 2 * 2 * 2 * 4096 * 128 * 2;
     EXPECT_GE(decode["bytes"]["hbm"], kCacheBytes);
@@ -97,7 +100,8 @@ TEST_F(AttentionRun, TuneKeepsWhatIsGivenAndItsWinnerCanBeProfiled) {
         EXPECT_EQ(trial["tiling"]["step_keys"], 256);
         EXPECT_GE(trial["modelled_us"], best["modelled_us"]);
     }
-    const std::string winner = " --cores " + best["tiling"]["cores"].dump() + " --tile-rows " + best["tiling"]["tile_rows"].dump();
+    const std::string winner =
+        " --cores " + best["tiling"]["cores"].dump() + " --tile-rows " + best["tiling"]["tile_rows"].dump();
     EXPECT_EQ(ToolReport(flags + winner, "profile")["modelled_us"], best["modelled_us"]);
 }
 
