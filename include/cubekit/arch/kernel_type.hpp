@@ -31,5 +31,11 @@ template <class Kernel>
 inline constexpr bool kMayDoWithoutVectorCores<
     Kernel, std::void_t<decltype(Kernel::NeedsVectorCores(std::declval<const typename Kernel::Params&>()))>> = true;
 
+/// Or, in NeedsBothVectorCores, that one for each block will do.
+template <class Kernel, class = void>
+inline constexpr bool kMayDoWithOneVectorCore = false;
+template <class Kernel>
+inline constexpr bool kMayDoWithOneVectorCore<Kernel, std::void_t<decltype(&Kernel::NeedsBothVectorCores)>> = true;
+
 }  // namespace detail
 }  // namespace cubekit

@@ -83,10 +83,15 @@ public:
         nextB_ = b;
     }
 
-    /// Before the first call, under MDL: starts on the first panel of that call's B, while its A is not ready.
+    /// Before the first call, under MDL: starts on the first two panels of that call's B, while its A is not ready.
     CUBEKIT_DEVICE void PrefetchB(const GlobalMatrix<ElementB>& b) {
+        const uint32_t blocksK = detail::CeilDiv(b.Rows(), plan_.GetTiling().base.k);
+        const uint32_t second = FirstK(blocksK) + plan_.GetTiling().stepKb;
         b_.Resume();
-        b_.PrefetchFrom(b, FirstK(detail::CeilDiv(b.Rows(), plan_.GetTiling().base.k)));
+        b_.PrefetchFrom(b, FirstK(blocksK));
+        if (second < blocksK) {
+            b_.PrefetchFrom(b, second, /*isSecond=*/true);
+        }
     }
 
     // The same in steps, for a caller that decides what happens between them.
@@ -170,6 +175,9 @@ public:
         isUnread_ = false;
     }
 
+    /// Under K reorder, so many neighbouring cores take K in the same order.
+    CUBEKIT_DEVICE void KeepInStep(uint32_t cores) { inStep_ = cores; }
+
     /// For the sources that bring no AntiQuant of their own.
     CUBEKIT_DEVICE void SetAntiQuant(const AntiQuant& antiQuant) { antiQuant_ = antiQuant; }
 
@@ -221,10 +229,9 @@ private:
 
     /// Cores that share an operand start at different panels of it, so that they do not queue for the same addresses.
     CUBEKIT_DEVICE uint32_t FirstK(uint32_t blocksK, uint32_t unordered = 0) const {
-        const Tiling tiling = plan_.GetTiling();
-        const uint32_t stepK = detail::Max(tiling.stepKa, tiling.stepKb);
         return plan_.GetSwitches().kReorder && blocksK != 0
-                   ? static_cast<uint32_t>(AscendC::GetBlockIdx()) % detail::CeilDiv(blocksK, stepK) * stepK
+                   ? detail::ReorderedStart(plan_.GetTiling(), blocksK,
+                                            static_cast<uint32_t>(AscendC::GetBlockIdx()) / inStep_)
                    : unordered;
     }
 
@@ -363,6 +370,7 @@ private:
     Tile tiles_[2];
     uint32_t tileCount_ = 0;
     uint32_t firstSlot_ = 0;
+    uint32_t inStep_ = 1;
     bool isUnread_ = false;
 };
 

@@ -112,13 +112,14 @@ public:
         }
     }
 
-    /// The same for the first tile of the source that SetSource will be given next.
-    CUBEKIT_DEVICE void PrefetchFrom(const GlobalMatrix<Stored>& matrix, uint32_t kBlock) {
+    /// The same for the first tile of the source that SetSource will be given next. While no panel is in use, a second
+    /// can go into the current slot.
+    CUBEKIT_DEVICE void PrefetchFrom(const GlobalMatrix<Stored>& matrix, uint32_t kBlock, bool isSecond = false) {
         if (!HasTwoSlots() || matrix.Rows() == 0 || matrix.Columns() == 0) {
             return;
         }
         const GlobalMatrix<Stored> own = source_.matrix;
-        const uint32_t slot = l1_->After(l1_->Current());
+        const uint32_t slot = isSecond ? l1_->Current() : l1_->After(l1_->Current());
         source_.matrix = kSide == Side::A ? matrix : matrix.Transposed();
         const Place place = PlaceOf(0, kBlock);
         Begin(slot, place);

@@ -25,6 +25,12 @@ struct WalkStep {
     }
 };
 
+/// Under K reorder: the block of K, among `blocksK`, with which the core of that number starts.
+CUBEKIT_HOST_DEVICE constexpr uint32_t ReorderedStart(const Tiling& tiling, uint32_t blocksK, uint32_t core) {
+    const uint32_t step = Max(tiling.stepKa, tiling.stepKb);
+    return core % CeilDiv(blocksK, step) * step;
+}
+
 /// Walks the leading axis (M under ORDER_M) from end to end once per panel of the other axis, taking that panel's
 /// blocks in turn at each stop. So the other operand's panel is fetched once. Partial output adds K as the inner loop.
 class TileWalk {

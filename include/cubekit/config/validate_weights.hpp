@@ -69,21 +69,32 @@ CUBEKIT_BUILT_ONCE(ValidateWeights);
 /// The rows of B in one of its panels.
 CUBEKIT_HOST_DEVICE constexpr uint32_t PanelDepth(const Tiling& tiling) { return tiling.base.k * tiling.stepKb; }
 
+/// The vector cores that a block needs for split activations. A launch is shorter with fewer, and one keeps up with a
+/// row or two.
+CUBEKIT_HOST_DEVICE constexpr uint32_t TermCoresFor(const Tiling& tiling) { return tiling.single.m <= 2 ? 1 : 2; }
+
+/// The most that each of them takes of a tile's columns.
+CUBEKIT_HOST_DEVICE constexpr uint32_t OwnTermColumns(const Tiling& tiling, uint32_t columns) {
+    return AlignUp(CeilDiv(columns, TermCoresFor(tiling)), 64);
+}
+
 /// Of split activations' products: as many as a vector core can hold, but no more than arrive together in a panel.
 CUBEKIT_HOST_DEVICE constexpr uint32_t SegmentsInSlot(const Tiling& tiling) {
-    const uint32_t columns = OwnTermColumns(tiling.single.n);
+    const uint32_t columns = OwnTermColumns(tiling, tiling.single.n);
     return Min(Min(kMostTermSums / (tiling.single.m * columns), kMostTermScales / columns), tiling.stepKb);
 }
 
-/// The vector cores send B's panels in the order of K, once for each task. So the loop must ask for just those.
+/// The vector cores send each of a task's panels of B once, and one after another. So must the loop ask for them.
 constexpr Status ValidateStreaming(const Plan& plan, const Storage& stored, uint32_t groupSize,
                                    const Architecture& architecture) {
     const Tiling& t = plan.tiling;
     const Switches& s = plan.switches;
     const GemmCoord shape = ResultShape(plan.problem);
     const bool isOneTile = Min(t.single.m, shape.m) <= t.base.m && Min(t.single.n, shape.n) <= t.base.n;
+    const bool startsWithPanel =
+        !s.kReorder || Max(t.stepKa, t.stepKb) % t.stepKb == 0 || uint64_t{t.stepKa} * t.base.k >= shape.k;
     const bool isInOrder =
-        s.kind == MatmulTemplate::Mdl && !s.kReorder && !s.outerProduct && s.preload == Preload::None;
+        s.kind == MatmulTemplate::Mdl && startsWithPanel && !s.outerProduct && s.preload == Preload::None;
     const uint32_t alongRows = ColumnAlignment(stored, architecture);
     const uint32_t multipleN = stored.transposed ? 1 : alongRows;
     const uint32_t multipleK = Max(stored.transposed ? alongRows : 1, groupSize != 0 ? kFractalRows : 1);
@@ -99,6 +110,16 @@ constexpr Status ValidateStreaming(const Plan& plan, const Storage& stored, uint
         cut(Field::singleCoreK, isStream ? StretchLength(plan.problem, t, KSplit::Stream) : t.single.k, shape.k,
             multipleK),
     });
+}
+
+/// In every round, each `team` of neighbouring blocks must have tiles of one column, or none.
+constexpr Status ValidateTeams(const Plan& plan, uint32_t team) {
+    const Tiling& t = plan.tiling;
+    const bool isRegular = !plan.problem.groups.HasSizes() && plan.schedule.split == KSplit::None &&
+                           plan.schedule.resident == Resident::None && t.swizzle.direction == SwizzleDirection::Rows;
+    const bool divides = team != 0 && t.cores % team == 0 && t.swizzle.offset % team == 0 &&
+                         CeilDiv(plan.problem.shape.m, t.single.m) % team == 0;
+    return team == 1 || (isRegular && divides) ? Status{} : Status{Rule::Teams, {team}};
 }
 
 /// Why the activations of a product cannot be split, if they cannot.

@@ -14,9 +14,11 @@
     RULE(TwoScales, "the weights have both a WeightScale and tables", "give one or the other") \
     RULE(ScalesAlongK, "groups along K could start inside a group of scales", "give one row of scales") \
     RULE(StreamingPlan, "this plan does not read each panel of B once and in order, as streamed weights need", \
-         "use plain MDL with tasks of one base tile, and no K reorder, atomics or resident B") \
+         "use plain MDL with tasks of one base tile, no atomics and no resident B") \
     RULE(StreamedStorage, "the plan is not for this operand as the cube cores will see it", \
          "plan for WithStreamedWeights(problem, type)") \
+    RULE(Teams, "teams of {0} blocks would not have tiles of one column", \
+         "make the cores, the rows of tiles and a swizzle by rows multiples of that, with no split and no group list") \
     RULE(WeightCut, "the weights are cut after {0} elements, which is inside a byte, a strip or a block of scales", \
          "make it a multiple of {1}") \
     RULE(CannotSplit, "the activations of this product cannot be split", \

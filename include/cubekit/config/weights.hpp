@@ -80,9 +80,7 @@ inline constexpr uint32_t kLongestSegment = 512;
 /// The sums of split activations that a vector core holds at once, and the scales that go with them.
 inline constexpr uint32_t kMostTermSums = 4096;
 inline constexpr uint32_t kMostTermScales = 2048;
-
-/// The columns of a tile that each of a block's two vector cores takes, at most.
-CUBEKIT_HOST_DEVICE constexpr uint32_t OwnTermColumns(uint32_t columns) { return AlignUp(CeilDiv(columns, 2), 64); }
+inline constexpr uint32_t kMostTermRows = 64;
 
 }  // namespace detail
 }  // namespace cubekit

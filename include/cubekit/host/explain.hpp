@@ -38,9 +38,10 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
         return reasons;
     }
     if (choice.method == WeightMethod::Dequantise) {
-        reasons.push_back(fmt::format("the vector cores dequantise B from {} to {}, in panels of {}x{}",
+        reasons.push_back(fmt::format("the vector cores dequantise B from {} to {}, in panels of {}x{}{}",
                                       NameOf(choice.stored.b.type), NameOf(plan.problem.b.type), t.base.k * t.stepKb,
-                                      t.base.n));
+                                      t.base.n,
+                                      choice.team != 1 ? fmt::format(" that {} blocks share", choice.team) : ""));
         return reasons;
     }
     for (const detail::Side side : {detail::Side::A, detail::Side::B}) {

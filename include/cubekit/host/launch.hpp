@@ -135,6 +135,12 @@ Status Launch(const Stream& stream, const typename Kernel::Params& arguments, Ca
             return {};
         }
     }
+    if constexpr (detail::kMayDoWithOneVectorCore<Kernel>) {
+        if (!Kernel::NeedsBothVectorCores(arguments)) {
+            detail::Start<KernelType::MixAic1To1, ArchTag>(stream, Kernel::Blocks(arguments), call, site);
+            return {};
+        }
+    }
     detail::Start<Kernel::kKernelType, ArchTag>(stream, Kernel::Blocks(arguments), call, site);
     return {};
 }

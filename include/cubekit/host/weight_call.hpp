@@ -39,7 +39,7 @@ struct WeightKernels {
                 return Splitting::GetWorkspaceSize(SplittingGraphOf(call, graph), choice.plan);
             }
         }
-        return RingStart(choice.plan, graph) + Dequantising::GetWorkspaceSize(choice.plan, call.stored.a);
+        return RingStart(choice.plan, graph) + Dequantising::GetWorkspaceSize(choice.plan, call.stored.a, choice.team);
     }
 
     static Status Queue(const Stream& stream, const GemmCall& call, const KernelChoice& choice, const Graph& graph,
@@ -63,10 +63,11 @@ struct WeightKernels {
                               : status;
             }
         }
-        return LaunchGathering<Dequantising, kGathers>(stream, call,
-                                                       {ParamsOf<Inner>(call, plan, graph, workspace), stored.a,
-                                                        stored.b, call.Scales(), workspace + RingStart(plan, graph)},
-                                                       site);
+        return LaunchGathering<Dequantising, kGathers>(
+            stream, call,
+            {ParamsOf<Inner>(call, plan, graph, workspace), stored.a, stored.b, call.Scales(),
+             workspace + RingStart(plan, graph), choice.team},
+            site);
     }
 
     /// What a vector core uses at most. The parts take turns in it.

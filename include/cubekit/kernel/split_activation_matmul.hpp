@@ -75,6 +75,8 @@ public:
 
     static uint32_t Blocks(const Params& params) { return params.plan.tiling.cores; }
 
+    static bool NeedsBothVectorCores(const Params& params) { return TermCoresFor(params.plan.tiling) == 2; }
+
     CUBEKIT_DEVICE void operator()(const Params& params) const {
         const KernelScope<ArchTag> scope;
         CoreResources resources;
@@ -164,8 +166,8 @@ private:
         for (TaskWalk<Scheduler> tasks(scheduler, Epilogue::kSections); !tasks.IsDone(); tasks.Advance()) {
             Task task = tasks.Current();
             const bool isWhole = task.slots == 0;
-            // The two vector cores share a tile by its columns, since it may have one row.
-            const uint32_t share = Min(OwnTermColumns(task.extent.n), task.extent.n);
+            // Two vector cores share a tile by its columns, since it may have one row.
+            const uint32_t share = Min(OwnTermColumns(plan.tiling, task.extent.n), task.extent.n);
             const uint32_t first = AscendC::GetSubBlockIdx() == 0 ? 0 : share;
             const uint32_t columns = AscendC::GetSubBlockIdx() == 0 ? share : task.extent.n - share;
             task.slot = isWhole ? BlockIndex() : task.slot;
@@ -207,9 +209,12 @@ private:
         for (uint32_t done = 0; done < segments; done += perSlot) {
             const uint32_t count = Min(perSlot, segments - done);
             const uint32_t rows = count * task.extent.m * kTerms;
+            if (hasColumns) {
+                sums.FetchFactors(start + done, count);
+            }
             const GlobalMatrix<half> slot = channel.Await(rows, task.extent.n);
             if (hasColumns) {
-                sums.Fetch(slot.Tile(0, first, rows, result.Columns()), start + done, count);
+                sums.FetchProducts(slot.Tile(0, first, rows, result.Columns()), count);
             }
             channel.Release();
             if (hasColumns) {

@@ -47,11 +47,16 @@ public:
     }
 
     CUBEKIT_DEVICE TileChannel(CoreResources& resources, GM_ADDR workspace, uint32_t rows, uint32_t columns)
+        : TileChannel(resources, workspace, rows, columns, detail::BlockIndex()) {}
+
+    /// With the ring of that number. Blocks that name the same ring order their use of it themselves.
+    CUBEKIT_DEVICE TileChannel(CoreResources& resources, GM_ADDR workspace, uint32_t rows, uint32_t columns,
+                               uint32_t ring)
         : filled_(resources),
           freed_(resources),
           rows_(rows),
           columns_(columns),
-          ring_(workspace + WorkspaceBytes(detail::BlockIndex(), rows, columns)) {}
+          ring_(workspace + WorkspaceBytes(ring, rows, columns)) {}
 
     TileChannel(const TileChannel&) = delete;
     TileChannel& operator=(const TileChannel&) = delete;

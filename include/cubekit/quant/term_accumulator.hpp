@@ -19,7 +19,7 @@ public:
                                    const WeightScales& weights)
         : layout_(layout), terms_(terms), weights_(weights) {
         // The sizes put what an instruction reads and what it writes into different sets of UB's banks.
-        inputs_.Open(resources, 2, kFactorsAt + kMostRows * TermLayout::kFactorBytes);
+        inputs_.Open(resources, 2, kFactorsAt + kMostTermRows * TermLayout::kFactorBytes);
         scales_ = resources.Allocate<float, TPosition::VECCALC>(2 * kTableBytes + kRepeatBytes)[kRepeatFloats];
         scaled_ = resources.Allocate<float, TPosition::VECCALC>(kSumBytes + kRepeatBytes)[kRepeatFloats];
         values_ = resources.Allocate<float, TPosition::VECCALC>(kSumBytes);
@@ -49,16 +49,22 @@ public:
         stage_ = 1 - stage_;
     }
 
-    /// Starts to load the products of the segments from `first` on. Their rows are ordered by segment, row and term.
-    CUBEKIT_DEVICE void Fetch(const GlobalMatrix<half>& products, uint32_t first, uint32_t segments) {
+    /// Starts to load the tables and factors of the segments from `first` on, which need not wait for the cube core.
+    CUBEKIT_DEVICE void FetchFactors(uint32_t first, uint32_t segments) {
         CUBEKIT_WORKS_ON("workspace");
-        const uint32_t terms = TermsFor(layout_.type);
         const uint32_t factorBytes = piece_.rows * TermLayout::kFactorBytes;
         const UbBytes staged = inputs_[stage_];
         inputs_.Claim(stage_);
         FetchTables(staged[kScalesAt], staged[kScalesAt + kTableBytes], weights_, TablesOf(first, segments));
         LoadRows(staged[kFactorsAt], terms_ + layout_.FactorOffset(piece_.row, first),
                  {segments, factorBytes, uint64_t{layout_.rows} * TermLayout::kFactorBytes, factorBytes});
+    }
+
+    /// The same for their products, whose rows are ordered by segment, row and term.
+    CUBEKIT_DEVICE void FetchProducts(const GlobalMatrix<half>& products, uint32_t segments) {
+        CUBEKIT_WORKS_ON("workspace");
+        const uint32_t terms = TermsFor(layout_.type);
+        const UbBytes staged = inputs_[stage_];
         for (uint32_t term = 0; term < terms; ++term) {
             LoadRows(staged[term * kTermBytes],
                      reinterpret_cast<GM_ADDR>(products.Tile(term, 0, 1, 1).Data().GetPhyAddr(0)),
@@ -66,7 +72,7 @@ public:
         }
     }
 
-    /// Adds what Fetch has loaded.
+    /// Adds what was fetched.
     CUBEKIT_DEVICE void Add(uint32_t first, uint32_t segments) {
         const uint32_t count = segments * piece_.Count();
         const TermScale scale = TermScaleFor(layout_.type);
@@ -116,7 +122,6 @@ public:
 
 private:
     static constexpr uint32_t kRepeatBytes = kRepeatFloats * sizeof(float);
-    static constexpr uint32_t kMostRows = kMostTermSums / kRepeatFloats;
     static constexpr uint32_t kSumBytes = kMostTermSums * sizeof(float);
     static constexpr uint32_t kTermBytes = kMostTermSums * sizeof(half);
     static constexpr uint32_t kTableBytes = kMostTermScales * sizeof(float);

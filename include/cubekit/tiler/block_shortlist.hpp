@@ -27,6 +27,19 @@ inline double ExpectedTileRows(const Problem& problem, uint32_t height) {
     return (1 - std::exp(-mean)) * (nearest + 1 / (1 + std::exp(1.7 * (nearest * height - mean) / spread)));
 }
 
+/// The rows of tiles of all groups along M. A round too many costs more than an idle core, so it is on the high side.
+inline double PlannedTileRows(const Problem& problem, uint32_t height) {
+    const double groups = std::max(problem.groups.count, 1U);
+    const double each = ExpectedTileRows(problem, height);
+    const double odds = each - std::floor(each);  // That a group has a row more.
+    return std::min<double>(std::round(groups * each + std::sqrt(groups * odds * (1 - odds))), problem.shape.m);
+}
+
+/// Whether B is a matrix for each of a layer's experts. Those are read once in a pass over a model, so not from L2.
+constexpr bool HasExperts(const Problem& problem) {
+    return problem.groups.kind == Grouping::AlongM && problem.b.groupStride != 0;
+}
+
 /// The lines of L2 that a run of bytes touches at worst, if it starts at a multiple of `alignment`.
 inline double MostLines(double bytes, uint64_t alignment) {
     return std::ceil((bytes + static_cast<double>(kL2LineBytes - alignment)) / kL2LineBytes);
@@ -165,8 +178,10 @@ private:
             if (size == 0 || (extents.count != 0 && extents.items[extents.count - 1].size == size)) {
                 continue;
             }
-            const double tiles = isA ? problem.groups.count * ExpectedTileRows(problem, size)
-                                     : SectionsOf(problem) * CeilDiv(whole, size);
+            const double tiles =
+                isA ? (problem.groups.kind == Grouping::AlongM ? PlannedTileRows(problem, size)
+                                                               : problem.groups.count * ExpectedTileRows(problem, size))
+                    : SectionsOf(problem) * CeilDiv(whole, size);
             const double rowBytes =
                 (isA ? std::min(1.0 * size, whole / std::max(tiles / problem.groups.Results(), 1.0) * 1.25)
                      : std::min(size, whole)) *

@@ -35,7 +35,7 @@ public:
         tiles_ = problem.groups.Results() * tileRows_ * tileColumns_;
         mean_ = {shape.m / std::max(tileRows_, 1.0), shape.n / std::max(tileColumns_, 1.0), full_.k};
         if (problem.groups.kind == Grouping::AlongM) {
-            const double allRows = std::round(groups * tileRows_);
+            const double allRows = PlannedTileRows(problem, t_.single.m);
             tileRows_ = std::max(tileRows_, 1.0);
             tiles_ = allRows * tileColumns_;
             mean_.m = shape.m / std::max(allRows, 1.0);
@@ -101,6 +101,9 @@ private:
 
     /// The share of the operands that the launch before has not left in L2.
     double Coldness() const {
+        if (HasExperts(stored_)) {
+            return 1;
+        }
         const double all = BytesOfInput(Side::A, stored_) + BytesOfInput(Side::B, stored_) + BytesOfResult() +
                            static_cast<double>(Nd2NzBytes(stored_.a, stored_.b, plan_.problem));
         return std::clamp(2 * (all / (chip_.l2MiB * 1048576.0) - 1), 0.0, 1.0);

@@ -25,6 +25,7 @@ struct [[nodiscard]] KernelChoice {
     Plan plan{};       ///< As the cube cores see them.
     double estimatedMicroseconds = 0;
     WeightMethod method = WeightMethod::Auto;  ///< It stays Auto unless B is quantised.
+    uint32_t team = 1;                         ///< The blocks that share each dequantised panel of B.
 
     bool Converts(Nd2Nz operand) const {
         const detail::Side side = operand == Nd2Nz::A ? detail::Side::A : detail::Side::B;

@@ -96,12 +96,14 @@ private:
         Offer(best, *plan);
         OfferStream(best, *plan);
         OfferSlices(best, *plan);
+        OfferWholeRows(best, *plan);
         for (const Resident side : {Resident::A, Resident::B}) {
             Plan request = start;
             request.schedule.resident = side;
             const uint64_t kept = BytesOf(request.problem.a.type,
                                           uint64_t{side == Resident::A ? baseM : baseN} * request.problem.shape.k);
-            if (freedom_.keepsResident && kept < chip_.architecture.capacity.l1) {
+            const bool isReadOnce = side == Resident::B && HasExperts(request.problem);
+            if (freedom_.keepsResident && !isReadOnce && kept < chip_.architecture.capacity.l1) {
                 if (const std::optional<Plan> keeping = Complete(request, baseM, baseN)) {
                     Offer(best, *keeping);
                     OfferStream(best, *keeping);
@@ -130,6 +132,19 @@ private:
         if (freedom_.splits && MostTiles(plan.problem, plan.tiling.single) < 16 * Cores()) {
             plan.schedule.split = KSplit::Stream;
             Offer(best, plan);
+        }
+    }
+
+    /// A panel with all of K is one run of a dense B, and so is read at full rate however its rows are aligned.
+    void OfferWholeRows(Candidate& best, Plan plan) const {
+        const Tiling& given = request_.tiling;
+        Tiling& t = plan.tiling;
+        if ((given.stepKb | given.depthB1) == 0 && plan.problem.b.transposed && HasSlowRows(Side::B, plan.problem)) {
+            t.stepKb = CeilDiv(std::max(plan.problem.shape.k, 1U), t.base.k);
+            t.depthB1 = 2 * t.stepN * t.stepKb;
+            if (ValidateTiling(plan, chip_.architecture)) {
+                Offer(best, plan);
+            }
         }
     }
 

@@ -24,7 +24,9 @@ public:
         problem.c = request_.hasGraph ? Storage{AccumulatorOf(type)} : problem.c;
         PlanRequest request = request_.plan;
         if (config_.isDynamic && !request.switches) {
-            request.switches.emplace().unitFlag = true;
+            Switches& switches = request.switches.emplace();
+            switches.unitFlag = true;
+            switches.kReorder = IsUntuned(config_, request_.plan);
         }
         const Planned partial = PartialPlan(config_, problem, chip_, request);
         Start(WeightMethod::Dequantise, partial.status);
@@ -37,7 +39,10 @@ public:
         const uint32_t stepN = std::max(least.n, ColumnsAlignment());
         for (uint32_t m = least.m; m <= kLargestSide; m += least.m) {
             for (uint32_t n = stepN; n <= kLargestSide; n += stepN) {
-                OfferDequantising(partial.plan, FirstSet(given.base.m, m), FirstSet(given.base.n, n), least.k);
+                const GemmCoord base{FirstSet(given.base.m, m), FirstSet(given.base.n, n)};
+                if ((m == least.m && n == stepN) || IsPromising(base, {least.m, stepN})) {
+                    OfferDequantising(partial.plan, base.m, base.n, least.k);
+                }
                 if (given.base.n != 0 || n >= shape.n) {
                     break;
                 }
@@ -67,10 +72,14 @@ public:
         plan.problem.quantisation = Quantisation::Scalar;
         plan.switches.unitFlag = plan.switches.partialOutput = plan.schedule.prefetches = true;
         const uint32_t stepN = std::max(stored_.b.transposed ? kFractalRows : BlockElements(type), ColumnsAlignment());
-        const uint32_t mostRows = std::clamp(stored_.shape.m, 1U, kMostTermSums / OwnTermColumns(1));
+        const uint32_t mostRows = std::clamp(stored_.shape.m, 1U, kMostTermRows);
         for (uint32_t rows = 1; rows <= mostRows; rows = rows < mostRows ? std::min(2 * rows, mostRows) : rows + 1) {
-            for (uint32_t n = stepN; n <= kLargestSide && rows * OwnTermColumns(n) <= kMostTermSums; n += stepN) {
-                OfferSplitting(plan, rows, n);
+            for (uint32_t n = stepN; n <= kWidestSplitTile; n += stepN) {
+                if (IsTight(n, stepN, ResultShape(stored_).n) &&
+                    (n % kUsualSide == 0 || n >= ResultShape(stored_).n || n == stepN ||
+                     MostTiles(stored_, {rows, n}) <= uint64_t{2} * chip_.cubeCores)) {
+                    OfferSplitting(plan, rows, n);
+                }
                 if (n >= ResultShape(stored_).n) {
                     break;
                 }
@@ -81,6 +90,9 @@ public:
 
 private:
     static constexpr uint32_t kLargestSide = 512;
+    static constexpr uint32_t kUsualSide = 128;
+    static constexpr uint32_t kLargestTeam = 4;
+    static constexpr uint32_t kWidestSplitTile = 1024;  ///< A row of so many int4 weights fills a line of L2.
 
     static bool IsOpenButForCores(const Tiling& t) {
 #define CUBEKIT_OR(name, member) | t.member
@@ -94,6 +106,24 @@ private:
 
     void Start(WeightMethod method, const Status& status) {
         best_ = {status, stored_, {}, std::numeric_limits<double>::infinity(), method};
+    }
+
+    /// Whether no smaller side, by `step`, would make as few tiles.
+    static bool IsTight(uint32_t side, uint32_t step, uint32_t extent) {
+        return side <= step || CeilDiv(extent, side - step) != CeilDiv(extent, side) || side % kUsualSide == 0;
+    }
+
+    /// Spares the estimate most tiles: those that L0C cannot hold, and small ones where larger ones fill the cores.
+    bool IsPromising(GemmCoord base, GemmCoord step) const {
+        const GemmCoord shape = ResultShape(stored_);
+        const Tiling given = WithFixedSizes(request_.plan.tiling, config_);
+        const uint64_t bytes = uint64_t{base.m} * base.n * kAccumulatorBytes;
+        const uint64_t room = chip_.architecture.capacity.l0c;
+        const bool isLarge = 3 * bytes > 2 * room || base.n == kLargestSide || base.n >= shape.n;
+        const bool isFixed = (given.base.m | given.base.n | given.single.m | given.single.n) != 0;
+        return isFixed ||
+               (bytes <= room && IsTight(base.m, step.m, shape.m) && IsTight(base.n, step.n, shape.n) &&
+                (isLarge || base.n % kUsualSide == 0 || MostTiles(stored_, base) <= uint64_t{2} * chip_.cubeCores));
     }
 
     /// The longest block of K, among powers of two, of which L0 holds two.
@@ -121,6 +151,17 @@ private:
                 plan.schedule.prefetches = true;
                 plan.schedule.prefetches = ValidateSchedule(plan, chip_.architecture).Ok();
             }
+            if ((given.stepKa | given.depthA1) == 0 && !NeedsWholeK(Side::A, plan)) {
+                // Long rows of A cost the fewest requests, so its panels take what two of B's leave of L1.
+                const uint64_t room =
+                    chip_.architecture.capacity.l1 / 2 - BytesOf(plan.problem.bias, BiasElements(plan.problem.bias, n));
+                const uint64_t left = room - Min(room, BytesOf(type, uint64_t{n} * PanelDepth(t)));
+                uint32_t depthOfA = 1024;
+                while (depthOfA > blockK && BytesOf(type, uint64_t{m} * depthOfA) > left) {
+                    depthOfA /= 2;
+                }
+                t.stepKa = std::clamp(depthOfA / blockK, 1U, wholeK);
+            }
             t = FitBuffers(plan, chip_.architecture);
             if (plan.schedule.split == KSplit::Slices && given.single.k == 0) {
                 t.single.k = AlignUp(CeilDiv(std::max(stored_.shape.k, 1U), 2), PanelDepth(t));
@@ -144,37 +185,74 @@ private:
             t.stepKb = std::min(depth / segment, wholeK);
             t.stepKa = std::clamp(termStep, 1U, wholeK);
             t = FitBuffers(plan, chip_.architecture);
-            if (t.depthB1 != t.stepKb) {  // The first panel is fetched ahead, so there must be two.
+            // The first panels are fetched ahead, so there must be two.
+            if (t.depthB1 != t.stepKb && SegmentsInSlot(t) != 0) {
                 Offer(plan);
             }
         }
     }
 
-    /// Keeps the fastest that is valid. If none is, the first refusal stays.
+    /// Bands of rows, as tall as leaves half of L2 to the weights.
+    Swizzle TeamOrder(const Plan& plan, uint32_t team) const {
+        const uint64_t teamBytes =
+            BytesOf(plan.problem.a.type, uint64_t{team} * plan.tiling.single.m * Max(stored_.shape.k, 1));
+        const uint64_t teams =
+            Min((uint64_t{chip_.l2MiB} << 19) / teamBytes, CeilDiv(stored_.shape.m, plan.tiling.single.m) / team);
+        return {team * static_cast<uint32_t>(Max(teams, 1)), SwizzleDirection::Rows};
+    }
+
+    /// Tries the plan as it is, in teams, and with each split of K that the request allows.
     void Offer(Plan plan) {
+        Tiling& t = plan.tiling;
+        for (uint32_t team = 2; best_.method == WeightMethod::Dequantise && team <= kLargestTeam; ++team) {
+            if (CeilDiv(stored_.shape.m, t.single.m) % team != 0) {
+                continue;
+            }
+            Plan shared = plan;
+            shared.tiling.swizzle = t.swizzle.offset != 0 ? t.swizzle : TeamOrder(plan, team);
+            Keep(shared, team);
+        }
+        t.swizzle = t.swizzle.offset != 0 ? t.swizzle : UsualOrder(plan, chip_);
+        Keep(plan);
+        const bool maySum = best_.method == WeightMethod::SplitActivations || MaySplit(plan.problem);
+        if (!IsUntuned(config_, request_.plan) || request_.plan.schedule || !maySum || stored_.c.format != Format::Nd) {
+            return;
+        }
+        plan.schedule.split = KSplit::Stream;
+        Keep(plan);
+        const uint64_t slices =
+            FirstSet(request_.plan.tiling.cores, chip_.cubeCores) / Max(MostTiles(plan.problem, t.single), 1);
+        if (slices > 1) {
+            plan.schedule.split = KSplit::Slices;
+            t.single.k = AlignUp(CeilDiv(Max(stored_.shape.k, 1), static_cast<uint32_t>(slices)),
+                                 std::max(t.base.k, kShortestSegment));
+            Keep(plan);
+        }
+    }
+
+    /// Keeps the fastest that is valid. If none is, the first refusal stays.
+    void Keep(Plan plan, uint32_t team = 1) {
         const bool isSplitting = best_.method == WeightMethod::SplitActivations;
         const uint32_t cores = request_.plan.tiling.cores;
         plan.tiling.cores = 1;
-        plan.tiling.swizzle = plan.tiling.swizzle.offset != 0 ? plan.tiling.swizzle : UsualOrder(plan, chip_);
-        const bool mayStream = IsUntuned(config_, request_.plan) && !request_.plan.schedule && MaySplit(plan.problem) &&
-                               stored_.c.format == Format::Nd;
-        for (uint32_t streams = 0; streams < (mayStream || isSplitting ? 2 : 1); ++streams) {
-            plan.schedule.split = streams != 0 ? KSplit::Stream : plan.schedule.split;
-            Status status = FirstRefusal({ValidateTiling(plan, chip_.architecture),
-                                          {cores > chip_.cubeCores, {Rule::Cores, {cores, chip_.cubeCores}}}});
-            if (status && !isSplitting) {
-                status = ValidateStreaming(plan, stored_.b, weights_.groupSize, chip_.architecture);
-            }
-            if (!status) {
-                best_.status = best_.status && std::isinf(best_.estimatedMicroseconds) ? status : best_.status;
-                continue;
-            }
-            plan.tiling.cores = FirstSet(cores, UsefulCores(plan, chip_.cubeCores));
-            const WeightEstimate estimate(stored_, weights_, plan, request_.hasGraph, chip_);
-            const double time = isSplitting ? estimate.SplittingMicroseconds() : estimate.DequantisingMicroseconds();
-            if (time < best_.estimatedMicroseconds) {
-                best_ = {{}, stored_, plan, time, best_.method};
-            }
+        Status status = FirstRefusal({ValidateTiling(plan, chip_.architecture),
+                                      {cores > chip_.cubeCores, {Rule::Cores, {cores, chip_.cubeCores}}}});
+        if (status && !isSplitting) {
+            status = ValidateStreaming(plan, stored_.b, weights_.groupSize, chip_.architecture);
+        }
+        if (!status) {
+            best_.status = best_.status && std::isinf(best_.estimatedMicroseconds) ? status : best_.status;
+            return;
+        }
+        plan.tiling.cores = FirstSet(cores, UsefulCores(plan, chip_.cubeCores));
+        plan.tiling.cores -= cores == 0 && plan.tiling.cores > team ? plan.tiling.cores % team : 0;
+        if (!ValidateTeams(plan, team)) {
+            return;
+        }
+        const WeightEstimate estimate(stored_, weights_, plan, request_.hasGraph, chip_);
+        const double time = isSplitting ? estimate.SplittingMicroseconds() : estimate.DequantisingMicroseconds(team);
+        if (time < best_.estimatedMicroseconds) {
+            best_ = {{}, stored_, plan, time, best_.method, team};
         }
     }
 

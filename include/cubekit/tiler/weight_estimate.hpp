@@ -1,5 +1,5 @@
-// The time of a product with quantised weights in closed form, under either method. Weights are read once in a while,
-// so it takes L2 to be cold. It serves to rank plans.
+// The time of a product with quantised weights in closed form, under either method. Weights are read once in a pass
+// over a model, so it takes L2 to be cold. It serves to rank plans.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,7 @@
 
 namespace cubekit::detail {
 
-/// Cycles, unless the name says otherwise.
+/// Cycles, unless the name says otherwise. Most times are for one step along K of a full tile.
 class WeightEstimate {
 public:
     WeightEstimate(const Problem& stored, const WeightScales& weights, const Plan& plan, bool hasGraph,
@@ -29,41 +29,48 @@ public:
         const GemmCoord shape = ResultShape(stored);
         const bool isAlongM = groups.kind == Grouping::AlongM;
         const double count = std::max(groups.count, 1U);
-        const double tileRows = std::max(std::round(count * ExpectedTileRows(stored, t_.single.m)), 1.0);
+        const double tileRows =
+            std::max(isAlongM ? PlannedTileRows(stored, t_.single.m) : count * CeilDiv(shape.m, t_.single.m), 1.0);
         const double tileColumns = std::max(CeilDiv(shape.n, t_.single.n), 1U);
         const double readMatrices =
             stored.b.groupStride == 0 ? 1 : count * (isAlongM ? 1 - std::exp(-(shape.m / count)) : 1);
         tiles_ = tileRows * tileColumns;
-        k_ = shape.k / (groups.kind == Grouping::AlongK ? count : 1);
+        k_ = std::max(shape.k / (groups.kind == Grouping::AlongK ? count : 1), 1.0);
+        depth_ = std::min<double>(PanelDepth(t_), k_);
         meanRows_ = shape.m * (isAlongM ? 1 : count) / tileRows;
         rows_ = std::min<double>(std::min(t_.single.m, shape.m), isAlongM ? 1.5 * meanRows_ : kMaxExtent);
         meanColumns_ = shape.n / tileColumns;
-        columns_ = std::min(t_.single.n, shape.n);
+        columns_ = std::clamp(shape.n, 1U, t_.single.n);
         weightBytes_ = BitsOf(stored.b.type) / 8.0;
         weightCount_ = readMatrices * stored.shape.n * shape.k;
         missShare_ = std::min(readMatrices / tileRows, 1.0);
     }
 
-    double DequantisingMicroseconds() const {
+    double DequantisingMicroseconds(uint32_t team) const {
+        constexpr double kWithBarrier = 1.4;  // A pass over a piece with its barrier, over the pass alone.
         const double size = BitsOf(plan_.problem.a.type) / 8.0;
-        const double depth = std::min<double>(PanelDepth(t_), std::max(k_, 1.0));
-        const double macs = timing_.halfMacs * 2 / size;
+        const double ownColumns = columns_ / (2 * team);
         // The vector unit takes 128 halves in a cycle, or 64 floats.
         const bool isInHalf = plan_.problem.a.type != DataType::BF16 && weights_.scales.type != DataType::F32;
         const double passes = (isInHalf ? 1 : 5) + (isInHalf ? 1 : 2) * (weights_.HasZeros() + weights_.HasScales());
-        const double computing = columns_ / 2 * passes * kBarrierShare / 128;
-        const double writing = columns_ / 2 * size / timing_.vectorWriteRate;
-        const double reading = ReadingWeights(depth, /*byCube=*/false) / 2;
-        const double loading = (rows_ + columns_) * size / LineRate(timing_) + 2 * timing_.copyHead / depth;
+        const double computing = ownColumns * passes * kWithBarrier / 128;
+        const double writing = ownColumns * size / timing_.vectorWriteRate;
+        const double reading = ReadingWeights(/*byCube=*/false, /*isPart=*/false) / (2 * team);
+        const double inTurn = computing + writing + reading;
+        // Teams meet after each panel, so on a vector core nothing of one panel overlaps the next.
+        const double feeding = team == 1 ? std::max({computing, writing, reading, MissLatency() / depth_})
+                                         : inTurn + (2 * MissLatency() + 4 * timing_.hitLatency) / depth_;
+        const double loading = ReadingActivations() + columns_ * size / LineRate(timing_) + timing_.copyHead / depth_;
+        const double multiplying = Multiplying(rows_, size);
+        const bool isDoubled = TilingOf(Side::A, plan_).L1Slots() == 2 && TilingOf(Side::B, plan_).L1Slots() == 2;
+        const double loop = (loading + multiplying + timing_.hitLatency / depth_) / (isDoubled || depth_ == k_ ? 2 : 1);
+        const double storing = rows_ * columns_ * kAccumulatorBytes / timing_.fixpipeRate;
         Work work;
-        work.perK = std::max({Padded(rows_) * Padded(columns_) / macs + timing_.mmadHead / t_.base.k,
-                              (Padded(rows_) / timing_.toL0ARate + Padded(columns_) / timing_.toL0BRate) * size,
-                              loading, computing, writing, reading, kHandOver / depth});
-        work.bytesPerK = (meanRows_ + 2 * meanColumns_) * size + meanColumns_ * weightBytes_;
-        work.ringBytes = kWeightRingSlots * depth * columns_ * size;
-        work.ends = depth * (std::max({computing, writing, reading}) + loading + work.perK) + 8 * timing_.hitLatency +
-                    rows_ * columns_ * kAccumulatorBytes / timing_.fixpipeRate;
-        work.perTile = timing_.hitLatency + (t_.dbL0C == 1 ? rows_ * columns_ / timing_.fixpipeRate : 0);
+        work.whole = work.part = std::max({multiplying, loading, loop, feeding});
+        work.bytes = (meanRows_ + meanColumns_) * size + meanColumns_ * (size + weightBytes_) / team;
+        work.perTile = timing_.hitLatency + (t_.dbL0C == 1 ? storing / 4 : 0);
+        work.ends = depth_ * (inTurn + loading + multiplying) + 8 * timing_.hitLatency + storing;
+        work.ringBytes = kWeightRingSlots * depth_ * columns_ * size / team;
         work.resultBytes = hasGraph_ ? 2 * kAccumulatorBytes : 0;
         return Microseconds(work);
     }
@@ -71,46 +78,49 @@ public:
     double SplittingMicroseconds() const {
         constexpr double kVectorPasses = 12;      // Over each sum, in floats.
         constexpr double kIssuedPerSegment = 20;  // Loads, events and the Mmad.
+        constexpr double kCopiesPerSlot = 6;
         const double segment = t_.base.k;
-        const double depth = std::min<double>(PanelDepth(t_), k_);
         const double termRows = rows_ * TermsFor(stored_.b.type);
-        const double own = OwnTermColumns(t_.single.n);
+        const double own = OwnTermColumns(t_, t_.single.n);
         const double perSlot = SegmentsInSlot(t_);
-        const double adding = perSlot * rows_ * own * kVectorPasses / 64 + kVectorPasses * timing_.localLatency;
+        const double adding = kVectorPasses * (perSlot * rows_ * own / 64 + timing_.localLatency);
         const double fetching = perSlot * termRows * (own * 2 / timing_.readRate + timing_.hitRequest) +
-                                6 * (timing_.copyHead + timing_.copyIssue);
+                                kCopiesPerSlot * (timing_.copyHead + timing_.copyIssue);
         const double crossing =
             timing_.copyHead + termRows * std::max(columns_ * 2 / timing_.fixpipeRate, timing_.hitRequest);
-        const double staging =
-            (Padded(termRows) / timing_.toL0ARate + Padded(columns_) / timing_.toL0BRate) * weightBytes_;
-        const double multiplying =
-            std::max({staging, Padded(termRows) * Padded(columns_) * weightBytes_ / (2 * timing_.halfMacs),
-                      crossing / segment, (kIssuedPerSegment * timing_.issue + timing_.copyIssue) / segment});
-        const double loading = ReadingWeights(depth, /*byCube=*/true) + termRows * weightBytes_ / LineRate(timing_);
-        const double latency = timing_.hitLatency + timing_.missLatency;
-        Work work;
+        const double multiplying = std::max({Multiplying(termRows, weightBytes_), crossing / segment,
+                                             (kIssuedPerSegment * timing_.issue + timing_.copyIssue) / segment});
+        const auto loading = [&](bool isPart) {
+            return ReadingWeights(/*byCube=*/true, isPart) + termRows * weightBytes_ / LineRate(timing_);
+        };
         // A panel's slot is filled again only when the panel has come and is used up.
-        work.perK = std::max({loading, multiplying, (loading + multiplying + latency / depth) / 2,
-                              std::max(adding, fetching) / (perSlot * segment)});
-        work.bytesPerK = meanColumns_ * (weightBytes_ + 4 * meanRows_ * TermsFor(stored_.b.type) / segment) +
-                         termRows * weightBytes_;
-        work.ringBytes = kWeightRingSlots * perSlot * termRows * columns_ * 2;
-        const double splitting =
-            8 * timing_.hitLatency + stored_.shape.m * k_ * 2 * kVectorPasses / 64 / (2 * t_.cores);
-        work.ends = std::max(splitting - depth * loading, 0.0) + depth * multiplying + adding + fetching +
-                    9 * timing_.hitLatency;
+        const auto step = [&](bool isPart) {
+            return std::max({loading(isPart), multiplying, (loading(isPart) + multiplying + MissLatency() / depth_) / 2,
+                             std::max(adding, fetching) / (perSlot * segment)});
+        };
+        Work work;
+        work.vectorCores = TermCoresFor(t_);
+        work.whole = step(false);
+        work.part = step(plan_.schedule.split == KSplit::Stream);
+        work.bytes = meanColumns_ * (weightBytes_ + 4 * meanRows_ * TermsFor(stored_.b.type) / segment) +
+                     termRows * weightBytes_;
         work.perTile = timing_.hitLatency;
+        const double splitting =
+            8 * timing_.hitLatency + stored_.shape.m * k_ * 2 * kVectorPasses / 64 / (work.vectorCores * t_.cores);
+        // The cores' last panels end apart by about half of a panel.
+        work.ends = std::max(splitting - 2 * depth_ * loading(false), 0.0) +
+                    depth_ * (multiplying + loading(false) / 2) + adding + fetching + 9 * timing_.hitLatency;
+        work.ringBytes = kWeightRingSlots * perSlot * termRows * columns_ * 2;
         work.resultBytes = 2 * kAccumulatorBytes;
         return Microseconds(work);
     }
 
 private:
-    static constexpr double kBarrierShare = 1.4;  ///< A pass over a piece with its barrier, over the pass alone.
-    static constexpr double kHandOver = 400;      ///< The least time for a slot of the ring.
-
     struct Work {
-        double perK = 0;       ///< Of a tile, on the slowest pipe of its block.
-        double bytesPerK = 0;  ///< Of a tile, through L2.
+        double vectorCores = 2;  ///< Of a block.
+        double whole = 0;        ///< A step of a whole tile, on the slowest pipe of its block.
+        double part = 0;         ///< The same of a tile that is split along K.
+        double bytes = 0;        ///< Of a step, through L2.
         double perTile = 0;
         double ends = 0;
         double ringBytes = 0;    ///< Of a block. Their first writes miss L2.
@@ -119,48 +129,74 @@ private:
 
     static double Padded(double extent) { return std::ceil(extent / kFractalRows) * kFractalRows; }
 
-    /// For each row of a tile of B, which is copied `depth` rows at a time.
-    double ReadingWeights(double depth, bool byCube) const {
+    double MissLatency() const { return timing_.hitLatency + timing_.missLatency; }
+
+    /// From L1 to the accumulator, with elements of `size` bytes.
+    double Multiplying(double rows, double size) const {
+        const double mac =
+            Padded(rows) * Padded(columns_) * size / (2 * timing_.halfMacs) + timing_.mmadHead / t_.base.k;
+        const double staging = (Padded(rows) / timing_.toL0ARate + Padded(columns_) / timing_.toL0BRate) * size;
+        return t_.dbL0A == 2 && t_.dbL0B == 2 ? std::max(mac, staging) : mac + staging;
+    }
+
+    double ReadingActivations() const {
+        const DataType type = plan_.problem.a.type;
+        const double size = BitsOf(type) / 8.0;
+        const double depth = std::min<double>(t_.base.k * t_.stepKa, k_);
+        const bool hasSmallPages = BytesOf(type, uint64_t{stored_.shape.m} * stored_.shape.k) <= kMaxSmallPagedBytes;
+        const double perRow = std::ceil(depth * size / kL2LineBytes) * timing_.hitRequest +
+                              (hasSmallPages ? std::min(k_ * size / kSmallPageBytes, 1.0) * timing_.smallPageWalk : 0);
+        return rows_ * size / timing_.readRate + (rows_ * perRow + timing_.copyHead) / depth;
+    }
+
+    double ReadingWeights(bool byCube, bool isPart) const {
         const StridedMatrix b = MatrixOf(Side::B, stored_.shape, stored_.b);
         const double bytes = columns_ * weightBytes_;
         const bool isNz = b.stripColumns != 0;
-        const double storedRows = b.transposed ? columns_ : depth;
-        const double runBytes = isNz ? storedRows * kBlockBytes : depth * bytes / storedRows;
+        const double storedRows = b.transposed ? columns_ : depth_;
+        const double runBytes = isNz ? storedRows * kBlockBytes : depth_ * bytes / storedRows;
         const uint64_t pitch = isNz ? kL2LineBytes : BytesOf(stored_.b.type, b.pitch);
         const double requests = bytes / runBytes * MostLines(runBytes, CommonAlignment(pitch, std::llround(runBytes)));
         const double rate = byCube ? Nd2NzRate(CommonAlignment(pitch), timing_)
                                    : PlainRate(timing_.readRate, CommonAlignment(pitch), timing_);
-        return bytes / rate + requests * timing_.hitRequest + missShare_ * bytes / kL2LineBytes * timing_.missRequest +
-               timing_.copyHead / depth;
+        // Where neighbours read parts of one line, the one in front has the misses. Under stream-K it stays in front.
+        const double lines = bytes / kL2LineBytes;
+        const double misses = b.transposed || isNz ? lines : isPart ? requests : (lines + requests) / 2;
+        return bytes / rate + requests * timing_.hitRequest + missShare_ * misses * timing_.missRequest +
+               timing_.copyHead / depth_;
     }
 
     double Microseconds(const Work& work) const {
         const KSplit split = plan_.schedule.split;
         const double cores = t_.cores;
         const double sections = SectionsOf(stored_);
-        const double splitTiles = split == KSplit::None     ? 0
-                                  : split == KSplit::Stream ? std::fmod(tiles_, cores)
-                                                            : tiles_;
-        const double rounds = std::ceil((tiles_ - splitTiles) / cores);
-        const double stretches = StretchCount(plan_.problem, t_, split);
-        const double share = std::ceil(splitTiles * stretches / cores) * k_ / stretches;
-        const double core = sections * ((rounds * k_ + share) * work.perK + rounds * work.perTile);
-
+        const double lastTiles = split == KSplit::Slices ? tiles_ : std::fmod(tiles_, cores);
         const double tileElements = sections * meanRows_ * meanColumns_;
-        const double partBytes = splitTiles != 0 ? (cores + splitTiles) * tileElements * kAccumulatorBytes : 0;
+        const double partBytes =
+            split != KSplit::None && lastTiles != 0 ? (cores + lastTiles) * tileElements * kAccumulatorBytes : 0;
         const double resultBytes = tiles_ * meanRows_ * meanColumns_ * BitsOf(stored_.c.type) / 8;
         const double throughL2 =
-            tiles_ * (sections * k_ * work.bytesPerK + tileElements * work.resultBytes) + resultBytes + 2 * partBytes;
+            tiles_ * (sections * k_ * work.bytes + tileElements * work.resultBytes) + resultBytes + 2 * partBytes;
         const double fromHbm = weightCount_ * weightBytes_ + 2.0 * stored_.shape.m * stored_.shape.k + resultBytes +
                                partBytes + cores * work.ringBytes;
         const double memory =
             std::max(throughL2 / timing_.l2GigabytesPerSecond, fromHbm / timing_.hbmGigabytesPerSecond) *
             chip_.megahertz / 1000;
-        const double adding =
-            splitTiles != 0 ? 2 * timing_.hitLatency + partBytes / (2 * cores) / LineRate(timing_) : 0;
-        // The small share of the other bound tells apart the plans that one of them holds back alike.
-        const double cycles = std::max(core, memory) + 0.1 * std::min(core, memory) + work.ends + adding;
-        return timing_.launchMicroseconds + 3 * cores * timing_.dispatchMicroseconds + cycles / chip_.megahertz;
+        // A core's own time and its waits for memory overlap, but not wholly.
+        const auto phase = [&](double own, double tiles) {
+            const double shared = memory * tiles / tiles_;
+            return std::max(own, shared) + 0.15 * std::min(own, shared);
+        };
+        const double wholeTile = sections * (k_ * work.whole + work.perTile);
+        const double stretches = StretchCount(plan_.problem, t_, split);
+        const double lastRound = split == KSplit::None
+                                     ? (lastTiles != 0 ? wholeTile : 0)
+                                     : sections * std::ceil(lastTiles * stretches / cores) * k_ / stretches * work.part;
+        const double adding = partBytes != 0 ? 2 * timing_.hitLatency + partBytes / (2 * cores) / LineRate(timing_) : 0;
+        const double cycles = phase((tiles_ - lastTiles) / cores * wholeTile, tiles_ - lastTiles) +
+                              phase(lastRound, lastTiles) + work.ends + adding;
+        return timing_.launchMicroseconds + (1 + work.vectorCores) * cores * timing_.dispatchMicroseconds +
+               cycles / chip_.megahertz;
     }
 
     const Problem& stored_;
@@ -172,7 +208,8 @@ private:
     bool hasGraph_;
     double tiles_;
     double k_;
-    double rows_;  ///< Of a full tile, as are the columns.
+    double depth_;  ///< Of a panel of B.
+    double rows_;   ///< Of a full tile, as are the columns.
     double columns_;
     double meanRows_;
     double meanColumns_;

@@ -1,0 +1,139 @@
+// How dequantised panels of B get from the vector cores to the cube cores.
+//
+// A "team" is a few neighbouring blocks whose tiles lie one below another, and so need the same panels. Its vector
+// cores each dequantise a share of a panel. The chip has no barrier among some blocks, so all teams meet after each
+// panel.
+#pragma once
+
+#include <cstdint>
+
+#include "cubekit/block/tile_walk.hpp"
+#include "cubekit/config/validate_weights.hpp"
+#include "cubekit/kernel/cube_tasks.hpp"
+#include "cubekit/pipeline/tile_channel.hpp"
+#include "cubekit/quant/dequantiser.hpp"
+#include "cubekit/scheduler/task.hpp"
+
+namespace cubekit::detail {
+
+/// A team's ring of panels, K by N. Each is dense in its slot, which is how ND2NZ reads it fastest.
+template <class T>
+class PanelChannel {
+    using Ring = TileChannel<Direction::VectorToCube, T, kWeightRingSlots>;
+
+public:
+    CUBEKIT_HOST_DEVICE static uint64_t WorkspaceBytes(const Plan& plan, uint32_t team) {
+        return Ring::WorkspaceBytes(plan.tiling.cores / team, 1, SlotElements(plan));
+    }
+
+    CUBEKIT_DEVICE PanelChannel(CoreResources& resources, const Plan& plan, uint32_t team, GM_ADDR workspace)
+        : ring_(resources, workspace, 1, SlotElements(plan), BlockIndex() / team),
+          isTransposed_(plan.problem.b.transposed) {}
+
+    /// A slot that this block's cube core is done with. PanelIn gives it a shape.
+    CUBEKIT_DEVICE AscendC::GlobalTensor<T> Claim() { return ring_.Claim(1, 1).Data(); }
+    CUBEKIT_DEVICE void Publish() const { ring_.Publish(); }
+    CUBEKIT_DEVICE GlobalMatrix<T> Await(uint32_t k, uint32_t n) { return PanelIn(ring_.Await(1, 1).Data(), k, n); }
+    CUBEKIT_DEVICE void Release() const { ring_.Release(); }
+
+    CUBEKIT_DEVICE GlobalMatrix<T> PanelIn(const AscendC::GlobalTensor<T>& slot, uint32_t k, uint32_t n) const {
+        return {slot, k, n, AlignUp(isTransposed_ ? k : n, kBlockElements<T>), isTransposed_};
+    }
+
+private:
+    CUBEKIT_HOST_DEVICE static uint32_t SlotElements(const Plan& plan) {
+        return AlignUp(PanelDepth(plan.tiling), kBlockElements<T>) * AlignUp(plan.tiling.base.n, kBlockElements<T>);
+    }
+
+    Ring ring_;
+    bool isTransposed_;
+};
+
+/// The vector cores' side. It follows the block's tasks, ahead of the epilogue, with which it takes turns in UB.
+template <class T, class Scheduler>
+class WeightFeed {
+public:
+    CUBEKIT_DEVICE WeightFeed(const Plan& plan, uint32_t team, PanelChannel<T>& channel, Dequantiser& dequantiser)
+        : plan_(plan),
+          team_(team),
+          channel_(channel),
+          dequantiser_(dequantiser),
+          scheduler_(plan),
+          tasks_(scheduler_, SectionsOf(plan.problem)),
+          meetingsLeft_(team == 1 ? 0
+                                  : CeilDiv(scheduler_.TaskCount(), plan.tiling.cores) * SectionsOf(plan.problem) *
+                                        CeilDiv(plan.problem.shape.k, PanelDepth(plan.tiling))) {}
+
+    /// Sends the weights of the next whole tile, and of any parts of split tiles before it.
+    CUBEKIT_DEVICE void Advance() { Run(/*sendsAll=*/false); }
+    CUBEKIT_DEVICE void Finish() { Run(/*sendsAll=*/true); }
+
+private:
+    CUBEKIT_DEVICE void Run(bool sendsAll) {
+        AscendC::PipeBarrier<PIPE_ALL>();
+        // A block with no tile in the last round still meets the others.
+        const bool wasDone = tasks_.IsDone();
+        for (bool isEnough = false; !isEnough && !tasks_.IsDone(); tasks_.Advance()) {
+            const Task& task = tasks_.Current();
+            Send(task);
+            isEnough = !sendsAll && task.slots == 0 && task.section + 1 == SectionsOf(plan_.problem);
+        }
+        while ((wasDone || sendsAll) && meetingsLeft_ != 0) {
+            Meet();
+        }
+        AscendC::PipeBarrier<PIPE_ALL>();
+    }
+
+    CUBEKIT_DEVICE void Meet() {
+        AscendC::SyncAll();
+        --meetingsLeft_;
+    }
+
+    CUBEKIT_DEVICE void Send(const Task& task) {
+        const Tiling& t = plan_.tiling;
+        const uint32_t depth = PanelDepth(t);
+        const uint32_t panels = CeilDiv(task.extent.k, depth);
+        const uint32_t first =
+            plan_.switches.kReorder && panels != 0
+                ? ReorderedStart(t, CeilDiv(task.extent.k, t.base.k), BlockIndex() / team_) / t.stepKb
+                : 0;
+        for (uint32_t sent = 0; sent < panels; ++sent) {
+            const uint32_t k = (first + sent) % panels * depth;
+            slot_ = isClaimed_ ? slot_ : channel_.Claim();
+            Fill(channel_.PanelIn(slot_, Min(depth, task.extent.k - k), task.extent.n), task, task.origin.k + k);
+            // With the next slot claimed before the meeting, it is free afterwards for the whole team.
+            isClaimed_ = team_ != 1 && (sent + 1 < panels || tasks_.Next().extent.m != 0);
+            slot_ = isClaimed_ ? channel_.Claim() : slot_;
+            if (team_ != 1) {
+                Meet();
+            }
+            channel_.Publish();
+        }
+    }
+
+    /// Each vector core of the team takes a band of the panel's stored rows.
+    CUBEKIT_DEVICE void Fill(const GlobalMatrix<T>& panel, const Task& task, uint32_t k) {
+        const uint32_t band = CeilDiv(panel.StoredRows(), 2 * team_);
+        const uint32_t first =
+            Min(static_cast<uint32_t>(AscendC::GetBlockIdx()) % (2 * team_) * band, panel.StoredRows());
+        const uint32_t count = Min(band, panel.StoredRows() - first);
+        const uint32_t column = ProductColumn(plan_.problem, task);
+        if (panel.IsTransposed()) {
+            dequantiser_(panel.Tile(0, first, panel.Rows(), count), task.group, k, column + first);
+        } else {
+            dequantiser_(panel.Tile(first, 0, count, panel.Columns()), task.group, k + first, column);
+        }
+    }
+
+    const Plan& plan_;
+    uint32_t team_;
+    PanelChannel<T>& channel_;
+    Dequantiser& dequantiser_;
+    Scheduler scheduler_;
+    TaskWalk<Scheduler> tasks_;
+    uint64_t meetingsLeft_;
+    AscendC::GlobalTensor<T> slot_;
+    bool isClaimed_ = false;
+};
+
+}  // namespace cubekit::detail
