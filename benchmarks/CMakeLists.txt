@@ -14,6 +14,9 @@ target_include_directories(cubekit_calibration PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(cubekit_calibration PRIVATE
     CUBEKIT_PUBLISHED_TIMINGS="${CMAKE_CURRENT_SOURCE_DIR}/published_timings.csv")
 
+cubekit_add_program(cubekit_llm llm_benchmark.cpp attention_table.cpp weight_table.cpp)
+target_include_directories(cubekit_llm PRIVATE ${PROJECT_SOURCE_DIR})
+
 if(CUBEKIT_BUILD_TOOLS)
     cubekit_add_program(cubekit_choices choice_benchmark.cpp)
     target_link_libraries(cubekit_choices PRIVATE cubekit_tool_parts)

@@ -2,6 +2,7 @@
 #include <exception>
 #include <string>
 
+#include "benchmarks/attention_table.hpp"
 #include "benchmarks/weight_table.hpp"
 #include "cubekit/host/format.hpp"
 
@@ -18,6 +19,9 @@ int main(int argc, char** argv) {
         }
         if (table == "all" || table == "experts") {
             cubekit::benchmarks::PrintExpertTable();
+        }
+        if (table == "all" || table == "attention") {
+            cubekit::benchmarks::PrintAttentionTable();
         }
     } catch (const std::exception& error) {
         fmt::print(stderr, "cubekit_llm: {}\n", error.what());

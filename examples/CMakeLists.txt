@@ -22,6 +22,8 @@ cubekit_add_example(08_batch)
 cubekit_add_example(09_quantised)
 cubekit_add_example(10_experts_with_swiglu)
 cubekit_add_example(11_two_products)
+cubekit_add_example(12_gptq_layer)
+cubekit_add_example(13_expert_layer)
 cubekit_add_example(14_attention)
 
 # An operator's kernel with its unit test, as its author would build them for the emulator.

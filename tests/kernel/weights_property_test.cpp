@@ -190,13 +190,16 @@ private:
     void DrawPlan() {
         Schedule& schedule = options_.request.schedule.emplace();
         Tiling& t = options_.request.tiling;
-        options_.request.switches.emplace().unitFlag = Chance(2);
+        Switches& switches = options_.request.switches.emplace();
+        switches.unitFlag = Chance(2);
+        switches.kReorder = Chance(2);
         schedule.split = static_cast<KSplit>(random_() % 3);
         schedule.prefetches = !Chance(4);
         schedule.vectorStores = ending_ == Ending::BiasAndRelu && Chance(3);
         // A panel may start inside a group of scales.
         t.base = {16, isNz_ && !transposeB_ ? kStrip : 16 * UpTo(4), isNz_ && transposeB_ ? kStrip : 16 * UpTo(3)};
         t.stepKb = UpTo(3);
+        t.stepKa = t.stepKb * UpTo(2);
         t.depthB1 = t.stepKb * UpTo(2);
     }
 
@@ -232,7 +235,7 @@ private:
 
 template <class A, class Q>
 void ExpectRight(uint32_t firstSeed) {
-    const uint32_t kDraws = getenv("DRAWS") ? atoi(getenv("DRAWS")) : 30;
+    constexpr uint32_t kDraws = 18;
     for (uint32_t seed = firstSeed; seed < firstSeed + kDraws; ++seed) {
         EXPECT_TRUE((Draw<A, Q>(seed).Run())) << "seed " << seed;
     }

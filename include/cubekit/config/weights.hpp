@@ -67,8 +67,20 @@ constexpr const char* NameOf(WeightMethod method) {
 
 namespace detail {
 
-/// The ring between a cube core and its vector cores has so many slots, under either method.
+/// The slots between a cube core and its vector cores: for panels of B, and for products of split activations.
 inline constexpr uint32_t kWeightRingSlots = 4;
+inline constexpr uint32_t kTermRingSlots = 2;
+
+/// A vector core dequantises a "piece" at a time: so many elements at most, in rows that are padded in UB.
+inline constexpr uint32_t kWeightPieceElements = 8192;
+inline constexpr uint32_t kWeightRowAlignment = 64;
+
+/// In stored columns. A strip of NZ takes a copy of its own, so there the pieces are tall.
+CUBEKIT_HOST_DEVICE constexpr uint32_t WidestWeightPiece(bool isNz) { return isNz ? 128 : 512; }
+
+CUBEKIT_HOST_DEVICE constexpr uint32_t TallestWeightPiece(uint32_t columns) {
+    return kWeightPieceElements / AlignUp(columns, kWeightRowAlignment) / 16 * 16;
+}
 
 /// The integer terms into which an activation is split beside weights of that type.
 CUBEKIT_HOST_DEVICE constexpr uint32_t TermsFor(DataType weights) { return weights == DataType::I4 ? 3 : 2; }

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/block/block_mmad.hpp"
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/config/validate_weights.hpp"
+#include "cubekit/epilogue/plain_store.hpp"
 #include "cubekit/epilogue/visitor_epilogue.hpp"
 #include "cubekit/kernel/cube_tasks.hpp"
 #include "cubekit/kernel/tile_crossing.hpp"
@@ -23,7 +25,7 @@ class SplitActivationMatmul {
     using Loop = BlockMmad<CFG_DYNAMIC, MatrixType<Q>, MatrixType<Q, Order::Dynamic>, void, ArchTag_>;
     using Epilogue = BlockEpilogue<EpilogueVisitor<false, 0, ArchTag_>, CFG_DYNAMIC, float, Graph>;
     using Scheduler = WorkScheduler<CFG_DYNAMIC>;
-    using Channel = TileChannel<Direction::CubeToVector, half, kWeightRingSlots>;
+    using Channel = TileChannel<Direction::CubeToVector, half, kTermRingSlots>;
     static constexpr uint32_t kTerms = TermsFor(kDataTypeOf<Q>);
 
 public:
@@ -170,10 +172,27 @@ private:
             const uint32_t share = Min(OwnTermColumns(plan.tiling, task.extent.n), task.extent.n);
             const uint32_t first = AscendC::GetSubBlockIdx() == 0 ? 0 : share;
             const uint32_t columns = AscendC::GetSubBlockIdx() == 0 ? share : task.extent.n - share;
+            const Piece piece{task.origin.m, ProductColumn(plan.problem, task) + first, task.extent.m, columns,
+                              task.group};
+            AddTask(params, task, piece, sums, channel);
+            if (columns == 0) {
+                continue;
+            }
+            if constexpr (std::is_same_v<Graph, PlainStore>) {  // That needs no second way through GM.
+                if (isWhole) {
+                    CUBEKIT_WORKS_ON("C");
+                    sums.Store(params.graph.At(piece), params.graph.operand.Pitch(), params.graph.Type(),
+                               params.graph.relu);
+                    continue;
+                }
+            }
             task.slot = isWhole ? BlockIndex() : task.slot;
             const auto result = SlotOf<float>(params.workspace + (isWhole ? areas.wholes : areas.parts), slots, task)
                                     .Tile(0, first, task.extent.m, columns);
-            AddTask(params, task, first, result, sums, channel);
+            {
+                CUBEKIT_WORKS_ON("workspace");
+                sums.Store(reinterpret_cast<GM_ADDR>(result.Data().GetPhyAddr(0)), result.Pitch());
+            }
             input.Section(task.section) = result;
             if (isWhole && task.section + 1 == Epilogue::kSections) {
                 input.row = task.origin.m;
@@ -191,17 +210,17 @@ private:
         epilogue.Finish(Epilogue::kEndsWithRows ? UsedShape(plan.problem).m : 0, CallSite());
     }
 
-    /// Fills `result`, which starts at column `first` of the task. A core with no columns only passes the slots on.
-    CUBEKIT_DEVICE static void AddTask(const Params& params, const Task& task, uint32_t first,
-                                       const GlobalMatrix<float>& result, TermAccumulator& sums, Channel& channel) {
+    /// Sums this core's piece of the task. A core with no columns only passes the slots on.
+    CUBEKIT_DEVICE static void AddTask(const Params& params, const Task& task, const Piece& piece,
+                                       TermAccumulator& sums, Channel& channel) {
         const Plan& plan = params.plan;
         const uint32_t perSlot = SegmentsInSlot(plan.tiling);
         const uint32_t start = task.origin.k / plan.tiling.base.k;
         const uint32_t segments = CeilDiv(task.extent.k, plan.tiling.base.k);
-        const bool hasColumns = result.Columns() != 0;
+        const bool hasColumns = piece.columns != 0;
+        const uint32_t first = piece.column - ProductColumn(plan.problem, task);
         if (hasColumns) {
-            const uint32_t column = ProductColumn(plan.problem, task) + first;
-            sums.Begin({task.origin.m, column, task.extent.m, result.Columns(), task.group}, Min(perSlot, segments));
+            sums.Begin(piece, Min(perSlot, segments));
             if (params.bias.IsGiven() && task.addsBias) {
                 sums.AddBias(params.bias);
             }
@@ -214,15 +233,12 @@ private:
             }
             const GlobalMatrix<half> slot = channel.Await(rows, task.extent.n);
             if (hasColumns) {
-                sums.FetchProducts(slot.Tile(0, first, rows, result.Columns()), count);
+                sums.FetchProducts(slot.Tile(0, first, rows, piece.columns), count);
             }
             channel.Release();
             if (hasColumns) {
                 sums.Add(start + done, count);
             }
-        }
-        if (hasColumns) {
-            sums.Store(result);
         }
     }
 };

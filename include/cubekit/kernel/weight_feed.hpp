@@ -71,6 +71,7 @@ public:
 private:
     CUBEKIT_DEVICE void Run(bool sendsAll) {
         AscendC::PipeBarrier<PIPE_ALL>();
+        dequantiser_.Resume();
         // A block with no tile in the last round still meets the others.
         const bool wasDone = tasks_.IsDone();
         for (bool isEnough = false; !isEnough && !tasks_.IsDone(); tasks_.Advance()) {

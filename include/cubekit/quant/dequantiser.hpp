@@ -41,17 +41,18 @@ public:
                  result.StoredColumns()});
     }
 
+    /// Call when another part has had its turn in UB.
+    CUBEKIT_DEVICE void Resume() { held_ = {}; }
+
     CUBEKIT_ON_HOST_BACKEND(const char* sourceName = "B";)  ///< For findings.
 
 private:
-    static constexpr uint32_t kPiece = 8192;  ///< Elements.
+    static constexpr uint32_t kPiece = kWeightPieceElements;
     static constexpr uint32_t kStepBytes = kPiece * sizeof(float);
     static constexpr uint32_t kRepeatBytes = 256;
-    static constexpr uint32_t kRowAlignment = 128;  ///< Elements.
-    static constexpr uint32_t kWidest = 512;
-    static constexpr uint32_t kTableBytes = kWidest * sizeof(float);
-    /// A block for each scale of a transposed piece. With groups of 32 that start anywhere, there are up to 320.
-    static constexpr uint32_t kSpreadBytes = 320 * kBlockBytes;
+    static constexpr uint32_t kTableBytes = WidestWeightPiece(false) * sizeof(float);
+    /// A block for each scale of a transposed piece. With groups of 32 that start anywhere, there are up to 384.
+    static constexpr uint32_t kSpreadBytes = 384 * kBlockBytes;
 
     /// Stored rows and columns.
     struct Piece {
@@ -61,17 +62,16 @@ private:
         uint32_t rows;
         uint32_t columns;
 
-        CUBEKIT_DEVICE uint32_t Pitch() const { return AlignUp(columns, kRowAlignment); }
+        CUBEKIT_DEVICE uint32_t Pitch() const { return AlignUp(columns, kWeightRowAlignment); }
         CUBEKIT_DEVICE uint32_t Count() const { return rows * Pitch(); }
     };
 
     CUBEKIT_DEVICE void Convert(GM_ADDR result, uint64_t pitch, const Piece& whole) {
         const uint32_t size = BitsOf(to_) / 8;
-        // A strip of NZ takes a copy of its own, so there the pieces are tall.
-        const uint32_t widest = layout_.stripColumns != 0 ? kRowAlignment : kWidest;
+        const uint32_t widest = WidestWeightPiece(layout_.stripColumns != 0);
         for (uint32_t across = 0; across < whole.columns; across += widest) {
             Piece piece{whole.group, 0, whole.across + across, 0, Min(widest, whole.columns - across)};
-            const uint32_t tallest = kPiece / piece.Pitch() / kFractalRows * kFractalRows;
+            const uint32_t tallest = TallestWeightPiece(piece.columns);
             for (uint32_t down = 0; down < whole.rows; down += piece.rows) {
                 piece.down = whole.down + down;
                 piece.rows = Min(tallest, whole.rows - down);
@@ -114,7 +114,9 @@ private:
                      {piece.rows, static_cast<uint32_t>(bytes(width)), bytes(isNz ? width : layout_.pitch),
                       static_cast<uint32_t>(bytes(piece.Pitch()))});
         }
-        FetchTables(StagedScales(), StagedZeros(), weights_, TablesOf(piece));
+        if (!(TablesOf(piece) == held_)) {
+            FetchTables(StagedScales(), StagedZeros(), weights_, TablesOf(piece));
+        }
         inputs_.HandOver(stage_);
     }
 
@@ -172,9 +174,13 @@ private:
     }
 
     template <class T>
-    CUBEKIT_DEVICE void PrepareTables(const Piece& piece) const {
+    CUBEKIT_DEVICE void PrepareTables(const Piece& piece) {
         constexpr uint8_t kRepeatBlocks = kRepeatBytes / kBlockBytes;
         const TablePart part = TablesOf(piece);
+        if (part == held_) {
+            return;
+        }
+        held_ = part;
         ReadTables(Table<T>(0, false), Table<T>(1, false), StagedScales(), StagedZeros(), weights_, part);
         if (layout_.transposed) {
             VectorOps::Finish();
@@ -223,7 +229,8 @@ private:
     StagedBuffer<uint8_t, TPosition::VECIN, HardEvent::MTE2_V, HardEvent::V_MTE2> inputs_;
     StagedBuffer<uint8_t, TPosition::VECOUT, HardEvent::V_MTE3, HardEvent::MTE3_V> results_;
     UbBytes steps_[3];
-    UbBytes tables_;  ///< Half a row of banks after the steps, so that an instruction's operands do not meet.
+    UbBytes tables_;    ///< Half a row of banks after the steps, so that an instruction's operands do not meet.
+    TablePart held_{};  ///< What `tables_` holds.
     uint32_t stage_ = 0;
 };
 

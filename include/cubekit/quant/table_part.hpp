@@ -18,6 +18,11 @@ struct TablePart {
     uint32_t columns;
     uint32_t pitch;  ///< In UB, a multiple of 16.
 
+    CUBEKIT_DEVICE bool operator==(const TablePart& other) const {
+        return group == other.group && row == other.row && column == other.column && rows == other.rows &&
+               columns == other.columns;
+    }
+
     /// Starts the copy, unless the table is absent or one value. A table of one row has `rows` = 1.
     CUBEKIT_DEVICE void Fetch(const UbBytes& staged, const WeightTable& table) const {
         if (table.IsGiven() && !table.IsOneValue()) {

@@ -110,13 +110,18 @@ public:
         stage_ = 1 - stage_;
     }
 
-    /// `result` is row-major, and as large as the piece.
-    CUBEKIT_DEVICE void Store(const GlobalMatrix<float>& result) {
-        CUBEKIT_WORKS_ON("workspace");
+    /// Stores the sums in rows of `type` that lie `pitch` elements apart.
+    CUBEKIT_DEVICE void Store(GM_ADDR to, uint64_t pitch, DataType type = DataType::F32, bool relu = false) {
+        const uint32_t size = BitsOf(type) / 8;
+        const UbBytes result = sums_[0].ReinterpretCast<uint8_t>();
         Reducer{Reduction::Sum}.FoldRows(sums_[0], segments_, piece_.Count());
+        if (relu || type != DataType::F32) {
+            const VectorOps v(piece_.Count());
+            v.Maxs(values_, sums_[0], relu ? 0.0F : -__builtin_inff());
+            v.Narrow(result, values_, type, {}, {});
+        }
         sums_.HandOver(0);
-        StoreRows(reinterpret_cast<GM_ADDR>(result.Data().GetPhyAddr(0)), sums_[0].ReinterpretCast<uint8_t>(),
-                  {piece_.rows, piece_.columns * 4, result.Pitch() * 4, piece_.Pitch() * 4});
+        StoreRows(to, result, {piece_.rows, piece_.columns * size, pitch * size, piece_.Pitch() * size});
         sums_.Release(0);
     }
 

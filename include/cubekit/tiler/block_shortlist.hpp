@@ -189,8 +189,9 @@ private:
             const bool isCutIntoRows = storage.format == Format::Nd && isA == storage.transposed;
             const double requests = isCutIntoRows ? MostLines(rowBytes, CommonAlignment(BytesOf(storage.type, size)))
                                                   : rowBytes / kL2LineBytes;
+            const double misses = !isA && HasExperts(problem) ? rowBytes / kL2LineBytes : 0;
             extents.items[extents.count++] = {
-                size, tiles, rowBytes / timing_.readRate + requests * timing_.hitRequest,
+                size, tiles, rowBytes / timing_.readRate + requests * timing_.hitRequest + misses * timing_.missRequest,
                 size * bytes_ * problem.shape.k <= 0.75 * static_cast<double>(chip_.architecture.capacity.l1)};
         }
         return extents;

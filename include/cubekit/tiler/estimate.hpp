@@ -248,6 +248,7 @@ private:
         Chains core;
         double adding = 0;
         double bytes = 0;
+        double straggling = 0;
         if (splitTiles != 0) {
             const double stretches = StretchCount(plan_.problem, t_, split);
             const double length = std::min<double>(StretchLength(plan_.problem, t_, split), stored_.shape.k) * full_.k /
@@ -271,14 +272,17 @@ private:
             core.Add(mean_.m == full_.m && mean_.n == full_.n ? mean : Task(full_, false, coldness), fullRounds);
             core.Add(mean, rounds - fullRounds);
             bytes += mean.bytes * (tiles_ - splitTiles);
+            // The experts' tiles are not known in number, so in the last round some cores will be idle.
+            straggling = HasExperts(stored_) && split == KSplit::None ? mean.Total() / 3 : 0;
         }
         const double fromHbm =
             coldness * (BytesOfInput(Side::A, plan_.problem) + BytesOfInput(Side::B, plan_.problem) + BytesOfResult());
         const double streaming = std::max(bytes / BytesPerCycle(timing_.l2GigabytesPerSecond),
                                           fromHbm / BytesPerCycle(timing_.hbmGigabytesPerSecond));
         // The small share of the cores' own time tells apart the plans that memory bounds.
-        return std::max({core.Total(), addedAt,
-                         streaming + core.tail + core.lastStore + (rounds == 0 ? adding : 0) + 0.05 * core.Total()});
+        return std::max(
+            {core.Total(), addedAt,
+             streaming + straggling + core.tail + core.lastStore + (rounds == 0 ? adding : 0) + 0.05 * core.Total()});
     }
 
     double Converting() const {

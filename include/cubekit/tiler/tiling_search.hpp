@@ -142,6 +142,10 @@ private:
         if ((given.stepKb | given.depthB1) == 0 && plan.problem.b.transposed && HasSlowRows(Side::B, plan.problem)) {
             t.stepKb = CeilDiv(std::max(plan.problem.shape.k, 1U), t.base.k);
             t.depthB1 = 2 * t.stepN * t.stepKb;
+            if ((given.stepKa | given.depthA1) == 0) {  // Short panels of A would each wait behind a long one of B.
+                t.stepKa = t.stepKb;
+                t.depthA1 = 2 * t.stepM * t.stepKa;
+            }
             if (ValidateTiling(plan, chip_.architecture)) {
                 Offer(best, plan);
             }

@@ -24,9 +24,7 @@ public:
         problem.c = request_.hasGraph ? Storage{AccumulatorOf(type)} : problem.c;
         PlanRequest request = request_.plan;
         if (config_.isDynamic && !request.switches) {
-            Switches& switches = request.switches.emplace();
-            switches.unitFlag = true;
-            switches.kReorder = IsUntuned(config_, request_.plan);
+            request.switches.emplace().unitFlag = true;
         }
         const Planned partial = PartialPlan(config_, problem, chip_, request);
         Start(WeightMethod::Dequantise, partial.status);
@@ -156,7 +154,7 @@ private:
                 const uint64_t room =
                     chip_.architecture.capacity.l1 / 2 - BytesOf(plan.problem.bias, BiasElements(plan.problem.bias, n));
                 const uint64_t left = room - Min(room, BytesOf(type, uint64_t{n} * PanelDepth(t)));
-                uint32_t depthOfA = 1024;
+                uint32_t depthOfA = std::min(4 * depth, 1024U);  // Its copy holds up those of B.
                 while (depthOfA > blockK && BytesOf(type, uint64_t{m} * depthOfA) > left) {
                     depthOfA /= 2;
                 }
@@ -208,7 +206,10 @@ private:
             if (CeilDiv(stored_.shape.m, t.single.m) % team != 0) {
                 continue;
             }
+            // Teams are bound by their cube cores' loads, which are faster where they do not ask for one line at once.
             Plan shared = plan;
+            shared.switches.kReorder =
+                plan.switches.kReorder || (config_.isDynamic && IsUntuned(config_, request_.plan));
             shared.tiling.swizzle = t.swizzle.offset != 0 ? t.swizzle : TeamOrder(plan, team);
             Keep(shared, team);
         }

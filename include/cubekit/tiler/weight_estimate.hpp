@@ -47,29 +47,19 @@ public:
     }
 
     double DequantisingMicroseconds(uint32_t team) const {
-        constexpr double kWithBarrier = 1.4;  // A pass over a piece with its barrier, over the pass alone.
         const double size = BitsOf(plan_.problem.a.type) / 8.0;
-        const double ownColumns = columns_ / (2 * team);
-        // The vector unit takes 128 halves in a cycle, or 64 floats.
-        const bool isInHalf = plan_.problem.a.type != DataType::BF16 && weights_.scales.type != DataType::F32;
-        const double passes = (isInHalf ? 1 : 5) + (isInHalf ? 1 : 2) * (weights_.HasZeros() + weights_.HasScales());
-        const double computing = ownColumns * passes * kWithBarrier / 128;
-        const double writing = ownColumns * size / timing_.vectorWriteRate;
-        const double reading = ReadingWeights(/*byCube=*/false, /*isPart=*/false) / (2 * team);
-        const double inTurn = computing + writing + reading;
-        // Teams meet after each panel, so on a vector core nothing of one panel overlaps the next.
-        const double feeding = team == 1 ? std::max({computing, writing, reading, MissLatency() / depth_})
-                                         : inTurn + (2 * MissLatency() + 4 * timing_.hitLatency) / depth_;
         const double loading = ReadingActivations() + columns_ * size / LineRate(timing_) + timing_.copyHead / depth_;
         const double multiplying = Multiplying(rows_, size);
         const bool isDoubled = TilingOf(Side::A, plan_).L1Slots() == 2 && TilingOf(Side::B, plan_).L1Slots() == 2;
         const double loop = (loading + multiplying + timing_.hitLatency / depth_) / (isDoubled || depth_ == k_ ? 2 : 1);
         const double storing = rows_ * columns_ * kAccumulatorBytes / timing_.fixpipeRate;
         Work work;
-        work.whole = work.part = std::max({multiplying, loading, loop, feeding});
+        const Feeding feeding = FeedingOf(team, false);
+        work.whole = std::max({multiplying, loading, loop, feeding.overlapped});
+        work.part = work.whole + FeedingOf(team, plan_.schedule.split == KSplit::Stream).inTurn - feeding.inTurn;
         work.bytes = (meanRows_ + meanColumns_) * size + meanColumns_ * (size + weightBytes_) / team;
         work.perTile = timing_.hitLatency + (t_.dbL0C == 1 ? storing / 4 : 0);
-        work.ends = depth_ * (inTurn + loading + multiplying) + 8 * timing_.hitLatency + storing;
+        work.ends = depth_ * (feeding.inTurn + loading + multiplying) + 8 * timing_.hitLatency + storing;
         work.ringBytes = kWeightRingSlots * depth_ * columns_ * size / team;
         work.resultBytes = hasGraph_ ? 2 * kAccumulatorBytes : 0;
         return Microseconds(work);
@@ -110,7 +100,7 @@ public:
         // The cores' last panels end apart by about half of a panel.
         work.ends = std::max(splitting - 2 * depth_ * loading(false), 0.0) +
                     depth_ * (multiplying + loading(false) / 2) + adding + fetching + 9 * timing_.hitLatency;
-        work.ringBytes = kWeightRingSlots * perSlot * termRows * columns_ * 2;
+        work.ringBytes = kTermRingSlots * perSlot * termRows * columns_ * 2;
         work.resultBytes = 2 * kAccumulatorBytes;
         return Microseconds(work);
     }
@@ -137,6 +127,42 @@ private:
             Padded(rows) * Padded(columns_) * size / (2 * timing_.halfMacs) + timing_.mmadHead / t_.base.k;
         const double staging = (Padded(rows) / timing_.toL0ARate + Padded(columns_) / timing_.toL0BRate) * size;
         return t_.dbL0A == 2 && t_.dbL0B == 2 ? std::max(mac, staging) : mac + staging;
+    }
+
+    /// A vector core's share of a panel.
+    struct Feeding {
+        double inTurn;  ///< Reading, computing and writing, one after another.
+        double overlapped;
+    };
+
+    Feeding FeedingOf(uint32_t team, bool isPart) const {
+        const bool isTransposed = stored_.b.transposed;
+        const double rows = std::ceil((isTransposed ? columns_ : depth_) / (2 * team));
+        const auto columns = static_cast<uint32_t>(isTransposed ? depth_ : columns_);
+        const uint32_t width = std::min(columns, WidestWeightPiece(stored_.b.format == Format::Nz));
+        const uint32_t tallest =
+            isTransposed ? TallestWeightPiece(width) : weights_.RunFrom(0, TallestWeightPiece(width));
+        const double pieces = CeilDiv(columns, width) * std::ceil(rows / tallest) / depth_;
+        // The vector unit takes 128 halves in a cycle, or 64 floats.
+        const bool isInHalf = plan_.problem.a.type != DataType::BF16 && weights_.scales.type != DataType::F32;
+        const double tables = weights_.HasZeros() + weights_.HasScales();
+        const double passes = isInHalf ? 1 + tables : 5 + 2 * tables;
+        const double barriers = (isInHalf ? 1 : 3) + tables + (isTransposed ? 1 : 0);
+        constexpr double kWithBankConflicts = 1.2;
+        const double copy = timing_.copyHead + timing_.copyIssue;
+        const double reading = ReadingWeights(/*byCube=*/false, isPart) / (2 * team) + pieces * (1 + tables) * copy;
+        const double computing =
+            rows * AlignUp(columns, kWeightRowAlignment) / depth_ * passes * kWithBankConflicts / 128 +
+            pieces * barriers * timing_.localLatency;
+        const double writing =
+            rows * columns / depth_ * BitsOf(plan_.problem.a.type) / 8 / timing_.vectorWriteRate + pieces * copy;
+        const double inTurn = reading + computing + writing;
+        if (team != 1) {  // Teams meet after each panel, so nothing of one panel overlaps the next.
+            return {inTurn, inTurn + (2 * MissLatency() + 4 * timing_.hitLatency) / depth_};
+        }
+        // Each of the two copies has two slots.
+        return {inTurn, std::max({reading, computing, writing, (reading + computing + pieces * MissLatency()) / 2,
+                                  (writing + computing + pieces * timing_.hitLatency) / 2})};
     }
 
     double ReadingActivations() const {
@@ -185,7 +211,7 @@ private:
         // A core's own time and its waits for memory overlap, but not wholly.
         const auto phase = [&](double own, double tiles) {
             const double shared = memory * tiles / tiles_;
-            return std::max(own, shared) + 0.15 * std::min(own, shared);
+            return std::max(own, shared) + 0.25 * std::min(own, shared);
         };
         const double wholeTile = sections * (k_ * work.whole + work.perTile);
         const double stretches = StretchCount(plan_.problem, t_, split);
