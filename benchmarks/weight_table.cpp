@@ -87,7 +87,7 @@ std::vector<std::vector<int32_t>> Route(uint32_t tokens) {
     return chosen;
 }
 
-void PrintExpertLayer(uint32_t tokens, bool isTransposed) {
+void PrintExpertLayer(uint32_t tokens, bool isTransposed, Format format) {
     const uint32_t rows = tokens * kTop;
     std::vector<int64_t> counts;
     std::vector<int32_t> tokenOf;
@@ -108,7 +108,7 @@ void PrintExpertLayer(uint32_t tokens, bool isTransposed) {
         const auto y = device.Allocate<half>({tokens, kHidden});
         // The launches are timed apart, so one allocation can stand for the weights of both.
         const auto weights = [&](uint32_t k, uint32_t n) {
-            return Strided(MatrixView<int8_t>{w.data, {k, n}, 0, isTransposed}, kExperts, uint64_t{k} * n);
+            return Strided(MatrixView<int8_t>{w.data, {k, n}, 0, isTransposed, format}, kExperts, uint64_t{k} * n);
         };
         const auto channels = [&](uint32_t n) {
             return PerColumn(Strided(MatrixView<float>{wScales.data, {1, n}}, kExperts, n));
@@ -125,8 +125,11 @@ void PrintExpertLayer(uint32_t tokens, bool isTransposed) {
     const auto running = [&](size_t launch) {
         return profiles.at(launch).microseconds - profiles.at(launch).launchMicroseconds;
     };
-    fmt::print("{:7}{:>8}{:8}{:10}{:10.1f}{:10.1f}{:10.1f}{:8.2f}\n", tokens, isTransposed ? "[N,K]" : "[K,N]", active,
-               profiles.size(), reading, running(0), running(1), (running(0) + running(1)) / reading);
+    fmt::print("{:7}{:>8}{:8}{:10}{:10.1f}{:10.1f}{:10.1f}{:8.2f}\n", tokens,
+               format == Format::Nz ? "NZ"
+               : isTransposed       ? "[N,K]"
+                                    : "[K,N]",
+               active, profiles.size(), reading, running(0), running(1), (running(0) + running(1)) / reading);
 }
 
 }  // namespace
@@ -158,8 +161,9 @@ void PrintExpertTable() {
     fmt::print("{:>7}{:>8}{:>8}{:>10}{:>10}{:>10}{:>10}{:>8}\n", "tokens", "B", "active", "launches", "reading",
                "gate+up", "down", "ratio");
     for (const uint32_t tokens : {4U, 64U, 1024U}) {
-        PrintExpertLayer(tokens, true);
-        PrintExpertLayer(tokens, false);
+        PrintExpertLayer(tokens, true, Format::Nd);
+        PrintExpertLayer(tokens, false, Format::Nz);
+        PrintExpertLayer(tokens, false, Format::Nd);
     }
 }
 

@@ -1,4 +1,4 @@
-// The packed words here are written out by hand, from the two formats' definitions.
+// The packed words here are written out from the two formats' definitions.
 #include "cubekit/host/repack.hpp"
 
 #include <gmock/gmock.h>

@@ -36,8 +36,8 @@ struct Bench {
         Floats values(count);
         for (uint32_t i = 0; i < count; ++i) {
             values[i] = ub.GetValue(i);
-}
-Fence();
+        }
+        Fence();
         return values;
     }
 
