@@ -263,6 +263,25 @@ TEST_F(RoutedRows, GatheredRowsServeAPlainProductAndQuantisedWeights) {
     EXPECT_THAT(emulation.Findings(), IsEmpty());
 }
 
+TEST_F(RoutedRows, ExpertsWithQuantisedWeightsScatterAndQuantiseUnderBothMethods) {
+    // Expert 0 swaps the columns, expert 1 has no rows, and expert 2 doubles them.
+    const auto w = device.Upload<int8_t>(std::vector<int8_t>{0, 1, 1, 0, 9, 9, 9, 9, 2, 0, 0, 2}, {6, 2});
+    const auto sizes = device.Upload<int64_t>(std::vector<int64_t>{2, 0, 1}, {1, 3});
+    const auto q = device.Allocate<int8_t>({3, 2});
+    const auto scales = device.Allocate<float>({3, 1});
+    for (const WeightMethod method : {WeightMethod::Dequantise, WeightMethod::SplitActivations}) {
+        GemmOptions options = GroupedAlongM(sizes);
+        options.weightMethod = method;
+        ASSERT_TRUE(Gemm(device, GatherRows(a, picks), Dequantised(Stacked(w, 3)),
+                         ScatterAdd(y, picks, QuantizeRows(q, scales, Acc{})), options));
+        EXPECT_THAT(device.DownloadAs<float>(y),
+                    ::testing::Pointwise(::testing::FloatNear(0.1F), {-2, 1, 0, 0, 100, 110, 0, 0}));
+        EXPECT_THAT(device.Download(scales),
+                    ::testing::Pointwise(::testing::FloatNear(1e-3F), {40.0F / 127, 2.0F / 127, 80.0F / 127}));
+    }
+    EXPECT_THAT(emulation.Findings(), IsEmpty());
+}
+
 TEST_F(RoutedRows, AreRefusedWhereTheyCannotWork) {
     const auto c = device.Allocate<float>({3, 2});
     const auto gather = [&](const MatrixView<half>& source, const MatrixView<int64_t>& index) {

@@ -113,7 +113,7 @@ TEST_F(AttentionRequest, TakesOnlyATilingThatFits) {
 
 TEST_F(AttentionRequest, NeedsAChipWithVectorCoresAndAPositiveCap) {
     EXPECT_EQ(PlanAttention(Call(), *FindChip("310P3")).status.rule, Rule::AttentionChip);
-    for (const float cap : {0.0F, -1.0F, NAN, INFINITY}) {
+    for (const float cap : {0.0F, -1.0F, 1e5F, NAN, INFINITY}) {
         EXPECT_EQ(detail::CheckModifier(SoftCap{cap}).rule, Rule::SoftCap);
     }
     EXPECT_TRUE(detail::CheckModifier(SoftCap{50}));

@@ -130,24 +130,25 @@ TEST(Weights, APlainViewIsWidenedFirstWhereItCannotBeStreamed) {
     EXPECT_EQ(methodWith(By(WeightMethod::WidenFirst), 1 << 20), WeightMethod::WidenFirst);
 }
 
-/// Only the addresses of its operands count, so they need no memory.
-KernelChoice ChoiceFor(GemmCoord shape, WeightMethod method, uint64_t* workspaceBytes = nullptr) {
+/// Nothing is queued, so the operands need no memory. A given workspace is refused or not before they are missed.
+KernelChoice ChoiceFor(GemmCoord shape, WeightMethod method, Workspace* given = nullptr) {
+    Workspace query = Workspace::Query();
     const Device device;
-    const Gm<float> any(1);
-    const MatrixView<half> a{reinterpret_cast<half*>(any.Data()), {shape.m, shape.k}};
-    const MatrixView<Int4> q{reinterpret_cast<Int4*>(any.Data()), {shape.k, shape.n}, 0, true};
-    const MatrixView<float> scales{any.Data(), {shape.k / 128, shape.n}};
-    const MatrixView<float> bias{any.Data(), {1, shape.n}};
+    const MatrixView<Int4> q{nullptr, {shape.k, shape.n}, 0, true};
+    const MatrixView<float> scales{nullptr, {shape.k / 128, shape.n}};
     GemmOptions options = By(method);
     KernelChoice choice;
     options.choice = &choice;
-    Workspace query = Workspace::Query();
-    EXPECT_TRUE(Gemm(device, a, Dequantised(q, scales, 128), MatrixView<float>{any.Data(), {shape.m, shape.n}}, bias,
-                     query, options));
-    if (workspaceBytes != nullptr) {
-        *workspaceBytes = query.NeededBytes();
-    }
+    choice.status = Gemm(device, MatrixView<half>{nullptr, {shape.m, shape.k}}, Dequantised(q, scales, 128),
+                         MatrixView<float>{nullptr, {shape.m, shape.n}}, MatrixView<float>{nullptr, {1, shape.n}},
+                         given != nullptr ? *given : query, options);
     return choice;
+}
+
+uint64_t WorkspaceFor(GemmCoord shape) {
+    Workspace query = Workspace::Query();
+    EXPECT_TRUE(ChoiceFor(shape, WeightMethod::Auto, &query).status);
+    return query.NeededBytes();
 }
 
 TEST(Weights, FewRowsAreSplitUnlessThatIsForbidden) {
@@ -165,11 +166,22 @@ TEST(Weights, FewRowsAreSplitUnlessThatIsForbidden) {
 TEST(Weights, TheWorkspaceDoesNotGrowWithB) {
     for (const uint32_t m : {1, 16, 300, 4096}) {
         for (const uint32_t side : {4096, 65536}) {  // The larger B has 2 GiB as it is stored.
-            uint64_t bytes = 0;
-            EXPECT_TRUE(ChoiceFor({m, side, side}, WeightMethod::Auto, &bytes).status);
-            EXPECT_LT(bytes, 32 << 20) << m << " x " << side << " x " << side;
+            EXPECT_LT(WorkspaceFor({m, side, side}), 32 << 20) << m << " x " << side << " x " << side;
         }
     }
+}
+
+TEST(Weights, AWorkspaceForTheLargestBatchServesTheSmallerOnes) {
+    const Gm<uint8_t> any(1);
+    const auto ruleWith = [&](uint32_t m, uint64_t bytes) {
+        Workspace given(any.Data(), bytes);
+        return ChoiceFor({m, 4096, 4096}, WeightMethod::Auto, &given).status.rule;
+    };
+    const uint64_t bytes = WorkspaceFor({4096, 4096, 4096});
+    for (const uint32_t m : {1, 16, 48, 64, 128, 700}) {
+        EXPECT_EQ(ruleWith(m, bytes), Rule::NullOperand) << m;
+    }
+    EXPECT_EQ(ruleWith(128, 64 << 10), Rule::Workspace);
 }
 
 /// The root mean square of the error, over that of the result, for activations and weights that are normal.
@@ -299,7 +311,7 @@ TEST_F(WeightRules, AMethodOrAPlanThatCannotWorkIsRefused) {
     tuned.request.tiling.base.n = 32;
     const Gm<int64_t> list(std::vector<int64_t>{200});
     EXPECT_EQ(With(Dequantised(q, Table(7, 48), 32), splitting), Rule::CannotSplit);
-    EXPECT_EQ(With(Dequantised(q), tuned), Rule::WeightMethod);
+    EXPECT_EQ(With(Dequantised(q), tuned), Rule::TunedSplit);
     EXPECT_EQ(With(Dequantised(q), By(WeightMethod::WidenFirst)), Rule::WeightMethod);
     EXPECT_EQ(With(Dequantised(q), Nd2Nz::B), Rule::WeightMethod);
     EXPECT_EQ(With(Dequantised(q), PlanRequest{{}, Switches{MatmulTemplate::Norm}}), Rule::StreamingPlan);

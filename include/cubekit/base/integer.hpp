@@ -1,6 +1,8 @@
 // Integer helpers. Device code may call no standard function, not even std::min.
 #pragma once
 
+#include <cstdint>
+
 #include "cubekit/base/macros.hpp"
 
 namespace cubekit::detail {
@@ -33,6 +35,18 @@ CUBEKIT_HOST_DEVICE constexpr T CeilDiv(T a, Same<T> b) {
 template <class T>
 CUBEKIT_HOST_DEVICE constexpr T AlignUp(T a, Same<T> multiple) {
     return static_cast<T>(CeilDiv(a, multiple) * multiple);
+}
+
+struct Band {
+    uint32_t first;
+    uint32_t count;
+};
+
+/// One of `bands` equal cuts of `total` rows. The last ones may be short or empty.
+CUBEKIT_HOST_DEVICE constexpr Band BandOf(uint32_t total, uint32_t index, uint32_t bands) {
+    const uint32_t full = CeilDiv(total, bands);
+    const uint32_t first = Min(index * full, total);
+    return {first, Min(full, total - first)};
 }
 
 }  // namespace cubekit::detail

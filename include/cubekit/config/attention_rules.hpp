@@ -21,7 +21,7 @@
     RULE(EmptyPages, "the cache has {0} pages of {1} keys, so the page table can name none", \
          "give k and v the number of pages as their batch, and the page size as their length") \
     RULE(AttentionScale, "the scale is not a finite number", "leave it out for 1 / sqrt(head size)") \
-    RULE(SoftCap, "the soft cap is not a positive number of ordinary size", "leave the modifier out for no cap") \
+    RULE(SoftCap, "the soft cap is not between 0.001 and 1000", "leave the modifier out for no cap") \
     RULE(NoAddress, "it has elements but no address", "allocate it in device memory") \
     RULE(AttentionTiling, "{0} is not a multiple of {1} up to {2}", "give 0 to leave the choice to the library") \
     RULE(RowShape, "a row operation cannot take {0} rows of {1} values with a pitch of {2}", \

@@ -56,6 +56,12 @@ struct NzConversion {
     uint64_t matrixBytes;
 };
 
+/// The pitch of rows that a prologue writes. They start at lines of L2, unless one ND2NZ copy could not describe that.
+constexpr uint64_t LinedPitch(DataType type, uint32_t columns) {
+    const uint64_t lined = AlignUp(uint64_t{columns}, kFractalBytes * 8 / BitsOf(type));
+    return lined <= kMaxNd2NzPitch ? lined : AlignUp(uint64_t{columns}, ElementsPerByte(type));
+}
+
 /// Whether a cube core converts that operand to NZ slowly.
 constexpr bool HasSlowRows(Side side, const Problem& problem) {
     constexpr uint64_t kFastRowBytes = 256;
@@ -81,7 +87,7 @@ constexpr Problem WithNzInputs(Problem problem, bool convertsA, bool convertsB) 
 constexpr Problem WithStreamedWeights(Problem problem, DataType type) {
     if (problem.a.type != type) {
         const detail::StridedMatrix a = detail::MatrixOf(detail::Side::A, problem.shape, problem.a);
-        const uint64_t pitch = detail::AlignUp(uint64_t{a.StoredColumns()}, kFractalBytes * 8 / BitsOf(type));
+        const uint64_t pitch = detail::LinedPitch(type, a.StoredColumns());
         problem.a = {type, a.transposed, pitch, Format::Nd, problem.a.groupStride != 0 ? pitch * a.StoredRows() : 0};
     }
     problem.b = {type, problem.b.transposed};

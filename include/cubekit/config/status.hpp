@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/config/attention_rules.hpp"
+#include "cubekit/config/routing_rules.hpp"
 #include "cubekit/config/weight_rules.hpp"
 
 namespace cubekit {
@@ -173,7 +174,7 @@ namespace cubekit {
     RULE(SelfOverlap, "the matrices of an output overlap each other", "raise their stride or their pitch") \
     RULE(ReadAfterWrite, "the graph reads memory that it has stored or reduced to, which is not written by then", \
          "pass a value on with Let; a reduction's result needs a second launch") \
-    CUBEKIT_WEIGHT_RULES(RULE) CUBEKIT_ATTENTION_RULES(RULE)
+    CUBEKIT_WEIGHT_RULES(RULE) CUBEKIT_ROUTING_RULES(RULE) CUBEKIT_ATTENTION_RULES(RULE)
 
 // The fields that a refusal can name.
 #define CUBEKIT_FIELDS(FIELD) \
@@ -192,7 +193,7 @@ namespace cubekit {
     FIELD(Iterate) FIELD(SetWorkspace) FIELD(SetLocalWorkspace) FIELD(SetSparseIndex) FIELD(SetSelfDefineData) \
     FIELD(SetAntiQuantScalar) FIELD(SetAntiQuantVector) FIELD(SetTensorA) FIELD(SetTensorB) \
     FIELD(GetTiling) FIELD(nd2nz) FIELD(groups) FIELD(schedule) FIELD(SetQuantVector) FIELD(doPad) \
-    CUBEKIT_WEIGHT_FIELDS(FIELD) CUBEKIT_ATTENTION_FIELDS(FIELD)
+    CUBEKIT_WEIGHT_FIELDS(FIELD) CUBEKIT_ROUTING_FIELDS(FIELD) CUBEKIT_ATTENTION_FIELDS(FIELD)
 // clang-format on
 
 enum class Field : uint8_t {

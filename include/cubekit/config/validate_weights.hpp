@@ -5,6 +5,7 @@
 
 #include "cubekit/config/validate_problem.hpp"
 #include "cubekit/config/validate_schedule.hpp"
+#include "cubekit/config/weight_tiling.hpp"
 #include "cubekit/config/weights.hpp"
 
 namespace cubekit::detail {
@@ -24,8 +25,16 @@ constexpr Status ValidateTable(Field field, const WeightTable& table, const Prob
         {table.Pitch() < table.columns || table.Pitch() > kMaxPitch,
          {Rule::Pitch, {table.Pitch(), table.columns, kMaxPitch}, field}},
         {table.matrices != 1 && table.matrices != products, {Rule::GroupCount, {table.matrices, products}, field}},
-        {table.address == 0 && table.rows != 0 && table.columns != 0 && products != 0, {Rule::NullOperand, {}, field}},
     });
+}
+
+/// Only a launch needs them, so a workspace can be sized before the tables exist.
+constexpr Status CheckTableAddresses(const WeightScales& weights, const Problem& problem) {
+    const auto check = [&](Field field, const WeightTable& table) {
+        const bool hasValues = table.IsGiven() && table.rows != 0 && table.columns != 0 && problem.groups.count != 0;
+        return Breach{hasValues && table.address == 0, {Rule::NullOperand, {}, field}};
+    };
+    return FirstRefusal({check(Field::scales, weights.scales), check(Field::zeros, weights.zeros)});
 }
 
 /// The rules on the inputs as they lie in memory, and on their scales.
@@ -35,6 +44,8 @@ Status ValidateWeights(const Problem& stored, const WeightScales& weights, const
     if (!IsWidened(stored.b.type, stored.a.type)) {
         return RefuseTypes(Rule::WeightTypes, stored.a.type, stored.b.type);
     }
+    Problem inputs = stored;
+    inputs.c = {DataType::F32};  // The rules on the result are the plan's.
     const uint32_t size = weights.groupSize;
     const bool hasTable = weights.scales.IsGiven() || weights.zeros.IsGiven();
     const auto isPlain = [](const Storage& storage) {
@@ -46,16 +57,7 @@ Status ValidateWeights(const Problem& stored, const WeightScales& weights, const
         {!isPlain(stored.b), {Rule::InputFormat, {}, Field::b}},
         ValidateStorage(Field::a, stored.a, shape.m, shape.k, Switches{}, architecture),
         ValidateStorage(Field::b, stored.b, shape.k, shape.n, Switches{}, architecture),
-        ValidateGroups({shape,
-                        stored.a,
-                        stored.b,
-                        {DataType::F32},
-                        DataType::None,
-                        Quantisation::None,
-                        false,
-                        stored.groups,
-                        stored.isGated},
-                       architecture),
+        ValidateGroups(inputs, architecture),
         {size != 0 && size != 32 && size != 64 && size != 128, {Rule::GroupSize, {size}}},
         {size != 0 && !weights.scales.IsGiven(), {Rule::NullOperand, {}, Field::scales}},
         {size != 0 && stored.groups.kind == Grouping::AlongK, {Rule::ScalesAlongK, {}, Field::groups}},
@@ -65,24 +67,6 @@ Status ValidateWeights(const Problem& stored, const WeightScales& weights, const
     });
 }
 CUBEKIT_BUILT_ONCE(ValidateWeights);
-
-/// The rows of B in one of its panels.
-CUBEKIT_HOST_DEVICE constexpr uint32_t PanelDepth(const Tiling& tiling) { return tiling.base.k * tiling.stepKb; }
-
-/// The vector cores that a block needs for split activations. A launch is shorter with fewer, and one keeps up with a
-/// row or two.
-CUBEKIT_HOST_DEVICE constexpr uint32_t TermCoresFor(const Tiling& tiling) { return tiling.single.m <= 2 ? 1 : 2; }
-
-/// The most that each of them takes of a tile's columns.
-CUBEKIT_HOST_DEVICE constexpr uint32_t OwnTermColumns(const Tiling& tiling, uint32_t columns) {
-    return AlignUp(CeilDiv(columns, TermCoresFor(tiling)), 64);
-}
-
-/// Of split activations' products: as many as a vector core can hold, but no more than arrive together in a panel.
-CUBEKIT_HOST_DEVICE constexpr uint32_t SegmentsInSlot(const Tiling& tiling) {
-    const uint32_t columns = OwnTermColumns(tiling, tiling.single.n);
-    return Min(Min(kMostTermSums / (tiling.single.m * columns), kMostTermScales / columns), tiling.stepKb);
-}
 
 /// The vector cores send each of a task's panels of B once, and one after another. So must the loop ask for them.
 constexpr Status ValidateStreaming(const Plan& plan, const Storage& stored, uint32_t groupSize,

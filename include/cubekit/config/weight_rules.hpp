@@ -1,4 +1,4 @@
-// The rules that quantised weights and routed rows can break. status.hpp says how a message is written.
+// The rules that quantised weights can break. status.hpp says how a message is written.
 #pragma once
 
 // clang-format off
@@ -11,7 +11,7 @@
     RULE(TableRows, "the table has {0} rows, and K with a group size of {2} needs {1}", \
          "give a row for each group of K, or one row and a group size of 0") \
     RULE(TableColumns, "the table has {0} columns, and B has {1}", "give a value for each column, or a single value") \
-    RULE(TwoScales, "the weights have both a WeightScale and tables", "give one or the other") \
+    RULE(TwoScales, "the weights have scales, and a WeightScale beside them", "give one or the other") \
     RULE(ScalesAlongK, "groups along K could start inside a group of scales", "give one row of scales") \
     RULE(StreamingPlan, "this plan does not read each panel of B once and in order, as streamed weights need", \
          "use plain MDL with tasks of one base tile, no atomics and no resident B") \
@@ -21,14 +21,11 @@
          "make the cores, the rows of tiles and a swizzle by rows multiples of that, with no split and no group list") \
     RULE(WeightCut, "the weights are cut after {0} elements, which is inside a byte, a strip or a block of scales", \
          "make it a multiple of {1}") \
-    RULE(CannotSplit, "the activations of this product cannot be split", \
-         "use WeightMethod::Auto, or see the conditions in docs/quantised.md") \
-    RULE(WeightMethod, "the method does not suit these weights, or the rest of the request", \
-         "leave it at Auto, or see the table in docs/quantised.md") \
-    RULE(IndexLayout, "an index of rows is {0} x {1}, or is not dense", "give one row, or one dense column") \
-    RULE(IndexLength, "the index has {0} entries, and the product has {1} rows", "give one for each row") \
-    RULE(GatheredLayout, "rows are gathered from a matrix that is transposed, NZ or one of several", \
-         "gather from one row-major matrix") \
-    RULE(WholeRows, "a node that needs whole rows is in a batch, or in groups along K", "use one product, or groups along M")
-#define CUBEKIT_WEIGHT_FIELDS(FIELD) FIELD(scales) FIELD(zeros) FIELD(rowIndex) FIELD(weightMethod)
+    RULE(CannotSplit, "this keeps the activations from being split", \
+         "give one row-major A, an ND result, an even K for i4, groups of scales from 64 up, and no batch or groups along K") \
+    RULE(TunedSplit, "split activations have a loop of their own, so the config and the request may fix only the cores", \
+         "leave the rest open, or use WeightMethod::Dequantise") \
+    RULE(WeightMethod, "the method does not go with this B, or with a conversion", \
+         "only a Dequantised B is split, and only a plain view of integers is widened first or converted")
+#define CUBEKIT_WEIGHT_FIELDS(FIELD) FIELD(scales) FIELD(zeros) FIELD(weightMethod)
 // clang-format on

@@ -67,14 +67,13 @@ private:
     /// Leaves the scale in the first element of `largest`, and fills `divisor` with it as far as the widest piece.
     CUBEKIT_DEVICE static void FindScale(detail::RowPass& pass, const detail::Piece& widest, const Values& largest,
                                          const Values& divisor) {
-        constexpr float kSmallestNormal = 1.17549435e-38F;  // It divides a row of zeros.
         const VectorOps one(1);
         detail::Reducer{Reduction::Max}.FoldRows(largest, widest.Pitch() / detail::kRepeatFloats,
                                                  detail::kRepeatFloats);
         detail::Reducer{Reduction::Max}.FoldColumns(pass.Spare(0), largest, {0, 0, 1, detail::kRepeatFloats}, divisor);
         one.Duplicate(pass.Spare(1), 127.0F);
         one.Div(largest, pass.Spare(0), pass.Spare(1));
-        one.Maxs(pass.Spare(0), largest, kSmallestNormal);
+        one.Maxs(pass.Spare(0), largest, detail::kSmallestNormal);
         const detail::Piece repeats{0, 0, widest.Pitch() / detail::kRepeatFloats, detail::kRepeatFloats};
         detail::SpreadOverRows(divisor, pass.Spare(0), pass.Spare(1), repeats, 1);
     }

@@ -42,9 +42,8 @@ struct Reducer {
     /// One result for each row. The mask leaves out the padding.
     CUBEKIT_DEVICE void FoldColumns(const Values& out, const Values& values, const Piece& piece,
                                     const Values& spare) const {
-        constexpr uint8_t kRepeatBlocks = 8;
         const auto rows = static_cast<uint8_t>(piece.rows);
-        const AscendC::BinaryRepeatParams strides(1, 1, 1, kRepeatBlocks, kRepeatBlocks,
+        const AscendC::BinaryRepeatParams strides(1, 1, 1, kBlocksInRepeat, kBlocksInRepeat,
                                                   static_cast<uint8_t>(piece.Pitch() / kBlockFloats));
         VectorOps(piece.rows * kRepeatFloats).Duplicate(spare, Identity());
         for (uint32_t column = 0; column < piece.columns; column += kRepeatFloats) {
@@ -53,11 +52,11 @@ struct Reducer {
         constexpr int32_t kLanes = kRepeatFloats;
         constexpr AscendC::ReduceOrder kOnlyValue = AscendC::ReduceOrder::ORDER_ONLY_VALUE;
         if (kind == Reduction::Sum) {
-            AscendC::WholeReduceSum(out, spare, kLanes, rows, 1, 1, kRepeatBlocks);
+            AscendC::WholeReduceSum(out, spare, kLanes, rows, 1, 1, kBlocksInRepeat);
         } else if (kind == Reduction::Max) {
-            AscendC::WholeReduceMax(out, spare, kLanes, rows, 1, 1, kRepeatBlocks, kOnlyValue);
+            AscendC::WholeReduceMax(out, spare, kLanes, rows, 1, 1, kBlocksInRepeat, kOnlyValue);
         } else {
-            AscendC::WholeReduceMin(out, spare, kLanes, rows, 1, 1, kRepeatBlocks, kOnlyValue);
+            AscendC::WholeReduceMin(out, spare, kLanes, rows, 1, 1, kBlocksInRepeat, kOnlyValue);
         }
         VectorOps::Finish();
     }

@@ -32,6 +32,17 @@ namespace cubekit {
 /// A piece of the output, in UB. A graph computes in float.
 using Values = AscendC::LocalTensor<float>;
 
+namespace detail {
+
+/// One repeat of a vector instruction.
+inline constexpr uint8_t kBlocksInRepeat = 8;
+inline constexpr uint32_t kBytesInRepeat = kBlocksInRepeat * kBlockBytes;
+
+/// The least that a divisor is raised to, so that zeros give zeros.
+inline constexpr float kSmallestNormal = 1.17549435e-38F;
+
+}  // namespace detail
+
 /// Works on `count` elements. A destination may be one of its sources.
 class VectorOps {
 public:

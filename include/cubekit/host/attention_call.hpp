@@ -37,7 +37,7 @@ Status CheckModifier(const Modifier& /*modifier*/) {
 }
 
 inline Status CheckModifier(const SoftCap& modifier) {
-    constexpr float kLimit = 1e30F;  // Within it, the multiples of the cap and of its inverse stay finite.
+    constexpr float kLimit = 1000;  // A capped score is off by float's rounding of the cap itself.
     return FirstRefusal({{!(modifier.cap >= 1 / kLimit && modifier.cap <= kLimit), {Rule::SoftCap}}});
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <iterator>
+#include <optional>
 #include <type_traits>
 
 #include "cubekit/host/gemm_options.hpp"
@@ -172,10 +173,9 @@ Status CheckOverlaps(const GemmCall& call, const Plan& plan, const Graph& graph,
 /// equal types, after converting or widening its operands as a whole.
 template <class Kernel, class Graph, bool kGathers>
 struct ConvertingKernels {
-    /// If the caller's workspace is too small for the best kernel, it may do for a plainer one.
-    static constexpr bool kHasPlainer = true;
-
-    static KernelChoice Choose(const GemmCall& call, const Chip& chip, const GemmOptions& options, bool isPlainer) {
+    /// `room` is given if the caller's workspace is too small for the best kernel. It may do for a plainer one.
+    static KernelChoice Choose(const GemmCall& call, const Graph& /*graph*/, const Chip& chip,
+                               const GemmOptions& options, std::optional<uint64_t> room) {
         const Storage& b = call.stored.b;
         const bool widens = IsWidened(b.type, call.stored.a.type);
         const WeightMethod method = options.weightMethod;
@@ -185,7 +185,7 @@ struct ConvertingKernels {
              {Rule::WeightMethod, {}, Field::weightMethod}},
         });
         return status ? ChooseKernel(Kernel::BlockMmad::kConfig, call.stored, chip,
-                                     {options.request, options.nd2nz, !std::is_same_v<Graph, NoGraph>, !isPlainer})
+                                     {options.request, options.nd2nz, !std::is_same_v<Graph, NoGraph>, !room})
                       : KernelChoice{status};
     }
 
@@ -211,16 +211,18 @@ Status QueueCall(const Stream& stream, const Architecture& built, GemmCall call,
     KernelChoice choice;
     Status status;
     uint64_t ownBytes = 0;
-    for (const bool isPlainer : {false, true}) {
-        choice = Family::Choose(call, chip, options, isPlainer);
+    const auto choose = [&](std::optional<uint64_t> room) {
+        choice = Family::Choose(call, graph, chip, options, room);
         if (status = choice.status; status) {
             ownBytes = Family::WorkspaceBytes(call, choice, graph);
             ownBytes = call.GatheredBytes() != 0 ? AlignUp(ownBytes, kFractalBytes) : ownBytes;
             status = workspace.Provide(ownBytes + call.GatheredBytes(), stream.context);
         }
-        if (status.rule != Rule::Workspace || !Family::kHasPlainer) {
-            break;
-        }
+    };
+    choose(std::nullopt);
+    if (status.rule == Rule::Workspace) {
+        const uint64_t given = status.values[1];
+        choose(given - Min(given, call.GatheredBytes() != 0 ? call.GatheredBytes() + kFractalBytes : 0));
     }
     if (options.choice != nullptr) {
         *options.choice = choice;

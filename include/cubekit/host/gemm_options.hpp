@@ -33,13 +33,8 @@ namespace detail {
 template <class T>
 GemmOptions GroupedAlong(Grouping kind, const MatrixView<T>& list, GroupList holds) {
     static_assert(std::is_same_v<std::remove_const_t<T>, int64_t>, "cubekit: a list of groups is of int64_t");
-    const MatrixShape stored = list.transposed ? Transposed(list).shape : list.shape;
-    const bool isDense = stored.rows <= 1 || (stored.columns == 1 && list.pitch <= 1);
-    if (!isDense || list.matrices != 1 || list.format != Format::Nd) {
-        throw DeviceError("a list of groups is one row, or one dense column");
-    }
     GemmOptions options;
-    options.groups = {kind, static_cast<uint32_t>(stored.Elements()), reinterpret_cast<uint64_t>(list.data),
+    options.groups = {kind, LengthOfList(list, "groups"), reinterpret_cast<uint64_t>(list.data),
                       holds == GroupList::Ends};
     return options;
 }

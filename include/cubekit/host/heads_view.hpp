@@ -36,13 +36,7 @@ void ExpectHeads(const MatrixView<T>& memory, HeadsShape shape) {
 template <class T>
 SequenceLengths LengthsIn(SequenceLengths::Kind kind, const MatrixView<T>& list, GroupList holds) {
     static_assert(std::is_same_v<std::remove_const_t<T>, int32_t>, "cubekit: a list of lengths is of int32_t");
-    const MatrixShape stored = list.transposed ? Transposed(list).shape : list.shape;
-    const bool isDense = stored.rows <= 1 || (stored.columns == 1 && list.pitch <= 1);
-    if (!isDense || list.matrices != 1 || list.format != Format::Nd) {
-        throw DeviceError("a list of lengths is one row, or one dense column");
-    }
-    return {kind, reinterpret_cast<uint64_t>(list.data), static_cast<uint32_t>(stored.Elements()),
-            holds == GroupList::Ends};
+    return {kind, reinterpret_cast<uint64_t>(list.data), LengthOfList(list, "lengths"), holds == GroupList::Ends};
 }
 
 }  // namespace detail

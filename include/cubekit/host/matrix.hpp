@@ -121,6 +121,21 @@ auto AsInt4(const MatrixView<Byte>& bytes) {
                                2 * bytes.stride};
 }
 
+namespace detail {
+
+/// The entries of a list in device memory. Throws DeviceError if it is not one.
+template <class T>
+uint32_t LengthOfList(const MatrixView<T>& list, const char* what) {
+    const MatrixShape stored = list.transposed ? Transposed(list).shape : list.shape;
+    const bool isDense = stored.rows <= 1 || (stored.columns == 1 && list.pitch <= 1);
+    if (!isDense || list.matrices != 1 || list.format != Format::Nd) {
+        throw DeviceError(std::string("a list of ") + what + " is one row, or one dense column");
+    }
+    return static_cast<uint32_t>(stored.Elements());
+}
+
+}  // namespace detail
+
 /// The view's address, as kernels take it.
 template <class T>
 GM_ADDR AddressOf(const MatrixView<T>& view) {

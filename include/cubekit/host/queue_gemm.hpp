@@ -46,7 +46,8 @@ inline Status DescribeGather(GemmCall& call, const RowIndex& index, uint32_t mat
     const uint64_t pitch = PitchOf(source, index.limit, k);
     const uint64_t rowBytes = BytesOf(source.type, k);
     const uint32_t packed = ElementsPerByte(source.type);
-    call.gather = {index, call.a, BytesOf(source.type, pitch), rowBytes, AlignUp(rowBytes, kFractalBytes)};
+    call.gather = {index, call.a, BytesOf(source.type, pitch), rowBytes,
+                   BytesOf(source.type, LinedPitch(source.type, k))};
     problem.shape.m = index.Length();
     problem.a = {source.type, false, call.gather.pitch * 8 / BitsOf(source.type)};
     return FirstRefusal({
@@ -109,6 +110,9 @@ struct Lowering {
     static_assert(
         !kIsScaled || IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<StoredA>),
         "cubekit: Dequantised weights are int8_t or int4b_t beside half or bfloat16_t, or int4b_t beside int8_t");
+
+    static_assert(!kIsScaled || Config.isDynamic || Config.doMultiDataLoad,
+                  "cubekit: Dequantised weights need the MDL template; use CONFIG_MDL, or leave the config out");
 
     using Input = std::conditional_t<kIsScaled, ElementOf<ScaledInputOf(kDataTypeOf<StoredA>)>, StoredA>;
     using Kernels = KernelsFor<Config, ArchTag, Input, StoredB>;

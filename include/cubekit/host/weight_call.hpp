@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 
 #include "cubekit/host/gemm_call.hpp"
@@ -19,17 +20,25 @@ struct WeightKernels {
     static constexpr bool kHasGraph = kIsExpression<Output>;
     using Graph = std::conditional_t<kHasGraph, Output, NoGraph>;
 
-    static constexpr bool kHasPlainer = false;
-
-    static KernelChoice Choose(const GemmCall& call, const Chip& chip, const GemmOptions& options,
-                               bool /*isPlainer*/ = false) {
+    static KernelChoice Choose(const GemmCall& call, const Graph& graph, const Chip& chip, const GemmOptions& options,
+                               std::optional<uint64_t> room) {
         WeightMethod method = options.weightMethod;
         if (std::is_void_v<Q> && method == WeightMethod::SplitActivations) {
             return {{Rule::WeightMethod, {}, Field::weightMethod}};
         }
         method = std::is_void_v<Q> && method == WeightMethod::Auto ? WeightMethod::Dequantise : method;
-        return ChooseForWeights(Config, call.stored, call.Scales(), kDataTypeOf<T>, chip,
-                                {options.request, options.nd2nz, kHasGraph}, method);
+        const auto choose = [&](const WeightFilter& fits) {
+            return ChooseForWeights(Config, call.stored, call.Scales(), kDataTypeOf<T>, chip,
+                                    {options.request, options.nd2nz, kHasGraph}, method, fits);
+        };
+        const KernelChoice best = choose(nullptr);
+        if (!room || !best.status) {
+            return best;
+        }
+        // Tiny tiles fit nearly any workspace, but a refusal serves better than a kernel that is many times slower.
+        const KernelChoice fitting =
+            choose([&](const KernelChoice& choice) { return WorkspaceBytes(call, choice, graph) <= *room; });
+        return fitting.status && fitting.estimatedMicroseconds <= 2 * best.estimatedMicroseconds ? fitting : best;
     }
 
     /// Without the gathered rows, which follow.
@@ -108,17 +117,17 @@ private:
 template <class Streaming, class Widening>
 struct PlainWeightKernels {
     using Graph = typename Streaming::Graph;
-    static constexpr bool kHasPlainer = true;
 
-    static KernelChoice Choose(const GemmCall& call, const Chip& chip, const GemmOptions& options, bool isPlainer) {
+    static KernelChoice Choose(const GemmCall& call, const Graph& graph, const Chip& chip, const GemmOptions& options,
+                               std::optional<uint64_t> room) {
         if (options.weightMethod != WeightMethod::WidenFirst) {
-            const KernelChoice choice = Streaming::Choose(call, chip, options);
+            const KernelChoice choice = Streaming::Choose(call, graph, chip, options, room);
             const bool mayWiden = options.weightMethod == WeightMethod::Auto && call.stored.b.format == Format::Nd;
-            if (!mayWiden || (choice.status && !isPlainer)) {
+            if (!mayWiden || (choice.status && (!room || Streaming::WorkspaceBytes(call, choice, graph) <= *room))) {
                 return choice;
             }
         }
-        return Widening::Choose(call, chip, options, isPlainer);
+        return Widening::Choose(call, graph, chip, options, room);
     }
 
     static uint64_t WorkspaceBytes(const GemmCall& call, const KernelChoice& choice, const Graph& graph) {

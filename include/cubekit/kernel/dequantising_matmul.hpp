@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/block/block_mmad.hpp"
 #include "cubekit/config/validate_weights.hpp"
 #include "cubekit/kernel/cube_tasks.hpp"
@@ -87,6 +88,7 @@ public:
              {!detail::IsSameStorage(expected.b, plan.problem.b), {Rule::StreamedStorage, {}, Field::b}},
              {isScaled && !IsFloating(kDataTypeOf<T>), {Rule::StrayWeightScale, {}, Field::b}},
              detail::ValidateStreaming(plan, arguments.b, arguments.weights.groupSize, chip.architecture),
+             detail::CheckTableAddresses(arguments.weights, stored),
              detail::ValidateTeams(plan, arguments.team),
              {arguments.workspace == nullptr,
               {Rule::Workspace, {GetWorkspaceSize(plan, arguments.a, detail::Max(arguments.team, 1)), 0}}}});
@@ -128,16 +130,15 @@ private:
         CUBEKIT_ON_HOST_BACKEND(widener.sourceName = "A");
         const bool isTransposed = problem.a.transposed;
         const GemmCoord used = UsedShape(problem);
-        const uint32_t rows = isTransposed ? used.k : used.m;
-        const uint32_t band = detail::CeilDiv(rows, detail::VectorCoreCount());
-        const uint32_t first = detail::Min(static_cast<uint32_t>(AscendC::GetBlockIdx()) * band, rows);
-        const uint32_t count = detail::Min(band, rows - first);
-        const GemmCoord start{isTransposed ? 0 : first, 0, isTransposed ? first : 0};
+        const detail::Band band = detail::BandOf(
+            isTransposed ? used.k : used.m, static_cast<uint32_t>(AscendC::GetBlockIdx()), detail::VectorCoreCount());
+        const GemmCoord start{isTransposed ? 0 : band.first, 0, isTransposed ? band.first : 0};
         for (uint32_t group = 0; group < (arguments.a.groupStride != 0 ? problem.groups.count : 1); ++group) {
             const auto whole =
                 detail::ViewOf<MatrixType<T, Order::Dynamic>>(widened, problem.a, shape.m, shape.k, 0, group);
-            widener(whole.Tile(start.m, start.k, isTransposed ? used.m : count, isTransposed ? count : used.k), group,
-                    start.m, start.k);
+            widener(
+                whole.Tile(start.m, start.k, isTransposed ? used.m : band.count, isTransposed ? band.count : used.k),
+                group, start.m, start.k);
         }
     }
 };

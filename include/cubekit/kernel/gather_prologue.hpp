@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "cubekit/arch/chip.hpp"
+#include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/base/call_site.hpp"
 #include "cubekit/kernel/prologue.hpp"
 #include "cubekit/pipeline/kernel_scope.hpp"
@@ -29,14 +31,13 @@ struct RowGather {
         using HardEvent = AscendC::HardEvent;
         StagedBuffer<uint8_t, AscendC::TPosition::VECIN, HardEvent::MTE2_MTE3, HardEvent::MTE3_MTE2> staged;
         staged.Open(resources, 2, kSlotBytes);
-        const uint32_t band = CeilDiv(rows, VectorCoreCount());
-        const uint32_t begin = Min(static_cast<uint32_t>(AscendC::GetBlockIdx()) * band, rows);
-        const uint32_t end = Min(begin + band, rows);
+        const Band band = BandOf(rows, static_cast<uint32_t>(AscendC::GetBlockIdx()), VectorCoreCount());
+        const uint32_t end = band.first + band.count;
         uint32_t slot = 0;
         for (uint64_t across = 0; across < rowBytes; across += kSlotBytes) {
             const auto bytes = static_cast<uint32_t>(Min(rowBytes - across, kSlotBytes));
             const uint32_t ubPitch = AlignUp(bytes, kBlockBytes);
-            for (uint32_t first = begin; first < end; first += kSlotBytes / ubPitch) {
+            for (uint32_t first = band.first; first < end; first += kSlotBytes / ubPitch) {
                 const uint32_t count = Min(kSlotBytes / ubPitch, end - first);
                 staged.Claim(slot);
                 for (uint32_t row = 0; row < count; ++row) {

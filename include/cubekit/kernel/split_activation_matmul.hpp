@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/block/block_mmad.hpp"
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/config/validate_weights.hpp"
@@ -72,6 +73,7 @@ public:
             {problem.shape.m != 0 && params.a == nullptr, {Rule::NullOperand, {}, Field::a}},
             {hasResult && params.b == nullptr, {Rule::NullOperand, {}, Field::b}},
             {hasResult && params.bias.IsGiven() && params.bias.address == 0, {Rule::NullOperand, {}, Field::bias}},
+            CheckTableAddresses(params.weights, problem),
         });
     }
 
@@ -88,12 +90,9 @@ public:
         if ASCEND_IS_AIC {
             Multiply(resources, params, areSplit, channel);
         } else {
-            const Problem& problem = params.plan.problem;
-            ActivationSplitter splitter(resources, TermLayout(params.plan), params.workspace);
-            splitter(params.a, params.storedA, UsedShape(problem).m, problem.shape.k);
+            Split(resources, params);
             AscendC::SyncAll();
             areSplit.Post<PIPE_MTE3>();
-            resources.ReuseUb();
             Accumulate(resources, params, channel);
         }
     }
@@ -104,6 +103,14 @@ private:
     }
 
     CUBEKIT_HOST_DEVICE static uint32_t SlotColumns(const Plan& plan) { return AlignUp(plan.tiling.single.n, 64); }
+
+    /// With a copy of the resources, since its UB and its event ids are free again when it ends.
+    CUBEKIT_DEVICE static void Split(const CoreResources& later, const Params& params) {
+        CoreResources resources = later;
+        const Problem& problem = params.plan.problem;
+        ActivationSplitter splitter(resources, TermLayout(params.plan), params.workspace);
+        splitter(params.a, params.storedA, UsedShape(problem).m, problem.shape.k);
+    }
 
     CUBEKIT_DEVICE static GlobalMatrix<Q> TermsOf(const Params& params, const Task& task) {
         const TermLayout layout(params.plan);
@@ -120,8 +127,8 @@ private:
 
     CUBEKIT_DEVICE static void Multiply(CoreResources& resources, const Params& params, const CoreSignal& areSplit,
                                         Channel& channel) {
-        // The quantisation words of 1 and of 1 / 128, which are TermScale::crossing.
-        constexpr uint64_t kCrossingWord = kDataTypeOf<Q> == DataType::I4 ? 0x3f800000 : 0x3c000000;
+        // A quantisation word holds its scale as a float, whose exponent starts at bit 23.
+        constexpr uint64_t kCrossingWord = uint64_t{127 - TermScaleFor(kDataTypeOf<Q>).shift} << 23;
         const Plan& plan = params.plan;
         Loop loop(resources, plan, CallSite());
         FixpipeStore<half> cross;

@@ -72,13 +72,13 @@ private:
     CUBEKIT_DEVICE void Run(bool sendsAll) {
         AscendC::PipeBarrier<PIPE_ALL>();
         dequantiser_.Resume();
-        // A block with no tile in the last round still meets the others.
         const bool wasDone = tasks_.IsDone();
         for (bool isEnough = false; !isEnough && !tasks_.IsDone(); tasks_.Advance()) {
             const Task& task = tasks_.Current();
             Send(task);
             isEnough = !sendsAll && task.slots == 0 && task.section + 1 == SectionsOf(plan_.problem);
         }
+        // A block with no tile in the last round still meets the others.
         while ((wasDone || sendsAll) && meetingsLeft_ != 0) {
             Meet();
         }
@@ -100,12 +100,16 @@ private:
                 : 0;
         for (uint32_t sent = 0; sent < panels; ++sent) {
             const uint32_t k = (first + sent) % panels * depth;
-            slot_ = isClaimed_ ? slot_ : channel_.Claim();
+            if (!isClaimed_) {
+                slot_ = channel_.Claim();
+            }
             Fill(channel_.PanelIn(slot_, Min(depth, task.extent.k - k), task.extent.n), task, task.origin.k + k);
-            // With the next slot claimed before the meeting, it is free afterwards for the whole team.
-            isClaimed_ = team_ != 1 && (sent + 1 < panels || tasks_.Next().extent.m != 0);
-            slot_ = isClaimed_ ? channel_.Claim() : slot_;
             if (team_ != 1) {
+                // With the next slot claimed before the meeting, it is free afterwards for the whole team.
+                isClaimed_ = sent + 1 < panels || tasks_.Next().extent.m != 0;
+                if (isClaimed_) {
+                    slot_ = channel_.Claim();
+                }
                 Meet();
             }
             channel_.Publish();
@@ -114,15 +118,13 @@ private:
 
     /// Each vector core of the team takes a band of the panel's stored rows.
     CUBEKIT_DEVICE void Fill(const GlobalMatrix<T>& panel, const Task& task, uint32_t k) {
-        const uint32_t band = CeilDiv(panel.StoredRows(), 2 * team_);
-        const uint32_t first =
-            Min(static_cast<uint32_t>(AscendC::GetBlockIdx()) % (2 * team_) * band, panel.StoredRows());
-        const uint32_t count = Min(band, panel.StoredRows() - first);
+        const Band band =
+            BandOf(panel.StoredRows(), static_cast<uint32_t>(AscendC::GetBlockIdx()) % (2 * team_), 2 * team_);
         const uint32_t column = ProductColumn(plan_.problem, task);
         if (panel.IsTransposed()) {
-            dequantiser_(panel.Tile(0, first, panel.Rows(), count), task.group, k, column + first);
+            dequantiser_(panel.Tile(0, band.first, panel.Rows(), band.count), task.group, k, column + band.first);
         } else {
-            dequantiser_(panel.Tile(first, 0, count, panel.Columns()), task.group, k + first, column);
+            dequantiser_(panel.Tile(band.first, 0, band.count, panel.Columns()), task.group, k + band.first, column);
         }
     }
 

@@ -9,6 +9,7 @@
 
 #include "cubekit/base/call_site.hpp"
 #include "cubekit/config/plan.hpp"
+#include "cubekit/config/weight_tiling.hpp"
 #include "cubekit/config/weights.hpp"
 #include "cubekit/epilogue/reduction_node.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
@@ -19,12 +20,11 @@ namespace cubekit::detail {
 struct TermScale {
     float top;       ///< It rounds to the type's largest value.
     float step;      ///< Half holds it exactly, and half a unit over it is at most `top`.
-    float crossing;  ///< A power of two, which brings a segment's integer sum within the range of half.
+    uint32_t shift;  ///< The halvings that bring a segment's integer sum within the range of half.
 };
 
 CUBEKIT_HOST_DEVICE constexpr TermScale TermScaleFor(DataType weights) {
-    return weights == DataType::I4 ? TermScale{7.49F, 137.0F / 2048, 1.0F}
-                                   : TermScale{127.0F, 129.0F / 32768, 1.0F / 128};
+    return weights == DataType::I4 ? TermScale{7.49F, 137.0F / 2048, 0} : TermScale{127.0F, 129.0F / 32768, 7};
 }
 
 /// Where the split activations lie in the workspace. The terms of a row follow one another as rows of their own, so
@@ -101,7 +101,6 @@ private:
     static constexpr uint32_t kPiece = 4096;  ///< Elements.
     static constexpr uint32_t kMostSegments = kPiece / kShortestSegment;
     static constexpr uint32_t kTermBytes = 2 * kPiece;
-    static constexpr uint8_t kRepeatBlocks = 8;
 
     /// Leaves floats in the first value, with zeros up to the end of the last segment.
     CUBEKIT_DEVICE void Load(GM_ADDR from, DataType type, uint32_t count, uint32_t segments) {
@@ -120,13 +119,12 @@ private:
 
     /// Fills every second block, from `blocks` on, with a segment's value.
     CUBEKIT_DEVICE void Spread(const Values& blocks, uint32_t segments) const {
-        AscendC::Brcb(blocks, perSegment_, static_cast<uint8_t>(CeilDiv(segments, kRepeatBlocks)),
-                      {2, 2 * kRepeatBlocks});
+        AscendC::Brcb(blocks, perSegment_, static_cast<uint8_t>(CeilDiv(segments, kBlocksInRepeat)),
+                      {2, 2 * kBlocksInRepeat});
         VectorOps::Finish();
     }
 
     CUBEKIT_DEVICE void Normalise(uint32_t segments) const {
-        constexpr float kSmallestNormal = 1.17549435e-38F;  // The factor of a segment of zeros.
         const Piece piece{0, 0, segments, layout_.segment};
         const VectorOps each(segments);
         VectorOps(piece.Count()).Abs(values_[1], values_[0]);

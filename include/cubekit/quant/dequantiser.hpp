@@ -5,6 +5,7 @@
 
 #include "cubekit/base/call_site.hpp"
 #include "cubekit/config/plan.hpp"
+#include "cubekit/config/weight_tiling.hpp"
 #include "cubekit/config/weights.hpp"
 #include "cubekit/layout/global_matrix.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
@@ -29,7 +30,7 @@ public:
         steps_[1] = resources.Allocate<uint8_t, TPosition::VECCALC>(kStepBytes);
         inputs_.Open(resources, 2, kStepBytes / 2);
         steps_[2] = resources.Allocate<uint8_t, TPosition::VECCALC>(kStepBytes);
-        tables_ = resources.Allocate<uint8_t, TPosition::VECCALC>(kStepBytes)[kRepeatBytes];
+        tables_ = resources.Allocate<uint8_t, TPosition::VECCALC>(kStepBytes)[kBytesInRepeat];
     }
 
     /// Fills `result`, which has the source's order, from the part that starts at `row` and `column` of a group's
@@ -49,7 +50,6 @@ public:
 private:
     static constexpr uint32_t kPiece = kWeightPieceElements;
     static constexpr uint32_t kStepBytes = kPiece * sizeof(float);
-    static constexpr uint32_t kRepeatBytes = 256;
     static constexpr uint32_t kTableBytes = WidestWeightPiece(false) * sizeof(float);
     /// A block for each scale of a transposed piece. With groups of 32 that start anywhere, there are up to 384.
     static constexpr uint32_t kSpreadBytes = 384 * kBlockBytes;
@@ -175,7 +175,6 @@ private:
 
     template <class T>
     CUBEKIT_DEVICE void PrepareTables(const Piece& piece) {
-        constexpr uint8_t kRepeatBlocks = kRepeatBytes / kBlockBytes;
         const TablePart part = TablesOf(piece);
         if (part == held_) {
             return;
@@ -186,7 +185,7 @@ private:
             VectorOps::Finish();
             for (uint32_t which = 0; which < (weights_.HasZeros() ? 2 : 1); ++which) {
                 AscendC::Brcb(Table<T>(which, true), Table<T>(which, false),
-                              static_cast<uint8_t>(part.rows * part.pitch / kRepeatBlocks), {1, kRepeatBlocks});
+                              static_cast<uint8_t>(part.rows * part.pitch / kBlocksInRepeat), {1, kBlocksInRepeat});
             }
         }
     }
@@ -212,7 +211,7 @@ private:
         const AscendC::BinaryRepeatParams strides(1, 1, isTransposed ? 0 : 1, pitch, pitch, isTransposed ? 1 : 0);
         for (uint32_t column = 0, lanes = 0; column < piece.columns; column += lanes) {
             const uint32_t k = piece.across + column;
-            lanes = Min(piece.columns - column, kRepeatBytes / sizeof(T));
+            lanes = Min(piece.columns - column, kBytesInRepeat / sizeof(T));
             lanes = isTransposed ? weights_.RunFrom(k, lanes) : lanes;
             const uint32_t first = isTransposed ? (weights_.RowOf(k) - part.row) * part.pitch * kPerBlock : column;
             instruction(out[column], in[column], Table<T>(which, isTransposed)[first], uint64_t{lanes},

@@ -20,8 +20,8 @@ public:
         : layout_(layout), terms_(terms), weights_(weights) {
         // The sizes put what an instruction reads and what it writes into different sets of UB's banks.
         inputs_.Open(resources, 2, kFactorsAt + kMostTermRows * TermLayout::kFactorBytes);
-        scales_ = resources.Allocate<float, TPosition::VECCALC>(2 * kTableBytes + kRepeatBytes)[kRepeatFloats];
-        scaled_ = resources.Allocate<float, TPosition::VECCALC>(kSumBytes + kRepeatBytes)[kRepeatFloats];
+        scales_ = resources.Allocate<float, TPosition::VECCALC>(2 * kTableBytes + kBytesInRepeat)[kRepeatFloats];
+        scaled_ = resources.Allocate<float, TPosition::VECCALC>(kSumBytes + kBytesInRepeat)[kRepeatFloats];
         values_ = resources.Allocate<float, TPosition::VECCALC>(kSumBytes);
         sums_.Open(resources, 1, kSumBytes);
     }
@@ -76,6 +76,7 @@ public:
     CUBEKIT_DEVICE void Add(uint32_t first, uint32_t segments) {
         const uint32_t count = segments * piece_.Count();
         const TermScale scale = TermScaleFor(layout_.type);
+        const auto unshift = static_cast<float>(1 << scale.shift);
         const TablePart tables = TablesOf(first, segments);
         const UbBytes staged = inputs_[stage_];
         const Values factors = staged[kFactorsAt].ReinterpretCast<float>();
@@ -91,8 +92,8 @@ public:
             VectorOps::Finish();
         }
         if (weights_.HasZeros()) {
-            if (scale.crossing != 1.0F) {
-                VectorOps(tables.rows * tables.pitch).Muls(zeros, zeros, scale.crossing);
+            if (scale.shift != 0) {
+                VectorOps(tables.rows * tables.pitch).Muls(zeros, zeros, 1.0F / unshift);
             }
             AddOuter(values_, factors[kBlockFloats], true, zeros, tables, segments);
         }
@@ -101,8 +102,8 @@ public:
             AscendC::Mul(scaled_[column], values_[column], factors, uint64_t{kRepeatFloats},
                          static_cast<uint8_t>(segments * piece_.rows), {1, 1, 0, pitch, pitch, 2});
         }
-        if (scale.crossing != 1.0F) {
-            AscendC::Muls(scales_, scales_, 1.0F / scale.crossing, static_cast<int32_t>(tables.rows * tables.pitch));
+        if (scale.shift != 0) {
+            AscendC::Muls(scales_, scales_, unshift, static_cast<int32_t>(tables.rows * tables.pitch));
         }
         VectorOps::Finish();
         inputs_.Release(stage_);
@@ -126,7 +127,6 @@ public:
     }
 
 private:
-    static constexpr uint32_t kRepeatBytes = kRepeatFloats * sizeof(float);
     static constexpr uint32_t kSumBytes = kMostTermSums * sizeof(float);
     static constexpr uint32_t kTermBytes = kMostTermSums * sizeof(half);
     static constexpr uint32_t kTableBytes = kMostTermScales * sizeof(float);

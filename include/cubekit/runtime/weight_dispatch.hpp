@@ -61,10 +61,7 @@ namespace runtime {
 inline Job PlanWeightJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {},
                          WeightMethod method = WeightMethod::Auto) {
     request.hasGraph = !fusion.SuitsFixpipe() || problem.isGated || !detail::StoresWeightProduct(problem);
-    // The rules ask for the tables' addresses, which come only when the job is queued.
-    WeightScales weights = fusion.weights;
-    weights.scales.address = weights.zeros.address = kFractalBytes;
-    Job job{ChooseWeightKernel(CFG_DYNAMIC, problem, weights, chip, request, method), fusion, request.hasGraph};
+    Job job{ChooseWeightKernel(CFG_DYNAMIC, problem, fusion.weights, chip, request, method), fusion, request.hasGraph};
     const auto measure = [&](auto family, const auto& graph) {
         using Family = decltype(family);
         job.workspaceBytes = Family::WorkspaceBytes(detail::WeightCallOf(job, {}), job, graph);
@@ -85,7 +82,6 @@ inline Status QueueWeightJob(const Stream& stream, const Job& job, const JobAddr
     const auto launch = [&](auto family, const auto& graph) {
         const Status status = detail::FirstRefusal({
             detail::CheckAddresses(job.fusion, at),
-            detail::ValidateWeights(job.stored, call.tables, stream.chip.architecture),
             detail::CheckOverlaps(call, job.plan, graph, at.workspace, job.workspaceBytes),
         });
         return status ? decltype(family)::Queue(stream, call, job, graph, at.workspace, site) : status;

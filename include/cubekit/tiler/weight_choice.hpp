@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 
 #include "cubekit/config/validate_weights.hpp"
@@ -12,11 +14,14 @@
 namespace cubekit {
 namespace detail {
 
+/// Says whether a candidate may be chosen. A null one allows all.
+using WeightFilter = std::function<bool(const KernelChoice&)>;
+
 class WeightSearch {
 public:
     WeightSearch(const MatmulConfig& config, const Problem& stored, const WeightScales& weights, const Chip& chip,
-                 const KernelRequest& request)
-        : config_(config), stored_(stored), weights_(weights), chip_(chip), request_(request) {}
+                 const KernelRequest& request, const WeightFilter& allows)
+        : config_(config), stored_(stored), weights_(weights), chip_(chip), request_(request), allows_(allows) {}
 
     /// The cube cores multiply `type`. The request's sizes, switches and schedule are kept.
     KernelChoice Dequantising(DataType type) {
@@ -49,7 +54,9 @@ public:
                 break;
             }
         }
-        best_.status = best_.status ? Validate(config_, best_.plan, chip_) : best_.status;
+        if (best_.status && std::isfinite(best_.estimatedMicroseconds)) {
+            best_.status = Validate(config_, best_.plan, chip_);
+        }
         return best_;
     }
 
@@ -57,8 +64,8 @@ public:
     KernelChoice Splitting() {
         const bool isOpen = config_.isDynamic && !request_.plan.switches && !request_.plan.schedule &&
                             !request_.plan.sharesA && IsOpenButForCores(WithFixedSizes(request_.plan.tiling, config_));
-        Start(WeightMethod::SplitActivations, FirstRefusal({ValidateSplitting(stored_, weights_.groupSize),
-                                                            {!isOpen, {Rule::WeightMethod, {}, Field::weightMethod}}}));
+        Start(WeightMethod::SplitActivations,
+              FirstRefusal({ValidateSplitting(stored_, weights_.groupSize), {!isOpen, {Rule::TunedSplit}}}));
         if (!best_.status) {
             return best_;
         }
@@ -70,8 +77,8 @@ public:
         plan.problem.quantisation = Quantisation::Scalar;
         plan.switches.unitFlag = plan.switches.partialOutput = plan.schedule.prefetches = true;
         const uint32_t stepN = std::max(stored_.b.transposed ? kFractalRows : BlockElements(type), ColumnsAlignment());
-        const uint32_t mostRows = std::clamp(stored_.shape.m, 1U, kMostTermRows);
-        for (uint32_t rows = 1; rows <= mostRows; rows = rows < mostRows ? std::min(2 * rows, mostRows) : rows + 1) {
+        for (uint32_t most = 1; most <= kMostTermRows; most *= 2) {
+            const uint32_t rows = std::clamp(stored_.shape.m, 1U, most);
             for (uint32_t n = stepN; n <= kWidestSplitTile; n += stepN) {
                 if (IsTight(n, stepN, ResultShape(stored_).n) &&
                     (n % kUsualSide == 0 || n >= ResultShape(stored_).n || n == stepN ||
@@ -81,6 +88,9 @@ public:
                 if (n >= ResultShape(stored_).n) {
                     break;
                 }
+            }
+            if (most >= stored_.shape.m) {
+                break;
             }
         }
         return best_;
@@ -252,8 +262,9 @@ private:
         }
         const WeightEstimate estimate(stored_, weights_, plan, request_.hasGraph, chip_);
         const double time = isSplitting ? estimate.SplittingMicroseconds() : estimate.DequantisingMicroseconds(team);
-        if (time < best_.estimatedMicroseconds) {
-            best_ = {{}, stored_, plan, time, best_.method, team};
+        const KernelChoice candidate{{}, stored_, plan, time, best_.method, team};
+        if (time < best_.estimatedMicroseconds && (!allows_ || allows_(candidate))) {
+            best_ = candidate;
         }
     }
 
@@ -262,13 +273,15 @@ private:
     const WeightScales& weights_;
     const Chip& chip_;
     const KernelRequest& request_;
+    const WeightFilter& allows_;
     KernelChoice best_;
 };
 
-/// `type` is what the cube cores multiply if they dequantise.
+/// `type` is what the cube cores multiply if they dequantise. If the filter allows none, the estimate is infinite.
 template <int = 0>
 KernelChoice ChooseForWeights(const MatmulConfig& config, const Problem& stored, const WeightScales& weights,
-                              DataType type, const Chip& chip, const KernelRequest& request, WeightMethod method) {
+                              DataType type, const Chip& chip, const KernelRequest& request, WeightMethod method,
+                              const WeightFilter& allows) {
     const Nd2Nz nd2nz = request.nd2nz;
     const Status status =
         FirstRefusal({ValidateWeights(stored, weights, chip.architecture),
@@ -277,7 +290,7 @@ KernelChoice ChooseForWeights(const MatmulConfig& config, const Problem& stored,
     if (!status) {
         return {status};
     }
-    WeightSearch search(config, stored, weights, chip, request);
+    WeightSearch search(config, stored, weights, chip, request, allows);
     // Its rules on the result and the bias hold under both methods.
     const KernelChoice dequantising = search.Dequantising(type);
     if (!dequantising.status || method == WeightMethod::Dequantise) {
@@ -299,7 +312,7 @@ inline KernelChoice ChooseWeightKernel(const MatmulConfig& config, const Problem
                                        const Chip& chip, const KernelRequest& request = {},
                                        WeightMethod method = WeightMethod::Auto) {
     return detail::ChooseForWeights(config, stored, weights, detail::ScaledInputOf(stored.a.type), chip, request,
-                                    method);
+                                    method, nullptr);
 }
 
 }  // namespace cubekit
