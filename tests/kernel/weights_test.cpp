@@ -237,6 +237,18 @@ TEST(Weights, TheLargestSumsOfASegmentFitHalf) {
     EXPECT_THAT(device.Download(c), Each(::testing::FloatNear(-8 * 2048 * 6e4F, 1e6F)));
 }
 
+TEST(Weights, SplitActivationsStoreANarrowResultWithItsBiasAndRelu) {
+    const Device device;
+    const auto a = device.Upload<half>(std::vector<float>{1, 2, 3, -3}, {2, 2});
+    const auto q = device.Upload<int8_t>(std::vector<int8_t>{4, -1, 0, 2, 1, 0}, {2, 3});
+    const auto bias = device.Upload<half>(std::vector<float>{1, 2, -3}, {1, 3});
+    const StoredMatrix<bfloat16_t> c({2, 3}, false, 2);
+    ASSERT_TRUE(Gemm(device, a, Dequantised(q), Store(c.View(), Relu(Acc{} + PerColumn(bias))),
+                     By(WeightMethod::SplitActivations)));
+    const double expected[2][3] = {{9, 3, 0}, {7, 0, 0}};
+    EXPECT_TRUE(Holds(c, [&](uint32_t row, uint32_t column) { return expected[row][column]; }));
+}
+
 TEST(Weights, AnActivationThatIsNotFiniteSpoilsItsRowAndNoOther) {
     for (const float bad : {std::numeric_limits<float>::infinity(), std::numeric_limits<float>::quiet_NaN()}) {
         const Device device;

@@ -118,7 +118,11 @@ public:
         Reducer{Reduction::Sum}.FoldRows(sums_[0], segments_, piece_.Count());
         if (relu || type != DataType::F32) {
             const VectorOps v(piece_.Count());
-            v.Maxs(values_, sums_[0], relu ? 0.0F : -__builtin_inff());
+            if (relu) {
+                v.Relu(values_, sums_[0]);
+            } else {
+                v.Move(values_, sums_[0]);
+            }
             v.Narrow(result, values_, type, {}, {});
         }
         sums_.HandOver(0);
