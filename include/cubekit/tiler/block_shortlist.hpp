@@ -35,9 +35,12 @@ inline double PlannedTileRows(const Problem& problem, uint32_t height) {
     return std::min<double>(std::round(groups * each + std::sqrt(groups * odds * (1 - odds))), problem.shape.m);
 }
 
-/// Whether B is a matrix for each of a layer's experts. Those are read once in a pass over a model, so not from L2.
-constexpr bool HasExperts(const Problem& problem) {
-    return problem.groups.kind == Grouping::AlongM && problem.b.groupStride != 0;
+/// Whether the product is a layer of experts in decoding. With so few rows for each B, reading those is what takes
+/// time, and since a pass over a model reads them once, they come from HBM.
+constexpr bool DecodesWithExperts(const Problem& problem) {
+    constexpr uint64_t kFewRows = 64;
+    return problem.groups.kind == Grouping::AlongM && problem.b.groupStride != 0 &&
+           problem.shape.m < kFewRows * problem.groups.count;
 }
 
 /// The lines of L2 that a run of bytes touches at worst, if it starts at a multiple of `alignment`.
@@ -189,7 +192,7 @@ private:
             const bool isCutIntoRows = storage.format == Format::Nd && isA == storage.transposed;
             const double requests = isCutIntoRows ? MostLines(rowBytes, CommonAlignment(BytesOf(storage.type, size)))
                                                   : rowBytes / kL2LineBytes;
-            const double misses = !isA && HasExperts(problem) ? rowBytes / kL2LineBytes : 0;
+            const double misses = !isA && DecodesWithExperts(problem) ? rowBytes / kL2LineBytes : 0;
             extents.items[extents.count++] = {
                 size, tiles, rowBytes / timing_.readRate + requests * timing_.hitRequest + misses * timing_.missRequest,
                 size * bytes_ * problem.shape.k <= 0.75 * static_cast<double>(chip_.architecture.capacity.l1)};

@@ -101,7 +101,7 @@ private:
 
     /// The share of the operands that the launch before has not left in L2.
     double Coldness() const {
-        if (HasExperts(stored_)) {
+        if (DecodesWithExperts(stored_)) {
             return 1;
         }
         const double all = BytesOfInput(Side::A, stored_) + BytesOfInput(Side::B, stored_) + BytesOfResult() +
@@ -273,7 +273,7 @@ private:
             core.Add(mean, rounds - fullRounds);
             bytes += mean.bytes * (tiles_ - splitTiles);
             // The experts' tiles are not known in number, so in the last round some cores will be idle.
-            straggling = HasExperts(stored_) && split == KSplit::None ? mean.Total() / 3 : 0;
+            straggling = DecodesWithExperts(stored_) && split == KSplit::None ? mean.Total() / 3 : 0;
         }
         const double fromHbm =
             coldness * (BytesOfInput(Side::A, plan_.problem) + BytesOfInput(Side::B, plan_.problem) + BytesOfResult());

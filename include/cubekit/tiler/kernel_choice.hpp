@@ -56,11 +56,6 @@ constexpr bool MayGainFromNz(Side side, const Problem& problem) {
            (storage.format == Format::Nd && bytes > kMaxSmallPagedBytes / 2 && bytes <= kMaxSmallPagedBytes);
 }
 
-/// A conversion would move such an operand three times.
-inline bool IsReadOnceFromHbm(Side side, const Plan& plan) {
-    return side == Side::B && HasExperts(plan.problem) && ExpectedTileRows(plan.problem, plan.tiling.single.m) < 1.5;
-}
-
 inline bool IsUntuned(const MatmulConfig& config, const PlanRequest& request) {
     const GemmCoord single = WithFixedSizes(request.tiling, config).single;
     return !request.switches && (single.m | single.n | single.k) == 0;
@@ -122,7 +117,9 @@ KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chi
     const bool isFree = asked == Nd2Nz::Auto && IsUntuned(config, request.plan) && hasVectorCores &&
                         !request.plan.schedule && request.hasWorkspace;
     for (const Side side : {Side::B, Side::A}) {
-        if (best.status && isFree && MayGainFromNz(side, best.plan.problem) && !IsReadOnceFromHbm(side, best.plan)) {
+        const bool isReadOnce =
+            side == Side::B && DecodesWithExperts(stored);  // A conversion would move it three times.
+        if (best.status && isFree && !isReadOnce && MayGainFromNz(side, best.plan.problem)) {
             const KernelChoice other =
                 ChooseWith(config, stored, chip, request, side == Side::A, side == Side::B || best.Converts(Nd2Nz::B));
             best = other.status && other.estimatedMicroseconds < best.estimatedMicroseconds ? other : best;

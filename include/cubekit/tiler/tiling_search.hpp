@@ -102,7 +102,7 @@ private:
             request.schedule.resident = side;
             const uint64_t kept = BytesOf(request.problem.a.type,
                                           uint64_t{side == Resident::A ? baseM : baseN} * request.problem.shape.k);
-            const bool isReadOnce = side == Resident::B && HasExperts(request.problem);
+            const bool isReadOnce = side == Resident::B && DecodesWithExperts(request.problem);
             if (freedom_.keepsResident && !isReadOnce && kept < chip_.architecture.capacity.l1) {
                 if (const std::optional<Plan> keeping = Complete(request, baseM, baseN)) {
                     Offer(best, *keeping);
