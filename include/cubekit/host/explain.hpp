@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cubekit/config/weight_tiling.hpp"
 #include "cubekit/host/format.hpp"
 #include "cubekit/tiler/kernel_choice.hpp"
 
