@@ -21,7 +21,7 @@
          "make the cores, the rows of tiles and a swizzle by rows multiples of that, with no split and no group list") \
     RULE(WeightCut, "the weights are cut after {0} elements, which is inside a byte, a strip or a block of scales", \
          "make it a multiple of {1}") \
-    RULE(CannotSplit, "this keeps the activations from being split", \
+    RULE(CannotSplit, "the activations of this product cannot be split", \
          "give one row-major A, an ND result, an even K for i4, groups of scales from 64 up, and no batch or groups along K") \
     RULE(TunedSplit, "split activations have a loop of their own, so the config and the request may fix only the cores", \
          "leave the rest open, or use WeightMethod::Dequantise") \
