@@ -63,6 +63,9 @@ inline bool& IsStrictProgram() {
 inline testing::Settings UsualSettings() {
     testing::Settings settings;
     settings.strict = IsStrictProgram();
+    if (CUBEKIT_FOR_950) {
+        settings.chip = &testing::ChipNamed("950PR_9589");
+    }
     return settings;
 }
 
@@ -83,7 +86,7 @@ inline testing::Settings Strict(testing::Settings settings = UsualSettings()) {
 }
 
 /// For a test that is about a warning.
-inline testing::Settings AtDefaultLevel(testing::Settings settings = {}) {
+inline testing::Settings AtDefaultLevel(testing::Settings settings = UsualSettings()) {
     settings.strict = false;
     return settings;
 }

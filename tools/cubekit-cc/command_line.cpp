@@ -11,6 +11,8 @@
 #include <string_view>
 #include <utility>
 
+#include "tools/cubekit-cc/target.hpp"
+
 namespace cubekit::cc {
 namespace {
 
@@ -30,6 +32,15 @@ bool IsFirstChoice(const std::string& flag, const std::string& value, const std:
         throw std::invalid_argument(flag + " takes " + first + " or " + second + ", not '" + value + "'");
     }
     return value == first;
+}
+
+uint32_t NpuArchNamed(const std::string& name) {
+    for (const Target& target : Targets()) {
+        if (target.Name() == name) {
+            return target.npuArch;
+        }
+    }
+    throw std::invalid_argument("--npu-arch takes dav-2201, dav-2002 or dav-3510, not '" + name + "'");
 }
 
 uint64_t KeyIn(const std::string& text) {
@@ -151,7 +162,7 @@ private:
         } else if (switches.count(word) != 0) {
             line_.*switches.at(word) = true;
         } else if (StartsWithAny(word, {"--npu-arch"})) {
-            line_.npuArch = IsFirstChoice("--npu-arch", ValueOf("--npu-arch"), "dav-2201", "dav-2002") ? 2201 : 2002;
+            line_.npuArch = NpuArchNamed(ValueOf("--npu-arch"));
             hasNpuArch_ = true;
         } else if (StartsWithAny(word, {"--cce-aicore-arch="})) {
             cceArch_ = word.substr(word.find('=') + 1);
@@ -234,15 +245,18 @@ private:
 
     /// The older flag names a core, where --npu-arch names a chip's architecture.
     void ChooseArchitecture() {
-        if (hasNpuArch_ || cceArch_.empty() || IsAnyOf(cceArch_, {"dav-c220", "dav-c220-cube", "dav-c220-vec"})) {
+        if (hasNpuArch_ || cceArch_.empty()) {
             return;
         }
-        if (IsAnyOf(cceArch_, {"dav-m200", "dav-m200-vec"})) {
-            line_.npuArch = 2002;
-        } else {
-            line_.warnings.push_back("--cce-aicore-arch=" + cceArch_ +
-                                     " is not emulated, so this builds for dav-c220; dav-m200 is the other choice");
+        for (const Target& target : Targets()) {
+            if (std::count(target.coreNames.begin(), target.coreNames.end(), cceArch_) != 0) {
+                line_.npuArch = target.npuArch;
+                return;
+            }
         }
+        line_.warnings.push_back(
+            "--cce-aicore-arch=" + cceArch_ +
+            " is not emulated, so this builds for dav-c220; the other choices are dav-m200 and dav-c310");
     }
 
     /// The device compiler has automatic synchronisation by default for ASC, and not for its older language, CCE.

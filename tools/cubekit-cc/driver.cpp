@@ -20,6 +20,7 @@
 #include "tools/cubekit-cc/merge.hpp"
 #include "tools/cubekit-cc/rewriter.hpp"
 #include "tools/cubekit-cc/source_needs.hpp"
+#include "tools/cubekit-cc/target.hpp"
 #include "tools/cubekit-cc/tiling_header.hpp"
 
 namespace cubekit::cc {
@@ -60,8 +61,8 @@ struct Attempt {
     std::string log{};  ///< If another attempt may follow, this one's messages are kept here.
 };
 
-Words CubeMacros() { return {"-D__DAV_CUBE__", "-D__DAV_C220_CUBE__"}; }
-Words VectorMacros() { return {"-D__DAV_VEC__", "-D__DAV_C220_VEC__"}; }
+Words CubeMacros(const Target& target) { return {"-D__DAV_CUBE__", "-D__DAV_C" + target.Core() + "_CUBE__"}; }
+Words VectorMacros(const Target& target) { return {"-D__DAV_VEC__", "-D__DAV_C" + target.Core() + "_VEC__"}; }
 Words CoupledMacros() { return {"-DCUBEKIT_CORE_TYPE=0", "-D__DAV_M200__"}; }
 
 bool IsStrict() {
@@ -159,8 +160,8 @@ private:
                 continue;
             }
             const auto [usual, needs] = Survey(input.text);
-            for (const Words& core :
-                 needs.testsCoreMacros ? std::vector{CubeMacros(), VectorMacros()} : std::vector<Words>(1)) {
+            for (const Words& core : needs.testsCoreMacros ? std::vector{CubeMacros(target_), VectorMacros(target_)}
+                                                           : std::vector<Words>(1)) {
                 const std::string text = folder_.NewFile(".ii");
                 if (!Call(usual,
                           Preprocess(input.text, usual.macros + core, TilingHeaders().back()) + Words{"-o", text})) {
@@ -269,8 +270,9 @@ private:
     bool KeepsRules(const Attempt& attempt, const std::string& source) {
         // Where the kind of core is a run-time value, one pass holds the code of both.
         std::vector<Words> passes(1);
-        if (attempt.hasConstantCoreType && line_.npuArch == 2201) {
-            passes = {CubeMacros() + Words{"-DCUBEKIT_CORE_TYPE=1"}, VectorMacros() + Words{"-DCUBEKIT_CORE_TYPE=2"}};
+        if (attempt.hasConstantCoreType && target_.hasHalves) {
+            passes = {CubeMacros(target_) + Words{"-DCUBEKIT_CORE_TYPE=1"},
+                      VectorMacros(target_) + Words{"-DCUBEKIT_CORE_TYPE=2"}};
         } else if (attempt.hasConstantCoreType) {
             passes.front() = CoupledMacros();
         }
@@ -282,7 +284,7 @@ private:
 
     bool Try(const Attempt& attempt, const std::string& source, const std::string& output) {
         const Words dependencies = DependencyFlags(source, output);
-        if (!attempt.hasConstantCoreType || line_.npuArch != 2201) {
+        if (!attempt.hasConstantCoreType || !target_.hasHalves) {
             return CompilePass(attempt, source, Pass::Only,
                                (attempt.hasConstantCoreType ? CoupledMacros() : Words{}) + dependencies, output);
         }
@@ -302,11 +304,11 @@ private:
             }
             return isDone;
         };
-        if (!compile(attempt, Pass::Cube, CubeMacros(), objects[0])) {
+        if (!compile(attempt, Pass::Cube, CubeMacros(target_), objects[0])) {
             return false;
         }
         const std::set<std::string> cubeKernels = lastKernels_;
-        if (!compile(attempt, Pass::Vector, VectorMacros(), objects[1])) {
+        if (!compile(attempt, Pass::Vector, VectorMacros(target_), objects[1])) {
             return false;
         }
         std::set<std::string> allKernels = lastKernels_;
@@ -314,9 +316,9 @@ private:
         // The device compiler's host pass skips device functions, so they may need a core's macros to compile. A whole
         // kernel may stand under those too.
         const Words host{"-DCUBEKIT_HOST_PASS"};
-        const Words cores = allKernels == cubeKernels    ? CubeMacros()
-                            : allKernels == lastKernels_ ? VectorMacros()
-                                                         : CubeMacros() + VectorMacros();
+        const Words cores = allKernels == cubeKernels    ? CubeMacros(target_)
+                            : allKernels == lastKernels_ ? VectorMacros(target_)
+                                                         : CubeMacros(target_) + VectorMacros(target_);
         Attempt quiet = attempt;
         quiet.log = folder_.NewFile(".log");
         const bool isWhole =
@@ -438,12 +440,12 @@ private:
                      "-DCUBEKIT_HOST_BACKEND",
                      "-DCUBEKIT_COMPILED_BACKEND",
                      "-D__NPU_ARCH__=" + std::to_string(line_.npuArch),
-                     line_.npuArch == 2201 ? "-D__CCE_AICORE__=220" : "-D__CCE_AICORE__=200",
+                     "-D__CCE_AICORE__=" + target_.Core(),
                      "-DCUBEKIT_AUTO_SYNC=" + std::to_string(static_cast<int>(input->autoSync)),
                      "-include",
                      "cubekit/ascendc/emulated/prelude.hpp"} +
-               flags + GivenFlags(writesRules) + headers + (hasLaunchers_ ? Words{"-I", folder_.Path()} : Words{}) +
-               Headers();
+               target_.macros + flags + GivenFlags(writesRules) + headers +
+               (hasLaunchers_ ? Words{"-I", folder_.Path()} : Words{}) + Headers();
     }
 
     /// Left to itself, the preprocessor would name the dependency file and its target after the temporary file.
@@ -470,6 +472,7 @@ private:
     static constexpr const char* kCompilerHint = "CUBEKIT_CXX names another compiler";
 
     const CommandLine& line_;
+    const Target& target_ = TargetOf(line_.npuArch);
     Installation installation_;
     std::optional<ClangPlugin> rules_;  ///< If the device rules are to be checked.
     std::optional<ClangPlugin> instrument_;

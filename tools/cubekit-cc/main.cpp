@@ -10,7 +10,7 @@ namespace {
 constexpr const char* kUsage = R"(Usage: cubekit-cc [flags] app.asc -o app
 
 Compiles Ascend C for cubekit's emulator. It takes a C++ compiler's usual flags, and:
-  --npu-arch=dav-2201|dav-2002   the architecture (default: dav-2201)
+  --npu-arch=ARCH                dav-2201 (A2 and A3, the default), dav-2002 (310P) or dav-3510 (950)
   --cce-aicore-arch=dav-c220|dav-m200   the same, by the names of their cores
   --cce-auto-sync=on|off         the device compiler's automatic synchronisation (default: on for ASC; for CCE
                                  there is none, and a race that it would have mended is a warning)

@@ -34,6 +34,12 @@ struct Abilities {
     TypeSet inputs;         ///< The types that the cube unit multiplies.
     TypeSet narrowOutputs;  ///< The types to which a float accumulator is rounded on its way out.
     uint64_t maxPitch = 0;  ///< Of a matrix in GM, in elements.
+    /// L0A holds its fractals in the order of L1, which is Nz. Otherwise they lie row by row, which is Zz.
+    bool nzL0A = false;
+    /// A cube core and its vector cores write each other's buffers: from L0C and L1 to UB, and from UB to L1.
+    bool groupPaths = false;
+    /// The cube unit applies a scale to each 32 elements along K, from two buffers beside L0A and L0B.
+    bool mx = false;
 };
 
 namespace detail {
@@ -49,6 +55,19 @@ CUBEKIT_HOST_DEVICE constexpr Abilities AbilitiesOf(uint32_t npuArch) {
         abilities.blockFill = true;
         abilities.extendedMatmul = true;
         abilities.inputs = TypeSet::Of(DataType::F16, DataType::BF16, DataType::F32, DataType::I8, DataType::I4);
+        abilities.narrowOutputs = TypeSet::Of(DataType::F16, DataType::BF16);
+        abilities.maxPitch = kMaxPitch;
+    } else if (npuArch == 3510) {
+        abilities.fixpipe = true;
+        abilities.biasTable = true;
+        abilities.nd2nz = true;
+        abilities.byteCopies = true;
+        abilities.blockFill = true;
+        abilities.extendedMatmul = true;
+        abilities.nzL0A = true;
+        abilities.groupPaths = true;
+        abilities.mx = true;
+        abilities.inputs = TypeSet::Of(DataType::F16, DataType::BF16, DataType::F32, DataType::I8);
         abilities.narrowOutputs = TypeSet::Of(DataType::F16, DataType::BF16);
         abilities.maxPitch = kMaxPitch;
     } else if (npuArch == 2002) {

@@ -57,7 +57,15 @@ struct Atlas310P {
         2002, false, {1024 << 10, 64 << 10, 64 << 10, 256 << 10, 256 << 10, 0, 0}, detail::AbilitiesOf(2002)};
 };
 
-static_assert(CUBEKIT_NPU_ARCH == 2201 || CUBEKIT_NPU_ARCH == 2002, "cubekit supports __NPU_ARCH__ 2201 and 2002");
-using DefaultArch = std::conditional_t<CUBEKIT_NPU_ARCH == 2002, Atlas310P, AtlasA2>;
+/// The Ascend 950PR and 950DT. Of UB's 256 KiB, 8 are reserved.
+struct Ascend950 {
+    static constexpr Architecture kValue{
+        3510, true, {512 << 10, 64 << 10, 64 << 10, 256 << 10, 248 << 10, 4096, 4096}, detail::AbilitiesOf(3510)};
+};
+
+static_assert(CUBEKIT_NPU_ARCH == 2201 || CUBEKIT_NPU_ARCH == 2002 || CUBEKIT_NPU_ARCH == 3510,
+              "cubekit supports __NPU_ARCH__ 2201, 2002 and 3510");
+using DefaultArch = std::conditional_t<CUBEKIT_NPU_ARCH == 2002, Atlas310P,
+                                       std::conditional_t<CUBEKIT_NPU_ARCH == 3510, Ascend950, AtlasA2>>;
 
 }  // namespace cubekit

@@ -36,9 +36,22 @@ inline constexpr Chip kChips[] = {
     {"Ascend310P5", Atlas310P::kValue, 8, 7, 800, 16, 22, 24'000'000'000},
     {"Ascend310P7", Atlas310P::kValue, 8, 7, 550, 16, 22, 24'000'000'000},
     {"Ascend910_9363", AtlasA2::kValue, 20, 40, 1500, 168, 32},
+    {"Ascend950PR_9589", Ascend950::kValue, 32, 64, 1650, 128, 128},
+    {"Ascend950PR_9579", Ascend950::kValue, 28, 56, 1650, 128, 128},
+    {"Ascend950PR_957b", Ascend950::kValue, 28, 56, 1650, 112, 112},
+    {"Ascend950PR_957c", Ascend950::kValue, 28, 56, 1650, 112, 84},
+    {"Ascend950PR_957d", Ascend950::kValue, 28, 56, 1650, 96, 96},
+    {"Ascend950PR_958b", Ascend950::kValue, 32, 64, 1650, 112, 112},
+    {"Ascend950PR_9599", Ascend950::kValue, 36, 72, 1800, 128, 128},
+    {"Ascend950DT_9571", Ascend950::kValue, 28, 56, 1650, 128, 144},
+    {"Ascend950DT_9572", Ascend950::kValue, 28, 56, 1650, 128, 96},
+    {"Ascend950DT_9581", Ascend950::kValue, 32, 64, 1650, 128, 144},
+    {"Ascend950DT_9582", Ascend950::kValue, 32, 64, 1650, 128, 96},
+    {"Ascend950DT_9591", Ascend950::kValue, 36, 72, 1800, 128, 144},
+    {"Ascend950DT_9592", Ascend950::kValue, 36, 72, 1800, 128, 96},
 };
 
-/// The most that any of them has.
+/// The most that the library's kernels use.
 inline constexpr uint32_t kMaxCubeCores = 24;
 inline constexpr uint32_t kMaxVectorCores = 48;
 

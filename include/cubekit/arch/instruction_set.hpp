@@ -13,6 +13,7 @@ inline constexpr uint8_t kCastNone = 1;
 inline constexpr uint8_t kCastEven = 2;
 inline constexpr uint8_t kCastFive = 0x3e;  ///< RINT, FLOOR, CEIL, ROUND and TRUNC.
 inline constexpr uint8_t kCastOdd = 0x40;
+inline constexpr uint8_t kCastHybrid = 0x80;
 inline constexpr uint8_t kCastSix = kCastFive | kCastNone;
 inline constexpr uint8_t kCastAll = kCastSix | kCastOdd;
 
@@ -59,7 +60,8 @@ struct InstructionSet : Abilities {
     const char* name;
 
     Rows<DataPath> paths;
-    const char* detour = "";  ///< How data gets around a path that only another architecture has.
+    Rows<Detour> detours;
+    const char* detour = "";  ///< For a missing path that has no row of its own there.
     /// The buffers behind the three positions that differ between architectures.
     Space c1 = Space::Gm, c2 = Space::Gm, co2 = Space::Gm;
 
@@ -104,6 +106,10 @@ struct InstructionSet : Abilities {
     bool crossCoreFlags = false;
     bool groupBarrier = false;
     bool scalarBarrier = false;  ///< DataSyncBarrier.
+    bool pipeWaits = false;      ///< A wait for a cross-core flag holds one pipe, and not the scalar unit.
+    bool pairFlags = false;      ///< Cross-core mode 4.
+    bool mutexes = false;
+    bool vectorInOrder = false;  ///< A vector instruction waits for the one before it, with no barrier.
 };
 
 }  // namespace cubekit::detail::isa

@@ -101,7 +101,55 @@ constexpr InstructionSet SetOf310P() {
     return set;
 }
 
-inline constexpr InstructionSet kInstructionSets[] = {SetOfA2(), SetOf310P()};
+inline constexpr DataPath k950Paths[] = {
+    {Space::Gm, Space::L1, Pipe::Mte2, Unit::Cube},           {Space::L1, Space::L0A, Pipe::Mte1, Unit::Cube},
+    {Space::L1, Space::L0B, Pipe::Mte1, Unit::Cube},          {Space::Gm, Space::Ub, Pipe::Mte2, Unit::Vector},
+    {Space::Ub, Space::Gm, Pipe::Mte3, Unit::Vector},         {Space::Ub, Space::Ub, Pipe::V, Unit::Vector},
+    {Space::L0C, Space::Gm, Pipe::Fix, Unit::Cube},           {Space::L0C, Space::L1, Pipe::Fix, Unit::Cube},
+    {Space::L0C, Space::Ub, Pipe::Fix, Unit::Cube},           {Space::Ub, Space::L1, Pipe::Mte3, Unit::Vector},
+    {Space::L1, Space::Ub, Pipe::Mte1, Unit::Cube},           {Space::L1, Space::BiasTable, Pipe::Mte1, Unit::Cube},
+    {Space::L1, Space::FixpipeBuffer, Pipe::Fix, Unit::Cube}, {Space::L1, Space::ScalesA, Pipe::Mte1, Unit::Cube},
+    {Space::L1, Space::ScalesB, Pipe::Mte1, Unit::Cube},
+};
+
+inline constexpr Detour k950Detours[] = {
+    {Space::Gm, Space::L0A, "copy the operand into L1 with DataCopy, and load it from there"},
+    {Space::Gm, Space::L0B, "copy the operand into L1 with DataCopy, and load it from there"},
+    {Space::L1, Space::Gm, "copy into UB with DataCopyL1ToUB, and let a vector core store that"},
+    {Space::L1, Space::SparseIndex, "it has no sparse products, so expand the weights and use LoadData and Mmad"},
+};
+
+constexpr InstructionSet SetOf950() {
+    InstructionSet set(Ascend950::kValue, "the Ascend 950");
+    set.paths = RowsOf(k950Paths);
+    set.detours = RowsOf(k950Detours);
+    set.detour = "only Mmad writes L0C, and a bias goes through the bias table";
+    set.c1 = Space::L1;
+    set.c2 = Space::BiasTable;
+    set.co2 = Space::Gm;
+    set.systemWorkspaceBytes = 16 << 20;
+    set.fixpipePoolBytes = 7 << 10;
+
+    // Transfers and the cube unit.
+    set.mmadTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I8, D::E4M3, D::E5M2, D::HIF8);
+    set.atomicTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I8, D::I16, D::I32);
+    set.fillTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I16, D::U16, D::I32, D::U32);
+    set.atomicMaxMin = set.nd2nzOfBytes = set.wideLoads = set.transposingLoads = set.imageRepeats = true;
+    set.hf32 = true;
+
+    // The vector unit.
+    set.casts = RowsOf(kA2Casts);
+    set.vectorBfloat16 = set.vectorCopy = set.saturationModes = set.shifts = set.wideLogic = set.sort = true;
+    set.blockGather = set.scatter = set.unalignedBroadcast = set.sumsRepeatsInTurn = set.initResetsMasks = true;
+    set.gatherMaskPatterns = 7;
+
+    // Synchronisation.
+    set.crossCoreFlags = set.groupBarrier = set.scalarBarrier = true;
+    set.pipeWaits = set.pairFlags = set.mutexes = set.vectorInOrder = true;
+    return set;
+}
+
+inline constexpr InstructionSet kInstructionSets[] = {SetOfA2(), SetOf310P(), SetOf950()};
 
 /// The first stands for an architecture that cubekit does not know.
 constexpr const InstructionSet& InstructionSetOf(uint32_t npuArch) {

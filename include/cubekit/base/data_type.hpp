@@ -6,7 +6,7 @@
 #include "cubekit/base/macros.hpp"
 
 // The one table of element types: enumerator, bits, kind, C++ type and name. The C++ types are Ascend C's, so only
-// code that has kernel_operator.h expands that column. A new row goes at the end, because the values are public.
+// code that has kernel_operator.h expands that column. A new row goes after all others, because the values are public.
 #define CUBEKIT_DATA_TYPES(ROW)                 \
     ROW(F16, 16, Floating, half, "f16")         \
     ROW(BF16, 16, Floating, bfloat16_t, "bf16") \
@@ -21,12 +21,23 @@
     ROW(I64, 64, Signed, int64_t, "i64")        \
     ROW(U64, 64, Unsigned, uint64_t, "u64")
 
+// Its second part. These C++ types exist only in a build for the 950.
+#define CUBEKIT_SMALL_FLOAT_TYPES(ROW)              \
+    ROW(E4M3, 8, Floating, float8_e4m3_t, "e4m3")   \
+    ROW(E5M2, 8, Floating, float8_e5m2_t, "e5m2")   \
+    ROW(HIF8, 8, Floating, hifloat8_t, "hif8")      \
+    ROW(E2M1, 4, Floating, float4_e2m1x2_t, "e2m1") \
+    ROW(E1M2, 4, Floating, float4_e1m2x2_t, "e1m2") \
+    ROW(E8M0, 8, Floating, float8_e8m0_t, "e8m0")
+
+#define CUBEKIT_ALL_TYPES(ROW) CUBEKIT_DATA_TYPES(ROW) CUBEKIT_SMALL_FLOAT_TYPES(ROW)
+
 namespace cubekit {
 
 enum class DataType : uint8_t {
     None,
 #define CUBEKIT_ROW(name, bits, kind, Type, text) name,
-    CUBEKIT_DATA_TYPES(CUBEKIT_ROW)
+    CUBEKIT_ALL_TYPES(CUBEKIT_ROW)
 #undef CUBEKIT_ROW
 };
 
@@ -37,7 +48,7 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t BitsOf(DataType type) {
     switch (type) {
 #define CUBEKIT_ROW(name, bits, kind, Type, text) \
     case DataType::name: return bits;
-        CUBEKIT_DATA_TYPES(CUBEKIT_ROW)
+        CUBEKIT_ALL_TYPES(CUBEKIT_ROW)
 #undef CUBEKIT_ROW
         default: return 0;
     }
@@ -47,7 +58,7 @@ CUBEKIT_HOST_DEVICE constexpr NumberKind KindOf(DataType type) {
     switch (type) {
 #define CUBEKIT_ROW(name, bits, kind, Type, text) \
     case DataType::name: return NumberKind::kind;
-        CUBEKIT_DATA_TYPES(CUBEKIT_ROW)
+        CUBEKIT_ALL_TYPES(CUBEKIT_ROW)
 #undef CUBEKIT_ROW
         default: return NumberKind::None;
     }
@@ -59,7 +70,7 @@ constexpr const char* NameOf(DataType type) {
     switch (type) {
 #define CUBEKIT_ROW(name, bits, kind, Type, text) \
     case DataType::name: return text;
-        CUBEKIT_DATA_TYPES(CUBEKIT_ROW)
+        CUBEKIT_ALL_TYPES(CUBEKIT_ROW)
 #undef CUBEKIT_ROW
         default: return "none";
     }
@@ -74,6 +85,8 @@ CUBEKIT_HOST_DEVICE constexpr uint64_t BytesOf(DataType type, uint64_t count = 1
 }
 
 CUBEKIT_HOST_DEVICE constexpr bool IsFloating(DataType type) { return KindOf(type) == NumberKind::Floating; }
+
+CUBEKIT_HOST_DEVICE constexpr bool IsSmallFloat(DataType type) { return IsFloating(type) && BitsOf(type) <= 8; }
 
 /// The type in which the cube unit sums products of `input`.
 CUBEKIT_HOST_DEVICE constexpr DataType AccumulatorOf(DataType input) {

@@ -27,6 +27,9 @@ struct ElementTable : Identity<void> {};
     template <>                                                      \
     struct detail::ElementTable<DataType::name> : detail::Identity<Element> {};
 CUBEKIT_DATA_TYPES(CUBEKIT_ROW)
+#if CUBEKIT_NPU_ARCH == 3510
+CUBEKIT_SMALL_FLOAT_TYPES(CUBEKIT_ROW)
+#endif
 #undef CUBEKIT_ROW
 
 /// The C++ type of a DataType, and void for None.

@@ -88,12 +88,16 @@ using float16_t = half;
 using float32_t = float;
 #endif
 
+#if CUBEKIT_FOR_950
+#include "cubekit/ascendc/950/small_floats.hpp"
+#else
 // These chips have no such arithmetic, so the vendor's headers make the types plain bytes.
 using fp8_e4m3fn_t = uint8_t;
 using fp8_e5m2_t = uint8_t;
 using fp8_e8m0_t = uint8_t;
 using fp4x2_e1m2_t = uint8_t;
 using fp4x2_e2m1_t = uint8_t;
+#endif
 
 namespace AscendC {
 using ::fp8_e8m0_t;
@@ -126,7 +130,11 @@ template <class T>
 constexpr DataType TypeOf() {
     using Plain = std::remove_cv_t<typename Primitive<T>::Type>;
 #define CUBEKIT_ROW(name, bits, kind, Listed, text) kMatchesRow<Plain, Listed> ? DataType::name:
+#if CUBEKIT_FOR_950
+    return CUBEKIT_ALL_TYPES(CUBEKIT_ROW) DataType::None;
+#else
     return CUBEKIT_DATA_TYPES(CUBEKIT_ROW) DataType::None;
+#endif
 #undef CUBEKIT_ROW
 }
 

@@ -17,7 +17,22 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 #ifndef __NPU_ARCH__
+#if CUBEKIT_NPU_ARCH == 3510
+#define __NPU_ARCH__ 3510
+#else
 #define __NPU_ARCH__ 2201
+#endif
+#endif
+
+// What only the 950 has is declared only in a build for it, so that other programs compile no slower. One program may
+// hold files of several architectures. So the macro only chooses declarations: what a call does follows the running
+// chip, and a type or a function that is defined differently for the 950 gets a symbol of its own through the tag.
+#if __NPU_ARCH__ == 3510
+#define CUBEKIT_FOR_950 1
+#define CUBEKIT_PER_ARCHITECTURE __attribute__((abi_tag("dav3510")))
+#else
+#define CUBEKIT_FOR_950 0
+#define CUBEKIT_PER_ARCHITECTURE
 #endif
 
 // Under cubekit-cc these outlive the preprocessor as markers, which its rewriter reads and removes.

@@ -84,7 +84,7 @@ constexpr uint32_t TOTAL_L0A_SIZE = ASC_L0A_SIZE;
 constexpr uint32_t TOTAL_L0B_SIZE = ASC_L0B_SIZE;
 constexpr uint32_t TOTAL_L0C_SIZE = ASC_L0C_SIZE;
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
-constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
+constexpr uint32_t TMP_UB_OFFSET = CUBEKIT_FOR_950 ? TOTAL_UB_SIZE : TOTAL_UB_SIZE - TMP_UB_SIZE;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 constexpr uint32_t RESERVED_WORKSPACE = emu::kBuiltFor.systemWorkspaceBytes;
 

@@ -67,7 +67,8 @@ public:
             Synchronise(instruction);
             return {};
         }
-        if ((autoSync_ == AutoSync::On && pipe == Pipe::V) || instruction.awaitsPipe) {
+        const bool ordersVectors = autoSync_ == AutoSync::On || datapath_.state.instructions->vectorInOrder;
+        if ((ordersVectors && pipe == Pipe::V) || instruction.awaitsPipe) {
             order_.Order(pipe, pipe);
         }
         if (instruction.unitFlag != UnitFlag::Off) {

@@ -11,9 +11,12 @@ inline void DescribePath(const char* name, Space from, Space to, const Datapath&
     if (path == nullptr) {
         const bool existsElsewhere =
             isa::LargestOfAny([&](const Isa& set) { return set.paths.Find(from, to) != nullptr; }) != 0;
+        const isa::Detour* detour = core.state.instructions->detours.Find(from, to);
         Fail(FindingKind::Unsupported, description.site, "{}: {} has no path from {} to {}{}{}",
              {name, core.settings.chip->name, NameOf(from), NameOf(to), existsElsewhere ? ": " : "",
-              existsElsewhere ? core.state.instructions->detour : ""});
+              detour != nullptr ? detour->advice
+              : existsElsewhere ? core.state.instructions->detour
+                                : ""});
     }
     description.name = name;
     description.pipe = path->pipe;

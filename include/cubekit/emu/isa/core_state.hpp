@@ -84,6 +84,8 @@ struct CoreState {
     uint16_t storeAtomicType = 0;  ///< The vendor's AtomicDtype.
     bool saturatesFloats = false;
     bool saturatesCasts = true;
+    bool keepsFloat8Nan = false;   ///< Saturation leaves a NaN in the 8-bit floating types.
+    bool obeysCastTraits = false;  ///< A cast of registers saturates as its own trait says, and not as these modes do.
 
     ImageShape images[2];
     ImageRepeat imageRepeat;
@@ -119,10 +121,12 @@ CUBEKIT_EMU_API bool IsInKernel();
 /// What the running core's architecture has.
 inline const Isa& ChipIsa() { return *State().instructions; }
 
-/// Stops the core unless its architecture has the ability, and says which ones do. `what` names the call.
-CUBEKIT_EMU_API void Require(bool Isa::*ability, Site site, const char* what);
+/// Stops the core unless its architecture has the ability, and says which ones do. `what` names the call,
+/// and `instead` says what replaces it.
+CUBEKIT_EMU_API void Require(bool Isa::*ability, Site site, const char* what, const char* instead = nullptr);
 
 /// The same for a type. A type that is in no table passes, since only its size is known.
-CUBEKIT_EMU_API void RequireType(TypeSet Isa::*types, DataType type, Site site, const char* what);
+CUBEKIT_EMU_API void RequireType(TypeSet Isa::*types, DataType type, Site site, const char* what,
+                                 const char* instead = nullptr);
 
 }  // namespace cubekit::detail::emu

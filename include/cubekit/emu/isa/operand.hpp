@@ -55,12 +55,13 @@ struct Operand {
     uint64_t extent = kUnknownExtent;  ///< Bytes from there to the tensor's end.
     uint64_t origin = 0;               ///< In GM, the pointer that the tensor was made from; 0 if there is none.
     const char* role = nullptr;        ///< Within a high-level call, that call's name for the tensor.
+    uint8_t vectorCore = 0;  ///< Where a cube core reaches into UB: which of its group's vector cores owns that.
 
     constexpr Operand At(int64_t offset) const {
         const auto shift = static_cast<uint64_t>(offset);
         const bool isPastEnd = offset > 0 && shift > extent;
         return {space, address + shift, extent == kUnknownExtent ? extent : (isPastEnd ? 0 : extent - shift), origin,
-                role};
+                role,  vectorCore};
     }
 };
 

@@ -37,7 +37,7 @@ struct Strided {
 };
 
 /// In the order of the vendor's RoundMode and CMPMODE.
-enum class Rounding : uint8_t { Default, Even, Floor, Ceil, Away, Truncate, Odd };
+enum class Rounding : uint8_t { Default, Even, Floor, Ceil, Away, Truncate, Odd, Hybrid };
 enum class Comparison : uint8_t { Less, Greater, Equal, LessOrEqual, GreaterOrEqual, NotEqual };
 
 /// The value of type `to` that the scalar unit makes of `value`. Integers saturate.

@@ -74,32 +74,33 @@ CUBEKIT_EMU_API void ReportIfStrict(FindingKind kind, Site site, const char* for
 
 /// Stops the core, naming the architectures that pass `has`.
 template <class Test>
-[[noreturn]] void FailAsMissing(Site site, const char* what, const char* type, const Test& has) {
+[[noreturn]] void FailAsMissing(Site site, const char* what, const char* type, const char* instead, const Test& has) {
     const auto message = [&] {
         std::string where;
         for (const Isa& set : isa::kInstructionSets) {
             where += has(set) ? (where.empty() ? "only on " : " and ") + std::string(set.name) : "";
         }
-        return fmt::format("{}{} exists {}", what, type, where.empty() ? "on no architecture" : where);
+        return fmt::format("{}{} exists {}{}{}", what, type, where.empty() ? "on no architecture" : where,
+                           instead != nullptr ? "; " : "", instead != nullptr ? instead : "");
     };
     Core& core = RunningCore();
     core.Report(Severity::Error, FindingKind::Unsupported, core.Locate(site), message());
     core.Stop();
 }
 
-CUBEKIT_EMU_API void Require(bool Isa::*ability, Site site, const char* what) {
+CUBEKIT_EMU_API void Require(bool Isa::*ability, Site site, const char* what, const char* instead) {
     if (!(ChipIsa().*ability)) {
-        FailAsMissing(site, what, "", [&](const Isa& set) { return set.*ability; });
+        FailAsMissing(site, what, "", instead, [&](const Isa& set) { return set.*ability; });
     }
 }
 
-CUBEKIT_EMU_API void RequireType(TypeSet Isa::*types, DataType type, Site site, const char* what) {
+CUBEKIT_EMU_API void RequireType(TypeSet Isa::*types, DataType type, Site site, const char* what, const char* instead) {
 #define CUBEKIT_ROW(name, bits, kind, Type, text) " of " #Type,
-    static constexpr const char* kOfType[] = {"", CUBEKIT_DATA_TYPES(CUBEKIT_ROW)};
+    static constexpr const char* kOfType[] = {"", CUBEKIT_ALL_TYPES(CUBEKIT_ROW)};
 #undef CUBEKIT_ROW
     const auto has = [&](const Isa& set) { return (set.*types).Has(type); };
     if (type != DataType::None && !has(ChipIsa())) {
-        FailAsMissing(site, what, kOfType[static_cast<uint8_t>(type)], has);
+        FailAsMissing(site, what, kOfType[static_cast<uint8_t>(type)], instead, has);
     }
 }
 

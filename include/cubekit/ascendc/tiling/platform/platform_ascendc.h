@@ -64,7 +64,11 @@ public:
     uint32_t GetCoreNumVector() const { return chip_->architecture.isSeparated ? 0 : chip_->vectorCores; }
     /// A3 answers as A2 does.
     SocVersion GetSocVersion() const {
-        return Instructions().npuArch == 2002 ? SocVersion::ASCEND310P : SocVersion::ASCEND910B;
+        switch (GetCurNpuArch()) {
+            case NpuArch::DAV_2002: return SocVersion::ASCEND310P;
+            case NpuArch::DAV_3510: return SocVersion::ASCEND950;
+            default: return SocVersion::ASCEND910B;
+        }
     }
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(chip_->architecture.npuArch); }
     uint32_t GetLibApiWorkSpaceSize() const { return Instructions().systemWorkspaceBytes; }
