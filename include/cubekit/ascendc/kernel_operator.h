@@ -36,6 +36,10 @@
 #include "cubekit/ascendc/emulated/vector_transpose.hpp"
 #include "cubekit/ascendc/emulated/vendor_rules.hpp"
 
+#if CUBEKIT_FOR_950
+#include "cubekit/ascendc/950/pair_types.hpp"
+#endif
+
 #include "cubekit/ascendc/emulated/address_of.hpp"
 #include "cubekit/ascendc/emulated/not_emulated.hpp"
 
