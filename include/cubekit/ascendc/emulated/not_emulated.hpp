@@ -1,12 +1,14 @@
 // The names of the basic API and the builtins that cubekit does not emulate, by reason. docs/api.md lists them too.
 #pragma once
 
+#include "cubekit/ascendc/emulated/language.hpp"
 #include "cubekit/ascendc/emulated/refusal.hpp"
 
 // clang-format off
 namespace AscendC {
 
-#define CUBEKIT_X(Name) CUBEKIT_REFUSE_CALL(Name, "only chips after A3 have it")
+#if !CUBEKIT_FOR_950
+#define CUBEKIT_X(Name) CUBEKIT_REFUSE_CALL(Name, "only chips after A3 have it; build for the 950 with --npu-arch=dav-3510")
 CUBEKIT_X(AbsSub) CUBEKIT_X(AllocMutexID) CUBEKIT_X(Ands) CUBEKIT_X(AtomicAdd) CUBEKIT_X(AtomicCas)
 CUBEKIT_X(AtomicExch) CUBEKIT_X(AtomicMax) CUBEKIT_X(AtomicMin) CUBEKIT_X(ClearSpr) CUBEKIT_X(DataCopyL1ToUB)
 CUBEKIT_X(DeInterleave) CUBEKIT_X(Divs) CUBEKIT_X(ExpSub) CUBEKIT_X(FusedAbsSub) CUBEKIT_X(FusedExpSub)
@@ -18,6 +20,7 @@ CUBEKIT_X(ResetCtrlSpr) CUBEKIT_X(ResetLoopModePara) CUBEKIT_X(SetFixPipeAddr) C
 CUBEKIT_X(SetLoadDataRepeatWithStride) CUBEKIT_X(SetLoopModePara) CUBEKIT_X(SetSaturationStrategy) CUBEKIT_X(Subs)
 CUBEKIT_X(Truncate)
 #undef CUBEKIT_X
+#endif
 
 #define CUBEKIT_X(Name) CUBEKIT_REFUSE_CALL(Name, "A2 and A3 do not have it")
 CUBEKIT_X(Conv2D) CUBEKIT_X(Gemm) CUBEKIT_X(GetConv2dTiling) CUBEKIT_X(GetGemmTiling) CUBEKIT_X(LoadDataUnzip)

@@ -61,33 +61,67 @@ void IssueBarrier(Pipe pipe, Site site) {
 }
 CUBEKIT_BUILT_ONCE(IssueBarrier);
 
+/// The counter behind a flag. The chip cuts an id to the bits that it has.
+template <int = 0>
+uint32_t CounterOf(const char* call, FlagMode mode, uint32_t id, Site site) {
+    Require(&Isa::crossCoreFlags, site, call);
+    if (mode != FlagMode::CubeAndOneVector) {
+        return id % kFlagIds;
+    }
+    Require(&Isa::pairFlags, site, "cross-core mode 4", "use mode 2, which joins both vector cores");
+    const bool isCube = State().identity.kind == CoreKind::Cube;
+    const uint32_t ids = isCube ? 2 * kFlagIds : kFlagIds;
+    ExpectRange(site, call, isCube ? "a cube core's flagId" : "a vector core's flagId", id, 0, ids - 1);
+    const uint32_t vectors = State().groupVectorCores;
+    if (vectors <= id % ids / kFlagIds || !State().hasGroupCube) {
+        Fail(FindingKind::WrongCore, site,
+             "{}: the other core of flag {} in mode 4 does not exist; declare the kernel __mix__(1, 2)", {call, id});
+    }
+    if (vectors == 1) {
+        Warn(FindingKind::WrongCore, site, "{}: the reference gives mode 4 only to kernels that are __mix__(1, 2)",
+             {call});
+    }
+    return kFlagIds + id % ids;
+}
+
 template <int = 0>
 void SetCrossCoreFlag(FlagMode mode, Pipe pipe, uint32_t id, Site site) {
-    Require(&Isa::crossCoreFlags, site, "CrossCoreSetFlag");
+    const uint32_t counter = CounterOf("CrossCoreSetFlag", mode, id, site);
     if (!State().hasHardwareSync) {
         Warn(FindingKind::WrongCore, site,
              "CrossCoreSetFlag needs hardware synchronisation, which the reference gives only to mixed kernel types");
     }
-    if (pipe == Pipe::S) {
+    if (pipe == Pipe::S && mode != FlagMode::CubeAndOneVector) {
         Warn(FindingKind::Parameter, site,
              "CrossCoreSetFlag does not take PIPE_S on this chip; name the pipe whose work the flag follows");
     }
     // The library's own flags are set inside its calls, which have a caller.
-    if (const CoreState& state = State(); id % kFlagIds < state.matmulFlags && state.caller.line == 0) {
+    if (const CoreState& state = State(); counter < state.matmulFlags && state.caller.line == 0) {
         Warn(FindingKind::Parameter, site,
              "CrossCoreSetFlag: the vendor's Matmul objects keep flags 0 to {} for themselves, and this is {}",
-             {state.matmulFlags - 1, id % kFlagIds});
+             {state.matmulFlags - 1, counter});
     }
-    Issue(Sync{Sync::Kind::SetFlag, pipe, Pipe::S, id % kFlagIds, mode}, site);
+    Issue(Sync{Sync::Kind::SetFlag, pipe, Pipe::S, counter, mode}, site);
 }
 CUBEKIT_BUILT_ONCE(SetCrossCoreFlag);
 
+/// Where a wait cannot hold one pipe, neither the mode nor the pipe has an effect: it holds back every later
+/// instruction.
 template <int = 0>
-void WaitCrossCoreFlag(uint32_t id, Site site) {
-    Require(&Isa::crossCoreFlags, site, "CrossCoreWaitFlag");
-    Issue(Sync{Sync::Kind::WaitFlag, Pipe::S, Pipe::S, id % kFlagIds}, site);
+void WaitCrossCoreFlagOn(FlagMode mode, Pipe pipe, uint32_t id, Site site) {
+    if (!ChipIsa().pipeWaits) {
+        mode = FlagMode::AllOfKind;
+        pipe = Pipe::S;
+    } else if (pipe == Pipe::All) {
+        Warn(FindingKind::Parameter, site,
+             "CrossCoreWaitFlag does not take PIPE_ALL on this chip; PIPE_S holds every later instruction");
+        pipe = Pipe::S;
+    }
+    Issue(Sync{Sync::Kind::WaitFlag, pipe, Pipe::S, CounterOf("CrossCoreWaitFlag", mode, id, site)}, site);
 }
-CUBEKIT_BUILT_ONCE(WaitCrossCoreFlag);
+CUBEKIT_BUILT_ONCE(WaitCrossCoreFlagOn);
+
+inline void WaitCrossCoreFlag(uint32_t id, Site site) { WaitCrossCoreFlagOn(FlagMode::AllOfKind, Pipe::S, id, site); }
 
 }  // namespace cubekit::detail::emu
 
@@ -124,17 +158,17 @@ void PipeBarrier(CUBEKIT_CALLER) {
 
 template <uint8_t kModeId, pipe_t kPipe>
 void CrossCoreSetFlag(uint16_t flagId, CUBEKIT_CALLER) {
-    static_assert(kModeId <= 2, "A2 and A3 have cross-core modes 0, 1 and 2");
+    static_assert(kModeId <= 2 || (kModeId == 4 && emu::kBuiltFor.pairFlags),
+                  "A2 and A3 have cross-core modes 0, 1 and 2, and the 950 adds 4");
     static_assert(kPipe != PIPE_ALL, "a cross-core flag is set on one pipe");
     // A flag between a cube core and its vector cores makes a kernel mixed, even if those only copy.
-    emu::NoteUnit<kModeId == 2 ? emu::kUsesCube | emu::kUsesVector : 0>();
+    emu::NoteUnit<kModeId >= 2 ? emu::kUsesCube | emu::kUsesVector : 0>();
     emu::SetCrossCoreFlag(static_cast<emu::FlagMode>(kModeId), emu::PipeOf(kPipe), flagId, site);
 }
 
-/// As on A2 and A3, the template arguments have no effect: the wait holds back every later instruction.
 template <uint8_t kModeId = 0, pipe_t kPipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t flagId, CUBEKIT_CALLER) {
-    emu::WaitCrossCoreFlag(flagId, site);
+    emu::WaitCrossCoreFlagOn(static_cast<emu::FlagMode>(kModeId), emu::PipeOf(kPipe), flagId, site);
 }
 
 template <pipe_t kPipe>
@@ -144,7 +178,7 @@ void NotifyEvent(uint16_t flagId, CUBEKIT_CALLER) {
 
 template <pipe_t kPipe = PIPE_S>
 void WaitEvent(uint16_t flagId, CUBEKIT_CALLER) {
-    emu::WaitCrossCoreFlag(flagId, site);
+    CrossCoreWaitFlag<2, kPipe>(flagId, site);
 }
 
 }  // namespace AscendC

@@ -1,8 +1,10 @@
 // Judges each instruction of one core against all earlier ones, by what orders them and not by when they ran.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -40,7 +42,15 @@ public:
           global_(launch, order_),
           audit_(launch.findings, core_),
           state_(launch.findings, datapath.state, datapath.settings.strict),
-          shadow_(datapath.Memory()) {}
+          shadow_(datapath.Memory()) {
+        Connect(*this);
+    }
+
+    /// As Datapath::Connect. A group's cores run on one thread, so they share their records without a lock.
+    void Connect(CoreChecker& other) {
+        histories_[other.core_.Member()] = &other.history_;
+        shadows_[other.core_.Member()] = &other.shadow_;
+    }
 
     /// In program order.
     void Issue(const Description& instruction, bool isDeferred) {
@@ -86,9 +96,9 @@ public:
             return;
         }
         if (TracesValuesOf(instruction)) {
-            NonFiniteTrace(launch_, datapath_, shadow_, instruction).MarkSources();
+            NonFiniteTrace(launch_, datapath_, shadows_, instruction).MarkSources();
         }
-        if (ShadowStep step(launch_, datapath_, shadow_, instruction); !step.PassClean()) {
+        if (ShadowStep step(launch_, datapath_, shadows_, instruction); !step.PassClean()) {
             step.Pass(spread);
             write_.isJunk = step.HasStoredUnwritten();
         }
@@ -98,7 +108,7 @@ public:
     /// Unwritten data is equal here, but not on the chip.
     void AfterEffect(const Description& instruction) {
         if (TracesValuesOf(instruction)) {
-            NonFiniteTrace(launch_, datapath_, shadow_, instruction).MarkResults();
+            NonFiniteTrace(launch_, datapath_, shadows_, instruction).MarkResults();
         }
         if (write_.underWay != nullptr) {
             write_.underWay->fetch_sub(1, std::memory_order_release);
@@ -119,9 +129,13 @@ public:
     void End(const Description& instruction) {
         if (instruction.sync.kind == Sync::Kind::WaitFlag) {
             const FlagLedger::Rise rise = launch_.flags.Take(core_, instruction.sync.id);
-            order_.Import(Pipe::S, rise.news);
+            const Pipe pipe = instruction.pipe;
+            order_.Import(pipe, rise.news);
             global_.NoteFlag();
-            audit_.NoteWait(instruction, rise, order_.FinishNow());
+            audit_.NoteWait(instruction, rise, pipe == Pipe::S ? order_.FinishNow() : order_.Now(TrackOf(pipe)));
+            if (pipe != Pipe::S) {
+                pipeWaits_[instruction.sync.id] = {{instruction.site, instruction.sync}, rise.news};
+            }
         }
         if (instruction.unitFlag == UnitFlag::Flip) {
             order_.FlipUnitFlags(instruction.pipe, UnitsOf(instruction));
@@ -172,6 +186,10 @@ private:
             order_.WaitEvent(sync);
         } else if (sync.kind == Sync::Kind::Barrier) {
             order_.Order(sync.from, sync.from);
+        } else if (sync.kind == Sync::Kind::Lock) {
+            order_.Lock(sync.from, sync.id);
+        } else if (sync.kind == Sync::Kind::Unlock) {
+            order_.Unlock(sync.from, sync.id);
         } else if (sync.kind == Sync::Kind::SetFlag) {
             global_.ReceiveRawPolls(sync.from);
             if (datapath_.settings.strict) {  // By default, a loop that sets flags may still count as polling.
@@ -211,6 +229,8 @@ private:
                later.bytes.begin == earlier.bytes.begin && later.bytes.HasShapeOf(earlier.bytes);
     }
 
+    LocalHistory& HistoryOf(const Operand& operand) const { return *histories_[datapath_.OwnerOf(operand)]; }
+
     /// All accesses are judged before any is remembered: an instruction does not race with itself.
     Hold CheckAccesses(const Description& instruction) {
         local_.clear();
@@ -220,18 +240,19 @@ private:
             if (space == Space::Gm) {
                 inGlobal_.push_back(RecordOf(instruction, access));
             } else {
-                Record& record = local_.emplace_back(space, RecordOf(instruction, access)).second;
+                Record& record = local_.emplace_back(&access.operand, RecordOf(instruction, access)).second;
                 record.provenance = access.use == Use::Write ? ProvenanceOf(instruction) : 0;
-                history_.ForEachConflict(space, record, order_, [&](const Record& earlier, uint64_t byte) {
-                    if (!IsHarmless(space, earlier, record)) {
-                        Judge({Hazard::Unordered, record, earlier, space, byte});
-                    }
-                });
+                HistoryOf(access.operand)
+                    .ForEachConflict(space, record, order_, [&](const Record& earlier, uint64_t byte) {
+                        if (!IsHarmless(space, earlier, record)) {
+                            Judge({Hazard::Unordered, record, earlier, space, byte});
+                        }
+                    });
             }
         }
-        for (auto& [space, record] : local_) {
-            record.stamp = order_.Now(record.stamp.track);
-            history_.Add(space, record, order_);
+        for (auto& [operand, record] : local_) {
+            record.stamp = operand->space == Space::SsBuffer ? order_.FinishNow() : order_.Now(record.stamp.track);
+            HistoryOf(*operand).Add(operand->space, record, order_);
         }
         return inGlobal_.empty() ? Hold{} : CheckGlobal(instruction);
     }
@@ -264,12 +285,23 @@ private:
         if (conflict.earlier.stamp.core != order_.Self()) {
             const auto flag =
                 launch_.flags.FindOnWrongPipe(conflict.earlier.stamp, first, order_.Known(then), order_.Self());
-            return flag ? NearMiss{flag->site, {Sync::Kind::SetFlag, flag->pipe}} : NearMiss{};
+            return flag ? NearMiss{flag->site, {Sync::Kind::SetFlag, flag->pipe}}
+                        : WaitThatCovers(conflict.earlier.stamp);
         }
         const Sync& event = lastEvent_.sync;
         const bool isBetween = first != then && (workSinceEvent_ >> TrackOf(first) & 1) == 0;
         const bool isAlike = (event.from == first) != (event.to == then) || (event.from == then && event.to == first);
         return lastEvent_.site.line != 0 && isBetween && isAlike ? lastEvent_ : NearMiss{};
+    }
+
+    /// A wait that would have ordered another core's work before this one's, had it held the right pipe.
+    NearMiss WaitThatCovers(const Stamp& work) const {
+        for (const auto& [id, wait] : pipeWaits_) {
+            if (wait.second->Covers(work)) {
+                return wait.first;
+            }
+        }
+        return {};
     }
 
     Hold CheckGlobal(const Description& instruction) {
@@ -410,7 +442,11 @@ private:
     SyncAudit audit_;
     StateAudit state_;
     LocalShadow shadow_;
-    std::vector<std::pair<Space, Record>> local_;  ///< The current instruction's accesses.
+    std::array<LocalHistory*, kMaxGroupCores> histories_{};
+    GroupShadows shadows_{};
+    std::map<uint32_t, std::pair<NearMiss, SharedNews>>
+        pipeWaits_;  ///< The last wait for each flag that held one pipe, and what it learnt.
+    std::vector<std::pair<const Operand*, Record>> local_;  ///< The current instruction's accesses.
     std::vector<Record> inGlobal_;
     NearMiss lastEvent_;
     uint32_t workSinceEvent_ = 0;  ///< A bit for each pipe that has worked since then.

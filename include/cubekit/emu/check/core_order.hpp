@@ -1,9 +1,11 @@
-// What is ordered within one core: each pipe's clock, and the events, barriers and unit flags that move it.
+// What is ordered within one core: each pipe's clock, and the events, barriers, mutexes and unit flags that move it.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <list>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "cubekit/emu/check/clock.hpp"
@@ -79,6 +81,15 @@ public:
         events_.erase(set);
     }
 
+    void Unlock(Pipe pipe, uint32_t id) { mutexes_[id] = {pipe, Progress(pipe)}; }
+
+    /// A mutex does not hold back the pipe that had it last.
+    void Lock(Pipe pipe, uint32_t id) {
+        if (const auto last = mutexes_.find(id); last != mutexes_.end() && last->second.first != pipe) {
+            Learn(pipe, last->second.second);
+        }
+    }
+
     /// Returns epochs that the work issued so far does not exceed, and that all later work does.
     Epochs EndEpochs() {
         const Epochs ended = now_;
@@ -124,6 +135,9 @@ public:
         for (const Flip& flip : flips_) {
             marks.Add(flip.clock.own);
         }
+        for (const auto& [id, unlock] : mutexes_) {
+            marks.Add(unlock.second.own);
+        }
         newsroom_.ForEachAbout(self_, [&](const Epochs& epochs) { marks.Add(epochs); });
         return marks;
     }
@@ -144,6 +158,7 @@ private:
     std::list<Clock> deferred_[kPipeCount];
     std::vector<Event> events_;
     std::vector<Flip> flips_;
+    std::map<uint32_t, std::pair<Pipe, Clock>> mutexes_;  ///< The last unlock of each.
 };
 
 }  // namespace cubekit::detail::emu

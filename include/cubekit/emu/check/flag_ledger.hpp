@@ -81,7 +81,7 @@ public:
                 Severity::Error, FindingKind::Unpaired, last.site, &core,
                 fmt::format("cross-core flag {}, set here by {}, is left at {} when the kernel ends; every core "
                             "that receives it must call CrossCoreWaitFlag, even one with no work",
-                            key.second, NameOf(topology_.CoreNumbered(last.sender)), untaken.count(key)));
+                            NameOfFlag(key.second), NameOf(topology_.CoreNumbered(last.sender)), untaken.count(key)));
         }
         for (const auto& [key, gate] : flags_.gates) {
             if (!gate.rounds.empty()) {

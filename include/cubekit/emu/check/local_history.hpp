@@ -1,4 +1,4 @@
-// The past accesses to one core's on-chip buffers.
+// The past accesses to one core's on-chip buffers, its own and those of the other cores in its group.
 #pragma once
 
 #include <cstdint>
@@ -15,13 +15,15 @@ public:
     /// may add order. Lists are in the order of their epochs, so the search ends at the first record that is known.
     template <class Visit>
     void ForEachConflict(Space space, const Record& access, const CoreOrder& order, Visit&& visit) const {
-        const Epochs& known = order.Known(access.pipe).own;
+        const Clock& clock = order.Known(access.pipe);
         for (const List& list : lists_[static_cast<uint8_t>(space)]) {
-            if ((!list.writes && access.use == Use::Read) || (list.pipe == Pipe::S && access.pipe == Pipe::S)) {
+            const bool isOwn = list.core == order.Self();
+            if ((!list.writes && access.use == Use::Read) ||
+                (isOwn && list.pipe == Pipe::S && access.pipe == Pipe::S)) {
                 continue;
             }
             for (auto earlier = list.records.rbegin();
-                 earlier != list.records.rend() && earlier->stamp.epoch > known[TrackOf(list.pipe)]; ++earlier) {
+                 earlier != list.records.rend() && !clock.Covers(earlier->stamp, order.Self()); ++earlier) {
                 if (const uint64_t byte = FirstCommonByte(earlier->bytes, access.bytes); byte != kNoByte) {
                     visit(*earlier, byte);
                 }
@@ -29,6 +31,7 @@ public:
         }
     }
 
+    /// `order` is that of the core that makes the access.
     void Add(Space space, const Record& access, const CoreOrder& order) {
         List& list = ListFor(space, access);
         list.records.push_back(access);
@@ -43,6 +46,7 @@ public:
 
 private:
     struct List {
+        uint32_t core;
         Pipe pipe;
         bool writes;
         size_t limit;
@@ -53,11 +57,11 @@ private:
         const bool writes = access.use != Use::Read;
         std::vector<List>& lists = lists_[static_cast<uint8_t>(space)];
         for (List& list : lists) {
-            if (list.pipe == access.pipe && list.writes == writes) {
+            if (list.core == access.stamp.core && list.pipe == access.pipe && list.writes == writes) {
                 return list;
             }
         }
-        return lists.emplace_back(List{access.pipe, writes, NextCondensing(0), {}});
+        return lists.emplace_back(List{access.stamp.core, access.pipe, writes, NextCondensing(0), {}});
     }
 
     std::vector<List> lists_[kSpaceCount];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 
@@ -108,5 +109,8 @@ private:
     const LocalMemory& memory_;
     uint8_t states_[kSpaceCount][kGranules];
 };
+
+/// Those of a group's cores, in their places. One that a core cannot reach is null.
+using GroupShadows = std::array<LocalShadow*, kMaxGroupCores>;
 
 }  // namespace cubekit::detail::emu

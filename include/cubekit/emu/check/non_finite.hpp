@@ -8,15 +8,15 @@
 
 #include "cubekit/emu/check/launch_checker.hpp"
 #include "cubekit/emu/check/local_shadow.hpp"
-#include "cubekit/emu/compute/float_bits.hpp"
+#include "cubekit/emu/compute/small_floats.hpp"
 #include "cubekit/emu/instructions/datapath.hpp"
 
 namespace cubekit::detail::emu {
 
 class NonFiniteTrace {
 public:
-    NonFiniteTrace(LaunchChecker& launch, Datapath& core, LocalShadow& shadow, const Description& instruction)
-        : launch_(launch), core_(core), shadow_(shadow), instruction_(instruction) {}
+    NonFiniteTrace(LaunchChecker& launch, Datapath& core, const GroupShadows& shadows, const Description& instruction)
+        : launch_(launch), core_(core), shadows_(shadows), instruction_(instruction) {}
 
     /// Call before the shadow is spread. Values that nothing in the kernel made are marked as given.
     void MarkSources() {
@@ -55,6 +55,7 @@ private:
         std::memcpy(&bits, element, BytesOf(type));
         const auto narrow = static_cast<uint16_t>(bits);
         const float value = type == DataType::F32   ? BitCast<float>(bits)
+                            : IsSmallFloat(type)    ? SmallToFloat(*element, type)
                             : type == DataType::F16 ? HalfToFloat(narrow)
                                                     : BfloatToFloat(narrow);
         return std::isnan(value) ? Origin::Kind::Nan : std::isinf(value) ? Origin::Kind::Infinity : kFinite;
@@ -77,17 +78,19 @@ private:
         }
         const Space space = access.operand.space;
         const Footprint bytes(access);
+        LocalShadow& shadow = *shadows_[core_.OwnerOf(access.operand)];
         const uint64_t size = IsFloating(type) ? BytesOf(type) : 1;
         if (space != Space::Gm) {
-            shadow_.SpellOut(space, bytes);
+            shadow.SpellOut(space, bytes);
         }
         bytes.ForEachRun([&](uint64_t begin, uint64_t count) {
-            const uint8_t* values = core_.Bytes({space, begin});
+            const uint8_t* values = core_.Bytes(access.operand) + (begin - access.operand.address);
             for (uint64_t at = 0; at + size <= count; at += size) {
                 const Origin::Kind kind = IsFloating(type) ? KindAt(values + at, type) : kFinite;
                 if (space == Space::Gm) {
                     RenameInGlobal(begin + at, size, kind, choose);
-                } else if (uint8_t* ids = core_.Memory().Shadow(space) + begin + at; *ids != kUnwritten) {
+                } else if (uint8_t* ids = core_.MemoryOf(access.operand).Shadow(space) + begin + at;
+                           *ids != kUnwritten) {
                     if (const uint8_t id = choose(kind, *ids); id != *ids) {
                         std::memset(ids, id, size);
                     }
@@ -95,7 +98,7 @@ private:
             }
         });
         if (space != Space::Gm) {
-            shadow_.Summarise(space, bytes);
+            shadow.Summarise(space, bytes);
         }
     }
 
@@ -120,7 +123,7 @@ private:
 
     LaunchChecker& launch_;
     Datapath& core_;
-    LocalShadow& shadow_;
+    const GroupShadows& shadows_;
     const Description& instruction_;
 };
 

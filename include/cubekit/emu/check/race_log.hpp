@@ -25,7 +25,7 @@ enum class Hazard : uint8_t {
     SameValues,  ///< Unordered, but the bytes hold the same values whichever core comes first.
 };
 
-/// A set that stands where the missing one should, but on other pipes.
+/// A set or a wait that stands where the missing one should, but on other pipes.
 struct NearMiss {
     Location site;  ///< Its line is 0 if there is none.
     Sync sync;
@@ -182,6 +182,11 @@ private:
                 "work, so set it on PIPE_{}",
                 NameOf(site), NameOf(sync.from), NameOf(from));
         }
+        if (sync.kind == Sync::Kind::WaitFlag) {
+            return fmt::format(
+                "the CrossCoreWaitFlag at {} is on the wrong pipe: it holds only PIPE_{}, so wait on PIPE_{}",
+                NameOf(site), NameOf(sync.from), NameOf(conflict.later.pipe));
+        }
         const std::string wrongEvent =
             site.line != 0 ? fmt::format("the event {}_{} at {} is set on the wrong pipes for this, so ",
                                          NameOf(sync.from), NameOf(sync.to), NameOf(site))
@@ -194,6 +199,10 @@ private:
         const Pipe from = conflict.earlier.pipe;
         const Pipe to = conflict.later.pipe;
         if (conflict.earlier.stamp.core != conflict.later.stamp.core) {
+            if (conflict.space != Space::Gm) {
+                return "order the two cores with CrossCoreSetFlag after one access and CrossCoreWaitFlag before the "
+                       "other, each on the pipe of its access";
+            }
             return conflict.later.use == Use::Read
                        ? "order the two cores with CrossCoreSetFlag and CrossCoreWaitFlag, or with SyncAll"
                        : "give each core its own bytes, use an atomic mode, or order the two cores";

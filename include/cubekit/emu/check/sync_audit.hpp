@@ -47,7 +47,7 @@ public:
                           fmt::format("cross-core flag {} can be set here 16 times before the CrossCoreWaitFlag at "
                                       "{} takes one, and its counter holds only 15; let the waiting core answer "
                                       "with another flag, and wait for that",
-                                      wait.sync.id, NameOf(wait.site)),
+                                      NameOfFlag(wait.sync.id), NameOf(wait.site)),
                           wait.site);
         }
         waits.pop_front();

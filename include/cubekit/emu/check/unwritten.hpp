@@ -35,8 +35,8 @@ inline std::string DescribeNonFinite(const Junk& junk, uint64_t bytes, uint64_t 
 /// The shadow of one instruction's accesses. Call before it takes effect.
 class ShadowStep {
 public:
-    ShadowStep(LaunchChecker& launch, Datapath& core, LocalShadow& shadow, const Description& instruction)
-        : launch_(launch), core_(core), instruction_(instruction), shadow_(shadow), origins_(launch.origins) {}
+    ShadowStep(LaunchChecker& launch, Datapath& core, const GroupShadows& shadows, const Description& instruction)
+        : launch_(launch), core_(core), instruction_(instruction), shadows_(shadows), origins_(launch.origins) {}
 
     /// The usual case: all that is read is clean, and so is all that is written. False if it is not that case.
     bool PassClean() {
@@ -60,17 +60,17 @@ public:
         for (const Access& access : instruction_.accesses) {
             access.operand.space == Space::Gm ? LoadGlobal(access) : LoadLocal(access);
         }
-        core_.Memory().ShowShadow(true);
+        core_.ShowShadow(true);
         core_.globalShift = shift_;
         if (instruction_.yieldsValue) {
             ReportScalarLoad(instruction_.accesses.front());
         }
         spread();
         core_.globalShift = 0;
-        core_.Memory().ShowShadow(false);
+        core_.ShowShadow(false);
         for (const Access& access : instruction_.accesses) {
             access.operand.space == Space::Gm ? StoreGlobal(access)
-                                              : shadow_.Summarise(access.operand.space, Footprint(access));
+                                              : ShadowOf(access).Summarise(access.operand.space, Footprint(access));
         }
     }
 
@@ -78,6 +78,7 @@ public:
     bool HasStoredUnwritten() const { return hasStoredUnwritten_; }
 
 private:
+    LocalShadow& ShadowOf(const Access& access) const { return *shadows_[core_.OwnerOf(access.operand)]; }
     GlobalMemory::Range RangeOf(const Access& access) const { return launch_.memory.Find(access.operand.address); }
 
     /// A scalar value cannot be followed any further, so junk is reported here.
@@ -105,7 +106,7 @@ private:
     bool IsClean(const Access& access) const {
         const Footprint bytes(access);
         if (access.operand.space != Space::Gm) {
-            return shadow_.IsClean(access.operand.space, bytes);
+            return ShadowOf(access).IsClean(access.operand.space, bytes);
         }
         const GlobalMemory::Range range = RangeOf(access);
         bool isClean = true;
@@ -120,7 +121,7 @@ private:
     void MarkWritten(const Access& access) {
         const Footprint bytes(access);
         if (access.operand.space != Space::Gm) {
-            shadow_.MarkWritten(access.operand.space, bytes);
+            ShadowOf(access).MarkWritten(access.operand.space, bytes);
         } else if (const GlobalMemory::Range range = RangeOf(access); !range.shadow->IsWhollyClean(0)) {
             bytes.ForEachRun([&](uint64_t at, uint64_t count) { range.shadow->MarkWritten(at - range.begin, count); });
         }
@@ -166,14 +167,14 @@ private:
     void LoadLocal(const Access& access) {
         const Space space = access.operand.space;
         const Footprint bytes(access);
-        const bool isSuspect = access.use != Use::Write && !shadow_.IsClean(space, bytes);
-        shadow_.SpellOut(space, bytes);
-        if (isSuspect && core_.Memory().IsExposed(space)) {
-            shadow_.AllowForRawWrites(space, bytes);
+        const bool isSuspect = access.use != Use::Write && !ShadowOf(access).IsClean(space, bytes);
+        ShadowOf(access).SpellOut(space, bytes);
+        if (isSuspect && core_.MemoryOf(access.operand).IsExposed(space)) {
+            ShadowOf(access).AllowForRawWrites(space, bytes);
         }
         uint8_t own = 0;
         bytes.ForEachRun([&](uint64_t at, uint64_t count) {
-            uint8_t* ids = core_.Memory().Shadow(space) + at;
+            uint8_t* ids = core_.MemoryOf(access.operand).Shadow(space) + at;
             if (isSuspect && std::memchr(ids, kUnwritten, count) != nullptr) {
                 own = own != 0 ? own : OwnOrigin(access);
                 std::replace(ids, ids + count, kUnwritten, own);
@@ -223,7 +224,7 @@ private:
     LaunchChecker& launch_;
     Datapath& core_;
     const Description& instruction_;
-    LocalShadow& shadow_;
+    const GroupShadows& shadows_;
     ShadowNames<Origin>& origins_;
     std::vector<uint8_t> smallWindow_;
     Mapping largeWindow_;

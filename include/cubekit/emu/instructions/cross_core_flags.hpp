@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <string>
 #include <tuple>
 #include <utility>
 
@@ -12,6 +13,11 @@
 #include "cubekit/emu/isa/topology.hpp"
 
 namespace cubekit::detail::emu {
+
+/// As the kernel names the flag behind a counter.
+inline std::string NameOfFlag(uint32_t counter) {
+    return counter < kFlagIds ? std::to_string(counter) : std::to_string(counter - kFlagIds) + " of mode 4";
+}
 
 /// Sets meet at a gate, which opens for the n-th time once each of its senders has set it n times. The counter of each
 /// receiver then rises. A `Rise` holds what its sets tell the core that takes it.
@@ -37,6 +43,10 @@ public:
     /// Calls `join(Rise&)` with the rise that this set is part of. True if the gate opens.
     template <class Join>
     bool Set(const CoreIdentity& sender, const Sync& flag, const Join& join) {
+        if (flag.mode == FlagMode::CubeAndOneVector) {
+            join(untaken.emplace(ReceiverInPair(sender, flag.id), Rise{})->second);
+            return true;
+        }
         const bool isForAll = flag.mode == FlagMode::AllOfKind;
         const uint32_t firstGroup = isForAll ? 0 : sender.group;
         const uint32_t groups = isForAll ? sender.groups : 1;
@@ -72,6 +82,15 @@ public:
     std::multimap<std::pair<uint32_t, uint32_t>, Rise> untaken;  ///< By the core's number and the flag's id.
 
 private:
+    /// The cube core's counters for its second vector core lie 16 after those for the first.
+    static std::pair<uint32_t, uint32_t> ReceiverInPair(const CoreIdentity& sender, uint32_t counter) {
+        if (sender.kind == CoreKind::Vector) {
+            return {Topology::NumberOf({CoreKind::Cube, sender.group}), counter + sender.subBlock * kFlagIds};
+        }
+        const uint32_t subBlock = counter / kFlagIds - 1;
+        return {Topology::NumberOf({CoreKind::Vector, sender.group, 0, subBlock}), counter - subBlock * kFlagIds};
+    }
+
     const Topology& topology_;
 };
 

@@ -13,7 +13,7 @@
 
 namespace cubekit::detail::emu {
 
-/// It knows nothing of other cores, the checker or the timing model.
+/// It knows nothing of the checker or the timing model, and of other cores only the buffers that it can reach.
 class Datapath {
 public:
     struct Storage {
@@ -31,18 +31,53 @@ public:
         state.usesHf32 = settings.startsWithHf32 && identity.kind == CoreKind::Cube;
         storage.memory.Reset(identity.kind, state.architecture.capacity);
         storage.products.Forget();
+        group_[identity.Member()] = &storage.memory;
     }
 
     const HostKernels& Kernels() const { return kernels_; }
     LocalMemory& Memory() const { return storage_.memory; }
     PendingProducts& Products() const { return storage_.products; }
 
+    /// Where the chip has paths between the cores of a group, call this with each of them before the kernel runs.
+    void Connect(const Datapath& other) { group_[other.state.identity.Member()] = &other.Memory(); }
+
+    /// The place in the group of the core that owns the operand's buffer.
+    uint32_t OwnerOf(const Operand& operand) const {
+        if (state.instructions->groupPaths) {
+            if (operand.space == Space::Ub && state.identity.kind == CoreKind::Cube) {
+                return 1U + operand.vectorCore;
+            }
+            if (operand.space == Space::L1 || (operand.space == Space::SsBuffer && group_[0] != nullptr)) {
+                return 0;
+            }
+        }
+        return state.identity.Member();
+    }
+
+    /// False if the launch has no such core.
+    bool CanReach(const Operand& operand) const { return group_[OwnerOf(operand)] != nullptr; }
+
+    /// The core's own, unless the operand lies in another core of its group.
+    LocalMemory& MemoryOf(const Operand& operand) const {
+        LocalMemory* owner = group_[OwnerOf(operand)];
+        return owner != nullptr ? *owner : Memory();
+    }
+
+    /// Lets instructions work on the checker's bytes, in the place of every buffer that the core can reach.
+    void ShowShadow(bool shows) const {
+        for (LocalMemory* memory : group_) {
+            if (memory != nullptr) {
+                memory->ShowShadow(shows);
+            }
+        }
+    }
+
     uint8_t* Bytes(const Operand& operand) const {
         if (operand.space == Space::L0C && !Memory().ShowsShadow()) {
             Products().Complete(Kernels());
         }
         return operand.space == Space::Gm ? reinterpret_cast<uint8_t*>(operand.address + globalShift)
-                                          : Memory().Base(operand.space) + operand.address;
+                                          : MemoryOf(operand).Base(operand.space) + operand.address;
     }
 
     /// Room for one instruction's intermediate values.
@@ -61,6 +96,7 @@ public:
 private:
     Storage& storage_;
     const HostKernels& kernels_;
+    LocalMemory* group_[kMaxGroupCores] = {};
 };
 
 }  // namespace cubekit::detail::emu

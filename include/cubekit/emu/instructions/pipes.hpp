@@ -8,6 +8,7 @@
 #include <functional>
 #include <list>
 #include <string>
+#include <vector>
 
 #include "cubekit/emu/instructions/description.hpp"
 
@@ -43,13 +44,17 @@ public:
         return (queued_ == 0 || QueueOf(instruction.pipe).empty()) && IsReady(instruction);
     }
 
-    /// Applies what the instruction does to events and unit flags.
+    /// Applies what the instruction does to events, flags and mutexes.
     void Retire(const Description& instruction) {
         const Sync& sync = instruction.sync;
         if (sync.kind == Sync::Kind::SetEvent) {
             ++events_[IndexOf(sync)].sets;
         } else if (sync.kind == Sync::Kind::WaitEvent) {
             ++events_[IndexOf(sync)].waits;
+        } else if (sync.kind == Sync::Kind::WaitFlag) {
+            arrivedFlags_[sync.id] = false;
+        } else if (sync.kind == Sync::Kind::Unlock) {
+            unlocks_[sync.id] = sync.turn + 1;
         } else if (sync.kind == Sync::Kind::ClearUnitFlags) {
             unitFlags_.reset();
         } else if (instruction.unitFlag == UnitFlag::Flip) {
@@ -57,13 +62,27 @@ public:
         }
     }
 
-    /// False if the queue is full, which stops the scalar unit.
-    bool Enqueue(Queued queued) {
-        std::list<Queued>& queue = queues_[static_cast<uint8_t>(queued.description.pipe)];
+    void Enqueue(Queued queued) {
         queued.serial = ++enqueued_;
-        queue.push_back(std::move(queued));
+        queues_[static_cast<uint8_t>(queued.description.pipe)].push_back(std::move(queued));
         ++queued_;
-        return queue.size() <= kQueueSlots;
+    }
+
+    /// The scalar unit stops while a queue is too full, and while it has an instruction of its own to do.
+    bool HoldsScalarUnit(Pipe pipe) const { return QueueOf(pipe).size() > (pipe == Pipe::S ? 0 : kQueueSlots); }
+
+    /// The core has seen that this cross-core counter is not 0, so one wait for it can end.
+    void NoteFlag(uint32_t counter) { arrivedFlags_[counter] = true; }
+
+    /// The waits for cross-core flags that are first in their queues.
+    std::vector<const Description*> FlagWaits() const {
+        std::vector<const Description*> waits;
+        for (const std::list<Queued>& queue : queues_) {
+            if (!queue.empty() && queue.front().description.sync.kind == Sync::Kind::WaitFlag) {
+                waits.push_back(&queue.front().description);
+            }
+        }
+        return waits;
     }
 
     /// Runs queued instructions for as long as one can start.
@@ -81,9 +100,12 @@ public:
         }
     }
 
-    /// Whether this waits for a set that was issued before it, and is only held up by another pipe's wait.
+    /// Whether this waits for a set or an unlock that was issued before it, and is only held up by another pipe's wait.
     bool IsHeldUpByAnother(const Queued& head) const {
         const Sync& wait = head.description.sync;
+        if (wait.kind == Sync::Kind::Lock) {
+            return true;
+        }
         const std::list<Queued>& source = QueueOf(wait.from);
         return wait.kind == Sync::Kind::WaitEvent && std::any_of(source.begin(), source.end(), [&](const Queued& item) {
                    const Sync& set = item.description.sync;
@@ -119,6 +141,12 @@ private:
             const EventCounts& counts = CountsOf(instruction.sync);
             return counts.sets > counts.waits;
         }
+        if (instruction.sync.kind == Sync::Kind::WaitFlag) {
+            return arrivedFlags_[instruction.sync.id];
+        }
+        if (instruction.sync.kind == Sync::Kind::Lock) {
+            return unlocks_[instruction.sync.id] >= instruction.sync.turn;
+        }
         if (instruction.unitFlag == UnitFlag::Off) {
             return true;
         }
@@ -131,6 +159,8 @@ private:
     uint64_t enqueued_ = 0;
     EventCounts events_[kEventCount] = {};
     Units unitFlags_;
+    std::bitset<kFlagCounters> arrivedFlags_;
+    uint32_t unlocks_[kMutexIds] = {};
 };
 
 }  // namespace cubekit::detail::emu

@@ -13,12 +13,19 @@ constexpr Unit UnitOf(Pipe pipe) {
 }
 
 inline void Describe(const Sync& sync, const Datapath& core, Description& description) {
-    constexpr const char* kNames[] = {
-        "", "SetFlag", "WaitFlag", "PipeBarrier", "CrossCoreSetFlag", "CrossCoreWaitFlag", "SetFixPipeConfig"};
+    constexpr const char* kNames[] = {"",
+                                      "SetFlag",
+                                      "WaitFlag",
+                                      "PipeBarrier",
+                                      "CrossCoreSetFlag",
+                                      "CrossCoreWaitFlag",
+                                      "SetFixPipeConfig",
+                                      "Mutex::Lock",
+                                      "Mutex::Unlock"};
     description.name = kNames[static_cast<uint8_t>(sync.kind)];
     description.sync = sync;
     description.pipe = sync.kind == Sync::Kind::WaitEvent ? sync.to : sync.from;
-    if (sync.kind != Sync::Kind::SetFlag) {
+    if (sync.kind != Sync::Kind::SetFlag && sync.kind != Sync::Kind::WaitFlag) {
         description.unit = UnitOf(sync.from) != Unit::Any ? UnitOf(sync.from) : UnitOf(sync.to);
     }
     const bool usesFix = sync.from == Pipe::Fix || sync.to == Pipe::Fix;

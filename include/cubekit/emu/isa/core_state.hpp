@@ -36,6 +36,8 @@ struct ImageRepeat {
 
 enum class Hf32 : uint8_t { Off, TiesToEven, TiesAway };
 
+inline constexpr uint32_t kMaxGroupCores = 3;
+
 struct CoreIdentity {
     CoreKind kind = CoreKind::Cube;
     uint32_t group = 0;  ///< The launch's block.
@@ -44,6 +46,8 @@ struct CoreIdentity {
     uint32_t subBlocks = 1;  ///< Cores of this kind in the group.
 
     constexpr uint32_t Index() const { return group * subBlocks + subBlock; }
+    /// Its place in its group: the cube core comes first, even where there is none.
+    constexpr uint32_t Member() const { return kind == CoreKind::Vector ? 1 + subBlock : 0; }
 };
 
 struct ForwardedCopy;
@@ -61,9 +65,12 @@ struct CoreState {
     uint8_t* systemWorkspace = nullptr;
     bool isWorkspaceGiven = false;
     bool hasHardwareSync = false;
+    bool hasGroupCube = false;
+    uint32_t groupVectorCores = 0;
     uint64_t syncBase = 0;
     uint64_t issued = 0;
-    void* pipe = nullptr;  ///< The current TPipe.
+    uint32_t mutexIds = 0;  ///< A bit for each that AllocMutexID has given.
+    void* pipe = nullptr;   ///< The current TPipe.
     Forwarder forwarder;
     Site caller;                     ///< The user's call of the library that the core is in, if its line is not 0.
     const char* operand = nullptr;   ///< The operand of that call that the library is working on.

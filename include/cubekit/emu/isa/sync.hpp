@@ -11,22 +11,30 @@ inline constexpr uint32_t kEventIds = 8;
 /// An id of the emulator's own, for calls that synchronise inside, so that they never meet the kernel's events.
 inline constexpr uint32_t kInternalEvent = kEventIds;
 inline constexpr uint32_t kFlagIds = 16;
+/// Mode 4 has counters of its own, which follow the others. A cube core has 16 for each of its vector cores.
+inline constexpr uint32_t kFlagCounters = 3 * kFlagIds;
+inline constexpr uint32_t kMutexIds = 32;
 
 /// Who must set a cross-core flag, and whose counters then rise. The values are the vendor's modeId.
 enum class FlagMode : uint8_t {
-    AllOfKind = 0,   ///< All cube cores, or all vector cores; those same cores.
-    VectorPair = 1,  ///< The vector cores of a group; those same cores.
-    CubeVector = 2,  ///< One side of a group; the other side.
+    AllOfKind = 0,         ///< All cube cores, or all vector cores; those same cores.
+    VectorPair = 1,        ///< The vector cores of a group; those same cores.
+    CubeVector = 2,        ///< One side of a group; the other side.
+    CubeAndOneVector = 4,  ///< A cube core or one of its vector cores; the other of the two.
 };
 
 struct Sync {
-    enum class Kind : uint8_t { None, SetEvent, WaitEvent, Barrier, SetFlag, WaitFlag, ClearUnitFlags };
+    enum class Kind : uint8_t { None, SetEvent, WaitEvent, Barrier, SetFlag, WaitFlag, ClearUnitFlags, Lock, Unlock };
 
     Kind kind = Kind::None;
-    Pipe from = Pipe::S;  ///< The pipe that a set or a barrier is on.
+    Pipe from = Pipe::S;  ///< The pipe that it is on, unless it is an event's wait.
     Pipe to = Pipe::S;    ///< The pipe that an event's wait is on.
-    uint32_t id = 0;
+    uint32_t id = 0;      ///< Of a cross-core flag, the number of its counter.
     FlagMode mode = FlagMode::AllOfKind;
+    uint32_t turn = 0;  ///< How often the program has unlocked the mutex before.
 };
+
+/// `kind` is Lock or Unlock.
+CUBEKIT_EMU_API void IssueMutex(Sync::Kind kind, Pipe pipe, uint32_t id, Site site);
 
 }  // namespace cubekit::detail::emu

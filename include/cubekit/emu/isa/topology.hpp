@@ -71,9 +71,7 @@ public:
     }
 
     /// A number for each core of the launch.
-    static uint32_t NumberOf(const CoreIdentity& core) {
-        return core.group * kMaxGroupCores + (core.kind == CoreKind::Vector ? 1 + core.subBlock : 0);
-    }
+    static uint32_t NumberOf(const CoreIdentity& core) { return core.group * kMaxGroupCores + core.Member(); }
 
     CoreIdentity CoreNumbered(uint32_t number) const {
         const std::vector<CoreIdentity> cores = CoresOf(number / kMaxGroupCores);
@@ -81,8 +79,6 @@ public:
     }
 
 private:
-    static constexpr uint32_t kMaxGroupCores = 3;
-
     KernelType type_{};
     uint32_t groups_ = 0;
     const Chip* chip_ = nullptr;

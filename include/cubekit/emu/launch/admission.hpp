@@ -92,7 +92,18 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
              {instruction.name, access.role, shown,
               operand.space == Space::Gm ? "a block of GM" : NameOf(operand.space), access.alignment});
     }
-    GlobalMemory::Range range{0, core.Memory().Capacity(operand.space)};
+    if (!core.CanReach(operand)) {
+        const uint32_t owner = core.OwnerOf(operand);
+        Fail(FindingKind::WrongCore, instruction.site,
+             "{} {} {} in the {} of {}, but the kernel's type is {}; declare it {}",
+             {instruction.name, verb, access.role, NameOf(operand.space),
+              owner == 0   ? "a cube core"
+              : owner == 1 ? "a vector core"
+                           : "a second vector core",
+              NameOf(core.Launch().request.type), owner == 2 ? "__mix__(1, 2)" : "mixed"});
+    }
+    LocalMemory& local = core.MemoryOf(operand);
+    GlobalMemory::Range range{0, local.Capacity(operand.space)};
     if (operand.space == Space::Gm) {
         range = AllocationOf(core, instruction, access);
         if (range.isConstant && access.use != Use::Read) {
@@ -122,7 +133,7 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
         }
     }
     if (operand.space != Space::Gm) {
-        core.Memory().Reach(operand.space, static_cast<uint64_t>(end));
+        local.Reach(operand.space, static_cast<uint64_t>(end));
     }
     if (core.checker != nullptr) {
         CheckExtent(core, instruction, access);
@@ -167,10 +178,7 @@ inline bool Admit(Core& core, const Description& instruction) {
 
 /// Checks the accesses so far, so that the data in them can be read to describe the rest. False on a core with no UB.
 inline bool AdmitSoFar(Core& core, const Description& description) {
-    if (!core.pipes.QueueOf(Pipe::V).empty()) {
-        Fail(FindingKind::Unsupported, description.site,
-             "cubekit cannot run {} behind a WaitFlag whose SetFlag comes later", {description.name});
-    }
+    core.AwaitQueue(Pipe::V, description.site, description.name);
     return Admit(core, description);
 }
 

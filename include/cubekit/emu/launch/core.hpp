@@ -41,6 +41,8 @@ public:
         state.tilingKey = launch.request.tilingKey;
         state.hasHardwareSync =
             launch.request.type != KernelType::AivOnly && launch.request.type != KernelType::AicOnly;
+        state.hasGroupCube = launch.topology.HasCube();
+        state.groupVectorCores = launch.topology.VectorsPerGroup();
         state.systemWorkspace = launch.request.workspace;
         state.isWorkspaceGiven = launch.isWorkspaceGiven;
         if (launch.checker) {
@@ -98,27 +100,93 @@ public:
         Stop();
     }
 
-    void AwaitFlag(uint32_t id, Site site) {
-        awaitedFlag_ = id;
-        std::unique_lock<std::mutex> lock(launch_.mutex);
-        if (!HasFlag()) {
-            lock.unlock();
-            Sleep(Status::AwaitingFlag, site);
-            lock.lock();
+    /// Call before a wait for a cross-core flag is issued. One on the scalar pipe holds the core. One on another pipe
+    /// would queue, with all that follows it there. That is slow on the host, so the core lingers for as long as other
+    /// cores can go on, and the wait queues only if its flag has still not come.
+    void AwaitFlag(const Description& wait) {
+        const bool holdsCore = wait.pipe == Pipe::S;
+        nextWait_ = &wait;
+        for (TakeFlags(); !pipes.CanStart(wait); TakeFlags()) {
+            isLingering_ = !holdsCore;
+            Sleep(Status::AwaitingFlag, wait.site);
+            if (!holdsCore && !std::exchange(isLingering_, false)) {
+                break;
+            }
         }
-        launch_.flags.Take(state.identity, id);
-        ++flagsConsumed_[id];
+        nextWait_ = nullptr;
     }
 
-    void AwaitPolledChange(Site site) { Sleep(Status::Polling, site); }
+    /// The wait takes effect.
+    void ConsumeFlag(uint32_t counter) {
+        const std::lock_guard<std::mutex> lock(launch_.mutex);
+        launch_.flags.Take(state.identity, counter);
+        ++flagsConsumed_[counter];
+    }
+
+    /// Holds the scalar unit until `isDone`, while cross-core flags free the other pipes. False if none can.
+    template <class Test>
+    bool RunQueuesUntil(const Test& isDone, Site site) {
+        while (!isDone()) {
+            if (pipes.FlagWaits().empty()) {
+                return false;
+            }
+            if (!TakeFlags()) {
+                Sleep(Status::AwaitingFlag, site);
+            }
+        }
+        return true;
+    }
+
+    void AwaitAllQueues(Site site) {
+        if (!RunQueuesUntil([this] { return pipes.IsIdle(); }, site)) {
+            StopDeadlocked();
+        }
+    }
+
+    /// For work that the emulator cannot queue, since it needs the data in order to describe it.
+    void AwaitQueue(Pipe pipe, Site site, const char* work = "a vector function") {
+        unqueuedWork_ = work;
+        if (!RunQueuesUntil([&] { return pipes.QueueOf(pipe).empty(); }, site)) {
+            Fail(FindingKind::Unsupported, site, "cubekit cannot run {} behind a WaitFlag whose SetFlag comes later",
+                 {work});
+        }
+        unqueuedWork_ = nullptr;
+    }
+
+    void AwaitPolledChange(Site site) {
+        Sleep(Status::Polling, site);
+        TakeFlags();
+    }
 
     // For the scheduler. All but Resume need the launch's mutex.
 
     Status GetStatus() const { return status_; }
 
     bool CanRun() const {
-        return status_ == Status::Runnable || (status_ == Status::AwaitingFlag && HasFlag()) ||
+        return status_ == Status::Runnable ||
+               (status_ != Status::Finished &&
+                std::any_of(awaited_.begin(), awaited_.end(),
+                            [this](const Description* wait) { return HasFlag(*wait); })) ||
                (status_ == Status::Polling && polls.HasChanged());
+    }
+
+    /// Makes another core of the group known, if the chip has paths to it.
+    void Connect(Core& other) {
+        if (state.instructions->groupPaths) {
+            Datapath::Connect(other);
+            if (checker != nullptr) {
+                checker->Connect(*other.checker);
+            }
+        }
+    }
+
+    /// Lets a core go on that has only lingered at a wait; false if it has not.
+    bool StopLingering() {
+        if (!std::exchange(isLingering_, false)) {
+            return false;
+        }
+        status_ = Status::Runnable;
+        return true;
     }
 
     /// Runs the kernel until it sleeps or ends; Settle then publishes which.
@@ -142,17 +210,25 @@ public:
     }
 
     void ReportEndlessSleep(const std::string& hint) const {
-        const std::string wait = status_ == Status::Polling
-                                     ? "this loop polls global memory that no running core will change"
-                                     : "the wait for cross-core flag " + std::to_string(awaitedFlag_) +
-                                           " never ends: it was received " +
-                                           std::to_string(flagsConsumed_[awaitedFlag_]) +
-                                           " times, and no running core will complete it again";
-        Report(Severity::Error, FindingKind::Deadlock, sleepSite_, "deadlock: " + wait + hint);
+        if (status_ == Status::Polling) {
+            Report(Severity::Error, FindingKind::Deadlock, sleepSite_,
+                   "deadlock: this loop polls global memory that no running core will change" + hint);
+        }
+        for (const Description* wait : awaited_) {
+            Report(Severity::Error, FindingKind::Deadlock, wait->site, DescribeEndlessWait(wait->sync.id) + hint);
+        }
     }
 
     std::unique_ptr<CoreStorage> TakeStorage() { return std::move(storage_); }
 
+    /// The state of a mutex in the order of the program.
+    struct MutexUse {
+        Location lock;  ///< Its line is 0 while it is unlocked.
+        Pipe pipe = Pipe::S;
+        uint32_t unlocks = 0;
+    };
+
+    MutexUse mutexes[kMutexIds];
     Pipes pipes;
     PollWatch polls;
     Description description;                       ///< Of the instruction being issued.
@@ -174,12 +250,11 @@ private:
         Core& core = *cubekit_emu_thread()->core;
         core.storage_->fiber.Begin();
         core.RunKernel();
-        if (!core.pipes.IsIdle()) {
-            core.StopDeadlocked();
-        }
+        core.AwaitAllQueues(core.launch_.site);
         if (core.checker != nullptr) {
             core.checker->Finish(core.launch_.site);
             core.CheckStack();
+            core.CheckMutexes();
         }
         core.NoteEnd();
         core.Stop();
@@ -191,6 +266,15 @@ private:
         constexpr uint64_t kLimit = kChipStackBytes + (16 << 10);
         if (GetFiber().DeepestFrame() > kLimit && !HasSanitizer() && GetFiber().UsedBytes() > kLimit) {
             ReportStack(Severity::Warning);
+        }
+    }
+
+    void CheckMutexes() const {
+        for (uint32_t id = 0; id < kMutexIds; ++id) {
+            if (mutexes[id].lock.line != 0) {
+                Report(Severity::Error, FindingKind::Unpaired, mutexes[id].lock,
+                       fmt::format("mutex {} is still locked when the kernel ends; add a Mutex::Unlock", id));
+            }
         }
     }
 
@@ -217,11 +301,59 @@ private:
         }
     }
 
-    bool HasFlag() const { return launch_.flags.Has(state.identity, awaitedFlag_); }
+    bool HasFlag(const Description& wait) const { return launch_.flags.Has(state.identity, wait.sync.id); }
+
+    /// The waits that would end if their flags came.
+    std::vector<const Description*> OpenWaits() const {
+        std::vector<const Description*> waits = pipes.FlagWaits();
+        if (nextWait_ != nullptr && pipes.QueueOf(nextWait_->pipe).empty()) {
+            waits.push_back(nextWait_);
+        }
+        return waits;
+    }
+
+    /// Tells the pipes of the flags that have come, and runs what that frees. False if none has. Only a core that
+    /// waits looks for flags, so the order of its instructions does not depend on how fast other threads are.
+    bool TakeFlags() {
+        for (bool hasTaken = false;; hasTaken = true) {
+            bool freesQueue = false;
+            std::unique_lock<std::mutex> lock(launch_.mutex);
+            for (const Description* wait : OpenWaits()) {
+                if (HasFlag(*wait)) {
+                    pipes.NoteFlag(wait->sync.id);
+                    freesQueue = freesQueue || wait != nextWait_;
+                }
+            }
+            lock.unlock();
+            if (!freesQueue) {
+                return hasTaken;
+            }
+            pipes.Drain();
+        }
+    }
+
+    std::string DescribeEndlessWait(uint32_t counter) const {
+        std::string text = fmt::format(
+            "deadlock: the wait for cross-core flag {} never ends: it was received {} times, and no running core will "
+            "complete it again",
+            NameOfFlag(counter), flagsConsumed_[counter]);
+        for (uint32_t other = counter % kFlagIds; other < kFlagCounters; other += kFlagIds) {
+            if (launch_.flags.Has(state.identity, other)) {
+                text +=
+                    fmt::format("; this core has received flag {}, so check the mode and the id", NameOfFlag(other));
+            }
+        }
+        if (unqueuedWork_ != nullptr) {
+            text += fmt::format("; cubekit stops the core at {} until its pipe is free, though the chip would go on",
+                                unqueuedWork_);
+        }
+        return text;
+    }
 
     void Sleep(Status status, Site site) {
         next_ = status;
         sleepSite_ = Locate(site);
+        awaited_ = OpenWaits();
         storage_->fiber.Suspend();
     }
 
@@ -241,8 +373,11 @@ private:
     Status status_ = Status::Runnable;
     Status next_ = Status::Runnable;
     Location sleepSite_;
-    uint32_t awaitedFlag_ = 0;
-    uint64_t flagsConsumed_[kFlagIds] = {};
+    const Description* nextWait_ = nullptr;    ///< The wait for a flag that is being issued.
+    std::vector<const Description*> awaited_;  ///< The open waits, while the core sleeps.
+    const char* unqueuedWork_ = nullptr;
+    bool isLingering_ = false;
+    uint64_t flagsConsumed_[kFlagCounters] = {};
 };
 
 }  // namespace cubekit::detail::emu

@@ -126,8 +126,10 @@ CUBEKIT_EMU_API void NoteScratch(const char* name, uint32_t bytes, Site site) {
 
 CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand) {
     Core& core = RunningCore();
-    core.Memory().Expose(operand.space);
-    return core.Bytes(operand);
+    // The scalar unit cannot reach another core's UB or L1, so a pointer there only stands for its offset.
+    LocalMemory& memory = operand.space == Space::SsBuffer ? core.MemoryOf(operand) : core.Memory();
+    memory.Expose(operand.space);
+    return &memory == &core.MemoryOf(operand) ? core.Bytes(operand) : memory.Values(operand.space) + operand.address;
 }
 
 CUBEKIT_EMU_API Operand OperandAt(Space space, uint64_t pointer) {
@@ -206,7 +208,7 @@ inline void Execute(const Sync& sync, Core& core) {
         }
         launch.Signal();
     } else if (sync.kind == Sync::Kind::WaitFlag) {
-        core.AwaitFlag(sync.id, core.description.site);
+        core.ConsumeFlag(sync.id);
     }
 }
 
@@ -245,17 +247,19 @@ void Issue(const Instruction& instruction, Site site) {
         return;
     }
     core.isAfterBarrier = description.pipe == Pipe::All;
-    if (core.isAfterBarrier && !core.pipes.IsIdle()) {
-        core.StopDeadlocked();
+    if (core.isAfterBarrier) {
+        core.AwaitAllQueues(site);
+    } else if (description.sync.kind == Sync::Kind::WaitFlag) {
+        core.AwaitFlag(description);
     }
     const bool isDeferred = description.pipe != Pipe::All && !core.pipes.CanStart(description);
     if (core.checker != nullptr) {
         core.checker->Issue(description, isDeferred);
     }
     if (isDeferred) {
-        const bool hasRoom = core.pipes.Enqueue(
+        core.pipes.Enqueue(
             {description, [instruction, &core](const Description& queued) { TakeEffect(instruction, core, queued); }});
-        if (!hasRoom || description.pipe == Pipe::S) {
+        if (!core.RunQueuesUntil([&] { return !core.pipes.HoldsScalarUnit(description.pipe); }, site)) {
             core.StopDeadlocked();
         }
         return;

@@ -102,6 +102,11 @@ private:
                 group.push_back(std::make_unique<Core>(launch_, identity, std::move(pool_.back())));
                 pool_.pop_back();
             }
+            for (const std::unique_ptr<Core>& core : group) {
+                for (const std::unique_ptr<Core>& other : group) {
+                    core->Connect(*other);
+                }
+            }
             worker.push_back(std::move(group));
             ++admitted_;
             ++live_;
@@ -148,7 +153,10 @@ private:
             return;
         }
         bool hasRetried = false;
-        ForEachSleeper([&](Core& core) { hasRetried = core.RetryPolling() || hasRetried; });
+        ForEachSleeper([&](Core& core) { hasRetried = core.StopLingering() || hasRetried; });
+        if (!hasRetried) {
+            ForEachSleeper([&](Core& core) { hasRetried = core.RetryPolling() || hasRetried; });
+        }
         if (hasRetried) {
             return;
         }

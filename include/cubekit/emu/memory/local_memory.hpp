@@ -29,7 +29,8 @@ public:
     void Reset(CoreKind kind, const BufferBytes& chip) {
         for (uint8_t index = 0; index < kSpaceCount; ++index) {
             const auto space = static_cast<Space>(index);
-            const bool isAbsent = kind == (space == Space::Ub ? CoreKind::Cube : CoreKind::Vector);
+            const bool isAbsent =
+                space != Space::SsBuffer && kind == (space == Space::Ub ? CoreKind::Cube : CoreKind::Vector);
             capacities_[index] = isAbsent ? 0 : CapacityOf(space, chip);
         }
         std::fill_n(poisoned_, kSpaceCount, 0);

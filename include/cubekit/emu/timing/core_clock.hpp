@@ -39,7 +39,7 @@ public:
 
     double Busy(Pipe pipe) const { return Of(pipe).busy; }
 
-    /// An event or a barrier.
+    /// An event, a mutex or a barrier.
     void Order(const Sync& sync) {
         if (sync.kind == Sync::Kind::SetEvent) {
             events_[IndexOf(sync)] = Drained(sync.from);
@@ -47,6 +47,12 @@ public:
         } else if (sync.kind == Sync::Kind::WaitEvent) {
             Hold(sync.to, events_[IndexOf(sync)]);
             Enqueue(sync.to, Of(sync.to).free);
+        } else if (sync.kind == Sync::Kind::Unlock) {
+            unlocks_[sync.id] = {sync.from, Drained(sync.from)};
+            Enqueue(sync.from, Of(sync.from).free);
+        } else if (sync.kind == Sync::Kind::Lock) {
+            Hold(sync.from, unlocks_[sync.id].first != sync.from ? unlocks_[sync.id].second : 0);
+            Enqueue(sync.from, Of(sync.from).free);
         } else if (sync.kind == Sync::Kind::Barrier) {
             Hold(sync.from == Pipe::All ? Pipe::S : sync.from, Drained(sync.from));
         }
@@ -123,6 +129,7 @@ private:
 
     PipeTimes pipes_[kPipeCount];
     double events_[kEventCount] = {};
+    std::pair<Pipe, double> unlocks_[kMutexIds] = {};  ///< The last of each mutex.
     std::vector<Flip> flips_;
 };
 

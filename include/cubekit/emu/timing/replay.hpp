@@ -163,7 +163,7 @@ private:
             if (!flags_.Has(identity, step.sync.id)) {
                 return false;
             }
-            clock.Hold(Pipe::S, flags_.Take(identity, step.sync.id) + timing_.hitLatency);
+            clock.Hold(step.pipe, flags_.Take(identity, step.sync.id) + timing_.hitLatency);
         }
         clock.Issue(timing_.issue);
         const auto join = [&](double& time) { time = std::max(time, clock.Drained(step.pipe)); };
