@@ -60,7 +60,8 @@ const Graph& LayerTable() {
         {"testing", {"emu"}},
         {"runtime", {"host", "testing"}},
 
-        {"ascendc/emulated", {"emu"}},
+        {"ascendc/950/small_floats.hpp", {"emu"}},
+        {"ascendc/emulated", {"ascendc/950/small_floats.hpp"}},
         {"ascendc/advanced", {"ascendc/emulated"}},
         {"ascendc", {"ascendc/advanced", "kernel_operator.h", "acl/acl.h"}},
         {"ascendc/kernel_tiling", {"config", "ascendc/advanced"}},

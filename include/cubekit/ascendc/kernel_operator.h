@@ -38,6 +38,7 @@
 
 #if CUBEKIT_FOR_950
 #include "cubekit/ascendc/950/pair_types.hpp"
+#include "cubekit/ascendc/950/sync.hpp"
 #endif
 
 #include "cubekit/ascendc/emulated/address_of.hpp"

@@ -12,13 +12,16 @@ AscendC::LocalTensor<float> L1Tile(uint32_t index = 0) { return {TPosition::A1, 
 
 /// Runs `cube` on the cube core, and `vector` on each vector core with its place in the group.
 Findings OnGroup(const Code& cube, const std::function<void(uint32_t)>& vector, uint32_t blocks = 1) {
-    return On(KernelType::MixAic1To2, blocks, [&] {
-        if ASCEND_IS_AIC {
-            cube();
-        } else {
-            vector(static_cast<uint32_t>(AscendC::GetSubBlockIdx()));
-        }
-    }, Manual(2));
+    return On(
+        KernelType::MixAic1To2, blocks,
+        [&] {
+            if ASCEND_IS_AIC {
+                cube();
+            } else {
+                vector(static_cast<uint32_t>(AscendC::GetSubBlockIdx()));
+            }
+        },
+        Manual(2));
 }
 
 /// Fills UB tile 0, and copies it into a tile of L1.
@@ -80,7 +83,8 @@ TEST(GroupOrder, ACubeCoreThatReadsL1NeedsTheWritersFlag) {
 
 TEST(GroupOrder, TwoVectorCoresMustNotWriteTheSameL1) {
     ExpectUntilMended(OnlyRace({"writes", "L1 bytes"}), [](bool isMended) {
-        return OnGroup([] {}, [&](uint32_t place) { SendToL1(isMended ? place : 0, 1, place == 0 ? kOther : kBlamed); });
+        return OnGroup([] {},
+                       [&](uint32_t place) { SendToL1(isMended ? place : 0, 1, place == 0 ? kOther : kBlamed); });
     });
 }
 
@@ -112,22 +116,23 @@ TEST(GroupOrder, ACubeCoreMustNotOverwriteUbThatItsOwnerStillReads) {
 
 TEST(GroupOrder, AWaitHoldsOnlyThePipeThatItNames) {
     const Gm<float> between(kTile);
-    ExpectUntilMended(OnlyRace({"is on the wrong pipe: it holds only PIPE_MTE1, so wait on PIPE_MTE2"}), [&](bool isMended) {
-        const auto cube = [&] {
-            if (isMended) {
-                CrossCoreWaitFlag<2, PIPE_MTE2>(0);
-            } else {
-                CrossCoreWaitFlag<2, PIPE_MTE1>(0);
-            }
-            AscendC::DataCopy(L1Tile(), between.Tensor(), kTile, kBlamed);
-        };
-        return OnGroup(cube, [&](uint32_t place) {
-            if (place == 0) {
-                Produce(between.Tensor(), kTile, kOther);
-            }
-            CrossCoreSetFlag<2, PIPE_MTE3>(0);
-        });
-    });
+    ExpectUntilMended(OnlyRace({"is on the wrong pipe: it holds only PIPE_MTE1, so wait on PIPE_MTE2"}),
+                      [&](bool isMended) {
+                          const auto cube = [&] {
+                              if (isMended) {
+                                  CrossCoreWaitFlag<2, PIPE_MTE2>(0);
+                              } else {
+                                  CrossCoreWaitFlag<2, PIPE_MTE1>(0);
+                              }
+                              AscendC::DataCopy(L1Tile(), between.Tensor(), kTile, kBlamed);
+                          };
+                          return OnGroup(cube, [&](uint32_t place) {
+                              if (place == 0) {
+                                  Produce(between.Tensor(), kTile, kOther);
+                              }
+                              CrossCoreSetFlag<2, PIPE_MTE3>(0);
+                          });
+                      });
 }
 
 TEST(GroupOrder, TheOtherPipesGoOnWhileOneWaits) {
@@ -159,8 +164,9 @@ TEST(GroupOrder, TheOtherPipesGoOnWhileOneWaits) {
 
 TEST(GroupOrder, Mode4HasCountersOfItsOwn) {
     const auto cube = [] { CrossCoreWaitFlag<2, PIPE_FIX>(3, kBlamed); };
-    EXPECT_THAT(OnGroup(cube, [](uint32_t /*place*/) { CrossCoreSetFlag<4, PIPE_V>(3); }),
-                OnlyError(FindingKind::Deadlock, {"flag 3 never ends", "has received flag 3 of mode 4", "flag 19 of mode 4"}));
+    EXPECT_THAT(
+        OnGroup(cube, [](uint32_t /*place*/) { CrossCoreSetFlag<4, PIPE_V>(3); }),
+        OnlyError(FindingKind::Deadlock, {"flag 3 never ends", "has received flag 3 of mode 4", "flag 19 of mode 4"}));
 }
 
 TEST(GroupOrder, AFlagOfMode4ThatIsNeverTakenIsReported) {
