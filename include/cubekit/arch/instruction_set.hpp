@@ -16,6 +16,9 @@ inline constexpr uint8_t kCastOdd = 0x40;
 inline constexpr uint8_t kCastHybrid = 0x80;
 inline constexpr uint8_t kCastSix = kCastFive | kCastNone;
 inline constexpr uint8_t kCastAll = kCastSix | kCastOdd;
+inline constexpr uint8_t kCastAny = kCastAll | kCastHybrid;
+inline constexpr uint8_t kCastTruncate = 0x20;
+inline constexpr uint8_t kCastHif8 = 0x10 | kCastHybrid;  ///< ROUND and HYBRID.
 
 struct CastRule {
     DataType from;
@@ -101,6 +104,14 @@ struct InstructionSet : Abilities {
     bool sumsRepeatsInTurn = false;      ///< ReduceSum of a count needs no work tensor, and makes no tree of repeats.
     bool gatherMaskCountsTotal = false;  ///< GatherMask's mask counts all lanes, and not those of a repeat.
     uint8_t gatherMaskPatterns = 0;
+    /// The calls on tensors are loops over registers. Those with a count leave the mask alone, comparisons obey the
+    /// mask and IEEE 754, shifts take any distance, and most calls need no work space.
+    bool tensorCallsLoop = false;
+    bool memoryBuiltins = false;     ///< The builtins that take pointers to UB, such as vadd.
+    bool extremeRegister = false;    ///< A reduction leaves its largest or smallest value in a register.
+    bool fusedMultiplyAdd = false;   ///< A multiply-add is rounded once.
+    bool flushesSubnormals = false;  ///< In Exp, Ln, Sqrt, Rsqrt, Div and Reciprocal.
+    bool scratchIsReserved = false;  ///< The 8 KB in which calls work lie beyond what a kernel may use of UB.
 
     // Synchronisation.
     bool crossCoreFlags = false;

@@ -51,7 +51,7 @@ constexpr InstructionSet SetOfA2() {
     set.sparseMmad = set.hf32 = true;
     set.vectorBfloat16 = set.vectorCopy = set.saturationModes = set.shifts = set.wideLogic = set.sort = true;
     set.blockGather = set.unalignedBroadcast = set.transposeUsesScratch = set.sumsRepeatsInTurn = true;
-    set.initResetsMasks = true;
+    set.initResetsMasks = set.memoryBuiltins = set.extremeRegister = true;
     set.gatherMaskPatterns = 7;
     set.crossCoreFlags = set.groupBarrier = set.scalarBarrier = true;
     return set;
@@ -97,6 +97,7 @@ constexpr InstructionSet SetOf310P() {
     set.casts = RowsOf(k310PCasts);
     set.enhancedCopy = true;
     set.scatter = set.brcbUsesScratch = set.gatherMaskCountsTotal = true;
+    set.memoryBuiltins = set.extremeRegister = true;
     set.gatherMaskPatterns = 6;
     return set;
 }
@@ -119,6 +120,28 @@ inline constexpr Detour k950Detours[] = {
     {Space::L1, Space::SparseIndex, "it has no sparse products, so expand the weights and use LoadData and Mmad"},
 };
 
+inline constexpr CastRule k950Casts[] = {
+    {D::I4, D::I16, kCastNone},    {D::I4, D::F16, kCastNone},    {D::I4, D::BF16, kCastNone},
+    {D::I8, D::I16, kCastNone},    {D::I8, D::F16, kCastNone},    {D::I8, D::I32, kCastNone},
+    {D::U8, D::U16, kCastNone},    {D::U8, D::F16, kCastNone},    {D::U8, D::U32, kCastNone},
+    {D::E2M1, D::BF16, kCastNone}, {D::E1M2, D::BF16, kCastNone}, {D::HIF8, D::F16, kCastNone},
+    {D::HIF8, D::F32, kCastNone},  {D::E5M2, D::F32, kCastNone},  {D::E4M3, D::F32, kCastNone},
+    {D::I16, D::I4, kCastNone},    {D::I16, D::U8, kCastNone},    {D::I16, D::F16, kCastSix},
+    {D::I16, D::I32, kCastNone},   {D::I16, D::U32, kCastNone},   {D::I16, D::F32, kCastNone},
+    {D::U16, D::U8, kCastNone},    {D::U16, D::U32, kCastNone},   {D::F16, D::I4, kCastSix},
+    {D::F16, D::I8, kCastSix},     {D::F16, D::U8, kCastSix},     {D::F16, D::HIF8, kCastHif8},
+    {D::F16, D::I16, kCastFive},   {D::F16, D::BF16, kCastFive},  {D::F16, D::I32, kCastFive},
+    {D::F16, D::F32, kCastNone},   {D::BF16, D::E2M1, kCastFive}, {D::BF16, D::E1M2, kCastFive},
+    {D::BF16, D::F16, kCastFive},  {D::BF16, D::I32, kCastFive},  {D::BF16, D::F32, kCastNone},
+    {D::I32, D::U8, kCastNone},    {D::I32, D::I16, kCastNone},   {D::I32, D::U16, kCastNone},
+    {D::I32, D::F16, kCastAny},    {D::I32, D::F32, kCastSix},    {D::I32, D::I64, kCastNone},
+    {D::U32, D::U8, kCastNone},    {D::U32, D::I16, kCastNone},   {D::U32, D::U16, kCastNone},
+    {D::F32, D::HIF8, kCastHif8},  {D::F32, D::E5M2, kCastEven},  {D::F32, D::E4M3, kCastEven},
+    {D::F32, D::I16, kCastFive},   {D::F32, D::F16, kCastAll},    {D::F32, D::BF16, kCastFive},
+    {D::F32, D::I32, kCastFive},   {D::F32, D::F32, kCastFive},   {D::F32, D::I64, kCastFive},
+    {D::I64, D::I32, kCastNone},   {D::I64, D::F32, kCastFive},
+};
+
 constexpr InstructionSet SetOf950() {
     InstructionSet set(Ascend950::kValue, "the Ascend 950");
     set.paths = RowsOf(k950Paths);
@@ -138,9 +161,10 @@ constexpr InstructionSet SetOf950() {
     set.hf32 = true;
 
     // The vector unit.
-    set.casts = RowsOf(kA2Casts);
+    set.casts = RowsOf(k950Casts);
     set.vectorBfloat16 = set.vectorCopy = set.saturationModes = set.shifts = set.wideLogic = set.sort = true;
-    set.blockGather = set.scatter = set.unalignedBroadcast = set.sumsRepeatsInTurn = set.initResetsMasks = true;
+    set.blockGather = set.scatter = set.unalignedBroadcast = set.initResetsMasks = true;
+    set.tensorCallsLoop = set.fusedMultiplyAdd = set.flushesSubnormals = set.scratchIsReserved = true;
     set.gatherMaskPatterns = 7;
 
     // Synchronisation.

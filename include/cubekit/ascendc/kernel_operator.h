@@ -37,8 +37,8 @@
 #include "cubekit/ascendc/emulated/vendor_rules.hpp"
 
 #if CUBEKIT_FOR_950
-#include "cubekit/ascendc/950/pair_types.hpp"
 #include "cubekit/ascendc/950/sync.hpp"
+#include "cubekit/ascendc/950/vector/vector.hpp"
 #endif
 
 #include "cubekit/ascendc/emulated/address_of.hpp"

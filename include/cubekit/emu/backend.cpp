@@ -24,6 +24,7 @@ template void Issue(const Reduce&, Site);
 template void Issue(const Compress&, Site);
 template void Issue(const Indexed&, Site);
 template void Issue(const BlockTranspose&, Site);
+template void Issue(const TwoResults&, Site);
 template void Issue(const Sort&, Site);
 template void Issue(const Merge&, Site);
 

@@ -124,20 +124,20 @@ struct DequantIntrinsic {
     }
 };
 
-template <AscendC::ReduceType kType>
+template <AscendC::ReduceType kType, Reduce::Scope kScope>
 struct ReduceIntrinsic {
     /// `last` is an Order_t for an extreme. For a sum it is 0; 1 would keep the sum in a register only.
     template <class T>
     void operator()(__ubuf__ T* dst, const __ubuf__ T* src, uint8_t repeats, uint16_t dstRepeat, uint16_t srcBlock,
                     uint16_t srcRepeat, int last = 0, CUBEKIT_CALLER) const {
-        const bool hasOrder = scope == Reduce::Scope::Repeat && kType != AscendC::ReduceType::SUM;
+        const bool hasOrder = kScope == Reduce::Scope::Repeat && kType != AscendC::ReduceType::SUM;
         RequireRange(site, name, "the last argument", last, 0, hasOrder ? ONLY_INDEX : 0);
-        ReduceRepeats<kType, false>(name, scope, InUb(dst), InUb(src), 0, repeats, {dstRepeat, srcBlock, srcRepeat},
-                                    static_cast<AscendC::ReduceOrder>(last), site);
+        Require(&Isa::memoryBuiltins, site, name, "use the call on tensors, or AscendC::Reg");
+        ReduceRepeats<kType, kScope, false>(name, InUb(dst), InUb(src), 0, repeats, {dstRepeat, srcBlock, srcRepeat},
+                                            static_cast<AscendC::ReduceOrder>(last), site);
     }
 
     const char* name;
-    Reduce::Scope scope;
 };
 
 struct CompareIntrinsic {
@@ -236,7 +236,7 @@ CUBEKIT_ROW(Binary, MulCast, vmulconv_f162u8, Mul)
 #undef CUBEKIT_ROW
 
 #define CUBEKIT_ROW(name, TYPE, Over) \
-    inline constexpr ReduceIntrinsic<AscendC::ReduceType::TYPE> name{#name, Reduce::Scope::Over};
+    inline constexpr ReduceIntrinsic<AscendC::ReduceType::TYPE, Reduce::Scope::Over> name{#name};
 CUBEKIT_ROW(vcadd, SUM, Repeat)
 CUBEKIT_ROW(vcmax, MAX, Repeat)
 CUBEKIT_ROW(vcmin, MIN, Repeat)

@@ -22,7 +22,7 @@ public:
 
 private:
     void Note() const {
-        if (bytes_ != 0) {
+        if (bytes_ != 0 && !ChipIsa().scratchIsReserved) {
             NoteScratch(name_, bytes_, site_);
         }
     }

@@ -7,13 +7,19 @@
 
 namespace cubekit::detail::emu {
 
-template <class T>
+template <bool kByCount, class T>
 void Shift(VectorOp op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src, AscendC::PrimT<T> bits,
            const Coverage& coverage, Site site) {
-    static_assert(kIsOneOf<T, int16_t, uint16_t, int32_t, uint32_t>, "shifts take integers of 16 or 32 bits");
+    CUBEKIT_REQUIRE_TYPE(ShiftLeft, (T), (kIsOneOf<T, int16_t, uint16_t, int32_t, uint32_t>), kByCount);
     const char* name = op == VectorOp::ShiftLeft ? "ShiftLeft" : "ShiftRight";
     Require(&Isa::shifts, site, name);
-    RequireRange(site, name, "the shift", bits, 0, kBitsOf<T>);
+    const bool isLoop = ChipIsa().tensorCallsLoop;
+    RequireRange(site, name, "the shift", static_cast<int64_t>(bits), 0, isLoop ? INT64_MAX : kBitsOf<T>);
+    if (isLoop && op == VectorOp::ShiftRightRounded) {
+        ReportError(FindingKind::Unsupported, site,
+                    "ShiftRight: this chip has no roundEn, and does not round; add half of the last place first");
+        op = VectorOp::ShiftRight;
+    }
     IssueWithScalar(ElementwiseOf(name, op, coverage, site, dst, src), bits, site);
 }
 
@@ -23,8 +29,12 @@ struct TensorExpression {
     using IsTensorExpression = void;
 
     void EvaluateInto(const AscendC::LocalTensor<T>& dst) const {
+#if CUBEKIT_FOR_950
+        static_assert(takes::OfOperator(kOp).template Has<T>(true), "the type has no such operator");
+#else
         static_assert(kIsArithmetic<T> || kOp == VectorOp::And || kOp == VectorOp::Or, "the type has no such operator");
         static_assert(kOp != VectorOp::Div || kIsFloat<T>, "only half and float tensors divide");
+#endif
         Issue(ElementwiseOf("a tensor operator", kOp, Coverage(dst.GetSize()), left.site, dst, left.tensor, right),
               left.site);
     }
@@ -37,13 +47,10 @@ struct TensorExpression {
 
 namespace AscendC {
 
-#define CUBEKIT_REQUIRE_TYPE(Name, isAllowed) \
-    static_assert(isAllowed, #Name " does not take this element type on A2, A3 or 310P")
-
 #define CUBEKIT_UNARY(Name, isAllowed)                                                                              \
     CUBEKIT_VECTOR_CALL(Name, (class T), (const LocalTensor<T>& dst, const LocalTensor<T>& src), UnaryRepeatParams, \
                         int32_t, {                                                                                  \
-                            CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                  \
+                            CUBEKIT_REQUIRE_TYPE(Name, (T), isAllowed, kByCount);                                   \
                             Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Name, coverage, site, dst, src), site);  \
                         })
 
@@ -62,7 +69,7 @@ CUBEKIT_UNARY(Not, (emu::kIsOneOf<T, int16_t, uint16_t>))
     CUBEKIT_VECTOR_CALL(                                                                                            \
         Name, Types, (const LocalTensor<T>& dst, const LocalTensor<Source>& src0, const LocalTensor<Source>& src1), \
         BinaryRepeatParams, int32_t, {                                                                              \
-            CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                  \
+            CUBEKIT_REQUIRE_TYPE(Name, (T, Source), isAllowed, kByCount);                                           \
             Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Op, coverage, site, dst, src0, src1), site);             \
         })
 
@@ -93,12 +100,16 @@ CUBEKIT_BINARY(MulCast, Mul, (class T, class U), U, (emu::kIsOneOf<T, int8_t, ui
 // NOLINTEND(bugprone-macro-parentheses)
 #undef CUBEKIT_BINARY
 
-/// With 32-bit elements, the count forms of And and Or still count 16-bit units.
+/// With 32-bit elements, the count forms of And and Or still count 16-bit units, except on the 950.
 #define CUBEKIT_WIDE_LOGIC(Name, T)                                                                                    \
     template <>                                                                                                        \
     inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count, \
                      emu::Site site) {                                                                                 \
         emu::Require(&emu::Isa::wideLogic, site, #Name " of 32-bit elements");                                         \
+        if (emu::ChipIsa().tensorCallsLoop) {                                                                          \
+            Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Name, emu::Coverage(count), site, dst, src0, src1), site);  \
+            return;                                                                                                    \
+        }                                                                                                              \
         const auto units = [&](const LocalTensor<T>& tensor) {                                                         \
             return emu::Strided{emu::OperandIn(emu::Space::Ub, tensor, #Name, "an operand", site),                     \
                                 cubekit::DataType::U16};                                                               \
@@ -118,7 +129,7 @@ CUBEKIT_WIDE_LOGIC(Or, uint32_t)
     template <CUBEKIT_UNWRAP Types, bool isSetMask = true>                                                          \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, emu::MaskArgument mask, \
               uint8_t repeatTime, const UnaryRepeatParams& params, CUBEKIT_CALLER) {                                \
-        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                      \
+        CUBEKIT_REQUIRE_TYPE(Name, (T), isAllowed, false);                                                          \
         emu::IssueWithScalar(                                                                                       \
             emu::ElementwiseOf(#Name, emu::VectorOp::Op, {isSetMask, mask, repeatTime, params}, site, dst, src),    \
             scalar, site);                                                                                          \
@@ -126,7 +137,7 @@ CUBEKIT_WIDE_LOGIC(Or, uint32_t)
     template <CUBEKIT_UNWRAP Types, bool isSetMask = true>                                                          \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalar, int32_t count,          \
               CUBEKIT_CALLER) {                                                                                     \
-        CUBEKIT_REQUIRE_TYPE(Name, isAllowed);                                                                      \
+        CUBEKIT_REQUIRE_TYPE(Name, (T), isAllowed, true);                                                           \
         emu::IssueWithScalar(                                                                                       \
             emu::ElementwiseOf(#Name, emu::VectorOp::Op, emu::Coverage(count, isSetMask), site, dst, src), scalar,  \
             site);                                                                                                  \
@@ -142,13 +153,11 @@ CUBEKIT_WITH_SCALAR(Mins, Min, emu::kIsArithmetic<T>)
 CUBEKIT_WITH_SCALAR(LeakyRelu, LeakyRelu, emu::kIsFloat<T>)
 #undef CUBEKIT_WITH_SCALAR
 #undef CUBEKIT_SCALAR_FORMS
-#undef CUBEKIT_REQUIRE_TYPE
 
 CUBEKIT_VECTOR_CALL(Axpy, (class T, class U),
                     (const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalar), UnaryRepeatParams,
                     int32_t, {
-                        static_assert(kIsAccumulable<T, U>,
-                                      "Axpy adds half or float to a type that is at least as wide");
+                        CUBEKIT_REQUIRE_TYPE(Axpy, (T, U), (kIsAccumulable<T, U>), kByCount);
                         emu::IssueWithScalar(
                             emu::ElementwiseOf("Axpy", emu::VectorOp::Accumulate, coverage, site, dst, src), scalar,
                             site);
@@ -157,27 +166,27 @@ CUBEKIT_VECTOR_CALL(Axpy, (class T, class U),
 template <class T, bool isSetMask = true>
 void ShiftLeft(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& bits, emu::MaskArgument mask,
                uint8_t repeatTime, const UnaryRepeatParams& params, CUBEKIT_CALLER) {
-    emu::Shift(emu::VectorOp::ShiftLeft, dst, src, bits, {isSetMask, mask, repeatTime, params}, site);
+    emu::Shift<false>(emu::VectorOp::ShiftLeft, dst, src, bits, {isSetMask, mask, repeatTime, params}, site);
 }
 
 template <class T, bool isSetMask = true>
 void ShiftLeft(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& bits, int32_t count,
                CUBEKIT_CALLER) {
-    emu::Shift(emu::VectorOp::ShiftLeft, dst, src, bits, emu::Coverage(count, isSetMask), site);
+    emu::Shift<true>(emu::VectorOp::ShiftLeft, dst, src, bits, emu::Coverage(count, isSetMask), site);
 }
 
 template <class T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& bits, emu::MaskArgument mask,
                 uint8_t repeatTime, const UnaryRepeatParams& params, bool roundEn = false, CUBEKIT_CALLER) {
     const bool rounds = roundEn && std::is_signed_v<PrimT<T>>;
-    emu::Shift(rounds ? emu::VectorOp::ShiftRightRounded : emu::VectorOp::ShiftRight, dst, src, bits,
-               {isSetMask, mask, repeatTime, params}, site);
+    emu::Shift<false>(rounds ? emu::VectorOp::ShiftRightRounded : emu::VectorOp::ShiftRight, dst, src, bits,
+                      {isSetMask, mask, repeatTime, params}, site);
 }
 
 template <class T, bool isSetMask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& bits, int32_t count,
                 CUBEKIT_CALLER) {
-    emu::Shift(emu::VectorOp::ShiftRight, dst, src, bits, emu::Coverage(count, isSetMask), site);
+    emu::Shift<true>(emu::VectorOp::ShiftRight, dst, src, bits, emu::Coverage(count, isSetMask), site);
 }
 
 #define CUBEKIT_TENSOR_OPERATOR(symbol, Op)                                                                         \

@@ -7,7 +7,16 @@
 
 namespace AscendC {
 
-enum class RoundMode : uint8_t { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };
+enum class RoundMode : uint8_t {
+    CAST_NONE,
+    CAST_RINT,
+    CAST_FLOOR,
+    CAST_CEIL,
+    CAST_ROUND,
+    CAST_TRUNC,
+    CAST_ODD,
+    CAST_HYBRID
+};
 
 constexpr uint32_t VDEQ_TENSOR_SIZE = 16;
 
@@ -30,14 +39,33 @@ namespace cubekit::detail::emu {
 
 inline float DeqScale() { return HalfToFloat(static_cast<uint16_t>(State().deqScale)); }
 
+/// Complex numbers are cast part by part, and doubles by software.
+constexpr uint8_t CastModes(const Isa& set, DataType from, Form fromForm, DataType to, Form toForm) {
+    if (fromForm == toForm && toForm != Form::Double) {
+        return toForm == Form::Plain || set.tensorCallsLoop ? set.CastModes(PartOf(from, fromForm), PartOf(to, toForm))
+                                                            : 0;
+    }
+    if (set.tensorCallsLoop && fromForm == Form::Double && toForm == Form::Plain) {
+        return to == DataType::F32 || to == DataType::BF16  ? isa::kCastFive
+               : to == DataType::I32 || to == DataType::I64 ? isa::kCastTruncate
+                                                            : 0;
+    }
+    return set.tensorCallsLoop && from == DataType::I64 && toForm == Form::Double ? isa::kCastFive : 0;
+}
+
+template <class T, class U>
+constexpr bool HasCast(const Isa& set) {
+    return CastModes(set, LanesOf<U>::kType, LanesOf<U>::kForm, LanesOf<T>::kType, LanesOf<T>::kForm) != 0;
+}
+
 template <int = 0>
 void IssueCast(VectorOperand dst, VectorOperand src, uint32_t perRepeat, AscendC::RoundMode mode,
                const Coverage& coverage, Site site) {
-    constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD"};
+    constexpr const char* kModes[] = {"NONE", "RINT", "FLOOR", "CEIL", "ROUND", "TRUNC", "ODD", "HYBRID"};
     const auto index = static_cast<uint8_t>(mode);
-    RequireRange(site, "Cast", "roundMode", index, 0, static_cast<int>(Rounding::Odd));
+    RequireRange(site, "Cast", "roundMode", index, 0, static_cast<int>(Rounding::Hybrid));
     constexpr const char* kLacks = "Cast: this chip does not turn {} into {} with RoundMode::CAST_{}{}";
-    const uint8_t modes = ChipIsa().CastModes(src.type, dst.type);
+    const uint8_t modes = CastModes(ChipIsa(), src.type, src.form, dst.type, dst.form);
     if (modes == 0) {
         Fail(FindingKind::Unsupported, site, kLacks, {NameOf(src.type), NameOf(dst.type), kModes[index], ""});
     }
@@ -61,9 +89,10 @@ CUBEKIT_BUILT_ONCE(IssueCast);
 template <class T, class U>
 void Cast(const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src, AscendC::RoundMode mode,
           const Coverage& coverage, Site site) {
-    constexpr auto kModesOn = [](const Isa& set) { return set.CastModes(TypeOf<U>(), TypeOf<T>()); };
-    static_assert(isa::LargestOfAny(kModesOn) != 0, "the chip has no Cast between these two types");
-    static_assert(!CUBEKIT_ONLY_COUPLED || kModesOn(kBuiltFor) != 0, "the 310P has no Cast between these two types");
+    // The 310P has no pair that A2 lacks, and a build for it may also run on A2.
+    constexpr const Isa& kRichest = CUBEKIT_FOR_950 ? kBuiltFor : isa::InstructionSetOf(AtlasA2::kValue.npuArch);
+    static_assert(HasCast<T, U>(kRichest), "the chip has no Cast between these two types");
+    static_assert(HasCast<T, U>(kBuiltFor) || !CUBEKIT_ONLY_COUPLED, "the 310P has no Cast between these two types");
     NoteUnit<kUsesVector, T, U>();
     IssueCast(dst, src, LanesPerRepeat<T, U>(), mode, coverage, site);
 }

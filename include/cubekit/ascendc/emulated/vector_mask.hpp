@@ -8,6 +8,7 @@
 #include "cubekit/ascendc/emulated/kernel_type.hpp"
 #include "cubekit/ascendc/emulated/scratch.hpp"
 #include "cubekit/ascendc/emulated/tensor.hpp"
+#include "cubekit/ascendc/emulated/vector_types.hpp"
 #include "cubekit/base/integer.hpp"
 
 namespace AscendC {
@@ -115,7 +116,7 @@ constexpr uint32_t LanesPerRepeat() {
 struct VectorOperand {
     template <class T>
     VectorOperand(const AscendC::LocalTensor<T>& tensor)  // NOLINT(google-explicit-constructor)
-        : tensorAddress(&tensor.address_), type(TypeOf<T>()), bits(kBitsOf<T>) {}
+        : tensorAddress(&tensor.address_), type(LanesOf<T>::kType), form(LanesOf<T>::kForm), bits(kBitsOf<T>) {}
 
     template <class T>
     VectorOperand(const __ubuf__ T* address)  // NOLINT(google-explicit-constructor)
@@ -124,6 +125,7 @@ struct VectorOperand {
     const AscendC::TBuffAddr* tensorAddress = nullptr;
     uint64_t pointer = 0;
     DataType type;
+    Form form = Form::Plain;
     uint32_t bits;
 };
 
@@ -155,10 +157,13 @@ public:
     /// Also leaves the mask register as the call does on the chip.
     Lanes Resolve(const char* name, uint32_t perRepeat, Site site) const {
         CoreState& state = State();
-        if (isDense_ && setsMask_) {
+        const bool isLoop = state.instructions->tensorCallsLoop;
+        if (isDense_ && (setsMask_ || isLoop)) {
             RequireRange(site, name, "count", amount_, 0, INT32_MAX);
-            AscendC::SetMaskNorm();
-            AscendC::ResetMask();
+            if (!isLoop) {
+                AscendC::SetMaskNorm();
+                AscendC::ResetMask();
+            }
             return Counted(static_cast<uint64_t>(amount_), perRepeat);
         }
         if (!state.hasSetMask || !state.hasSetMaskMode) {
@@ -186,6 +191,8 @@ public:
         return {perRepeat, isDense_ ? 1 : static_cast<uint32_t>(amount_), {state.mask[0], state.mask[1]}};
     }
 
+    bool IsByCount() const { return isDense_; }
+
     /// For a call that takes no notice of the mask, and drops a last repeat that is not full.
     uint64_t WholeRepeats(uint32_t perRepeat) const {
         return static_cast<uint64_t>(isDense_ ? amount_ / perRepeat : amount_);
@@ -193,11 +200,14 @@ public:
 
     /// `role` is 0 for dst, 1 for src0 and 2 for src1.
     Strided Place(const VectorOperand& tensor, int role, const char* name, uint32_t perRepeat, Site site) const {
+        if (tensor.tensorAddress == nullptr) {
+            Require(&Isa::memoryBuiltins, site, name, "use the call on tensors, or AscendC::Reg");
+        }
         const Strides strides = isDense_ ? Strides{1, perRepeat * tensor.bits / 8 / kBlockBytes} : strides_[role];
         const Operand start = tensor.tensorAddress != nullptr ? PlacedIn(Space::Ub, *tensor.tensorAddress, name,
                                                                          role == 0 ? "dst" : "a source", site)
                                                               : OperandAt(Space::Ub, tensor.pointer);
-        return {start, tensor.type, strides.block, strides.repeat};
+        return {start, tensor.type, strides.block, strides.repeat, tensor.form};
     }
 
     static Lanes Counted(uint64_t count, uint32_t perRepeat) {
@@ -234,6 +244,23 @@ private:
     Strides strides_[3] = {};
 };
 
+constexpr DataType UnsignedOf(uint32_t bits) {
+    return bits == 64 ? DataType::U64 : bits == 32 ? DataType::U32 : bits == 16 ? DataType::U16 : DataType::U8;
+}
+
+/// For instructions that only move elements, and must keep every bit.
+template <int = 0>
+Elementwise AsBits(Elementwise instruction) {
+    for (Strided* operand : {&instruction.dst, &instruction.a, &instruction.b}) {
+        if (operand->type != DataType::None) {
+            operand->type = UnsignedOf(BitsOf(operand->type));
+            operand->form = Form::Plain;
+        }
+    }
+    return instruction;
+}
+CUBEKIT_BUILT_ONCE(AsBits);
+
 template <int = 0>
 Elementwise ElementwiseOn(const char* name, VectorOp op, const Coverage& coverage, Site site, uint32_t perRepeat,
                           std::initializer_list<VectorOperand> tensors) {
@@ -249,9 +276,18 @@ Elementwise ElementwiseOn(const char* name, VectorOp op, const Coverage& coverag
         *operands[role] = coverage.Place(tensor, role, name, perRepeat, site);
         ++role;
     }
-    instruction.saturatesFloats = State().saturatesFloats;
-    instruction.saturatesCasts = State().saturatesCasts;
-    return instruction;
+    const CoreState& state = State();
+    const bool isBitwise = op == VectorOp::Not || op == VectorOp::And || op == VectorOp::Or ||
+                           op == VectorOp::ShiftLeft || op == VectorOp::ShiftRight;
+    const bool isIterative = op == VectorOp::Exp || op == VectorOp::ExpSub || op == VectorOp::Ln ||
+                             op == VectorOp::Sqrt || op == VectorOp::Rsqrt || op == VectorOp::Div ||
+                             op == VectorOp::Reciprocal;
+    instruction.saturatesFloats = state.saturatesFloats;
+    instruction.saturatesCasts = state.saturatesCasts;
+    instruction.saturatesIntegers = state.saturatesIntegers && !isBitwise;
+    instruction.keepsFloat8Nan = state.keepsFloat8Nan;
+    instruction.flushesSubnormals = isIterative && state.instructions->flushesSubnormals;
+    return op == VectorOp::Not ? AsBits(instruction) : instruction;
 }
 CUBEKIT_BUILT_ONCE(ElementwiseOn);
 
@@ -263,23 +299,20 @@ Elementwise ElementwiseOf(const char* name, VectorOp op, const Coverage& coverag
     return ElementwiseOn(name, op, coverage, site, LanesPerRepeat<Types...>(), {tensors...});
 }
 
+/// For the calls whose two forms share their code: a mask has a bit for elements of 16 or 32 bits only.
+template <class T>
+void RequireCountFor(const char* name, const Coverage& coverage, Site site) {
+    if (!kIs16Or32Bits<T> && !coverage.IsByCount()) {
+        Fail(FindingKind::Unsupported, site, "{}: elements of {} bits have only the form with a count",
+             {name, kBitsOf<T>});
+    }
+}
+
 template <class T>
 void IssueWithScalar(Elementwise instruction, const T& scalar, Site site) {
     instruction.scalar = ToWord(scalar);
     Issue(instruction, site);
 }
-
-/// For instructions that only move elements, and must keep every bit.
-template <int = 0>
-Elementwise AsBits(Elementwise instruction) {
-    for (Strided* operand : {&instruction.dst, &instruction.a, &instruction.b}) {
-        if (operand->type != DataType::None) {
-            operand->type = BitsOf(operand->type) == 16 ? DataType::U16 : DataType::U32;
-        }
-    }
-    return instruction;
-}
-CUBEKIT_BUILT_ONCE(AsBits);
 
 /// An operator takes no default argument, but this conversion of its left operand does.
 template <class T>
@@ -290,27 +323,22 @@ struct Located {
     Site site;
 };
 
-template <class T>
-inline constexpr bool kIsFloat = kIsOneOf<T, half, float>;
-template <class T>
-inline constexpr bool kIsArithmetic = kIsOneOf<T, half, float, int16_t, int32_t>;
-template <class T>
-inline constexpr bool kIs16Or32Bits = kBitsOf<T> == 16 || kBitsOf<T> == 32;
-
 }  // namespace cubekit::detail::emu
 
 /// Defines a call's two forms: one ends in a mask, repeats and `Params`, and the other in a `Count`. `Types` and
-/// `Operands` are the parameters that they share, in parentheses. The rest is their body, which is given `coverage`.
+/// `Operands` are the parameters that they share, in parentheses. The rest is their body, which is given `coverage`
+/// and `kByCount`.
 #define CUBEKIT_VECTOR_CALL(Name, Types, Operands, Params, Count, ...)                                   \
     template <CUBEKIT_UNWRAP Types, bool isSetMask = true>                                               \
     void Name(CUBEKIT_UNWRAP Operands, emu::MaskArgument mask, uint8_t repeatTime, const Params& params, \
               CUBEKIT_CALLER) {                                                                          \
+        [[maybe_unused]] constexpr bool kByCount = false;                                                \
         const emu::Coverage coverage(isSetMask, mask, repeatTime, params);                               \
         __VA_ARGS__;                                                                                     \
     }                                                                                                    \
     template <CUBEKIT_UNWRAP Types>                                                                      \
     void Name(CUBEKIT_UNWRAP Operands, Count count, CUBEKIT_CALLER) {                                    \
+        [[maybe_unused]] constexpr bool kByCount = true;                                                 \
         const emu::Coverage coverage(count);                                                             \
         __VA_ARGS__;                                                                                     \
     }
-#define CUBEKIT_UNWRAP(...) __VA_ARGS__

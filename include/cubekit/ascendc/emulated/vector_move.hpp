@@ -43,14 +43,20 @@ namespace cubekit::detail::emu {
 template <class T>
 void Duplicate(const AscendC::LocalTensor<T>& dst, const AscendC::PrimT<T>& value, const Coverage& coverage,
                Site site) {
-    static_assert(kIs16Or32Bits<T>, "Duplicate takes elements of 16 or 32 bits");
-    IssueWithScalar(AsBits(ElementwiseOf("Duplicate", VectorOp::Fill, coverage, site, dst)), value, site);
+    CUBEKIT_REQUIRE_TYPE(Duplicate, (T), kIs16Or32Bits<T>, true);
+    RequireCountFor<T>("Duplicate", coverage, site);
+    if constexpr (kBitsOf<T> == 4) {  // The value is a pair, and the count is of pairs.
+        Duplicate(dst.template ReinterpretCast<uint8_t>(), FromWord<uint8_t>(ToWord(value)), coverage, site);
+    } else {
+        IssueWithScalar(AsBits(ElementwiseOf("Duplicate", VectorOp::Fill, coverage, site, dst)), value, site);
+    }
 }
 
 template <class T>
 void CreateVecIndex(const AscendC::LocalTensor<T>& dst, const AscendC::PrimT<T>& first, const Coverage& coverage,
                     Site site) {
-    static_assert(kIsArithmetic<T>, "CreateVecIndex takes half, float, int16_t or int32_t");
+    CUBEKIT_REQUIRE_TYPE(CreateVecIndex, (T), kIsArithmetic<T>, true);
+    RequireCountFor<T>("CreateVecIndex", coverage, site);
     IssueWithScalar(ElementwiseOf("CreateVecIndex", VectorOp::Index, coverage, site, dst), first, site);
 }
 
@@ -59,12 +65,15 @@ enum class Indexing : uint8_t { Gather, GatherBlocks, Scatter };
 template <class T>
 void MoveIndexed(Indexing kind, const AscendC::LocalTensor<T>& strided, const AscendC::LocalTensor<T>& table,
                  uint32_t base, const AscendC::LocalTensor<uint32_t>& offsets, const Coverage& coverage, Site site) {
-    static_assert(kIs16Or32Bits<T>, "gathers and scatters take elements of 16 or 32 bits");
+    CUBEKIT_REQUIRE_TYPE(Gather, (T), kIs16Or32Bits<T>, true);
     NoteUnit<kUsesVector, T>();
     constexpr uint32_t kLanes = LanesPerRepeat<T>();
     const char* name = kind == Indexing::Gather ? "Gather" : kind == Indexing::Scatter ? "Scatter" : "Gatherb";
     if (kind != Indexing::Gather) {
         Require(kind == Indexing::Scatter ? &Isa::scatter : &Isa::blockGather, site, name);
+    }
+    if constexpr (kBitsOf<T> == 8) {
+        RequireCountFor<T>(name, coverage, site);
     }
     Operand start = OperandIn(Space::Ub, table, name, "the indexed tensor", site).At(base);
     start.extent = Operand::kUnknownExtent;  // Offsets may reach anywhere in UB.
@@ -104,7 +113,7 @@ void CreateVecIndex(const LocalTensor<T>& dst, const PrimT<T>& firstValue, uint3
 template <class T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTime, const BrcbRepeatParams& params,
           CUBEKIT_CALLER) {
-    static_assert(emu::kIs16Or32Bits<T>, "Brcb takes elements of 16 or 32 bits");
+    CUBEKIT_REQUIRE_TYPE(Brcb, (T), emu::kIs16Or32Bits<T>, true);
     emu::NoteUnit<emu::kUsesVector, T>();
     constexpr int64_t kBytes = emu::kBytesOf<T>;
     ResetMask();
@@ -165,7 +174,10 @@ void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTe
              uint8_t repeatTime, const GatherRepeatParams& params, CUBEKIT_CALLER) {
     SetMaskNorm();
     const uint32_t blockStride = cubekit::detail::Max(params.dstBlkStride, 1);
-    emu::MoveIndexed(emu::Indexing::GatherBlocks, dst, src, 0, offset,
+    CUBEKIT_REQUIRE_TYPE(Gatherb, (T), emu::kIs16Or32Bits<T>, true);
+    using Unit = std::conditional_t<emu::kIs16Or32Bits<T>, T, uint16_t>;  // Only whole blocks move.
+    emu::MoveIndexed(emu::Indexing::GatherBlocks, dst.template ReinterpretCast<Unit>(),
+                     src.template ReinterpretCast<Unit>(), 0, offset,
                      {true, emu::kMaxLanes, repeatTime, {blockStride, params.dstRepStride}, {}}, site);
 }
 

@@ -18,7 +18,9 @@ namespace cubekit::detail::emu {
 template <AscendC::ReduceType kType, class T, class U>
 Reduce ReduceOf(const char* name, Reduce::Scope scope, const AscendC::LocalTensor<T>& dst,
                 const AscendC::LocalTensor<U>& src, const Coverage& coverage, Site site) {
+#if !CUBEKIT_FOR_950
     static_assert(kIsFloat<U> && TypeOf<T>() == TypeOf<U>(), "reductions take half or float, and keep the type");
+#endif
     static_assert(kType != AscendC::ReduceType::NONE, "a reduction is SUM, MAX or MIN");
     NoteUnit<kUsesVector, T>();
     constexpr uint32_t kLanes = LanesPerRepeat<U>();
@@ -30,6 +32,7 @@ Reduce ReduceOf(const char* name, Reduce::Scope scope, const AscendC::LocalTenso
                   1,
                   coverage.Place(src, 1, name, kLanes, site)};
     reduce.saturatesFloats = State().saturatesFloats;
+    reduce.widens = kBitsOf<T> > kBitsOf<U>;
     return reduce;
 }
 
@@ -40,19 +43,26 @@ struct ReduceStrides {
 };
 
 /// One instruction, with a record per pair, block or repeat.
-template <AscendC::ReduceType kType, bool kSetsMask, class T, class U>
-void ReduceRepeats(const char* name, Reduce::Scope scope, const AscendC::LocalTensor<T>& dst,
-                   const AscendC::LocalTensor<U>& src, MaskArgument mask, int32_t repeats, ReduceStrides strides,
-                   AscendC::ReduceOrder order, Site site) {
+template <AscendC::ReduceType kType, Reduce::Scope kScope, bool kSetsMask, class T, class U>
+void ReduceRepeats(const char* name, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<U>& src,
+                   MaskArgument mask, int32_t repeats, ReduceStrides strides, AscendC::ReduceOrder order, Site site) {
+#if CUBEKIT_FOR_950
+    static_assert((kScope != Reduce::Scope::Repeat     ? takes::kFloats
+                   : kType == AscendC::ReduceType::SUM ? takes::kRepeatSum
+                                                       : takes::kRepeatExtreme)
+                      .template Has<T, U>(false),
+                  "this reduction does not take these element types on the 950");
+#endif
     RequireRange(site, name, "repeatTime", repeats, 0, AscendC::MAX_REPEAT_TIMES);
     for (const int32_t stride : {strides.dstRepeat, strides.srcBlock, strides.srcRepeat}) {
         RequireRange(site, name, "a stride", stride, 0, UINT16_MAX);
     }
     const Coverage coverage(kSetsMask, mask, repeats, {},
                             {static_cast<uint32_t>(strides.srcBlock), static_cast<uint32_t>(strides.srcRepeat)});
-    Reduce reduce = ReduceOf<kType>(name, scope, dst, src, coverage, site);
+    Reduce reduce = ReduceOf<kType>(name, kScope, dst, src, coverage, site);
+    reduce.fillsIdleRecords = kScope != Reduce::Scope::Repeat && ChipIsa().tensorCallsLoop && !State().isMaskCounter;
     reduce.dstStride = static_cast<uint32_t>(strides.dstRepeat);
-    if (scope == Reduce::Scope::Repeat && kType != AscendC::ReduceType::SUM) {
+    if (kScope == Reduce::Scope::Repeat && kType != AscendC::ReduceType::SUM) {
         reduce.record = static_cast<Reduce::Record>(order);
     }
     Issue(reduce, site);
@@ -62,13 +72,31 @@ template <AscendC::ReduceType kType, class T>
 void ReduceWhole(const char* name, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
                  const AscendC::LocalTensor<T>& work, const Coverage& coverage, bool wantsIndex, bool isInTurn,
                  Site site) {
+#if CUBEKIT_FOR_950
+    static_assert((kType == AscendC::ReduceType::SUM ? takes::kWholeSum : takes::kWholeExtreme).template Has<T>(true),
+                  "this reduction does not take this element type on the 950");
+#endif
+    RequireCountFor<T>(name, coverage, site);
     Reduce reduce = ReduceOf<kType>(name, Reduce::Scope::Whole, dst, src, coverage, site);
     reduce.record = wantsIndex ? Reduce::Record::ValueIndex : Reduce::Record::Value;
     reduce.addsRepeatsInTurn = isInTurn;
-    if (!isInTurn) {
+    bool usesWork = !isInTurn;
+    if (ChipIsa().tensorCallsLoop) {  // Only a long sum leaves the registers.
+        constexpr uint32_t kRepeatsInRegisters = 4;
+        const bool isCounted = coverage.IsByCount() || State().isMaskCounter;
+        const bool isShort = kBitsOf<T> == 64 || (isCounted && reduce.lanes.repeats <= kRepeatsInRegisters);
+        reduce.addsLanesFirst = kType == AscendC::ReduceType::SUM && isShort;
+        usesWork = kType == AscendC::ReduceType::SUM && !isShort;
+    }
+    if (usesWork) {
         reduce.work = OperandIn(Space::Ub, work, name, "sharedTmpBuffer", site);
     }
     Issue(reduce, site);
+}
+
+inline uint64_t ReducedExtreme(Site site) {
+    Require(&Isa::extremeRegister, site, "GetReduceRepeatMaxMinSpr", "read the reduction's dst with GetValue");
+    return State().reducedExtreme;
 }
 
 inline Coverage WholeCoverage(MaskArgument mask, int32_t repeats, int32_t repeatStride) {
@@ -80,9 +108,9 @@ inline Coverage WholeCoverage(MaskArgument mask, int32_t repeats, int32_t repeat
 namespace AscendC {
 
 #define CUBEKIT_REDUCE_STRIDES int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride
-#define CUBEKIT_REDUCE(name, type, scope, order)                                                     \
-    emu::ReduceRepeats<type, isSetMask>(name, emu::Reduce::Scope::scope, dst, src, mask, repeatTime, \
-                                        {dstRepStride, srcBlkStride, srcRepStride}, order, site)
+#define CUBEKIT_REDUCE(name, type, scope, order)                    \
+    emu::ReduceRepeats<type, emu::Reduce::Scope::scope, isSetMask>( \
+        name, dst, src, mask, repeatTime, {dstRepStride, srcBlkStride, srcRepStride}, order, site)
 
 template <ReduceType kType, class T, class U, bool isSetMask = true>
 void ReduceDataBlock(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::MaskArgument mask, int32_t repeatTime,
@@ -159,7 +187,8 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
                int32_t count, CUBEKIT_CALLER) {
     emu::ReduceWhole<ReduceType::SUM>("ReduceSum", dst, src, sharedTmpBuffer, emu::Coverage(count, isSetMask), false,
                                       emu::ChipIsa().sumsRepeatsInTurn, site);
-    if (emu::ChipIsa().sumsRepeatsInTurn && emu::State().identity.kind == emu::CoreKind::Vector) {
+    const bool isAwaited = emu::ChipIsa().sumsRepeatsInTurn || (emu::ChipIsa().tensorCallsLoop && emu::kIsFloat<T>);
+    if (isAwaited && emu::State().identity.kind == emu::CoreKind::Vector) {
         // The scalar unit waits for the sum and stores it, so shipped kernels copy it out with no event of their own.
         const int32_t event = GetTPipePtr() != nullptr ? GetTPipePtr()->FetchEventID(HardEvent::V_S, site) : 7;
         SetFlag<HardEvent::V_S>(event, site);
@@ -186,19 +215,24 @@ T GetAccVal() {
 
 /// `index` receives the bits of an integer.
 template <class T>
-void GetReduceRepeatMaxMinSpr(T& value, T& index) {
-    value = emu::FromWord<T>(emu::State().reducedExtreme);
-    index = emu::FromWord<T>(emu::State().reducedExtreme >> 32);
+void GetReduceRepeatMaxMinSpr(T& value, T& index, CUBEKIT_CALLER) {
+    value = emu::FromWord<T>(emu::ReducedExtreme(site));
+    index = emu::FromWord<T>(emu::ReducedExtreme(site) >> 32);
 }
 
 template <class T>
-void GetReduceRepeatMaxMinSpr(T& value) {
-    value = emu::FromWord<T>(emu::State().reducedExtreme);
+void GetReduceRepeatMaxMinSpr(T& value, CUBEKIT_CALLER) {
+    value = emu::FromWord<T>(emu::ReducedExtreme(site));
 }
 
-template <class T, class... Index>
-void GetReduceMaxMinCount(T& value, Index&... index) {
-    GetReduceRepeatMaxMinSpr(value, index...);
+template <class T>
+void GetReduceMaxMinCount(T& value, T& index, CUBEKIT_CALLER) {
+    GetReduceRepeatMaxMinSpr(value, index, site);
+}
+
+template <class T>
+void GetReduceMaxMinCount(T& value, CUBEKIT_CALLER) {
+    GetReduceRepeatMaxMinSpr(value, site);
 }
 
 /// The raw bits of a result of type T.

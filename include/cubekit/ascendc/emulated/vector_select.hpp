@@ -26,29 +26,48 @@ struct GatherMaskParams {
 
 namespace cubekit::detail::emu {
 
+/// A scalar that may be the left operand, and may be read from UB. Only the 950's calls make one.
+struct FreeScalar {
+    void GiveTo(Elementwise& op) const {
+        op.scalar = bits;
+        op.scalarAt = at;
+        op.swapsSources = isOnLeft;
+    }
+
+    uint64_t bits = 0;
+    Operand at;
+    bool isOnLeft = false;
+};
+
 /// `second` is a tensor or a scalar.
 template <class T, class Second>
 void SetSecond(Elementwise& op, const Second& second, const Coverage& coverage, Site site) {
     if constexpr (std::is_same_v<Second, AscendC::LocalTensor<T>>) {
         op.b = coverage.Place(second, 2, op.name, op.lanes.perRepeat, site);
+    } else if constexpr (std::is_same_v<Second, FreeScalar>) {
+        second.GiveTo(op);
     } else {
         op.scalar = ToWord(second);
     }
 }
 
-/// Into the compare register, unless `bits` is in UB. The chip compares whole repeats, whatever the mask.
+/// Into the compare register, unless `bits` is in UB. A2 and the 310P compare whole repeats, whatever the mask.
 template <class T, class Second>
 void Compare(const Operand& bits, const AscendC::LocalTensor<T>& first, const Second& second, AscendC::CMPMODE mode,
              const Coverage& coverage, Site site) {
-    static_assert(kIsOneOf<T, half, float, int32_t>, "comparisons take half, float or int32_t");
+    CUBEKIT_REQUIRE_TYPE(Compare, (T), (kIsOneOf<T, half, float, int32_t>), true);
     NoteUnit<kUsesVector, T>();
     constexpr uint32_t kLanes = LanesPerRepeat<T>();
-    if (kIsOneOf<T, int32_t> && mode != AscendC::CMPMODE::EQ) {
+    const bool isLoop = ChipIsa().tensorCallsLoop;
+    if (!isLoop && kIsOneOf<T, int32_t> && mode != AscendC::CMPMODE::EQ) {
         ReportError(FindingKind::Unsupported, site,
                     "Compare: the chip compares int32_t only with CMPMODE::EQ, and otherwise does nothing");
         return;
     }
-    Elementwise op{"Compare", VectorOp::Compare, Coverage::Counted(coverage.WholeRepeats(kLanes) * kLanes, kLanes)};
+    Elementwise op{"Compare", VectorOp::Compare,
+                   isLoop ? coverage.Resolve("Compare", kLanes, site)
+                          : Coverage::Counted(coverage.WholeRepeats(kLanes) * kLanes, kLanes)};
+    RequireCountFor<T>(op.name, coverage, site);
     op.a = coverage.Place(first, 1, op.name, kLanes, site);
     SetSecond<T>(op, second, coverage, site);
     op.comparison = static_cast<Comparison>(mode);
@@ -76,7 +95,8 @@ struct TensorComparison {
 template <class T, class Second>
 void Select(const AscendC::LocalTensor<T>& dst, const Operand& bits, const AscendC::LocalTensor<T>& first,
             const Second& second, AscendC::SELMODE mode, const Coverage& coverage, Site site) {
-    static_assert(kIsFloat<T>, "Select takes half or float");
+    CUBEKIT_REQUIRE_TYPE(Select, (T), kIsFloat<T>, true);
+    RequireCountFor<T>("Select", coverage, site);
     Elementwise op = ElementwiseOf("Select", VectorOp::Select, coverage, site, dst, first);
     SetSecond<T>(op, second, coverage, site);
     if ((op.b.type == DataType::None) != (mode == AscendC::SELMODE::VSEL_TENSOR_SCALAR_MODE)) {
@@ -91,14 +111,14 @@ void Select(const AscendC::LocalTensor<T>& dst, const Operand& bits, const Ascen
 template <class T>
 uint64_t GatherMask(Compress op, const AscendC::LocalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
                     bool countsLanes, uint32_t mask, const AscendC::GatherMaskParams& params, Site site) {
-    static_assert(kIs16Or32Bits<T>, "GatherMask takes elements of 16 or 32 bits");
+    CUBEKIT_REQUIRE_TYPE(GatherMask, (T), kIs16Or32Bits<T>, true);
     NoteUnit<kUsesVector, T>();
     CoreState& state = State();
     const bool maskIsTotal = countsLanes && ChipIsa().gatherMaskCountsTotal;
     op.dst = OperandIn(Space::Ub, dst, "GatherMask", "dst", site);
     op.src = {OperandIn(Space::Ub, src, "GatherMask", "src0", site), TypeOf<T>(), params.src0BlockStride,
               params.src0RepeatStride};
-    op.lanesPerRepeat = countsLanes && !maskIsTotal ? mask : LanesPerRepeat<T>();
+    op.lanesPerRepeat = countsLanes && !maskIsTotal ? mask : kRepeatBytes / kBytesOf<T>;
     op.repeats = maskIsTotal ? CeilDiv(mask, op.lanesPerRepeat) : params.repeatTimes;
     op.totalLanes = maskIsTotal ? mask : uint64_t{op.repeats} * op.lanesPerRepeat;
     op.bitStride = params.src1RepeatStride;

@@ -81,9 +81,9 @@ inline uint64_t UbOffsetOf(uint64_t entry, Site /*site*/) {
 
 template <class T, class Dst, class Src>
 void TransposeBlocks(const Dst& dstAt, const Src& srcAt, const AscendC::TransDataTo5HDParams& params, Site site) {
-    static_assert(kBitsOf<T> >= 8 && kBitsOf<T> <= 32, "TransDataTo5HD takes elements of 8 to 32 bits");
+    CUBEKIT_REQUIRE_TYPE(TransDataTo5HD, (T), kBitsOf<T> >= 8 && kBitsOf<T> <= 32, true);
     NoteUnit<kUsesVector, T>();
-    constexpr bool kIsByte = kBitsOf<T> == 8;
+    constexpr bool kIsByte = kBytesOf<T> == 1;
     BlockTranspose op{{},
                       {},
                       kBytesOf<T>,

@@ -51,7 +51,7 @@ inline int64_t RoundToIntegral(Exact value, DataType type, Rounding rounding, bo
         return 0;
     }
     const int bits = saturates ? static_cast<int>(BitsOf(type)) : 64;
-    const bool isUnsigned = saturates && type == DataType::U8;
+    const bool isUnsigned = saturates && KindOf(type) == NumberKind::Unsigned && bits < 64;
     const Exact end = std::ldexp(Exact{1}, isUnsigned ? bits : bits - 1);
     return static_cast<int64_t>(std::clamp(RoundToInteger(value, rounding), isUnsigned ? 0 : -end, end - 1));
 }

@@ -1,20 +1,18 @@
-// Elementwise, Requantise and CompareRegisterMove.
+// The description of Elementwise; Requantise and CompareRegisterMove.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <type_traits>
 
 #include "cubekit/emu/compute/lane_ops.hpp"
 #include "cubekit/emu/compute/quantise.hpp"
 #include "cubekit/emu/compute/rounding.hpp"
 #include "cubekit/emu/instructions/copy.hpp"
+#include "cubekit/emu/instructions/elementwise_run.hpp"
 #include "cubekit/emu/instructions/lanes.hpp"
 
 namespace cubekit::detail::emu {
-
-inline DataType SourceTypeOf(const Elementwise& op) { return op.a.type != DataType::None ? op.a.type : op.dst.type; }
 
 /// Whether each lane of a repeat lies as far from the start in both.
 inline bool HaveOneShape(const Strided& x, const Strided& y, const Lanes& lanes) {
@@ -56,8 +54,8 @@ inline Sharing SharingOf(const Elementwise& op, const Strided& source) {
         return Sharing::Free;
     }
     // Shipped kernels spread a tensor's start over the tensor, which rewrites that start with its own values.
-    const bool copies =
-        op.op == VectorOp::Move || (op.op == VectorOp::Add && op.b.type == DataType::None && op.scalar == 0);
+    const bool copies = op.op == VectorOp::Move ||
+                        (op.op == VectorOp::Add && op.b.type == DataType::None && op.scalar == 0 && !op.ReadsScalar());
     if (copies && startsAtDst &&
         (source.blockStride < op.dst.blockStride || source.repeatStride < op.dst.repeatStride) &&
         (source.blockStride == 0 || source.repeatStride == 0)) {
@@ -79,9 +77,9 @@ inline void AddBits(const Elementwise& op, Description& description) {
                         {bytes, {{repeats, step}}}, first == 0 ? 0 : 1,
                         {writes || op.bitsRepeat ? Sharing::Free : Sharing::Trailing, 0, 1, first});
     };
-    add(0, op.bitsRepeat ? std::min(whole, 1U) : whole, step);
-    if (!op.bitsRepeat || whole == 0) {
-        add(whole, 1, CeilDiv(lanes.inLastRepeat, 8));
+    add(0, op.bitsRepeat ? std::min(whole, PeriodOfBits(op)) : whole, step);
+    if (lanes.inLastRepeat != 0 && (!op.bitsRepeat || whole < PeriodOfBits(op))) {
+        add(whole, 1, writes ? step : CeilDiv(lanes.inLastRepeat, 8));
     }
 }
 
@@ -90,6 +88,10 @@ inline void Describe(const Elementwise& op, const Datapath& /*core*/, Descriptio
     AddLanes(description, op.b.type != DataType::None ? "src0" : "src", Use::Read, op.a, op.lanes, SharingOf(op, op.a));
     if (op.b.type != DataType::None) {
         AddLanes(description, "src1", Use::Read, op.b, op.lanes, SharingOf(op, op.b));
+    }
+    if (op.ReadsScalar()) {
+        const auto bytes = static_cast<uint32_t>(BytesOf(SourceTypeOf(op)));
+        description.Add("the scalar", Use::Read, op.scalarAt, {bytes}, bytes, {Sharing::Tolerated});
     }
     if (op.HasBits()) {
         AddBits(op, description);
@@ -100,169 +102,9 @@ inline void Describe(const Elementwise& op, const Datapath& /*core*/, Descriptio
         AddLanes(description, "dst", Use::Write, op.dst, op.lanes);
     }
     description.resultType = op.op == VectorOp::Compare ? DataType::U8 : op.dst.type;
-    const bool isSlow =
-        op.op == VectorOp::Exp || op.op == VectorOp::Ln || op.op == VectorOp::Sqrt || op.op == VectorOp::Div;
+    const bool isSlow = op.op == VectorOp::Exp || op.op == VectorOp::Ln || op.op == VectorOp::Sqrt ||
+                        op.op == VectorOp::Div || op.op == VectorOp::ExpSub;
     description.rate = isSlow ? Rate::Slow : Rate::Usual;
-}
-
-/// Runs an Elementwise whose sources compute as Value.
-template <class Value>
-class ElementwiseRun {
-public:
-    ElementwiseRun(const Elementwise& op, Datapath& core) : op_(op), core_(core) {
-        values_.lanes = op.lanes.perRepeat;
-        if (op.b.type == DataType::None) {
-            PackedLanes scalar;
-            StoreBits(scalar.bytes, op.scalar);
-            scalar.Decode(core, SourceTypeOf(op), values_.lanes, values_.b);
-            std::fill_n(values_.b, kMaxLanes, values_.b[0]);
-        }
-    }
-
-    void operator()(uint32_t repeat, const LaneRuns& runs) {
-        Load(op_.a, repeat, runs, values_.a);
-        Load(op_.b, repeat, runs, values_.b);
-        if (op_.op == VectorOp::Compare) {
-            Compare(repeat);
-            return;
-        }
-        if (op_.op == VectorOp::Select) {
-            Select(repeat, runs);
-        } else if (op_.op == VectorOp::Index) {
-            for (uint32_t lane = 0; lane < values_.lanes; ++lane) {
-                values_.dst[lane] = values_.b[0] + static_cast<Value>(repeat * values_.lanes + lane);
-            }
-        } else {
-            if (ReadsDestination(op_.op)) {
-                Load(op_.dst, repeat, runs, values_.dst);
-            }
-            Apply(op_.op, op_.dst.type, values_);
-        }
-        Encode();
-        packed_.Store(core_, op_.dst, repeat, runs);
-    }
-
-private:
-    static constexpr bool kIsFloat = std::is_same_v<Value, float>;
-
-    void Load(const Strided& from, uint32_t repeat, const LaneRuns& runs, Value* values) {
-        if (from.type != DataType::None) {
-            packed_.Load(core_, from, repeat, runs);
-            packed_.Decode(core_, from.type, values_.lanes, values);
-        }
-    }
-
-    uint8_t* BitsOfRepeat(uint32_t repeat) const {
-        return op_.HasBits() ? core_.Bytes(op_.bits) + (op_.bitsRepeat ? 0 : uint64_t{repeat} * values_.lanes / 8)
-                             : reinterpret_cast<uint8_t*>(core_.state.compareBits);
-    }
-
-    void Compare(uint32_t repeat) {
-        uint8_t* bits = BitsOfRepeat(repeat);
-        std::memset(bits, 0, values_.lanes / 8);
-        for (uint32_t lane = 0; lane < values_.lanes; ++lane) {
-            if (Holds(op_.comparison, values_.a[lane], values_.b[lane])) {
-                bits[lane / 8] = static_cast<uint8_t>(bits[lane / 8] | 1U << lane % 8);
-            }
-        }
-    }
-
-    void Select(uint32_t repeat, const LaneRuns& runs) {
-        const uint8_t* bits = BitsOfRepeat(repeat);
-        for (const LaneRuns::Run& run : runs) {
-            for (uint32_t lane = run.begin; lane < run.end; ++lane) {
-                values_.dst[lane] = (bits[lane / 8] >> lane % 8 & 1) != 0 ? values_.a[lane] : values_.b[lane];
-            }
-        }
-    }
-
-    /// From the computed values to the destination's type.
-    void Encode() {
-        const DataType to = op_.dst.type;
-        const uint32_t lanes = values_.lanes;
-        if (!IsFloating(to) && to == SourceTypeOf(op_)) {
-            packed_.Encode(core_, to, lanes, values_.dst);
-        } else if (!IsFloating(to)) {
-            int64_t integers[kMaxLanes];
-            std::transform(values_.dst, values_.dst + lanes, integers, [&](Value value) {
-                return RoundToIntegral(static_cast<Exact>(value), to, op_.rounding, op_.saturatesCasts);
-            });
-            packed_.Encode(core_, to, lanes, integers);
-        } else {
-            EncodeFloating(to, lanes);
-        }
-    }
-
-    void EncodeFloating(DataType to, uint32_t lanes) {
-        const bool keepsType = to == SourceTypeOf(op_);
-        const bool makesWhole = op_.op == VectorOp::Cast && keepsType;
-        const bool saturates = op_.saturatesFloats && to != DataType::F32;
-        if constexpr (kIsFloat) {
-            if (op_.rounding <= Rounding::Even && !makesWhole && !saturates) {
-                packed_.Encode(core_, to, lanes, values_.dst);
-                return;
-            }
-        }
-        alignas(64) float floats[kMaxLanes];
-        std::transform(values_.dst, values_.dst + lanes, floats, [&](Value value) {
-            const Exact scaled = static_cast<Exact>(value) * op_.scale;
-            const Exact exact = op_.reluAfterScale ? Larger(scaled, Exact{0}) : scaled;
-            const float rounded = makesWhole ? static_cast<float>(RoundToInteger(exact, op_.rounding) + 0)
-                                             : RoundToFloating(exact, to, op_.rounding);
-            return saturates ? Saturate(rounded, to) : rounded;
-        });
-        packed_.Encode(core_, to, lanes, floats);
-    }
-
-    const Elementwise& op_;
-    Datapath& core_;
-    LaneValues<Value> values_;
-    PackedLanes packed_;
-};
-
-/// The usual case, at the host's vector width: whole, contiguous repeats of floats. Returns how many it did.
-inline uint32_t MapWholeRepeats(const Elementwise& op, Datapath& core) {
-    const auto isPlain = [](const Strided& x) {
-        return x.type == DataType::None || (x.type == DataType::F32 && x.blockStride == 1);
-    };
-    if (!isPlain(op.dst) || !isPlain(op.a) || !isPlain(op.b) || op.dst.type == DataType::None ||
-        op.lanes.mask[0] != ~uint64_t{0} || op.rounding > Rounding::Even) {
-        return 0;
-    }
-    alignas(64) uint32_t scalars[kRepeatBytes / sizeof(float)];
-    std::fill(std::begin(scalars), std::end(scalars), static_cast<uint32_t>(op.scalar));
-    const auto bytes = [&](const Strided& x) {
-        return x.type != DataType::None ? core.Bytes(x.operand) : reinterpret_cast<uint8_t*>(scalars);
-    };
-    const auto step = [](const Strided& x) {
-        return x.type != DataType::None ? int64_t{x.repeatStride} * kBlockBytes : 0;
-    };
-    const uint32_t whole = op.lanes.repeats - (op.lanes.inLastRepeat != 0 ? 1 : 0);
-    return core.Kernels().mapFloats(
-               {op.op, whole, bytes(op.dst), step(op.dst), bytes(op.a), step(op.a), bytes(op.b), step(op.b)})
-               ? whole
-               : 0;
-}
-
-inline void Execute(const Elementwise& op, Datapath& core) {
-    if (op.op == VectorOp::Move) {
-        PackedLanes packed;
-        ForEachRepeat(op.lanes, [&](uint32_t repeat, const LaneRuns& runs) {
-            packed.Load(core, op.a, repeat, runs);
-            packed.Store(core, op.dst, repeat, runs);
-        });
-    } else if (op.op == VectorOp::Fill) {
-        PackedLanes packed;
-        FillElements(packed.bytes, kRepeatBytes, &op.scalar, static_cast<uint32_t>(BytesOf(op.dst.type, 1)));
-        ForEachRepeat(op.lanes,
-                      [&](uint32_t repeat, const LaneRuns& runs) { packed.Store(core, op.dst, repeat, runs); });
-    } else if (IsFloating(SourceTypeOf(op))) {
-        if (const uint32_t done = MapWholeRepeats(op, core); done != op.lanes.repeats) {
-            ForEachRepeat(op.lanes, ElementwiseRun<float>(op, core), done);
-        }
-    } else {
-        ForEachRepeat(op.lanes, ElementwiseRun<int64_t>(op, core));
-    }
 }
 
 inline constexpr uint32_t kRequantiseLanes = 16;

@@ -7,6 +7,7 @@
 
 #include "cubekit/base/integer.hpp"
 #include "cubekit/emu/compute/element.hpp"
+#include "cubekit/emu/compute/small_floats.hpp"
 #include "cubekit/emu/instructions/datapath.hpp"
 #include "cubekit/emu/isa/vector.hpp"
 
@@ -131,12 +132,30 @@ struct PackedLanes {
     }
 
     void Decode(const Datapath& core, DataType type, uint32_t lanes, float* values) const {
+        if (IsSmallFloat(type)) {
+            for (uint32_t lane = 0; lane < lanes; ++lane) {
+                const auto code = BitsOf(type) == 4 ? static_cast<uint8_t>(LoadNibble(bytes, lane)) : bytes[lane];
+                values[lane] = SmallToFloat(code, type);
+            }
+            return;
+        }
         core.Kernels().widen(type, reinterpret_cast<uint8_t*>(values), type == DataType::F32 ? 32 : 64, bytes,
                              static_cast<uint32_t>(BytesOf(type, lanes) / kBlockBytes));
     }
 
     void Encode(const Datapath& core, DataType type, uint32_t lanes, const float* values) {
         core.Kernels().gatherRow(bytes, type, reinterpret_cast<const uint8_t*>(values), 64, lanes);
+    }
+
+    void EncodeSmall(DataType type, uint32_t lanes, const float* values, const Narrowing& how) {
+        for (uint32_t lane = 0; lane < lanes; ++lane) {
+            const uint8_t code = FloatToSmall(values[lane], type, how);
+            if (BitsOf(type) == 4) {
+                StoreNibble(bytes, lane, code);
+            } else {
+                bytes[lane] = code;
+            }
+        }
     }
 
     void Decode(const Datapath& /*core*/, DataType type, uint32_t lanes, int64_t* values) const {
@@ -167,7 +186,7 @@ private:
     template <class Visit>
     static bool WithInteger(DataType type, Visit&& visit) {
         return WithType<DataType::I8, DataType::U8, DataType::I16, DataType::U16, DataType::I32, DataType::U32,
-                        DataType::I64>(type, visit);
+                        DataType::I64, DataType::U64>(type, visit);
     }
 
     template <class Visit>

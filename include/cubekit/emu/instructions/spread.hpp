@@ -120,10 +120,12 @@ inline void Spread(const Elementwise& op, Datapath& core, const Description& /*d
         Execute(op, core);
         return;
     }
+    const uint8_t ofScalar = op.ReadsScalar() ? OriginIn(core.Bytes(op.scalarAt), BytesOf(SourceTypeOf(op))) : 0;
     ForEachRepeat(op.lanes, [&](uint32_t repeat, const LaneRuns& runs) {
-        const uint64_t bitsAt = op.bits.address + (op.bitsRepeat ? 0 : uint64_t{repeat} * op.lanes.perRepeat / 8);
+        const uint64_t bitsAt = op.bits.address + OffsetOfBits(op, repeat);
         LaneOrigins result;
         LaneOrigins other;
+        std::fill_n((op.op == VectorOp::Select ? other : result).lanes, kMaxLanes, ofScalar);
         result.Take(core, op.a, repeat, runs);
         (op.op == VectorOp::Select ? other : result).Take(core, op.b, repeat, runs);
         if (op.op == VectorOp::Compare) {  // A byte of bits is junk only if all of them are.
@@ -137,7 +139,8 @@ inline void Spread(const Elementwise& op, Datapath& core, const Description& /*d
             const uint8_t* bits = op.HasBits() ? core.Memory().Values(Space::Ub) + bitsAt
                                                : reinterpret_cast<const uint8_t*>(core.state.compareBits);
             for (uint32_t lane = 0; lane < op.lanes.perRepeat; ++lane) {
-                result.lanes[lane] = (bits[lane / 8] >> lane % 8 & 1) != 0 ? result.lanes[lane] : other.lanes[lane];
+                const bool takesA = ((bits[lane / 8] >> lane % 8 & 1) != 0) != op.swapsSources;
+                result.lanes[lane] = takesA ? result.lanes[lane] : other.lanes[lane];
             }
         } else if (ReadsDestination(op.op)) {
             result.Take(core, op.dst, repeat, runs);
@@ -153,6 +156,9 @@ inline void Spread(const Reduce& reduce, Datapath& core, const Description& /*de
         LaneOrigins source;
         source.Take(core, reduce.src, repeat, runs);
         whole = std::max(whole, OriginIn(source.lanes, kMaxLanes));
+        if (reduce.fillsIdleRecords) {
+            std::memset(core.Bytes(reduce.dst) + repeat * layout.repeatStep, 0, layout.repeatBytes);
+        }
         for (const LaneRuns::Run& run : runs) {
             for (size_t record = run.begin / layout.lanesPerRecord;
                  reduce.scope != Reduce::Scope::Whole && record * layout.lanesPerRecord < run.end; ++record) {

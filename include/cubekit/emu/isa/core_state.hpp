@@ -91,7 +91,8 @@ struct CoreState {
     uint16_t storeAtomicType = 0;  ///< The vendor's AtomicDtype.
     bool saturatesFloats = false;
     bool saturatesCasts = true;
-    bool keepsFloat8Nan = false;   ///< Saturation leaves a NaN in the 8-bit floating types.
+    bool saturatesIntegers = false;  ///< In the arithmetic of vectors.
+    bool keepsFloat8Nan = false;     ///< Saturation leaves a NaN in the 8-bit floating types.
     bool obeysCastTraits = false;  ///< A cast of registers saturates as its own trait says, and not as these modes do.
 
     ImageShape images[2];

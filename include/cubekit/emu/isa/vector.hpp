@@ -28,12 +28,21 @@ struct Lanes {
     uint32_t inLastRepeat = 0;  ///< In counter mode, the lanes of a last repeat that is not full; else 0.
 };
 
+/// How to read the elements that no DataType names. Their operand's type is the unsigned integer of their size.
+enum class Form : uint8_t { Plain, Complex, Double };
+
+/// The type of each half of a complex element; any other element's own.
+constexpr DataType PartOf(DataType type, Form form) {
+    return form != Form::Complex ? type : type == DataType::U32 ? DataType::F16 : DataType::F32;
+}
+
 /// An operand whose lanes lie in blocks of 32 bytes. Strides count blocks, from start to start.
 struct Strided {
     Operand operand{};
     DataType type = DataType::None;  ///< None if the instruction has no such operand.
     uint32_t blockStride = 1;
     uint32_t repeatStride = 8;
+    Form form = Form::Plain;
 };
 
 /// In the order of the vendor's RoundMode and CMPMODE.
@@ -75,11 +84,15 @@ enum class VectorOp : uint8_t {
     Cast,
     Compare,
     Select,
+    Neg,
+    AbsSub,
+    ExpSub,
 };
 
 /// dst = op(a, b), lane by lane. Where `b` is absent, it is `scalar`.
 struct Elementwise {
     bool HasBits() const { return bits.space == Space::Ub; }
+    bool ReadsScalar() const { return scalarAt.space == Space::Ub; }
 
     const char* name = "";
     VectorOp op = VectorOp::Move;
@@ -97,6 +110,11 @@ struct Elementwise {
     bool reluAfterScale = false;
     bool saturatesFloats = false;
     bool saturatesCasts = true;
+    bool saturatesIntegers = false;  ///< In arithmetic.
+    bool keepsFloat8Nan = false;
+    bool flushesSubnormals = false;  ///< Of the sources and of the result.
+    bool swapsSources = false;       ///< dst = op(b, a), for a scalar on the left.
+    Operand scalarAt{};              ///< In UB, if the scalar is read from there.
 };
 
 /// int16 to 8 bits through quantisation words. Each source block fills half of a destination block.
@@ -127,6 +145,9 @@ struct Reduce {
     bool addsRepeatsInTurn = false;  ///< For a whole sum: in sequence, and not as a tree.
     Operand work{};                  ///< In UB, if the reduction leaves its partial results there.
     bool saturatesFloats = false;
+    bool addsLanesFirst = false;    ///< For a whole sum: the repeats are added lane by lane, and then make one tree.
+    bool widens = false;            ///< The sum of 16-bit integers has 32 bits.
+    bool fillsIdleRecords = false;  ///< A pair or a block that is masked off gives 0 or an infinity.
 };
 
 /// Packs the chosen lanes densely: GatherMask.

@@ -18,6 +18,7 @@
 #include "cubekit/emu/instructions/spread.hpp"
 #include "cubekit/emu/instructions/sync.hpp"
 #include "cubekit/emu/instructions/transposing_load.hpp"
+#include "cubekit/emu/instructions/two_results.hpp"
 #include "cubekit/emu/launch/admission.hpp"
 #include "cubekit/emu/launch/core.hpp"
 
