@@ -59,8 +59,13 @@ cubekit_refuse_headers(UNDER lib adv_api NAMES cube_group/cube_group_intf.h
     BECAUSE "groups of cube cores need the vendor's message queues; use the Matmul object")
 cubekit_refuse_headers(UNDER . basic_api NAMES op_frame/elemwise_frame.h
     BECAUSE "the reference does not describe this framework; use TPipe and TQue")
-cubekit_refuse_headers(UNDER . NAMES tensor_api/tensor.h simt_api/asc_simt.h
-    BECAUSE "A2, A3 and the 310P do not have this API")
+cubekit_refuse_headers(UNDER . include NAMES tensor_api/tensor.h
+    BECAUSE "it is the Tensor API; use the basic API's DataCopy, LoadData, Mmad and Fixpipe")
+cubekit_refuse_headers(UNDER simt_api include/simt_api
+    NAMES asc_simt.h asc_bf16.h asc_fp16.h asc_fp8.h common_functions.h cooperative_groups.h device_atomic_functions.h
+        device_functions.h device_sync_functions.h device_types.h device_warp_functions.h math_constants.h math_functions.h
+        vector_functions.h cpp/kernel_simt_intf.h
+    BECAUSE "it belongs to SIMT, and cubekit runs only the SIMD mode of the vector core")
 cubekit_refuse_headers(UNDER ${utility_folders} NAMES context/context_builder.h
     BECAUSE "cubekit op and LaunchOperator build an operator's contexts")
 cubekit_refuse_headers(UNDER . NAMES aicpu_api.h aicpu_api/aicpu_api.h BECAUSE "the AI CPU is another processor")

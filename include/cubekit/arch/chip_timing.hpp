@@ -34,7 +34,8 @@ struct ChipTiming {
     double localRate = 256;
     double localLatency = 28;
     double mmadHead = 9;
-    double halfMacs = 4096;  ///< In a cycle.
+    double halfMacs = 4096;   ///< In a cycle.
+    double floatMacs = 1024;  ///< Without HF32.
     double vectorRate = 256;
     double slowVectorLanes = 32;  ///< Of Exp, Ln, Sqrt and Div.
     double unalignedShare = 0.7;  ///< Of its rate, for a plain copy whose rows are aligned to a block at most.
@@ -43,6 +44,9 @@ struct ChipTiming {
     double sameBankDelay = 0.57;  ///< The same, if it reads and writes one bank.
     double scalarAccess = 11;
 
+    double gatheredPiece = 1;  ///< For each row that NDDMA writes, or each element if they do not lie in rows.
+    uint32_t bankGroups = 16;  ///< Of UB. They take its blocks in turn.
+    uint32_t groupReads = 1;   ///< The blocks that a group can deliver at once.
     bool isCalibrated = true;
 };
 
@@ -83,6 +87,18 @@ constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChip
         const double gigacycles = chip.cubeCores * chip.megahertz / 1000.0;
         timing.hbmGigabytesPerSecond = 17 * gigacycles;
         timing.l2GigabytesPerSecond = 114 * gigacycles;
+        timing.isCalibrated = false;
+    } else if (chip.architecture.npuArch == Ascend950::kValue.npuArch) {
+        // The vendor's nominal rates. The fitted parameters are still those of A2.
+        timing.hbmGigabytesPerSecond = 1600;
+        timing.toL0BRate = 256;
+        timing.localRate = 128;
+        timing.localLatency = 30;
+        timing.floatMacs = 256;
+        timing.slowVectorLanes = 16;
+        timing.unalignedShare = 0.98;
+        timing.bankGroups = 8;
+        timing.groupReads = 2;
         timing.isCalibrated = false;
     } else if (chip.megahertz <= 1500) {
         timing.launchMicroseconds = slow.launchMicroseconds;

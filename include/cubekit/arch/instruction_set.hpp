@@ -87,6 +87,10 @@ struct InstructionSet : Abilities {
     bool enhancedCopy = false;  ///< DataCopy with DataCopyEnhancedParams reads L0C.
     bool sparseMmad = false;
     bool hf32 = false;
+    bool axisCopies = false;  ///< NDDMA and loop mode.
+    bool widePaddedCopies =
+        false;                 ///< DataCopyPad also fills L1, has a compact mode, and takes strides of 40 bits in GM.
+    bool wideControl = false;  ///< CTRL also holds the atomic mode, and more modes of saturation.
 
     // The vector unit.
     bool vectorBfloat16 = false;

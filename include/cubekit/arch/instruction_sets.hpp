@@ -169,6 +169,7 @@ constexpr InstructionSet SetOf950() {
 
     // Synchronisation.
     set.crossCoreFlags = set.groupBarrier = set.scalarBarrier = true;
+    set.axisCopies = set.widePaddedCopies = set.wideControl = true;
     set.pipeWaits = set.pairFlags = set.mutexes = set.vectorInOrder = true;
     return set;
 }

@@ -37,7 +37,13 @@
 #include "cubekit/ascendc/emulated/vendor_rules.hpp"
 
 #if CUBEKIT_FOR_950
+#include "cubekit/ascendc/950/global_copies.hpp"
+#include "cubekit/ascendc/950/limits.hpp"
+#include "cubekit/ascendc/950/pair_types.hpp"
+#include "cubekit/ascendc/950/scalar_atomics.hpp"
+#include "cubekit/ascendc/950/simt_refused.hpp"
 #include "cubekit/ascendc/950/sync.hpp"
+#include "cubekit/ascendc/950/system.hpp"
 #include "cubekit/ascendc/950/vector/vector.hpp"
 #endif
 

@@ -11,6 +11,8 @@ namespace cubekit::detail::emu {
 template void Issue(const Copy&, Site);
 template void Issue(const NdToNz&, Site);
 template void Issue(const Fill&, Site);
+template void Issue(const AxisCopy&, Site);
+template void Issue(const ScalarAtomic&, Site);
 template void Issue(const ScalarAccess&, Site);
 template void Issue(const TransposingLoad&, Site);
 template void Issue(const ImageLoad&, Site);

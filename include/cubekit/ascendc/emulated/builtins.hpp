@@ -19,18 +19,6 @@ inline void IssueEventBetween(Sync::Kind kind, const char* call, pipe_t from, pi
     IssueEvent(kind, {PipeOf(from), PipeOf(to)}, id, site);
 }
 
-/// The bits of the CTRL register that cubekit keeps. Two of them are set when their mode is off.
-struct ControlBit {
-    int position;
-    bool CoreState::*mode;
-    bool isInverted;
-};
-
-inline constexpr ControlBit kControlBits[] = {
-    {46, &CoreState::usesHf32, false},       {47, &CoreState::hf32TiesAway, false},
-    {48, &CoreState::saturatesFloats, true}, {51, &CoreState::isMmadRowMajor, false},
-    {56, &CoreState::isMaskCounter, false},  {59, &CoreState::saturatesCasts, true}};
-
 }  // namespace cubekit::detail::emu
 
 namespace AscendC {
@@ -122,26 +110,13 @@ inline void set_nd_para(uint64_t word) {
                                  static_cast<uint16_t>(word >> 32));
 }
 
-inline int64_t get_ctrl() {
-    int64_t word = 0;
-    for (const auto& bit : AscendC::emu::kControlBits) {
-        word |= int64_t{AscendC::emu::State().*bit.mode != bit.isInverted} << bit.position;
-    }
-    return word;
-}
+inline int64_t get_ctrl() { return static_cast<int64_t>(AscendC::emu::ReadControl()); }
 
 inline void set_ctrl(uint64_t word, CUBEKIT_CALLER) {
     namespace emu = AscendC::emu;
-    for (const auto& bit : emu::kControlBits) {
-        emu::State().*bit.mode = (word >> bit.position & 1) != (bit.isInverted ? 1 : 0);
-        word &= ~(uint64_t{1} << bit.position);
-    }
+    emu::WriteControl("set_ctrl", word, site);
     emu::State().hasSetMaskMode = true;
     emu::State().hf32Site = emu::State().maskCounterSite = site;
-    if (word != 0) {
-        emu::Fail(emu::FindingKind::Unsupported, site, "set_ctrl: cubekit does not emulate bit {}",
-                  {__builtin_ctzll(word)});
-    }
 }
 
 // The scalar unit.

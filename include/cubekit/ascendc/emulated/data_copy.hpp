@@ -84,10 +84,21 @@ inline bool IsForwarded(const ForwardedCopy& copy) {
     return isForwarded;
 }
 
+/// Issues a copy of bursts, under the loop mode of its direction.
+inline void IssueLooped(Copy copy, Site site) {
+    const bool isToUb = copy.src.space == Space::Gm && copy.dst.space == Space::Ub;
+    if (isToUb || (copy.src.space == Space::Ub && copy.dst.space == Space::Gm)) {
+        const CoreState::LoopMode& mode = State().LoopModeOf(isToUb);
+        copy.loops[1] = mode.loops[0];
+        copy.loops[2] = mode.loops[1];
+    }
+    Issue(copy, site);
+}
+
 /// To and from UB, the address in GM is a multiple of the element's size.
 inline void IssueAligned(Copy copy, uint32_t elementBytes, Site site) {
     copy.globalAlignment = copy.dst.space == Space::Ub || copy.src.space == Space::Ub ? elementBytes : 1;
-    Issue(copy, site);
+    IssueLooped(copy, site);
 }
 
 template <int = 0>

@@ -9,11 +9,13 @@
 namespace AscendC {
 
 /// The length and the gap in GM count bytes; the gap in UB counts blocks.
-struct DataCopyExtParams {
+struct CUBEKIT_PER_ARCHITECTURE DataCopyExtParams {
+    using Gap = std::conditional_t<CUBEKIT_FOR_950, int64_t, uint32_t>;
+
     uint16_t blockCount = 1;
     uint32_t blockLen = 0;
-    uint32_t srcStride = 0;
-    uint32_t dstStride = 0;
+    Gap srcStride = 0;
+    Gap dstStride = 0;
     uint32_t rsv = 0;  ///< Reserved by the vendor.
 
     DataCopyExtParams() = default;
@@ -22,14 +24,17 @@ struct DataCopyExtParams {
 
 template <class T>
 struct DataCopyPadExtParams {
+    /// A small float is kept as its bits.
+    using Value = std::conditional_t<IsSmallFloat(emu::TypeOf<T>()), uint8_t, T>;
+
     DataCopyPadExtParams() = default;
     constexpr DataCopyPadExtParams(bool setsValue, uint8_t left, uint8_t right, T value)
-        : isPad(setsValue), leftPadding(left), rightPadding(right), paddingValue(value) {}
+        : isPad(setsValue), leftPadding(left), rightPadding(right), paddingValue(emu::BitCast<Value>(value)) {}
 
     bool isPad = false;
     uint8_t leftPadding = 0;
     uint8_t rightPadding = 0;
-    T paddingValue = 0;
+    Value paddingValue{};
 };
 
 /// Its value is the element's bits.
@@ -51,34 +56,82 @@ struct SliceInfo {
 
 namespace cubekit::detail::emu {
 
+/// DataCopyExtParams, the same for every architecture.
+struct PaddedBursts {
+    uint16_t blockCount;
+    uint32_t blockLen;
+    int64_t srcStride;
+    int64_t dstStride;
+    bool isCompact = false;
+};
+
+template <class Params>
+PaddedBursts BurstsOf(const Params& params, bool isCompact = false) {
+    return {params.blockCount, params.blockLen, params.srcStride, params.dstStride, isCompact};
+}
+
+template <class T>
+AscendC::DataCopyPadParams PaddingOf(const AscendC::DataCopyPadExtParams<T>& pad) {
+    return {pad.isPad, pad.leftPadding, pad.rightPadding, ToWord(pad.paddingValue)};
+}
+
+/// A gap that is never taken may hold anything. One of -blockLen in the source reads the same burst again.
+inline void CheckWideGaps(const PaddedBursts& bursts, bool isToGlobal, Site site) {
+    constexpr int64_t kMaxGlobalGap = (int64_t{1} << 40) - 1;
+    if (bursts.blockCount <= 1) {
+        return;
+    }
+    RequireRange(site, "DataCopyPad", isToGlobal ? "dstStride" : "srcStride",
+                 isToGlobal ? bursts.dstStride : bursts.srcStride, isToGlobal ? 0 : -int64_t{bursts.blockLen},
+                 kMaxGlobalGap);
+    if (!bursts.isCompact) {
+        RequireRange(site, "DataCopyPad", isToGlobal ? "srcStride" : "dstStride",
+                     isToGlobal ? bursts.srcStride : bursts.dstStride, 0, UINT16_MAX);
+    }
+}
+
 template <int = 0>
-void CopyPadded(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& params,
+void CopyPadded(const Operand& dst, const Operand& src, const PaddedBursts& params,
                 const AscendC::DataCopyPadParams& pad, uint32_t elementBytes, Site site) {
     constexpr const char* kName = "DataCopyPad";
     Require(&Isa::byteCopies, site, kName);
+    const bool isWide = ChipIsa().widePaddedCopies;
+    if (dst.space != Space::Gm && dst.space != Space::Ub && !(dst.space == Space::L1 && isWide)) {
+        Fail(FindingKind::Parameter, site, "{}: dst must be in UB{}, and it is in {}",
+             {kName, isWide ? " or L1" : "", NameOf(dst.space)});
+    }
     RequireRange(site, kName, "blockCount", params.blockCount, 0, kMaxBursts);
     RequireRange(site, kName, "blockLen", params.blockLen, 0, (1 << 21) - 1);
     ExpectMultiple(site, kName, "blockLen", params.blockLen, elementBytes);
     RequireRange(site, kName, "the padding in bytes", Max(pad.leftPadding, pad.rightPadding) * int64_t{elementBytes}, 0,
                  kBlock);
+    if (isWide) {
+        CheckWideGaps(params, dst.space == Space::Gm, site);
+    }
     CoreState& state = State();
     if (pad.isPad) {
         state.copyPadding = pad.paddingValue;
     }
+    const bool isRepeated = params.blockCount > 1;
+    const int64_t srcGap = isRepeated ? params.srcStride : 0;
+    const int64_t dstGap = isRepeated ? params.dstStride : 0;
     const uint32_t left = pad.leftPadding * elementBytes;
-    const uint32_t inUb = AlignUp(left + params.blockLen + pad.rightPadding * elementBytes, kBlockBytes);
+    const uint32_t padded = AlignUp(left + params.blockLen + pad.rightPadding * elementBytes, kBlockBytes);
+    const auto localStep = [&](int64_t gap) { return params.isCompact ? params.blockLen : padded + gap * kBlock; };
     Copy copy{kName, dst, src, params.blockLen};
     if (dst.space == Space::Gm) {
-        copy.loops[0] = {params.blockCount, int64_t{params.blockLen} + params.dstStride,
-                         inUb + params.srcStride * kBlock};
+        copy.loops[0] = {params.blockCount, params.blockLen + dstGap, localStep(srcGap)};
         copy.atomic = state.atomic;
     } else {
-        copy.loops[0] = {params.blockCount, inUb + params.dstStride * kBlock,
-                         int64_t{params.blockLen} + params.srcStride};
-        copy.padding = {left, inUb - left - params.blockLen, elementBytes, pad.leftPadding + pad.rightPadding == 0,
-                        state.copyPadding};
+        copy.loops[0] = {params.blockCount, localStep(dstGap), params.blockLen + srcGap};
+        const bool repeatsFirst = pad.leftPadding + pad.rightPadding == 0 && !(isWide && pad.isPad);
+        copy.padding = {left, padded - left - params.blockLen, elementBytes, repeatsFirst, state.copyPadding};
+        if (params.isCompact) {
+            copy.padding.before = copy.padding.after = 0;
+            copy.padding.afterLast = (0 - params.blockCount * params.blockLen) % kBlockBytes;
+        }
     }
-    Issue(copy, site);
+    IssueLooped(copy, site);
 }
 CUBEKIT_BUILT_ONCE(CopyPadded);
 
@@ -87,11 +140,12 @@ inline AscendC::DataCopyExtParams Extended(const AscendC::DataCopyParams& params
 }
 
 /// From UB to L1. The chip lays the bursts out in GM and converts that; here the rows are found where they lie in UB.
-inline void CopyPaddedToNz(const Operand& dst, const Operand& src, const AscendC::DataCopyExtParams& bursts,
+inline void CopyPaddedToNz(const Operand& dst, const Operand& src, const PaddedBursts& bursts,
                            AscendC::Nd2NzParams rows, uint32_t elementBytes, Site site) {
     RequireRange(site, "DataCopyPad", "ndNum", rows.ndNum, 1, 1);
-    const uint64_t pitchInGm = uint64_t{bursts.blockLen} + bursts.dstStride;
-    const uint64_t pitchInUb = AlignUp(bursts.blockLen, kBlockBytes) + uint64_t{bursts.srcStride} * kBlockBytes;
+    const uint64_t pitchInGm = bursts.blockLen + static_cast<uint64_t>(bursts.dstStride);
+    const uint64_t pitchInUb =
+        AlignUp(bursts.blockLen, kBlockBytes) + static_cast<uint64_t>(bursts.srcStride) * kBlockBytes;
     if (bursts.blockCount > 1 && pitchInGm != pitchInUb) {
         if (pitchInGm != uint64_t{rows.srcDValue} * elementBytes || pitchInUb / elementBytes > kMaxNd2NzPitch) {
             Fail(FindingKind::Unsupported, site,
@@ -162,9 +216,8 @@ namespace AscendC {
 template <class T, class U = PrimT<T>>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
                  const DataCopyPadExtParams<U>& pad, CUBEKIT_CALLER) {
-    emu::CopyPadded(emu::OperandIn(emu::Space::Ub, dst, "DataCopyPad", "dst", site), emu::OperandOf(src, site), params,
-                    {pad.isPad, pad.leftPadding, pad.rightPadding, emu::ToWord(pad.paddingValue)}, emu::kBytesOf<T>,
-                    site);
+    emu::CopyPadded(emu::OperandOf(dst, site), emu::OperandOf(src, site), emu::BurstsOf(params), emu::PaddingOf(pad),
+                    emu::kBytesOf<T>, site);
 }
 
 template <class T>
@@ -176,8 +229,8 @@ void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Da
 template <class T>
 void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
                  CUBEKIT_CALLER) {
-    emu::CopyPadded(emu::OperandOf(dst, site), emu::OperandIn(emu::Space::Ub, src, "DataCopyPad", "src", site), params,
-                    {}, emu::kBytesOf<T>, site);
+    emu::CopyPadded(emu::OperandOf(dst, site), emu::OperandIn(emu::Space::Ub, src, "DataCopyPad", "src", site),
+                    emu::BurstsOf(params), {}, emu::kBytesOf<T>, site);
 }
 
 template <class T>
@@ -189,8 +242,8 @@ template <class T>
 void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyExtParams& params,
                  const Nd2NzParams& nd2nzParams, CUBEKIT_CALLER) {
     emu::CopyPaddedToNz(emu::OperandIn(emu::Space::L1, dst, "DataCopyPad", "dst", site),
-                        emu::OperandIn(emu::Space::Ub, src, "DataCopyPad", "src", site), params, nd2nzParams,
-                        emu::kBytesOf<T>, site);
+                        emu::OperandIn(emu::Space::Ub, src, "DataCopyPad", "src", site), emu::BurstsOf(params),
+                        nd2nzParams, emu::kBytesOf<T>, site);
 }
 
 template <class T>

@@ -53,7 +53,7 @@ namespace cubekit::detail::emu {
                         uint32_t bytes, uint8_t left, uint8_t right, uint32_t srcGap, uint32_t dstGap,           \
                         CUBEKIT_CALLER) const {                                                                  \
             RequireRange(site, "a copy to GM", "the padding", Space::Dst == Space::Gm ? left + right : 0, 0, 0); \
-            CopyPadded(In(Space::Dst, dst), In(Space::Src, src), {bursts, bytes, srcGap, dstGap, 0},             \
+            CopyPadded(In(Space::Dst, dst), In(Space::Src, src), {bursts, bytes, srcGap, dstGap},                \
                        {false, left, right, 0}, elementBytes, site);                                             \
         }                                                                                                        \
         uint32_t elementBytes;                                                                                   \

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cubekit/ascendc/emulated/language.hpp"
+#include "cubekit/ascendc/emulated/control_register.hpp"
 
 namespace cubekit::detail {
 
@@ -78,33 +78,10 @@ inline void InitSocState(CUBEKIT_CALLER) {
     state.mask[0] = state.mask[1] = ~uint64_t{0};
     state.imagePadding = 0;
     state.imageBoundary = 0;
-}
-
-enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
-
-template <SaturationMode kMode>
-void SetSaturationFlag(bool saturates, CUBEKIT_CALLER) {
-    static_assert(kMode == SaturationMode::FLOAT || kMode == SaturationMode::CAST, "A2 and A3 have FLOAT and CAST");
-    emu::Require(&emu::Isa::saturationModes, site, "SetSaturationFlag");
-    (kMode == SaturationMode::FLOAT ? emu::State().saturatesFloats : emu::State().saturatesCasts) = saturates;
-}
-
-template <SaturationMode kMode>
-bool GetSaturationFlag() {
-    static_assert(kMode == SaturationMode::FLOAT || kMode == SaturationMode::CAST, "A2 and A3 have FLOAT and CAST");
-    return kMode == SaturationMode::FLOAT ? emu::State().saturatesFloats : emu::State().saturatesCasts;
-}
-
-template <int8_t kStartBit, int8_t kEndBit>
-void SetCtrlSpr(int64_t value, CUBEKIT_CALLER) {
-    static_assert(kStartBit == 48 && kEndBit == 48, "A2 and A3 offer only bit 48 of CTRL");
-    SetSaturationFlag<SaturationMode::FLOAT>((value & 1) == 0, site);
-}
-
-template <int8_t kStartBit, int8_t kEndBit>
-int64_t GetCtrlSpr() {
-    static_assert(kStartBit == 48 && kEndBit == 48, "A2 and A3 offer only bit 48 of CTRL");
-    return GetSaturationFlag<SaturationMode::FLOAT>() ? 0 : 1;
+    if (emu::ChipIsa().wideControl) {  // Only the saturation of floats stays, which the runtime chooses.
+        emu::WriteControl("InitSocState", emu::kDefaultControl | (emu::ReadControl() & emu::FieldMask(48, 48)), site);
+        state.hf32Site = site;
+    }
 }
 
 }  // namespace AscendC

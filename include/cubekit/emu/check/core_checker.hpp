@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "cubekit/emu/check/copy_cache_watch.hpp"
 #include "cubekit/emu/check/global_view.hpp"
 #include "cubekit/emu/check/local_history.hpp"
 #include "cubekit/emu/check/non_finite.hpp"
@@ -42,6 +43,7 @@ public:
           global_(launch, order_),
           audit_(launch.findings, core_),
           state_(launch.findings, datapath.state, datapath.settings.strict),
+          copyCache_(launch.findings, core_),
           shadow_(datapath.Memory()) {
         Connect(*this);
     }
@@ -84,7 +86,14 @@ public:
         if (instruction.unitFlag != UnitFlag::Off) {
             order_.AwaitUnitFlags(pipe, UnitsOf(instruction));
         }
+        if (!instruction.accesses.empty() && instruction.accesses.front().operand.space == Space::SsBuffer &&
+            PassesSignal(instruction)) {
+            return {};
+        }
         Hold hold = CheckAccesses(instruction);
+        if (instruction.usesCopyCache) {
+            copyCache_.Read(instruction);
+        }
         workSinceEvent_ |= 1U << TrackOf(pipe);
         return hold;
     }
@@ -229,6 +238,20 @@ private:
                later.bytes.begin == earlier.bytes.begin && later.bytes.HasShapeOf(earlier.bytes);
     }
 
+    /// A volatile load from SSBuffer is a poll: it races with nothing, and learns what the last writer of its word
+    /// knew.
+    bool PassesSignal(const Description& instruction) {
+        const Access& access = instruction.accesses.front();
+        SharedNews& word = HistoryOf(access.operand).signals[access.operand.address];
+        if (access.use != Use::Read) {
+            CheckAccesses(instruction);
+            word = order_.Export(Pipe::S);
+        } else if (instruction.mayPoll && word != nullptr) {
+            order_.Import(Pipe::S, word);
+        }
+        return access.use != Use::Read || instruction.mayPoll;
+    }
+
     LocalHistory& HistoryOf(const Operand& operand) const { return *histories_[datapath_.OwnerOf(operand)]; }
 
     /// All accesses are judged before any is remembered: an instruction does not race with itself.
@@ -347,6 +370,9 @@ private:
             global_.Receive(history, first.bytes, pipe, first.site);
             global_.NoteUnsettledRead(first.bytes);
         } else {
+            if (instruction.yieldsValue) {  // An atomic that returns the old value learns from those before it.
+                global_.Receive(history, first.bytes, pipe, first.site);
+            }
             global_.Send(history, first, true);
         }
         if (first.isCached) {
@@ -441,6 +467,7 @@ private:
     GlobalView global_;
     SyncAudit audit_;
     StateAudit state_;
+    CopyCacheWatch copyCache_;
     LocalShadow shadow_;
     std::array<LocalHistory*, kMaxGroupCores> histories_{};
     GroupShadows shadows_{};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "cubekit/emu/check/core_order.hpp"
@@ -43,6 +44,8 @@ public:
             list.limit = NextCondensing(list.records.size());
         }
     }
+
+    std::map<uint64_t, SharedNews> signals;  ///< By address in SSBuffer: what its last writer knew.
 
 private:
     struct List {

@@ -51,6 +51,11 @@ public:
         if (state_.usesHf32 && state_.hf32Site.line != 0 && state_.identity.kind != CoreKind::Vector) {
             leaves(state_.hf32Site, "HF32 mode", "lose precision in float products", "SetHF32Mode(false)");
         }
+        for (const Site& site : {state_.loopsToUb.site, state_.loopsFromUb.site}) {
+            if (site.line != 0 && state_.identity.kind != CoreKind::Cube) {
+                leaves(site, "loop mode", "repeat its copies", "ResetLoopModePara");
+            }
+        }
         if (unfinished_.line != 0 && !hasHadPipe_) {
             Warn(unfinished_,
                  "this may still be running when the kernel ends; a kernel with no TPipe must end with "

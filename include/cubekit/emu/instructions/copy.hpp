@@ -50,6 +50,10 @@ inline void Describe(const Copy& copy, const Datapath& core, Description& descri
                     alignment(copy.dst), order(Sharing::Free, false));
     description.Add("dst", store, copy.dst.At(loops[0].count * loops[0].dstStep),
                     {copy.tailBytes, {DstLevel(loops[1]), DstLevel(loops[2])}}, 0, order(Sharing::Free, true));
+    if (copy.padding.afterLast != 0) {
+        description.Add("dst", store, copy.dst.At(loops[0].count * loops[0].dstStep),
+                        {copy.padding.afterLast, {DstLevel(loops[1]), DstLevel(loops[2])}}, 1);
+    }
 }
 
 inline void FillElements(uint8_t* dst, uint64_t bytes, const void* element, uint32_t elementBytes) {
@@ -94,6 +98,10 @@ inline void Execute(const Copy& copy, Datapath& core) {
             for (uint32_t i = 0; i < inner.count; ++i) {
                 CopyRun(copy, core, dst + i * inner.dstStep, src + i * inner.srcStep);
             }
+            const Padding& padding = copy.padding;
+            FillElements(dst + inner.count * inner.dstStep, padding.afterLast,
+                         padding.repeatsFirstElement ? static_cast<const void*>(src) : &padding.value,
+                         padding.elementBytes);
             if (copy.tailBytes != 0) {
                 std::memmove(dst + inner.count * inner.dstStep, src + inner.count * inner.srcStep, copy.tailBytes);
             }
@@ -150,9 +158,9 @@ inline void Describe(const ScalarAccess& access, const Datapath& /*core*/, Descr
     description.isRaw = access.isRaw;
     description.mayPoll = access.mayPoll;
     description.yieldsValue = access.into != nullptr && access.usesValue;
-    description.unit = access.operand.space == Space::Gm   ? Unit::Any
-                       : access.operand.space == Space::Ub ? Unit::Vector
-                                                           : Unit::Cube;
+    description.unit = access.operand.space == Space::Gm || access.operand.space == Space::SsBuffer ? Unit::Any
+                       : access.operand.space == Space::Ub                                          ? Unit::Vector
+                                                                                                    : Unit::Cube;
     description.Add("an element", access.from != nullptr ? Use::Write : Use::Read, access.operand, {access.bytes}, 1);
 }
 

@@ -119,10 +119,13 @@ struct Summary {
     bool isRaw = false;          ///< A load or a store through a pointer of the kernel's own.
     bool mayPoll = true;         ///< Of a read of GM.
     bool yieldsValue = false;    ///< A scalar load, whose value the kernel goes on to use.
+    bool usesCopyCache = false;  ///< It reads GM through the cache of NDDMA.
+    uint32_t copyCacheEra = 0;   ///< How often that had been emptied when it was issued.
     bool dependsOnData = false;  ///< DescribeFromData has more accesses to add.
     Rearrangement rearrangement = Rearrangement::None;
     Rate rate = Rate::Usual;
-    /// The cost beyond moving the bytes: multiply-adds or vector lanes, on elements of `type`.
+    /// The cost beyond moving the bytes: multiply-adds or vector lanes, on elements of `type`; or the pieces that a
+    /// copy gathers.
     uint64_t operations = 0;
     DataType type = DataType::None;
     DataType resultType = DataType::None;  ///< Of what it writes, if it computes that and does not just move it.

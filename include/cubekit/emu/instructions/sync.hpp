@@ -21,7 +21,8 @@ inline void Describe(const Sync& sync, const Datapath& core, Description& descri
                                       "CrossCoreWaitFlag",
                                       "SetFixPipeConfig",
                                       "Mutex::Lock",
-                                      "Mutex::Unlock"};
+                                      "Mutex::Unlock",
+                                      "Nop"};
     description.name = kNames[static_cast<uint8_t>(sync.kind)];
     description.sync = sync;
     description.pipe = sync.kind == Sync::Kind::WaitEvent ? sync.to : sync.from;

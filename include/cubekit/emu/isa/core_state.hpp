@@ -58,6 +58,14 @@ struct CoreState {
         void (*forward)(void* context, const ForwardedCopy& copy) = nullptr;
     };
 
+    /// Two more loops around the copies between GM and UB, innermost first.
+    struct LoopMode {
+        Loop loops[2];
+        Site site;  ///< Its line is 0 while the mode is off.
+    };
+
+    LoopMode& LoopModeOf(bool isToUb) { return isToUb ? loopsToUb : loopsFromUb; }
+
     CoreIdentity identity;
     Architecture architecture;
     const Isa* instructions = nullptr;
@@ -91,7 +99,10 @@ struct CoreState {
     uint16_t storeAtomicType = 0;  ///< The vendor's AtomicDtype.
     bool saturatesFloats = false;
     bool saturatesCasts = true;
-    bool saturatesIntegers = false;  ///< In the arithmetic of vectors.
+    bool saturatesIntegers = false;  ///< Arithmetic on integers saturates, and does not wrap.
+    bool takesE4m3ForHif8 = false;   ///< An Mmad of two e4m3 operands reads both as hifloat8.
+    uint8_t idleAtomicOp = 0;        ///< Bits 9 and 10 of CTRL, while atomics are off.
+    uint64_t controlHints = 8;       ///< The bits of CTRL that change no result.
     bool keepsFloat8Nan = false;     ///< Saturation leaves a NaN in the 8-bit floating types.
     bool obeysCastTraits = false;  ///< A cast of registers saturates as its own trait says, and not as these modes do.
 
@@ -108,6 +119,9 @@ struct CoreState {
     Loop fixpipeMatrices{0};  ///< In the units of SetFixpipeNz2ndFlag.
 
     uint64_t copyPadding = 0;
+    LoopMode loopsToUb;
+    LoopMode loopsFromUb;
+    uint32_t copyCacheFlushes = 0;  ///< Calls of NdDmaDci.
     uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
     bool isMaskCounter = false;
     uint64_t deqScale = 0;

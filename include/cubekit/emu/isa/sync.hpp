@@ -24,12 +24,23 @@ enum class FlagMode : uint8_t {
 };
 
 struct Sync {
-    enum class Kind : uint8_t { None, SetEvent, WaitEvent, Barrier, SetFlag, WaitFlag, ClearUnitFlags, Lock, Unlock };
+    enum class Kind : uint8_t {
+        None,
+        SetEvent,
+        WaitEvent,
+        Barrier,
+        SetFlag,
+        WaitFlag,
+        ClearUnitFlags,
+        Lock,
+        Unlock,
+        Idle
+    };
 
     Kind kind = Kind::None;
     Pipe from = Pipe::S;  ///< The pipe that it is on, unless it is an event's wait.
     Pipe to = Pipe::S;    ///< The pipe that an event's wait is on.
-    uint32_t id = 0;      ///< Of a cross-core flag, the number of its counter.
+    uint32_t id = 0;      ///< Of a cross-core flag, the number of its counter. Of idling, the cycles.
     FlagMode mode = FlagMode::AllOfKind;
     uint32_t turn = 0;  ///< How often the program has unlocked the mutex before.
 };

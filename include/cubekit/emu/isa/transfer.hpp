@@ -16,6 +16,7 @@ struct Padding {
     uint32_t elementBytes = 1;
     bool repeatsFirstElement = false;
     uint64_t value = 0;
+    uint32_t afterLast = 0;  ///< Bytes that follow only the last run of the innermost loop.
 };
 
 /// The one copy engine: runs of bytes under up to three loops, innermost first. The two spaces decide the pipe.

@@ -212,7 +212,9 @@ public:
     void ReportEndlessSleep(const std::string& hint) const {
         if (status_ == Status::Polling) {
             Report(Severity::Error, FindingKind::Deadlock, sleepSite_,
-                   "deadlock: this loop polls global memory that no running core will change" + hint);
+                   "deadlock: this loop polls " +
+                       std::string(MemoryOf({Space::SsBuffer}).IsExposed(Space::SsBuffer) ? "" : "global ") +
+                       "memory that no running core will change" + hint);
         }
         for (const Description* wait : awaited_) {
             Report(Severity::Error, FindingKind::Deadlock, wait->site, DescribeEndlessWait(wait->sync.id) + hint);

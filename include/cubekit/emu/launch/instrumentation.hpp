@@ -43,12 +43,16 @@ public:
         }
     }
 
-    /// Does the access as an instruction if it is to GM or UB. False if it is to any other memory.
+    /// Does the access as an instruction if it is to GM, UB or SSBuffer. False if it is to any other memory.
     bool Access(uint64_t address, Label addressLabel, uint64_t bytes, void* into, const void* from,
                 bool isVolatile) const {
         const Site site = SiteOf(At());
         Operand operand = OperandAt(Space::Ub, address);
-        if (operand.address == address || core_->Memory().Capacity(Space::Ub) == 0) {
+        const uint64_t shared =
+            address - reinterpret_cast<uint64_t>(core_->MemoryOf({Space::SsBuffer}).Values(Space::SsBuffer));
+        if (shared < LocalMemory::kSlotBytes) {
+            operand = {Space::SsBuffer, shared};
+        } else if (operand.address == address || core_->Memory().Capacity(Space::Ub) == 0) {
             if (address < kNullBytes) {
                 Report(addressLabel, "a pointer");
                 core_->Report(Severity::Error, FindingKind::Crash, site,

@@ -7,6 +7,7 @@
 
 #include "cubekit/emu/compute/rounding.hpp"
 #include "cubekit/emu/control/message.hpp"
+#include "cubekit/emu/instructions/axis_copy.hpp"
 #include "cubekit/emu/instructions/copy.hpp"
 #include "cubekit/emu/instructions/drain.hpp"
 #include "cubekit/emu/instructions/elementwise.hpp"
@@ -14,6 +15,7 @@
 #include "cubekit/emu/instructions/mmad.hpp"
 #include "cubekit/emu/instructions/permute.hpp"
 #include "cubekit/emu/instructions/reduce.hpp"
+#include "cubekit/emu/instructions/scalar_atomic.hpp"
 #include "cubekit/emu/instructions/sort.hpp"
 #include "cubekit/emu/instructions/spread.hpp"
 #include "cubekit/emu/instructions/sync.hpp"
@@ -161,10 +163,20 @@ CUBEKIT_EMU_API double RoundScalar(float value, DataType to, Rounding rounding) 
                           : static_cast<double>(RoundToIntegral(value, to, rounding, true));
 }
 
-/// Notes the instruction's accesses to GM. True if the core is found to be spinning there.
+/// Notes the instruction's accesses to GM and SSBuffer. True if the core is found to be spinning there.
 inline bool WatchGlobal(Core& core, const Description& instruction) {
     bool isSpinning = false;
+    const auto watchShared = [&](const Operand& at, uint64_t bytes) {
+        return core.polls.IsSpinning(reinterpret_cast<uint64_t>(core.Bytes(at)), bytes);
+    };
+    // Loads from SSBuffer through raw pointers cannot be seen, so idling counts as a look at all of it.
+    if (instruction.sync.kind == Sync::Kind::Idle && core.MemoryOf({Space::SsBuffer}).IsExposed(Space::SsBuffer)) {
+        return watchShared({Space::SsBuffer}, isa::kSsBufferBytes);
+    }
     for (const Access& access : instruction.accesses) {
+        if (access.operand.space == Space::SsBuffer && access.use == Use::Read && instruction.mayPoll) {
+            return watchShared(access.operand, access.pattern.run);
+        }
         if (access.operand.space != Space::Gm || (access.use == Use::Read && !instruction.mayPoll)) {
             continue;
         }
@@ -172,7 +184,9 @@ inline bool WatchGlobal(Core& core, const Description& instruction) {
         if (access.use != Use::Read) {
             core.Launch().globalStores.fetch_add(1, std::memory_order_acq_rel);
         }
-        if (access.use == Use::Read && span <= PollWatch::kMaxBytes && span == access.pattern.run) {
+        // An atomic that keeps finding the same value is a spin lock.
+        if ((access.use == Use::Read || instruction.yieldsValue) && span <= PollWatch::kMaxBytes &&
+            span == access.pattern.run) {
             isSpinning = core.polls.IsSpinning(access.operand.address, span);
         } else {
             core.polls.Reset();

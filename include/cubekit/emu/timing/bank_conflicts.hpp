@@ -1,10 +1,11 @@
-// How much a vector instruction's operands get in each other's way in UB. UB has 16 groups of banks, which take blocks
-// in turn, and each 64 KiB of it lies in a bank of its own within a group.
+// How much a vector instruction's operands get in each other's way in UB. UB has groups of banks, which take blocks in
+// turn. Where a group delivers one block at a time, each 64 KiB of UB lies in a bank of its own within a group.
 #pragma once
 
 #include <algorithm>
 #include <cstdint>
 
+#include "cubekit/arch/chip_timing.hpp"
 #include "cubekit/emu/instructions/description.hpp"
 
 namespace cubekit::detail::emu {
@@ -15,7 +16,7 @@ struct BankConflicts {
     bool readMeetsWrite = false;
 };
 
-inline BankConflicts ConflictsOf(const Description& instruction) {
+inline BankConflicts ConflictsOf(const Description& instruction, const ChipTiming& timing) {
     constexpr uint32_t kGroups = 16;
     constexpr uint32_t kRepeatBlocks = 8;
     constexpr uint64_t kBankSpan = 64 << 10;
@@ -34,12 +35,14 @@ inline BankConflicts ConflictsOf(const Description& instruction) {
         lastRead = access.operand.address;
         for (uint32_t i = 0; i < (blocks.step == 0 ? 1 : std::min(blocks.count, kRepeatBlocks)); ++i) {
             const uint64_t address = access.operand.address + static_cast<uint64_t>(i * blocks.step);
-            const uint64_t group = address / kBlockBytes % kGroups;
-            conflicts.deepest = std::max(conflicts.deepest, ++counts[writes ? 1 : 0][group]);
+            const uint64_t group = address / kBlockBytes % timing.bankGroups;
+            const uint32_t blocksInGroup = ++counts[writes ? 1 : 0][group];
+            const auto turns = static_cast<uint8_t>(CeilDiv(blocksInGroup, writes ? 1 : timing.groupReads));
+            conflicts.deepest = std::max(conflicts.deepest, turns);
             banks[writes ? 1 : 0] |= uint64_t{1} << (address / kBankSpan % 4 * kGroups + group);
         }
     }
-    conflicts.readMeetsWrite = (banks[0] & banks[1]) != 0;
+    conflicts.readMeetsWrite = timing.groupReads == 1 && (banks[0] & banks[1]) != 0;
     return conflicts;
 }
 

@@ -53,6 +53,8 @@ public:
         } else if (sync.kind == Sync::Kind::Lock) {
             Hold(sync.from, unlocks_[sync.id].first != sync.from ? unlocks_[sync.id].second : 0);
             Enqueue(sync.from, Of(sync.from).free);
+        } else if (sync.kind == Sync::Kind::Idle) {
+            Issue(sync.id);
         } else if (sync.kind == Sync::Kind::Barrier) {
             Hold(sync.from == Pipe::All ? Pipe::S : sync.from, Drained(sync.from));
         }

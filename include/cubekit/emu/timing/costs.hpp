@@ -26,13 +26,14 @@ inline Cost LocalCost(const Step& step, const ChipTiming& timing) {
     const auto bytes = static_cast<double>(step.bytes);
     const auto work = static_cast<double>(step.work);
     switch (step.kind) {
-        case Step::Kind::Scalar: return {timing.scalarAccess};
+        case Step::Kind::Scalar: return {step.work != 0 ? timing.hitLatency : timing.scalarAccess};
         case Step::Kind::Vector:
             return {bytes / timing.vectorRate * Slowdown(step.conflicts, timing), timing.localLatency};
         case Step::Kind::SlowVector: return {work / timing.slowVectorLanes, timing.localLatency};
         case Step::Kind::Mmad: return {timing.mmadHead + work / timing.halfMacs};
         case Step::Kind::LocalCopy: {
-            const bool isTable = step.to == Space::BiasTable || step.to == Space::FixpipeBuffer;
+            const bool isTable = step.to == Space::BiasTable || step.to == Space::FixpipeBuffer ||
+                                 step.to == Space::ScalesA || step.to == Space::ScalesB;
             const double rate = step.to == Space::L0A   ? timing.toL0ARate
                                 : step.to == Space::L0B ? timing.toL0BRate
                                 : isTable               ? timing.toTableRate
@@ -63,7 +64,8 @@ inline Cost GlobalCost(const Step& step, const Locality& locality, const ChipTim
     const bool reads = step.from == Space::Gm;
     const double misses = reads ? locality.misses : 0;
     const double requests = locality.requests;
-    const double carrying = static_cast<double>(step.bytes) / rate;
+    const double carrying =
+        std::max(static_cast<double>(step.bytes) / rate, static_cast<double>(step.work) * timing.gatheredPiece);
     const double asking = requests * timing.hitRequest + misses * timing.missRequest;
     const double moving = reads ? carrying + asking : std::max(carrying, asking);
     const double walking = step.hasSmallPages ? locality.pages * timing.smallPageWalk : 0;

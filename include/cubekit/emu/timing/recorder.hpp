@@ -17,7 +17,7 @@ class Recorder {
 public:
     /// `followsWords` notes which core's write each poll of GM sees. The launch must then run on one thread.
     Recorder(const Topology& topology, const Chip& chip, const GlobalMemory& memory, Site site, bool followsWords)
-        : memory_(memory), followsWords_(followsWords) {
+        : memory_(memory), timing_(TimingOf(chip)), followsWords_(followsWords) {
         recording_ = {&chip, site, static_cast<uint32_t>(topology.CoresOf(0).size()), topology, {}};
         for (uint32_t group = 0; group < topology.Groups(); ++group) {
             for (const CoreIdentity& core : topology.CoresOf(group)) {
@@ -83,7 +83,7 @@ private:
         }
     }
 
-    static Step StepOf(const Description& instruction) {
+    Step StepOf(const Description& instruction) const {
         Step step;
         step.pipe = instruction.pipe;
         step.sync = instruction.sync;
@@ -103,10 +103,12 @@ private:
         }
         step.work = instruction.operations;
         if (step.kind == Step::Kind::Mmad) {
-            const uint64_t quarters = BitsOf(instruction.type) == 32 ? 16 : BitsOf(instruction.type) / 4;
+            const auto ofFloat =
+                instruction.rate == Rate::Double ? 16 : static_cast<uint64_t>(4 * timing_.halfMacs / timing_.floatMacs);
+            const uint64_t quarters = BitsOf(instruction.type) == 32 ? ofFloat : BitsOf(instruction.type) / 4;
             step.work = step.work * quarters / (instruction.rate == Rate::Double ? 8 : 4);
         } else if (step.pipe == Pipe::V && step.kind != Step::Kind::Sync) {
-            step.conflicts = ConflictsOf(instruction);
+            step.conflicts = ConflictsOf(instruction, timing_);
         }
         step.convertsLayout = instruction.rearrangement == Rearrangement::BetweenNdAndNz;
         if (instruction.unitFlag != UnitFlag::Off) {
@@ -184,6 +186,7 @@ private:
     }
 
     const GlobalMemory& memory_;
+    ChipTiming timing_;
     bool followsWords_;
     Recording recording_;
     std::vector<Notes> notes_;

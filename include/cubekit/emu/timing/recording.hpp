@@ -29,7 +29,7 @@ struct Step {
     uint32_t unitEnd = 0;
     Sync sync;
     uint64_t bytes = 0;
-    uint64_t work = 0;  ///< Vector lanes, or multiply-adds as if of half.
+    uint64_t work = 0;  ///< Vector lanes, multiply-adds as if of half, a copy's pieces, or scalar atomics.
     Pattern global;
     const char* name = "";
     Site site;

@@ -29,6 +29,7 @@ TEST(Mutex, OneIdOrdersEachBufferOfAPipelineBothWays) {
                     Locked<PIPE_V>(id, [&] { AscendC::Abs(UbTile(id), UbTile(id), kTile); });
                     Locked<PIPE_MTE3>(id, [&] { AscendC::DataCopy(out.Tensor()[round * kTile], UbTile(id), kTile); });
                 }
+                Fence();
             },
             Strict(Manual())),
         Silent());
