@@ -38,7 +38,6 @@
 
 #if CUBEKIT_FOR_950
 #include "cubekit/ascendc/950/global_copies.hpp"
-#include "cubekit/ascendc/950/limits.hpp"
 #include "cubekit/ascendc/950/pair_types.hpp"
 #include "cubekit/ascendc/950/scalar_atomics.hpp"
 #include "cubekit/ascendc/950/simt_refused.hpp"

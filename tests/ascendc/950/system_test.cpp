@@ -1,7 +1,4 @@
-// The 950's control register, scalar atomics, SSBuffer and limits.
-#include <cmath>
-#include <limits>
-
+// The 950's control register, scalar atomics and SSBuffer.
 #include "tests/support/checker_test.hpp"
 
 namespace cubekit::test::checker {
@@ -169,35 +166,6 @@ TEST(SsBuffer, AMessageNeedsAFlagOrAPollBeforeItIsRead) {
             }
         });
     });
-}
-
-template <class T>
-void ExpectLimitsOfTheStandardLibrary() {
-    EXPECT_EQ(AscendC::NumericLimits<T>::Max(), std::numeric_limits<T>::max());
-    EXPECT_EQ(AscendC::NumericLimits<T>::Min(), std::numeric_limits<T>::min());
-    EXPECT_EQ(AscendC::NumericLimits<T>::Lowest(), std::numeric_limits<T>::lowest());
-}
-
-TEST(NumericLimits, GivesEachTypesExtremes) {
-    ExpectLimitsOfTheStandardLibrary<int8_t>();
-    ExpectLimitsOfTheStandardLibrary<uint16_t>();
-    ExpectLimitsOfTheStandardLibrary<int32_t>();
-    ExpectLimitsOfTheStandardLibrary<uint32_t>();
-    ExpectLimitsOfTheStandardLibrary<float>();
-    using Half = AscendC::NumericLimits<half>;
-    EXPECT_THAT(
-        (std::vector<float>{Half::Max(), Half::Lowest(), Half::Min(), Half::DeNormMin(), Half::NegativeInfinity()}),
-        ElementsAre(65504, -65504, 0x1p-14F, 0x1p-24F, -std::numeric_limits<float>::infinity()));
-    EXPECT_TRUE(std::isnan(static_cast<float>(Half::SignalingNaN())));
-    EXPECT_TRUE(std::isnan(static_cast<float>(AscendC::NumericLimits<bfloat16_t>::QuietNaN())));
-    const Gm<float> out(kTile);
-    EXPECT_THAT(OnAiv([&] {
-                    AscendC::NumericLimits<float>::Infinity(UbTile(), kTile);
-                    Fence();
-                    AscendC::DataCopy(out.Tensor(), UbTile(), kTile);
-                }),
-                Silent());
-    EXPECT_THAT(out.Values(), Each(std::numeric_limits<float>::infinity()));
 }
 
 }  // namespace system_950
