@@ -37,6 +37,11 @@
 #include "cubekit/ascendc/emulated/vendor_rules.hpp"
 
 #if CUBEKIT_FOR_950
+#include "cubekit/ascendc/950/cube/bit_modes.hpp"
+#include "cubekit/ascendc/950/cube/copies.hpp"
+#include "cubekit/ascendc/950/cube/fixpipe.hpp"
+#include "cubekit/ascendc/950/cube/loads.hpp"
+#include "cubekit/ascendc/950/cube/mx.hpp"
 #include "cubekit/ascendc/950/global_copies.hpp"
 #include "cubekit/ascendc/950/pair_types.hpp"
 #include "cubekit/ascendc/950/scalar_atomics.hpp"

@@ -10,6 +10,7 @@ namespace cubekit::detail::emu {
 
 template void Issue(const Copy&, Site);
 template void Issue(const NdToNz&, Site);
+template void Issue(const StridedToNz&, Site);
 template void Issue(const Fill&, Site);
 template void Issue(const AxisCopy&, Site);
 template void Issue(const ScalarAtomic&, Site);

@@ -9,11 +9,11 @@
 
 #define CUBEKIT_BURSTS uint16_t bursts, uint16_t blocks, uint16_t srcGap, uint16_t dstGap
 
-#define CUBEKIT_COPY(name, Dst, dstSpace, Src, srcSpace)                                                        \
-    CUBEKIT_C_CALL(                                                                                             \
-        (inline), name, (dstSpace void* dst, const srcSpace void* src, CUBEKIT_BURSTS),                         \
-        CopyBursts(In(Space::Dst, dst), In(Space::Src, src), {bursts, blocks, srcGap, dstGap}, 1, false, site)) \
-    CUBEKIT_C_CALL((inline), name, (dstSpace void* dst, const srcSpace void* src, uint32_t size),               \
+#define CUBEKIT_COPY(name, Dst, dstSpace, Src, srcSpace)                                                     \
+    CUBEKIT_C_CALL((inline), name, (dstSpace void* dst, const srcSpace void* src, CUBEKIT_BURSTS),           \
+                   CopyBursts(In(Space::Dst, dst), In(Space::Src, src), {bursts, blocks, srcGap, dstGap}, 1, \
+                              cubekit::DataType::None, site))                                                \
+    CUBEKIT_C_CALL((inline), name, (dstSpace void* dst, const srcSpace void* src, uint32_t size),            \
                    CopyCount(In(Space::Dst, dst), In(Space::Src, src), size, 1, site))
 CUBEKIT_COPY(asc_copy_gm2ub, Ub, __ubuf__, Gm, __gm__)
 CUBEKIT_COPY(asc_copy_ub2gm, Gm, __gm__, Ub, __ubuf__)

@@ -56,7 +56,8 @@ inline Conversion ConversionOf(const AscendC::DataCopyEnhancedParams& params, Da
 inline void CopyAccumulatorToUb(const TypedOperand& dst, const TypedOperand& src, const AscendC::DataCopyParams& bursts,
                                 const AscendC::DataCopyEnhancedParams& params, Site site) {
     constexpr int64_t kSourceFractal = kFractalRows * kStripRowBytes;
-    Require(&Isa::enhancedCopy, site, "a copy from L0C to UB");
+    Require(&Isa::enhancedCopy, site, "a copy from L0C to UB",
+            ChipIsa().generalFixpipe ? "use Fixpipe, with isToUB" : nullptr);
     RequireRange(site, "DataCopy", "blockMode", static_cast<uint8_t>(params.blockMode), 1, 2);
     const bool fillsHalfBlocks = BitsOf(dst.type) == 8 && params.sidStoreMode < 2;
     const int64_t rowBytes = fillsHalfBlocks ? kBlock : static_cast<int64_t>(BytesOf(dst.type, kFractalRows));
@@ -90,7 +91,7 @@ inline void CopyEnhanced(const TypedOperand& dst, const TypedOperand& src, const
     } else if (dst.type != src.type || dst.operand.space == Space::L0C) {
         Fail(FindingKind::Unsupported, site, "DataCopy: cubekit emulates the enhanced copy only out of L0C");
     } else {
-        CopyBursts(dst.operand, src.operand, bursts, static_cast<uint32_t>(BytesOf(dst.type)), false, site);
+        CopyBursts(dst.operand, src.operand, bursts, static_cast<uint32_t>(BytesOf(dst.type)), DataType::None, site);
     }
 }
 

@@ -9,12 +9,6 @@
 
 namespace cubekit::detail::emu {
 
-/// Orders two pipes inside a call.
-inline void OrderPipes(Pipe from, Pipe to, Site site) {
-    Issue(Sync{Sync::Kind::SetEvent, from, to, kInternalEvent}, site);
-    Issue(Sync{Sync::Kind::WaitEvent, from, to, kInternalEvent}, site);
-}
-
 /// Counters in GM, `spacing` bytes apart.
 class Slots {
 public:

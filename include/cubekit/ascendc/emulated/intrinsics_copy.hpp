@@ -9,9 +9,10 @@
 // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
 
 #define CUBEKIT_BURSTS uint16_t bursts, uint16_t blocks, uint16_t srcGap, uint16_t dstGap
-#define CUBEKIT_COPY(Dst, Src, widensHalf) \
-    using namespace AscendC::emu;          \
-    CopyBursts(In(Space::Dst, dst), In(Space::Src, src), {bursts, blocks, srcGap, dstGap}, 1, widensHalf, site)
+#define CUBEKIT_COPY(Dst, Src, widens)                                                        \
+    using namespace AscendC::emu;                                                             \
+    CopyBursts(In(Space::Dst, dst), In(Space::Src, src), {bursts, blocks, srcGap, dstGap}, 1, \
+               (widens) ? cubekit::DataType::F16 : cubekit::DataType::None, site)
 
 inline void copy_gm_to_ubuf(__ubuf__ void* dst, const __gm__ void* src, uint8_t /*sid*/, CUBEKIT_BURSTS,
                             CUBEKIT_CALLER) {

@@ -39,6 +39,14 @@ struct LoadIntrinsic {
         (*this)(dst, src, first, repeats, srcStride, dstGap, sid, false, direction, site);
     }
 
+    /// A rectangle of fractals, as with LoadData2DParamsV2.
+    template <class Dst, class Src, class Flag, std::enable_if_t<std::is_integral_v<Flag>, int> = 0>
+    void operator()(Dst dst, Src src, uint16_t firstRow, uint16_t firstBlock, uint8_t rows, uint8_t blocks,
+                    int16_t srcStride, uint16_t dstStride, Flag transposes, CUBEKIT_CALLER) const {
+        LoadGrid(In(to, dst), In(from, src),
+                 {firstRow, firstBlock, rows, blocks, srcStride, dstStride, transposes != 0, 0}, kBitsAt<Dst>, site);
+    }
+
     Space from;
     Space to;
 };
@@ -51,6 +59,18 @@ struct TransposingLoadIntrinsic {
         LoadSquares(In(to, dst), In(Space::L1, src),
                     {first, repeats, srcStride, dstGap, dstFractalGap, static_cast<uint8_t>(direction)}, kBitsAt<Dst>,
                     site);
+    }
+
+    /// The form of the 950, in which the source counts fractals too.
+    template <class Dst, class Src, class Direction>
+    void operator()(Dst dst, Src src, uint16_t first, uint8_t repeats, uint16_t srcStride, uint16_t dstGap,
+                    Direction direction, uint16_t dstFractalGap, uint16_t srcFractalGap, CUBEKIT_CALLER) const {
+        Require(&Isa::gridLoads, site, "a transposing load with a gap between the source's fractals");
+        const Loop squares{repeats, (dstGap + 1) * kFractal,
+                           srcStride * (static_cast<bool>(direction) ? -kFractal : kFractal)};
+        IssueSquares({"LoadDataWithTranspose", In(to, dst), In(Space::L1, src).At(first * kFractal), kBitsAt<Dst>,
+                      squares, (dstFractalGap + 1) * kFractal, (srcFractalGap + 1) * kFractal},
+                     site);
     }
 
     Space to;
@@ -86,21 +106,22 @@ struct FillIntrinsic {
     Space to;
 };
 
+template <bool kIsMx>
 struct MmadIntrinsic {
-    /// Where `c` is an offset, its upper 32 bits are the bias's offset in its table.
+    /// Where `c` is an offset, its upper 32 bits are the bias's offset in its table. `layoutOfA` is kDirectionAlign,
+    /// and where L0A is Nz, disableGemv.
     template <class C, class A, class B>
     void operator()(__cc__ C* c, const __ca__ A* a, const __cb__ B* b, uint16_t m, uint16_t k, uint16_t n,
-                    uint8_t unitFlag, bool isKPaddedTo16, bool startsFromBias, bool startsFromZero,
-                    CUBEKIT_CALLER) const {
+                    uint8_t unitFlag, bool layoutOfA, bool startsFromBias, bool startsFromZero, CUBEKIT_CALLER) const {
         using AscendC::TPosition;
-        AscendC::MmadParams params(m, n, k, unitFlag, startsFromBias, startsFromZero);
-        params.kDirectionAlign = isKPaddedTo16;
+        const AscendC::MmadParams params(m, n, k, unitFlag, startsFromBias, startsFromZero);
         const uint64_t both = In(Space::L0C, c).address;
-        Mmad mmad = MmadOf(TensorIn<C>(TPosition::CO1, startsFromBias ? both & UINT32_MAX : both),
-                           TensorIn<ElementOrInt4<A>>(TPosition::A2, a), TensorIn<ElementOrInt4<B>>(TPosition::B2, b),
-                           params, site);
+        Mmad mmad = MmadOf<kIsMx>(TensorIn<C>(TPosition::CO1, startsFromBias ? both & UINT32_MAX : both),
+                                  TensorIn<ElementOrInt4<A>>(TPosition::A2, a),
+                                  TensorIn<ElementOrInt4<B>>(TPosition::B2, b), params, site);
         mmad.bias.address = both >> 32;
-        IssueMmad(mmad, params, site);
+        (ChipIsa().nzL0A ? mmad.disablesGemv : mmad.isKPaddedTo16) = layoutOfA;
+        IssueMmad(mmad, site);
     }
 
     /// The vendor reserves the three offsets.
@@ -140,7 +161,7 @@ CUBEKIT_FILLS(create_ca_matrix, L0A)
 CUBEKIT_FILLS(create_cb_matrix, L0B)
 CUBEKIT_FILLS(create_cbuf_matrix, L1)
 
-inline constexpr AscendC::emu::MmadIntrinsic mad{}, mad_s4{};
+inline constexpr AscendC::emu::MmadIntrinsic<false> mad{}, mad_s4{};
 
 template <class C, class A>
 void mad_sp(__cc__ C* c, const __ca__ A* a, const __cb__ A* b, uint16_t m, uint16_t k, uint16_t n, uint8_t unitFlag,
@@ -172,11 +193,14 @@ CUBEKIT_DRAIN(copy_matrix_cc_to_cbuf, __cbuf__, L1)
 /// From bit 0: the width and the height in 16 bits each, then the four paddings.
 inline void set_fmatrix(uint64_t word) { AscendC::emu::State().images[0] = AscendC::emu::ImageShapeOf(word); }
 inline void set_fmatrix_b(uint64_t word) { AscendC::emu::State().images[1] = AscendC::emu::ImageShapeOf(word); }
-inline void set_l1_3d_size(uint64_t boundary) { AscendC::SetLoadDataBoundary(static_cast<uint32_t>(boundary)); }
+inline void set_l1_3d_size(uint64_t boundary, CUBEKIT_CALLER) {
+    AscendC::SetLoadDataBoundary(static_cast<uint32_t>(boundary), site);
+}
 
 inline void set_l3d_rpt(uint64_t word, CUBEKIT_CALLER) {
-    AscendC::SetLoadDataRepeat(
-        {static_cast<uint16_t>(word), static_cast<uint8_t>(word >> 16), static_cast<uint8_t>(word >> 24 & 1)}, site);
+    AscendC::emu::SetImageRepeat({static_cast<uint16_t>(word), static_cast<uint8_t>(word >> 16), (word >> 24 & 1) != 0,
+                                  static_cast<uint16_t>(word >> 32)},
+                                 site);
 }
 
 /// Bits 8 to 15 place the per-column scales, in units of 128 bytes. Bit 63 clears the unit flags.

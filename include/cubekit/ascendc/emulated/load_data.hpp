@@ -23,7 +23,8 @@ struct LoadData2DParams {
 };
 using LoadData2dParams = LoadData2DParams;
 
-/// Only later chips have this load, but code that is shared with them names it.
+/// A rectangle of fractals in NZ, which only the 950 loads. M counts 16 rows and K blocks. The strides count fractals
+/// between neighbours along K, and a transposed result has the source's M for its K.
 struct LoadData2DParamsV2 {
     uint32_t mStartPosition = 0;
     uint32_t kStartPosition = 0;
@@ -78,6 +79,7 @@ void LoadFractals(const Operand& dst, const Operand& src, const AscendC::LoadDat
     if (dst.space != Space::L1) {
         RequireL0(dst, "LoadData", site);
     }
+    RequireInt4Loads(elementBits, site);
     if (elementBits == 32) {
         Require(&Isa::wideLoads, site, "LoadData of 32-bit elements");
     }
@@ -99,6 +101,80 @@ void LoadFractals(const Operand& dst, const Operand& src, const AscendC::LoadDat
 }
 CUBEKIT_BUILT_ONCE(LoadFractals);
 
+template <int = 0>
+void LoadGrid(const Operand& dst, const Operand& src, const AscendC::LoadData2DParamsV2& params, uint32_t elementBits,
+              Site site) {
+    constexpr const char* kName = "LoadData";
+    if (!ChipIsa().gridLoads) {
+        Fail(FindingKind::Unsupported, site,
+             "LoadData: this chip has no load with LoadData2DParamsV2; use LoadData2DParams");
+    }
+    if (dst.space != Space::L1 || src.space != Space::Gm) {
+        RequireL0(dst, kName, site);
+    }
+    RequireRange(site, kName, "mStep", params.mStep, 0, UINT8_MAX);
+    RequireRange(site, kName, "kStep", params.kStep, 0, UINT8_MAX);
+    if (src.space != Space::Gm) {
+        RequireRange(site, kName, "srcStride", params.srcStride, INT16_MIN, INT16_MAX);
+    }
+    const int64_t srcStep = params.srcStride * kFractal;
+    const int64_t dstStep = params.dstStride * kFractal;
+    const Operand first = src.At(params.kStartPosition * Max(srcStep, -srcStep) + params.mStartPosition * kFractal);
+    if (params.ifTranspose && src.space == Space::Gm) {
+        Warn(FindingKind::Parameter, site, "LoadData: a load from GM takes no notice of ifTranspose");
+    }
+    if (!params.ifTranspose || src.space == Space::Gm) {
+        Issue(Copy{kName, dst, first, uint64_t{params.mStep} * kFractalBytes, {{params.kStep, dstStep, srcStep}}},
+              site);
+        return;
+    }
+    // A square of 32-bit elements is two fractals side by side. In any other the fractals lie one above the other.
+    const uint32_t fractals = FractalsPerSquare(elementBits);
+    if (elementBits == 32) {
+        RequireMultiple(site, kName, "kStep, for a transpose,", params.kStep, fractals);
+        Issue(TransposingLoad{kName,
+                              dst,
+                              first,
+                              elementBits,
+                              {params.mStep, fractals * dstStep, kFractal},
+                              dstStep,
+                              srcStep,
+                              {params.kStep / fractals, kFractal, fractals * srcStep}},
+              site);
+        return;
+    }
+    RequireMultiple(site, kName, "mStep, for a transpose,", params.mStep, fractals);
+    Issue(TransposingLoad{kName,
+                          dst,
+                          first,
+                          elementBits,
+                          {params.mStep / fractals, dstStep, fractals * kFractal},
+                          kFractal,
+                          kFractal,
+                          {params.kStep, fractals * kFractal, srcStep}},
+          site);
+}
+CUBEKIT_BUILT_ONCE(LoadGrid);
+
+/// The 950 has only the load of a rectangle, which the vendor's code makes of these parameters with some loss.
+template <int = 0>
+void AdaptToGridLoad(const Operand& dst, AscendC::LoadData2DParams& params, Site site) {
+    constexpr const char* kAdvice = "use LoadData2DParamsV2";
+    if (params.dstGap != 0 && params.repeatTimes > 1 && dst.space != Space::L1) {
+        const bool isDropped = params.ifTranspose && dst.space == Space::L0A;
+        Warn(FindingKind::Parameter, site, "LoadData: the reference says that the 950 takes no notice of dstGap{}; {}",
+             {isDropped ? "" : ", but the vendor's code obeys it here, and so does cubekit", kAdvice});
+        params.dstGap = isDropped ? 0 : params.dstGap;
+    }
+    if (params.startIndex != 0 && (params.srcStride != 1 || (params.ifTranspose && dst.space == Space::L0B))) {
+        Warn(FindingKind::Parameter, site,
+             "LoadData: startIndex counts fractals here, as the reference says, but not in the vendor's code for the "
+             "950; {}",
+             {kAdvice});
+    }
+}
+CUBEKIT_BUILT_ONCE(AdaptToGridLoad);
+
 /// The builtins walk downwards on every path, but LoadData passes addrMode on only from GM to L1.
 inline void LoadData(const Operand& dst, const Operand& src, AscendC::LoadData2DParams params, uint32_t elementBits,
                      Site site) {
@@ -109,35 +185,58 @@ inline void LoadData(const Operand& dst, const Operand& src, AscendC::LoadData2D
         }
         params.addrMode = 0;
     }
+    if (ChipIsa().gridLoads) {
+        AdaptToGridLoad(dst, params, site);
+    }
     LoadFractals(dst, src, params, elementBits, site);
 }
 
 template <int = 0>
-void LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params,
-                 uint32_t elementBits, Site site) {
-    constexpr const char* kName = "LoadDataWithTranspose";
-    const int64_t square = kFractal * (elementBits == 16 ? 1 : elementBits == 4 ? 4 : 2);
-    Require(&Isa::transposingLoads, site, kName);
-    RequireL0(dst, kName, site);
-    if (elementBits == 4 && dst.space != Space::L0B) {
-        Fail(FindingKind::Parameter, site, "{}: an int4 dst is in {}, and must be in L0B", {kName, NameOf(dst.space)});
+void IssueSquares(const TransposingLoad& load, Site site) {
+    Require(&Isa::transposingLoads, site, load.name);
+    RequireL0(load.dst, load.name, site);
+    RequireInt4Loads(load.elementBits, site);
+    if (ChipIsa().nzL0A && load.dst.space == Space::L0A) {
+        Fail(FindingKind::Unsupported, site,
+             "LoadDataWithTranspose: this chip has it only into L0B; into L0A use LoadData with LoadData2DParamsV2 and "
+             "ifTranspose");
     }
-    Issue(TransposingLoad{kName,
-                          dst,
-                          src.At(params.startIndex * square),
-                          elementBits,
-                          {params.repeatTimes, (params.dstGap + 1) * kFractal,
-                           params.srcStride * (params.addrMode != 0 ? -square : square)},
-                          (params.dstFracGap + 1) * kFractal},
-          site);
+    if (load.elementBits == 4 && load.dst.space != Space::L0B) {
+        Fail(FindingKind::Parameter, site, "{}: an int4 dst is in {}, and must be in L0B",
+             {load.name, NameOf(load.dst.space)});
+    }
+    Issue(load, site);
 }
-CUBEKIT_BUILT_ONCE(LoadSquares);
+CUBEKIT_BUILT_ONCE(IssueSquares);
+
+inline void LoadSquares(const Operand& dst, const Operand& src, const AscendC::LoadData2dTransposeParams& params,
+                        uint32_t elementBits, Site site) {
+    const int64_t square = kFractal * FractalsPerSquare(elementBits);
+    IssueSquares({"LoadDataWithTranspose",
+                  dst,
+                  src.At(params.startIndex * square),
+                  elementBits,
+                  {params.repeatTimes, (params.dstGap + 1) * kFractal,
+                   params.srcStride * (params.addrMode != 0 ? -square : square)},
+                  (params.dstFracGap + 1) * kFractal},
+                 site);
+}
+
+inline void WarnOfDroppedAddrMode(uint8_t addrMode, uint8_t repeats, uint16_t srcStride, Site site) {
+    if (addrMode != 0 && repeats > 1 && srcStride != 0) {
+        Warn(FindingKind::Parameter, site,
+             "LoadDataWithTranspose: this walks downwards, as the reference says, but the vendor's code for {} drops "
+             "addrMode and walks upwards",
+             {ChipIsa().gridLoads ? "the 950" : "A2 and A3"});
+    }
+}
 
 template <int = 0>
 void IssueFill(const Operand& to, uint16_t repeats, uint16_t blocks, uint16_t gap, uint32_t word, Site site) {
     constexpr int64_t kLimit = 32767;
     if (to.space != Space::L1) {
         RequireL0(to, "Fill", site);
+        Require(&Isa::l0Fills, site, "Fill of L0A or L0B", "fill L1, and load from there");
     }
     RequireRange(site, "Fill", "repeatTimes", repeats, 0, kLimit);
     RequireRange(site, "Fill", "blockNum", blocks, 0, kLimit);
@@ -167,24 +266,25 @@ void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadD
     emu::LoadData(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, emu::kBitsOf<T>, site);
 }
 
-/// The vendor's header takes the call too, so a kernel builds if it makes it only on other chips.
-template <class T, template <class> class Src>
-void LoadData(const LocalTensor<T>& /*dst*/, const Src<T>& /*src*/, const LoadData2DParamsV2& /*params*/,
-              CUBEKIT_CALLER) {
-    emu::Fail(emu::FindingKind::Unsupported, site,
-              "LoadData: this chip has no load with LoadData2DParamsV2; use LoadData2DParams");
-}
+/// The vendor's header for A2 takes the call too, so a kernel builds if it makes it only on the 950.
+#define CUBEKIT_LOAD_GRID(Src)                                                                                      \
+    template <class T>                                                                                              \
+    void LoadData(const LocalTensor<T>& dst, const Src<T>& src, const LoadData2DParamsV2& params, CUBEKIT_CALLER) { \
+        static_assert(emu::kBitsOf<T> <= 32, "LoadData takes elements of up to 32 bits");                           \
+        if constexpr (emu::kIsOneOf<T, int4b_t>) {                                                                  \
+            emu::RequireInt4Loads(4, site);                                                                         \
+        }                                                                                                           \
+        emu::LoadGrid(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, emu::kBitsOf<T>, site);         \
+    }
+CUBEKIT_LOAD_GRID(LocalTensor)
+CUBEKIT_LOAD_GRID(GlobalTensor)
+#undef CUBEKIT_LOAD_GRID
 
 template <class T>
 void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2dTransposeParams& params, CUBEKIT_CALLER) {
     static_assert(emu::kBitsOf<T> <= 32, "LoadDataWithTranspose takes elements of up to 32 bits");
-    if (params.addrMode != 0 && params.repeatTimes > 1 && params.srcStride != 0) {
-        emu::Warn(
-            emu::FindingKind::Parameter, site,
-            "LoadDataWithTranspose: this walks downwards, as the reference says, but the vendor's code for A2 and "
-            "A3 drops addrMode and walks upwards");
-    }
+    emu::WarnOfDroppedAddrMode(params.addrMode, params.repeatTimes, params.srcStride, site);
     emu::LoadSquares(emu::OperandOf(dst, site), emu::OperandOf(src, site), params, emu::kBitsOf<T>, site);
 }
 

@@ -332,7 +332,7 @@ private:
     static void CopyAlone(const emu::Operand& dst, const emu::Operand& src, const DataCopyParams& params,
                           emu::Site site) {
         PipeBarrier<PIPE_ALL>(site);
-        emu::CopyBursts(dst, src, params, 1, false, site);
+        emu::CopyBursts(dst, src, params, 1, cubekit::DataType::None, site);
         PipeBarrier<PIPE_ALL>(site);
     }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "cubekit/emu/compute/element.hpp"
+#include "cubekit/emu/compute/small_floats.hpp"
 #include "cubekit/emu/isa/cube.hpp"
 
 namespace cubekit::detail::emu {
@@ -36,36 +37,44 @@ struct QuantWord {
     bool isSigned;
 };
 
+/// An accumulator as a float, after the ReLU and the shift.
+inline float Rectified(const Conversion& conversion, const QuantWord& quant, const uint8_t* src) {
+    if (conversion.from == DataType::F32) {
+        return conversion.relu ? Larger(LoadBits<float>(src), 0.0F) : LoadBits<float>(src);
+    }
+    const int32_t sum = conversion.relu ? std::max(LoadBits<int32_t>(src), 0) : LoadBits<int32_t>(src);
+    const bool shifts = conversion.scale == Conversion::Scale::Word && conversion.obeysShifts && quant.shifts;
+    return static_cast<float>(shifts ? quant.Shifted(sum) : sum);
+}
+
+/// What is rounded to a floating type.
+inline float ScaleAccumulator(const Conversion& conversion, uint64_t word, const uint8_t* src) {
+    const QuantWord quant(word);
+    float value = Rectified(conversion, quant, src);
+    if (conversion.scale != Conversion::Scale::None) {
+        value *= conversion.scale == Conversion::Scale::Word ? quant.scale : HalfToFloat(static_cast<uint16_t>(word));
+    }
+    return conversion.saturates && BitsOf(conversion.to) == 16 ? Saturate(value, conversion.to) : value;
+}
+
 inline void Quantise(const Conversion& conversion, uint64_t word, uint8_t* dst, const uint8_t* src) {
     const QuantWord quant(word);
-    const bool hasWord = conversion.scale == Conversion::Scale::Word;
-    float value = 0;
-    if (conversion.from == DataType::F32) {
-        value = conversion.relu ? Larger(LoadBits<float>(src), 0.0F) : LoadBits<float>(src);
+    const auto sum = [&] { return conversion.relu ? std::max(LoadBits<int32_t>(src), 0) : LoadBits<int32_t>(src); };
+    if (conversion.to == DataType::I32) {
+        StoreBits(dst, sum());
+    } else if (conversion.to == DataType::I16) {
+        StoreBits(dst, static_cast<int16_t>(quant.Shifted(sum())));
+    } else if (!IsFloating(conversion.to)) {
+        *dst = quant.ToByte(Rectified(conversion, quant, src));
+    } else if (IsSmallFloat(conversion.to)) {
+        const Rounding rounding = conversion.roundsHybrid ? Rounding::Hybrid : Rounding::Default;
+        *dst = FloatToSmall(ScaleAccumulator(conversion, word, src), conversion.to,
+                            {rounding, conversion.saturates, conversion.keepsNan});
     } else {
-        const int32_t sum = conversion.relu ? std::max(LoadBits<int32_t>(src), 0) : LoadBits<int32_t>(src);
-        if (conversion.to == DataType::I32) {
-            StoreBits(dst, sum);
-            return;
-        }
-        if (conversion.to == DataType::I16) {
-            StoreBits(dst, static_cast<int16_t>(quant.Shifted(sum)));
-            return;
-        }
-        value = static_cast<float>(hasWord && quant.shifts ? quant.Shifted(sum) : sum);
+        WithType<DataType::F32, DataType::F16, DataType::BF16>(conversion.to, [&](auto type) {
+            Element<type.value>::Store(dst, ScaleAccumulator(conversion, word, src));
+        });
     }
-    if (BitsOf(conversion.to) == 8) {
-        *dst = quant.ToByte(value);
-        return;
-    }
-    if (conversion.scale != Conversion::Scale::None) {
-        value *= hasWord ? quant.scale : HalfToFloat(static_cast<uint16_t>(word));
-    }
-    if (conversion.saturates && conversion.to != DataType::F32) {
-        value = Saturate(value, conversion.to);
-    }
-    WithType<DataType::F32, DataType::F16, DataType::BF16>(conversion.to,
-                                                           [&](auto type) { Element<type.value>::Store(dst, value); });
 }
 
 }  // namespace cubekit::detail::emu

@@ -29,7 +29,8 @@ inline void Describe(const Copy& copy, const Datapath& core, Description& descri
     if (copy.bytes == 0) {
         return;
     }
-    const uint64_t written = copy.padding.before + copy.bytes * (copy.widensHalf ? 2 : 1) + copy.padding.after;
+    const uint64_t written =
+        copy.padding.before + copy.bytes * (copy.widened != DataType::None ? 2 : 1) + copy.padding.after;
     const Loop* loops = copy.loops;
     const auto alignment = [&](const Operand& operand) {
         return operand.space == Space::Gm ? copy.globalAlignment : 0;
@@ -63,9 +64,10 @@ inline void FillElements(uint8_t* dst, uint64_t bytes, const void* element, uint
 }
 
 inline void CopyRun(const Copy& copy, Datapath& core, uint8_t* dst, const uint8_t* src) {
-    if (copy.widensHalf) {
+    if (copy.widened != DataType::None) {
         for (uint64_t i = 0; i < copy.bytes / 2; ++i) {
-            Element<DataType::F32>::Store(dst + 4 * i, Element<DataType::F16>::Load(src + 2 * i));
+            const auto bits = LoadBits<uint16_t>(src + 2 * i);
+            StoreBits(dst + 4 * i, copy.widened == DataType::F16 ? HalfToFloat(bits) : BfloatToFloat(bits));
         }
         return;
     }
@@ -78,9 +80,9 @@ inline void CopyRun(const Copy& copy, Datapath& core, uint8_t* dst, const uint8_
 
 inline void Execute(const Copy& copy, Datapath& core) {
     const Loop& inner = copy.loops[0];
-    const bool movesBlocks = copy.bytes % kBlockBytes == 0 && copy.bytes <= kFractalBytes && !copy.widensHalf &&
-                             copy.padding.before + copy.padding.after == 0 && copy.src.space != copy.dst.space &&
-                             StoreUse(copy.dst, copy.atomic) == Use::Write;
+    const bool movesBlocks = copy.bytes % kBlockBytes == 0 && copy.bytes <= kFractalBytes &&
+                             copy.widened == DataType::None && copy.padding.before + copy.padding.after == 0 &&
+                             copy.src.space != copy.dst.space && StoreUse(copy.dst, copy.atomic) == Use::Write;
     const uint8_t* source = core.Bytes(copy.src);
     if (copy.readsFirst) {
         const auto span = static_cast<uint64_t>(SourcePattern(copy).End());

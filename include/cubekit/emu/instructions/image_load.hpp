@@ -132,10 +132,13 @@ struct TransposedWindow {
           rowBlocks(
               CeilDiv(matrix.RowFractals() * kFractalRows - (AlignUp(load.rows.count, kFractalRows) - load.rows.count),
                       matrix.BlockElements())) {
-        const bool isA = load.dst.space == Space::L0A;
+        const bool isZz = load.dst.space == Space::L0A && load.repeat.dstStride == 0;
         const int64_t paddedRowBlocks = matrix.RowFractals() * kFractalRows / matrix.BlockElements();
-        columnStep = (isA ? paddedRowBlocks : 1) * kFractalBytes;
-        rowStep = int64_t{isA ? 1 : columnFractals} * kFractalBytes;
+        columnStep = (isZz ? paddedRowBlocks : 1) * kFractalBytes;
+        rowStep = int64_t{isZz                         ? 1
+                          : load.repeat.dstStride != 0 ? load.repeat.dstStride
+                                                       : columnFractals} *
+                  kFractalBytes;
     }
 
     uint32_t columnFractals;
@@ -167,9 +170,31 @@ inline void Describe(const ImageLoad& load, const Datapath& core, Description& d
         const TransposedWindow to(load, matrix);
         description.Add("dst", Use::Write, load.dst,
                         {kFractalBytes, {{to.columnFractals, to.columnStep}, {to.rowBlocks, to.rowStep}}});
+    } else if (load.repeat.dstStride != 0) {
+        description.Add("dst", Use::Write, load.dst,
+                        {uint64_t{matrix.RowFractals()} * kFractalBytes,
+                         {{matrix.ColumnBlocks(), int64_t{load.repeat.dstStride} * kFractalBytes}}});
     } else {
         description.Add("dst", Use::Write, load.dst,
                         {uint64_t{matrix.RowFractals()} * matrix.ColumnBlocks() * kFractalBytes});
+    }
+}
+
+/// A square of bytes is two fractals, of which the lower may lie past the window.
+inline void TransposeByteWindow(const ImageLoad& load, const HostKernels& kernels, uint8_t* dst, const uint8_t* image) {
+    const ImageMatrix matrix(load);
+    const TransposedWindow to(load, matrix);
+    for (uint32_t pair = 0; pair < to.rowBlocks; ++pair) {
+        for (uint32_t block = 0; block < matrix.ColumnBlocks(); ++block) {
+            uint8_t square[2 * kFractalBytes];
+            FillElements(square, sizeof square, &load.padding, 1);
+            for (uint32_t row = 2 * pair; row < std::min(2 * pair + 2, matrix.RowFractals()); ++row) {
+                uint8_t* half = square + size_t{row} % 2 * kFractalBytes;
+                std::memmove(half, matrix.Fractal(image, row, block, half), kFractalBytes);
+            }
+            uint8_t* out = dst + 2 * to.columnStep * block + pair * to.rowStep;
+            kernels.transpose8(out, out + to.columnStep, square);
+        }
     }
 }
 
@@ -195,13 +220,19 @@ inline void Execute(const ImageLoad& load, Datapath& core) {
         }
         return;
     }
+    if (load.transposes && load.elementBits == 8) {
+        TransposeByteWindow(load, core.Kernels(), dst, image);
+        return;
+    }
+    const bool isNz = load.repeat.dstStride != 0;
+    const int64_t rowStep = int64_t{isNz ? 1 : matrix.ColumnBlocks()} * kFractalBytes;
+    const int64_t blockStep = int64_t{isNz ? load.repeat.dstStride : 1} * kFractalBytes;
     uint8_t spare[kFractalBytes];
     for (uint32_t row = 0; row < matrix.RowFractals(); ++row) {
         for (uint32_t block = 0; block < matrix.ColumnBlocks(); ++block) {
             const uint8_t* fractal = matrix.Fractal(image, row, block, spare);
             if (!load.transposes) {
-                std::memcpy(dst + (int64_t{row} * matrix.ColumnBlocks() + block) * kFractalBytes, fractal,
-                            kFractalBytes);
+                std::memcpy(dst + row * rowStep + block * blockStep, fractal, kFractalBytes);
             } else if (load.elementBits == 16) {
                 uint8_t* out = dst + block * to.columnStep + row * to.rowStep;
                 core.Kernels().transpose16(out, out + kHalf, fractal);

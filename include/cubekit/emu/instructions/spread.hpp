@@ -46,7 +46,7 @@ void Spread(const Instruction& /*instruction*/, Datapath& core, const Descriptio
 
 inline void Spread(const NdToNz& copy, Datapath& core, const Description& /*description*/) { Execute(copy, core); }
 inline void Spread(const TransposingLoad& load, Datapath& core, const Description& /*description*/) {
-    Execute(load, core);
+    Execute(load, core, true);
 }
 inline void Spread(const BlockTranspose& op, Datapath& core, const Description& /*description*/) { Execute(op, core); }
 
@@ -56,7 +56,7 @@ inline void Spread(ImageLoad load, Datapath& core, const Description& /*descript
 }
 
 inline void Spread(Copy copy, Datapath& core, const Description& description) {
-    if (copy.widensHalf) {
+    if (copy.widened != DataType::None) {
         const Pattern& to = description.accesses.back().pattern;
         std::vector<int64_t> targets;
         to.ForEachRun([&](int64_t offset) { targets.push_back(offset); });
@@ -173,24 +173,31 @@ inline void Spread(const Reduce& reduce, Datapath& core, const Description& /*de
     }
 }
 
-inline void Spread(const Drain& drain, Datapath& core, const Description& /*description*/) {
+inline void SpreadPart(const Drain& drain, uint32_t firstColumn, Datapath& core) {
     const Conversion& conversion = drain.conversion;
     const uint32_t width = HasContiguousRows(drain) ? drain.columns : drain.dstStripColumns;
-    const uint64_t size = BytesOf(conversion.to);
+    const auto size = static_cast<int64_t>(BytesOf(conversion.to));
+    const int64_t rowStep = drain.transposes ? size : drain.dstRowStep;
+    const int64_t columnStep = drain.transposes ? drain.dstRowStep : size;
     for (uint32_t matrix = 0; matrix < drain.matrices.count; ++matrix) {
         for (uint32_t row = 0; row < drain.rows; ++row) {
-            uint8_t* dst = core.Bytes(drain.dst) + matrix * drain.matrices.dstStep + row * drain.dstRowStep;
-            const uint8_t* src = core.Bytes(drain.src) + matrix * drain.matrices.srcStep + row * kStripRowBytes;
+            uint8_t* dst = core.Bytes(drain.dst) + matrix * drain.matrices.dstStep + row * rowStep;
+            const uint8_t* src = core.Bytes(drain.src) + matrix * drain.matrices.srcStep + row * drain.srcRowStep;
             for (size_t column = 0; column < drain.columns; ++column) {
+                const size_t from = firstColumn + column;
                 const uint8_t sum =
-                    src[column / kFractalRows * drain.srcStripStep + column % kFractalRows * kAccumulatorBytes];
+                    src[from / kFractalRows * drain.srcStripStep + from % kFractalRows * kAccumulatorBytes];
                 const uint8_t scale =
-                    conversion.isPerColumn ? core.Bytes(conversion.words)[column * ScaleBytes(conversion)] : 0;
-                std::memset(dst + column / width * drain.dstStripStep + column % width * size, std::max(sum, scale),
-                            size);
+                    conversion.isPerColumn ? core.Bytes(conversion.words)[from * ScaleBytes(conversion)] : 0;
+                std::memset(dst + column / width * drain.dstStripStep + column % width * columnStep,
+                            std::max(sum, scale), size);
             }
         }
     }
+}
+
+inline void Spread(const Drain& drain, Datapath& core, const Description& /*description*/) {
+    ForEachDestination(drain, [&](const Drain& part, uint32_t firstColumn) { SpreadPart(part, firstColumn, core); });
 }
 
 /// The origin of each row of A or column of B, over the first `bytes` bytes of K.
@@ -215,6 +222,14 @@ inline std::vector<uint8_t> OuterOrigins(const uint8_t* operand, uint32_t count,
     return origins;
 }
 
+inline void AddScaleOrigins(const SmallFactor& factor, uint32_t rows, uint32_t k, std::vector<uint8_t>& origins) {
+    for (uint32_t row = 0; row < rows; ++row) {
+        for (uint32_t group = 0; group < CeilDiv(k, kScaleGroup); ++group) {
+            origins[row] = std::max(origins[row], factor.scales[factor.ScaleOffset(row, group)]);
+        }
+    }
+}
+
 /// The padding along K takes no part. The padding along M and N makes padding.
 inline void Spread(const Mmad& mmad, Datapath& core, const Description& /*description*/) {
     const MmadShape shape(mmad);
@@ -224,8 +239,12 @@ inline void Spread(const Mmad& mmad, Datapath& core, const Description& /*descri
     std::vector<uint8_t> ofRow =
         OuterOrigins(core.Bytes(mmad.a), shape.isGemv ? 1 : rows, shape.rowStepA, shape.kStepA, kBytes);
     ofRow.resize(rows);
-    const std::vector<uint8_t> ofColumn =
+    std::vector<uint8_t> ofColumn =
         OuterOrigins(core.Bytes(mmad.b), columns, kFractalBytes, shape.kStepB, mmad.isSparse ? kBytes / 2 : kBytes);
+    if (mmad.isScaled) {
+        AddScaleOrigins(SmallA(mmad, shape, core), shape.isGemv ? 1 : rows, mmad.k, ofRow);
+        AddScaleOrigins(SmallB(mmad, shape, core), columns, mmad.k, ofColumn);
+    }
     for (size_t strip = 0; strip < shape.columnFractals; ++strip) {
         uint8_t across[kStripRowBytes];
         for (size_t i = 0; i < sizeof across; ++i) {

@@ -32,6 +32,7 @@ struct ImageRepeat {
     uint16_t stride = 0;  ///< In fractals.
     uint8_t count = 1;
     bool alongK = false;
+    uint16_t dstStride = 0;  ///< Fractals between the result's neighbours along K. With 0 it has the layout of A2.
 };
 
 enum class Hf32 : uint8_t { Off, TiesToEven, TiesAway };
@@ -108,6 +109,8 @@ struct CoreState {
 
     ImageShape images[2];
     ImageRepeat imageRepeat;
+    ImageRepeat
+        plainImageRepeat;  ///< From SetLoadDataRepeat. Where L0A is Nz, LoadData adds its own dstStride to this.
     uint64_t imagePadding = 0;
     uint32_t imageBoundary = 0;
     bool usesHf32 = false;
@@ -116,7 +119,7 @@ struct CoreState {
     uint64_t quantWord = 0;
     Operand quantWords{Space::FixpipeBuffer};
     bool hasQuantWords = false;
-    Loop fixpipeMatrices{0};  ///< In the units of SetFixpipeNz2ndFlag.
+    Loop fixpipeMatrices{0};  ///< The source counts rows, and the destination elements.
 
     uint64_t copyPadding = 0;
     LoopMode loopsToUb;

@@ -3,13 +3,16 @@
 
 #include <cstdint>
 
+#include "cubekit/arch/architecture.hpp"
 #include "cubekit/base/data_type.hpp"
 #include "cubekit/emu/isa/core_state.hpp"
 #include "cubekit/emu/isa/operand.hpp"
 
 namespace cubekit::detail::emu {
 
-/// Transposes squares of 1 fractal (16-bit), 2 (8 and 32-bit) or 4 (4-bit).
+constexpr uint32_t FractalsPerSquare(uint32_t elementBits) { return elementBits == 16 ? 1 : elementBits == 4 ? 4 : 2; }
+
+/// Transposes squares of fractals.
 struct TransposingLoad {
     const char* name;
     Operand dst;
@@ -17,6 +20,8 @@ struct TransposingLoad {
     uint32_t elementBits;
     Loop squares;
     int64_t dstFractalStep;  ///< Between the fractals of one square.
+    int64_t srcFractalStep = kFractalBytes;
+    Loop strips{};  ///< Around the loop of squares.
 };
 
 /// Image to column: loads a window of the matrix whose rows are filter positions.
@@ -46,7 +51,14 @@ struct ImageLoad {
     uint32_t boundary;  ///< If not 0, addresses in L1 wrap around to 0 here.
 };
 
+inline constexpr const char* kInsteadOfInt4 = "widen int4 to int8 first, with Cast on a vector core";
+
 enum class UnitFlag : uint8_t { Off = 0, Keep = 2, Flip = 3 };
+
+/// The scales of an operand in L0A or L0B lie at a sixteenth of its address, in a buffer of their own.
+constexpr Operand ScalesOf(const Operand& operand) {
+    return {operand.space == Space::L0A ? Space::ScalesA : Space::ScalesB, operand.address / 16};
+}
 
 struct Mmad {
     enum class Start : uint8_t { Zero, Bias, Accumulator };
@@ -65,6 +77,9 @@ struct Mmad {
     bool isKPaddedTo16;
     bool isSparse;
     Hf32 hf32;
+    bool isNzA;         ///< Otherwise A is in Zz.
+    bool disablesGemv;  ///< A single row of A lies in fractals too.
+    bool isScaled;      ///< MX: the operands have scales, in the buffers beside them.
 };
 
 /// How an accumulator becomes an output element.
@@ -83,10 +98,16 @@ struct Conversion {
     bool saturates = false;
     uint64_t word = 0;
     Operand words{};
+    bool obeysShifts = true;    ///< Of a quantisation word.
+    bool keepsNan = false;      ///< Saturation leaves a NaN in an 8-bit float.
+    bool roundsHybrid = false;  ///< To hifloat8.
 };
 
 /// Reads L0C out: Fixpipe on a separated chip, a vector copy on a coupled one.
 struct Drain {
+    /// Which way the matrix is halved between the UBs of the two vector cores.
+    enum class Split : uint8_t { None, Rows, Columns };
+
     const char* name;
     Operand dst;
     Operand src;
@@ -102,6 +123,9 @@ struct Drain {
     Atomic atomic{};
     uint32_t dstAlignment = 1;
     bool awaitsPipe = false;  ///< The call has a barrier of its own.
+    int64_t srcRowStep = kStripRowBytes;
+    bool transposes = false;  ///< Each column becomes a row.
+    Split split = Split::None;
 };
 
 }  // namespace cubekit::detail::emu

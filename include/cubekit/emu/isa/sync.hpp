@@ -48,4 +48,10 @@ struct Sync {
 /// `kind` is Lock or Unlock.
 CUBEKIT_EMU_API void IssueMutex(Sync::Kind kind, Pipe pipe, uint32_t id, Site site);
 
+/// Orders two pipes inside a call.
+inline void OrderPipes(Pipe from, Pipe to, Site site) {
+    Issue(Sync{Sync::Kind::SetEvent, from, to, kInternalEvent}, site);
+    Issue(Sync{Sync::Kind::WaitEvent, from, to, kInternalEvent}, site);
+}
+
 }  // namespace cubekit::detail::emu

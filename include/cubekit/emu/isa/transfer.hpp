@@ -28,9 +28,9 @@ struct Copy {
     Loop loops[3] = {};
     Atomic atomic{};
     Padding padding{};
-    bool widensHalf = false;  ///< On the way into the bias table.
-    bool readsFirst = false;  ///< The whole source is read before anything is written, so it works in place.
-    uint32_t tailBytes = 0;   ///< A shorter run after the last of the innermost loop.
+    DataType widened = DataType::None;  ///< The 16-bit type that becomes float on its way into the bias table.
+    bool readsFirst = false;            ///< The whole source is read before anything is written, so it works in place.
+    uint32_t tailBytes = 0;             ///< A shorter run after the last of the innermost loop.
     uint32_t globalAlignment = 1;
     Sharing sharing = Sharing::Trailing;  ///< Within UB.
     uint8_t repeatLoop = 0;               ///< The loop that counts the repeats, or the bursts.

@@ -18,6 +18,7 @@
 #include "cubekit/emu/instructions/scalar_atomic.hpp"
 #include "cubekit/emu/instructions/sort.hpp"
 #include "cubekit/emu/instructions/spread.hpp"
+#include "cubekit/emu/instructions/strided_to_nz.hpp"
 #include "cubekit/emu/instructions/sync.hpp"
 #include "cubekit/emu/instructions/transposing_load.hpp"
 #include "cubekit/emu/instructions/two_results.hpp"
