@@ -22,13 +22,15 @@ set(util_roots util op_host/util op_common/op_host/util)
 cubekit_alias_headers(TO op_common/op_host/util/math_util.h UNDER ${util_roots} NAMES math_util.h)
 cubekit_alias_headers(TO op_common/op_host/util/platform_util.h UNDER ${util_roots} NAMES platform_util.h)
 cubekit_alias_headers(TO op_common/op_host/util/shape_util.h UNDER ${util_roots} NAMES shape_util.h const_util.h)
+cubekit_alias_headers(TO op_common/op_host/util/opbase_export.h UNDER ${util_roots} NAMES opbase_export.h)
 cubekit_alias_headers(TO op_common/op_host/util/fp16.h UNDER ${util_roots} NAMES fp16.h bfloat16.h)
 cubekit_alias_headers(TO op_common/op_host/tiling_base_util.h UNDER op_host NAMES tiling_base_util.h)
 cubekit_alias_headers(TO op_common/op_host/infershape_util.h UNDER . op_host op_common/op_host
     NAMES infershape_elewise_util.h infershape_broadcast_util.h infershape_reduce_util.h)
 cubekit_alias_headers(TO op_common/op_kernel/math_util.h UNDER op_kernel op_common/op_kernel NAMES math_util.h platform_util.h)
 
-# The library's tilers for the 950 are not emulated, but sources that serve several chips include them.
+# Sources that serve several chips include the tilers of the 950's templates. For the 950 itself, `cubekit op` takes those
+# from a checkout of opbase.
 cubekit_alias_headers(TO op_common/op_host/infershape_util.h op_common/op_host/util/math_util.h
         op_common/op_host/util/platform_util.h tiling/tiling_api.h UNDER atvoss op_common/atvoss
     NAMES broadcast/broadcast_tiling.h elewise/elewise_tiling.h reduce/reduce_tiling.h)

@@ -43,7 +43,15 @@ void AddOpFlags(CLI::App& command, OpOptions& options) {
             "How a tensor lies on the device, such as NZ; its file stays row-major");
     addList("-I", options.includes, "DIR", "A folder of headers");
     addList("-D", options.defines, "NAME[=VALUE]", "A macro");
-    command.add_option("--soc", options.soc, "The chip (default: CUBEKIT_SOC, or Ascend910B1)")->type_name("NAME");
+    command
+        .add_option("--soc", options.soc,
+                    "The chip (default: CUBEKIT_SOC, or Ascend910B1, or a 950 for an operator that needs one)")
+        ->type_name("NAME");
+    command
+        .add_option("--opbase", options.opbase,
+                    "A checkout of the vendor's opbase, for the 950 (default: CUBEKIT_OPBASE, or one in or beside the "
+                    "repository)")
+        ->type_name("DIR");
     command.add_option("--check", options.check, kCheckHelp)->check(CLI::IsMember({"off", "on", "strict"}));
     command
         .add_option("--auto-sync", options.autoSync,

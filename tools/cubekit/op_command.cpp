@@ -89,12 +89,15 @@ testing::OperatorOptions BuildOptionsFor(const OpOptions& options) {
     // A flag takes the place of its variable, so that a bad value there no longer matters.
     if (!options.soc.empty()) {
         setenv("CUBEKIT_SOC", testing::ChipNamed(options.soc).name, 1);
+    } else if (detail::emu::Environment("CUBEKIT_SOC").empty()) {
+        setenv("CUBEKIT_SOC", testing::OperatorFolder::ChipFor(options.folder, testing::Settings().chip)->name, 1);
     }
     if (!options.check.empty()) {
         setenv("CUBEKIT_CHECK", options.check.c_str(), 1);
     }
     testing::OperatorOptions build;
     build.name = options.name;
+    build.opbase = options.opbase;
     build.compiler = std::filesystem::read_symlink("/proc/self/exe").replace_filename("cubekit-cc");
     for (const std::string& folder : options.includes) {
         build.flags.push_back("-I" + folder);
@@ -163,7 +166,7 @@ void ForEachTensor(const std::multimap<std::string, Value>& entries, const testi
 
 ExitStatus RunOperator(const OpOptions& options) {
     const testing::OperatorOptions build = BuildOptionsFor(options);
-    const testing::OperatorCall call = CallFor(options);
+    testing::OperatorCall call = CallFor(options);
     const auto [files, trace] = Destinations(options);
 
     std::optional<OpGuard> guard(std::in_place, options.json);
@@ -179,6 +182,12 @@ ExitStatus RunOperator(const OpOptions& options) {
         return kSuccess;
     }
 
+    const Pairs namedTypes = PairsIn("--dtype", options.types, false);
+    for (auto& [name, array] : call.inputs) {
+        if (namedTypes.count(name) == 0) {
+            array.type = TypeOfInput("--input " + name, name, array, op.TypesOf(name));
+        }
+    }
     OpOutcome outcome{op.Name(), build.settings.chip, op.Run(call)};
     guard.reset();
     Warn(outcome.run.warnings);
@@ -187,7 +196,8 @@ ExitStatus RunOperator(const OpOptions& options) {
     ForEachTensor(files, run, [](const auto&...) {});
     ForEachTensor(call.expected, run,
                   [&](const std::string& label, const testing::Array& expected, const testing::Array& got) {
-                      outcome.comparisons.emplace_back(label, Compare(got, expected, options.tolerance));
+                      outcome.comparisons.emplace_back(
+                          label, Compare(got, AsBitsOf(got.type, "--expect " + label, expected), options.tolerance));
                       outcome.ok = outcome.ok && outcome.comparisons.back().second.mismatch.empty();
                   });
     if (trace && run.ok && !run.profile) {

@@ -24,6 +24,7 @@ struct OpOptions {
     std::vector<std::string> defines;
     testing::Tolerance tolerance;
     std::string soc;
+    std::string opbase;
     std::string check;
     std::string autoSync;
     std::string instrument;

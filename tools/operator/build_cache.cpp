@@ -156,6 +156,14 @@ fs::path BuildCache::Build(const Words& arguments, const std::string& file, cons
     return state / file;
 }
 
+fs::path CanonicalFolder(const fs::path& folder) {
+    fs::path path = fs::canonical(folder);
+    if (path.native().find_first_of("\"\\\n") != std::string::npos) {
+        Refuse("{} has a quote, a backslash or a line break in its path, which a compiler cannot take", path.string());
+    }
+    return path;
+}
+
 void* LoadFunction(const fs::path& library, const char* name) {
     void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
     void* function = handle != nullptr ? dlsym(handle, name) : nullptr;

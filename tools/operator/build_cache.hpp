@@ -39,6 +39,9 @@ private:
     fs::path root_;
 };
 
+/// Refuses a path with a character that #include lines and make rules cannot spell.
+fs::path CanonicalFolder(const fs::path& folder);
+
 /// Loads a library for good, and finds one of its functions.
 void* LoadFunction(const fs::path& library, const char* name);
 

@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "cubekit/emu/compute/float_bits.hpp"
+#include "cubekit/emu/compute/small_floats.hpp"
 #include "cubekit_operator_folder.h"
 #include "tools/operator/refuse.hpp"
 #include "tools/operator/types.hpp"
@@ -26,7 +27,11 @@ std::vector<Number> Widened(
 }
 
 std::vector<Number> NumbersOf(const Array& array) {
+    if (const folder::ElementType* row = folder::FindElementType(array.type); row != nullptr && row->smallFloat) {
+        return Widened<uint8_t>(array, [&](uint8_t bits) { return detail::emu::SmallToFloat(bits, *row->smallFloat); });
+    }
     switch (array.type) {
+        case ge::DT_COMPLEX32:
         case ge::DT_FLOAT16: return Widened<uint16_t>(array, detail::emu::HalfToFloat);
         case ge::DT_BF16: return Widened<uint16_t>(array, detail::emu::BfloatToFloat);
         case ge::DT_FLOAT:
@@ -38,6 +43,7 @@ std::vector<Number> NumbersOf(const Array& array) {
         case ge::DT_INT32: return Widened<int32_t>(array);
         case ge::DT_INT64: return Widened<int64_t>(array);
         case ge::DT_BOOL:
+        case ge::DT_UINT1:
         case ge::DT_UINT8: return Widened<uint8_t>(array);
         case ge::DT_UINT16: return Widened<uint16_t>(array);
         case ge::DT_UINT32: return Widened<uint32_t>(array);
@@ -48,6 +54,10 @@ std::vector<Number> NumbersOf(const Array& array) {
 
 double RelativeToleranceOf(ge::DataType type) {
     switch (type) {
+        case ge::DT_FLOAT8_E5M2: return 0x1p-2;
+        case ge::DT_FLOAT8_E4M3FN:
+        case ge::DT_HIFLOAT8: return 0x1p-3;
+        case ge::DT_COMPLEX32:
         case ge::DT_FLOAT16: return 0x1p-9;
         case ge::DT_BF16: return 0x1p-6;
         case ge::DT_FLOAT:
@@ -56,6 +66,8 @@ double RelativeToleranceOf(ge::DataType type) {
         default: return 0;
     }
 }
+
+bool IsComplex(const Array& array) { return array.type == ge::DT_COMPLEX64 || array.type == ge::DT_COMPLEX32; }
 
 /// Of the finite values other than 0.
 Number MedianSize(const std::vector<Number>& values) {
@@ -86,7 +98,7 @@ Extents IndexOf(size_t place, const Extents& shape) {
 }  // namespace
 
 Comparison Compare(const Array& got, const Array& expected, const Tolerance& tolerance) {
-    if ((got.type == ge::DT_COMPLEX64) != (expected.type == ge::DT_COMPLEX64)) {
+    if (IsComplex(got) != IsComplex(expected)) {
         folder::Refuse("a result of {} cannot be compared with {}", folder::NameOf(got.type),
                        folder::NameOf(expected.type));
     }
@@ -111,10 +123,9 @@ Comparison Compare(const Array& got, const Array& expected, const Tolerance& tol
         const Number error = std::abs(values[i] - wanted[i]);
         result.largestError = std::fmax(result.largestError, static_cast<double>(error));
         if (!(std::isfinite(error) && error <= absolute + relative * std::abs(wanted[i])) && result.wrong++ == 0) {
-            result.mismatch =
-                fmt::format("[{}] is {:.9g}, and should be {:.9g}",
-                            fmt::join(IndexOf(i / (got.type == ge::DT_COMPLEX64 ? 2 : 1), got.shape), ", "),
-                            static_cast<double>(values[i]), static_cast<double>(wanted[i]));
+            result.mismatch = fmt::format("[{}] is {:.9g}, and should be {:.9g}",
+                                          fmt::join(IndexOf(i / (IsComplex(got) ? 2 : 1), got.shape), ", "),
+                                          static_cast<double>(values[i]), static_cast<double>(wanted[i]));
         }
     }
     return result;

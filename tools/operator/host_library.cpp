@@ -59,6 +59,19 @@ op::Functions Joined(op::Functions registered, const op::Functions& defined) {
     return registered;
 }
 
+/// The name under which the tree's chip is among those of a definition; empty if it is not.
+std::string NameAmong(const std::set<std::string>& chips, const SourceTree& tree) {
+    const std::string former(tree.ChipFamily().formerName);
+    if (chips.count(tree.Chip()) != 0) {
+        return tree.Chip();
+    }
+    return chips.count(former) != 0 ? former : "";
+}
+
+[[noreturn]] void RefuseChip(const std::string& name, const SourceTree& tree, const std::set<std::string>& chips) {
+    Refuse("{} has no AddConfig for {}; it has: {}. --soc chooses the chip", name, tree.Chip(), fmt::join(chips, ", "));
+}
+
 }  // namespace
 
 const char* RunningRole() { return runningRole; }
@@ -74,7 +87,16 @@ void HostLibrary::Link(const NotLinkedYet& missing) {
 }
 
 void HostLibrary::Load() {
-    built_ = CompileHostSide(tree_, cache_, name_, called_);
+    try {
+        built_ = CompileHostSide(tree_, cache_, name_, called_);
+    } catch (const testing::OperatorError&) {
+        // Sources need not compile for a chip that they do not serve.
+        if (const std::set<std::string> named = ChipsNamedIn(tree_.Folder());
+            !named.empty() && NameAmong(named, tree_).empty()) {
+            RefuseChip(name_, tree_, named);
+        }
+        throw;
+    }
     const fs::path glue = cache_.Files({{"glue.cpp", GlueFor(built_.missing)}}) / "glue.cpp";
     const fs::path library = cache_.Build(
         Words{"--host", "-shared", "-fPIC", "-w", "-Wl,--allow-multiple-definition"} + built_.objects + Words{glue},
@@ -93,15 +115,14 @@ void HostLibrary::Load() {
         byChip = registry_->definitions.at(name_)();
         return ge::GRAPH_SUCCESS;
     });
-    if (byChip.count(tree_.Chip()) == 0) {
-        Words chips;
-        for (const auto& entry : byChip) {
-            chips.push_back(entry.first);
-        }
-        Refuse("{} has no AddConfig for {}; it has: {}. --soc chooses the chip", name_, tree_.Chip(),
-               fmt::join(chips, ", "));
+    std::set<std::string> chips;
+    for (const auto& entry : byChip) {
+        chips.insert(entry.first);
     }
-    definition_ = byChip.at(tree_.Chip());
+    if (NameAmong(chips, tree_).empty()) {
+        RefuseChip(name_, tree_, chips);
+    }
+    definition_ = byChip.at(NameAmong(chips, tree_));
     op::Functions& functions = definition_.functions;
     functions = Joined(registry_->functions[name_], functions);
     if (!functions.tile) {

@@ -27,6 +27,7 @@ public:
 
     const std::string& Name() const { return name_; }
     const op::Definition& Definition() const { return definition_; }
+    const Family& ChipFamily() const { return tree_.ChipFamily(); }
     const Words& Unlinked() const { return built_.unlinked; }
     cc::TilingStructs TilingStructs() const;
 

@@ -77,6 +77,9 @@ public:
                 }
             }
         }
+        for (const fs::path& source : tree.Library().Sources()) {
+            candidates_.insert(source);
+        }
     }
 
     HostObjects Compile(const std::string& name) {
@@ -289,6 +292,26 @@ std::set<std::string> NamesAfter(const std::string& text, const std::string& mac
         }
     }
     return names;
+}
+
+std::set<std::string> ChipsNamedIn(const fs::path& folder) {
+    std::set<std::string> chips;
+    std::error_code isAbsent;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(
+             folder / "op_host", fs::directory_options::skip_permission_denied, isAbsent)) {
+        const fs::path extension = entry.path().extension();
+        const std::string text = extension == ".cpp" || extension == ".cc" ? cc::ReadFile(entry.path()) : "";
+        if (NamesAfter(text, "OP_ADD").empty()) {
+            continue;
+        }
+        // AddConfig may take its names from a list.
+        for (const cc::Token& token : cc::Tokenise(text)) {
+            if (token.text.rfind("\"ascend", 0) == 0) {
+                chips.emplace(token.text.substr(1, token.text.size() - 2));
+            }
+        }
+    }
+    return chips;
 }
 
 std::string Demangled(const std::string& symbol) {

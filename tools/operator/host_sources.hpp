@@ -26,6 +26,8 @@ HostObjects CompileHostSide(const SourceTree& tree, const BuildCache& cache, con
 Words HostFlags();
 /// The first argument of each use of a macro in C++ text.
 std::set<std::string> NamesAfter(const std::string& text, const std::string& macro);
+/// The chips that the text of the folder's definitions names, such as "ascend950". It needs no build.
+std::set<std::string> ChipsNamedIn(const fs::path& folder);
 std::string Demangled(const std::string& symbol);
 
 }  // namespace cubekit::folder

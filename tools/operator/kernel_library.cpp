@@ -77,13 +77,14 @@ void RequireCodeFor(uint64_t key, const KernelScan& scan, const std::string& nam
 
 LoadedKernel LoadKernel(const SourceTree& tree, const BuildCache& cache, const HostLibrary& host,
                         const KernelSettings& settings, const Words& typeMacros, std::optional<uint64_t> key) {
+    const Family& family = tree.ChipFamily();
     const Words flags = Words{"--prefer-clang",
                               "-fPIC",
                               "-fvisibility=hidden",
                               "-w",
                               "-DCUBEKIT_OPERATOR_KERNEL",
                               "-DHIGH_PERFORMANCE=1",
-                              tree.Chip() == "ascend310p" ? "--npu-arch=dav-2002" : "--npu-arch=dav-2201",
+                              "--npu-arch=" + std::string(family.npuArch),
                               settings.autoSync ? "--cce-auto-sync=on" : "--cce-auto-sync=off"} +
                         typeMacros + settings.defines + tree.IncludesOf(settings.source, cache).flags;
     // The framework's own headers come before the macros that take the names of their enumerators.
@@ -96,12 +97,12 @@ LoadedKernel LoadKernel(const SourceTree& tree, const BuildCache& cache, const H
         return cc::ReadFile(cache.Build(flags + step, "kernel.ii", settings.source));
     };
     std::string text = scanFor(key.value_or(0));
-    KernelScan scan = ScanKernel(text, settings.functionNames, key.value_or(0));
+    KernelScan scan = ScanKernel(text, settings.functionNames, family, key.value_or(0));
     const uint64_t chosen =
         key.value_or(scan.firstKey.value_or(scan.testedKeys.empty() ? 0 : *scan.testedKeys.begin()));
     if (!key && chosen != 0) {
         text = scanFor(chosen);
-        scan = ScanKernel(text, settings.functionNames, chosen);
+        scan = ScanKernel(text, settings.functionNames, family, chosen);
     }
     RequireCodeFor(chosen, scan, host.Name());
     if (scan.parameters != ParametersOf(host.Definition())) {
@@ -114,7 +115,7 @@ LoadedKernel LoadKernel(const SourceTree& tree, const BuildCache& cache, const H
     std::string structs = "#define CUBEKIT_TILING_STRUCT " + scan.tilingStruct + "\n";
     if (scan.tilingStruct.empty()) {
         structs = GeneratedStructs(host, chosen);
-        scan.members = ScanKernel(text + structs, settings.functionNames, chosen).members;
+        scan.members = ScanKernel(text + structs, settings.functionNames, family, chosen).members;
     }
     const fs::path entry =
         cache.Files({{"kernel.cpp", structs + head + body + EntryFor(scan, settings.source)}}) / "kernel.cpp";
@@ -124,7 +125,7 @@ LoadedKernel LoadKernel(const SourceTree& tree, const BuildCache& cache, const H
     const fs::path library =
         cache.Build(flags + instrument + Words{keyFlag, "-shared", entry}, "kernel.so", settings.source);
     // The vendor's build passes over a type of the other architecture.
-    const bool hasTypeOfChip = (scan.type >= KernelType::AiCore) == (tree.Chip() == "ascend310p");
+    const bool hasTypeOfChip = (scan.type >= KernelType::AiCore) == family.isCoupled;
     return {reinterpret_cast<int32_t (*)(const op::KernelCall&)>(LoadFunction(library, "cubekit_operator_launch")),
             hasTypeOfChip ? scan.type : std::nullopt};
 }

@@ -25,7 +25,8 @@ constexpr std::string_view kKernelTypeNames[] = {"AIV_ONLY",    "AIC_ONLY",     
 
 class Scanner {
 public:
-    Scanner(std::string_view source, uint64_t key) : editor_(source), key_(key), keyText_(std::to_string(key) + "UL") {}
+    Scanner(std::string_view source, const Family& family, uint64_t key)
+        : editor_(source), family_(family), key_(key), keyText_(std::to_string(key) + "UL") {}
 
     KernelScan Run(const Words& functionNames) {
         for (size_t i = 0; i < editor_.Size(); ++i) {
@@ -205,7 +206,7 @@ private:
         for (const TemplateParameter& parameter : declared_) {
             const uint64_t value = detail::emu::DecodeKey(declared_, parameter.name, key_);
             if (editor_.IsAmong(at + 1, {"typename", "class"})) {
-                arguments.emplace_back(KernelTypeName(static_cast<ge::DataType>(value & 63)));
+                arguments.emplace_back(KernelTypeName(static_cast<ge::DataType>(value & 63), family_));
             } else {
                 arguments.push_back(editor_.Text(at + 1) == "bool" && value <= 1 ? (value == 1 ? "true" : "false")
                                                                                  : std::to_string(value));
@@ -218,6 +219,7 @@ private:
     }
 
     cc::Editor editor_;
+    const Family& family_;
     uint64_t key_;
     std::string keyText_;
     KernelScan scan_;
@@ -230,8 +232,8 @@ private:
 
 }  // namespace
 
-KernelScan ScanKernel(std::string_view source, const Words& functionNames, uint64_t key) {
-    return Scanner(source, key).Run(functionNames);
+KernelScan ScanKernel(std::string_view source, const Words& functionNames, const Family& family, uint64_t key) {
+    return Scanner(source, family, key).Run(functionNames);
 }
 
 }  // namespace cubekit::folder

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "cubekit/arch/kernel_type.hpp"
+#include "tools/operator/family.hpp"
 
 namespace cubekit::folder {
 
@@ -25,6 +26,7 @@ struct KernelScan {
 };
 
 /// `source` was preprocessed under CUBEKIT_SCAN, for that key. Throws OperatorError or SyntaxError.
-KernelScan ScanKernel(std::string_view source, const std::vector<std::string>& functionNames, uint64_t key);
+KernelScan ScanKernel(std::string_view source, const std::vector<std::string>& functionNames, const Family& family,
+                      uint64_t key);
 
 }  // namespace cubekit::folder

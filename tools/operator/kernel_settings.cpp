@@ -92,7 +92,9 @@ private:
 bool Serves(const KernelCommand& command, const SourceTree& tree, const std::string& name) {
     // A chip's name starts with its family's.
     const auto isOfFamily = [&](const std::string& chip) {
-        return IsUnexpanded(chip) || Squeezed(chip).rfind(Squeezed(tree.Chip()), 0) == 0;
+        const std::string former(tree.ChipFamily().formerName);
+        return IsUnexpanded(chip) || Squeezed(chip).rfind(Squeezed(tree.Chip()), 0) == 0 ||
+               (!former.empty() && Squeezed(chip).rfind(Squeezed(former), 0) == 0);
     };
     const Words chips = command.Chips();
     return command.IsKnown() && (command.Operator().empty() || command.Operator() == name) &&
@@ -169,7 +171,9 @@ KernelSettings KernelSettingsOf(const SourceTree& tree, const std::string& name,
             sources.push_back(source);
         }
     }
-    // Kernels in different folders may have one name.
+    // Kernels in different folders may have one name. Unless the build files say which, it is the one at the top.
+    std::stable_partition(sources.begin(), sources.end(),
+                          [&](const fs::path& source) { return source.parent_path() == tree.Folder() / "op_kernel"; });
     const fs::path exact = (tree.Folder() / "op_kernel" / named).lexically_normal();
     if (std::count(sources.begin(), sources.end(), exact) != 0) {
         settings.source = exact;

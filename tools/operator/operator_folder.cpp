@@ -71,7 +71,7 @@ bool HasOnlyEmptyOutputs(const folder::Signature& signature) {
 struct OperatorFolder::Built {
     Built(const std::string& path, const OperatorOptions& given)
         : options(given),
-          tree(path, ConfigNameOf(given.settings.chip), given.flags),
+          tree(path, ConfigNameOf(given.settings.chip), given.flags, given.opbase),
           cache(given.compiler),
           host(tree, cache, given.name),
           kernel(KernelSettingsOf(tree, host.Name(), host.Definition())) {
@@ -87,7 +87,7 @@ struct OperatorFolder::Built {
 
     folder::LoadedKernel Load(const folder::Signature& signature, std::optional<uint64_t> key,
                               bool isDeterministic) const {
-        folder::Words macros = signature.TypeMacros();
+        folder::Words macros = signature.TypeMacros(tree.ChipFamily());
         macros.emplace_back(isDeterministic ? "-DDETERMINISTIC_MODE=1" : "-DDETERMINISTIC_MODE=0");
         return Refusing([&] { return LoadKernel(tree, cache, host, kernel, macros, key); });
     }
@@ -119,6 +119,34 @@ struct OperatorFolder::Built {
 OperatorFolder::OperatorFolder(const std::string& folder, const OperatorOptions& options) {
     const Emulation emulation(options.settings);  // The host side may ask for the chip as it loads.
     built_ = Refusing([&] { return std::make_shared<Built>(folder, options); });
+}
+
+const Chip* OperatorFolder::ChipFor(const std::string& folder, const Chip* usual) {
+    const Chip* const other = FindChip("Ascend950PR_9589");
+    const folder::Family& family = folder::FamilyNamed(ConfigNameOf(other));
+    const std::set<std::string> chips = Refusing([&] { return folder::ChipsNamedIn(folder); });
+    const bool servesOther = chips.count(std::string(family.name)) + chips.count(std::string(family.formerName)) != 0;
+    return servesOther && chips.count(ConfigNameOf(usual)) == 0 ? other : usual;
+}
+
+std::vector<ge::DataType> OperatorFolder::TypesOf(const std::string& name) const {
+    const detail::op::Definition& definition = built_->host.Definition();
+    std::vector<ge::DataType> types;
+    for (const auto* parameters : {&definition.inputs, &definition.outputs}) {
+        for (const detail::op::Parameter& parameter : *parameters) {
+            if (parameter.name != name) {
+                continue;
+            }
+            const bool follows = !parameter.typeSource.empty() && parameter.typeSource != name;
+            for (const ge::DataType type : follows ? TypesOf(parameter.typeSource) : parameter.types) {
+                if (folder::HasType(built_->tree.ChipFamily(), type) &&
+                    std::count(types.begin(), types.end(), type) == 0) {
+                    types.push_back(type);
+                }
+            }
+        }
+    }
+    return types;
 }
 
 const std::string& OperatorFolder::Name() const { return built_->host.Name(); }

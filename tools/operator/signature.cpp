@@ -203,7 +203,8 @@ private:
             argument.format = given != call_.formats.end() ? given->second : hasNd ? ge::FORMAT_ND : formats[0];
             fits = fits && std::count(types.begin(), types.end(), argument.type) != 0 &&
                    (formats.empty() || std::count(formats.begin(), formats.end(), argument.format) != 0) &&
-                   (argument.shapes.empty() || CanStore(argument.type, argument.format));
+                   (argument.shapes.empty() ||
+                    (HasType(host_.ChipFamily(), argument.type) && CanStore(argument.type, argument.format)));
         }
         return fits;
     }
@@ -244,6 +245,10 @@ private:
                 std::count(parameter.types.begin(), parameter.types.end(), argument.type) == 0) {
                 Refuse("{} of {} cannot be {}; it can be {}", parameter.name, host_.Name(), NameOf(argument.type),
                        fmt::join(TypeNames(parameter), ", "));
+            }
+            if (FindElementType(argument.type) != nullptr && !HasType(host_.ChipFamily(), argument.type)) {
+                Refuse("{} of {} cannot be {} on {}; only the 950 has that type", parameter.name, host_.Name(),
+                       NameOf(argument.type), host_.ChipFamily().name);
             }
             const auto format = call_.formats.find(parameter.name);
             given.push_back(
@@ -383,12 +388,12 @@ op::Node Signature::Node(const std::string& name) const {
     return node;
 }
 
-Words Signature::TypeMacros() const {
+Words Signature::TypeMacros(const Family& family) const {
     Words flags;
     for (const Argument& argument : arguments) {
         std::string name = argument.parameter->name + (InputBehind(argument) != nullptr ? "_ref" : "");
         std::transform(name.begin(), name.end(), name.begin(), [](unsigned char c) { return std::toupper(c); });
-        flags.push_back(fmt::format("-DDTYPE_{}={}", name, KernelTypeName(argument.type)));
+        flags.push_back(fmt::format("-DDTYPE_{}={}", name, KernelTypeName(argument.type, family)));
         flags.push_back(fmt::format("-DORIG_DTYPE_{}={}", name, op::RowOf(argument.type).name));
         flags.push_back(fmt::format("-DFORMAT_{}=FORMAT_{}", name, ge::GetFormatName(argument.format)));
     }

@@ -26,7 +26,7 @@ struct Signature {
 
     op::Node Node(const std::string& name) const;
     /// The flags that define DTYPE_X, ORIG_DTYPE_X and FORMAT_X for each argument.
-    Words TypeMacros() const;
+    Words TypeMacros(const Family& family) const;
     /// An output that has an input's name is that input, changed in place. Null for any other.
     const Argument* InputBehind(const Argument& output) const;
 };

@@ -23,15 +23,6 @@ fs::path RootAbove(const fs::path& start) {
     return {};
 }
 
-/// Its path goes into #include lines and make rules, which cannot spell these characters.
-fs::path CanonicalFolder(const fs::path& folder) {
-    fs::path path = fs::canonical(folder);
-    if (path.native().find_first_of("\"\\\n") != std::string::npos) {
-        Refuse("{} has a quote, a backslash or a line break in its path, which a compiler cannot take", path.string());
-    }
-    return path;
-}
-
 /// The names in a text's #include lines, whatever conditions they stand under.
 Words IncludedNames(const std::string& text) {
     Words names;
@@ -82,7 +73,7 @@ std::string Squeezed(const std::string& name) {
     return letters;
 }
 
-SourceTree::SourceTree(const fs::path& folder, std::string chip, Words flags)
+SourceTree::SourceTree(const fs::path& folder, std::string chip, Words flags, const fs::path& opbase)
     : chip_(std::move(chip)), flags_(std::move(flags)) {
     if (!fs::is_directory(folder)) {
         Refuse("{} is not a folder", folder.string());
@@ -108,6 +99,11 @@ SourceTree::SourceTree(const fs::path& folder, std::string chip, Words flags)
         }
     }
     root_ = root_.empty() ? folder_ : root_;
+    if (ChipFamily().usesOpbase) {
+        opbase_ = Opbase(opbase, root_, flags_);
+    } else if (!opbase.empty()) {
+        Refuse("--opbase serves only the 950's operators, and the chip is {}", chip_);
+    }
     std::set<fs::path> tops{root_, folder_};
     for (const fs::path& part : {folder_ / "op_host", folder_ / "op_kernel", root_ / "common"}) {
         if (fs::is_symlink(part)) {
@@ -120,8 +116,8 @@ SourceTree::SourceTree(const fs::path& folder, std::string chip, Words flags)
             const std::string name = entry->path().filename();
             if (!entry->is_directory()) {
                 byName_.emplace(name, entry->path());
-            } else if (entry->path() == folder_ || name[0] == '.' || name == "tests" || name == "docs" ||
-                       name.rfind("build", 0) == 0) {
+            } else if (entry->path() == folder_ || entry->path() == opbase_.Folder() || name[0] == '.' ||
+                       name == "tests" || name == "docs" || name.rfind("build", 0) == 0) {
                 entry.disable_recursion_pending();
             }
         }
@@ -150,7 +146,7 @@ std::vector<fs::path> SourceTree::SourcesUnder(const fs::path& folder) const {
 
 bool SourceTree::IsForOtherChip(const fs::path& file) const {
     const std::string path = file.lexically_relative(IsUnder(file, folder_) ? folder_ : root_);
-    const std::string_view own = chip_ == "ascend310p" ? "arch20" : "arch22 arch32";
+    const std::string_view own = ChipFamily().folders;
     for (size_t at = 0; (at = path.find("arch", at)) != std::string::npos; ++at) {
         const bool startsWord = at == 0 || std::isalpha(static_cast<unsigned char>(path[at - 1])) == 0;
         if (startsWord && std::isdigit(static_cast<unsigned char>(path[at + 4])) != 0 &&
@@ -183,6 +179,18 @@ fs::path SourceTree::Search(const std::string& name, const fs::path& includer, c
     return best;
 }
 
+fs::path SourceTree::Locate(const std::string& name, const fs::path& includer, const fs::path& source) const {
+    const bool isTemplate = ChipFamily().usesOpbase && Opbase::IsTemplateHeader(name);
+    if (IsUnder(includer, opbase_.Folder()) || (isTemplate && !opbase_.Folder().empty())) {
+        return opbase_.Header(name);
+    }
+    fs::path file = Search(name, includer, source);
+    if (file.empty() && isTemplate) {
+        Opbase::RefuseWithout(includer, name, root_);
+    }
+    return file.empty() ? opbase_.Header(name) : file;
+}
+
 Includes SourceTree::IncludesOf(const fs::path& source, const BuildCache& cache) const {
     const fs::path deep = "1/2/3/4/5/6";        // So that a name may climb out of it.
     std::map<std::string, fs::path> relocated;  // As under -I, a name leads to one file from every includer.
@@ -197,7 +205,7 @@ Includes SourceTree::IncludesOf(const fs::path& source, const BuildCache& cache)
             }
             if (!fs::is_regular_file(file)) {
                 const fs::path forwarder = (deep / name).lexically_normal();
-                file = Search(name, includer, source);
+                file = Locate(name, includer, source);
                 if (file.empty() || !IsUnder(forwarder, "1") ||
                     file.native().find_first_of("\"\n") != std::string::npos) {
                     continue;
@@ -214,8 +222,15 @@ Includes SourceTree::IncludesOf(const fs::path& source, const BuildCache& cache)
     for (const fs::path& file : includes.files) {
         forwarders[deep / ".files"] += file.string() + "\n";
     }
+    std::map<std::string, std::string> templates;
     for (const auto& [forwarder, file] : relocated) {
-        forwarders[forwarder] = "#include \"" + file.string() + "\"\n";
+        const bool isTemplate = ChipFamily().usesOpbase && Opbase::IsTemplateHeader(forwarder);
+        (isTemplate ? templates : forwarders)[forwarder] = "#include \"" + file.string() + "\"\n";
+    }
+    // These hide the empty headers that cubekit has for sources which serve other chips too.
+    if (!templates.empty()) {
+        templates[deep / ".files"];
+        includes.flags.push_back("-I" + (cache.Files(templates) / deep).string());
     }
     // It comes last, so the system's headers and cubekit's win over any namesake in the tree.
     includes.flags = includes.flags + Words{"-idirafter", cache.Files(forwarders) / deep};

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "tools/operator/build_cache.hpp"
+#include "tools/operator/family.hpp"
+#include "tools/operator/opbase.hpp"
 
 namespace cubekit::folder {
 
@@ -18,13 +20,17 @@ struct Includes {
 
 class SourceTree {
 public:
-    /// `chip` is a name such as "ascend910b". `flags` are the user's -I and -D. Throws OperatorError.
-    SourceTree(const fs::path& folder, std::string chip, Words flags);
+    /// `chip` is a name such as "ascend910b". `flags` are the user's -I and -D, and `opbase` is a checkout that the
+    /// user names. Throws OperatorError.
+    SourceTree(const fs::path& folder, std::string chip, Words flags, const fs::path& opbase = {});
 
     const fs::path& Folder() const { return folder_; }
     /// The nearest folder above with common/inc or common/include, or else the operator's own.
     const fs::path& Root() const { return root_; }
     const std::string& Chip() const { return chip_; }
+    const Family& ChipFamily() const { return FamilyNamed(chip_); }
+    /// There is none for a chip whose operators do not use it.
+    const Opbase& Library() const { return opbase_; }
     const std::string& TextOf(const fs::path& file) const;
 
     /// The C++ sources in a folder of the tree and below it, in order of their paths.
@@ -38,11 +44,14 @@ public:
 private:
     /// Empty if there is none.
     fs::path Search(const std::string& name, const fs::path& includer, const fs::path& source) const;
+    /// In the tree or in opbase. Empty if there is none.
+    fs::path Locate(const std::string& name, const fs::path& includer, const fs::path& source) const;
 
     fs::path folder_;
     fs::path root_;
     std::string chip_;
     Words flags_;
+    Opbase opbase_;
     std::multimap<std::string, fs::path> byName_;
     mutable std::map<fs::path, std::string> texts_;
 };

@@ -18,6 +18,9 @@ constexpr int64_t kRows = 16;
 /// The columns of a fractal fill 32 bytes.
 int64_t ColumnsOf(ge::DataType type) { return 256 / detail::op::RowOf(type).bits; }
 
+/// Elements of fewer than 8 bits share bytes on the device, the first in the lowest bits.
+bool IsPacked(ge::DataType type) { return detail::op::RowOf(type).bits < 8; }
+
 /// Calls `visit(place on the host, place in storage)` for each element.
 template <class Visit>
 void ForEachElement(const Extents& shape, ge::DataType type, ge::Format format, const Visit& visit) {
@@ -69,14 +72,15 @@ uint64_t StorageBytes(const Extents& shape, ge::DataType type, ge::Format format
 }
 
 std::vector<uint8_t> ToStorage(const Array& array, ge::Format format) {
-    if (format != ge::FORMAT_FRACTAL_NZ && array.type != ge::DT_INT4) {
+    if (format != ge::FORMAT_FRACTAL_NZ && !IsPacked(array.type)) {
         return array.bytes;
     }
     const size_t size = FindElementType(array.type)->hostBytes;
+    const auto bits = static_cast<size_t>(detail::op::RowOf(array.type).bits);
     std::vector<uint8_t> stored(StorageBytes(array.shape, array.type, format));
     ForEachElement(array.shape, array.type, format, [&](size_t from, size_t to) {
-        if (array.type == ge::DT_INT4) {
-            stored[to / 2] = static_cast<uint8_t>(stored[to / 2] | (array.bytes[from] & 15) << to % 2 * 4);
+        if (bits < 8) {
+            stored[to * bits / 8] |= static_cast<uint8_t>((array.bytes[from] & ((1U << bits) - 1)) << to * bits % 8);
         } else {
             std::memcpy(&stored[to * size], &array.bytes[from * size], size);
         }
@@ -85,14 +89,15 @@ std::vector<uint8_t> ToStorage(const Array& array, ge::Format format) {
 }
 
 Array FromStorage(const std::vector<uint8_t>& stored, const Extents& shape, ge::DataType type, ge::Format format) {
-    if (format != ge::FORMAT_FRACTAL_NZ && type != ge::DT_INT4) {
+    if (format != ge::FORMAT_FRACTAL_NZ && !IsPacked(type)) {
         return {type, shape, stored};
     }
     const size_t size = FindElementType(type)->hostBytes;
+    const auto bits = static_cast<size_t>(detail::op::RowOf(type).bits);
     Array array{type, shape, std::vector<uint8_t>(static_cast<size_t>(CountOf(shape)) * size)};
     ForEachElement(shape, type, format, [&](size_t to, size_t from) {
-        if (type == ge::DT_INT4) {
-            array.bytes[to] = stored[from / 2] >> from % 2 * 4 & 15;
+        if (bits < 8) {
+            array.bytes[to] = static_cast<uint8_t>(stored[from * bits / 8] >> from * bits % 8 & ((1U << bits) - 1));
         } else {
             std::memcpy(&array.bytes[to * size], &stored[from * size], size);
         }

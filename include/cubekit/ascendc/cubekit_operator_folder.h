@@ -18,7 +18,8 @@ namespace cubekit::testing {
 
 using Extents = std::vector<int64_t>;
 
-/// A dense, row-major tensor on the host. An int4 takes a byte here, and is packed on the way to the device.
+/// A dense, row-major tensor on the host. An element of fewer than 8 bits takes a byte here, and is packed on the way
+/// to the device.
 struct Array {
     /// T is any type of the element's size, such as uint16_t for the bits of a half.
     template <class T>
@@ -40,7 +41,8 @@ struct Array {
 
 /// An element passes if it is within `absolute + relative * |expected|`. NaN equals NaN.
 struct Tolerance {
-    /// By default 0 for integers, 1e-4 for float32, 2^-9 for float16 and 2^-6 for bfloat16.
+    /// By default 1e-4 for float32, 2^-9 for float16, 2^-6 for bfloat16, 2^-3 for e4m3 and hifloat8, 2^-2 for e5m2, and
+    /// 0 for all others.
     std::optional<double> relative;
     /// By default `relative` times the median size of the expected values, since a sum may cancel.
     std::optional<double> absolute;
@@ -70,6 +72,7 @@ struct OperatorOptions {
     std::optional<bool> instruments;
     Settings settings = EnvironmentSettings();
     std::string compiler = kCompiler;  ///< The path of cubekit-cc.
+    std::string opbase{};  ///< A checkout of the vendor's opbase, for the 950. By default one is looked for.
 
 private:
 #ifdef CUBEKIT_CC_PATH
@@ -136,7 +139,12 @@ public:
     /// Builds the host side, and reads the definition.
     explicit OperatorFolder(const std::string& folder, const OperatorOptions& options = {});
 
+    /// The 950PR_9589 if the folder's definition lists the 950 and not `usual`, and else `usual`. It builds nothing.
+    static const Chip* ChipFor(const std::string& folder, const Chip* usual);
+
     const std::string& Name() const;
+    /// The types that an input or an output can have on this chip.
+    std::vector<ge::DataType> TypesOf(const std::string& name) const;
     /// A line for each input, output and attribute.
     std::vector<std::string> Signature() const;
     /// Functions that the host side declares and that no source defines. Calling one is an error.

@@ -70,11 +70,15 @@ struct PlatFormInfos {
         }
     }
 
-    /// "Ascend910B", "Ascend910_93" or "Ascend310P".
+    /// "Ascend910B", "Ascend910_93", "Ascend950" or "Ascend310P".
     std::string ShortName() const {
         const std::string name = chip->name;
-        return name.substr(
-            0, name.find("910_93") != std::string::npos ? sizeof "Ascend910_93" - 1 : sizeof "Ascend910B" - 1);
+        for (const char* family : {"Ascend910_93", "Ascend950"}) {
+            if (name.rfind(family, 0) == 0) {
+                return family;
+            }
+        }
+        return name.substr(0, sizeof "Ascend910B" - 1);
     }
 
 private:
@@ -122,7 +126,29 @@ private:
                                               {"Intrinsic_data_move_l0c2ub", "f16,u16,s16,f32,s32,u32"},
                                               {"Intrinsic_data_move_l12ub", anyType}};
         }
+        if (chip->architecture.abilities.groupPaths) {
+            Describe950(all, anyType);
+        }
         return all;
+    }
+
+    /// Where it differs from A2.
+    static void Describe950(std::map<std::string, Section>& all, const std::string& anyType) {
+        all["AICoreSpec"].insert(
+            {{"vector_reg_width", "256"}, {"predicate_reg_width", "32"}, {"fb0_size", "4096"}, {"l0a_layout_zN", "1"}});
+        all["AICoreMemoryRates"] = {{"ddr_rate", "31"}, {"l2_rate", "100"}};
+        Section& intrinsics = all["AICoreintrinsicDtypeMap"];
+        intrinsics["Intrinsic_mmad"] =
+            "s8,f162f32,s4,bf162f32,f322f32,h322f32,s32s8s8,f16f16f16,f32f16f16,s32u8u2,f16f16u2,s32s4s4,e4m3e4m3,"
+            "e4m3e5m2,e5m2e4m3,e5m2e5m2";
+        intrinsics["Intrinsic_fix_pipe_l0c2ub"] = intrinsics["Intrinsic_fix_pipe_l0c2out"];
+        intrinsics["Intrinsic_data_move_l12ub"] = anyType;
+        for (const char* name : {"Intrinsic_data_move_l12bt", "Intrinsic_data_move_ub2l1"}) {
+            intrinsics[name] = anyType + ",bf16";
+        }
+        for (const char* name : {"Intrinsic_data_move_out2l1_nd2nz", "Intrinsic_data_move_out2l1_dn2nz"}) {
+            intrinsics[name] = "hif8,f8," + anyType + ",bf16";
+        }
     }
 };
 

@@ -63,6 +63,32 @@ private:
     int64_t extents_[kMaxDimNum + 1] = {};  ///< The last one takes every index that is out of range.
 };
 
+/// The steps between a view's elements along each axis.
+struct Stride {
+    static constexpr size_t kMaxDimNum = Shape::kMaxDimNum;
+
+    Stride() = default;
+    Stride(const std::initializer_list<int64_t>& steps) : steps_(steps) {}
+
+    size_t GetDimNum() const { return steps_.GetDimNum(); }
+    void SetDimNum(size_t rank) { steps_.SetDimNum(rank); }
+    int64_t GetStride(size_t axis) const { return steps_.GetDim(axis); }
+    void SetStride(size_t axis, int64_t step) { steps_.SetDim(axis, step); }
+    const int64_t& operator[](size_t axis) const { return steps_[axis]; }
+    int64_t& operator[](size_t axis) { return steps_[axis]; }
+
+    Stride& AppendStride(int64_t step) {
+        steps_.AppendDim(step);
+        return *this;
+    }
+
+    bool operator==(const Stride& other) const { return steps_ == other.steps_; }
+    bool operator!=(const Stride& other) const { return steps_ != other.steps_; }
+
+private:
+    Shape steps_;
+};
+
 template <class T>
 class Range {
 public:

@@ -16,6 +16,9 @@
 #include "cubekit/ascendc/securec.h"
 #include "cubekit/ascendc/tiling/platform/platform_ascendc.h"
 
+// Programs use this namespace before they open it.
+namespace optiling {}
+
 namespace gert {
 
 class TilingData {
@@ -89,6 +92,18 @@ public:
 
     CUBEKIT_INPUT_GETTERS(const StorageShape*, Shape, )
     const StorageShape* GetOutputShape(size_t index) const { return node_.outputs.At(index); }
+
+    // Every tensor is dense here, so none is a view, and none has strides of its own.
+    CUBEKIT_INPUT_GETTERS(const Stride*, Stride, NoStride)
+    CUBEKIT_INPUT_GETTERS(int64_t, Offset, NoOffset)
+    const Stride* GetOutputStride(size_t index) const { return NoStride(node_.outputs.At(index)); }
+    int64_t GetOutputOffset(size_t index) const { return NoOffset(node_.outputs.At(index)); }
+    bool InputIsView(size_t /*index*/) const { return false; }
+    bool RequiredInputIsView(size_t /*ir*/) const { return false; }
+    bool OptionalInputIsView(size_t /*ir*/) const { return false; }
+    bool DynamicInputIsView(size_t /*ir*/, size_t /*item*/) const { return false; }
+    bool OutputIsView(size_t /*index*/) const { return false; }
+
     fe::PlatFormInfos* GetPlatformInfo() const { return &platform_; }
     int32_t GetDeterministic() const { return isDeterministic_ ? 1 : 0; }
     int32_t GetDeterministicLevel() const { return GetDeterministic(); }
@@ -135,6 +150,12 @@ public:
     }
 
 private:
+    static const Stride* NoStride(const Tensor* tensor) {
+        static const Stride kNone;
+        return tensor != nullptr ? &kNone : nullptr;
+    }
+    static int64_t NoOffset(const Tensor* tensor) { return tensor != nullptr ? 0 : -1; }
+
     static cubekit::detail::op::Operands OneEach(const std::vector<Tensor>& tensors) {
         cubekit::detail::op::Operands operands;
         for (const Tensor& tensor : tensors) {

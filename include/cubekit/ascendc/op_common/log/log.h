@@ -16,6 +16,7 @@
 #include "cubekit/ascendc/exe_graph/runtime/infer_shape_context.h"
 #include "cubekit/ascendc/exe_graph/runtime/tiling_context.h"
 #include "cubekit/ascendc/graph/utils/type_utils.h"
+#include "cubekit/ascendc/op_common/op_host/util/opbase_export.h"
 
 constexpr int32_t OP_MODULE_ID = OP;
 

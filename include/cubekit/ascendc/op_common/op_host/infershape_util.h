@@ -57,27 +57,51 @@ inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context) {
     return InferShape4Broadcast(context, 2);
 }
 
-/// The second input lists the axes, and the first attribute says whether they stay, with an extent of 1.
+/// With `keeps`, the reduced axes stay, with an extent of 1. A scalar may be reduced along its one element.
+template <class Axis>
+ge::graphStatus ReducedShape(gert::Shape shape, const Axis* axes, int32_t count, bool keeps, gert::Shape* result) {
+    const auto rank = std::max<int64_t>(static_cast<int64_t>(shape.GetDimNum()), 1);
+    std::vector<bool> isReduced(static_cast<size_t>(rank));
+    for (int32_t i = 0; i < count && !IsUnknownRank(shape); ++i) {
+        const auto axis = static_cast<int64_t>(axes[i]);
+        OP_CHECK_IF(!CheckAxisBounds(rank, axis), OP_LOGE("a reduction", "there is no axis %ld", axis),
+                    return ge::GRAPH_FAILED);
+        isReduced[static_cast<size_t>((axis + rank) % rank)] = true;
+    }
+    result->SetScalar();
+    for (size_t axis = 0; axis < shape.GetDimNum(); ++axis) {
+        if (keeps || !isReduced[axis]) {
+            result->AppendDim(isReduced[axis] ? 1 : shape[axis]);
+        }
+    }
+    return ge::GRAPH_SUCCESS;
+}
+
+template <class Axis>
+ge::graphStatus ReduceDimsWithKeepDims(const gert::Shape* shape, const Axis* axes, int32_t count, gert::Shape* result) {
+    return ReducedShape(*shape, axes, count, true, result);
+}
+
+template <class Axis>
+ge::graphStatus ReduceDimsWithoutKeepDims(const gert::Shape* shape, const Axis* axes, int32_t count,
+                                          gert::Shape* result) {
+    return ReducedShape(*shape, axes, count, false, result);
+}
+
+template <class Axis>
+ge::graphStatus ReduceDims(const gert::Shape* shape, const gert::Tensor* axes, int32_t count, bool keeps,
+                           gert::Shape* result) {
+    return ReducedShape(*shape, axes->GetData<Axis>(), count, keeps, result);
+}
+
+/// The second input lists the axes, and the first attribute says whether they stay.
 inline ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context) {
-    const gert::Shape* shape = context->GetInputShape(0);
     const bool* keeps = context->GetAttrs()->GetBool(0);
     gert::Shape axes;
     OP_CHECK_IF(keeps == nullptr || !GetConstIntToShape(context, 1, axes),
                 OP_LOGE(context, "a reduction needs its axes and keep_dims"), return ge::GRAPH_FAILED);
-    const auto rank = static_cast<int64_t>(shape->GetDimNum());
-    std::vector<bool> isReduced(shape->GetDimNum());
-    for (size_t i = 0; i < axes.GetDimNum(); ++i) {
-        OP_CHECK_IF(!CheckAxisBounds(rank, axes[i]), OP_LOGE(context, "there is no axis %ld", axes[i]),
-                    return ge::GRAPH_FAILED);
-        isReduced[static_cast<size_t>((axes[i] + rank) % rank)] = true;
-    }
-    context->GetOutputShape(0)->SetScalar();
-    for (size_t axis = 0; axis < isReduced.size(); ++axis) {
-        if (*keeps || !isReduced[axis]) {
-            context->GetOutputShape(0)->AppendDim(isReduced[axis] ? 1 : (*shape)[axis]);
-        }
-    }
-    return ge::GRAPH_SUCCESS;
+    return ReducedShape(*context->GetInputShape(0), &axes[0], static_cast<int32_t>(axes.GetDimNum()), *keeps,
+                        context->GetOutputShape(0));
 }
 
 }  // namespace Ops::Base

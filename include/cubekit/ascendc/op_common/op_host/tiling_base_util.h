@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cubekit/ascendc/op_common/log/log.h"
+#include "cubekit/ascendc/register/op_impl_registry.h"
 
 namespace Ops::Base {
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <mutex>  // Programs count on the vendor's header to bring it.
 #include <stdexcept>
+#include <string>
 
 #include "cubekit/arch/instruction_sets.hpp"
 #include "cubekit/ascendc/platform/platform_infos_def.h"
@@ -71,6 +72,12 @@ public:
         }
     }
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(chip_->architecture.npuArch); }
+    /// In bytes; 0 for a vector unit that has no registers.
+    uint32_t GetVecRegLen() const {
+        std::string bytes = "0";
+        fe::PlatFormInfos{chip_}.GetPlatformRes("AICoreSpec", "vector_reg_width", bytes);
+        return static_cast<uint32_t>(std::stoul(bytes));
+    }
     uint32_t GetLibApiWorkSpaceSize() const { return Instructions().systemWorkspaceBytes; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return Instructions().groupBarrier ? 1U << 20 : UINT32_MAX; }
     uint32_t GetResCubeGroupWorkSpaceSize() const { return GetResGroupBarrierWorkSpaceSize(); }

@@ -7,6 +7,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "cubekit/ascendc/op_common/op_host/util/opbase_export.h"
+
 namespace Ops::Base {
 
 /// Rounds towards 0, whatever the name says.
@@ -37,5 +39,8 @@ template <class T>
 std::enable_if_t<std::is_floating_point_v<T>, bool> IsFloatEqual(T a, T b) {
     return a == b || std::fabs(a - b) <= std::numeric_limits<T>::epsilon();
 }
+
+/// The largest power of 2 that is at most `value`; 1 for 0.
+inline uint64_t LastPow2(uint64_t value) { return uint64_t{1} << (63 - __builtin_clzll(value | 1)); }
 
 }  // namespace Ops::Base
