@@ -15,7 +15,7 @@ endmacro()
 macro(cubekit_alias_family folder)
     cubekit_name_advanced_headers(${folder} ${ARGN})
     cubekit_alias_headers(TO kernel_operator.h advanced/advanced.hpp UNDER ${folders} NAMES ${kernel_names})
-    cubekit_alias_headers(TO tiling/tiling_api.h UNDER ${folders} NAMES ${host_names})
+    cubekit_alias_headers(TO tiling/tiling_api.h UNDER ${folders} tiling/${folder} NAMES ${host_names})
 endmacro()
 
 macro(cubekit_refuse_family folder)

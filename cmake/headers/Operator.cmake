@@ -23,7 +23,8 @@ cubekit_alias_headers(TO op_common/op_host/util/math_util.h UNDER ${util_roots} 
 cubekit_alias_headers(TO op_common/op_host/util/platform_util.h UNDER ${util_roots} NAMES platform_util.h)
 cubekit_alias_headers(TO op_common/op_host/util/shape_util.h UNDER ${util_roots} NAMES shape_util.h const_util.h)
 cubekit_alias_headers(TO op_common/op_host/util/opbase_export.h UNDER ${util_roots} NAMES opbase_export.h)
-cubekit_alias_headers(TO op_common/op_host/util/fp16.h UNDER ${util_roots} NAMES fp16.h bfloat16.h)
+cubekit_alias_headers(TO op_common/op_host/util/fp16.h UNDER ${util_roots} NAMES fp16.h)
+cubekit_alias_headers(TO op_common/op_host/util/bfloat16.h UNDER ${util_roots} NAMES bfloat16.h)
 cubekit_alias_headers(TO op_common/op_host/tiling_base_util.h UNDER op_host NAMES tiling_base_util.h)
 cubekit_alias_headers(TO op_common/op_host/infershape_util.h UNDER . op_host op_common/op_host
     NAMES infershape_elewise_util.h infershape_broadcast_util.h infershape_reduce_util.h)

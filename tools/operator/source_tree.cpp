@@ -10,6 +10,8 @@
 namespace cubekit::folder {
 namespace {
 
+constexpr const char* kBlazeReason = "it is part of ops-tensor, which is written in the Tensor API";
+
 bool HasPart(const fs::path& path, const char* part) { return std::find(path.begin(), path.end(), part) != path.end(); }
 
 fs::path RootAbove(const fs::path& start) {
@@ -194,6 +196,7 @@ fs::path SourceTree::Locate(const std::string& name, const fs::path& includer, c
 Includes SourceTree::IncludesOf(const fs::path& source, const BuildCache& cache) const {
     const fs::path deep = "1/2/3/4/5/6";        // So that a name may climb out of it.
     std::map<std::string, fs::path> relocated;  // As under -I, a name leads to one file from every includer.
+    std::map<std::string, std::string> forwarders;
     Includes includes{{source}, flags_};
     for (std::vector<fs::path> open{source}; !open.empty();) {
         const fs::path includer = open.back();
@@ -206,6 +209,9 @@ Includes SourceTree::IncludesOf(const fs::path& source, const BuildCache& cache)
             if (!fs::is_regular_file(file)) {
                 const fs::path forwarder = (deep / name).lexically_normal();
                 file = Locate(name, includer, source);
+                if (file.empty() && name.rfind("blaze/", 0) == 0) {
+                    forwarders[forwarder] = "#error <" + name + "> is not emulated by cubekit: " + kBlazeReason + "\n";
+                }
                 if (file.empty() || !IsUnder(forwarder, "1") ||
                     file.native().find_first_of("\"\n") != std::string::npos) {
                     continue;
@@ -218,7 +224,6 @@ Includes SourceTree::IncludesOf(const fs::path& source, const BuildCache& cache)
         }
     }
     // The list changes the folder's name, and so the flags, when a new header hides one that an earlier build read.
-    std::map<std::string, std::string> forwarders;
     for (const fs::path& file : includes.files) {
         forwarders[deep / ".files"] += file.string() + "\n";
     }
