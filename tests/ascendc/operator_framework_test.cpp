@@ -44,6 +44,10 @@ TEST(OperatorFramework, InfersByBroadcastingAndByReducing) {
         ASSERT_EQ(Ops::Base::InferShape4Reduce(&reduce), ge::GRAPH_SUCCESS);
         EXPECT_EQ(Ops::Base::ToString(*reduce.GetOutputShape(0)), keeps ? "[5, 1, 1]" : "[5, 1]");
     }
+    gert::Shape reduced{2, 3, 4};
+    const int64_t outer[] = {0, -1};
+    ASSERT_EQ(Ops::Base::ReduceDimsWithoutKeepDims(&reduced, outer, 2, &reduced), ge::GRAPH_SUCCESS);
+    EXPECT_EQ(Ops::Base::ToString(reduced), "[3]");
 
     std::vector<std::string> errors;
     detail::op::ErrorSink() = &errors;

@@ -33,6 +33,25 @@ TEST(PlatformInfo, DescribesASeparatedChip) {
     EXPECT_EQ(MemoryOf(chip, CoreMemType::UB), 196352U - 16384);
 }
 
+TEST(PlatformInfo, DescribesThe950) {
+    const PlatformAscendC chip = *PlatformAscendCManager::GetInstance("Ascend950DT_9592");
+    EXPECT_THAT(CoreCountsOf(chip), ElementsAre(72, 36, 72, 0));
+    EXPECT_EQ(chip.GetSocVersion(), platform_ascendc::SocVersion::ASCEND950);
+    EXPECT_EQ(chip.GetCurNpuArch(), NpuArch::DAV_3510);
+    EXPECT_EQ(chip.GetVecRegLen(), 256U);
+    EXPECT_EQ(PlatformAscendCManager::GetInstance("Ascend910B1")->GetVecRegLen(), 0U);
+    EXPECT_EQ(MemoryOf(chip, CoreMemType::UB), 253952U);
+    EXPECT_EQ(MemoryOf(chip, CoreMemType::L1), 524288U);
+    EXPECT_EQ(MemoryOf(chip, CoreMemType::BT), 4096U);
+
+    // Shipped matmul tilers tell this chip by what its bias table takes.
+    const fe::PlatFormInfos info{FindChip("950PR_9589")};
+    std::string types;
+    EXPECT_TRUE(info.GetPlatformRes("AICoreintrinsicDtypeMap", "Intrinsic_data_move_l12bt", types));
+    EXPECT_NE(types.find("bf16"), std::string::npos);
+    EXPECT_EQ(info.ShortName(), "Ascend950");
+}
+
 TEST(PlatformInfo, DescribesTheEmulatedChipByDefault) {
     const testing::Emulation emulation(OnChip("Ascend310P3"));
     const PlatformAscendC chip(nullptr);
