@@ -1,0 +1,374 @@
+// A vector function while it runs: its scope, its way to UB, and the one instruction that it becomes at its end.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cubekit/emu/check/barrier_audit.hpp"
+#include "cubekit/emu/instructions/register_costs.hpp"
+#include "cubekit/emu/launch/issue.hpp"
+
+// NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
+namespace cubekit::detail::emu {
+
+/// What a carry register holds.
+struct Carry {
+    static constexpr uint64_t kNoBlock = ~uint64_t{0};
+
+    uint64_t loadedBlock = kNoBlock;  ///< The address of the block in `loaded`.
+    uint8_t loaded[kBlockBytes] = {};
+    uint64_t storedBlock = kNoBlock;  ///< Of the block that `stored` is meant for.
+    uint8_t stored[kBlockBytes] = {};
+    uint32_t pending = 0;  ///< A bit for each byte of `stored` that has yet to reach UB.
+    const char* storeName = "";
+    Site storeSite;
+};
+
+/// Each core has one, which serves all of its functions in turn.
+class VectorFunction final : public FunctionHook {
+public:
+    using Value = LaneFlow::Value;
+
+    explicit VectorFunction(Core& running)
+        : core(running),
+          hasUnit(running.state.identity.kind != CoreKind::Cube),
+          computes(hasUnit && running.Launch().computes),
+          isChecked(computes && running.checker != nullptr),
+          ub(running.Memory().Values(Space::Ub)),
+          ubBytes(running.Memory().Capacity(Space::Ub)) {}
+
+    static VectorFunction& OfRunningCore() {
+        Core& running = RunningCore();
+        if (running.function == nullptr) {
+            running.function = std::make_unique<VectorFunction>(running);
+        }
+        return static_cast<VectorFunction&>(*running.function);
+    }
+
+    /// Starts a call. Outside any scope it opens a function, which lasts until the core's next instruction.
+    static VectorFunction& Enter(const char* name, Site site, const void* first = nullptr,
+                                 const void* second = nullptr) {
+        VectorFunction& function = OfRunningCore();
+        if (!function.core.isInFunction) {
+            function.Start(nullptr, site);
+        }
+        function.site_ = function.site_.line != 0 ? function.site_ : site;
+        function.callName = name;
+        function.callSite = site;
+        function.registers_[0] = first;
+        function.registers_[1] = second;
+        return function;
+    }
+
+    /// asc_vf_call knows neither a name nor a line, so the function's own scope supplies them.
+    void Open(const char* name, Site site) {
+        if (depth_++ == 0) {
+            End();
+            Start(name, site);
+        } else if (site_.line == 0) {
+            name_ = name;
+            site_ = site;
+        }
+    }
+
+    void Close() {
+        if (--depth_ == 0) {
+            End();
+        }
+    }
+
+    void End() override {
+        if (!std::exchange(core.isInFunction, false) || !hasUnit) {
+            return;
+        }
+        Description& whole = description_;
+        whole.Reset(core.Locate(site_.line != 0 ? site_ : core.Launch().site));
+        DescribeVector(name_ != nullptr ? name_ : "a vector function", DataType::None, ports.Cycles(), whole);
+        whole.rate = Rate::Cycles;
+        ++core.state.issued;
+        core.isAfterBarrier = false;
+        core.isTakingEffect = true;
+        if (isChecked) {
+            Judge();
+            log_.Describe(whole);
+            core.checker->Issue(whole, false);
+            core.checker->Begin(whole);
+        }
+        Retire(core, whole);
+        core.isTakingEffect = false;
+    }
+
+    bool Takes(const Description& instruction) override {
+        const bool isScalar = instruction.pipe == Pipe::S && instruction.sync.kind == Sync::Kind::None;
+        if (depth_ == 0) {
+            End();
+        } else if (!isScalar) {
+            Fail(FindingKind::Unsupported, instruction.site,
+                 "{} stands inside a vector function, which can only work on registers; call it before or after",
+                 {instruction.name});
+        } else if (hasUnit && instruction.accesses.size() == 1 && instruction.accesses[0].operand.space == Space::Ub) {
+            Admit(core, instruction);
+            LogScalar(instruction, instruction.accesses[0]);
+            return true;
+        }
+        return false;
+    }
+
+    void Order(uint8_t earlier, uint8_t later) {
+        ports.Drain();
+        if (isChecked) {
+            log_.barriers.push_back({static_cast<uint32_t>(log_.touches.size()), flow.Count(), earlier, later});
+        }
+    }
+
+    /// The offset in UB that a pointer stands for. Stops the core unless it is aligned.
+    uint64_t AddressOf(uint64_t pointer, uint32_t alignment) const {
+        const uint64_t offset = pointer - reinterpret_cast<uint64_t>(ub);
+        const uint64_t address = offset + LocalMemory::kSlotBytes < 2 * LocalMemory::kSlotBytes ? offset : pointer;
+        if ((address & (alignment - 1)) != 0 && hasUnit) {
+            Fail(FindingKind::Alignment, callSite, "{}: the address is byte {} of UB, which is not a multiple of {}{}",
+                 {callName, address, alignment, alignment == kBlockBytes ? "; Load and Store take any address" : ""});
+        }
+        return address;
+    }
+
+    // What follows is for a function that computes. With the checks off, all tags are constant.
+
+    /// Call before the result is begun.
+    Value ValueOf(uint64_t tag) {
+        if (tag == kUnsetTag && isChecked) {
+            Origin origin{core.Locate(callSite), callName, Space::Ub, false};
+            origin.isRegister = true;
+            flow.Begin();
+            std::memset(flow.OwnShadow(), Origins().IdOf(origin), kRegisterBytes);
+            tag = flow.End();
+        }
+        return flow.ValueOf(tag);
+    }
+
+    Value ValueOf(const MaskRegister* mask) { return mask != nullptr ? ValueOf(mask->tag) : LaneFlow::kConstant; }
+
+    /// `dst` may be a source.
+    void Permute(Register& dst, const LaneMap& map, const Register& first, const Register* second = nullptr) {
+        const Value values[] = {ValueOf(first.tag), second != nullptr ? ValueOf(second->tag) : LaneFlow::kConstant};
+        map.Apply(dst.bytes, first.bytes, second != nullptr ? second->bytes : nullptr);
+        dst.tag = kConstantTag;
+        if (isChecked) {
+            flow.Begin();
+            flow.FeedMapped(values[0], values[1], map);
+            dst.tag = flow.End();
+        }
+    }
+
+    /// Starts a value that Read then fills.
+    void BeginLoad(Register& dst) { dst.tag = isChecked ? flow.TagOf(flow.Begin(true)) : kConstantTag; }
+
+    /// Into `count` bytes from byte `first` of the register that was begun last.
+    void Read(Register& dst, uint32_t first, uint64_t address, uint32_t count) {
+        // The chip keeps some of UB for itself, so a load that runs over the end of ours does not fault.
+        constexpr uint64_t kReservedBytes = 8 << 10;
+        if (address >= ubBytes + kReservedBytes) {
+            FailOutside("reads", address, count);
+        }
+        std::memcpy(dst.bytes + first, ub + address, count);
+        if (!isChecked) {
+            return;
+        }
+        const Value value = flow.ValueOf(dst.tag);
+        const auto inside = static_cast<uint32_t>(std::min<uint64_t>(count, ubBytes - std::min(address, ubBytes)));
+        if (inside != count) {
+            Doubt(FindingKind::Bounds, value, ByteSet::Range(first + inside, first + count),
+                  fmt::format("{} reads bytes {} to {} of UB, which has {} bytes, and those beyond its end are used",
+                              callName, address, address + count, ubBytes));
+        }
+        if (inside != 0) {
+            Log(kVectorLoads, address - first, ByteSet::Range(first, first + inside), value);
+            if (const Footprint bytes(address, inside); !Shadow().IsClean(Space::Ub, bytes)) {
+                LoadJunk(bytes, first);
+            }
+        }
+    }
+
+    /// The register's first byte would go to `address`.
+    void Write(uint64_t address, const Register& src, const ByteSet& bytes) {
+        Announce(address, src, bytes);
+        bytes.ForEachRun(
+            [&](uint32_t begin, uint32_t end) { std::memcpy(ub + (address + begin), src.bytes + begin, end - begin); });
+    }
+
+    /// All of Write but the bytes' move.
+    void Announce(uint64_t address, const Register& src, const ByteSet& bytes) {
+        if (bytes.IsEmpty()) {
+            return;
+        }
+        if (const uint64_t begin = address + bytes.Next(0); begin >= ubBytes || address + bytes.End() > ubBytes) {
+            FailOutside("writes", begin, address + bytes.End() - begin);
+        }
+        if (!isChecked) {
+            return;
+        }
+        const Value value = ValueOf(src.tag);
+        flow.Need(value, bytes);
+        Log(kVectorStores, address, bytes, value);
+        const uint8_t* ids = flow.ShadowOf(value);
+        bytes.ForEachRun([&](uint32_t begin, uint32_t end) {
+            const Footprint run(address + begin, end - begin);
+            if (ids == nullptr || IsZero(ids + begin, end - begin)) {
+                Shadow().MarkWritten(Space::Ub, run);
+            } else {
+                Shadow().StoreJunk(run, ids + begin, src.bytes + begin);
+            }
+        });
+    }
+
+    /// Reports an error at the function's end, if any of these bytes of the value turn out to be used.
+    void Doubt(FindingKind kind, Value value, const ByteSet& bytes, std::string message) {
+        doubts_.push_back({kind, value, bytes, callSite, std::move(message)});
+    }
+
+    Carry& CarryOf(CarryRegister& carry) {
+        if (carry.tag <= firstCarry_) {
+            carries_.emplace_back();
+            carry.tag = firstCarry_ + carries_.size();
+        }
+        return carries_[carry.tag - firstCarry_ - 1];
+    }
+
+    ShadowNames<Origin>& Origins() const { return core.Launch().checker->origins; }
+
+    Core& core;
+    const bool hasUnit;
+    const bool computes;  ///< Otherwise it only counts cycles.
+    const bool isChecked;
+    uint8_t* const ub;
+    const uint64_t ubBytes;
+    const char* callName = "";
+    Site callSite;
+    IssuePorts ports;
+    LaneFlow flow;
+
+private:
+    struct Doubted {
+        FindingKind kind;
+        Value value;
+        ByteSet bytes;
+        Site site;
+        std::string message;
+    };
+
+    void Start(const char* name, Site site) {
+        const Site known = site.line != 0 ? site : core.Launch().site;
+        Require(&Isa::vectorRegisters, known, "a vector function");
+        if (!core.Launch().topology.HasVector()) {
+            Fail(FindingKind::WrongCore, known,
+                 "a vector function needs a vector unit, but the kernel's type is {}; declare it mixed",
+                 {NameOf(core.Launch().request.type)});
+        }
+        if (hasUnit) {
+            core.AwaitQueue(Pipe::V, known);
+            core.Memory().Reach(Space::Ub, ubBytes);
+        }
+        name_ = name;
+        site_ = site;
+        ports = IssuePorts();
+        flow.Reset();
+        log_.Reset();
+        doubts_.clear();
+        firstCarry_ += carries_.size();
+        carries_.clear();
+        core.isInFunction = true;
+    }
+
+    LocalShadow& Shadow() const { return core.checker->OwnShadow(); }
+
+    [[noreturn]] void FailOutside(const char* verb, uint64_t address, uint64_t count) const {
+        if (address + UINT32_MAX > uint64_t{2} * UINT32_MAX) {
+            Fail(FindingKind::Bounds, callSite,
+                 "{} {} through a pointer that is not into UB; take it from a LocalTensor's GetPhyAddr", {callName, verb});
+        }
+        Fail(FindingKind::Bounds, callSite, "{} {} bytes {} to {} of UB, which has {} bytes",
+             {callName, verb, address, address + count, ubBytes});
+    }
+
+    void Log(uint8_t kind, uint64_t address, const ByteSet& bytes, Value value) {
+        log_.touches.push_back({static_cast<int64_t>(address),
+                                bytes,
+                                value,
+                                log_.LineOf(callName, core.Locate(callSite), kind),
+                                {registers_[0], registers_[1]}});
+    }
+
+    void LogScalar(const Description& instruction, const Access& access) {
+        Enter(instruction.name, instruction.site);
+        for (uint64_t done = 0; isChecked && done < access.pattern.run; done += kRegisterBytes) {
+            const auto count = static_cast<uint32_t>(std::min<uint64_t>(access.pattern.run - done, kRegisterBytes));
+            Log(access.use == Use::Read ? kScalarLoads : kScalarStores, access.operand.address + done,
+                ByteSet::Range(0, count), LaneFlow::kConstant);
+        }
+    }
+
+    void LoadJunk(const Footprint& bytes, uint32_t first) {
+        Shadow().SpellOut(Space::Ub, bytes);
+        if (core.Memory().IsExposed(Space::Ub)) {
+            Shadow().AllowForRawWrites(Space::Ub, bytes);
+        }
+        const uint8_t* ids = core.Memory().Shadow(Space::Ub);
+        const uint8_t own = Origins().IdOf({core.Locate(callSite), callName, Space::Ub, false});
+        std::replace_copy(ids + bytes.begin, ids + bytes.end, flow.OwnShadow() + first, kUnwritten, own);
+        Shadow().Summarise(Space::Ub, bytes);
+    }
+
+    /// The findings that concern the function alone.
+    void Judge() {
+        flow.Solve();
+        for (Doubted& doubt : doubts_) {
+            if (!(flow.Needed(doubt.value) & doubt.bytes).IsEmpty()) {
+                core.Report(Severity::Error, doubt.kind, core.Locate(doubt.site), std::move(doubt.message));
+            }
+        }
+        for (const Carry& carry : carries_) {
+            if (carry.pending != 0) {
+                core.Report(Severity::Error, FindingKind::Unpaired, core.Locate(carry.storeSite),
+                            fmt::format("the last {} bytes of this {} never reach UB: they are still in its unaligned "
+                                        "register when the vector function ends; add StoreUnAlignPost",
+                                        __builtin_popcount(carry.pending), carry.storeName));
+            }
+        }
+        log_.KeepNeeded(flow);
+        audit_.Run(log_, flow, ubBytes, [this](const Location& later, const Location& earlier, std::string message) {
+            core.Launch().findings.Add(Severity::Warning, FindingKind::Race, later, &core.state.identity,
+                                       std::move(message), earlier);
+        });
+    }
+
+    uint32_t depth_ = 0;  ///< Of scopes. It is 0 in a function that a call has opened.
+    const char* name_ = nullptr;
+    Site site_;
+    const void* registers_[2] = {};  ///< Those that the current call loads or stores.
+    FunctionLog log_;
+    BarrierAudit audit_;
+    Description description_;
+    std::vector<Doubted> doubts_;
+    std::vector<Carry> carries_;
+    uint64_t firstCarry_ = 0;  ///< The tags up to this are of earlier functions.
+};
+
+CUBEKIT_EMU_API bool OpenVectorFunction(const char* name, Site site) {
+    VectorFunction& function = VectorFunction::OfRunningCore();
+    function.Open(name, site);
+    return function.hasUnit;
+}
+
+CUBEKIT_EMU_API void CloseVectorFunction() { VectorFunction::OfRunningCore().Close(); }
+
+CUBEKIT_EMU_API void OrderAccesses(uint8_t earlier, uint8_t later, Site site) {
+    VectorFunction::Enter("LocalMemBar", site).Order(earlier, later);
+}
+
+}  // namespace cubekit::detail::emu
+// NOLINTEND(misc-definitions-in-headers)
