@@ -22,6 +22,8 @@ public:
             } else if (editor_.IsAmong(i, {"__bf16", "__fp16"}) && !IsInstalledHeader(editor_.Location(i))) {
                 editor_.Remove(i, i);
                 editor_.After(i) = editor_.Text(i) == "__bf16" ? "::bfloat16_t" : "::half";
+            } else if (editor_.Text(i) == "__cubekit_simd_vf__") {
+                MarkVectorFunction(i);
             } else if (const size_t length = AttributeAt(i); length != 0) {
                 editor_.Remove(i, i + length - 1);
                 if (options_.pass == Pass::Rules) {
@@ -92,6 +94,18 @@ private:
         const bool declares = editor_.IsWord(i + length) || editor_.IsOneOf(i + length, "~{") ||
                               editor_.Spells(i + length, {":", ":"}) || editor_.Spells(i + length, {"[", "["});
         return declares ? length : 0;
+    }
+
+    /// Kernels call a vector function like any other, so its body must say where it starts and ends.
+    void MarkVectorFunction(size_t marker) {
+        editor_.Remove(marker, marker);
+        size_t i = marker;
+        while (i < editor_.Size() && !editor_.IsOneOf(i, "{;")) {
+            i = (editor_.IsOneOf(i, "([") ? editor_.Match(i) : i) + 1;
+        }
+        if (editor_.Text(i) == "{" && options_.pass != Pass::Rules) {
+            editor_.After(i) = " const ::cubekit::detail::emu::VectorScope cubekitScope;";
+        }
     }
 
     void MarkForRules(size_t i, size_t length) {

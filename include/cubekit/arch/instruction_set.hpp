@@ -137,6 +137,8 @@ struct InstructionSet : Abilities {
     bool pairFlags = false;      ///< Cross-core mode 4.
     bool mutexes = false;
     bool vectorInOrder = false;  ///< A vector instruction waits for the one before it, with no barrier.
+
+    bool vectorRegisters = false;  ///< Kernels can compute in them, within vector functions.
 };
 
 }  // namespace cubekit::detail::isa

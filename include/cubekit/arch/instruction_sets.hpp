@@ -176,6 +176,7 @@ constexpr InstructionSet SetOf950() {
     set.crossCoreFlags = set.groupBarrier = set.scalarBarrier = true;
     set.axisCopies = set.widePaddedCopies = set.wideControl = true;
     set.pipeWaits = set.pairFlags = set.mutexes = set.vectorInOrder = true;
+    set.vectorRegisters = true;
     return set;
 }
 

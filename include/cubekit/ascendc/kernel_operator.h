@@ -44,6 +44,7 @@
 #include "cubekit/ascendc/950/cube/mx.hpp"
 #include "cubekit/ascendc/950/global_copies.hpp"
 #include "cubekit/ascendc/950/pair_types.hpp"
+#include "cubekit/ascendc/950/reg/reg.hpp"
 #include "cubekit/ascendc/950/scalar_atomics.hpp"
 #include "cubekit/ascendc/950/simt_refused.hpp"
 #include "cubekit/ascendc/950/sync.hpp"

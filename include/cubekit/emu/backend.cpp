@@ -5,6 +5,8 @@
 
 #include "cubekit/emu/implementation.hpp"
 #include "cubekit/emu/launch/instrumentation.hpp"
+#include "cubekit/emu/launch/register_carries.hpp"
+#include "cubekit/emu/launch/register_operations.hpp"
 
 namespace cubekit::detail::emu {
 

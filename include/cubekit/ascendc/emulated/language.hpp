@@ -100,6 +100,15 @@
 #ifndef __host__
 #define __host__
 #endif
+#if CUBEKIT_FOR_950
+#ifdef CUBEKIT_CC
+#define __simd_vf__ __cubekit_simd_vf__ __aicore__
+#else
+#define __simd_vf__ __aicore__
+#endif
+#define __simd_callee__ __aicore__
+#define __local_mem__ __ubuf__
+#endif
 #ifndef __BLOCK_LOCAL__
 #define __BLOCK_LOCAL__ __attribute__((section("cubekit_core_variables")))
 #endif

@@ -15,7 +15,8 @@ enum class RoundMode : uint8_t {
     CAST_ROUND,
     CAST_TRUNC,
     CAST_ODD,
-    CAST_HYBRID
+    CAST_HYBRID,
+    UNKNOWN = 0xff,  ///< In the trait of a cast of registers that does not round.
 };
 
 constexpr uint32_t VDEQ_TENSOR_SIZE = 16;

@@ -86,7 +86,8 @@ private:
             Claim& earlier = claims_[*link];
             const bool hasWritten = LineOf(earlier.touch).Writes();
             if (const uint32_t common = earlier.bytes & unjudged; common != 0 && (writes || hasWritten)) {
-                Judge(earlier.touch, claim.touch, claim.block * kBlockBytes + static_cast<uint32_t>(__builtin_ctz(common)));
+                Judge(earlier.touch, claim.touch,
+                      claim.block * kBlockBytes + static_cast<uint32_t>(__builtin_ctz(common)));
                 unjudged &= ~common;
             }
             earlier.bytes &= writes || !hasWritten ? ~claim.bytes : ~0U;

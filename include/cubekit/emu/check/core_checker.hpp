@@ -59,7 +59,7 @@ public:
         audit_.Issue(instruction, order_);
         state_.Issue(instruction);
         scratch.Follow(instruction);
-        if (instruction.pipe == Pipe::V && !datapath_.state.isInHighLevelCall) {
+        if (instruction.pipe == Pipe::V && !datapath_.state.isInHighLevelCall && instruction.rate != Rate::Cycles) {
             OverlapCheck(launch_.findings, core_, datapath_.settings.strict).Judge(instruction);
         }
         if (isDeferred) {
@@ -166,6 +166,9 @@ public:
         global_.CondenseAll();
     }
 
+    /// For a vector function, which follows junk through its registers by itself.
+    LocalShadow& OwnShadow() { return shadow_; }
+
     ScratchWatch scratch;
 
 private:
@@ -211,10 +214,15 @@ private:
     }
 
     Record RecordOf(const Description& instruction, const Access& access) const {
-        return {Footprint(access), order_.Now(TrackOf(instruction.pipe)),
-                instruction.site,  instruction.name,
-                access.role,       access.use,
-                instruction.pipe,  instruction.unitFlag != UnitFlag::Off};
+        const AccessSource* source = access.source;
+        return {Footprint(access),
+                order_.Now(TrackOf(instruction.pipe)),
+                source != nullptr ? source->site : instruction.site,
+                source != nullptr ? source->name : instruction.name,
+                access.role,
+                access.use,
+                instruction.pipe,
+                instruction.unitFlag != UnitFlag::Off};
     }
 
     static uint64_t ProvenanceOf(const Description& instruction) {

@@ -204,7 +204,8 @@ private:
             const ByteSet fed = results & sets_[edge.index] & ByteSet::Repeating(edge.writes);
             sources = (fed.IsAll() ? fed : fed.Lanes(edge.width)) & ByteSet::Repeating(edge.reads);
         } else if (edge.kind == Edge::Kind::Mapped) {
-            ForEachMapped(edge, [&](uint32_t from, uint32_t to) { sources.AddBits(from, results.Bits(to, edge.width)); });
+            ForEachMapped(edge,
+                          [&](uint32_t from, uint32_t to) { sources.AddBits(from, results.Bits(to, edge.width)); });
         } else {
             for (uint32_t from = 0, to = 0; from < kRegisterBytes; from += edge.width, to += edge.extra) {
                 if (results.Next(to) < to + edge.extra) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <vector>
 
 #include "cubekit/base/integer.hpp"
 #include "cubekit/emu/check/footprint.hpp"
@@ -59,13 +60,23 @@ public:
         }
     }
 
+    /// For one run of UB. Junk from a register need not be poison, so its values are kept to tell it from a raw write.
+    void StoreJunk(const Footprint& run, const uint8_t* ids, const uint8_t* values) {
+        SpellOut(Space::Ub, run);
+        std::memcpy(memory_.Shadow(Space::Ub) + run.begin, ids, run.end - run.begin);
+        Summarise(Space::Ub, run);
+        junkValues_.resize(memory_.Capacity(Space::Ub), kPoisonByte);
+        std::memcpy(junkValues_.data() + run.begin, values, run.end - run.begin);
+    }
+
     /// Where the kernel holds a raw pointer, a block whose poison is gone was written through it. Needs SpellOut.
     void AllowForRawWrites(Space space, const Footprint& bytes) {
         uint8_t* shadow = memory_.Shadow(space);
         const uint8_t* values = memory_.Values(space);
+        const uint8_t* junk = space == Space::Ub && !junkValues_.empty() ? junkValues_.data() : nullptr;
         bytes.ForEachRun([&](uint64_t at, uint64_t count) {
             for (uint64_t i = at / kBlockBytes * kBlockBytes; i < AlignUp(at + count, kBlockBytes); ++i) {
-                if (shadow[i] != 0 && values[i] != kPoisonByte) {
+                if (shadow[i] != 0 && values[i] != kPoisonByte && (junk == nullptr || values[i] != junk[i])) {
                     std::memset(shadow + i / kBlockBytes * kBlockBytes, 0, kBlockBytes);
                 }
             }
@@ -108,6 +119,7 @@ private:
 
     const LocalMemory& memory_;
     uint8_t states_[kSpaceCount][kGranules];
+    std::vector<uint8_t> junkValues_;  ///< Empty until a register stores junk.
 };
 
 /// Those of a group's cores, in their places. One that a core cannot reach is null.

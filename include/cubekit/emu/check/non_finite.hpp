@@ -46,7 +46,6 @@ public:
         }
     }
 
-private:
     /// What KindAt gives for a finite value.
     static constexpr Origin::Kind kFinite = Origin::Kind::Unwritten;
 
@@ -61,6 +60,7 @@ private:
         return std::isnan(value) ? Origin::Kind::Nan : std::isinf(value) ? Origin::Kind::Infinity : kFinite;
     }
 
+private:
     uint8_t IdOf(Origin::Kind kind, Space space, bool isGiven, uint8_t cause) {
         Origin origin{instruction_.site, instruction_.name, space, false, kind, isGiven};
         if (cause != 0) {

@@ -13,6 +13,9 @@
 namespace cubekit::detail::emu {
 
 inline std::string Describe(const Origin& origin) {
+    if (origin.isRegister) {
+        return fmt::format("{} at {} read a register that nothing had set", origin.name, NameOf(origin.site));
+    }
     return fmt::format("{} at {} {} bytes of {} that nothing had written", origin.name, NameOf(origin.site),
                        origin.isAtomic ? "updated, atomically," : "read", NameOf(origin.space));
 }

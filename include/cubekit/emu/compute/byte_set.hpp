@@ -38,7 +38,9 @@ struct ByteSet {
         return set;
     }
 
-    static ByteSet Of(const MaskRegister& mask) { return {{mask.words[0], mask.words[1], mask.words[2], mask.words[3]}}; }
+    static ByteSet Of(const MaskRegister& mask) {
+        return {{mask.words[0], mask.words[1], mask.words[2], mask.words[3]}};
+    }
 
     /// The whole lanes that a mask enables, by the bit of their byte `first`.
     static ByteSet Enabled(const MaskRegister* mask, uint32_t width, uint32_t first = 0) {

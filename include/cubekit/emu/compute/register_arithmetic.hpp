@@ -70,8 +70,7 @@ inline void MapFloatLanes(const RegisterOperation& op, FloatLanes& a, const Floa
     switch (op.op) {
         case RegisterOp::Neg: return map([&](size_t i) { return -a[i]; });
         case RegisterOp::AbsSub: return map([&](size_t i) { return std::abs(a[i] - b[i]); });
-        case RegisterOp::LeakyRelu:
-            return map([&](size_t i) { return std::signbit(a[i]) ? a[i] * b[i] : a[i]; });
+        case RegisterOp::LeakyRelu: return map([&](size_t i) { return std::signbit(a[i]) ? a[i] * b[i] : a[i]; });
         case RegisterOp::Accumulate: return map([&](size_t i) { return FusedMultiplyAdd(a[i], b[i], old[i], type); });
         case RegisterOp::ScaleAndAdd: return map([&](size_t i) { return FusedMultiplyAdd(a[i], old[i], b[i], type); });
         case RegisterOp::Ln: return map([&](size_t i) { return std::log(a[i]); });

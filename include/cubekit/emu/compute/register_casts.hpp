@@ -83,7 +83,8 @@ private:
         }
     }
 
-    /// The chip has no such cast. The vendor's call shifts the exponent field, so infinity becomes NaN, and 2^-127 zero.
+    /// The chip has no such cast. The vendor's call shifts the exponent field, so infinity becomes NaN, and 2^-127
+    /// zero.
     void MoveExponents(const uint8_t* src, uint8_t* dst) const {
         for (size_t i = 0; i < count_; ++i) {
             if (to_ == DataType::E8M0) {
@@ -100,7 +101,8 @@ private:
             return;
         }
         for (size_t i = 0; i < count_; ++i) {
-            floats[i] = SmallToFloat(BitsOf(from_) == 4 ? static_cast<uint8_t>(LoadNibble(src, i) & 0xf) : src[i], from_);
+            floats[i] =
+                SmallToFloat(BitsOf(from_) == 4 ? static_cast<uint8_t>(LoadNibble(src, i) & 0xf) : src[i], from_);
         }
     }
 

@@ -14,11 +14,7 @@ namespace cubekit::detail::emu {
 class RegisterReduction {
 public:
     RegisterReduction(const RegisterOperation& op, const ByteSet& active)
-        : op_(op),
-          active_(active),
-          width_(op.type.Width()),
-          count_(op.type.Count()),
-          group_(op.groupBytes / width_) {}
+        : op_(op), active_(active), width_(op.type.Width()), count_(op.type.Count()), group_(op.groupBytes / width_) {}
 
     void Run(const HostKernels& kernels, const uint8_t* src, bool saturates, uint8_t* dst) {
         IsFloating(op_.type.type) ? RunOnFloats(kernels, src, saturates, dst) : RunOnIntegers(src, dst);
@@ -56,7 +52,8 @@ private:
         for (size_t left = count_ / 2; left >= count_ / group_; left /= 2) {
             for (size_t i = 0; i < left; ++i) {
                 const float sum = values[2 * i] + values[2 * i + 1];
-                values[i] = type == DataType::F32 ? sum : HalfToFloat(FloatToHalf(saturates ? Saturate(sum, type) : sum));
+                values[i] =
+                    type == DataType::F32 ? sum : HalfToFloat(FloatToHalf(saturates ? Saturate(sum, type) : sum));
             }
         }
     }
@@ -67,7 +64,8 @@ private:
         values.Decode(type, src, count_);
         // After an exclusive or with this, the wanted value is the largest, and the type's worst value is 0.
         const uint64_t all = ~uint64_t{0} >> (64 - BitsOf(type));
-        const uint64_t flip = (KindOf(type) == NumberKind::Signed ? all / 2 + 1 : 0) ^ (op_.op == RegisterOp::MinOf ? all : 0);
+        const uint64_t flip =
+            (KindOf(type) == NumberKind::Signed ? all / 2 + 1 : 0) ^ (op_.op == RegisterOp::MinOf ? all : 0);
         for (uint32_t first = 0; first < count_; first += group_) {
             uint64_t result = 0;
             if (op_.op == RegisterOp::SumOf) {

@@ -70,6 +70,12 @@ struct LaneOrder {
     uint32_t firstByte = 0;  ///< Among the packed lanes of a repeat.
 };
 
+/// The call behind an access, where an instruction stands for many calls.
+struct AccessSource {
+    const char* name;
+    Location site;
+};
+
 struct Access {
     const char* role;  ///< The parameter's name in the reference.
     Use use;
@@ -77,6 +83,7 @@ struct Access {
     Pattern pattern;
     uint32_t alignment;
     LaneOrder order{};
+    const AccessSource* source = nullptr;
 };
 
 constexpr uint32_t AlignmentOf(Space space) {
@@ -100,6 +107,7 @@ enum class Rate : uint8_t {
     Usual,
     Double,  ///< A sparse or an HF32 Mmad.
     Slow,    ///< A vector operation that takes its time by the lane, and not by the byte.
+    Cycles,  ///< A vector function, whose operations are its cycles.
 };
 
 /// All of a description but its list of accesses.

@@ -14,8 +14,8 @@ inline constexpr uint32_t kSlotsPerCycle = 2;
 
 constexpr uint32_t SlotsOfInstruction(const RegisterOperation& op) {
     const bool isFloating = IsFloating(op.type.type);
-    const bool isWideFloating = isFloating && IsFloating(op.resultType.type) && BitsOf(op.type.type) > 8 &&
-                                BitsOf(op.resultType.type) > 8;
+    const bool isWideFloating =
+        isFloating && IsFloating(op.resultType.type) && BitsOf(op.type.type) > 8 && BitsOf(op.resultType.type) > 8;
     const uint32_t slow = op.resultType.Count() / 16;
     switch (op.op) {
         case RegisterOp::Add:

@@ -51,6 +51,16 @@ struct CoreIdentity {
     constexpr uint32_t Member() const { return kind == CoreKind::Vector ? 1 + subBlock : 0; }
 };
 
+/// The AR register, and the counts of bytes that Squeeze passes to it through an unaligned store.
+struct SqueezeCounts {
+    bool isCleared = false;
+    uint64_t stored = 0;    ///< The offset of the next store.
+    uint64_t end = 0;       ///< Of the last store.
+    uint64_t unstored = 0;  ///< Since the last store.
+    uint32_t last = 0;
+    uint32_t awaitingStore = 0;  ///< How many calls of Squeeze.
+};
+
 struct ForwardedCopy;
 
 struct CoreState {
@@ -136,6 +146,7 @@ struct CoreState {
     uint64_t reducedExtreme = 0;  ///< The value's bits, and from bit 32 its index.
     uint64_t gatheredCount = 0;
     uint16_t mergedCounts[4] = {};
+    SqueezeCounts squeezed;
 };
 
 /// The running core's. Throws std::logic_error outside a kernel.

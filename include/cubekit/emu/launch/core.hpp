@@ -28,6 +28,19 @@ struct CoreStorage : Datapath::Storage {
     Fiber fiber;
 };
 
+/// How the rest of a core meets its vector functions, whose code only a program for the 950 has.
+class FunctionHook {
+public:
+    FunctionHook() = default;
+    FunctionHook(const FunctionHook&) = delete;
+    FunctionHook& operator=(const FunctionHook&) = delete;
+    virtual ~FunctionHook() = default;
+
+    /// An instruction is issued while a function is open. True if it is a scalar access that belongs to the function.
+    virtual bool Takes(const Description& instruction) = 0;
+    virtual void End() = 0;
+};
+
 class Core : public Datapath {
 public:
     enum class Status : uint8_t { Runnable, AwaitingFlag, Polling, Finished };
@@ -241,6 +254,9 @@ public:
     std::unique_ptr<CoreChecker> checker;                      ///< Null with the checks off.
     std::map<std::pair<Space, const void*>, uint64_t> arrays;  ///< The addresses that PlaceArray has given.
 
+    std::unique_ptr<FunctionHook> function;  ///< Null until the first vector function.
+    bool isInFunction = false;
+
     // For a kernel that was built with --instrument.
     StackLabels labels;
     std::vector<Segment> segments;        ///< The parts of the program that the kernel has used.
@@ -252,6 +268,9 @@ private:
         Core& core = *cubekit_emu_thread()->core;
         core.storage_->fiber.Begin();
         core.RunKernel();
+        if (core.isInFunction) {
+            core.function->End();
+        }
         core.AwaitAllQueues(core.launch_.site);
         if (core.checker != nullptr) {
             core.checker->Finish(core.launch_.site);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <type_traits>
 
 #include "cubekit/emu/compute/rounding.hpp"
 #include "cubekit/emu/control/message.hpp"
@@ -256,6 +257,15 @@ void Issue(const Instruction& instruction, Site site) {
     description.Reset(core.Locate(site));
     AdmitStack(core, reinterpret_cast<uint64_t>(__builtin_frame_address(0)));
     Describe(instruction, core, description);
+    if (core.isInFunction && core.function->Takes(description)) {
+        if constexpr (std::is_same_v<Instruction, ScalarAccess>) {
+            if (core.checker != nullptr) {
+                core.checker->FollowUnwritten(description, [&] { Spread(instruction, core, description); });
+            }
+            Execute(instruction, core);
+        }
+        return;
+    }
     if (description.dependsOnData && AdmitSoFar(core, description)) {
         DescribeFromData(instruction, core, description);
     }

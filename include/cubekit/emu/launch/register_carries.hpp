@@ -83,11 +83,12 @@ inline void Redirect(const VectorFunction& function, Carry& carry, uint64_t addr
             const Core& core = function.core;
             core.Launch().findings.Add(
                 Severity::Error, FindingKind::Unpaired, core.Locate(function.callSite), &core.state.identity,
-                fmt::format("{} at byte {} of UB does not go on where the {} at {} ended, so the {} bytes that were left "
-                            "for the block at byte {} land in the wrong one; add StoreUnAlignPost before the address "
-                            "changes",
-                            function.callName, address, carry.storeName, LineText(carry.storeSite),
-                            __builtin_popcount(carry.pending), carry.storedBlock),
+                fmt::format(
+                    "{} at byte {} of UB does not go on where the {} at {} ended, so the {} bytes that were left "
+                    "for the block at byte {} land in the wrong one; add StoreUnAlignPost before the address "
+                    "changes",
+                    function.callName, address, carry.storeName, LineText(carry.storeSite),
+                    __builtin_popcount(carry.pending), carry.storedBlock),
                 core.Locate(carry.storeSite));
         }
     }
@@ -154,7 +155,8 @@ CUBEKIT_EMU_API void StoreSqueezed(const UbCall& call, const Register& src, Carr
                        {call.name});
     }
     StoreUnaligned({call.name, call.pointer + counts.stored, call.site}, &src, {}, &carry, counts.last);
-    counts.stored += advances ? counts.last : 0;
+    counts.end = counts.stored + counts.last;
+    counts.stored = advances ? counts.end : counts.stored;
     counts.unstored = 0;
     counts.awaitingStore = 0;
 }

@@ -87,7 +87,9 @@ private:
         }
         for (uint32_t plane = 0; plane < op_.resultType.planes && op_.dst != nullptr; ++plane) {
             uint8_t room[kRegisterBytes];
-            const Register* idle = op_.op == RegisterOp::Select ? op_.b + plane : op_.merges ? op_.dst + plane : nullptr;
+            const Register* idle = op_.op == RegisterOp::Select ? op_.b + plane
+                                   : op_.merges                 ? op_.dst + plane
+                                                                : nullptr;
             Blend(op_.dst[plane], result.Plane(plane, op_.resultType, room), active, idle);
             op_.dst[plane].tag = tags[plane];
         }

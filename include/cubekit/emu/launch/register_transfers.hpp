@@ -87,7 +87,8 @@ inline ByteSet Through(const LaneMap& map, const ByteSet& active) {
     ByteSet bytes;
     for (uint32_t lane = 0; lane < map.count; ++lane) {
         if (const int from = map.from[lane]; from != LaneMap::kZero) {
-            bytes.AddBits(lane * map.width, active.Bits(static_cast<uint32_t>(from) * map.width % kRegisterBytes, map.width));
+            bytes.AddBits(lane * map.width,
+                          active.Bits(static_cast<uint32_t>(from) * map.width % kRegisterBytes, map.width));
         }
     }
     return bytes;
@@ -155,7 +156,9 @@ CUBEKIT_EMU_API void LoadBlocks(const UbCall& call, Register& dst, uint32_t widt
         function.flow.FeedLanes(indices, {}, 1);
     }
     if (hasOffsets) {  // Only this form masks single lanes.
-        const auto sourceOf = [&](int lane) { return active.Has(static_cast<uint32_t>(lane) * width) ? lane : LaneMap::kZero; };
+        const auto sourceOf = [&](int lane) {
+            return active.Has(static_cast<uint32_t>(lane) * width) ? lane : LaneMap::kZero;
+        };
         function.Permute(loaded, LaneMap(width, sourceOf), loaded);
     }
     dst = loaded;

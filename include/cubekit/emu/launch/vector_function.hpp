@@ -289,7 +289,8 @@ private:
     [[noreturn]] void FailOutside(const char* verb, uint64_t address, uint64_t count) const {
         if (address + UINT32_MAX > uint64_t{2} * UINT32_MAX) {
             Fail(FindingKind::Bounds, callSite,
-                 "{} {} through a pointer that is not into UB; take it from a LocalTensor's GetPhyAddr", {callName, verb});
+                 "{} {} through a pointer that is not into UB; take it from a LocalTensor's GetPhyAddr",
+                 {callName, verb});
         }
         Fail(FindingKind::Bounds, callSite, "{} {} bytes {} to {} of UB, which has {} bytes",
              {callName, verb, address, address + count, ubBytes});

@@ -38,7 +38,7 @@ struct Origin {
 
     bool operator==(const Origin& other) const {
         return site == other.site && site.caller == other.site.caller && space == other.space && kind == other.kind &&
-               isGiven == other.isGiven && cause.site == other.cause.site;
+               isGiven == other.isGiven && cause.site == other.cause.site && isRegister == other.isRegister;
     }
 
     Location site;
@@ -48,6 +48,7 @@ struct Origin {
     Kind kind = Kind::Unwritten;
     bool isGiven = false;  ///< The value was not finite before any instruction computed with it.
     Cause cause{};
+    bool isRegister = false;  ///< It was a vector register that nothing had set, and not a buffer.
 };
 
 /// Numbers values from 1. Past 254 of them, the last stands for all further ones.

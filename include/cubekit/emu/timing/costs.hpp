@@ -30,6 +30,7 @@ inline Cost LocalCost(const Step& step, const ChipTiming& timing) {
         case Step::Kind::Vector:
             return {bytes / timing.vectorRate * Slowdown(step.conflicts, timing), timing.localLatency};
         case Step::Kind::SlowVector: return {work / timing.slowVectorLanes, timing.localLatency};
+        case Step::Kind::VectorFunction: return {work, timing.localLatency};
         case Step::Kind::Mmad: return {timing.mmadHead + work / timing.halfMacs};
         case Step::Kind::LocalCopy: {
             const bool isTable = step.to == Space::BiasTable || step.to == Space::FixpipeBuffer ||

@@ -77,7 +77,10 @@ private:
             case Pipe::S:
             case Pipe::All: return Step::Kind::Scalar;
             case Pipe::M: return Step::Kind::Mmad;
-            case Pipe::V: return instruction.rate == Rate::Slow ? Step::Kind::SlowVector : Step::Kind::Vector;
+            case Pipe::V:
+                return instruction.rate == Rate::Cycles ? Step::Kind::VectorFunction
+                       : instruction.rate == Rate::Slow ? Step::Kind::SlowVector
+                                                        : Step::Kind::Vector;
             default:
                 return step.from == Space::Gm || step.to == Space::Gm ? Step::Kind::GlobalCopy : Step::Kind::LocalCopy;
         }
@@ -107,7 +110,7 @@ private:
                 instruction.rate == Rate::Double ? 16 : static_cast<uint64_t>(4 * timing_.halfMacs / timing_.floatMacs);
             const uint64_t quarters = BitsOf(instruction.type) == 32 ? ofFloat : BitsOf(instruction.type) / 4;
             step.work = step.work * quarters / (instruction.rate == Rate::Double ? 8 : 4);
-        } else if (step.pipe == Pipe::V && step.kind != Step::Kind::Sync) {
+        } else if (step.kind == Step::Kind::Vector || step.kind == Step::Kind::SlowVector) {
             step.conflicts = ConflictsOf(instruction, timing_);
         }
         step.convertsLayout = instruction.rearrangement == Rearrangement::BetweenNdAndNz;

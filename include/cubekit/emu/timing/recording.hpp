@@ -13,7 +13,17 @@ namespace cubekit::detail::emu {
 
 /// An instruction without its addresses. A loop repeats the same few.
 struct Step {
-    enum class Kind : uint8_t { Sync, Scalar, Vector, SlowVector, Mmad, LocalCopy, GlobalCopy, AwaitWord };
+    enum class Kind : uint8_t {
+        Sync,
+        Scalar,
+        Vector,
+        SlowVector,
+        VectorFunction,
+        Mmad,
+        LocalCopy,
+        GlobalCopy,
+        AwaitWord
+    };
 
     Kind kind = Kind::Sync;
     Pipe pipe = Pipe::S;

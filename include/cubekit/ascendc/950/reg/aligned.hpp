@@ -60,7 +60,8 @@ template <auto kDist, class U, int kRegisters>
 constexpr Distribution CheckedDistribution() {
     constexpr Distribution kGiven = DistributionOf(kDist);
     constexpr auto kWidth = static_cast<uint8_t>(kLanesOf<U>.Width());
-    static_assert(kGiven.kind != Kind::Unknown, "this distribution is not emulated: the reference does not describe it");
+    static_assert(kGiven.kind != Kind::Unknown,
+                  "this distribution is not emulated: the reference does not describe it");
     static_assert((kGiven.kind == Kind::Alternating) == (kRegisters == 2),
                   "the DINTLV and INTLV distributions take two registers, and the others one");
     static_assert(U::REG_NUM == 1 || kGiven.kind == Kind::Plain, "RegTraitNumTwo has only DIST_NORM");
@@ -93,9 +94,12 @@ uint64_t Step(Pointer& pointer, int64_t bytes) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 // The first argument of a load or a store in the backend: at a pointer, at an offset from it, or with a post mode.
-#define CUBEKIT_AT(Name, pointer) {#Name, reinterpret_cast<uint64_t>(pointer), site}
-#define CUBEKIT_AT_OFFSET(Name, pointer, offset) {#Name, reinterpret_cast<uint64_t>(pointer) + static_cast<uint64_t>(offset.bytes), site}
-#define CUBEKIT_AT_STEP(Name, pointer, count, unit) {#Name, emu::lanes::Step<kPost>(pointer, static_cast<int64_t>(count) * int64_t{unit}), site}
+#define CUBEKIT_AT(Name, pointer) \
+    { #Name, reinterpret_cast < uint64_t>(pointer), site }
+#define CUBEKIT_AT_OFFSET(Name, pointer, offset) \
+    { #Name, reinterpret_cast < uint64_t>(pointer) + static_cast < uint64_t>(offset.bytes), site }
+#define CUBEKIT_AT_STEP(Name, pointer, count, unit) \
+    { #Name, emu::lanes::Step < kPost>(pointer, static_cast <int64_t>(count) * int64_t{unit}), site }
 
 namespace AscendC::Reg {
 
@@ -109,92 +113,106 @@ AddrReg CreateAddrReg(uint16_t index0, uint32_t stride0, uint16_t index1 = 0, ui
 
 #define CUBEKIT_SECOND(regTensor) (U::REG_NUM == 2 ? regTensor.reg + 1 : nullptr)
 
-#define CUBEKIT_LOADS(Name) \
-    template <class T = DefaultType, LoadDist kDist = LoadDist::DIST_NORM, class U> \
-    void Name(U& dst, __ubuf__ T* srcAddr, CUBEKIT_CALLER) { \
-        emu::LoadRegister(CUBEKIT_AT(Name, srcAddr), dst.reg[0], CUBEKIT_SECOND(dst), emu::lanes::kDistribution<kDist, U>); \
-    } \
-    template <class T = DefaultType, PostLiteral kPost, LoadDist kDist = LoadDist::DIST_NORM, class U> \
-    void Name(U& dst, __ubuf__ T*& srcAddr, int32_t stride, CUBEKIT_CALLER) { \
-        emu::LoadRegister(CUBEKIT_AT_STEP(Name, srcAddr, stride, sizeof(T)), dst.reg[0], CUBEKIT_SECOND(dst), emu::lanes::kDistribution<kDist, U>); \
-    } \
-    template <class T = DefaultType, LoadDist kDist = LoadDist::DIST_NORM, class U> \
-    void Name(U& dst, __ubuf__ T* srcAddr, AddrReg offset, CUBEKIT_CALLER) { \
-        emu::LoadRegister(CUBEKIT_AT_OFFSET(Name, srcAddr, offset), dst.reg[0], CUBEKIT_SECOND(dst), emu::lanes::kDistribution<kDist, U>); \
-    } \
-    template <class T = DefaultType, LoadDist kDist, class U> \
-    void Name(U& dst0, U& dst1, __ubuf__ T* srcAddr, CUBEKIT_CALLER) { \
+#define CUBEKIT_LOADS(Name)                                                                                          \
+    template <class T = DefaultType, LoadDist kDist = LoadDist::DIST_NORM, class U>                                  \
+    void Name(U& dst, __ubuf__ T* srcAddr, CUBEKIT_CALLER) {                                                         \
+        emu::LoadRegister(CUBEKIT_AT(Name, srcAddr), dst.reg[0], CUBEKIT_SECOND(dst),                                \
+                          emu::lanes::kDistribution<kDist, U>);                                                      \
+    }                                                                                                                \
+    template <class T = DefaultType, PostLiteral kPost, LoadDist kDist = LoadDist::DIST_NORM, class U>               \
+    void Name(U& dst, __ubuf__ T*& srcAddr, int32_t stride, CUBEKIT_CALLER) {                                        \
+        emu::LoadRegister(CUBEKIT_AT_STEP(Name, srcAddr, stride, sizeof(T)), dst.reg[0], CUBEKIT_SECOND(dst),        \
+                          emu::lanes::kDistribution<kDist, U>);                                                      \
+    }                                                                                                                \
+    template <class T = DefaultType, LoadDist kDist = LoadDist::DIST_NORM, class U>                                  \
+    void Name(U& dst, __ubuf__ T* srcAddr, AddrReg offset, CUBEKIT_CALLER) {                                         \
+        emu::LoadRegister(CUBEKIT_AT_OFFSET(Name, srcAddr, offset), dst.reg[0], CUBEKIT_SECOND(dst),                 \
+                          emu::lanes::kDistribution<kDist, U>);                                                      \
+    }                                                                                                                \
+    template <class T = DefaultType, LoadDist kDist, class U>                                                        \
+    void Name(U& dst0, U& dst1, __ubuf__ T* srcAddr, CUBEKIT_CALLER) {                                               \
         emu::LoadRegister(CUBEKIT_AT(Name, srcAddr), dst0.reg[0], dst1.reg, emu::lanes::kDistribution<kDist, U, 2>); \
-    } \
-    template <class T = DefaultType, PostLiteral kPost, LoadDist kDist, class U> \
-    void Name(U& dst0, U& dst1, __ubuf__ T*& srcAddr, int32_t stride, CUBEKIT_CALLER) { \
-        emu::LoadRegister(CUBEKIT_AT_STEP(Name, srcAddr, stride, sizeof(T)), dst0.reg[0], dst1.reg, emu::lanes::kDistribution<kDist, U, 2>); \
-    } \
-    template <class T = DefaultType, LoadDist kDist, class U> \
-    void Name(U& dst0, U& dst1, __ubuf__ T* srcAddr, AddrReg offset, CUBEKIT_CALLER) { \
-        emu::LoadRegister(CUBEKIT_AT_OFFSET(Name, srcAddr, offset), dst0.reg[0], dst1.reg, emu::lanes::kDistribution<kDist, U, 2>); \
-    } \
-    template <class T = DefaultType, DataCopyMode kMode, class U> \
-    void Name(U& dst, __ubuf__ T* srcAddr, uint32_t blockStride, const MaskReg& mask, CUBEKIT_CALLER) { \
-        emu::LoadBlocks(CUBEKIT_AT(Name, srcAddr), dst.reg[0], sizeof(T), mask, blockStride, nullptr); \
-    } \
-    template <class T = DefaultType, DataCopyMode kMode, PostLiteral kPost, class U> \
-    void Name(U& dst, __ubuf__ T*& srcAddr, uint32_t blockStride, uint32_t repeatStride, const MaskReg& mask, CUBEKIT_CALLER) { \
-        emu::LoadBlocks(CUBEKIT_AT_STEP(Name, srcAddr, static_cast<int16_t>(repeatStride), cubekit::kBlockBytes), dst.reg[0], sizeof(T), mask, blockStride, nullptr); \
-    } \
-    template <class T, MaskDist kDist = MaskDist::DIST_NORM> \
-    void Name(MaskReg& mask, __ubuf__ T* srcAddr, CUBEKIT_CALLER) { \
-        emu::LoadMask(CUBEKIT_AT(Name, srcAddr), mask, emu::lanes::kMaskBytes<kDist>); \
-    } \
-    template <class T, PostLiteral kPost, MaskDist kDist = MaskDist::DIST_NORM> \
-    void Name(MaskReg& mask, __ubuf__ T*& srcAddr, int32_t bytes, CUBEKIT_CALLER) { \
-        emu::LoadMask(CUBEKIT_AT_STEP(Name, srcAddr, bytes, 1), mask, emu::lanes::kMaskBytes<kDist>); \
-    } \
-    template <class T, MaskDist kDist = MaskDist::DIST_NORM> \
-    void Name(MaskReg& mask, __ubuf__ T* srcAddr, AddrReg offset, CUBEKIT_CALLER) { \
-        emu::LoadMask(CUBEKIT_AT_OFFSET(Name, srcAddr, offset), mask, emu::lanes::kMaskBytes<kDist>); \
+    }                                                                                                                \
+    template <class T = DefaultType, PostLiteral kPost, LoadDist kDist, class U>                                     \
+    void Name(U& dst0, U& dst1, __ubuf__ T*& srcAddr, int32_t stride, CUBEKIT_CALLER) {                              \
+        emu::LoadRegister(CUBEKIT_AT_STEP(Name, srcAddr, stride, sizeof(T)), dst0.reg[0], dst1.reg,                  \
+                          emu::lanes::kDistribution<kDist, U, 2>);                                                   \
+    }                                                                                                                \
+    template <class T = DefaultType, LoadDist kDist, class U>                                                        \
+    void Name(U& dst0, U& dst1, __ubuf__ T* srcAddr, AddrReg offset, CUBEKIT_CALLER) {                               \
+        emu::LoadRegister(CUBEKIT_AT_OFFSET(Name, srcAddr, offset), dst0.reg[0], dst1.reg,                           \
+                          emu::lanes::kDistribution<kDist, U, 2>);                                                   \
+    }                                                                                                                \
+    template <class T = DefaultType, DataCopyMode kMode, class U>                                                    \
+    void Name(U& dst, __ubuf__ T* srcAddr, uint32_t blockStride, const MaskReg& mask, CUBEKIT_CALLER) {              \
+        emu::LoadBlocks(CUBEKIT_AT(Name, srcAddr), dst.reg[0], sizeof(T), mask, blockStride, nullptr);               \
+    }                                                                                                                \
+    template <class T = DefaultType, DataCopyMode kMode, PostLiteral kPost, class U>                                 \
+    void Name(U& dst, __ubuf__ T*& srcAddr, uint32_t blockStride, uint32_t repeatStride, const MaskReg& mask,        \
+              CUBEKIT_CALLER) {                                                                                      \
+        emu::LoadBlocks(CUBEKIT_AT_STEP(Name, srcAddr, static_cast<int16_t>(repeatStride), cubekit::kBlockBytes),    \
+                        dst.reg[0], sizeof(T), mask, blockStride, nullptr);                                          \
+    }                                                                                                                \
+    template <class T, MaskDist kDist = MaskDist::DIST_NORM>                                                         \
+    void Name(MaskReg& mask, __ubuf__ T* srcAddr, CUBEKIT_CALLER) {                                                  \
+        emu::LoadMask(CUBEKIT_AT(Name, srcAddr), mask, emu::lanes::kMaskBytes<kDist>);                               \
+    }                                                                                                                \
+    template <class T, PostLiteral kPost, MaskDist kDist = MaskDist::DIST_NORM>                                      \
+    void Name(MaskReg& mask, __ubuf__ T*& srcAddr, int32_t bytes, CUBEKIT_CALLER) {                                  \
+        emu::LoadMask(CUBEKIT_AT_STEP(Name, srcAddr, bytes, 1), mask, emu::lanes::kMaskBytes<kDist>);                \
+    }                                                                                                                \
+    template <class T, MaskDist kDist = MaskDist::DIST_NORM>                                                         \
+    void Name(MaskReg& mask, __ubuf__ T* srcAddr, AddrReg offset, CUBEKIT_CALLER) {                                  \
+        emu::LoadMask(CUBEKIT_AT_OFFSET(Name, srcAddr, offset), mask, emu::lanes::kMaskBytes<kDist>);                \
     }
 
 // A store of two registers ignores its mask, as the reference says.
-#define CUBEKIT_STORES(Name) \
-    template <class T = DefaultType, StoreDist kDist = StoreDist::DIST_NORM, class U> \
-    void Name(__ubuf__ T* dstAddr, U& src, const MaskReg& mask, CUBEKIT_CALLER) { \
-        emu::StoreRegister(CUBEKIT_AT(Name, dstAddr), src.reg[0], CUBEKIT_SECOND(src), &mask, emu::lanes::kDistribution<kDist, U>); \
-    } \
-    template <class T = DefaultType, PostLiteral kPost, StoreDist kDist = StoreDist::DIST_NORM, class U> \
-    void Name(__ubuf__ T*& dstAddr, U& src, int32_t stride, const MaskReg& mask, CUBEKIT_CALLER) { \
-        emu::StoreRegister(CUBEKIT_AT_STEP(Name, dstAddr, stride, sizeof(T)), src.reg[0], CUBEKIT_SECOND(src), &mask, emu::lanes::kDistribution<kDist, U>); \
-    } \
-    template <class T = DefaultType, StoreDist kDist = StoreDist::DIST_NORM, class U> \
-    void Name(__ubuf__ T* dstAddr, U& src, AddrReg offset, const MaskReg& mask, CUBEKIT_CALLER) { \
-        emu::StoreRegister(CUBEKIT_AT_OFFSET(Name, dstAddr, offset), src.reg[0], CUBEKIT_SECOND(src), &mask, emu::lanes::kDistribution<kDist, U>); \
-    } \
-    template <class T = DefaultType, StoreDist kDist, class U> \
-    void Name(__ubuf__ T* dstAddr, U& src0, U& src1, const MaskReg& /*mask*/, CUBEKIT_CALLER) { \
-        emu::StoreRegister(CUBEKIT_AT(Name, dstAddr), src0.reg[0], src1.reg, nullptr, emu::lanes::kDistribution<kDist, U, 2>); \
-    } \
-    template <class T = DefaultType, StoreDist kDist, class U> \
-    void Name(__ubuf__ T* dstAddr, U& src0, U& src1, AddrReg offset, const MaskReg& /*mask*/, CUBEKIT_CALLER) { \
-        emu::StoreRegister(CUBEKIT_AT_OFFSET(Name, dstAddr, offset), src0.reg[0], src1.reg, nullptr, emu::lanes::kDistribution<kDist, U, 2>); \
-    } \
-    template <class T = DefaultType, DataCopyMode kMode, class U> \
-    void Name(__ubuf__ T* dstAddr, U& src, uint32_t blockStride, const MaskReg& mask, CUBEKIT_CALLER) { \
-        emu::StoreBlocks(CUBEKIT_AT(Name, dstAddr), src.reg[0], sizeof(T), mask, blockStride); \
-    } \
-    template <class T = DefaultType, DataCopyMode kMode, PostLiteral kPost, class U> \
-    void Name(__ubuf__ T*& dstAddr, U& src, uint32_t blockStride, uint32_t repeatStride, const MaskReg& mask, CUBEKIT_CALLER) { \
-        emu::StoreBlocks(CUBEKIT_AT_STEP(Name, dstAddr, static_cast<int16_t>(repeatStride), cubekit::kBlockBytes), src.reg[0], sizeof(T), mask, blockStride); \
-    } \
-    template <class T, MaskDist kDist = MaskDist::DIST_NORM> \
-    void Name(__ubuf__ T* dstAddr, const MaskReg& mask, CUBEKIT_CALLER) { \
-        emu::StoreMask(CUBEKIT_AT(Name, dstAddr), mask, kDist == MaskDist::DIST_PACK ? 2 : 1, nullptr); \
-    } \
-    template <class T, PostLiteral kPost, MaskDist kDist = MaskDist::DIST_NORM> \
-    void Name(__ubuf__ T*& dstAddr, const MaskReg& mask, int32_t bytes, CUBEKIT_CALLER) { \
+#define CUBEKIT_STORES(Name)                                                                                           \
+    template <class T = DefaultType, StoreDist kDist = StoreDist::DIST_NORM, class U>                                  \
+    void Name(__ubuf__ T* dstAddr, U& src, const MaskReg& mask, CUBEKIT_CALLER) {                                      \
+        emu::StoreRegister(CUBEKIT_AT(Name, dstAddr), src.reg[0], CUBEKIT_SECOND(src), &mask,                          \
+                           emu::lanes::kDistribution<kDist, U>);                                                       \
+    }                                                                                                                  \
+    template <class T = DefaultType, PostLiteral kPost, StoreDist kDist = StoreDist::DIST_NORM, class U>               \
+    void Name(__ubuf__ T*& dstAddr, U& src, int32_t stride, const MaskReg& mask, CUBEKIT_CALLER) {                     \
+        emu::StoreRegister(CUBEKIT_AT_STEP(Name, dstAddr, stride, sizeof(T)), src.reg[0], CUBEKIT_SECOND(src), &mask,  \
+                           emu::lanes::kDistribution<kDist, U>);                                                       \
+    }                                                                                                                  \
+    template <class T = DefaultType, StoreDist kDist = StoreDist::DIST_NORM, class U>                                  \
+    void Name(__ubuf__ T* dstAddr, U& src, AddrReg offset, const MaskReg& mask, CUBEKIT_CALLER) {                      \
+        emu::StoreRegister(CUBEKIT_AT_OFFSET(Name, dstAddr, offset), src.reg[0], CUBEKIT_SECOND(src), &mask,           \
+                           emu::lanes::kDistribution<kDist, U>);                                                       \
+    }                                                                                                                  \
+    template <class T = DefaultType, StoreDist kDist, class U>                                                         \
+    void Name(__ubuf__ T* dstAddr, U& src0, U& src1, const MaskReg& /*mask*/, CUBEKIT_CALLER) {                        \
+        emu::StoreRegister(CUBEKIT_AT(Name, dstAddr), src0.reg[0], src1.reg, nullptr,                                  \
+                           emu::lanes::kDistribution<kDist, U, 2>);                                                    \
+    }                                                                                                                  \
+    template <class T = DefaultType, StoreDist kDist, class U>                                                         \
+    void Name(__ubuf__ T* dstAddr, U& src0, U& src1, AddrReg offset, const MaskReg& /*mask*/, CUBEKIT_CALLER) {        \
+        emu::StoreRegister(CUBEKIT_AT_OFFSET(Name, dstAddr, offset), src0.reg[0], src1.reg, nullptr,                   \
+                           emu::lanes::kDistribution<kDist, U, 2>);                                                    \
+    }                                                                                                                  \
+    template <class T = DefaultType, DataCopyMode kMode, class U>                                                      \
+    void Name(__ubuf__ T* dstAddr, U& src, uint32_t blockStride, const MaskReg& mask, CUBEKIT_CALLER) {                \
+        emu::StoreBlocks(CUBEKIT_AT(Name, dstAddr), src.reg[0], sizeof(T), mask, blockStride);                         \
+    }                                                                                                                  \
+    template <class T = DefaultType, DataCopyMode kMode, PostLiteral kPost, class U>                                   \
+    void Name(__ubuf__ T*& dstAddr, U& src, uint32_t blockStride, uint32_t repeatStride, const MaskReg& mask,          \
+              CUBEKIT_CALLER) {                                                                                        \
+        emu::StoreBlocks(CUBEKIT_AT_STEP(Name, dstAddr, static_cast<int16_t>(repeatStride), cubekit::kBlockBytes),     \
+                         src.reg[0], sizeof(T), mask, blockStride);                                                    \
+    }                                                                                                                  \
+    template <class T, MaskDist kDist = MaskDist::DIST_NORM>                                                           \
+    void Name(__ubuf__ T* dstAddr, const MaskReg& mask, CUBEKIT_CALLER) {                                              \
+        emu::StoreMask(CUBEKIT_AT(Name, dstAddr), mask, kDist == MaskDist::DIST_PACK ? 2 : 1, nullptr);                \
+    }                                                                                                                  \
+    template <class T, PostLiteral kPost, MaskDist kDist = MaskDist::DIST_NORM>                                        \
+    void Name(__ubuf__ T*& dstAddr, const MaskReg& mask, int32_t bytes, CUBEKIT_CALLER) {                              \
         emu::StoreMask(CUBEKIT_AT_STEP(Name, dstAddr, bytes, 1), mask, kDist == MaskDist::DIST_PACK ? 2 : 1, nullptr); \
-    } \
-    template <class T, MaskDist kDist = MaskDist::DIST_NORM> \
-    void Name(__ubuf__ T* dstAddr, const MaskReg& mask, AddrReg offset, CUBEKIT_CALLER) { \
+    }                                                                                                                  \
+    template <class T, MaskDist kDist = MaskDist::DIST_NORM>                                                           \
+    void Name(__ubuf__ T* dstAddr, const MaskReg& mask, AddrReg offset, CUBEKIT_CALLER) {                              \
         emu::StoreMask(CUBEKIT_AT_OFFSET(Name, dstAddr, offset), mask, kDist == MaskDist::DIST_PACK ? 2 : 1, nullptr); \
     }
 

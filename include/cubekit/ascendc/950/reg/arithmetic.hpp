@@ -9,12 +9,13 @@
 // NOLINTBEGIN(bugprone-macro-parentheses)
 namespace AscendC::Reg {
 
-#define CUBEKIT_ROW(Name, Op, types) \
-    template <class T = DefaultType, auto kMode = MaskMergeMode::ZEROING, class U> \
-    void Name(U& dst, U& src, const MaskReg& mask, CUBEKIT_CALLER) { \
-        CUBEKIT_TAKES(Name, T, U, types); \
-        const CUBEKIT_OPERATION(Name, emu::RegisterOp::Op, U, U, dst.reg, src.reg, src.reg, &mask, emu::lanes::kMerges<kMode>, emu::lanes::kKeepsSubnormals<kMode>); \
-        emu::Operate(operation, site); \
+#define CUBEKIT_ROW(Name, Op, types)                                                               \
+    template <class T = DefaultType, auto kMode = MaskMergeMode::ZEROING, class U>                 \
+    void Name(U& dst, U& src, const MaskReg& mask, CUBEKIT_CALLER) {                               \
+        CUBEKIT_TAKES(Name, T, U, types);                                                          \
+        const CUBEKIT_OPERATION(Name, emu::RegisterOp::Op, U, U, dst.reg, src.reg, src.reg, &mask, \
+                                emu::lanes::kMerges<kMode>, emu::lanes::kKeepsSubnormals<kMode>);  \
+        emu::Operate(operation, site);                                                             \
     }
 CUBEKIT_ROW(Abs, Abs, kSigned)
 CUBEKIT_ROW(Neg, Neg, kSigned)
@@ -34,16 +35,18 @@ template <class T = DefaultType, class U = DefaultType, MaskMergeMode kMode = Ma
 void Abs(S& dst, V& src, const MaskReg& mask, CUBEKIT_CALLER) {
     static_assert(std::is_same_v<typename S::ActualT, typename V::ActualT::EleType>,
                   "Abs of complex numbers gives the type of their parts");
-    const CUBEKIT_OPERATION(Abs, emu::RegisterOp::Modulus, V, S, dst.reg, src.reg, nullptr, &mask, emu::lanes::kMerges<kMode>);
+    const CUBEKIT_OPERATION(Abs, emu::RegisterOp::Modulus, V, S, dst.reg, src.reg, nullptr, &mask,
+                            emu::lanes::kMerges<kMode>);
     emu::Operate(operation, site);
 }
 
-#define CUBEKIT_ROW(Name, Op, types) \
-    template <class T = DefaultType, auto kMode = MaskMergeMode::ZEROING, class U> \
-    void Name(U& dst, U& src0, U& src1, const MaskReg& mask, CUBEKIT_CALLER) { \
-        CUBEKIT_TAKES(Name, T, U, types); \
-        const CUBEKIT_OPERATION(Name, emu::RegisterOp::Op, U, U, dst.reg, src0.reg, src1.reg, &mask, emu::lanes::kMerges<kMode>, emu::lanes::kKeepsSubnormals<kMode>); \
-        emu::Operate(operation, site); \
+#define CUBEKIT_ROW(Name, Op, types)                                                                 \
+    template <class T = DefaultType, auto kMode = MaskMergeMode::ZEROING, class U>                   \
+    void Name(U& dst, U& src0, U& src1, const MaskReg& mask, CUBEKIT_CALLER) {                       \
+        CUBEKIT_TAKES(Name, T, U, types);                                                            \
+        const CUBEKIT_OPERATION(Name, emu::RegisterOp::Op, U, U, dst.reg, src0.reg, src1.reg, &mask, \
+                                emu::lanes::kMerges<kMode>, emu::lanes::kKeepsSubnormals<kMode>);    \
+        emu::Operate(operation, site);                                                               \
     }
 CUBEKIT_ROW(Add, Add, kNumbers)
 CUBEKIT_ROW(Sub, Sub, kNumbers)
@@ -63,13 +66,14 @@ CUBEKIT_ROW(MulDstAdd, ScaleAndAdd, kFloats)
 CUBEKIT_ROW(FusedMulDstAdd, ScaleAndAdd, kFloats)
 #undef CUBEKIT_ROW
 
-#define CUBEKIT_ROW(Name, Op, types) \
+#define CUBEKIT_ROW(Name, Op, types)                                                                 \
     template <class T = DefaultType, class U, MaskMergeMode kMode = MaskMergeMode::ZEROING, class S> \
-    void Name(S& dst, S& src, U scalarValue, const MaskReg& mask, CUBEKIT_CALLER) { \
-        CUBEKIT_TAKES(Name, T, S, types); \
-        CUBEKIT_OPERATION(Name, emu::RegisterOp::Op, S, S, dst.reg, src.reg, nullptr, &mask, emu::lanes::kMerges<kMode>); \
-        operation.scalar = emu::ElementBits<S>(scalarValue); \
-        emu::Operate(operation, site); \
+    void Name(S& dst, S& src, U scalarValue, const MaskReg& mask, CUBEKIT_CALLER) {                  \
+        CUBEKIT_TAKES(Name, T, S, types);                                                            \
+        CUBEKIT_OPERATION(Name, emu::RegisterOp::Op, S, S, dst.reg, src.reg, nullptr, &mask,         \
+                          emu::lanes::kMerges<kMode>);                                               \
+        operation.scalar = emu::ElementBits<S>(scalarValue);                                         \
+        emu::Operate(operation, site);                                                               \
     }
 CUBEKIT_ROW(Adds, Add, kNumbers)
 CUBEKIT_ROW(Muls, Mul, kNumbers)
@@ -79,22 +83,26 @@ CUBEKIT_ROW(LeakyRelu, LeakyRelu, kReals)
 CUBEKIT_ROW(Axpy, Accumulate, kRealFactors)
 #undef CUBEKIT_ROW
 
-#define CUBEKIT_ROW(Name) \
-    template <class T = DefaultType, class U = DefaultType, MaskMergeMode kMode = MaskMergeMode::ZEROING, class S, class V> \
-    void Name(S& dst, S& src0, V& src1, const MaskReg& mask, CUBEKIT_CALLER) { \
-        CUBEKIT_TAKES(Name, T, S, kIntegers); \
-        static_assert(emu::kLanesOf<V>.ElementBytes() == emu::kLanesOf<S>.ElementBytes() && V::REG_NUM == S::REG_NUM, #Name " takes distances that are as wide as its values"); \
-        const CUBEKIT_OPERATION(Name, emu::RegisterOp::Name, S, S, dst.reg, src0.reg, src1.reg, &mask, emu::lanes::kMerges<kMode>); \
-        emu::Operate(operation, site); \
-    } \
-    template <class T = DefaultType, class U, MaskMergeMode kMode = MaskMergeMode::ZEROING, class S> \
-    void Name##s(S& dst, S& src, U scalarValue, const MaskReg& mask, CUBEKIT_CALLER) { \
-        CUBEKIT_TAKES(Name##s, T, S, kIntegers); \
-        const auto distance = static_cast<int16_t>(scalarValue); \
-        emu::ExpectRange(site, #Name "s", "the distance", distance, 0, INT16_MAX); \
-        CUBEKIT_OPERATION(Name##s, emu::RegisterOp::Name, S, S, dst.reg, src.reg, nullptr, &mask, emu::lanes::kMerges<kMode>); \
-        operation.scalar = distance >= 0 && distance < 64 ? static_cast<uint64_t>(distance) : 64; \
-        emu::Operate(operation, site); \
+#define CUBEKIT_ROW(Name)                                                                                             \
+    template <class T = DefaultType, class U = DefaultType, MaskMergeMode kMode = MaskMergeMode::ZEROING, class S,    \
+              class V>                                                                                                \
+    void Name(S& dst, S& src0, V& src1, const MaskReg& mask, CUBEKIT_CALLER) {                                        \
+        CUBEKIT_TAKES(Name, T, S, kIntegers);                                                                         \
+        static_assert(emu::kLanesOf<V>.ElementBytes() == emu::kLanesOf<S>.ElementBytes() && V::REG_NUM == S::REG_NUM, \
+                      #Name " takes distances that are as wide as its values");                                       \
+        const CUBEKIT_OPERATION(Name, emu::RegisterOp::Name, S, S, dst.reg, src0.reg, src1.reg, &mask,                \
+                                emu::lanes::kMerges<kMode>);                                                          \
+        emu::Operate(operation, site);                                                                                \
+    }                                                                                                                 \
+    template <class T = DefaultType, class U, MaskMergeMode kMode = MaskMergeMode::ZEROING, class S>                  \
+    void Name##s(S& dst, S& src, U scalarValue, const MaskReg& mask, CUBEKIT_CALLER) {                                \
+        CUBEKIT_TAKES(Name##s, T, S, kIntegers);                                                                      \
+        const auto distance = static_cast<int16_t>(scalarValue);                                                      \
+        emu::ExpectRange(site, #Name "s", "the distance", distance, 0, INT16_MAX);                                    \
+        CUBEKIT_OPERATION(Name##s, emu::RegisterOp::Name, S, S, dst.reg, src.reg, nullptr, &mask,                     \
+                          emu::lanes::kMerges<kMode>);                                                                \
+        operation.scalar = distance >= 0 && distance < 64 ? static_cast<uint64_t>(distance) : 64;                     \
+        emu::Operate(operation, site);                                                                                \
     }
 CUBEKIT_ROW(ShiftLeft)
 CUBEKIT_ROW(ShiftRight)
@@ -113,21 +121,22 @@ void Mull(U& dst0, U& dst1, U& src0, U& src1, const MaskReg& mask, CUBEKIT_CALLE
     dst1 = high;
 }
 
-#define CUBEKIT_ROW(Name, Chained, Op) \
-    template <class T = DefaultType, class U> \
-    void Name(MaskReg& carry, U& dst, U& src0, U& src1, const MaskReg& mask, CUBEKIT_CALLER) { \
-        CUBEKIT_TAKES(Name, T, U, kWords); \
-        CUBEKIT_OPERATION(Name, emu::RegisterOp::Op, U, U, dst.reg, src0.reg, src1.reg, &mask); \
-        operation.maskDst = &carry; \
-        emu::Operate(operation, site); \
-    } \
-    template <class T = DefaultType, class U> \
-    void Chained(MaskReg& carry, U& dst, U& src0, U& src1, const MaskReg& carrySrc, const MaskReg& mask, CUBEKIT_CALLER) { \
-        CUBEKIT_TAKES(Chained, T, U, kWords); \
-        CUBEKIT_OPERATION(Chained, emu::RegisterOp::Op, U, U, dst.reg, src0.reg, src1.reg, &mask); \
-        operation.maskDst = &carry; \
-        operation.carry = &carrySrc; \
-        emu::Operate(operation, site); \
+#define CUBEKIT_ROW(Name, Chained, Op)                                                                   \
+    template <class T = DefaultType, class U>                                                            \
+    void Name(MaskReg& carry, U& dst, U& src0, U& src1, const MaskReg& mask, CUBEKIT_CALLER) {           \
+        CUBEKIT_TAKES(Name, T, U, kWords);                                                               \
+        CUBEKIT_OPERATION(Name, emu::RegisterOp::Op, U, U, dst.reg, src0.reg, src1.reg, &mask);          \
+        operation.maskDst = &carry;                                                                      \
+        emu::Operate(operation, site);                                                                   \
+    }                                                                                                    \
+    template <class T = DefaultType, class U>                                                            \
+    void Chained(MaskReg& carry, U& dst, U& src0, U& src1, const MaskReg& carrySrc, const MaskReg& mask, \
+                 CUBEKIT_CALLER) {                                                                       \
+        CUBEKIT_TAKES(Chained, T, U, kWords);                                                            \
+        CUBEKIT_OPERATION(Chained, emu::RegisterOp::Op, U, U, dst.reg, src0.reg, src1.reg, &mask);       \
+        operation.maskDst = &carry;                                                                      \
+        operation.carry = &carrySrc;                                                                     \
+        emu::Operate(operation, site);                                                                   \
     }
 CUBEKIT_ROW(Add, AddC, AddWithCarry)
 CUBEKIT_ROW(AddCarryOut, AddCarryOuts, AddWithCarry)
@@ -144,15 +153,15 @@ void Compare(MaskReg& dst, U& src0, U& src1, const MaskReg& mask, CUBEKIT_CALLER
     emu::Operate(operation, site);
 }
 
-#define CUBEKIT_ROW(Name) \
-    template <class T = DefaultType, CMPMODE kMode = CMPMODE::EQ, class U, class S> \
-    void Name(MaskReg& dst, U& src, S scalarValue, const MaskReg& mask, CUBEKIT_CALLER) { \
-        CUBEKIT_TAKES(Name, T, U, kOrdered); \
+#define CUBEKIT_ROW(Name)                                                                          \
+    template <class T = DefaultType, CMPMODE kMode = CMPMODE::EQ, class U, class S>                \
+    void Name(MaskReg& dst, U& src, S scalarValue, const MaskReg& mask, CUBEKIT_CALLER) {          \
+        CUBEKIT_TAKES(Name, T, U, kOrdered);                                                       \
         CUBEKIT_OPERATION(Name, emu::RegisterOp::Compare, U, U, nullptr, src.reg, nullptr, &mask); \
-        operation.comparison = static_cast<emu::Comparison>(kMode); \
-        operation.scalar = emu::ElementBits<U>(scalarValue); \
-        operation.maskDst = &dst; \
-        emu::Operate(operation, site); \
+        operation.comparison = static_cast<emu::Comparison>(kMode);                                \
+        operation.scalar = emu::ElementBits<U>(scalarValue);                                       \
+        operation.maskDst = &dst;                                                                  \
+        emu::Operate(operation, site);                                                             \
     }
 CUBEKIT_ROW(Compares)
 CUBEKIT_ROW(CompareScalar)
@@ -164,16 +173,17 @@ void Select(U& dst, U& src0, U& src1, const MaskReg& mask, CUBEKIT_CALLER) {
     emu::Operate(operation, site);
 }
 
-#define CUBEKIT_ROW(Name) \
-    template <class T = DefaultType, MaskMergeMode kMode = MaskMergeMode::MERGING, class U> \
-    void Name(U& dst, U& src, const MaskReg& mask, CUBEKIT_CALLER) { \
-        const CUBEKIT_OPERATION(Name, emu::RegisterOp::Move, U, U, dst.reg, src.reg, nullptr, &mask, emu::lanes::kMerges<kMode>); \
-        emu::Operate(operation, site); \
-    } \
-    template <class T = DefaultType, class U> \
-    void Name(U& dst, U& src, CUBEKIT_CALLER) { \
+#define CUBEKIT_ROW(Name)                                                                               \
+    template <class T = DefaultType, MaskMergeMode kMode = MaskMergeMode::MERGING, class U>             \
+    void Name(U& dst, U& src, const MaskReg& mask, CUBEKIT_CALLER) {                                    \
+        const CUBEKIT_OPERATION(Name, emu::RegisterOp::Move, U, U, dst.reg, src.reg, nullptr, &mask,    \
+                                emu::lanes::kMerges<kMode>);                                            \
+        emu::Operate(operation, site);                                                                  \
+    }                                                                                                   \
+    template <class T = DefaultType, class U>                                                           \
+    void Name(U& dst, U& src, CUBEKIT_CALLER) {                                                         \
         const CUBEKIT_OPERATION(Name, emu::RegisterOp::Move, U, U, dst.reg, src.reg, nullptr, nullptr); \
-        emu::Operate(operation, site); \
+        emu::Operate(operation, site);                                                                  \
     }
 CUBEKIT_ROW(Move)
 CUBEKIT_ROW(Copy)
@@ -189,7 +199,8 @@ void Duplicate(S& dst, U scalarValue, CUBEKIT_CALLER) {
 template <class T = DefaultType, MaskMergeMode kMode = MaskMergeMode::ZEROING, class U, class S,
           std::enable_if_t<!emu::kIsRegTensor<U>, int> = 0>
 void Duplicate(S& dst, U scalarValue, const MaskReg& mask, CUBEKIT_CALLER) {
-    CUBEKIT_OPERATION(Duplicate, emu::RegisterOp::Fill, S, S, dst.reg, nullptr, nullptr, &mask, emu::lanes::kMerges<kMode>);
+    CUBEKIT_OPERATION(Duplicate, emu::RegisterOp::Fill, S, S, dst.reg, nullptr, nullptr, &mask,
+                      emu::lanes::kMerges<kMode>);
     operation.scalar = emu::ElementBits<S>(scalarValue);
     emu::Operate(operation, site);
 }

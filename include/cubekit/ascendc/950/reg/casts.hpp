@@ -78,8 +78,8 @@ void Cast(S& dst, V& src, const MaskReg& mask, CUBEKIT_CALLER) {
 }
 
 /// Rounds to whole numbers of the same type.
-template <class T = DefaultType, RoundMode kRounding = RoundMode::CAST_NONE, MaskMergeMode kMode = MaskMergeMode::ZEROING,
-          class S>
+template <class T = DefaultType, RoundMode kRounding = RoundMode::CAST_NONE,
+          MaskMergeMode kMode = MaskMergeMode::ZEROING, class S>
 void Truncate(S& dst, S& src, const MaskReg& mask, CUBEKIT_CALLER) {
     CUBEKIT_TAKES(Truncate, T, S, kFloats);
     static_assert(emu::RegisterRounding(kRounding) < emu::Rounding::Odd, "Truncate has no such rounding");
@@ -89,25 +89,30 @@ void Truncate(S& dst, S& src, const MaskReg& mask, CUBEKIT_CALLER) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define CUBEKIT_ROW(Name) \
-    template <class T = DefaultType, class U = DefaultType, RegLayout kLayout = RegLayout::ZERO, MaskMergeMode kMode = MaskMergeMode::ZEROING, class S, class V> \
-    void Name(S& dst, V& src0, V& src1, const MaskReg& mask, CUBEKIT_CALLER) { \
-        CUBEKIT_TAKES(Name, U, V, kReals); \
-        static_assert(emu::kIsOneOf<typename S::ActualT, float>, #Name " gives float"); \
-        const CUBEKIT_OPERATION(Name, emu::RegisterOp::ExpSub, V, S, dst.reg, src0.reg, src1.reg, &mask, emu::lanes::kMerges<kMode>, false, emu::lanes::SlotOf<V, S, kLayout>()); \
-        emu::Operate(operation, site); \
+#define CUBEKIT_ROW(Name)                                                                                \
+    template <class T = DefaultType, class U = DefaultType, RegLayout kLayout = RegLayout::ZERO,         \
+              MaskMergeMode kMode = MaskMergeMode::ZEROING, class S, class V>                            \
+    void Name(S& dst, V& src0, V& src1, const MaskReg& mask, CUBEKIT_CALLER) {                           \
+        CUBEKIT_TAKES(Name, U, V, kReals);                                                               \
+        static_assert(emu::kIsOneOf<typename S::ActualT, float>, #Name " gives float");                  \
+        const CUBEKIT_OPERATION(Name, emu::RegisterOp::ExpSub, V, S, dst.reg, src0.reg, src1.reg, &mask, \
+                                emu::lanes::kMerges<kMode>, false, emu::lanes::SlotOf<V, S, kLayout>()); \
+        emu::Operate(operation, site);                                                                   \
     }
 CUBEKIT_ROW(ExpSub)
 CUBEKIT_ROW(FusedExpSub)
 #undef CUBEKIT_ROW
 
-#define CUBEKIT_ROW(Name) \
-    template <class T0 = DefaultType, class T1 = DefaultType, class T2, RegLayout kLayout = RegLayout::ZERO, class S, class V> \
-    void Name(S& dst, V& src, T2 scalarValue, const MaskReg& mask, CUBEKIT_CALLER) { \
-        static_assert(emu::kIsOneOf<typename S::ActualT, half> && emu::kIsOneOf<typename V::ActualT, float>, #Name " makes half of float"); \
-        CUBEKIT_OPERATION(Name, emu::RegisterOp::MulCast, V, S, dst.reg, src.reg, nullptr, &mask, false, false, emu::lanes::SlotOf<V, S, kLayout>(), emu::Rounding::Away); \
-        operation.scalar = emu::ElementBits<V>(scalarValue); \
-        emu::Operate(operation, site); \
+#define CUBEKIT_ROW(Name)                                                                                             \
+    template <class T0 = DefaultType, class T1 = DefaultType, class T2, RegLayout kLayout = RegLayout::ZERO, class S, \
+              class V>                                                                                                \
+    void Name(S& dst, V& src, T2 scalarValue, const MaskReg& mask, CUBEKIT_CALLER) {                                  \
+        static_assert(emu::kIsOneOf<typename S::ActualT, half> && emu::kIsOneOf<typename V::ActualT, float>,          \
+                      #Name " makes half of float");                                                                  \
+        CUBEKIT_OPERATION(Name, emu::RegisterOp::MulCast, V, S, dst.reg, src.reg, nullptr, &mask, false, false,       \
+                          emu::lanes::SlotOf<V, S, kLayout>(), emu::Rounding::Away);                                  \
+        operation.scalar = emu::ElementBits<V>(scalarValue);                                                          \
+        emu::Operate(operation, site);                                                                                \
     }
 CUBEKIT_ROW(MulsCast)
 CUBEKIT_ROW(FusedMulsCast)

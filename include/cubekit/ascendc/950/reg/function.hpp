@@ -25,7 +25,11 @@ private:
 };
 
 constexpr uint8_t AccessKindsOf(AscendC::Reg::MemType type) {
-    constexpr uint8_t kKinds[] = {kVectorStores, kVectorLoads, kScalarStores, kScalarLoads, kVectorStores | kVectorLoads,
+    constexpr uint8_t kKinds[] = {kVectorStores,
+                                  kVectorLoads,
+                                  kScalarStores,
+                                  kScalarLoads,
+                                  kVectorStores | kVectorLoads,
                                   kScalarStores | kScalarLoads};
     return kKinds[static_cast<int>(type)];
 }
@@ -40,7 +44,7 @@ constexpr bool IsBarrier(AscendC::Reg::MemType earlier, AscendC::Reg::MemType la
 }  // namespace cubekit::detail::emu
 
 // A cube core skips the block. The name differs from line to line, since such blocks may nest.
-#define CUBEKIT_VECTOR_SCOPE_AT(line) \
+#define CUBEKIT_VECTOR_SCOPE_AT(line)                                                                  \
     if (const ::cubekit::detail::emu::VectorScope cubekitScope##line; !cubekitScope##line.HasUnit()) { \
     } else
 #define CUBEKIT_VECTOR_SCOPE(line) CUBEKIT_VECTOR_SCOPE_AT(line)

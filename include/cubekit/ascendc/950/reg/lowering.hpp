@@ -26,7 +26,8 @@ inline constexpr Types kSigned{TypeSet::Of(D::F16, D::F32, D::I8, D::I16, D::I32
 inline constexpr Types kOrdered{
     TypeSet::Of(D::F16, D::BF16, D::F32, D::I8, D::U8, D::I16, D::U16, D::I32, D::U32, D::I64, D::U64)};
 inline constexpr Types kNumbers{kOrdered.set, true};
-inline constexpr Types kFactors{TypeSet::Of(D::F16, D::BF16, D::F32, D::I16, D::U16, D::I32, D::U32, D::I64, D::U64), true};
+inline constexpr Types kFactors{TypeSet::Of(D::F16, D::BF16, D::F32, D::I16, D::U16, D::I32, D::U32, D::I64, D::U64),
+                                true};
 inline constexpr Types kRealFactors{kFactors.set};
 inline constexpr Types kDivisible{TypeSet::Of(D::F16, D::F32, D::I16, D::U16, D::I32, D::U32, D::I64, D::U64), true};
 inline constexpr Types kReducible{kDivisible.set};
@@ -42,23 +43,20 @@ constexpr bool Merges(Mode mode) {
 }
 
 template <class Mode>
-constexpr bool KeepsSubnormals(Mode mode) {
-    using AscendC::DivAlgo, AscendC::SqrtAlgo;
+constexpr bool AsksForSubnormals(Mode mode) {
     if constexpr (!std::is_pointer_v<Mode>) {
         return false;
-    } else if constexpr (std::is_same_v<decltype(mode->algo), DivAlgo>) {
-        return mode->algo >= DivAlgo::PRECISION_0ULP_FTZ_FALSE;
-    } else if constexpr (std::is_same_v<decltype(mode->algo), SqrtAlgo>) {
-        return mode->precisionMode || (mode->algo != SqrtAlgo::INTRINSIC && mode->algo != SqrtAlgo::PRECISION_1ULP_FTZ_TRUE);
+    } else if constexpr (std::is_same_v<decltype(mode->algo), AscendC::SqrtAlgo>) {
+        return mode->precisionMode || KeepsSubnormals(mode->algo);
     } else {
-        return mode->algo == decltype(mode->algo)::PRECISION_1ULP_FTZ_FALSE;
+        return KeepsSubnormals(mode->algo);
     }
 }
 
 template <auto kMode>
 inline constexpr bool kMerges = Merges(kMode);
 template <auto kMode>
-inline constexpr bool kKeepsSubnormals = KeepsSubnormals(kMode);
+inline constexpr bool kKeepsSubnormals = AsksForSubnormals(kMode);
 
 }  // namespace cubekit::detail::emu::lanes
 
@@ -66,12 +64,12 @@ inline constexpr bool kKeepsSubnormals = KeepsSubnormals(kMode);
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
 /// In the call `Name`, whose template argument `T` may name the element type of the register `U`.
-#define CUBEKIT_TAKES(Name, T, U, types)                                                         \
+#define CUBEKIT_TAKES(Name, T, U, types)                                                                 \
     static_assert(emu::kNamesElement<T, U>, #Name ": the template argument is not the register's type"); \
     static_assert(emu::lanes::types.Has(emu::kLanesOf<U>), #Name " of registers does not take this type")
 
 /// Declares `operation`, from the register type `From` to `To`. The other arguments are its members from `dst` on.
 #define CUBEKIT_OPERATION(Name, op_, From, To, ...) \
-    emu::RegisterOperation operation{#Name, op_, emu::kLanesOf<From>, emu::kLanesOf<To>, __VA_ARGS__}
+    emu::RegisterOperation operation { #Name, op_, emu::kLanesOf < From>, emu::kLanesOf < To>, __VA_ARGS__ }
 
 // NOLINTEND(bugprone-macro-parentheses)

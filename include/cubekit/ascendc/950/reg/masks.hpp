@@ -54,8 +54,8 @@ MaskReg MoveMask(CUBEKIT_CALLER) {
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define CUBEKIT_ROW(Name, Op)                                                               \
-    inline void Name(MaskReg& dst, MaskReg& src, const MaskReg& mask, CUBEKIT_CALLER) {     \
+#define CUBEKIT_ROW(Name, Op)                                                                       \
+    inline void Name(MaskReg& dst, MaskReg& src, const MaskReg& mask, CUBEKIT_CALLER) {             \
         emu::Operate(emu::MaskOperation{#Name, emu::MaskOp::Op, &dst, &src, nullptr, &mask}, site); \
     }
 CUBEKIT_ROW(Not, Not)
@@ -70,9 +70,9 @@ inline void Move(MaskReg& dst, MaskReg& src, CUBEKIT_CALLER) {
 
 inline void MaskMov(MaskReg& dst, MaskReg& src, CUBEKIT_CALLER) { Move(dst, src, site); }
 
-#define CUBEKIT_ROW(Name, Op)                                                                        \
+#define CUBEKIT_ROW(Name, Op)                                                                           \
     inline void Name(MaskReg& dst, MaskReg& src0, MaskReg& src1, const MaskReg& mask, CUBEKIT_CALLER) { \
-        emu::Operate(emu::MaskOperation{#Name, emu::MaskOp::Op, &dst, &src0, &src1, &mask}, site);    \
+        emu::Operate(emu::MaskOperation{#Name, emu::MaskOp::Op, &dst, &src0, &src1, &mask}, site);      \
     }
 CUBEKIT_ROW(And, And)
 CUBEKIT_ROW(MaskAnd, And)
@@ -84,10 +84,12 @@ CUBEKIT_ROW(Select, Select)
 CUBEKIT_ROW(MaskSel, Select)
 #undef CUBEKIT_ROW
 
-#define CUBEKIT_ROW(Name, Op)                                                                                         \
-    template <HighLowPart kPart = HighLowPart::LOWEST>                                                                \
-    void Name(MaskReg& dst, const MaskReg& src, CUBEKIT_CALLER) {                                                     \
-        emu::Operate(emu::MaskOperation{#Name, emu::MaskOp::Op, &dst, &src, nullptr, nullptr, static_cast<uint8_t>(kPart)}, site); \
+#define CUBEKIT_ROW(Name, Op)                                                                                      \
+    template <HighLowPart kPart = HighLowPart::LOWEST>                                                             \
+    void Name(MaskReg& dst, const MaskReg& src, CUBEKIT_CALLER) {                                                  \
+        emu::Operate(                                                                                              \
+            emu::MaskOperation{#Name, emu::MaskOp::Op, &dst, &src, nullptr, nullptr, static_cast<uint8_t>(kPart)}, \
+            site);                                                                                                 \
     }
 CUBEKIT_ROW(Pack, Pack)
 CUBEKIT_ROW(MaskPack, Pack)
@@ -95,11 +97,12 @@ CUBEKIT_ROW(UnPack, Unpack)
 CUBEKIT_ROW(MaskUnPack, Unpack)
 #undef CUBEKIT_ROW
 
-#define CUBEKIT_ROW(Name, Op)                                                                                      \
-    template <class T>                                                                                             \
-    void Name(MaskReg& dst0, MaskReg& dst1, MaskReg& src0, MaskReg& src1, CUBEKIT_CALLER) {                        \
-        static_assert(sizeof(T) <= 4, #Name " of masks takes types of up to 32 bits");                             \
-        emu::Operate(emu::MaskOperation{#Name, emu::MaskOp::Op, &dst0, &src0, &src1, nullptr, 0, sizeof(T), &dst1}, site); \
+#define CUBEKIT_ROW(Name, Op)                                                                                       \
+    template <class T>                                                                                              \
+    void Name(MaskReg& dst0, MaskReg& dst1, MaskReg& src0, MaskReg& src1, CUBEKIT_CALLER) {                         \
+        static_assert(sizeof(T) <= 4, #Name " of masks takes types of up to 32 bits");                              \
+        emu::Operate(emu::MaskOperation{#Name, emu::MaskOp::Op, &dst0, &src0, &src1, nullptr, 0, sizeof(T), &dst1}, \
+                     site);                                                                                         \
     }
 CUBEKIT_ROW(Interleave, Interleave)
 CUBEKIT_ROW(MaskInterleave, Interleave)

@@ -11,6 +11,10 @@ namespace AscendC {
 
 enum class SpecialPurposeReg { AR };
 
+enum class LogAlgo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+enum class Log2Algo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+enum class Log10Algo { INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE };
+
 namespace Reg {
 
 /// Stands for the register's own element type.
@@ -86,7 +90,7 @@ struct SqrtSpecificMode {
 namespace MicroAPI = Reg;
 
 // The traits of the vendor's own casts that shipped kernels and the reference use too.
-#define CUBEKIT_ROW(name, saturation, rounding)                                                                  \
+#define CUBEKIT_ROW(name, saturation, rounding)                                                                       \
     inline constexpr Reg::CastTrait name{Reg::RegLayout::ZERO, Reg::SatMode::saturation, Reg::MaskMergeMode::ZEROING, \
                                          RoundMode::rounding};
 CUBEKIT_ROW(layoutZMrgZ, UNKNOWN, UNKNOWN)
