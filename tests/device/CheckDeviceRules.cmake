@@ -1,14 +1,19 @@
 # Runs the plugin over the library's kernels in each of the device's passes. Together they must reach every function
 # that is marked as device code, or the check would have a blind spot.
 cmake_minimum_required(VERSION 3.21)
-foreach(source IN ITEMS library_kernels.cpp object_kernels.cpp)
-    foreach(pass IN ITEMS "-DCUBEKIT_CORE_TYPE=1" "-DCUBEKIT_CORE_TYPE=2" "-DCUBEKIT_CORE_TYPE=0;-D__NPU_ARCH__=2002")
-        execute_process(COMMAND ${CHECK} ${pass} -Xclang -plugin-arg-device_rules -Xclang coverage ${CMAKE_CURRENT_LIST_DIR}/${source}
-            OUTPUT_VARIABLE said COMMAND_ERROR_IS_FATAL ANY)
-        string(REPLACE "\n" ";" said "${said}")
-        list(APPEND lines ${said})
-    endforeach()
+macro(run_pass source)
+    execute_process(COMMAND ${CHECK} ${ARGN} -Xclang -plugin-arg-device_rules -Xclang coverage ${CMAKE_CURRENT_LIST_DIR}/${source}
+        OUTPUT_VARIABLE said COMMAND_ERROR_IS_FATAL ANY)
+    string(REPLACE "\n" ";" said "${said}")
+    list(APPEND lines ${said})
+endmacro()
+foreach(core IN ITEMS 1 2)
+    run_pass(library_kernels.cpp -DCUBEKIT_CORE_TYPE=${core})
+    run_pass(object_kernels.cpp -DCUBEKIT_CORE_TYPE=${core})
+    run_pass(ascend950_kernels.cpp -DCUBEKIT_CORE_TYPE=${core} -D__NPU_ARCH__=3510)
 endforeach()
+run_pass(library_kernels.cpp -DCUBEKIT_CORE_TYPE=0 -D__NPU_ARCH__=2002)
+run_pass(object_kernels.cpp -DCUBEKIT_CORE_TYPE=0 -D__NPU_ARCH__=2002)
 list(REMOVE_DUPLICATES lines)
 set(reached ${lines})
 list(FILTER reached INCLUDE REGEX "^reached ")

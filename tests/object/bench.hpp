@@ -186,8 +186,8 @@ public:
     explicit Bench(KernelType type = KernelType::AicOnly, uint32_t threads = 1) : type_(type), threads_(threads) {}
 
     std::vector<Finding> Findings(const Body& body) {
-        testing::Settings settings =
-            WithoutAutoSync(OnChip(type_ == KernelType::AiCore ? "Ascend310P3" : "Ascend910B1"));
+        testing::Settings settings = WithoutAutoSync(
+            CUBEKIT_FOR_950 ? Strict() : OnChip(type_ == KernelType::AiCore ? "Ascend310P3" : "Ascend910B1"));
         settings.threads = threads_;
         settings.strict = settings.strict && !allowsWarnings_;
         std::mutex mutex;

@@ -23,6 +23,12 @@ testing::Settings SettingsFor(const Options& options) {
         setenv("CUBEKIT_CHECK", options.check.c_str(), 1);
     }
     testing::Settings settings = testing::EnvironmentSettings();
+    if (settings.chip->architecture.abilities.groupPaths) {
+        throw InputError(
+            "run, profile and tune have no kernels for the {} yet; call Gemm or the Matmul object from a program "
+            "that is built with cubekit-cc --npu-arch=dav-3510",
+            settings.chip->name);
+    }
     settings.autoSync = false;  // The library's kernels do not rely on it.
     return settings;
 }

@@ -31,7 +31,7 @@ struct Abilities {
     /// The vendor's Matmul API has more than the Norm and MDL templates here: also tile policies, callbacks, batch
     /// layouts and operands in buffers.
     bool extendedMatmul = false;
-    TypeSet inputs;         ///< The types that the cube unit multiplies.
+    TypeSet inputs;         ///< The types that the cube unit multiplies without MX scales.
     TypeSet narrowOutputs;  ///< The types to which a float accumulator is rounded on its way out.
     uint64_t maxPitch = 0;  ///< Of a matrix in GM, in elements.
     /// L0A holds its fractals in the order of L1, which is Nz. Otherwise they lie row by row, which is Zz.
@@ -40,6 +40,22 @@ struct Abilities {
     bool groupPaths = false;
     /// The cube unit applies a scale to each 32 elements along K, from two buffers beside L0A and L0B.
     bool mx = false;
+    /// One LoadData takes a rectangle of fractals, and transposes elements of any width.
+    bool gridLoads = false;
+    /// Fill writes L0A and L0B. Otherwise it writes only L1.
+    bool l0Fills = false;
+    /// Mmad takes a B of int8 that keeps two of each four values.
+    bool sparseMmad = false;
+    /// Copies into L1 take a column-major source, narrow rows, and pitches of 40 bits.
+    bool columnCopies = false;
+    /// A bfloat16 bias is widened on its way into the bias table.
+    bool widensBfloatBias = false;
+    /// Fixpipe writes ND, DN and 32-bit elements to any buffer, and scales into every type. It has no shifts.
+    bool generalFixpipe = false;
+    /// The vendor's Matmul API also has ReLU, column-major matrices and batches in L1 here, and gives operands in
+    /// buffers pitches of their own.
+    bool fullMatmul = false;
+    uint8_t biasBurstBytes = 64;  ///< The unit of a copy's length, into the bias table.
 };
 
 namespace detail {
@@ -54,6 +70,8 @@ CUBEKIT_HOST_DEVICE constexpr Abilities AbilitiesOf(uint32_t npuArch) {
         abilities.byteCopies = true;
         abilities.blockFill = true;
         abilities.extendedMatmul = true;
+        abilities.l0Fills = true;
+        abilities.sparseMmad = true;
         abilities.inputs = TypeSet::Of(DataType::F16, DataType::BF16, DataType::F32, DataType::I8, DataType::I4);
         abilities.narrowOutputs = TypeSet::Of(DataType::F16, DataType::BF16);
         abilities.maxPitch = kMaxPitch;
@@ -67,11 +85,19 @@ CUBEKIT_HOST_DEVICE constexpr Abilities AbilitiesOf(uint32_t npuArch) {
         abilities.nzL0A = true;
         abilities.groupPaths = true;
         abilities.mx = true;
-        abilities.inputs = TypeSet::Of(DataType::F16, DataType::BF16, DataType::F32, DataType::I8);
+        abilities.gridLoads = true;
+        abilities.columnCopies = true;
+        abilities.widensBfloatBias = true;
+        abilities.generalFixpipe = true;
+        abilities.fullMatmul = true;
+        abilities.biasBurstBytes = 32;
+        abilities.inputs = TypeSet::Of(DataType::F16, DataType::BF16, DataType::F32, DataType::I8, DataType::E4M3,
+                                       DataType::E5M2, DataType::HIF8);
         abilities.narrowOutputs = TypeSet::Of(DataType::F16, DataType::BF16);
         abilities.maxPitch = kMaxPitch;
     } else if (npuArch == 2002) {
         abilities.vectorToL1 = true;
+        abilities.l0Fills = true;
         abilities.inputs = TypeSet::Of(DataType::F16);
         abilities.narrowOutputs = TypeSet::Of(DataType::F16);
         abilities.maxPitch = kMaxCoupledPitch;

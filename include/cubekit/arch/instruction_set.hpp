@@ -85,24 +85,16 @@ struct InstructionSet : Abilities {
     bool transposingLoads = false;
     bool imageRepeats = false;
     bool enhancedCopy = false;  ///< DataCopy with DataCopyEnhancedParams reads L0C.
-    bool sparseMmad = false;
     bool hf32 = false;
     bool axisCopies = false;  ///< NDDMA and loop mode.
     bool widePaddedCopies =
         false;                 ///< DataCopyPad also fills L1, has a compact mode, and takes strides of 40 bits in GM.
     bool wideControl = false;  ///< CTRL also holds the atomic mode, and more modes of saturation.
     uint8_t hf32MantissaBits = 0;
-    bool gridLoads = false;  ///< One LoadData takes a rectangle of fractals, and transposes elements of any width.
     bool int4Loads = false;  ///< The other loads take 4-bit elements.
-    bool l0Fills = false;
     bool imageBoundary = false;
-    bool columnCopies = false;  ///< Copies into L1 take a column-major source, narrow rows, and pitches of 40 bits.
-    bool widensBfloatBias = false;
-    bool biasObeysIsBias = false;  ///< Mmad with a bias tensor takes isBias for cmatrixInitVal = false.
-    /// Fixpipe writes ND, DN and 32-bit elements to any buffer, and scales into every type. It has no shifts.
-    bool generalFixpipe = false;
-    uint8_t biasBurstBytes = 64;    ///< The unit of a copy's length, into the bias table.
-    uint8_t scaleBurstBytes = 128;  ///< The same into the Fixpipe buffer.
+    bool biasObeysIsBias = false;   ///< Mmad with a bias tensor takes isBias for cmatrixInitVal = false.
+    uint8_t scaleBurstBytes = 128;  ///< The unit of a copy's length, into the Fixpipe buffer.
 
     // The vector unit.
     bool vectorBfloat16 = false;

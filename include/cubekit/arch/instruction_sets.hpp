@@ -48,7 +48,7 @@ constexpr InstructionSet SetOfA2() {
     set.fillTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I16, D::U16, D::I32, D::U32);
     set.casts = RowsOf(kA2Casts);
     set.atomicMaxMin = set.nd2nzOfBytes = set.wideLoads = set.transposingLoads = set.imageRepeats = true;
-    set.sparseMmad = set.hf32 = set.int4Loads = set.l0Fills = set.imageBoundary = true;
+    set.hf32 = set.int4Loads = set.imageBoundary = true;
     set.hf32MantissaBits = 11;  // An inference: the reference gives the width only in a figure.
     set.vectorBfloat16 = set.vectorCopy = set.saturationModes = set.shifts = set.wideLogic = set.sort = true;
     set.blockGather = set.unalignedBroadcast = set.transposeUsesScratch = set.sumsRepeatsInTurn = true;
@@ -96,7 +96,7 @@ constexpr InstructionSet SetOf310P() {
     set.atomicTypes = TypeSet::Of(D::F16, D::F32, D::I16);
     set.fillTypes = TypeSet::Of(D::F16, D::I16, D::U16);
     set.casts = RowsOf(k310PCasts);
-    set.enhancedCopy = set.int4Loads = set.l0Fills = set.imageBoundary = true;
+    set.enhancedCopy = set.int4Loads = set.imageBoundary = true;
     set.scatter = set.brcbUsesScratch = set.gatherMaskCountsTotal = true;
     set.memoryBuiltins = set.extremeRegister = true;
     set.gatherMaskPatterns = 6;
@@ -159,10 +159,9 @@ constexpr InstructionSet SetOf950() {
     set.atomicTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I8, D::I16, D::I32);
     set.fillTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I16, D::U16, D::I32, D::U32);
     set.atomicMaxMin = set.nd2nzOfBytes = set.wideLoads = set.transposingLoads = set.imageRepeats = true;
-    set.hf32 = set.gridLoads = set.columnCopies = set.widensBfloatBias = set.generalFixpipe = true;
+    set.hf32 = true;
     set.hf32MantissaBits = 10;
     set.biasObeysIsBias = true;
-    set.biasBurstBytes = 32;
     set.scaleBurstBytes = 64;
 
     // The vector unit.

@@ -31,6 +31,8 @@
 #define CUBEKIT_NPU_ARCH 2201
 #elif defined(CUBEKIT_FOR_DEVICE_COMPILER) && __NPU_ARCH__ == 2002
 #error "Add -DCUBEKIT_NPU_ARCH=2002, so that the host pass knows the architecture too"
+#elif defined(CUBEKIT_FOR_DEVICE_COMPILER) && __NPU_ARCH__ == 3510
+#error "Add -DCUBEKIT_NPU_ARCH=3510, so that the host pass knows the architecture too"
 #else
 #define CUBEKIT_NPU_ARCH __NPU_ARCH__
 #endif

@@ -17,7 +17,8 @@
 namespace cubekit {
 
 /// Multiplies one task on one cube core, a base tile at a time. TypeA and TypeB are MatrixTypes. With a BiasElement
-/// other than void, the plan says whether there may be a bias. On the host backend it checks what it is given.
+/// other than void, the plan says whether there may be a bias. On the host backend it checks what it is given. Two
+/// MxMatrixTypes make an MX product, whose operands are MxSources.
 template <const MatmulConfig& Config, class TypeA_, class TypeB_, class BiasElement = void,
           class ArchTag_ = DefaultArch, class Copies = OwnCopies>
 class BlockMmad {
@@ -30,6 +31,8 @@ public:
     using ElementAccumulator = AccumulatorType<ElementA>;
     using ElementBias = std::conditional_t<std::is_void_v<BiasElement>, ElementAccumulator, BiasElement>;
     using Tile = AccumulatorTile<ElementAccumulator>;
+    using SourceA = SourceFor<TypeA>;
+    using SourceB = SourceFor<TypeB>;
     static constexpr const MatmulConfig& kConfig = Config;
     static constexpr bool kTakesBias = !std::is_void_v<BiasElement>;
 
@@ -38,7 +41,13 @@ public:
                                     {kDataTypeOf<ElementA>, TypeA::IsTransposed(false)},
                                     {kDataTypeOf<ElementB>, TypeB::IsTransposed(true)},
                                     {kDataTypeOf<ElementAccumulator>},
-                                    kDataTypeOf<BiasElement>};
+                                    kDataTypeOf<BiasElement>,
+                                    Quantisation::None,
+                                    false,
+                                    {},
+                                    false,
+                                    {detail::kIsScaled<TypeA> ? DataType::E8M0 : DataType::None},
+                                    {detail::kIsScaled<TypeB> ? DataType::E8M0 : DataType::None}};
 
     CUBEKIT_DEVICE BlockMmad() : plan_(Plan{}), a_(plan_, vector_, copies), b_(plan_, vector_, copies) {}
 
@@ -58,9 +67,8 @@ public:
     /// Computes a b + bias, and calls `store(AccumulatorTile)` for each base tile. `store` must read the whole tile
     /// out of L0C. The views have the orders and formats of the plan; `bias` is one row, or none.
     template <class Store>
-    CUBEKIT_DEVICE void operator()(const OperandSource<ElementA>& a, const OperandSource<ElementB>& b,
-                                   const BiasSource<ElementBias>& bias, Store&& store,
-                                   CallSite site = CallSite::Here()) {
+    CUBEKIT_DEVICE void operator()(const SourceA& a, const SourceB& b, const BiasSource<ElementBias>& bias,
+                                   Store&& store, CallSite site = CallSite::Here()) {
         SetOperands(a, b, bias, site);
         const detail::TileWalk walk = Walk();
         for (uint64_t index = 0; index < walk.Count(); ++index) {
@@ -78,14 +86,14 @@ public:
 
     /// Before a call: the views of the call after it. A schedule that prefetches then starts on them early, so nothing
     /// may write to them in between.
-    CUBEKIT_DEVICE void Announce(const GlobalMatrix<ElementA>& a, const GlobalMatrix<ElementB>& b) {
+    CUBEKIT_DEVICE void Announce(const AnnouncedFor<TypeA>& a, const AnnouncedFor<TypeB>& b) {
         nextA_ = a;
         nextB_ = b;
     }
 
     /// Before the first call, under MDL: starts on the first two panels of that call's B, while its A is not ready.
-    CUBEKIT_DEVICE void PrefetchB(const GlobalMatrix<ElementB>& b) {
-        const uint32_t blocksK = detail::CeilDiv(b.Rows(), plan_.GetTiling().base.k);
+    CUBEKIT_DEVICE void PrefetchB(const AnnouncedFor<TypeB>& b) {
+        const uint32_t blocksK = detail::CeilDiv(ValuesOf(b).Rows(), plan_.GetTiling().base.k);
         const uint32_t second = FirstK(blocksK) + plan_.GetTiling().stepKb;
         b_.Resume();
         b_.PrefetchFrom(b, FirstK(blocksK));
@@ -108,8 +116,8 @@ public:
         CUBEKIT_ON_HOST_BACKEND(resources.Admit("BlockMmad", own.Bytes(), kArchitecture.capacity, site));
         own_.Open(resources, own);
         buffers_ = shared != nullptr ? shared : &own_;
-        a_.Borrow(own.a.l1.count != 0 ? own_.l1A_ : buffers_->l1A_);
-        b_.Borrow(own.b.l1.count != 0 ? own_.l1B_ : buffers_->l1B_);
+        a_.Borrow(own.a.l1.count != 0 ? own_.l1A_ : buffers_->l1A_, resources);
+        b_.Borrow(own.b.l1.count != 0 ? own_.l1B_ : buffers_->l1B_, resources);
         vector_.Open(resources, plan.problem, built.switches);
         bias_.Open(resources, detail::BiasElements(built.problem.bias, built.tiling.base.n));
     }
@@ -122,8 +130,8 @@ public:
         bias_.Close();
     }
 
-    CUBEKIT_DEVICE void SetOperands(const OperandSource<ElementA>& a, const OperandSource<ElementB>& b,
-                                    const BiasSource<ElementBias>& bias, CallSite site = CallSite::Here()) {
+    CUBEKIT_DEVICE void SetOperands(const SourceA& a, const SourceB& b, const BiasSource<ElementBias>& bias,
+                                    CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE(Check(a, b, bias));
         shape_ = {a.matrix.Rows(), b.matrix.Columns(), a.matrix.Columns()};
@@ -154,7 +162,7 @@ public:
         }
         if (usesUnitFlag) {  // Fixpipe reads by rows when it makes ND, and when it merges strips for 8-bit elements.
             const Storage& c = plan_.GetProblem().c;
-            l0c.SetDirection(c.format == Format::Nd || BitsOf(c.type) == 8);
+            l0c.SetDirection(!c.transposed && (c.format == Format::Nd || BitsOf(c.type) == 8));
         }
         if (continues) {
             AscendC::PipeBarrier<PIPE_M>();
@@ -191,6 +199,20 @@ private:
     static constexpr bool kHasBiasTable = ArchTag::kValue.abilities.biasTable;
     static constexpr Status kVerdict = detail::ValidateStatic(Config, kTypes, ArchTag::kValue);
     static_assert(detail::kRequire<kVerdict>);
+    static_assert(!ArchTag::kValue.abilities.nzL0A || DefaultArch::kValue.abilities.nzL0A,
+                  "cubekit: a loop for the Ascend 950 needs a build for it, with --npu-arch=dav-3510");
+
+    /// B's type in L1 and L0. One that is narrower than A's is widened on its way there.
+    using StagedB = std::conditional_t<sizeof(ElementB) == sizeof(ElementA), ElementB, ElementA>;
+
+    template <class T>
+    CUBEKIT_DEVICE static const GlobalMatrix<T>& ValuesOf(const GlobalMatrix<T>& view) {
+        return view;
+    }
+    template <class T>
+    CUBEKIT_DEVICE static const GlobalMatrix<T>& ValuesOf(const MxSource<T>& source) {
+        return source.matrix;
+    }
 
     /// The plan, with what the config and the types fix put in.
     CUBEKIT_DEVICE Plan AsBuilt() const {
@@ -200,12 +222,12 @@ private:
         problem.a.transposed = TypeA::IsTransposed(problem.a.transposed);
         problem.b.transposed = TypeB::IsTransposed(problem.b.transposed);
         problem.bias = kTakesBias ? problem.bias : DataType::None;
+        problem.scalesA.type = problem.scalesB.type = detail::kIsScaled<TypeA> ? DataType::E8M0 : DataType::None;
         return plan;
     }
 
     /// Host code: the first way in which the views disagree with the types, the plan or each other.
-    Status Check(const OperandSource<ElementA>& a, const OperandSource<ElementB>& b,
-                 const BiasSource<ElementBias>& bias) const {
+    Status Check(const SourceA& a, const SourceB& b, const BiasSource<ElementBias>& bias) const {
         const uint32_t k = a.matrix.Columns();
         const uint32_t n = b.matrix.Columns();
         const uint32_t rowsOfB = b.matrix.Rows() * (b_.Sizes().format == Format::Sparse ? 2 : 1);
@@ -255,7 +277,7 @@ private:
         } else if (following_ == Following::Tile) {
             stream.Prefetch(axis == Preload::M ? nextStep_.blockM : nextStep_.blockN, FirstK(blocksK));
         } else if (following_ == Following::Task) {
-            stream.PrefetchFrom(next, FirstK(detail::CeilDiv(nextA_.Columns(), baseK)));
+            stream.PrefetchFrom(next, FirstK(detail::CeilDiv(ValuesOf(nextA_).Columns(), baseK)));
         }
     }
 
@@ -296,6 +318,9 @@ private:
                     // Under partial output, the steps after this one go on along K.
                     FetchBoth(blockM, blockN, kBlock,
                               plan_.GetSwitches().partialOutput ? blocksK - kBlock : count - done);
+                } else if constexpr (!ArchTag::kValue.abilities.l0Fills) {
+                    a_.Fetch(blockM, 0);
+                    b_.Fetch(blockN, 0);
                 }
                 const bool keepsOne = i != 0 && l0.KeepsOperands();  // Both tiles of a pair read it.
                 const bool stagesA = !keepsOne || !step.isAlongN;
@@ -305,7 +330,7 @@ private:
                     a_.Stage(l0.A<ElementA>(), blockM, kBlock);
                 }
                 if (stagesB) {
-                    b_.Stage(l0.B<ElementA>(), blockN, kBlock);
+                    b_.Stage(l0.B<StagedB>(), blockN, kBlock);
                 }
                 if constexpr (kHasBiasTable) {
                     if (addsBias) {
@@ -331,22 +356,28 @@ private:
 
     CUBEKIT_DEVICE void Multiply(const Tile& tile, uint32_t k, Turn turn) {
         const detail::L0Stage& l0 = buffers_->l0_;
-        // Transposing float into L0A lays K out in multiples of 16, not of 8.
-        const bool isKPaddedTo16 = sizeof(ElementA) == 4 && !a_.Sizes().isKInner && k != 0;
-        const GemmCoord extent{tile.rows, tile.columns, k != 0 ? k : detail::kBlockElements<ElementA>};
+        // Transposing float into a Zz L0A lays K out in multiples of 16, not of 8.
+        const bool isKPaddedTo16 =
+            sizeof(ElementA) == 4 && !ArchTag::kValue.abilities.nzL0A && !a_.Sizes().isKInner && k != 0;
+        const GemmCoord extent{
+            tile.rows, tile.columns,
+            detail::AlignUp(k != 0 ? k : detail::kBlockElements<ElementA>, detail::kIsScaled<TypeA> ? kMxStep : 1)};
         const uint8_t flagged = turn.isLast ? detail::kUnitFlagFlip : detail::kUnitFlagKeep;
         const AscendC::MmadParams params = detail::MmadStep<ElementA>(
             extent, turn.starts && !turn.addsBias, tile.usesUnitFlag ? flagged : detail::kUnitFlagOff, isKPaddedTo16);
-        const bool isSparse = k != 0 && b_.Sizes().format == Format::Sparse;
-        if (!turn.addsBias) {
-            detail::Multiply(tile.data, l0.A<ElementA>(), l0.B<ElementA>(), params, isSparse);
+        [[maybe_unused]] const bool isSparse = k != 0 && b_.Sizes().format == Format::Sparse;
+        if constexpr (detail::kIsScaled<TypeA>) {
+            const auto table = turn.addsBias ? l0.BiasTable<float>() : AscendC::LocalTensor<float>();
+            MultiplyScaled(tile, l0.A<ElementA>(), l0.B<StagedB>(), turn.addsBias ? &table : nullptr, params);
+        } else if (!turn.addsBias) {
+            detail::Multiply<ArchTag>(tile.data, l0.A<ElementA>(), l0.B<StagedB>(), params, isSparse);
         } else if constexpr (kHasBiasTable) {
             const auto table = l0.BiasTable<ElementAccumulator>();
             CUBEKIT_REQUIRE_THAT(!isSparse || table.address_.bufferAddr == 0, Rule::SparseBias);
-            detail::MultiplyFromTable(tile.data, l0.A<ElementA>(), l0.B<ElementA>(), table, params, isSparse);
+            detail::MultiplyFromTable<ArchTag>(tile.data, l0.A<ElementA>(), l0.B<StagedB>(), table, params, isSparse);
         } else {
             bias_.SpreadOver(tile);
-            detail::Multiply(tile.data, l0.A<ElementA>(), l0.B<ElementA>(), params, isSparse);
+            detail::Multiply<ArchTag>(tile.data, l0.A<ElementA>(), l0.B<StagedB>(), params, isSparse);
         }
         if (!turn.isLast) {
             detail::OrderAccumulation(extent);
@@ -359,14 +390,14 @@ private:
     detail::VectorPath<ArchTag> vector_;
     AntiQuant antiQuant_;
     detail::OperandStream<Config, detail::Side::A, TypeA, ElementA, ArchTag, Copies> a_;
-    detail::OperandStream<Config, detail::Side::B, TypeB, ElementA, ArchTag, Copies> b_;
+    detail::OperandStream<Config, detail::Side::B, TypeB, StagedB, ArchTag, Copies> b_;
     detail::BiasStage<ArchTag, ElementBias> bias_;
     GemmCoord shape_;
     BiasSource<ElementBias> biasRow_;
     Following following_ = Following::Unknown;
     detail::WalkStep nextStep_{};
-    GlobalMatrix<ElementA> nextA_;
-    GlobalMatrix<ElementB> nextB_;
+    AnnouncedFor<TypeA> nextA_;
+    AnnouncedFor<TypeB> nextB_;
     Tile tiles_[2];
     uint32_t tileCount_ = 0;
     uint32_t firstSlot_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/config/buffer_use.hpp"
 #include "cubekit/layout/fractal.hpp"
@@ -25,6 +26,28 @@ struct OperandSource {
     uint32_t constant = 0;
     const AntiQuant* antiQuant = nullptr;  ///< For an int8 B beside a half A, on the 310P. It is read at each copy.
 };
+
+/// An operand with its MX scales. These are pairs along K by M for A, and by N for B, in either order or in strips
+/// of 16.
+template <class T>
+struct MxSource : OperandSource<T> {
+    CUBEKIT_DEVICE MxSource() {}  // NOLINT(modernize-use-equals-default): the attribute needs a body.
+    CUBEKIT_DEVICE MxSource(const OperandSource<T>& values, const GlobalMatrix<ScalePair>& pairs)
+        : OperandSource<T>(values), scales(pairs) {}
+
+    GlobalMatrix<ScalePair> scales;
+    detail::NzMatrix<ScalePair> residentScales{};  ///< If their format is Resident. A strip has a row for each pair.
+};
+
+/// What the main loop takes for an operand of that MatrixType.
+template <class Type>
+using SourceFor = std::conditional_t<detail::kIsScaled<Type>, MxSource<typename Type::Element>,
+                                     OperandSource<typename Type::Element>>;
+
+/// The same for one that it is told of ahead, which it can only copy from GM.
+template <class Type>
+using AnnouncedFor =
+    std::conditional_t<detail::kIsScaled<Type>, MxSource<typename Type::Element>, GlobalMatrix<typename Type::Element>>;
 
 /// The bias: one row in GM, or no rows for none.
 template <class T>

@@ -6,7 +6,9 @@
 
 #include "cubekit/base/call_site.hpp"
 #include "cubekit/block/operand_source.hpp"
+#include "cubekit/block/scale_panels.hpp"
 #include "cubekit/config/plan_view.hpp"
+#include "cubekit/config/validate_problem.hpp"
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/operand_buffers.hpp"
 #include "cubekit/pipeline/vector_to_l1.hpp"
@@ -21,14 +23,22 @@ namespace cubekit::detail {
 template <const MatmulConfig& Config, Side kSide, class Type, class T, class ArchTag, class Copies>
 class OperandStream {
     using Stored = typename Type::Element;
+    using Source = SourceFor<Type>;
+    static constexpr bool kHasScales = kIsScaled<Type>;
+    /// A constant then passes through L1 as any operand does, and so do the zeros that stand in where K is 0.
+    static constexpr bool kFillsL1 = !ArchTag::kValue.abilities.l0Fills;
 
 public:
     CUBEKIT_DEVICE OperandStream(const PlanView<Config>& plan, VectorPath<ArchTag>& vector, const Copies& copies)
         : plan_(plan), vector_(vector), copies_(copies) {}
 
-    CUBEKIT_DEVICE void Borrow(PanelSlots<kSide>& l1) {
+    /// Only the panels of MX scales are the stream's own.
+    CUBEKIT_DEVICE void Borrow(PanelSlots<kSide>& l1, [[maybe_unused]] CoreResources& resources) {
         l1_ = &l1;
         panels_[0] = panels_[1] = {};
+        if constexpr (kHasScales) {
+            scales_.Open(resources, Sizes(), l1.Slots());
+        }
     }
 
     /// Call before each step. Another loop may have overwritten the panels since the last one.
@@ -41,19 +51,34 @@ public:
     CUBEKIT_HOST_DEVICE OperandTiling Sizes() const {
         Storage stored = StorageOf(kSide, plan_.GetProblem());
         stored.transposed = Type::IsTransposed(stored.transposed);
-        return TilingOf(kSide, kDataTypeOf<T>, stored, plan_.GetTiling());
+        const OperandTiling sizes = TilingOf(kSide, kDataTypeOf<T>, stored, plan_.GetTiling());
+        if constexpr (kHasScales) {
+            return WithScales(sizes, kSide, plan_.GetProblem(), plan_.GetTiling().scaleSpans);
+        }
+        return sizes;
     }
 
     /// Host code: the first way in which a view disagrees with the loop's types and plan.
-    Status Check(const OperandSource<Stored>& source) const {
+    Status Check(const Source& source) const {
         const GlobalMatrix<Stored>& view = source.matrix;
         const Field field = kSide == Side::A ? Field::a : Field::b;
         const uint32_t strip = view.StripColumns();
-        if (Copies::template kCopies<kSide> || source.isConstant || Sizes().L1Slots() == 0 || view.Rows() == 0 ||
+        const bool isResident = Sizes().format == Format::Resident;
+        const uint32_t outer = kSide == Side::A ? view.Rows() : view.Columns();
+        const uint32_t k = kSide == Side::A ? view.Columns() : view.Rows();
+        if (kFillsL1 && isResident && k == 0 && outer != 0) {
+            return {Rule::EmptyResident, {}, field};
+        }
+        if constexpr (kHasScales) {
+            if (const Status status = CheckScales(source.scales, outer, k); !status) {
+                return status;
+            }
+        }
+        if (Copies::template kCopies<kSide> || source.isConstant || isResident || view.Rows() == 0 ||
             view.Columns() == 0) {
             return {};  // The view gives only the extents.
         }
-        const bool isWide = ArchTag::kValue.abilities.nd2nz && strip == 0 && view.Pitch() > kMaxNd2NzPitch;
+        const bool isWide = HasNarrowNd2Nz(ArchTag::kValue.abilities) && strip == 0 && view.Pitch() > kMaxNd2NzPitch;
         return FirstRefusal({
             {Sizes().isKInner != (view.IsTransposed() == (kSide == Side::B)), {Rule::ViewOrder, {}, field}},
             {strip != 0 && strip != kBlockElements<Stored>, {Rule::ViewStrips, {strip, kBlockElements<Stored>}, field}},
@@ -63,7 +88,7 @@ public:
     }
 
     /// `span` base blocks along the outer axis are always wanted together. `antiQuant` serves a source with none.
-    CUBEKIT_DEVICE void SetSource(const OperandSource<Stored>& source, uint32_t span, const AntiQuant& antiQuant) {
+    CUBEKIT_DEVICE void SetSource(const Source& source, uint32_t span, const AntiQuant& antiQuant) {
         source_ = source;
         source_.antiQuant = source.antiQuant != nullptr ? source.antiQuant : &antiQuant;
         source_.matrix = kSide == Side::A ? source.matrix : source.matrix.Transposed();
@@ -73,11 +98,20 @@ public:
             panel.isOfSource = isGood && panel.matrix == source_.matrix;
             panel.isAhead = false;
         }
+        if constexpr (kHasScales) {
+            ++serial_;
+            for (uint32_t slot = 0; slot < 2; ++slot) {
+                panels_[slot].isOfSource = panels_[slot].isOfSource && scales_.AreOf(slot, source.scales);
+            }
+        }
+        if constexpr (kFillsL1) {
+            PrepareFill();
+        }
     }
 
     /// Brings a block to L1, unless it is there.
     CUBEKIT_DEVICE void Fetch(uint32_t outerBlock, uint32_t kBlock) {
-        if (Sizes().L1Slots() == 0 || source_.isConstant) {
+        if (Sizes().L1Slots() == 0 || (source_.isConstant && !kFillsL1)) {
             return;
         }
         const Place place = PlaceOf(outerBlock, kBlock);
@@ -129,21 +163,29 @@ public:
         source_.matrix = own;
     }
 
+    CUBEKIT_DEVICE void PrefetchFrom(const MxSource<Stored>& next, uint32_t kBlock, bool isSecond = false) {
+        const GlobalMatrix<ScalePair> own = source_.scales;
+        source_.scales = next.scales;
+        ++serial_;
+        PrefetchFrom(next.matrix, kBlock, isSecond);
+        --serial_;
+        source_.scales = own;
+    }
+
     /// Moves the block last fetched to L0. Where K is 0, zeros stand in for it.
     CUBEKIT_DEVICE void Stage(const AscendC::LocalTensor<T>& staged, uint32_t outerBlock, uint32_t kBlock) {
         const OperandTiling sizes = Sizes();
         CUBEKIT_WORKS_ON(kSide == Side::A ? "A" : "B");
-        if (source_.matrix.Columns() == 0) {
-            FillBlock(staged, Min(sizes.baseOuter, source_.matrix.Rows() - outerBlock * sizes.baseOuter),
-                      kBlockElements<T>, 0);
-            return;
+        if constexpr (!kFillsL1) {
+            if (const uint32_t k = source_.matrix.Columns(); k == 0 || source_.isConstant) {
+                FillBlock(staged, Min(sizes.baseOuter, source_.matrix.Rows() - outerBlock * sizes.baseOuter),
+                          k == 0 ? kBlockElements<T> : Min(sizes.baseK, k - kBlock * sizes.baseK),
+                          k == 0 ? 0 : source_.constant);
+                return;
+            }
         }
         const uint32_t slot = l1_->Current();
         const Place place = PlaceOf(outerBlock, kBlock);
-        if (source_.isConstant) {
-            FillBlock(staged, place.block.outer, place.block.k, source_.constant);
-            return;
-        }
         l1_->Await(slot);
         if constexpr (kMayBeSparse) {
             if (sizes.format == Format::Sparse) {
@@ -160,11 +202,19 @@ public:
                 block.kStart += place.panel.kStart;
             }
         }
-        LoadBlock<kSide>(staged, panel, block, sizes.isKInner);
+        if constexpr (kHasScales) {
+            LoadScaledGrid(staged, panel, block, sizes.isKInner,
+                           ScalesFrom(slot, outerBlock * sizes.baseOuter, kBlock * sizes.baseK));
+        } else if constexpr (ArchTag::kValue.abilities.nzL0A) {
+            LoadGrid(staged, panel, block, sizes.isKInner);
+        } else {
+            LoadBlock<kSide>(staged, panel, block, sizes.isKInner);
+        }
     }
 
 private:
-    static constexpr bool kMayBeSparse = kSide == Side::B && std::is_same_v<T, int8_t>;
+    static constexpr bool kMayBeSparse =
+        ArchTag::kValue.abilities.sparseMmad && kSide == Side::B && std::is_same_v<T, int8_t>;
 
     /// What a slot holds: the transfers from `begin` to `end` of one panel, numbered along K first.
     struct Panel {
@@ -186,6 +236,40 @@ private:
         PanelBlock block;  ///< Within the panel, as is `transfer`.
         PanelBlock transfer;
     };
+
+    /// Host code. As a template it names no device function until the host backend uses it.
+    template <class View>
+    Status CheckScales(const View& scales, uint32_t outer, uint32_t k) const {
+        const Field field = kSide == Side::A ? Field::scalesA : Field::scalesB;
+        const uint32_t strip = scales.StripColumns();
+        const bool covers = scales.Rows() == CeilDiv(k, kMxStep) && scales.Columns() == outer;
+        return FirstRefusal({
+            {Sizes().copiesScales && !covers && outer != 0,
+             {Rule::ScaleExtent, {scales.Rows(), scales.Columns(), k}, field}},
+            {!Sizes().copiesScales && k == 0 && outer != 0, {Rule::EmptyResident, {}, field}},
+            {strip != 0 && strip != kFractalRows, {Rule::ViewStrips, {strip, kFractalRows}, field}},
+            {strip != 0 && scales.IsTransposed(), {Rule::ViewOrder, {}, field}},
+        });
+    }
+
+    /// One block of zeros stands in where K is 0. No other source may take a filled panel for its own.
+    CUBEKIT_DEVICE void PrepareFill() {
+        if (source_.matrix.Columns() == 0) {
+            source_.matrix = {source_.matrix.Data(), source_.matrix.Rows(), kBlockElements<T>, 0};
+            source_.isConstant = true;
+            source_.constant = 0;
+        }
+        if (source_.isConstant) {
+            source_.shareTag = 0;
+            panels_[0].isOfSource = panels_[1].isOfSource = false;
+        }
+    }
+
+    CUBEKIT_DEVICE NzMatrix<ScalePair> ScalesFrom(uint32_t slot, uint32_t outer, uint32_t k) const {
+        const NzMatrix<ScalePair>& resident = source_.residentScales;
+        return Sizes().copiesScales ? scales_.From(slot, outer, k)
+                                    : NzMatrix<ScalePair>{resident.At(k / kMxStep, outer), resident.rows};
+    }
 
     CUBEKIT_DEVICE bool HasTwoSlots() const { return Sizes().L1Slots() != 0 && l1_->Slots() == 2; }
 
@@ -223,12 +307,16 @@ private:
         l1_->Claim(slot, true);
         panels_[slot] = {true,        place.outerPanel, place.kPanel,   place.index,
                          place.index, source_.shareTag, source_.matrix, false};
+        if constexpr (kHasScales) {
+            if (Sizes().copiesScales) {
+                CUBEKIT_WORKS_ON(kSide == Side::A ? "scales of A" : "scales of B");
+                scales_.Provide(slot, Sizes(), place.panel, source_.scales, serial_);
+            }
+        }
     }
 
     CUBEKIT_DEVICE NzMatrix<T> PanelIn(uint32_t slot, const Place& place) const {
-        const OperandTiling sizes = Sizes();
-        return {(*l1_)[slot].template ReinterpretCast<T>(),
-                AlignUp(sizes.isKInner ? place.panel.outer : place.panel.k, sizes.RowAlignment())};
+        return {(*l1_)[slot].template ReinterpretCast<T>(), Sizes().StripRows(place.panel.outer, place.panel.k)};
     }
 
     CUBEKIT_DEVICE AscendC::LocalTensor<uint8_t> IndexIn(uint32_t slot) const {
@@ -236,6 +324,16 @@ private:
     }
 
     CUBEKIT_DEVICE void Load(uint32_t slot, const Place& place) {
+        const bool passesUb =
+            ArchTag::kValue.abilities.vectorToL1 && PassesUb(kSide, plan_.GetProblem(), plan_.GetSwitches());
+        if (!kHasScales || Sizes().format != Format::Resident) {
+            Transfer(slot, place, passesUb);
+        }
+        l1_->Publish(slot, passesUb);
+        ++panels_[slot].end;
+    }
+
+    CUBEKIT_DEVICE void Transfer(uint32_t slot, const Place& place, [[maybe_unused]] bool passesUb) {
         const OperandTiling sizes = Sizes();
         const PanelBlock& part = place.transfer;
         const uint32_t outerStart = place.panel.outerStart + part.outerStart;
@@ -243,15 +341,26 @@ private:
         const NzMatrix<T> panel = PanelIn(slot, place);
         const AscendC::LocalTensor<T> to =
             sizes.isKInner ? panel.At(part.outerStart, part.kStart) : panel.At(part.kStart, part.outerStart);
+        if constexpr (kFillsL1) {
+            if (source_.isConstant) {
+                const uint32_t columns = sizes.isKInner ? AlignUp(part.k, sizes.KAlignment()) : part.outer;
+                FillStrips(NzMatrix<T>{to, panel.rows}, CeilDiv(columns, kBlockElements<T>),
+                           sizes.StripRows(part.outer, part.k), source_.constant);
+                return;
+            }
+        }
         const GlobalMatrix<Stored> tile = source_.matrix.Tile(outerStart, kStart, part.outer, part.k);
         constexpr bool kHasVectorPath = ArchTag::kValue.abilities.vectorToL1;
-        const bool passesUb = kHasVectorPath && PassesUb(kSide, plan_.GetProblem(), plan_.GetSwitches());
         if constexpr (Copies::template kCopies<kSide>) {
             copies_.template Copy<kSide>(
                 to, PanelBlock{outerStart / sizes.baseOuter, kStart / sizes.baseK, part.outer, part.k});
         } else {
             CUBEKIT_WORKS_ON(kSide == Side::A ? "A" : "B");
-            ZeroKPadding<ArchTag>(to, panel.rows, tile, sizes.isKInner);
+            if constexpr (kHasScales) {
+                ZeroMxPadding(NzMatrix<T>{to, panel.rows}, part.outer, part.k, sizes.isKInner);
+            } else {
+                ZeroKPadding<ArchTag>(to, panel.rows, tile, sizes.isKInner);
+            }
             if (passesUb) {
                 if constexpr (kHasVectorPath) {
                     vector_.Copy(to, panel.rows, tile, outerStart, *source_.antiQuant);
@@ -265,16 +374,16 @@ private:
             CopySparseIndex(IndexIn(slot), panel.rows, part,
                             source_.sparseIndex.Tile(outerStart, kStart / 4, part.outer, CeilDiv(part.k, 4)));
         }
-        l1_->Publish(slot, passesUb);
-        ++panels_[slot].end;
     }
 
     const PlanView<Config>& plan_;
     VectorPath<ArchTag>& vector_;
     const Copies& copies_;
     PanelSlots<kSide>* l1_ = nullptr;
-    OperandSource<Stored> source_;
+    Source source_;
     Panel panels_[2];
+    std::conditional_t<kHasScales, ScalePanels<ScalePair>, NoScales> scales_;
+    uint32_t serial_ = 0;  ///< Counts the sources.
     uint32_t span_ = 1;
 };
 

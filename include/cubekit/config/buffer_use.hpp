@@ -23,31 +23,48 @@ struct OperandTiling {
     uint32_t stepK = 0;
     uint32_t depth = 0;
     uint32_t l0Slots = 0;
+    bool isScaled = false;
+    bool copiesScales = false;  ///< The scales are not in L1 already.
+    uint32_t scaleOuter = 1;    ///< The panels along each axis that one panel of scales serves.
+    uint32_t scaleK = 1;
 
     /// A transpose works on squares, so stored rows come in groups of at least one block's elements.
     CUBEKIT_HOST_DEVICE constexpr uint32_t RowAlignment() const {
         return isKInner ? kFractalRows : Max(kFractalRows, BlockElements(type));
     }
     CUBEKIT_HOST_DEVICE constexpr uint32_t KAlignment() const {
-        return (isKInner ? BlockElements(type) : RowAlignment()) * (format == Format::Sparse ? 2 : 1);
+        return isScaled ? kMxStep
+                        : (isKInner ? BlockElements(type) : RowAlignment()) * (format == Format::Sparse ? 2 : 1);
+    }
+    /// The rows of a strip, for a panel of these extents.
+    CUBEKIT_HOST_DEVICE constexpr uint32_t StripRows(uint32_t outer, uint32_t k) const {
+        return AlignUp(isKInner ? outer : k, isScaled && !isKInner ? kMxStep : RowAlignment());
     }
     CUBEKIT_HOST_DEVICE constexpr uint64_t PanelBlocks() const { return uint64_t{stepOuter} * stepK; }
+    /// An operand that is in L1 already has none, unless their events must guard its scales. They then take no room.
     CUBEKIT_HOST_DEVICE constexpr uint32_t L1Slots() const {
-        return format == Format::Resident ? 0 : depth == PanelBlocks() ? 1 : 2;
+        return format == Format::Resident && !copiesScales ? 0 : depth == PanelBlocks() ? 1 : 2;
     }
     CUBEKIT_HOST_DEVICE constexpr uint64_t ValueBytes() const {
         return BytesOf(type, AlignUp(uint64_t{stepOuter} * baseOuter, RowAlignment()) * stepK * baseK);
     }
     /// A sparse panel's values are followed by their indices, of two bits each.
     CUBEKIT_HOST_DEVICE constexpr uint64_t PanelBytes() const {
-        return ValueBytes() + (format == Format::Sparse ? ValueBytes() / 4 : 0);
+        return format == Format::Resident && isScaled
+                   ? 0
+                   : ValueBytes() + (format == Format::Sparse ? ValueBytes() / 4 : 0);
+    }
+    /// There is such a panel for each slot.
+    CUBEKIT_HOST_DEVICE constexpr uint64_t ScalePanelBytes() const {
+        return !copiesScales ? 0
+                             : PanelBlocks() * scaleOuter * scaleK * baseOuter * (baseK / kMxStep) * sizeof(ScalePair);
     }
     CUBEKIT_HOST_DEVICE constexpr uint64_t L0Bytes() const {
         return BytesOf(type, AlignUp(uint64_t{baseOuter}, RowAlignment()) * baseK);
     }
 };
 
-/// `type` is A's: an int8 B beside a half A is widened on its way into L1.
+/// `type` is A's, or has its width: an int8 B beside a half A is widened on its way into L1.
 CUBEKIT_HOST_DEVICE constexpr OperandTiling TilingOf(Side side, DataType type, const Storage& stored, const Tiling& t) {
     if (side == Side::A) {
         return {type, stored.format, !stored.transposed, t.base.m, t.base.k, t.stepM, t.stepKa, t.depthA1, t.dbL0A};
@@ -60,8 +77,33 @@ CUBEKIT_HOST_DEVICE constexpr const Storage& StorageOf(Side side, const Problem&
     return side == Side::A ? problem.a : problem.b;
 }
 
+CUBEKIT_HOST_DEVICE constexpr const Storage& ScalesOf(Side side, const Problem& problem) {
+    return side == Side::A ? problem.scalesA : problem.scalesB;
+}
+
+/// Where an operand's scales lie, seen as pairs along K by M or N.
+CUBEKIT_HOST_DEVICE constexpr StridedMatrix ScaleMatrixOf(Side side, const Problem& problem) {
+    const Storage& stored = ScalesOf(side, problem);
+    const uint32_t pairs = CeilDiv(problem.shape.k, kMxStep);
+    const uint32_t outer = side == Side::A ? problem.shape.m : problem.shape.n;
+    const bool isNd = stored.format == Format::Nd;
+    const bool isKInner = isNd && stored.transposed == (side == Side::B);
+    const uint64_t dense = isNd && !isKInner ? outer : pairs;
+    return {pairs, outer, stored.pitch != 0 ? stored.pitch : dense, isKInner, isNd ? 0 : kFractalRows};
+}
+
+CUBEKIT_HOST_DEVICE constexpr OperandTiling WithScales(OperandTiling sizes, Side side, const Problem& problem,
+                                                       ScaleSpans spans) {
+    sizes.isScaled = true;
+    sizes.copiesScales = ScalesOf(side, problem).format != Format::Resident;
+    sizes.scaleOuter = FirstSet(side == Side::A ? spans.m : spans.n, 1);
+    sizes.scaleK = FirstSet(side == Side::A ? spans.ka : spans.kb, 1);
+    return sizes;
+}
+
 CUBEKIT_HOST_DEVICE constexpr OperandTiling TilingOf(Side side, const Plan& plan) {
-    return TilingOf(side, plan.problem.a.type, StorageOf(side, plan.problem), plan.tiling);
+    const OperandTiling sizes = TilingOf(side, plan.problem.a.type, StorageOf(side, plan.problem), plan.tiling);
+    return plan.problem.IsScaled() ? WithScales(sizes, side, plan.problem, plan.tiling.scaleSpans) : sizes;
 }
 
 CUBEKIT_HOST_DEVICE constexpr bool IsShared(Side side, const Plan& plan) {
@@ -113,7 +155,9 @@ inline constexpr uint32_t kSharedL0Bytes = 32 << 10;
 inline constexpr uint32_t kVectorPieceElements = 4096;
 inline constexpr uint32_t kVectorPieceBytes = kVectorPieceElements * 2;
 
-CUBEKIT_HOST_DEVICE constexpr bool IsAntiQuantised(const Problem& problem) { return problem.b.type != problem.a.type; }
+CUBEKIT_HOST_DEVICE constexpr bool IsAntiQuantised(const Problem& problem) {
+    return problem.b.type != problem.a.type && !IsSmallFloat(problem.b.type);
+}
 
 /// On a coupled chip: whether the operand passes through UB.
 CUBEKIT_HOST_DEVICE constexpr bool PassesUb(Side side, const Problem& problem, const Switches& switches) {
@@ -137,7 +181,8 @@ CUBEKIT_HOST_DEVICE constexpr BufferBytes BufferUse(const Plan& plan, const Arch
     const detail::OperandTiling b = detail::TilingOf(detail::Side::B, plan);
     const uint64_t biasElements = detail::BiasElements(problem.bias, plan.tiling.base.n);
     BufferBytes use;
-    use.l1 = a.L1Slots() * a.PanelBytes() + b.L1Slots() * b.PanelBytes();
+    use.l1 =
+        a.L1Slots() * (a.PanelBytes() + a.ScalePanelBytes()) + b.L1Slots() * (b.PanelBytes() + b.ScalePanelBytes());
     use.l0a = a.l0Slots * a.L0Bytes();
     use.l0b = b.l0Slots * b.L0Bytes();
     use.l0c = plan.tiling.dbL0C * detail::AccumulatorBytes(plan.tiling);

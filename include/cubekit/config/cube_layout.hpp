@@ -107,12 +107,16 @@ constexpr bool Covers(const CubeLayout& layout, const Plan& plan, const Architec
            grown.b.comesFromGm == layout.b.comesFromGm;
 }
 
-/// What a loop uses beside the buffers that it borrows: what it keeps, its bias, and the way out of L0C.
+/// What a loop uses beside the buffers that it borrows: what it keeps, its scales, its bias, and the way out of L0C.
 constexpr BufferBytes UseBesideShared(const Plan& plan, const Architecture& architecture) {
     const BufferBytes all = BufferUse(plan, architecture);
     BufferBytes use;
     use.l1 = all.l1 - LayoutOf(plan, architecture.abilities).Bytes().l1 +
              KeptLayoutOf(plan, architecture.abilities).Bytes().l1;
+    for (uint32_t operand = 0; operand < 2; ++operand) {  // It may borrow two slots where it planned for one.
+        const OperandTiling sizes = TilingOf(operand == 0 ? Side::A : Side::B, plan);
+        use.l1 += (2 - sizes.L1Slots()) * sizes.ScalePanelBytes();
+    }
     use.ub = all.ub;
     return use;
 }

@@ -47,6 +47,16 @@ namespace detail {
 
 CUBEKIT_HOST_DEVICE constexpr uint32_t SizeOrOpen(int32_t field) { return static_cast<uint32_t>(Max(field, 0)); }
 
+/// mxTypePara holds four numbers of 7 bits, each in a byte of its own.
+inline constexpr uint32_t kMaxScaleSpan = 127;
+
+CUBEKIT_HOST_DEVICE constexpr ScaleSpans ScaleSpansIn(int32_t mxTypePara) {
+    const auto span = [&](uint32_t byte) {
+        return static_cast<uint8_t>(SizeOrOpen(mxTypePara) >> 8 * byte & kMaxScaleSpan);
+    };
+    return {span(0), span(1), span(2), span(3)};
+}
+
 /// Either record as cubekit's own.
 template <class Record>
 CUBEKIT_HOST_DEVICE constexpr Tiling TilingIn(const Record& r) {
@@ -65,6 +75,9 @@ CUBEKIT_HOST_DEVICE constexpr void PutTiling(Record& r, const Tiling& t, const B
     CUBEKIT_TILING_SIZES(CUBEKIT_WRITE)
 #undef CUBEKIT_WRITE
     r.iterateOrder = t.iterateOrder == IterateOrder::ORDER_N ? 1 : 0;
+    if (const ScaleSpans s = t.scaleSpans; s.ka != 0) {
+        r.mxTypePara = s.ka | s.kb << 8 | s.m << 16 | s.n << 24;
+    }
     r.shareMode = 0;
     r.shareL1Size = static_cast<int32_t>(use.l1);
     r.shareL0CSize = static_cast<int32_t>(use.l0c);

@@ -45,6 +45,24 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t ImpliedStep(Side side, const Plan& plan) 
     return isPaired ? 2 : 1;
 }
 
+/// Where they are open, lengthens the panels of MX scales along K, as far as L1 allows and a copy gains by it.
+CUBEKIT_HOST_DEVICE constexpr Tiling FitScales(Plan plan, const Architecture& architecture) {
+    constexpr uint32_t kFastK = 128 / sizeof(ScalePair) * kMxStep;  // Rows of 128 bytes.
+    Tiling& t = plan.tiling;
+    if (!plan.problem.IsScaled() || t.scaleSpans.ka != 0) {
+        return t;
+    }
+    t.scaleSpans = {1, 1, 1, 1};
+    Tiling fitting = t;
+    const uint32_t mostK = plan.switches.LoadsPanels() ? Min(plan.problem.shape.k, kFastK) : 0;
+    for (uint32_t k = 2 * kMxStep; k / 2 < mostK; k *= 2) {
+        t.scaleSpans.ka = static_cast<uint8_t>(CeilDiv(CeilDiv(Min(k, mostK), Max(t.base.k, kMxStep)), t.stepKa));
+        t.scaleSpans.kb = static_cast<uint8_t>(CeilDiv(CeilDiv(Min(k, mostK), Max(t.base.k, kMxStep)), t.stepKb));
+        fitting = BufferUse(plan, architecture).l1 <= architecture.capacity.l1 ? t : fitting;
+    }
+    return fitting;
+}
+
 /// Fills in the steps, depths and L0 buffers, as deep as fits. If nothing fits they are as small as the rules allow.
 CUBEKIT_HOST_DEVICE constexpr Tiling FitBuffers(Plan plan, const Architecture& architecture) {
     constexpr uint32_t kPanelRowBits = 512 * 8;  // ND2NZ runs at its best on row pieces of 512 bytes.
@@ -74,7 +92,7 @@ CUBEKIT_HOST_DEVICE constexpr Tiling FitBuffers(Plan plan, const Architecture& a
             FitPanel(Side::A, plan, panelK, slots, t.stepKa, t.depthA1);
             FitPanel(Side::B, plan, panelK, slots, t.stepKb, t.depthB1);
             if (BufferUse(plan, architecture).l1 <= capacity.l1) {
-                return t;
+                return FitScales(plan, architecture);
             }
         }
     }

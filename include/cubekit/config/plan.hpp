@@ -42,6 +42,11 @@ struct Storage {
 /// How Fixpipe scales the accumulator: by one quantisation word, or by one for each column.
 enum class Quantisation : uint8_t { None, Scalar, Vector };
 
+/// In an MX product each 32 elements along K share an e8m0 scale. The chip moves the scales in pairs, and so takes K in
+/// steps of this many elements.
+inline constexpr uint32_t kMxStep = 64;
+using ScalePair = uint16_t;
+
 /// C[M, N] = A[M, K] B[K, N] + bias[N].
 struct Problem {
     GemmCoord shape{};
@@ -53,6 +58,12 @@ struct Problem {
     bool sharesA = false;  ///< Under IBShare, A and not B is the operand that stays in L1.
     Groups groups{};
     bool isGated = false;  ///< Columns j and N / 2 + j of the product make column j of the result.
+    /// The scales of an MX product, whose type is E8M0. Their elements are pairs: those of A are M by K / 64, and those
+    /// of B are K / 64 by N. NZ has strips of 16 along M or N, each of which holds all the pairs along K.
+    Storage scalesA{};
+    Storage scalesB{};
+
+    CUBEKIT_HOST_DEVICE constexpr bool IsScaled() const { return scalesA.type != DataType::None; }
 };
 
 /// The pitch of an operand with these logical extents. Dense strips hold whole fractals.
@@ -65,6 +76,15 @@ CUBEKIT_HOST_DEVICE constexpr uint64_t PitchOf(const Storage& storage, uint32_t 
            : storage.transposed ? rows
                                 : columns;
 }
+
+/// How many of an operand's panels in L1 one panel of its MX scales serves, along each axis. Longer rows of scales are
+/// copied faster. A 0 counts as 1, unless a tiler chooses it.
+struct ScaleSpans {
+    uint8_t ka = 0;
+    uint8_t kb = 0;
+    uint8_t m = 0;
+    uint8_t n = 0;
+};
 
 /// How a problem is cut up. Names follow the vendor's TCubeTiling. Given to the tiler, a 0 means "choose".
 struct Tiling {
@@ -85,6 +105,7 @@ struct Tiling {
     uint32_t dbL0C = 0;
     IterateOrder iterateOrder = IterateOrder::UNDEF;  ///< The axis that advances first within a task.
     Swizzle swizzle{};
+    ScaleSpans scaleSpans{};
 };
 
 // The sizes that a Tiling shares with a TCubeTiling: the name there, which is also its Field, and the member here.
@@ -113,6 +134,9 @@ struct Plan {
 };
 
 namespace detail {
+
+/// Which of a cube core's vector cores get a tile in their UB. A split gives the first half to the first.
+enum class UbTarget : uint8_t { None, First, Second, SplitM, SplitN };
 
 CUBEKIT_HOST_DEVICE constexpr uint32_t FirstSet(uint32_t preferred, uint32_t fallback) {
     return preferred != 0 ? preferred : fallback;

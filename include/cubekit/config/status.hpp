@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cubekit/config/ascend950_rules.hpp"
 #include "cubekit/config/attention_rules.hpp"
 #include "cubekit/config/routing_rules.hpp"
 #include "cubekit/config/weight_rules.hpp"
@@ -14,11 +15,11 @@ namespace cubekit {
 // clang-format off
 #define CUBEKIT_RULES(RULE) \
     RULE(InputTypes, "A and B must have one element type that the chip multiplies; they are {3} and {4}", \
-         "use f16, bf16, f32, i8 or i4 on A2 and A3; on 310P f16, or f16 times i8") \
+         "use f16, bf16, f32, i8 or i4 on A2 and A3; on 310P f16, or f16 times i8; on the 950 f16, bf16, f32, i8, hif8 or any two fp8") \
     RULE(OutputType, "a product of {3} cannot be stored as {4}", \
          "store floating products as f32, f16 or bf16 (not bf16 on 310P), and integer products as i32") \
     RULE(Quantisation, "a product of {3} stored as {4} and its quantisation do not go together", \
-         "give a scale if and only if the output has 8 bits, or is f16 from integers") \
+         "give a scale if and only if the output has 8 bits, or is f16 from integers; on the 950 bf16 from integers needs one too, and fp8 operands may have one") \
     RULE(TransposedInt4, "the chip cannot transpose an int4 A", "store it [M, K]") \
     RULE(Sparse, "only a transposed B of i8 can be sparse", "store it [N, K / 2]") \
     RULE(InputFormat, "this operand cannot have this format or position", "see the table in docs/matmul-object.md") \
@@ -27,7 +28,7 @@ namespace cubekit {
          "make it a multiple of {1}") \
     RULE(WholeStrips, "a task of {0} elements ends inside a strip of an NZ matrix", "make it a multiple of {1}") \
     RULE(BiasType, "a product of {3} cannot take a bias of {4}", \
-         "use an f32 bias (or f16, on A2 and A3) for floating products, and i32 for integer ones") \
+         "use an f32 bias (or f16, on A2 and A3; on the 950 also bf16) for floating products, and i32 for integer ones") \
     RULE(BiasDisabled, "a bias was given, but enableSetBias is false", "set enableSetBias, or drop the bias") \
     RULE(TransposedOutput, "C cannot be stored transposed", "swap A and B and transpose both") \
     RULE(WholeBlocks, "310P copies whole blocks, and a stored row, a pitch or a task has {0} elements", \
@@ -174,7 +175,7 @@ namespace cubekit {
     RULE(SelfOverlap, "the matrices of an output overlap each other", "raise their stride or their pitch") \
     RULE(ReadAfterWrite, "the graph reads memory that it has stored or reduced to, which is not written by then", \
          "pass a value on with Let; a reduction's result needs a second launch") \
-    CUBEKIT_WEIGHT_RULES(RULE) CUBEKIT_ROUTING_RULES(RULE) CUBEKIT_ATTENTION_RULES(RULE)
+    CUBEKIT_WEIGHT_RULES(RULE) CUBEKIT_ROUTING_RULES(RULE) CUBEKIT_ATTENTION_RULES(RULE) CUBEKIT_950_RULES(RULE)
 
 // The fields that a refusal can name.
 #define CUBEKIT_FIELDS(FIELD) \
@@ -193,7 +194,7 @@ namespace cubekit {
     FIELD(Iterate) FIELD(SetWorkspace) FIELD(SetLocalWorkspace) FIELD(SetSparseIndex) FIELD(SetSelfDefineData) \
     FIELD(SetAntiQuantScalar) FIELD(SetAntiQuantVector) FIELD(SetTensorA) FIELD(SetTensorB) \
     FIELD(GetTiling) FIELD(nd2nz) FIELD(groups) FIELD(schedule) FIELD(SetQuantVector) FIELD(doPad) \
-    CUBEKIT_WEIGHT_FIELDS(FIELD) CUBEKIT_ROUTING_FIELDS(FIELD) CUBEKIT_ATTENTION_FIELDS(FIELD)
+    CUBEKIT_WEIGHT_FIELDS(FIELD) CUBEKIT_ROUTING_FIELDS(FIELD) CUBEKIT_ATTENTION_FIELDS(FIELD) CUBEKIT_950_FIELDS(FIELD)
 // clang-format on
 
 enum class Field : uint8_t {

@@ -36,6 +36,7 @@ constexpr Status ValidateConfig(const MatmulConfig& c, const Architecture& archi
     const uint64_t templates = uint64_t{c.doNorm} + c.doBasicBlock + c.doMultiDataLoad + c.doSpecialBasicBlock +
                                c.doIBShareNorm + c.doSpecialMDL + c.isDynamic;
     const bool isExtended = architecture.abilities.extendedMatmul;
+    const bool isFull = architecture.abilities.fullMatmul;
     Switches unset = SwitchesOf({});
     unset.unitFlag = !c.isEnableChannelSplit;  // So that the refusal names channel split, which clears it.
     const bool lacksOrder = c.scheduleType == ScheduleType::OUTER_PRODUCT && c.iterateOrder == IterateOrder::UNDEF;
@@ -45,9 +46,9 @@ constexpr Status ValidateConfig(const MatmulConfig& c, const Architecture& archi
         {c.doSpecialBasicBlock && !isExtended, {Rule::NotOnChip, {1}, Field::doSpecialBasicBlock}},
         {c.enableMixDualMaster && !isExtended, {Rule::NotOnChip, {1}, Field::enableMixDualMaster}},
         {c.intraBlockPartSum, {Rule::NotOnChip, {1}, Field::intraBlockPartSum}},
-        {c.isCO1Shared, {Rule::NotOnChip, {1}, Field::isCO1Shared}},
-        {c.enableL1BankConflictOptimise, {Rule::NotOnChip, {1}, Field::enableL1BankConflictOptimise}},
-        {c.enableRelu, {Rule::NotOnChip, {1}, Field::enableRelu}},
+        {c.isCO1Shared, {isFull ? Rule::NotImplemented : Rule::NotOnChip, {1}, Field::isCO1Shared}},
+        {c.enableL1BankConflictOptimise && !isFull, {Rule::NotOnChip, {1}, Field::enableL1BankConflictOptimise}},
+        {c.enableRelu && !isFull, {Rule::NotOnChip, {1}, Field::enableRelu}},
         ValidateAreas(c),
         {c.doMTE2Preload > 2, {Rule::PreloadAxis, {c.doMTE2Preload}}},
         {c.enableMixDualMaster && !c.doNorm, {Rule::NeedsNorm, {}, Field::enableMixDualMaster}},

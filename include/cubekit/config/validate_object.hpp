@@ -8,8 +8,8 @@
 
 namespace cubekit {
 
-/// Which tiles of a task are computed.
-enum class TilePolicy : uint8_t { All, Upper, Lower, NBuffer33 };
+/// Which tiles of a task are computed, and how.
+enum class TilePolicy : uint8_t { All, Upper, Lower, NBuffer33, Scaled, SplitM, SplitN };
 
 namespace detail {
 
@@ -23,6 +23,9 @@ struct OperandUse {
     bool isShared = false;
     bool isSparse = false;
     bool hasCallback = false;
+    bool isScaled = false;
+    Memory scaleMemory = Memory::Gm;
+    CubeFormat scaleFormat = CubeFormat::ND;
 };
 
 struct ObjectUse {
@@ -33,26 +36,72 @@ struct ObjectUse {
     bool isMixed = false;
     bool isDualMaster = false;
     bool padsToConstants = false;  ///< enableStaticPadZeros
+    bool hasRelu = false;
+    bool converts = false;  ///< C's type is not the accumulator's.
 };
+
+/// With IBShare on both operands one product serves both vector cores, so a tile for UB is split between them.
+CUBEKIT_HOST_DEVICE constexpr UbTarget SplitOf(const ObjectUse& use, const Abilities& abilities) {
+    const bool isJoint = abilities.groupPaths && use.a.isShared && use.b.isShared && use.c.memory == Memory::Ub;
+    return !isJoint ? UbTarget::None : use.policy == TilePolicy::SplitN ? UbTarget::SplitN : UbTarget::SplitM;
+}
 
 constexpr Status ValidateInputUse(Field field, const OperandUse& input, bool isMixed,
                                   const Architecture& architecture) {
     const bool isRow = input.format == CubeFormat::SCALAR || (field == Field::a && input.format == CubeFormat::VECTOR);
     // An operand in L1 holds fractals, whichever of these two it is declared as.
     const bool isMatrix = input.format == CubeFormat::ND || input.format == CubeFormat::NZ;
-    const bool isKnown = isMatrix || (isRow && architecture.abilities.extendedMatmul);
+    const bool isFull = architecture.abilities.fullMatmul;
+    const bool isInColumns =
+        input.format == CubeFormat::COLUMN_MAJOR && input.memory == Memory::Gm && !input.hasCallback;
+    const bool isKnown = isMatrix || (isRow && architecture.abilities.extendedMatmul) || (isInColumns && isFull);
     const bool isReachable = input.memory == Memory::Gm ||
                              (input.memory == Memory::Ub && architecture.abilities.extendedMatmul) ||
                              (input.memory == Memory::L1 && isMatrix && architecture.abilities.extendedMatmul);
     const bool isPlain = input.memory == Memory::Gm && input.format == CubeFormat::ND;
     const bool isCopied = input.memory != Memory::L1 && input.format != CubeFormat::SCALAR;
     const bool isBatch = input.layout != LayoutMode::NONE;
+    const bool isBatchInL1 = isFull && input.memory == Memory::L1 && input.layout == LayoutMode::NORMAL;
     return FirstRefusal(
         {{!isKnown || !isReachable || (input.isSparse && !isPlain), {Rule::InputFormat, {}, field}},
-         {isBatch && !isCopied, {Rule::InputFormat, {}, field}},
+         {isBatch && !isCopied && !isBatchInL1, {Rule::InputFormat, {}, field}},
          {input.hasCallback && (isBatch || !isCopied), {Rule::InputFormat, {}, Field::callback}},
          {input.memory == Memory::Ub && !isMixed, {Rule::NeedsMixed, {}, field}},
          {input.hasCallback && !architecture.abilities.extendedMatmul, {Rule::NotOnChip, {}, Field::callback}}});
+}
+
+constexpr Status ValidateScaleUse(Field field, const OperandUse& input, bool isMixed) {
+    const bool isRow = field == Field::scalesA && input.scaleFormat == CubeFormat::VECTOR;
+    const bool isKnown = input.scaleFormat == CubeFormat::ND || input.scaleFormat == CubeFormat::NZ || isRow;
+    const bool isReachable = input.scaleMemory != Memory::L0C && input.scaleMemory != Memory::Other;
+    const bool takesScales = input.format != CubeFormat::SCALAR && input.format != CubeFormat::COLUMN_MAJOR;
+    return FirstRefusal({{!isKnown || !isReachable || !takesScales, {Rule::InputFormat, {}, field}},
+                         {input.scaleMemory == Memory::Ub && !isMixed, {Rule::NeedsMixed, {}, field}}});
+}
+
+/// What only some chips have: MX scales, split tiles, ReLU and batches in L1.
+constexpr Status ValidateAdditions(const ObjectUse& use, const Switches& s, const Abilities& abilities) {
+    const OperandUse& c = use.c;
+    const bool isScaled = use.a.isScaled || use.b.isScaled || use.policy == TilePolicy::Scaled;
+    const bool asksForSplit = use.policy == TilePolicy::SplitM || use.policy == TilePolicy::SplitN;
+    const UbTarget split = SplitOf(use, abilities);
+    const bool isBatch = use.a.layout != LayoutMode::NONE;
+    const bool canSplit = !use.converts && !use.hasRelu && !c.hasCallback && !isBatch &&
+                          (split == UbTarget::SplitM || c.format != CubeFormat::NZ);
+    return FirstRefusal({
+        {isScaled && !(abilities.mx && use.a.isScaled && use.b.isScaled), {Rule::ScaledTypes}},
+        {isScaled, ValidateScaleUse(Field::scalesA, use.a, use.isMixed)},
+        {isScaled, ValidateScaleUse(Field::scalesB, use.b, use.isMixed)},
+        {isScaled && s.kind != MatmulTemplate::Norm && s.kind != MatmulTemplate::Mdl,
+         {Rule::NeedsNormOrMdl, {}, Field::scalesA}},
+        {isScaled && use.isDualMaster, {Rule::DualMaster}},
+        {asksForSplit && !abilities.groupPaths, {Rule::NotOnChip, {}, Field::policy}},
+        {split == UbTarget::None ? asksForSplit : !canSplit, {Rule::SplitTile, {}, Field::c}},
+        {use.hasRelu && (c.memory == Memory::L0C || c.hasCallback), {Rule::OutputFormat, {}, Field::enableRelu}},
+        {isBatch && (use.a.memory == Memory::L1 || use.b.memory == Memory::L1) &&
+             s.batchMode != BatchMode::BATCH_LESS_THAN_L1,
+         {Rule::BatchLayout, {}, Field::batchMode}},
+    });
 }
 
 constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const Architecture& architecture) {
@@ -60,7 +109,9 @@ constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const A
     const bool isExtended = architecture.abilities.extendedMatmul;
     const bool isBatch = use.a.layout != LayoutMode::NONE;
     const bool isMdl = s.kind == MatmulTemplate::Mdl;
-    const bool isKnown = c.format == CubeFormat::ND || c.format == CubeFormat::NZ || c.format == CubeFormat::ND_ALIGN;
+    const bool isInColumns = c.format == CubeFormat::COLUMN_MAJOR && c.memory == Memory::Gm && !isBatch;
+    const bool isKnown = c.format == CubeFormat::ND || c.format == CubeFormat::NZ || c.format == CubeFormat::ND_ALIGN ||
+                         (isInColumns && architecture.abilities.fullMatmul);
     const bool isOnCube = c.memory == Memory::L1 || c.memory == Memory::L0C;
     const bool isTriangular = use.policy == TilePolicy::Upper || use.policy == TilePolicy::Lower;
     const bool isInGm = use.a.memory == Memory::Gm && use.b.memory == Memory::Gm;
@@ -106,6 +157,7 @@ constexpr Status ValidateObject(const ObjectUse& use, const Switches& s, const A
          {Rule::NeedsIbShare, {}, use.a.isShared ? Field::a : Field::b}},
         {use.isDualMaster && !isInGm, {Rule::DualMaster}},
         {use.padsToConstants && showsLayout, {Rule::NotImplemented, {}, Field::enableStaticPadZeros}},
+        ValidateAdditions(use, s, architecture.abilities),
     });
 }
 

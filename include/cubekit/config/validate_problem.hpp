@@ -15,22 +15,36 @@ constexpr Status RefuseTypes(Rule rule, DataType first, DataType second, Field f
     return {rule, {static_cast<uint64_t>(first), static_cast<uint64_t>(second)}, field};
 }
 
+constexpr bool IsFp8(DataType type) { return type == DataType::E4M3 || type == DataType::E5M2; }
+constexpr bool IsFp4(DataType type) { return IsFloating(type) && BitsOf(type) == 4; }
+
 constexpr Status ValidateInputTypes(const Problem& problem, const Architecture& architecture) {
     const DataType a = problem.a.type;
     const DataType b = problem.b.type;
     const Abilities& abilities = architecture.abilities;
     const bool widensB = abilities.vectorToL1 && a == DataType::F16 && b == DataType::I8;
-    const bool multiplies = abilities.inputs.Has(a) && (b == a || widensB);
-    const bool widens = abilities.biasTable && IsFloating(a) && problem.bias == DataType::F16;
+    const bool areFp8 = IsFp8(a) && IsFp8(b);
+    const bool areFp4 = IsFp4(a) && IsFp4(b) && abilities.mx;
+    const bool multiplies = areFp4 || (abilities.inputs.Has(a) && (b == a || widensB || areFp8));
+    const bool isNarrowBias =
+        problem.bias == DataType::F16 || (problem.bias == DataType::BF16 && abilities.widensBfloatBias);
+    const bool widens = abilities.biasTable && IsFloating(a) && isNarrowBias;
+    const bool hasScales = problem.IsScaled() || problem.scalesB.type != DataType::None;
+    const bool takesScales = abilities.mx && (areFp8 || areFp4) && problem.scalesA.type == DataType::E8M0 &&
+                             problem.scalesB.type == DataType::E8M0;
     return FirstRefusal({
+        {a == DataType::I4 && !abilities.inputs.Has(a) && abilities.inputs.Has(DataType::I8), {Rule::NoInt4}},
+        {hasScales && !takesScales, {Rule::ScaledTypes}},
+        {areFp4 && !hasScales, {Rule::NeedsScales}},
         {!multiplies, RefuseTypes(Rule::InputTypes, a, b)},
         {problem.bias != DataType::None && problem.bias != AccumulatorOf(a) && !widens,
          RefuseTypes(Rule::BiasType, a, problem.bias)},
-        {BitsOf(a) == 4 && problem.a.transposed, {Rule::TransposedInt4, {}, Field::a}},
+        {a == DataType::I4 && problem.a.transposed, {Rule::TransposedInt4, {}, Field::a}},
         {problem.a.format == Format::Sparse, {Rule::Sparse, {}, Field::a}},
         {problem.b.format == Format::Sparse && (a != DataType::I8 || !problem.b.transposed),
          {Rule::Sparse, {}, Field::b}},
-        {b != a && problem.b.format != Format::Nd, {Rule::InputFormat, {}, Field::b}},
+        {problem.b.format == Format::Sparse && !abilities.sparseMmad, {Rule::NoSparse, {}, Field::b}},
+        {IsAntiQuantised(problem) && problem.b.format != Format::Nd, {Rule::InputFormat, {}, Field::b}},
     });
 }
 
@@ -39,20 +53,38 @@ constexpr bool NeedsScale(DataType input, DataType output) {
     return BitsOf(output) == 8 || (output == DataType::F16 && !IsFloating(input));
 }
 
+constexpr bool NeedsScale(DataType input, DataType output, const Abilities& abilities) {
+    return NeedsScale(input, output) || (abilities.generalFixpipe && output == DataType::BF16 && !IsFloating(input));
+}
+
+/// Whether it can make the output through one. Products of small floats may be scaled into any wider floating type.
+constexpr bool TakesScale(DataType input, DataType output, const Abilities& abilities) {
+    if (IsSmallFloat(output)) {
+        return abilities.generalFixpipe && IsFloating(input) && (output == DataType::E4M3 || output == DataType::HIF8);
+    }
+    return (abilities.fixpipe && NeedsScale(input, output, abilities)) ||
+           (abilities.generalFixpipe && IsSmallFloat(input) && IsFloating(output));
+}
+
 constexpr Status ValidateTypes(const Problem& problem, const Architecture& architecture) {
     const DataType input = problem.a.type;
     const DataType output = problem.c.type;
     const bool isQuantised = problem.quantisation != Quantisation::None;
     const bool narrows = IsFloating(input) && architecture.abilities.narrowOutputs.Has(output);
-    const bool scales = architecture.abilities.fixpipe && NeedsScale(input, output);
+    const bool isPlain = output == AccumulatorOf(input) || narrows;
+    const bool scales = TakesScale(input, output, architecture.abilities);
+    const bool transposes = architecture.abilities.generalFixpipe && problem.c.format == Format::Nd;
     return FirstRefusal({
         ValidateInputTypes(problem, architecture),
-        {output != AccumulatorOf(input) && !narrows && !scales, RefuseTypes(Rule::OutputType, input, output)},
-        {scales != isQuantised, RefuseTypes(Rule::Quantisation, input, output)},
-        {problem.c.transposed, {Rule::TransposedOutput}},
+        {!isPlain && !scales, RefuseTypes(Rule::OutputType, input, output)},
+        {isQuantised ? !scales : !isPlain, RefuseTypes(Rule::Quantisation, input, output)},
+        {problem.c.transposed && !transposes, {Rule::TransposedOutput}},
         {problem.c.format != Format::Nd && problem.c.format != Format::Nz, {Rule::OutputFormat, {}, Field::c}},
     });
 }
+
+/// Whether one ND2NZ copy takes a pitch only up to kMaxNd2NzPitch.
+constexpr bool HasNarrowNd2Nz(const Abilities& abilities) { return abilities.nd2nz && !abilities.columnCopies; }
 
 constexpr Status ValidateStorage(Field field, const Storage& storage, uint32_t rows, uint32_t columns,
                                  const Switches& switches, const Architecture& architecture) {
@@ -70,9 +102,22 @@ constexpr Status ValidateStorage(Field field, const Storage& storage, uint32_t r
          {Rule::WholeBlocks, {width % ragged != 0 ? width : pitch}, field}},
         {width % packed != 0 || pitch % packed != 0,
          {Rule::WholeBytes, {width % packed != 0 ? width : pitch, packed}, field}},
-        {architecture.abilities.nd2nz && field != Field::c && isInRows && pitch > kMaxNd2NzPitch &&
+        {HasNarrowNd2Nz(architecture.abilities) && field != Field::c && isInRows && pitch > kMaxNd2NzPitch &&
              !switches.intrinsicsCheck,
          {Rule::WidePitch, {pitch, kMaxNd2NzPitch}, field}},
+    });
+}
+
+constexpr Status ValidateScales(Side side, const Problem& problem) {
+    const Field field = side == Side::A ? Field::scalesA : Field::scalesB;
+    const StridedMatrix scales = ScaleMatrixOf(side, problem);
+    const uint64_t least = scales.stripColumns != 0 ? scales.rows : scales.StoredColumns();
+    const uint32_t k = problem.shape.k;
+    return FirstRefusal({
+        {ScalesOf(side, problem).format == Format::Sparse, {Rule::InputFormat, {}, field}},
+        {scales.pitch < least || scales.pitch > kMaxPitch, {Rule::Pitch, {scales.pitch, least, kMaxPitch}, field}},
+        {StorageOf(side, problem).format == Format::Resident && AlignUp(k, kMxStep / 2) % kMxStep != 0,
+         {Rule::ScaledK, {k}, side == Side::A ? Field::a : Field::b}},
     });
 }
 
@@ -97,6 +142,8 @@ constexpr Status ValidateProblem(const Problem& problem, const Switches& switche
         ValidateStorage(Field::a, problem.a, shape.m, shape.k, switches, architecture),
         ValidateStorage(Field::b, problem.b, shape.k, shape.n, switches, architecture),
         ValidateStorage(Field::c, problem.c, shape.m, shape.n, switches, architecture),
+        problem.IsScaled() ? FirstRefusal({ValidateScales(Side::A, problem), ValidateScales(Side::B, problem)})
+                           : Status{},
         ValidateSwitchesOn(problem, switches),
         ValidateGroups(problem, architecture),
     });

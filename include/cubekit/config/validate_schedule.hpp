@@ -15,6 +15,9 @@ constexpr uint32_t ColumnAlignment(const Storage& stored, const Architecture& ar
 }
 
 constexpr uint32_t KCutAlignment(const Problem& problem, const Architecture& architecture) {
+    if (problem.IsScaled()) {
+        return kMxStep;
+    }
     return Max(problem.a.transposed ? 1 : ColumnAlignment(problem.a, architecture),
                problem.b.transposed ? ColumnAlignment(problem.b, architecture) : 1);
 }
@@ -47,6 +50,17 @@ constexpr Status ValidateGroups(const Problem& problem, const Architecture& arch
 }
 
 /// All that does not depend on the tiling.
+/// Whether the library's kernels for vector cores run there. They hand tiles over through GM, in rings that are sized
+/// for A2 and A3, and a chip whose cores reach each other's buffers has none of its own yet.
+constexpr bool HasVectorKernels(const Architecture& architecture) {
+    return architecture.isSeparated && !architecture.abilities.groupPaths;
+}
+
+/// For a request that needs them, on a chip that has none.
+constexpr Status RefuseVectorKernels(const Architecture& architecture, Field field) {
+    return {architecture.abilities.groupPaths ? Rule::NotPorted : Rule::NotOnChip, {}, field};
+}
+
 constexpr Status ValidateSchedule(const Plan& plan, const Architecture& architecture) {
     const Schedule& s = plan.schedule;
     const Switches& switches = plan.switches;
@@ -56,7 +70,7 @@ constexpr Status ValidateSchedule(const Plan& plan, const Architecture& architec
     const bool suitsVectorCores =
         plan.problem.c.format == Format::Nd && plan.problem.quantisation == Quantisation::None;
     return FirstRefusal({
-        {usesVectorCores && !architecture.isSeparated, {Rule::NotOnChip, {}, Field::schedule}},
+        {usesVectorCores && !HasVectorKernels(architecture), RefuseVectorKernels(architecture, Field::schedule)},
         {usesVectorCores && !suitsVectorCores, {Rule::VectorOutput, {}, Field::c}},
         {s.isAtomic && s.split == KSplit::None, {Rule::AtomicWithoutSplit, {}, Field::schedule}},
         {s.prefetches && !isPlainMdl, {Rule::Prefetch, {}, Field::schedule}},

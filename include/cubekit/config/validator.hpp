@@ -105,6 +105,9 @@ constexpr Status ValidateWithoutObject(const MatmulConfig& config, const Problem
             Rule::NeedsObject, switches,
             {Field::isPartialOutput, Field::isA2B2Shared, Field::isNBatch, Field::isBiasBatch, Field::enableReuse}),
         {config.enableMixDualMaster, {Rule::NeedsObject, {}, Field::enableMixDualMaster}},
+        {config.enableRelu, {Rule::NeedsObject, {}, Field::enableRelu}},
+        {problem.c.transposed, {Rule::TransposedOutput}},
+        {problem.IsScaled(), {Rule::NeedsObject, {}, Field::scalesA}},  // No kernel takes their addresses.
         {switches.batchMode > BatchMode::BATCH_LESS_THAN_L1, {Rule::NeedsObject, {}, Field::batchMode}},
         {!isPlain(problem.a), {Rule::NeedsObject, {}, Field::a}},
         {!isPlain(problem.b) || IsAntiQuantised(problem), {Rule::NeedsObject, {}, Field::b}},
@@ -113,8 +116,10 @@ constexpr Status ValidateWithoutObject(const MatmulConfig& config, const Problem
 
 /// The rules that a kernel of these types breaks whatever its plan.
 constexpr Status ValidateKernel(const MatmulConfig& config, Problem types, const Architecture& architecture) {
-    const Problem loop{{}, types.a, types.b, {AccumulatorOf(types.a.type)}, types.bias};
-    types.quantisation = NeedsScale(types.a.type, types.c.type) ? Quantisation::Scalar : Quantisation::None;
+    Problem loop = types;
+    loop.c = {AccumulatorOf(types.a.type)};
+    types.quantisation =
+        NeedsScale(types.a.type, types.c.type, architecture.abilities) ? Quantisation::Scalar : Quantisation::None;
     return FirstRefusal({ValidateStatic(config, loop, architecture), ValidateTypes(types, architecture),
                          ValidateWithoutObject(config, types, SwitchesOf(config))});
 }

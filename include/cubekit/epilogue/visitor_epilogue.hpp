@@ -13,6 +13,7 @@ namespace cubekit {
 template <bool kUsesUbWorkspace = false, uint32_t kRingTiles = 0, class ArchTag = AtlasA2>
 struct EpilogueVisitor {
     static_assert(!kUsesUbWorkspace, "cubekit: A2 and A3 have no path from L0C to UB, so the workspace is in GM");
+    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
 };
 
 /// A graph under the names that the visitor kernel's interface gives it.

@@ -43,7 +43,7 @@ struct NoGraph : Node {};
 /// The kernels of an architecture that read everything but the types from the plan.
 template <const MatmulConfig& Config, class ArchTag, class A, class StoredB>
 struct KernelsFor {
-    static constexpr bool kHasVectorCores = ArchTag::kValue.isSeparated;
+    static constexpr bool kHasVectorCores = HasVectorKernels(ArchTag::kValue);
     using B = std::conditional_t<kHasVectorCores && IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<A>), A, StoredB>;
     using TypeA = MatrixType<A, Order::Dynamic>;
     using TypeB = MatrixType<B, Order::Dynamic>;
@@ -69,12 +69,17 @@ struct KernelsFor {
     }
 };
 
+/// Such a kernel takes no workspace and no prologue.
+template <class Kernel>
+inline constexpr bool kIsCubeOnly =
+    Kernel::kKernelType == KernelType::AiCore || Kernel::kKernelType == KernelType::AicOnly;
+
 /// Without the prologue's part, which follows it.
 template <class Kernel, class Graph>
 uint64_t KernelWorkspaceBytes([[maybe_unused]] const Plan& plan, [[maybe_unused]] const Graph& graph) {
     if constexpr (!std::is_same_v<Graph, NoGraph>) {
         return Kernel::GetWorkspaceSize(graph, plan);
-    } else if constexpr (Kernel::kKernelType != KernelType::AiCore) {
+    } else if constexpr (!kIsCubeOnly<Kernel>) {
         return Kernel::GetWorkspaceSize(plan);
     }
     return 0;
@@ -92,7 +97,7 @@ typename Kernel::Params ParamsOf(const GemmCall& call, const Plan& plan, [[maybe
                                  [[maybe_unused]] GM_ADDR workspace) {
     if constexpr (!std::is_same_v<Graph, NoGraph>) {
         return {plan, call.a, call.b, call.bias, workspace, graph};
-    } else if constexpr (Kernel::kKernelType == KernelType::AiCore) {
+    } else if constexpr (kIsCubeOnly<Kernel>) {
         return {plan, call.a, call.b, call.c, call.bias, {call.relu}};
     } else {
         return {plan, call.a, call.b, call.c, call.bias, {call.relu}, workspace};
@@ -114,7 +119,7 @@ template <class Kernel, bool kGathers = false, class Graph>
 Status LaunchCall(const Stream& stream, const GemmCall& call, const Plan& plan, const Graph& graph, GM_ADDR workspace,
                   CallSite site) {
     const typename Kernel::Params params = ParamsOf<Kernel>(call, plan, graph, workspace);
-    if constexpr (Kernel::kKernelType == KernelType::AiCore) {
+    if constexpr (kIsCubeOnly<Kernel>) {
         return call.weights.IsIdentity() ? Launch<Kernel>(stream, params, site)
                                          : Status{Rule::StrayWeightScale, {}, Field::b};
     } else {

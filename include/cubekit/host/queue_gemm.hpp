@@ -118,7 +118,10 @@ struct Lowering {
     using Kernels = KernelsFor<Config, ArchTag, Input, StoredB>;
     static constexpr DataType kInput = kDataTypeOf<Input>;
     static constexpr bool kIsQuantised = !std::is_same_v<typename Kernels::B, StoredB>;
-    static_assert(Kernels::kHasVectorCores || !(kIsScaled || kGathers),
+    static constexpr bool kAwaitsPort = ArchTag::kValue.abilities.groupPaths;
+    static_assert(!kAwaitsPort || !(kIsScaled || kGathers),
+                  "cubekit: Gemm does not gather rows or dequantise weights on the Ascend 950 yet");
+    static_assert(Kernels::kHasVectorCores || kAwaitsPort || !(kIsScaled || kGathers),
                   "cubekit: a coupled chip has no vector cores to gather rows or to dequantise weights");
 
     template <class C, class Bias, class Graph = NoGraph>
@@ -162,7 +165,9 @@ struct Lowering {
     static Status ToGraph(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const Graph& graph,
                           const GemmOptions& options, Workspace* workspace) {
         using Form = FixpipeForm<Config, kInput, Graph, ArchTag>;
-        static_assert(Form::kMatches || Kernels::kHasVectorCores,
+        static_assert(Form::kMatches || !kAwaitsPort,
+                      "cubekit: on the Ascend 950 a graph may only add a bias and apply ReLU, so far");
+        static_assert(Form::kMatches || Kernels::kHasVectorCores || kAwaitsPort,
                       "cubekit: on a coupled chip a graph may only add a bias and apply ReLU");
         GemmCall call;
         Status status = DescribeInputs(call, a, b, options);

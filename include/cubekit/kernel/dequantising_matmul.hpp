@@ -47,6 +47,7 @@ class DequantisingMatmul {
 
 public:
     using ArchTag = typename Kernel::ArchTag;
+    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
 
     struct Arguments {

@@ -23,6 +23,7 @@ public:
     using BlockEpilogue = BlockEpilogue_;
     using BlockScheduler = BlockScheduler_;
     using ArchTag = typename Tasks::ArchTag;
+    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
 
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
     static constexpr UbBudget kUbBudget = VectorEpilogue::kBudget;

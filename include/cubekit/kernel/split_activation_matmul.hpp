@@ -31,6 +31,7 @@ class SplitActivationMatmul {
 
 public:
     using ArchTag = ArchTag_;
+    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
 
     struct Params {
@@ -131,7 +132,7 @@ private:
         constexpr uint64_t kCrossingWord = uint64_t{127 - TermScaleFor(kDataTypeOf<Q>).shift} << 23;
         const Plan& plan = params.plan;
         Loop loop(resources, plan, CallSite());
-        FixpipeStore<half> cross;
+        FixpipeStore<ArchTag, half> cross;
         cross.Open(resources, plan.problem, plan.tiling.base);
         cross.SetScale(kCrossingWord);
         CUBEKIT_ON_HOST_BACKEND(cross.outputName = "workspace");

@@ -26,6 +26,7 @@ public:
     using BlockEpilogue = BlockEpilogue_;
     using BlockScheduler = BlockScheduler_;
     using ArchTag = typename Tasks::ArchTag;
+    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
     using ElementC = typename BlockEpilogue::ElementC;
     using EVG = typename BlockEpilogue::EVG;
     using LayoutA = MatrixLayout;

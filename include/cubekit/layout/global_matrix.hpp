@@ -26,6 +26,19 @@ struct MatrixType {
     }
 };
 
+/// An operand of an MX product, which comes with its scales.
+template <class T, Order kOrderValue = Order::RowMajor>
+struct MxMatrixType : MatrixType<T, kOrderValue> {};
+
+namespace detail {
+
+template <class Type>
+inline constexpr bool kIsScaled = false;
+template <class T, Order kOrder>
+inline constexpr bool kIsScaled<MxMatrixType<T, kOrder>> = true;
+
+}  // namespace detail
+
 /// Rows and columns are logical; only the address of an element depends on the order. Offsets in GM have 64 bits.
 template <class T, class Tensor>
 class MatrixIn {

@@ -68,7 +68,7 @@ public:
         const uint32_t group = isInGroups ? static_cast<uint32_t>(Max(slotBytes / pair, 1)) : layout_.products;
         CUBEKIT_REQUIRE(
             Check(isResident ? (isInGroups ? pair : call_.countA * a_.BytesInL1() + call_.countB * b_.BytesInL1()) : 0,
-                  2 * slotBytes));
+                  isResident ? Min(a_.RoomBelow(room[0], 2 * slotBytes), b_.RoomBelow(room[0], 2 * slotBytes)) : 0));
         output_.SetAtomic(layout_.summed > 1 ? 1 : 0);
         room.Claim(1);  // The last call may have cut the room otherwise.
         for (uint32_t first = 0, slot = 0; first < layout_.products; first += group, slot = alternates ? 1 - slot : 0) {
@@ -96,13 +96,18 @@ public:
 
 private:
     /// Host code.
+    bool HasNarrowPitch() const {
+        return !plan_.switches.intrinsicsCheck && !Traits::ArchTag::kValue.abilities.columnCopies;
+    }
+
+    /// Host code.
     Status Check(uint64_t bytes, uint64_t room) const {
         const uint64_t pitch = Max(a_.Pitch(), b_.Pitch());
         const uint32_t baseK = plan_.tiling.base.k;
         return FirstRefusal({
             {plan_.switches.outerProduct && product_.shape.k > baseK,
              {Rule::OuterK, {product_.shape.k, baseK}, Field::baseK}},
-            {!plan_.switches.intrinsicsCheck && pitch > kMaxNd2NzPitch, {Rule::WidePitch, {pitch, kMaxNd2NzPitch}}},
+            {HasNarrowPitch() && pitch > kMaxNd2NzPitch, {Rule::WidePitch, {pitch, kMaxNd2NzPitch}}},
             {layout_.a.IsInterleaved() && (Min(a_.Pitch(), b_.Pitch()) == 0 || pitch_ == 0),
              {Rule::BatchLayout, {}, Field::batch}},
             // The sum is made by atomic adds, which a tensor in UB cannot take.

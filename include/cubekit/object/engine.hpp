@@ -45,7 +45,10 @@ CUBEKIT_HOST_DEVICE constexpr bool HasSameBuffers(const Plan& x, const Plan& y) 
            s.depthB1 == t.depthB1 && s.dbL0A == t.dbL0A && s.dbL0B == t.dbL0B && s.dbL0C == t.dbL0C &&
            s.iterateOrder == t.iterateOrder && x.problem.a.transposed == y.problem.a.transposed &&
            x.problem.b.transposed == y.problem.b.transposed && x.problem.a.format == y.problem.a.format &&
-           x.problem.quantisation == y.problem.quantisation &&
+           x.problem.b.format == y.problem.b.format && s.scaleSpans.ka == t.scaleSpans.ka &&
+           s.scaleSpans.kb == t.scaleSpans.kb && s.scaleSpans.m == t.scaleSpans.m && s.scaleSpans.n == t.scaleSpans.n &&
+           x.problem.scalesA.format == y.problem.scalesA.format &&
+           x.problem.scalesB.format == y.problem.scalesB.format && x.problem.quantisation == y.problem.quantisation &&
            (x.problem.bias == y.problem.bias || y.problem.bias == DataType::None) && x.switches == y.switches;
 }
 
@@ -57,8 +60,10 @@ class MatmulEngine {
     using Kind = MatmulRequest::Kind;
     using Copies =
         std::conditional_t<Traits::kUse.a.hasCallback || Traits::kUse.b.hasCallback, CallbackCopies<Traits>, OwnCopies>;
-    using Loop = BlockMmad<Traits::kConfig, MatrixType<A, Order::Dynamic>, MatrixType<B, Order::Dynamic>,
-                           typename Traits::ElementBias, ArchTag, Copies>;
+    template <class T>
+    using TypeOf =
+        std::conditional_t<Traits::kIsScaled, MxMatrixType<T, Order::Dynamic>, MatrixType<T, Order::Dynamic>>;
+    using Loop = BlockMmad<Traits::kConfig, TypeOf<A>, TypeOf<B>, typename Traits::ElementBias, ArchTag, Copies>;
 
 public:
     CUBEKIT_DEVICE ~MatmulEngine() { LeaveHf32(); }
@@ -230,6 +235,20 @@ private:
         return source;
     }
 
+    template <Side kSide, class T>
+    CUBEKIT_DEVICE MxSource<T> WithScalesAt(uint64_t address, const Plan& plan, const OperandSource<T>& values) const {
+        const StridedMatrix at = ScaleMatrixOf(kSide, plan.problem);
+        MxSource<T> source(values, {reinterpret_cast<GM_ADDR>(address), at.rows, at.columns, at.pitch, at.transposed,
+                                    at.stripColumns});
+        if (ScalesOf(kSide, plan.problem).format == Format::Resident) {
+            CUBEKIT_REQUIRE(CheckOutsideOwnL1(plan, address));
+            source.residentScales = {
+                AscendC::LocalTensor<ScalePair>(AscendC::TPosition::TSCM, static_cast<uint32_t>(address), 0),
+                static_cast<uint32_t>(at.pitch)};
+        }
+        return source;
+    }
+
     CUBEKIT_DEVICE void Begin(const TCubeTiling& tiling, const MatmulRequest& request) {
         const Product& product = request.product;
         const Plan plan = Traits::PlanFor(tiling, product);
@@ -246,7 +265,13 @@ private:
                          AlignUp(product.orgN, kFractalRows),
                          false,
                          8};
-        loop_.SetOperands(a, b, BiasOf<typename Loop::ElementBias>(product, 0, product.hasBias));
+        const auto bias = BiasOf<typename Loop::ElementBias>(product, 0, product.hasBias);
+        if constexpr (Traits::kIsScaled) {
+            loop_.SetOperands(WithScalesAt<Side::A>(product.scalesA.address, plan, a),
+                              WithScalesAt<Side::B>(product.scalesB.address, plan, b), bias);
+        } else {
+            loop_.SetOperands(a, b, bias);
+        }
     }
 
     template <class Report>

@@ -10,14 +10,18 @@
 
 namespace cubekit::detail {
 
-/// A copy from GM to L1 that a vector core has its cube core make.
-struct L1Copy {
+/// A copy from GM to L1 that a vector core has its cube core make. The fields of `Rows` differ by architecture, and one
+/// program may hold kernels of several, so it is part of the name.
+template <class Rows>
+struct L1CopyWith {
     uint64_t source = 0;
     uint32_t destination = 0;
     uint32_t elementBytes = 0;  ///< 0 for a copy of bursts.
     AscendC::DataCopyParams bursts;
-    AscendC::Nd2NzParams rows;
+    Rows rows;
 };
+
+using L1Copy = L1CopyWith<AscendC::Nd2NzParams>;
 
 /// Holds the second pipe until the first is done, with an id that the pipe has free.
 template <AscendC::HardEvent kEvent>
@@ -68,10 +72,20 @@ public:
         AscendC::WriteGmByPassDCache(WordOf(counter), value);
     }
 
+    /// Each word costs time, so the scales cross only if there are any.
+    CUBEKIT_DEVICE void PutRequest(const MatmulRequest& request) const {
+        Put(kRequest, request, request.hasScales ? sizeof request : kBytesBeforeScales);
+    }
+
+    CUBEKIT_DEVICE void GetRequest(MatmulRequest& request) const {
+        Get(kRequest, request, 0, kBytesBeforeScales);
+        Get(kRequest, request, kBytesBeforeScales, request.hasScales ? sizeof request : 0);
+    }
+
     template <class T>
-    CUBEKIT_DEVICE void Put(uint32_t offset, const T& value) const {
+    CUBEKIT_DEVICE void Put(uint32_t offset, const T& value, uint32_t end = sizeof(T)) const {
         CUBEKIT_WORKS_ON("system workspace");
-        for (uint32_t at = 0; at < sizeof(T); at += sizeof(uint64_t)) {
+        for (uint32_t at = 0; at < end; at += sizeof(uint64_t)) {
             uint64_t word = 0;
             for (uint32_t i = 0; i < Min<uint32_t>(sizeof word, sizeof(T) - at); ++i) {
                 word |= uint64_t{reinterpret_cast<const uint8_t*>(&value)[at + i]} << 8 * i;
@@ -81,8 +95,8 @@ public:
     }
 
     template <class T>
-    CUBEKIT_DEVICE void Get(uint32_t offset, T& value) const {
-        for (uint32_t at = 0; at < sizeof(T); at += sizeof(uint64_t)) {
+    CUBEKIT_DEVICE void Get(uint32_t offset, T& value, uint32_t begin = 0, uint32_t end = sizeof(T)) const {
+        for (uint32_t at = begin; at < end; at += sizeof(uint64_t)) {
             const uint64_t word = AscendC::ReadGmByPassDCache(reinterpret_cast<__gm__ uint64_t*>(At(offset + at)));
             for (uint32_t i = 0; i < Min<uint32_t>(sizeof word, sizeof(T) - at); ++i) {
                 reinterpret_cast<uint8_t*>(&value)[at + i] = static_cast<uint8_t>(word >> 8 * i);
@@ -91,6 +105,8 @@ public:
     }
 
 private:
+    static constexpr uint32_t kBytesBeforeScales = sizeof(MatmulRequest) - 2 * sizeof(GivenScales);
+
     /// Each has a cache line to itself.
     CUBEKIT_DEVICE __gm__ uint64_t* WordOf(Counter counter) const {
         return reinterpret_cast<__gm__ uint64_t*>(At(uint64_t{64} * static_cast<uint32_t>(counter)));
@@ -188,7 +204,7 @@ private:
 
     CUBEKIT_DEVICE void Send(MatmulRequest request) {
         request.clients = static_cast<uint8_t>(AscendC::GetTaskRatio());
-        mailbox_.Put(Mailbox::kRequest, request);
+        mailbox_.PutRequest(request);
         CUBEKIT_ON_HOST_BACKEND(mailbox_.Caller() =
                                     CallSite::Here(CallerScope::Current().file, CallerScope::Current().line));
         mailbox_.Write(Mailbox::Counter::Posted, ++posted_);

@@ -106,6 +106,22 @@ public:
         SetB(RepeatedBits(value), false);
     }
 
+    /// The MX scales of A lie as [M, K / 64, 2], or transposed as [K / 64, M, 2].
+    template <class Scale>
+    CUBEKIT_DEVICE void SetTensorScaleA(const AscendC::GlobalTensor<Scale>& scales, bool isTransposed = false,
+                                        CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        SetScales<Side::A, Scale>(true, AddressOf(scales), isTransposed);
+    }
+
+    /// Those of B lie as [K / 64, N, 2], or transposed as [N, K / 64, 2].
+    template <class Scale>
+    CUBEKIT_DEVICE void SetTensorScaleB(const AscendC::GlobalTensor<Scale>& scales, bool isTransposed = true,
+                                        CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        SetScales<Side::B, Scale>(true, AddressOf(scales), isTransposed);
+    }
+
     CUBEKIT_DEVICE void SetBias(const AscendC::GlobalTensor<Bias>& bias, CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
         SetBiasAt(AddressOf(bias), Memory::Gm);
@@ -154,7 +170,7 @@ public:
     }
 
     /// Registration gives a client its vector core's place in the group, 0 or 1. The vendor divides the buffers by it.
-    /// Here each product has them all, so it is only kept.
+    /// Here each product has them all, and it only tells a MatmulImpl whose UB gets C.
     CUBEKIT_DEVICE void SetSubBlockIdx(uint8_t index) { subBlock_ = index; }
     CUBEKIT_DEVICE uint8_t GetSubBlockIdx() const { return subBlock_; }
 
@@ -213,7 +229,7 @@ protected:
     }
 
     CUBEKIT_DEVICE void SetA(uint64_t address, bool isTransposed) {
-        CUBEKIT_EXPECT_PORTABLE(!isTransposed || Traits::kTypes.a.transposed,
+        CUBEKIT_EXPECT_PORTABLE(!isTransposed || Traits::kMayTransposeA,
                                 "gives a wrong result for a transposed A unless its MatmulType has ISTRANS true");
         Changed().a = address;
         product_.transposeA = isTransposed;
@@ -222,12 +238,25 @@ protected:
     }
 
     CUBEKIT_DEVICE void SetB(uint64_t address, bool isTransposed) {
-        CUBEKIT_EXPECT_PORTABLE(!isTransposed || Traits::kTypes.b.transposed,
+        CUBEKIT_EXPECT_PORTABLE(!isTransposed || Traits::kMayTransposeB,
                                 "gives a wrong result for a transposed B unless its MatmulType has ISTRANS true");
         Changed().b = address;
         product_.transposeB = isTransposed;
         cursor_ = 0;
         hasB_ = true;
+    }
+
+    template <Side kSide, class Scale>
+    CUBEKIT_DEVICE void SetScales([[maybe_unused]] bool isGlobal, uint64_t address, bool isTransposed) {
+        static_assert(Traits::kIsScaled, "cubekit: MX scales need a MatmulTypeWithScale for A and for B");
+        static_assert(kDataTypeOf<Scale> == DataType::E8M0, "cubekit: MX scales are fp8_e8m0_t");
+        constexpr bool kIsA = kSide == Side::A;
+        CUBEKIT_REQUIRE_THAT(isGlobal == ((kIsA ? Traits::kUse.a : Traits::kUse.b).scaleMemory == Memory::Gm),
+                             Rule::InputFormat, {}, kIsA ? Field::scalesA : Field::scalesB);
+        CUBEKIT_EXPECT_PORTABLE(!isTransposed || ScalesOf(kSide, Traits::kTypes).transposed,
+                                "gives a wrong result for transposed scales unless their type has SCALE_ISTRANS true");
+        (kIsA ? Changed().scalesA : Changed().scalesB) = {address, isTransposed, true};
+        cursor_ = 0;
     }
 
     CUBEKIT_DEVICE void SetBiasAt(uint64_t address, Memory memory) {
@@ -250,6 +279,7 @@ protected:
     CUBEKIT_DEVICE MatmulRequest RequestOf(Kind kind, const Destination& destination = {}) const {
         MatmulRequest request;
         request.kind = kind;
+        request.hasScales = Traits::kIsScaled;
         request.product = product_;
         request.destination = destination;
         return request;
@@ -258,6 +288,12 @@ protected:
     /// Call as a product starts. For a vector core's object, as for the vendor's, a bias lasts for one product.
     CUBEKIT_DEVICE void StartProduct(IterateMode mode) {
         CUBEKIT_REQUIRE(CheckStart(mode));
+        if constexpr (Traits::kIsFull) {
+            CUBEKIT_EXPECT_PORTABLE(Traits::kUse.c.memory != Memory::L0C,
+                                    "leaves no tile in CO1 on this chip; use GetTensorC");
+            CUBEKIT_EXPECT_PORTABLE(!Traits::SwitchesFor(product_).doubleCache,
+                                    "has no enableDoubleCache on this chip");
+        }
         if (Traits::kUse.isMixed && product_.hasBias != isBiasFresh_) {
             Changed().hasBias = isBiasFresh_;
         }
@@ -266,6 +302,7 @@ protected:
         CUBEKIT_REQUIRE(mode == ITERATE_MODE_NORMAL || mode == ITERATE_MODE_ALL ? Traits::Check(plan)
                                                                                 : ValidateSizes(plan.tiling));
         steps_ = TileWalk(product_.shape, plan.tiling, plan.switches).Count();
+        baseN_ = plan.tiling.base.n;
         stepElements_ = GroupWidth(plan) * plan.tiling.base.m * plan.tiling.base.n;
     }
 
@@ -324,12 +361,18 @@ protected:
         return {tensor.address_.bufferAddr, Max(tensor.GetSize(), 1), memory, 0, isSequential};
     }
 
+    /// Whose UB gets a tile, where Fixpipe reaches it.
+    CUBEKIT_DEVICE static UbTarget TargetFor(uint32_t vectorCore) {
+        return Traits::kSplit != UbTarget::None ? Traits::kSplit : vectorCore == 0 ? UbTarget::First : UbTarget::Second;
+    }
+
     TCubeTiling tiling_;
     Product product_;
     MatmulEngine<Traits> engine_;
     uint64_t cursor_ = 0;
     uint64_t steps_ = 0;
     uint32_t stepElements_ = 0;
+    uint32_t baseN_ = 1;
 
 private:
     /// Host code.
@@ -342,6 +385,8 @@ private:
             {!isInitialised_, {Rule::MissingCall, {}, Field::Init}},
             {!hasA_, {Rule::MissingCall, {}, Field::SetTensorA}},
             {!hasB_, {Rule::MissingCall, {}, Field::SetTensorB}},
+            {Traits::kIsScaled && !product_.scalesA.isSet, {Rule::MissingCall, {}, Field::SetTensorScaleA}},
+            {Traits::kIsScaled && !product_.scalesB.isSet, {Rule::MissingCall, {}, Field::SetTensorScaleB}},
             {Traits::kUse.a.format == CubeFormat::VECTOR && (product_.shape.m > 1 || product_.transposeA),
              {Rule::InputFormat, {}, Field::a}},
             {Traits::kUse.b.isSparse && product_.sparseIndex == 0, {Rule::MissingCall, {}, Field::SetSparseIndex}},
@@ -353,7 +398,7 @@ private:
             {s.outerProduct && s.kind == MatmulTemplate::Mdl && !isWhole,
              {Rule::NeedsIterateAll, {}, Field::scheduleType}},
             {Traits::kUse.policy == TilePolicy::NBuffer33 && !isWhole, {Rule::NeedsIterateAll, {}, Field::policy}},
-            {Traits::kUse.isMixed && Traits::kSharesBoth && !isWhole,
+            {Traits::kUse.isMixed && Traits::kSharesBoth && !isWhole && !(isStep && Traits::kIsFull),
              {Rule::NeedsIterateAll, {}, Field::doIBShareNorm}},
             {Traits::kUse.isDualMaster && !isWhole, {Rule::NeedsIterateAll, {}, Field::enableMixDualMaster}},
         });

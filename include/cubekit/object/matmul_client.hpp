@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/object/mailbox.hpp"
 #include "cubekit/object/matmul_base.hpp"
@@ -10,14 +11,15 @@ namespace cubekit {
 
 /// It must be registered with CUBEKIT_REGISTER_MATMUL. With `kSync` false a call returns once it is posted.
 template <class AType_, class BType_, class CType_, class BiasType_ = CType_, const auto& Config = CFG_NORM,
-          class Callbacks = MatmulCallBackFunc<>, template <const auto&, class...> class Policy = MatmulPolicy>
+          class Callbacks = MatmulCallBackFunc<>, template <const auto&, class...> class Policy = MatmulPolicy,
+          class ArchTag = std::conditional_t<DefaultArch::kValue.abilities.extendedMatmul, DefaultArch, AtlasA2>>
 class MatmulClient : public detail::MatmulBase<detail::MatmulTraits<
                          AType_, BType_, CType_, BiasType_, Config, Callbacks,
-                         detail::TilesOf<Policy<Config, void, AType_, BType_, CType_, BiasType_>>(), true, AtlasA2>> {
+                         detail::TilesOf<Policy<Config, void, AType_, BType_, CType_, BiasType_>>(), true, ArchTag>> {
 public:
     using Traits =
         detail::MatmulTraits<AType_, BType_, CType_, BiasType_, Config, Callbacks,
-                             detail::TilesOf<Policy<Config, void, AType_, BType_, CType_, BiasType_>>(), true, AtlasA2>;
+                             detail::TilesOf<Policy<Config, void, AType_, BType_, CType_, BiasType_>>(), true, ArchTag>;
     using AType = AType_;
     using BType = BType_;
     using CType = CType_;
@@ -43,6 +45,8 @@ public:
     using Base::SetQuantVector;
     using Base::SetTensorA;
     using Base::SetTensorB;
+    using Base::SetTensorScaleA;
+    using Base::SetTensorScaleB;
 
     CUBEKIT_DEVICE MatmulClient() {}  // NOLINT(modernize-use-equals-default): the attribute needs a body.
     MatmulClient(const MatmulClient&) = delete;
@@ -83,6 +87,22 @@ public:
         this->SetB(Input(Traits::kUse.b.memory, Field::b, b, stagedB_), isTransposed);
     }
 
+    template <class Scale>
+    CUBEKIT_DEVICE void SetTensorScaleA(const AscendC::LocalTensor<Scale>& scales, bool isTransposed = false,
+                                        CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        const uint64_t address = Input(Traits::kUse.a.scaleMemory, Field::scalesA, scales, stagedScalesA_);
+        this->template SetScales<detail::Side::A, Scale>(false, address, isTransposed);
+    }
+
+    template <class Scale>
+    CUBEKIT_DEVICE void SetTensorScaleB(const AscendC::LocalTensor<Scale>& scales, bool isTransposed = true,
+                                        CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        const uint64_t address = Input(Traits::kUse.b.scaleMemory, Field::scalesB, scales, stagedScalesB_);
+        this->template SetScales<detail::Side::B, Scale>(false, address, isTransposed);
+    }
+
     CUBEKIT_DEVICE void SetBias(const AscendC::LocalTensor<Bias>& bias, CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
         constexpr Memory kMemory = detail::UseOf<BiasType>().memory;
@@ -113,7 +133,8 @@ public:
     /// Only a coupled chip needs it; programs written for both call it.
     CUBEKIT_DEVICE void SetLocalWorkspace(const AscendC::LocalTensor<uint8_t>& /*workspace*/) {}
 
-    /// With `kSync` false and a workspace, the first call starts every tile, and later ones only count.
+    /// With `kSync` false and a workspace, the first call starts every tile, and later ones only count. Where
+    /// Fixpipe reaches UB it needs no workspace: each GetTensorC after the first then computes its own tile.
     template <bool kSync = true>
     CUBEKIT_DEVICE bool Iterate(bool enPartialSum = false, CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
@@ -122,8 +143,9 @@ public:
             return false;
         }
         request.shareTag = request.first == 0 ? NextShareTag() : sharedCalls_;
-        if (kSync || workspace_ == 0) {
+        if (kSync || workspace_ == 0 || Traits::kSplit != detail::UbTarget::None) {
             parked_ = 0;
+            stepsOnFetch_ = !kSync && Traits::kStoresToUb;
             isHolding_ = true;
             request.isUnfinished = this->cursor_ < this->steps_;
             isMidProduct_ = Traits::kSharesAny && request.isUnfinished;
@@ -144,8 +166,7 @@ public:
     CUBEKIT_DEVICE void GetTensorC(const GlobalC& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
                                    CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
-        isHolding_ = false;
-        Post(this->StoreTo({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite}), kSync);
+        Post(StoreOfHeld({detail::AddressOf(c), 0, Memory::Gm, enAtomic, enSequentialWrite}), kSync);
     }
 
     /// A parked tile arrives packed, whatever `enSequentialWrite` says. With `kPads`, `height` rows of `width` elements
@@ -167,8 +188,12 @@ public:
             WaitGetTensorC();
             return;
         }
-        isHolding_ = false;
-        const Request request = this->StoreTo(Local(c, enAtomic, enSequentialWrite));
+        static_assert(!kPads || Traits::kSplit == detail::UbTarget::None,
+                      "cubekit: a split tile cannot be padded; use ND_ALIGN");
+        if (stepsOnFetch_ && !isHolding_) {
+            Iterate<false>();
+        }
+        const Request request = StoreOfHeld(Local(c, enAtomic, enSequentialWrite, !kPads));
         if constexpr (kPads && Traits::kUse.c.memory != Memory::L1) {
             Post(request, true);
             FetchRows(c, request.destination.address, height, width, 0, 0);
@@ -228,10 +253,17 @@ public:
     template <bool kSync = true>
     CUBEKIT_DEVICE void IterateAll(const LocalC& c, uint8_t enAtomic = 0, CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
-        CUBEKIT_REQUIRE_THAT(!kIsDualMaster && !Traits::kSharesBoth, Rule::NeedsIterateAll, {}, Field::c);
-        Request request = this->AllSteps(Local(c, enAtomic, false));
+        CUBEKIT_REQUIRE_THAT((!kIsDualMaster && !Traits::kSharesBoth) || Traits::kStoresToUb, Rule::NeedsIterateAll, {},
+                             Field::c);
+        Request request = this->AllSteps({});
+        request.destination = Local(c, enAtomic, false, true);
         request.shareTag = NextShareTag();
-        Receive(c, request);
+        if constexpr (kIsDualMaster) {
+            RunOnBothCores(request, true);
+            WaitIterateAll();
+        } else {
+            Receive(c, request);
+        }
     }
 
     CUBEKIT_DEVICE void WaitIterateAll(CallSite site = CallSite::Here()) {
@@ -261,7 +293,7 @@ public:
                                      bool enPartialSum = false, uint8_t enAtomic = 0,
                                      CallSite site = CallSite::Here()) {
         CUBEKIT_CALLED_FROM(site);
-        Receive(c, this->BatchOf(ITERATE_MODE_BATCH, Local(c, enAtomic, enSequentialWrite),
+        Receive(c, this->BatchOf(ITERATE_MODE_BATCH, Local(c, enAtomic, enSequentialWrite, false),
                                  {batchA, batchB, strideA, strideB}, enPartialSum, strideC));
     }
 
@@ -401,10 +433,29 @@ private:
         return memory == Memory::L1 ? tensor.address_.bufferAddr : Link().Stage(staging, bytes, bytes.GetSize());
     }
 
-    /// There is no path from L0C to UB, so a result for UB goes to the mailbox first.
-    CUBEKIT_DEVICE detail::Destination Local(const LocalC& c, uint8_t atomic, bool isSequential) {
+    /// On two shared operands both vector cores fetch the tile together.
+    CUBEKIT_DEVICE Request StoreOfHeld(const detail::Destination& destination) {
+        Request request = this->StoreTo(destination);
+        request.shareTag = Traits::kSharesBoth ? sharedCalls_ : 0;
+        request.isUnfinished = Traits::kSharesBoth && isMidProduct_;
+        isHolding_ = false;
+        return request;
+    }
+
+    /// A result for UB goes to the mailbox first, unless it `mayGoStraight`, Fixpipe has that path, and its rows suit
+    /// it.
+    CUBEKIT_DEVICE detail::Destination Local(const LocalC& c, uint8_t atomic, bool isSequential,
+                                             [[maybe_unused]] bool mayGoStraight) {
         detail::Destination to =
             Base::InBuffer(Traits::kUse.c.memory == Memory::L1 ? Memory::L1 : Memory::Ub, c, atomic, isSequential);
+        if constexpr (Traits::kStoresToUb) {
+            const bool isSuited = !Traits::kUse.c.hasCallback && detail::MatmulOutput<Traits>::HasWholeRows(
+                                                                     this->product_, this->baseN_, isSequential);
+            if (kIsDualMaster || Traits::kSplit != detail::UbTarget::None || (mayGoStraight && isSuited)) {
+                to.ub = Base::TargetFor(static_cast<uint32_t>(AscendC::GetSubBlockIdx()));
+                return to;
+            }
+        }
         if (to.memory == Memory::Ub) {
             Link().Reserve(stagedC_, uint64_t{to.elements} * sizeof(C));
             to.address = stagedC_.address;
@@ -414,6 +465,9 @@ private:
     }
 
     CUBEKIT_DEVICE void Receive(const LocalC& c, const Request& request) {
+        if constexpr (Traits::kStoresToUb) {  // The vector unit may still be reading the last tile.
+            detail::OrderPipes<AscendC::HardEvent::V_S>(this->engine_.Pipe());
+        }
         Post(request, true);
         if (request.destination.memory == Memory::Gm) {
             Fetch(c, request.destination.address, c.GetSize());
@@ -468,6 +522,8 @@ private:
     Staging stagedB_;
     Staging stagedBias_;
     Staging stagedScale_;
+    Staging stagedScalesA_;
+    Staging stagedScalesB_;
     Staging stagedC_;
     uint64_t workspace_ = 0;
     uint64_t workspaceBytes_ = 0;  ///< 0: not known.
@@ -478,6 +534,7 @@ private:
     uint32_t sharedCalls_ = 0;
     uint8_t number_ = 0;
     bool isHolding_ = false;
+    bool stepsOnFetch_ = false;
     bool isMidProduct_ = false;  ///< The other vector core may be waiting for this product on a shared operand to end.
     bool isOwedAnswer_ = false;
 };

@@ -38,6 +38,8 @@ public:
     using Base::SetQuantVector;
     using Base::SetTensorA;
     using Base::SetTensorB;
+    using Base::SetTensorScaleA;
+    using Base::SetTensorScaleB;
 
     /// Without `pipe`, the object keeps the one that registration or an earlier Init gave it.
     CUBEKIT_DEVICE void Init(const TCubeTiling* tiling, AscendC::TPipe* pipe = nullptr,
@@ -78,6 +80,21 @@ public:
         CUBEKIT_CALLED_FROM(site);
         CUBEKIT_REQUIRE_THAT(Traits::kUse.b.memory == Memory::L1, Rule::InputFormat, {}, Field::b);
         this->SetB(b.address_.bufferAddr, isTransposed);
+    }
+
+    /// MX scales that are already in L1: strips of 16 rows of A or columns of B, each with all its pairs along K.
+    template <class Scale>
+    CUBEKIT_DEVICE void SetTensorScaleA(const AscendC::LocalTensor<Scale>& scales, bool isTransposed = false,
+                                        CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        this->template SetScales<detail::Side::A, Scale>(false, scales.address_.bufferAddr, isTransposed);
+    }
+
+    template <class Scale>
+    CUBEKIT_DEVICE void SetTensorScaleB(const AscendC::LocalTensor<Scale>& scales, bool isTransposed = true,
+                                        CallSite site = CallSite::Here()) {
+        CUBEKIT_CALLED_FROM(site);
+        this->template SetScales<detail::Side::B, Scale>(false, scales.address_.bufferAddr, isTransposed);
     }
 
     /// A bias that is already where the chip reads it from: in L1, or in UB on a chip with no bias table.
@@ -223,8 +240,10 @@ private:
         constexpr Architecture kArchitecture = ArchTag::kValue;
         detail::Product widest = this->product_;
         widest.hasBias = Traits::kTakesBias && this->tiling_.isBias != 0;
-        widest.transposeA = kDataTypeOf<A> != DataType::I4;
-        widest.quantisation = sizeof(C) < 4 && Traits::kHasFixpipe ? Quantisation::Vector : Quantisation::None;
+        widest.transposeA = kDataTypeOf<A> != DataType::I4 && Traits::kUse.a.format != CubeFormat::COLUMN_MAJOR;
+        widest.transposeB = Traits::kUse.b.format == CubeFormat::COLUMN_MAJOR;
+        const bool mayScale = sizeof(C) < 4 || IsSmallFloat(kDataTypeOf<A>);
+        widest.quantisation = mayScale && Traits::kHasFixpipe ? Quantisation::Vector : Quantisation::None;
         const uint64_t bytes = BufferUse(Traits::PlanFor(this->tiling_, widest), kArchitecture).l1;
         if (bytes == 0) {
             return 0;
@@ -252,12 +271,16 @@ private:
         (isPerTensor ? hasAntiQuantVector_ : hasAntiQuantScalar_) = false;
     }
 
-    CUBEKIT_DEVICE static detail::Destination Local(const AscendC::LocalTensor<C>& c, uint8_t atomic,
-                                                    bool isSequential) {
-        CUBEKIT_REQUIRE_THAT(!Traits::kHasFixpipe || Traits::kUse.c.memory != Memory::Ub, Rule::NeedsMixed, {},
-                             Field::c);
-        return Base::InBuffer(Traits::kUse.c.memory == Memory::Gm ? Memory::Other : Traits::kUse.c.memory, c, atomic,
-                              isSequential);
+    CUBEKIT_DEVICE detail::Destination Local(const AscendC::LocalTensor<C>& c, uint8_t atomic,
+                                             bool isSequential) const {
+        CUBEKIT_REQUIRE_THAT(!Traits::kHasFixpipe || Traits::kUse.c.memory != Memory::Ub || Traits::kStoresToUb,
+                             Rule::NeedsMixed, {}, Field::c);
+        detail::Destination to = Base::InBuffer(
+            Traits::kUse.c.memory == Memory::Gm ? Memory::Other : Traits::kUse.c.memory, c, atomic, isSequential);
+        if constexpr (Traits::kStoresToUb) {
+            to.ub = Base::TargetFor(this->GetSubBlockIdx());
+        }
+        return to;
     }
 
     CUBEKIT_DEVICE bool Step(bool continues, const detail::Destination& destination) {

@@ -33,6 +33,19 @@ struct SparseMatmulType : MatmulType<kPosition, kFormat, Element, kIsTransposed,
     static constexpr bool isSparse = true;
 };
 
+/// An operand of an MX product, and its e8m0 scales.
+template <AscendC::TPosition kPosition, AscendC::TPosition kScalePosition, CubeFormat kFormat, class Element,
+          bool kIsTransposed = false, AscendC::TPosition kSourcePosition = AscendC::TPosition::GM,
+          CubeFormat kScaleFormat = kFormat, bool kIsScaleTransposed = kIsTransposed,
+          AscendC::TPosition kScaleSourcePosition = kSourcePosition>
+struct MatmulTypeWithScale
+    : MatmulType<kPosition, kFormat, Element, kIsTransposed, LayoutMode::NONE, false, kSourcePosition> {
+    static constexpr AscendC::TPosition scalePosition = kScalePosition;
+    static constexpr CubeFormat scaleFormat = kScaleFormat;
+    static constexpr bool isScaleTrans = kIsScaleTransposed;
+    static constexpr AscendC::TPosition srcScalePos = kScaleSourcePosition;
+};
+
 /// What a copy-out callback is told of its tile.
 struct DataCopyOutParams {
     uint8_t quantMode = 0;
@@ -83,7 +96,30 @@ struct NBuffer33MatmulPolicy {
     static constexpr TilePolicy kTiles = TilePolicy::NBuffer33;
 };
 
+/// For operands that are MatmulTypeWithScale.
+template <const auto& Config, class... Types>
+struct MatmulWithScalePolicy {
+    static constexpr TilePolicy kTiles = TilePolicy::Scaled;
+};
+
+/// The first vector core gets the upper half of each tile in its UB, and the second the lower half.
+template <const auto& Config, class... Types>
+struct SplitMMatmulPolicy {
+    static constexpr TilePolicy kTiles = TilePolicy::SplitM;
+};
+
+/// The same with the left and the right half.
+template <const auto& Config, class... Types>
+struct SplitNMatmulPolicy {
+    static constexpr TilePolicy kTiles = TilePolicy::SplitN;
+};
+
 namespace detail {
+
+template <class Type, class = void>
+inline constexpr bool kHasScalePosition = false;
+template <class Type>
+inline constexpr bool kHasScalePosition<Type, std::void_t<decltype(Type::scalePosition)>> = true;
 
 // A policy may derive from one of those above, and name classes that replace modules of the vendor's implementation.
 

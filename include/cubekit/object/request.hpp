@@ -7,6 +7,13 @@
 
 namespace cubekit::detail {
 
+/// The MX scales of one operand.
+struct GivenScales {
+    uint64_t address = 0;
+    bool isTransposed = false;
+    bool isSet = false;
+};
+
 /// What the setters have said. Addresses are in GM, or offsets in a buffer.
 struct Product {
     uint64_t a = 0;  ///< Or the bits of a scalar.
@@ -32,6 +39,8 @@ struct Product {
     bool hasBias = false;
     bool usesHf32 = false;
     bool hf32TiesAway = false;
+    GivenScales scalesA;  ///< These two come last, so that a request without them can be cut short.
+    GivenScales scalesB;
 };
 
 struct Destination {
@@ -40,6 +49,7 @@ struct Destination {
     Memory memory = Memory::Gm;
     uint8_t atomic = 0;  ///< 1 adds, 2 keeps the larger, 3 the smaller.
     bool isSequential = false;
+    UbTarget ub = UbTarget::None;
 };
 
 struct BatchCall {
@@ -71,11 +81,12 @@ struct MatmulRequest {
     bool sharesBoth = false;    ///< It is a call on two shared operands, for which the vector cores go together.
     uint8_t lead = 1;           ///< The calls on a shared operand that L1 keeps.
     uint32_t shareTag = 0;      ///< Counts, from 1, a core's products on a shared operand; otherwise 0.
+    bool hasScales = false;
     uint64_t first = 0;
     uint64_t count = 1;
-    Product product;
     Destination destination;
     BatchCall batch;
+    Product product;  ///< It comes last, for its scales' sake.
 
     CUBEKIT_HOST_DEVICE uint64_t Reports() const { return reportsEach ? count : 1; }
 };

@@ -87,7 +87,7 @@ private:
         if (core.hasQuit || core.isWaiting || core.mailbox.Read(Mailbox::Counter::Posted) == core.taken) {
             return;
         }
-        core.mailbox.Get(Mailbox::kRequest, core.request);
+        core.mailbox.GetRequest(core.request);
         CUBEKIT_ON_HOST_BACKEND(core.caller = core.mailbox.Caller());
         core.mailbox.Write(Mailbox::Counter::Taken, ++core.taken);
         cores_[1].hasQuit = cores_[1].hasQuit || core.request.clients == 1;
@@ -97,11 +97,11 @@ private:
     }
 
     /// A core keeps the cube unit while its tile is in L0C. On a shared operand it may lead the other by as many calls
-    /// as L1 keeps, and on two shared operands the cores go together.
+    /// as L1 keeps, and on two shared operands the cores go together, and hold their tile together.
     CUBEKIT_DEVICE bool MayServe(uint32_t index) const {
         const MatmulRequest& request = cores_[index].request;
         const VectorCore& other = cores_[1 - index];
-        if (holder_ != kNobody) {
+        if (holder_ != kNobody && !isHeldJointly_) {
             return holder_ == index;
         }
         if (request.shareTag == 0 || other.hasQuit) {
@@ -129,6 +129,13 @@ private:
             CopyToL1(core);
             return;
         }
+        VectorCore& other = cores_[1 - index];
+        const bool isJoint = request.sharesBoth && other.isWaiting;
+        other.isWaiting = other.isWaiting && !isJoint;
+        CUBEKIT_REQUIRE_THAT(request.destination.ub < UbTarget::SplitM ||
+                                 (isJoint && (other.request.kind == Kind::Skip ||
+                                              other.request.destination.address == request.destination.address)),
+                             Rule::SplitCores);
         forEach_([&](auto& object, uint32_t number) {
             if (number != request.object) {
                 ObjectAccess::EngineOf(object).Close();
@@ -148,16 +155,16 @@ private:
                         OrderPipes<AscendC::HardEvent::M_S>(pipe_);
                     }
                     Report(core);
+                    if (isJoint) {
+                        Report(other);
+                    }
                 });
             }
             holder_ = engine.IsHoldingTiles() ? index : kNobody;
+            isHeldJointly_ = request.sharesBoth;
         });
         if (request.shareTag != 0) {
             core.sharedCalls[request.object] = request.shareTag - (request.isUnfinished ? 1 : 0);
-        }
-        if (VectorCore& other = cores_[1 - index]; request.sharesBoth && other.isWaiting) {
-            other.isWaiting = false;
-            Report(other);
         }
     }
 
@@ -183,6 +190,7 @@ private:
     CallSite registration_;
     VectorCore cores_[2];
     uint32_t holder_ = kNobody;
+    bool isHeldJointly_ = false;
 };
 
 }  // namespace cubekit::detail

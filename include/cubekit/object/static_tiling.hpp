@@ -21,13 +21,9 @@ CUBEKIT_HOST_DEVICE constexpr MatmulApiStaticTiling GetMatmulApiTiling(
     }
     Architecture architecture = ArchTag::kValue;
     architecture.capacity.l1 = detail::SizeOrOpen(l1Size);
-    plan.problem = {single,
-                    {kDataTypeOf<typename A::T>, A::isTrans, 0, detail::InputFormatOf(detail::UseOf<A>())},
-                    {kDataTypeOf<typename B::T>, B::isTrans, 0, detail::InputFormatOf(detail::UseOf<B>())},
-                    {kDataTypeOf<typename C::T>},
-                    config.enableSetBias ? kDataTypeOf<typename Bias::T> : DataType::None,
-                    Quantisation::None,
-                    A::ibShare && !B::ibShare};
+    plan.problem = detail::DeclaredProblemOf<A, B, C, Bias>();
+    plan.problem.shape = single;
+    plan.problem.bias = config.enableSetBias ? plan.problem.bias : DataType::None;
     plan.tiling = detail::FitBuffers(plan, architecture);
     MatmulApiStaticTiling full = fixed;
     detail::PutTiling(full, plan.tiling, BufferUse(plan, architecture));

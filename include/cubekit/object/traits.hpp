@@ -31,7 +31,13 @@ CUBEKIT_HOST_DEVICE constexpr AscendC::TPosition PositionOf(Memory memory) {
 
 template <class Type>
 CUBEKIT_HOST_DEVICE constexpr OperandUse UseOf(bool hasCallback = false) {
-    return {MemoryOf(Type::pos), Type::format, Type::layout, Type::ibShare, Type::isSparse, hasCallback};
+    OperandUse use{MemoryOf(Type::pos), Type::format, Type::layout, Type::ibShare, Type::isSparse, hasCallback};
+    if constexpr (kHasScalePosition<Type>) {
+        use.isScaled = true;
+        use.scaleMemory = MemoryOf(Type::scalePosition);
+        use.scaleFormat = Type::scaleFormat;
+    }
+    return use;
 }
 
 CUBEKIT_HOST_DEVICE constexpr Format FormatOf(const OperandUse& use) {
@@ -40,6 +46,38 @@ CUBEKIT_HOST_DEVICE constexpr Format FormatOf(const OperandUse& use) {
 
 CUBEKIT_HOST_DEVICE constexpr Format InputFormatOf(const OperandUse& use) {
     return use.memory == Memory::L1 ? Format::Resident : FormatOf(use);
+}
+
+/// A matrix in columns lies as its transpose does in rows.
+CUBEKIT_HOST_DEVICE constexpr bool IsStoredTransposed(const OperandUse& use, bool isTransposed) {
+    return isTransposed != (use.format == CubeFormat::COLUMN_MAJOR);
+}
+
+template <class Type>
+CUBEKIT_HOST_DEVICE constexpr Storage DeclaredScalesOf() {
+    if constexpr (kHasScalePosition<Type>) {
+        const Format format = Type::scaleFormat == CubeFormat::NZ ? Format::Nz : Format::Nd;
+        return {DataType::E8M0, Type::isScaleTrans, 0,
+                MemoryOf(Type::scalePosition) == Memory::L1 ? Format::Resident : format};
+    }
+    return {};
+}
+
+/// What the MatmulTypes say of a problem.
+template <class A, class B, class C, class Bias>
+CUBEKIT_HOST_DEVICE constexpr Problem DeclaredProblemOf() {
+    constexpr OperandUse kA = UseOf<A>();
+    constexpr OperandUse kB = UseOf<B>();
+    constexpr OperandUse kC = UseOf<C>();
+    Problem problem{{},
+                    {kDataTypeOf<typename A::T>, IsStoredTransposed(kA, A::isTrans), 0, InputFormatOf(kA)},
+                    {kDataTypeOf<typename B::T>, IsStoredTransposed(kB, B::isTrans), 0, InputFormatOf(kB)},
+                    {kDataTypeOf<typename C::T>, IsStoredTransposed(kC, false), 0, FormatOf(kC)},
+                    kDataTypeOf<typename Bias::T>};
+    problem.sharesA = A::ibShare && !B::ibShare;
+    problem.scalesA = DeclaredScalesOf<A>();
+    problem.scalesB = DeclaredScalesOf<B>();
+    return problem;
 }
 
 /// Programs change a tiling's steps and leave its depths, so a depth says only whether two panels fit.
@@ -82,7 +120,16 @@ struct MatmulTraits {
                                     kPolicy,
                                     kMixed,
                                     kMixed&& kFixed.cfg.enableMixDualMaster,
-                                    kFixed.cfg.enableStaticPadZeros};
+                                    kFixed.cfg.enableStaticPadZeros,
+                                    kFixed.cfg.enableRelu,
+                                    !std::is_same_v<ElementC, AccumulatorType<ElementA>>};
+    static constexpr bool kIsScaled = kUse.a.isScaled;
+    static constexpr bool kMayTransposeA = A::isTrans;
+    static constexpr bool kMayTransposeB = B::isTrans;
+    static constexpr bool kIsFull = ArchTag::kValue.abilities.fullMatmul;
+    /// Fixpipe reaches the vector cores' UB.
+    static constexpr bool kStoresToUb = ArchTag::kValue.abilities.groupPaths && kUse.c.memory == Memory::Ub;
+    static constexpr UbTarget kSplit = SplitOf(kUse, ArchTag::kValue.abilities);
     static constexpr bool kSharesAny = A::ibShare || B::ibShare;
     static constexpr bool kSharesBoth = A::ibShare && B::ibShare;
     /// Without Fixpipe, each result leaves through a workspace in UB.
@@ -93,13 +140,7 @@ struct MatmulTraits {
     static constexpr MatmulConfig kConfig =
         LoopConfig(kFixed, !kFixed.cfg.doIBShareNorm && !kUse.a.hasCallback && !kUse.b.hasCallback);
 
-    static constexpr Problem kTypes{{},
-                                    {kDataTypeOf<ElementA>, A::isTrans, 0, InputFormatOf(kUse.a)},
-                                    {kDataTypeOf<ElementB>, B::isTrans, 0, InputFormatOf(kUse.b)},
-                                    {kDataTypeOf<ElementC>, false, 0, FormatOf(kUse.c)},
-                                    kDataTypeOf<GivenBias>,
-                                    Quantisation::None,
-                                    A::ibShare && !B::ibShare};
+    static constexpr Problem kTypes = DeclaredProblemOf<A, B, C, Bias>();
     /// The bias type defaults to C's, which need not be one that a bias can have.
     static constexpr bool kTakesBias =
         kConfig.enableSetBias && ValidateInputTypes(kTypes, ArchTag::kValue).rule != Rule::BiasType;
@@ -123,10 +164,15 @@ struct MatmulTraits {
         Plan plan{kProblem, {}, SwitchesFor(p)};
         Problem& problem = plan.problem;
         problem.shape = p.shape;
-        problem.a = Stored(kObject.a, problem.a, p.transposeA, {p.orgM, p.orgKa}, p.transposeA ? p.shape.k : p.shape.m,
-                           isResident);
-        problem.b = Stored(kObject.b, problem.b, p.transposeB, {p.orgKb, p.orgN}, p.transposeB ? p.shape.n : p.shape.k,
-                           isResident);
+        const bool isSpread = kIsFull && plan.switches.kind == MatmulTemplate::Mdl;
+        problem.a = Stored(Side::A, kObject.a, problem.a, p.transposeA, {p.shape.m, p.shape.k}, {p.orgM, p.orgKa},
+                           isResident, isSpread);
+        problem.b = Stored(Side::B, kObject.b, problem.b, p.transposeB, {p.shape.k, p.shape.n}, {p.orgKb, p.orgN},
+                           isResident, isSpread);
+        if constexpr (kIsScaled) {
+            problem.scalesA = StoredScales(Side::A, kObject.a, problem.scalesA, p, isSpread);
+            problem.scalesB = StoredScales(Side::B, kObject.b, problem.scalesB, p, isSpread);
+        }
         problem.bias = p.hasBias ? problem.bias : DataType::None;
         problem.quantisation = p.quantisation;
 
@@ -147,6 +193,9 @@ struct MatmulTraits {
         AdaptPanel(Side::B, plan, kObject.b, t.stepN, t.stepKb, t.depthB1);
         if (t.base.m != 0 && t.base.n != 0 && t.base.k != 0) {
             t = FitBuffers(plan, kArchitecture);
+            if constexpr (kIsScaled) {
+                t.scaleSpans = SpansFor(plan, record.mxTypePara);
+            }
         }
         return plan;
     }
@@ -168,20 +217,63 @@ private:
         uint32_t columns;
     };
 
-    /// Only a matrix in GM lies within the original shape. A batch has pitches of its own.
-    CUBEKIT_DEVICE static Storage Stored(const OperandUse& use, Storage storage, bool transposed, Extents original,
-                                         uint32_t storedRows, bool isResident) {
-        storage.transposed = transposed;
+    /// A matrix in GM lies within the original shape, and so does one in L1 if `isSpread`. A batch has pitches of its
+    /// own.
+    CUBEKIT_DEVICE static Storage Stored([[maybe_unused]] Side side, const OperandUse& use, Storage storage,
+                                         bool transposed, Extents own, Extents original, bool isResident,
+                                         [[maybe_unused]] bool isSpread) {
+        storage.transposed = transposed = IsStoredTransposed(use, transposed);
         storage.format = isResident ? Format::Resident : storage.format;
+        if constexpr (kIsFull) {
+            const bool isKInner = transposed == (side == Side::B);
+            const Extents whole = isSpread && use.memory == Memory::L1 ? original : own;
+            if ((side == Side::A ? own.columns : own.rows) == 0) {
+                storage.format = Format::Nd;  // Its slots in L1 take the zeros that stand in for it.
+            } else if (use.memory == Memory::L1) {
+                storage.pitch =
+                    AlignUp(transposed ? whole.columns : whole.rows, kIsScaled && !isKInner ? kMxStep : kFractalRows);
+            } else if (use.memory == Memory::Ub && storage.format == Format::Nd) {
+                storage.pitch = AlignUp(transposed ? own.rows : own.columns, BlockElements(storage.type));
+            }
+        }
         if (use.memory != Memory::Gm || use.layout != LayoutMode::NONE || use.hasCallback) {
             return storage;
         }
         if (storage.format == Format::Nz) {
             storage.pitch = AlignUp(transposed ? original.columns : original.rows, kFractalRows);
-        } else if (storedRows > 1) {
+        } else if ((transposed ? own.columns : own.rows) > 1) {
             storage.pitch = transposed ? original.rows : original.columns;
         }
         return storage;
+    }
+
+    /// Rows of scales in UB are whole blocks.
+    CUBEKIT_DEVICE static Storage StoredScales(Side side, const OperandUse& use, Storage storage, const Product& p,
+                                               bool isSpread) {
+        const bool isA = side == Side::A;
+        const bool isWithin = use.scaleMemory == Memory::Gm || (isSpread && use.scaleMemory == Memory::L1);
+        const GemmCoord whole = isWithin ? GemmCoord{p.orgM, p.orgN, isA ? p.orgKa : p.orgKb} : p.shape;
+        storage.transposed = (isA ? p.scalesA : p.scalesB).isTransposed;
+        storage.format = p.shape.k == 0 ? Format::Nd : storage.format;
+        const bool isInRows = storage.format == Format::Nd;
+        const uint32_t pitch =
+            isInRows && storage.transposed == isA ? (isA ? whole.m : whole.n) : CeilDiv(whole.k, kMxStep);
+        storage.pitch = AlignUp(pitch, isInRows && use.scaleMemory == Memory::Ub ? kBlockBytes / sizeof(ScalePair) : 1);
+        return storage;
+    }
+
+    /// mxTypePara counts under MDL. It changes no value, so where L1 is too small for it, the scales go panel by panel.
+    CUBEKIT_DEVICE static ScaleSpans SpansFor(Plan plan, int32_t mxTypePara) {
+        constexpr Architecture kArchitecture = ArchTag::kValue;
+        Tiling& t = plan.tiling;
+        const GemmCoord shape = plan.problem.shape;
+        const ScaleSpans given = ScaleSpansIn(plan.switches.LoadsPanels() ? mxTypePara : 0);
+        const auto within = [](uint8_t span, uint32_t extent, uint32_t base, uint32_t step) {
+            return static_cast<uint8_t>(Max(Min(CeilDiv(CeilDiv(extent, base), step), span), 1));
+        };
+        t.scaleSpans = {within(given.ka, shape.k, t.base.k, t.stepKa), within(given.kb, shape.k, t.base.k, t.stepKb),
+                        within(given.m, shape.m, t.base.m, t.stepM), within(given.n, shape.n, t.base.n, t.stepN)};
+        return BufferUse(plan, kArchitecture).l1 <= kArchitecture.capacity.l1 ? t.scaleSpans : ScaleSpans{1, 1, 1, 1};
     }
 
     /// A shared operand is one panel. Under Norm a callback fills one base block, as a matrix of its own.

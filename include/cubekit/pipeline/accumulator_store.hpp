@@ -8,6 +8,7 @@
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
 #include "cubekit/tile/310p/accumulator.hpp"
+#include "cubekit/tile/950/fixpipe.hpp"
 #include "cubekit/tile/a2/fixpipe.hpp"
 #include "cubekit/tile/a2/loads.hpp"
 
@@ -19,8 +20,10 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t OutputStripColumns(DataType output, const
 }
 
 /// Fixpipe, with the quantisation words that it reads.
-template <class Output>
+template <class ArchTag, class Output>
 class FixpipeStore {
+    static constexpr bool kIsGeneral = ArchTag::kValue.abilities.generalFixpipe;
+
 public:
     CUBEKIT_DEVICE void Open(CoreResources& resources, const Problem& problem, GemmCoord base) {
         quantisation_ = problem.quantisation;
@@ -35,13 +38,16 @@ public:
         isScaleInL1_ = isInL1;
     }
 
+    /// A local destination is in L1, unless `ub` says whose UB it is in. Under a split it is each vector core's half.
     template <class Tensor, class Accumulator>
     CUBEKIT_DEVICE void operator()(const MatrixIn<Output, Tensor>& destination,
-                                   const AccumulatorTile<Accumulator>& tile) {
-        const AscendC::FixpipeParamsV220 params = ParamsFor(destination, tile);
+                                   const AccumulatorTile<Accumulator>& tile,
+                                   [[maybe_unused]] UbTarget ub = UbTarget::None) {
         WithWords(tile, [&](const AscendC::LocalTensor<uint64_t>* words) {
             CUBEKIT_WORKS_ON(outputName);
-            if (destination.StripColumns() == 0) {
+            if constexpr (kIsGeneral) {
+                StoreByGeneralFixpipe(destination, tile, words, FixpipeModes{quantisation_, scale_, relu, ub});
+            } else if (const auto params = ParamsFor(destination, tile); destination.StripColumns() == 0) {
                 StoreByFixpipe<AscendC::CFG_ROW_MAJOR>(destination, tile, words, params);
             } else {
                 StoreByFixpipe<AscendC::CFG_NZ>(destination, tile, words, params);
@@ -50,15 +56,19 @@ public:
     }
 
     template <class Tensor, class Accumulator>
-    CUBEKIT_DEVICE AscendC::FixpipeParamsV220 ParamsFor(const MatrixIn<Output, Tensor>& destination,
-                                                        const AccumulatorTile<Accumulator>& tile) const {
-        return FixpipeParamsFor(destination, tile, quantisation_, scale_, relu);
+    CUBEKIT_DEVICE auto ParamsFor(const MatrixIn<Output, Tensor>& destination,
+                                  const AccumulatorTile<Accumulator>& tile) const {
+        if constexpr (kIsGeneral) {
+            return GeneralParamsFor(destination, tile, FixpipeModes{quantisation_, scale_, relu});
+        } else {
+            return FixpipeParamsFor(destination, tile, quantisation_, scale_, relu);
+        }
     }
 
     /// Calls `use(words)` with the tile's quantisation words in L1, or with null if there is no vector of them.
     template <class Accumulator, class Use>
     CUBEKIT_DEVICE void WithWords(const AccumulatorTile<Accumulator>& tile, const Use& use) {
-        if (sizeof(Output) == sizeof(Accumulator) || quantisation_ != Quantisation::Vector) {
+        if ((sizeof(Output) == sizeof(Accumulator) && !kIsGeneral) || quantisation_ != Quantisation::Vector) {
             use(nullptr);
             return;
         }
@@ -126,6 +136,6 @@ private:
 /// Stores `destination.Columns()` columns of a tile, which may reach into its padding.
 template <class ArchTag, class Output>
 using AccumulatorStore =
-    std::conditional_t<ArchTag::kValue.abilities.fixpipe, FixpipeStore<Output>, VectorStore<Output>>;
+    std::conditional_t<ArchTag::kValue.abilities.fixpipe, FixpipeStore<ArchTag, Output>, VectorStore<Output>>;
 
 }  // namespace cubekit::detail

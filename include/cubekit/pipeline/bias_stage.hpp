@@ -51,7 +51,7 @@ public:
     CUBEKIT_DEVICE void LoadInto(const AscendC::LocalTensor<Accumulator>& table, uint32_t columns) {
         CUBEKIT_WORKS_ON("bias");
         buffer_.Await(0);
-        LoadBiasTable(table, row_, columns);
+        LoadBiasTable<ArchTag>(table, row_, columns);
         buffer_.Release(0);
     }
 

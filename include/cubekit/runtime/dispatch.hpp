@@ -57,6 +57,9 @@ namespace runtime {
 inline Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {}) {
     const Architecture& architecture = chip.architecture;
     const bool hasVectorCores = architecture.isSeparated;
+    if (architecture.abilities.groupPaths) {
+        return {{{Rule::NoRuntimeKernels}}};
+    }
     if (fusion.weights.HasScales() || fusion.weights.HasZeros()) {  // They are for PlanWeightJob.
         return {{{Rule::StrayWeightScale, {}, Field::b}}};
     }

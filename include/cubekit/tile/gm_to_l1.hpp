@@ -6,6 +6,7 @@
 #include "cubekit/layout/basic_api.hpp"
 
 #include "cubekit/tile/310p/loads.hpp"
+#include "cubekit/tile/950/loads.hpp"
 #include "cubekit/tile/a2/loads.hpp"
 
 namespace cubekit::detail {
@@ -32,10 +33,12 @@ CUBEKIT_DEVICE void ZeroKPadding(const AscendC::LocalTensor<T>& destination, uin
 
 template <class ArchTag, class T>
 CUBEKIT_DEVICE void CopyToL1(const AscendC::LocalTensor<T>& destination, uint32_t stripRows,
-                             const GlobalMatrix<T>& source, bool allowWidePitch) {
+                             const GlobalMatrix<T>& source, [[maybe_unused]] bool allowWidePitch) {
     const uint32_t strips = CeilDiv(source.StoredColumns(), kBlockElements<T>);
     if (source.StripColumns() != 0) {
         CopyRuns(destination, stripRows, source.Data(), source.Pitch(), strips, source.StoredRows());
+    } else if constexpr (ArchTag::kValue.abilities.columnCopies) {
+        CopyRowsToNz(destination, stripRows, source);
     } else if constexpr (ArchTag::kValue.abilities.nd2nz) {
         CopyNdToNz(destination, stripRows, source, allowWidePitch);
     } else {

@@ -7,6 +7,7 @@
 #include "cubekit/config/plan.hpp"
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
+#include "cubekit/tile/950/mmad.hpp"
 
 namespace cubekit::detail {
 
@@ -25,11 +26,11 @@ CUBEKIT_DEVICE AscendC::MmadParams MmadStep(GemmCoord extent, bool startsFromZer
     return params;
 }
 
-template <class C, class T>
+template <class ArchTag, class C, class T, class U>
 CUBEKIT_DEVICE void Multiply(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<T>& a,
-                             const AscendC::LocalTensor<T>& b, const AscendC::MmadParams& params,
+                             const AscendC::LocalTensor<U>& b, const AscendC::MmadParams& params,
                              [[maybe_unused]] bool isSparse) {
-    if constexpr (std::is_same_v<T, int8_t>) {
+    if constexpr (ArchTag::kValue.abilities.sparseMmad && std::is_same_v<T, int8_t>) {
         if (isSparse) {
             AscendC::MmadWithSparse(c, a, b, params);
             return;
@@ -39,13 +40,13 @@ CUBEKIT_DEVICE void Multiply(const AscendC::LocalTensor<C>& c, const AscendC::Lo
 }
 
 /// Starts from a bias table. The short form of Mmad reads the table from its start, and only it has a sparse twin.
-template <class C, class T>
+template <class ArchTag, class C, class T, class U>
 CUBEKIT_DEVICE void MultiplyFromTable(const AscendC::LocalTensor<C>& c, const AscendC::LocalTensor<T>& a,
-                                      const AscendC::LocalTensor<T>& b, const AscendC::LocalTensor<C>& table,
+                                      const AscendC::LocalTensor<U>& b, const AscendC::LocalTensor<C>& table,
                                       AscendC::MmadParams params, bool isSparse) {
     params.cmatrixSource = true;
     if (table.address_.bufferAddr == 0) {
-        Multiply(c, a, b, params, isSparse);
+        Multiply<ArchTag>(c, a, b, params, isSparse);
     } else {
         AscendC::Mmad(c, a, b, table, params);
     }

@@ -151,6 +151,7 @@ inline CubeTiled MakeCubeTiling(const CubeTilingRequest& request) {
     }
     // The rest is about a core's block. Its pitches are those of the whole problem, which are now judged.
     plan.problem.a.pitch = plan.problem.b.pitch = plan.problem.c.pitch = 0;
+    plan.problem.scalesA.pitch = plan.problem.scalesB.pitch = 0;
     t.base = detail::BaseFor(request, plan);
     t.iterateOrder = request.iterateOrder;
     const uint32_t pieceK = detail::PieceOfK(request, plan);

@@ -108,7 +108,8 @@ struct NdRows {
     }
 };
 
-/// While a Matmul object is registered, a vector core's copies into L1 are made by the cube core.
+/// While a Matmul object is registered, a vector core's copies into L1 are made by the cube core, unless it has a path
+/// of its own.
 struct ForwardedCopy {
     Operand dst;
     Operand src;
@@ -119,7 +120,8 @@ struct ForwardedCopy {
 
 inline bool IsForwarded(const ForwardedCopy& copy) {
     const CoreState::Forwarder forwarder = State().forwarder;
-    const bool isForwarded = forwarder.forward != nullptr && copy.dst.space == Space::L1;
+    const bool isForwarded = forwarder.forward != nullptr && copy.dst.space == Space::L1 &&
+                             !(copy.src.space == Space::Ub && ChipIsa().groupPaths);
     if (isForwarded) {
         forwarder.forward(forwarder.context, copy);
     }

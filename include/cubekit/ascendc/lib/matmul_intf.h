@@ -23,7 +23,8 @@ using ::cubekit::MatmulApiStaticTiling, ::cubekit::MatmulBatchParams, ::cubekit:
 namespace AscendC {
 
 using ::cubekit::DataCopyOutParams, ::cubekit::GetMatmulApiTiling, ::cubekit::MatmulCallBackFunc,
-    ::cubekit::MatmulClient, ::cubekit::MatmulImpl, ::cubekit::MatmulType, ::cubekit::SparseMatmulType;
+    ::cubekit::MatmulClient, ::cubekit::MatmulImpl, ::cubekit::MatmulType, ::cubekit::MatmulTypeWithScale,
+    ::cubekit::SparseMatmulType;
 
 template <class T>
 struct GetMmDstType {
@@ -88,7 +89,8 @@ constexpr int32_t L1_SIZE = ::cubekit::DefaultArch::kValue.capacity.l1;
 
 namespace Detail {
 
-using ::cubekit::MatmulPolicy, ::cubekit::NBuffer33MatmulPolicy, ::cubekit::TrianLowerMatmulPolicy,
+using ::cubekit::MatmulPolicy, ::cubekit::MatmulWithScalePolicy, ::cubekit::NBuffer33MatmulPolicy,
+    ::cubekit::SplitMMatmulPolicy, ::cubekit::SplitNMatmulPolicy, ::cubekit::TrianLowerMatmulPolicy,
     ::cubekit::TrianUpperMatmulPolicy;
 
 }  // namespace Detail
@@ -118,7 +120,7 @@ public:
         if constexpr (Object::Traits::kUse.isMixed) {
             NoteUnit<kUsesVector, Object>();
             if constexpr (!Object::Traits::kUse.isDualMaster) {
-                State().forwarder = {&link, &Forward};
+                State().forwarder = {&link, &Forward<L1Copy>};
             }
         }
     }
@@ -128,11 +130,13 @@ public:
     ~L1Forwarding() { State().forwarder = {}; }
 
 private:
+    template <class Request>
     static void Forward(void* link, const ForwardedCopy& copy) {
         const bool isInUb = copy.src.space == Space::Ub;
         const auto bytes = static_cast<uint32_t>(isInUb ? copy.src.extent : 0);
         static_cast<MatmulLink*>(link)->CopyToL1(
-            {copy.src.address, static_cast<uint32_t>(copy.dst.address), copy.elementBytes, copy.bursts, copy.rows},
+            Request{copy.src.address, static_cast<uint32_t>(copy.dst.address), copy.elementBytes, copy.bursts,
+                    copy.rows},
             {AscendC::TPosition::VECOUT, static_cast<uint32_t>(isInUb ? copy.src.address : 0), bytes}, bytes);
     }
 };

@@ -107,8 +107,18 @@ constexpr cubekit::DataType TypeOf(DataType type) {
         case DataType::DT_INT4: return cubekit::DataType::I4;
         case DataType::DT_BF16:
         case DataType::DT_BFLOAT16: return cubekit::DataType::BF16;
+        case DataType::DT_HIFLOAT8: return cubekit::DataType::HIF8;
+        case DataType::DT_FLOAT8_E4M3FN: return cubekit::DataType::E4M3;
+        case DataType::DT_FLOAT8_E5M2: return cubekit::DataType::E5M2;
+        case DataType::DT_FLOAT4_E2M1: return cubekit::DataType::E2M1;
+        case DataType::DT_FLOAT4_E1M2: return cubekit::DataType::E1M2;
         default: return cubekit::DataType::None;
     }
+}
+
+constexpr cubekit::Format FormatOf(TPosition position, CubeFormat format) {
+    using cubekit::Format;
+    return position == TPosition::TSCM ? Format::Resident : format == CubeFormat::NZ ? Format::Nz : Format::Nd;
 }
 
 }  // namespace detail

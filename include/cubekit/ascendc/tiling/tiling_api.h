@@ -41,8 +41,10 @@ public:
     }
 
     explicit MatmulApiTilingBase(const PlatformInfo& platform) {
-        const bool isCoupled = platform.socVersion == platform_ascendc::SocVersion::ASCEND310P;
-        request_.architecture = isCoupled ? cubekit::Atlas310P::kValue : cubekit::AtlasA2::kValue;
+        using platform_ascendc::SocVersion;
+        request_.architecture = platform.socVersion == SocVersion::ASCEND310P  ? cubekit::Atlas310P::kValue
+                                : platform.socVersion == SocVersion::ASCEND950 ? cubekit::Ascend950::kValue
+                                                                               : cubekit::AtlasA2::kValue;
         cubekit::BufferBytes& room = request_.architecture.capacity;
         for (const auto& [size, given] : {std::pair{&room.l1, platform.l1Size},
                                           {&room.l0c, platform.l0CSize},
@@ -61,9 +63,18 @@ public:
         return SetInput(request_.problem.b, cubekit::Field::b, position, format, type, isTransposed);
     }
 
+    /// Without these two calls, the scales of an MX product lie as their operand does.
+    int32_t SetScaleAType(TPosition position, CubeFormat format, bool isTransposed = false) {
+        return SetScales(request_.problem.scalesA, cubekit::Field::scalesA, position, format, isTransposed);
+    }
+
+    int32_t SetScaleBType(TPosition position, CubeFormat format, bool isTransposed = true) {
+        return SetScales(request_.problem.scalesB, cubekit::Field::scalesB, position, format, isTransposed);
+    }
+
     int32_t SetCType(TPosition position, CubeFormat format, DataType type) {
         request_.outputsToUb = position == TPosition::VECIN || position == TPosition::VECCALC;
-        request_.problem.c = {detail::TypeOf(type), false, 0,
+        request_.problem.c = {detail::TypeOf(type), format == CubeFormat::COLUMN_MAJOR && Abilities().fullMatmul, 0,
                               format == CubeFormat::NZ ? cubekit::Format::Nz : cubekit::Format::Nd};
         return 0;
     }
@@ -164,7 +175,8 @@ public:
 
     /// HF32 changes no size. MX products need the Ascend 950.
     int32_t SetMadType(MatrixMadType type) {
-        return type != MatrixMadType::MXMODE ? 0 : Refuse("SetMadType", {cubekit::Rule::NotOnChip});
+        const bool isMx = type == MatrixMadType::MXMODE;
+        return isMx && !Abilities().mx ? Refuse("SetMadType", {cubekit::Rule::NotOnChip}) : Set(isMx_, isMx);
     }
 
     // Hints, which the vendor's tiler does not read either.
@@ -177,7 +189,7 @@ public:
         return 0;
     }
 
-    /// Whether a kernel may set enableL1BankConflictOptimise, which none of these chips has.
+    /// Whether a kernel may set enableL1BankConflictOptimise. These tilings leave no room for it to matter.
     static bool EnableL1BankConflictOptimise() { return false; }
 
     int32_t GetBaseM() const { return tiled_.tiling.baseM; }
@@ -240,17 +252,25 @@ protected:
     cubekit::CubeTilingRequest& Request() { return request_; }
 
 private:
+    const cubekit::Abilities& Abilities() const { return request_.architecture.abilities; }
+
     int32_t SetInput(cubekit::Storage& storage, cubekit::Field field, TPosition position, CubeFormat format,
                      DataType type, bool isTransposed) {
+        const bool isInColumns =
+            format == CubeFormat::COLUMN_MAJOR && position == TPosition::GM && Abilities().fullMatmul;
         if (format != CubeFormat::ND && format != CubeFormat::NZ && format != CubeFormat::VECTOR &&
-            format != CubeFormat::SCALAR) {
+            format != CubeFormat::SCALAR && !isInColumns) {
             return Refuse("SetAType or SetBType", {cubekit::Rule::InputFormat, {}, field});
         }
-        using cubekit::Format;
-        return Set(storage, {detail::TypeOf(type), isTransposed, 0,
-                             position == TPosition::TSCM ? Format::Resident
-                             : format == CubeFormat::NZ  ? Format::Nz
-                                                         : Format::Nd});
+        return Set(storage, {detail::TypeOf(type), isTransposed != isInColumns, 0, detail::FormatOf(position, format)});
+    }
+
+    int32_t SetScales(cubekit::Storage& storage, cubekit::Field field, TPosition position, CubeFormat format,
+                      bool isTransposed) {
+        if (format != CubeFormat::ND && format != CubeFormat::NZ && format != CubeFormat::VECTOR) {
+            return Refuse("SetScaleAType or SetScaleBType", {cubekit::Rule::InputFormat, {}, field});
+        }
+        return Set(storage, {cubekit::DataType::E8M0, isTransposed, 0, detail::FormatOf(position, format)});
     }
 
     cubekit::CubeTilingRequest Completed() const {
@@ -261,7 +281,14 @@ private:
                    FirstSet(p.shape.k, original_.k)};
         p.bias = hasBias_ ? biasType_ : cubekit::DataType::None;
         p.b.format = isSparse_ ? cubekit::Format::Sparse : p.b.format;
-        const bool isScaled = BitsOf(p.c.type) == 8 || (p.c.type == cubekit::DataType::F16 && !IsFloating(p.a.type));
+        for (const auto& [scales, operand] : {std::pair{&p.scalesA, p.a}, {&p.scalesB, p.b}}) {
+            const cubekit::Storage alike{cubekit::DataType::E8M0, operand.transposed, 0, operand.format};
+            *scales = !isMx_ ? cubekit::Storage{} : scales->type != cubekit::DataType::None ? *scales : alike;
+        }
+        // Where a scale is optional, only a vector of them takes room.
+        const bool isScaled =
+            cubekit::detail::NeedsScale(p.a.type, p.c.type, Abilities()) ||
+            (dequantType_ == DequantType::TENSOR && cubekit::detail::TakesScale(p.a.type, p.c.type, Abilities()));
         p.quantisation = !isScaled                             ? cubekit::Quantisation::None
                          : dequantType_ == DequantType::TENSOR ? cubekit::Quantisation::Vector
                                                                : cubekit::Quantisation::Scalar;
@@ -281,6 +308,7 @@ private:
     DequantType dequantType_ = DequantType::SCALAR;
     bool hasBias_ = false;
     bool isSparse_ = false;
+    bool isMx_ = false;
     bool isBatchNormal_ = false;
 };
 

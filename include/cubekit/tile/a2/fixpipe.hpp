@@ -2,29 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include "cubekit/config/plan.hpp"
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
+#include "cubekit/tile/common/fixpipe_modes.hpp"
 
 namespace cubekit::detail {
-
-template <class Accumulator, class Output>
-CUBEKIT_DEVICE constexpr QuantMode_t QuantModeOf(Quantisation quantisation) {
-    const bool isVector = quantisation == Quantisation::Vector;
-    if (sizeof(Output) == 1) {
-        return std::is_same_v<Accumulator, float> ? (isVector ? QuantMode_t::VQF322B8_PRE : QuantMode_t::QF322B8_PRE)
-                                                  : (isVector ? QuantMode_t::VREQ8 : QuantMode_t::REQ8);
-    }
-    if (std::is_same_v<Output, half> && !std::is_same_v<Accumulator, float>) {
-        return isVector ? QuantMode_t::VDEQF16 : QuantMode_t::DEQF16;
-    }
-    return std::is_same_v<Output, half>         ? QuantMode_t::F322F16
-           : std::is_same_v<Output, bfloat16_t> ? QuantMode_t::F322BF16
-                                                : QuantMode_t::NoQuant;
-}
 
 /// `word` counts under a scalar quantisation.
 template <class Output, class Tensor, class Accumulator>

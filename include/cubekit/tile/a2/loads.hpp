@@ -1,4 +1,5 @@
-// The loads that A2 and A3 have and the 310P lacks: ND2NZ, a fill of blocks, and the bias table.
+// The loads that A2 and A3 have and the 310P lacks: ND2NZ, a fill of blocks, and the bias table. The 950 keeps all but
+// the first as they are.
 #pragma once
 
 #include <cstdint>
@@ -51,11 +52,12 @@ CUBEKIT_DEVICE void ZeroRows(const AscendC::LocalTensor<uint16_t>& panel, uint32
                                                 static_cast<uint16_t>(stripRows - end + first), 0));
 }
 
-/// A half bias is widened on the way.
-template <class Accumulator, class Bias>
+/// A narrower bias is widened on the way.
+template <class ArchTag, class Accumulator, class Bias>
 CUBEKIT_DEVICE void LoadBiasTable(const AscendC::LocalTensor<Accumulator>& table, const AscendC::LocalTensor<Bias>& row,
                                   uint32_t columns) {
-    const auto bursts = static_cast<uint16_t>(CeilDiv(columns * sizeof(Bias), kBiasBurstBytes));
+    constexpr uint32_t kUnit = ArchTag::kValue.abilities.biasBurstBytes;
+    const auto bursts = static_cast<uint16_t>(AlignUp(columns * sizeof(Bias), kBiasBurstBytes) / kUnit);
     AscendC::DataCopy(table, row, AscendC::DataCopyParams(1, bursts, 0, 0));
 }
 

@@ -1,0 +1,26 @@
+// The rules on small floats, MX scales and the paths between a group's cores. status.hpp says how a message is written.
+#pragma once
+
+// clang-format off
+#define CUBEKIT_950_RULES(RULE) \
+    RULE(NoInt4, "this chip multiplies no int4", "widen both operands to int8_t first, with Cast") \
+    RULE(NoSparse, "this chip has no sparse products", "expand B to a dense matrix, with zeros") \
+    RULE(NeedsScales, "fp4 operands are multiplied only with MX scales", \
+         "use MatmulTypeWithScale and SetMadType(MXMODE), or MxMatrixType") \
+    RULE(ScaledTypes, "MX scales need a chip that has them, e8m0 scales for both operands, and two fp8 or two fp4 types", \
+         "on the 950, give both a MatmulTypeWithScale of e4m3 or e5m2, or both one of e2m1 or e1m2") \
+    RULE(ScaledK, "an MX operand in L1 has K = {0}, and its last 64 are not filled", "pad K with zeros to a multiple of 64") \
+    RULE(ScaleExtent, "the scales are {0} pairs by {1}, and the operand needs a pair for each 64 of its K = {2}", \
+         "give a pair for each 64 elements of each row of A and each column of B") \
+    RULE(EmptyResident, "this chip needs room in L1 to stand in for an operand with K = 0", "plan it as one in GM") \
+    RULE(SplitTile, "a tile is split between the vector cores only on its way into UB, as it is, with IBShare on A and B", \
+         "put C at VECIN, in the accumulator's type, without ReLU, a batch or callbacks; SplitN also needs ND") \
+    RULE(SplitCores, "a split tile goes to one address in the UB of two vector cores", \
+         "use a 1:2 kernel, and give both cores the same tensor") \
+    RULE(NotPorted, "the library's kernels for vector cores do not run on the Ascend 950 yet", \
+         "use BasicMatmul, a Gemm with no graph, or the Matmul object") \
+    RULE(NoRuntimeKernels, "products whose types are chosen at run time do not run on the Ascend 950 yet", \
+         "call Gemm from a program that is built with --npu-arch=dav-3510")
+#define CUBEKIT_950_FIELDS(FIELD) \
+    FIELD(scalesA) FIELD(scalesB) FIELD(SetTensorScaleA) FIELD(SetTensorScaleB)
+// clang-format on

@@ -1,0 +1,65 @@
+// Kernels that together reach the device code that only a build for the Ascend 950 has or uses. They are only compiled.
+#include "cubekit/kernel/basic_matmul.hpp"
+#include "cubekit/object/matmul.hpp"
+
+namespace cubekit::test::ascend950 {
+
+using AscendC::GlobalTensor;
+using AscendC::LocalTensor;
+using AscendC::TPosition;
+
+template <class T, CubeFormat kFormat = CubeFormat::ND, bool kIsShared = false>
+using InGm = MatmulType<TPosition::GM, kFormat, T, false, LayoutMode::NONE, kIsShared>;
+template <class T>
+using InUb = MatmulType<TPosition::VECIN, CubeFormat::ND, T>;
+template <class T, TPosition kScales>
+using Scaled = MatmulTypeWithScale<TPosition::GM, kScales, CubeFormat::ND, T>;
+
+template <class Object, class Use>
+CUBEKIT_DEVICE void With(const Use& use) {
+    AscendC::TPipe pipe;
+    const TCubeTiling tiling;
+    Object mm;
+    CUBEKIT_REGISTER_MATMUL(&pipe, nullptr, mm, &tiling);
+    use(mm);
+    mm.SetTensorA(GlobalTensor<typename Object::AType::T>{});
+    mm.SetTensorB(GlobalTensor<typename Object::BType::T>{});
+    mm.IterateAll(GlobalTensor<typename Object::CType::T>{});
+    mm.End();
+}
+
+CUBEKIT_DEVICE void CopyOut(const __gm__ void* /*gm*/, const LocalTensor<int8_t>& /*l0c*/, const void* /*params*/,
+                            uint64_t /*info*/, uint64_t /*data*/) {}
+
+__global__ __cube__ void OnTheCubeCore() {
+    using Fp4 = Scaled<fp4x2_e2m1_t, TPosition::TSCM>;
+    With<MatmulImpl<Fp4, Fp4, InUb<bfloat16_t>>>([](auto& mm) {
+        mm.SetTensorScaleA(LocalTensor<fp8_e8m0_t>{});
+        mm.SetTensorScaleB(LocalTensor<fp8_e8m0_t>{});
+        mm.IterateAll(LocalTensor<bfloat16_t>{});
+    });
+    With<MatmulImpl<InGm<hifloat8_t>, InGm<hifloat8_t>, InGm<hifloat8_t, CubeFormat::COLUMN_MAJOR>, InGm<float>,
+                    CFG_MDL, MatmulCallBackFunc<CopyOut>>>([](auto& mm) { mm.SetQuantScalar(0); });
+}
+
+__global__ __mix__(1, 2) void OnTheVectorCores() {
+    With<MatmulClient<Scaled<fp8_e4m3fn_t, TPosition::VECOUT>, Scaled<fp8_e5m2_t, TPosition::GM>, InGm<float>>>(
+        [](auto& mm) {
+            mm.SetTensorScaleA(LocalTensor<fp8_e8m0_t>{});
+            mm.SetTensorScaleB(LocalTensor<fp8_e8m0_t>{});
+            mm.SetTensorScaleA(GlobalTensor<fp8_e8m0_t>{});
+            mm.SetTensorScaleB(GlobalTensor<fp8_e8m0_t>{});
+        });
+    using Shared = InGm<float, CubeFormat::ND, true>;
+    With<MatmulClient<Shared, Shared, InUb<float>, InGm<float>, CFG_NORM, MatmulCallBackFunc<>, SplitNMatmulPolicy>>(
+        [](auto& mm) {
+            mm.GetTensorC(LocalTensor<float>{});
+            mm.IterateAll(LocalTensor<float>{});
+        });
+}
+
+__global__ __cube__ void TheBasicKernel() {
+    DefaultMatmul<CFG_DYNAMIC, MatrixType<int8_t>, MatrixType<int8_t>, int32_t, int32_t>{}({});
+}
+
+}  // namespace cubekit::test::ascend950
