@@ -63,18 +63,25 @@ template <class T = DefaultType, class U = DefaultType, const CastTrait& kTrait 
 void Cast(S& dst, V& src, const MaskReg& mask, CUBEKIT_CALLER) {
     constexpr emu::LaneType kFrom = emu::kLanesOf<V>;
     constexpr emu::LaneType kTo = emu::kLanesOf<S>;
-    constexpr emu::Rounding kRounding = emu::RegisterRounding(kTrait.roundMode);
-    constexpr bool kIsExact = IsFloating(kFrom.type) == IsFloating(kTo.type) && BitsOf(kTo.type) > BitsOf(kFrom.type);
-    static_assert(emu::lanes::CastsFrom(kFrom.type).Has(kTo.type) && kFrom.parts == 1 && kTo.parts == 1,
-                  "registers have no Cast between these types; go through a third");
-    static_assert(kIsExact || emu::lanes::HasRounding(kTo.type, kRounding),
-                  "this Cast has no such rounding: hifloat8_t takes CAST_ROUND or CAST_HYBRID, the other 8-bit floats "
-                  "CAST_RINT, and only half takes CAST_ODD");
-    constexpr uint8_t kSlot = emu::lanes::SlotOf<V, S, kTrait.layoutMode>();
-    constexpr auto kSaturation = static_cast<emu::Saturation>(static_cast<int>(kTrait.satMode) + 1);
-    const CUBEKIT_OPERATION(Cast, emu::RegisterOp::Cast, V, S, dst.reg, src.reg, nullptr, &mask,
-                            emu::lanes::kMerges<kTrait.mrgMode>, false, kSlot, kRounding, kSaturation);
-    emu::Operate(operation, site);
+    // The device compiler builds a cast that the chip lacks, and shipped kernels hold such casts in code for other
+    // types.
+    if constexpr (!emu::lanes::CastsFrom(kFrom.type).Has(kTo.type) || kFrom.parts != 1 || kTo.parts != 1) {
+        emu::Fail(emu::FindingKind::Unsupported, site, "registers have no Cast from {} to {}; go through a third type",
+                  {NameOf(kFrom.type), NameOf(kTo.type)});
+    } else {
+        constexpr emu::Rounding kRounding = emu::RegisterRounding(kTrait.roundMode);
+        constexpr bool kIsExact =
+            IsFloating(kFrom.type) == IsFloating(kTo.type) && BitsOf(kTo.type) > BitsOf(kFrom.type);
+        static_assert(
+            kIsExact || emu::lanes::HasRounding(kTo.type, kRounding),
+            "this Cast has no such rounding: hifloat8_t takes CAST_ROUND or CAST_HYBRID, the other 8-bit floats "
+            "CAST_RINT, and only half takes CAST_ODD");
+        constexpr uint8_t kSlot = emu::lanes::SlotOf<V, S, kTrait.layoutMode>();
+        constexpr auto kSaturation = static_cast<emu::Saturation>(static_cast<int>(kTrait.satMode) + 1);
+        const CUBEKIT_OPERATION(Cast, emu::RegisterOp::Cast, V, S, dst.reg, src.reg, nullptr, &mask,
+                                emu::lanes::kMerges<kTrait.mrgMode>, false, kSlot, kRounding, kSaturation);
+        emu::Operate(operation, site);
+    }
 }
 
 /// Rounds to whole numbers of the same type.
