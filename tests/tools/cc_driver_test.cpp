@@ -186,5 +186,35 @@ TEST_F(CcDriver, BadUsageNamesTheCause) {
     EXPECT_EQ(folder.Read("a.asc"), "kept");
 }
 
+TEST_F(CcDriver, BuildsForThe950WithItsMacrosItsChipAndItsReservedUb) {
+    const ProcessResult run = BuildAndRun(R"(#include <cstdio>
+#include "acl/acl.h"
+#include "kernel_operator.h"
+static_assert(__NPU_ARCH__ == 3510 && __CCE_AICORE__ == 310 && ASC_UB_SIZE == 254 * 1024);
+__global__ __vector__ void Fill(uint32_t at) {
+    AscendC::Duplicate(AscendC::LocalTensor<float>(AscendC::TPosition::VECCALC, at, 8), 1.0F, 8);
+}
+int main() {
+    for (const uint32_t at : {ASC_UB_SIZE - 32, ASC_UB_SIZE}) {
+        Fill<<<1>>>(at);
+        std::printf("%d ", aclrtSynchronizeStream(nullptr) == ACL_SUCCESS);
+    }
+    std::printf("%s", aclrtGetSocName());
+}
+)",
+                                          {"--npu-arch=dav-3510", "--cce-disable-vf-stack-reserved-ubuf"});
+    EXPECT_EQ(run.out, "1 0 Ascend950PR_9589");
+    EXPECT_THAT(run.err, HasSubstr("of UB, which has 260096 bytes"));
+}
+
+TEST_F(CcDriver, RefusesSimtTheTensorApiAndTheAiCpuByName) {
+    folder.Write("simt.asc", "#include \"simt_api/device_functions.h\"\n");
+    folder.Write("tensor.asc", "#include \"tensor_api/tensor.h\"\n");
+    EXPECT_THAT(Cc({"--enable-simt", "simt.asc"}).err, HasSubstr("SIMT is not emulated"));
+    EXPECT_THAT(Cc({"-E", "--npu-arch=dav-3510", "simt.asc"}).err, HasSubstr("it belongs to SIMT"));
+    EXPECT_THAT(Cc({"-E", "--npu-arch=dav-3510", "tensor.asc"}).err, HasSubstr("it is the Tensor API"));
+    EXPECT_THAT(Cc({"tiling.aicpu"}).err, HasSubstr("is for the AI CPU"));
+}
+
 }  // namespace
 }  // namespace cubekit::test

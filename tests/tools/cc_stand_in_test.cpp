@@ -82,6 +82,7 @@ TEST_F(CcStandIn, AutomaticSyncFollowsTheLanguageAndTheFlag) {
 
 TEST_F(CcStandIn, ACoreChoosesTheArchitecture) {
     EXPECT_EQ(Parsed({"a.cpp", "--cce-aicore-arch=dav-m200"}).npuArch, 2002U);
+    EXPECT_EQ(Parsed({"a.cpp", "--cce-aicore-arch=dav-c310-vec"}).npuArch, 3510U);
     EXPECT_EQ(Parsed({"a.cpp", "--cce-aicore-arch=dav-c220-cube"}).npuArch, 2201U);
     EXPECT_EQ(Parsed({"a.cpp", "--npu-arch=dav-2201", "--cce-aicore-arch=dav-m200"}).npuArch, 2201U);
     EXPECT_THAT(Parsed({"a.cpp", "--cce-aicore-arch=dav-c100"}).warnings,

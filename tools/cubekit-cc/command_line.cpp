@@ -177,6 +177,13 @@ private:
         } else if (StartsWithAny(word, {"--tiling-key"})) {
             line_.tilingKey = std::to_string(KeyIn(ValueOf("--tiling-key"))) + "UL";
             line_.preprocessorFlags.push_back("-DCUBEKIT_TILING_KEY=" + line_.tilingKey);
+        } else if (word == "--cce-disable-vf-stack-reserved-ubuf") {
+            line_.preprocessorFlags.emplace_back("-D__ASC_DISABLE_VF_STACK_RESERVED__");
+        } else if (word == "--cce-disable-asc-reserved-ubuf") {
+            line_.preprocessorFlags.emplace_back("-D__ASC_DISABLE_RESERVED_UBUF__");
+        } else if (word == "--enable-simt") {
+            throw std::invalid_argument(
+                "--enable-simt: SIMT is not emulated; cubekit runs only the SIMD mode of the vector core");
         } else if (word == "--asc-aicore-lang") {
             language_ = "asc";
             languageOfAll_ = "asc";
@@ -237,6 +244,9 @@ private:
             throw std::invalid_argument("'" + path + "' is not a file");
         }
         const std::string extension = std::filesystem::path(path).extension().string();
+        if (extension == ".aicpu") {
+            throw std::invalid_argument("'" + path + "' is for the AI CPU, which is not emulated");
+        }
         line_.inputs.push_back({path, !language_.empty() || IsAnyOf(extension, {".asc", ".ASC", ".cce", ".CCE", ".cpp",
                                                                                 ".CPP", ".cc", ".cxx", ".c++", ".C"})});
         languages_.emplace(line_.inputs.size() - 1, language_);

@@ -11,7 +11,7 @@ constexpr const char* kUsage = R"(Usage: cubekit-cc [flags] app.asc -o app
 
 Compiles Ascend C for cubekit's emulator. It takes a C++ compiler's usual flags, and:
   --npu-arch=ARCH                dav-2201 (A2 and A3, the default), dav-2002 (310P) or dav-3510 (950)
-  --cce-aicore-arch=dav-c220|dav-m200   the same, by the names of their cores
+  --cce-aicore-arch=CORE         the same, by the names of their cores: dav-c220, dav-m200 or dav-c310
   --cce-auto-sync=on|off         the device compiler's automatic synchronisation (default: on for ASC; for CCE
                                  there is none, and a race that it would have mended is a warning)
   -x asc|cce                     treat the files that follow as sources of that language, whatever their names

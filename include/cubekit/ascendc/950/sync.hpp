@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "cubekit/ascendc/emulated/sync.hpp"
+#include "cubekit/ascendc/emulated/global_sync.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -62,6 +62,32 @@ inline void ReleaseMutexID(MutexID id, CUBEKIT_CALLER) {
         return;
     }
     taken &= ~(1U << id);
+}
+
+struct SyncAllConfig {
+    pipe_t triggerPipe;
+    pipe_t waitPipe;
+};
+
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG{PIPE_ALL, PIPE_ALL};
+
+/// Joins all vector cores. The others wait only for this core's `triggerPipe`, and only its `waitPipe` waits for them.
+template <bool kIsAivOnly, const SyncAllConfig& kConfig>
+void SyncAll(CUBEKIT_CALLER) {
+    constexpr auto kIsAllowed = [](pipe_t pipe) { return pipe == PIPE_MTE2 || pipe == PIPE_MTE3 || pipe == PIPE_ALL; };
+    static_assert(kIsAllowed(kConfig.triggerPipe) && kIsAllowed(kConfig.waitPipe),
+                  "SyncAll takes PIPE_MTE2, PIPE_MTE3 or PIPE_ALL");
+    if constexpr (kIsAivOnly && (kConfig.triggerPipe != PIPE_ALL || kConfig.waitPipe != PIPE_ALL)) {
+        const auto pipeFor = [](pipe_t pipe) { return pipe == PIPE_ALL ? emu::Pipe::S : emu::PipeOf(pipe); };
+        if (kConfig.triggerPipe == PIPE_ALL) {
+            PipeBarrier<PIPE_ALL>(site);
+        }
+        emu::Issue(emu::Sync{emu::Sync::Kind::SetFlag, pipeFor(kConfig.triggerPipe), emu::Pipe::S, SYNC_AIV_ONLY_ALL},
+                   site);
+        emu::WaitCrossCoreFlagOn(emu::FlagMode::AllOfKind, pipeFor(kConfig.waitPipe), SYNC_AIV_ONLY_ALL, site);
+    } else {  // With the cube cores, the reference gives the config no effect.
+        SyncAll<kIsAivOnly>(site);
+    }
 }
 
 }  // namespace AscendC

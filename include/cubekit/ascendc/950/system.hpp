@@ -48,7 +48,7 @@ CacheMode GetScalarCacheMode() {
 constexpr uint32_t GetUBSizeInBytes() { return cubekit::Ascend950::kValue.capacity.ub; }
 
 /// Only SIMT, which is not emulated, takes a part of UB away.
-inline uint32_t GetRuntimeUBSize() { return static_cast<uint32_t>(emu::State().architecture.capacity.ub); }
+inline uint32_t GetRuntimeUBSize() { return GetUBSizeInBytes(); }
 
 /// The cores of a mixed kernel's group all get the same address.
 inline __ssbuf__ void* GetSsbufBaseAddr() { return emu::HostAddress({emu::Space::SsBuffer}); }

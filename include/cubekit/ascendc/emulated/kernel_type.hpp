@@ -36,14 +36,14 @@ struct Done {
 #ifdef CUBEKIT_HALVES
 extern SourceFile thisFile __asm__("cubekit_this_file") __attribute__((visibility("hidden")));
 #ifdef CUBEKIT_HOST_PASS
-SourceFile thisFile{AutoSync{CUBEKIT_AUTO_SYNC}};
+SourceFile thisFile{AutoSync{CUBEKIT_AUTO_SYNC}, kExtraUbBytes};
 #endif
 #endif
 
 namespace {
 
 #ifndef CUBEKIT_HALVES
-[[maybe_unused]] SourceFile thisFile{AutoSync{CUBEKIT_AUTO_SYNC}};
+[[maybe_unused]] SourceFile thisFile{AutoSync{CUBEKIT_AUTO_SYNC}, kExtraUbBytes};
 #endif
 
 template <uint8_t kUnit>

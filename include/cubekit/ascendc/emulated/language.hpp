@@ -179,6 +179,16 @@ enum pad_t { PAD_NONE };
 namespace cubekit::detail::emu {
 /// The architecture that this file is compiled for.
 static constexpr const Isa& kBuiltFor = isa::InstructionSetOf(__NPU_ARCH__);
+
+/// The 950 has 8 KiB of UB beyond its usual capacity, which two of the device compiler's flags give up.
+static constexpr uint32_t kExtraUbBytes =
+#if CUBEKIT_FOR_950 && defined(__ASC_DISABLE_VF_STACK_RESERVED__)
+    (6 << 10) +
+#endif
+#if CUBEKIT_FOR_950 && defined(__ASC_DISABLE_RESERVED_UBUF__)
+    (2 << 10) +
+#endif
+    0;
 }  // namespace cubekit::detail::emu
 
 namespace AscendC {

@@ -64,7 +64,8 @@ inline Space SpaceOf(AscendC::TPosition position) { return SpaceOf(position, Chi
 
 }  // namespace cubekit::detail::emu
 
-constexpr uint32_t ASC_UB_SIZE = AscendC::emu::kBuiltFor.capacity.ub - AscendC::emu::kBuiltFor.runtimeBytes;
+constexpr uint32_t ASC_UB_SIZE =
+    AscendC::emu::kBuiltFor.capacity.ub - AscendC::emu::kBuiltFor.runtimeBytes + AscendC::emu::kExtraUbBytes;
 constexpr uint32_t ASC_L1_SIZE = AscendC::emu::kBuiltFor.capacity.l1 - AscendC::emu::kBuiltFor.runtimeBytes;
 constexpr uint32_t ASC_L0A_SIZE = cubekit::DefaultArch::kValue.capacity.l0a;
 constexpr uint32_t ASC_L0B_SIZE = cubekit::DefaultArch::kValue.capacity.l0b;

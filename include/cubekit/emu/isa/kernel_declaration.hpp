@@ -23,7 +23,8 @@ enum class AutoSync : uint8_t {
 /// One translation unit.
 struct SourceFile {
     AutoSync autoSync = AutoSync::On;
-    uint8_t units = 0;  ///< Those whose instructions the file instantiates.
+    uint32_t extraUbBytes = 0;  ///< Of the part that is usually reserved, which its flags give to the kernel.
+    uint8_t units = 0;          ///< Those whose instructions the file instantiates.
     /// Set by ASCENDC_TPL_SEL. False if no selection has that key; `type` is left alone if the selection names none.
     bool (*selectTemplate)(uint64_t key, KernelType& type, bool& hasType) = nullptr;
     const KernelHalf* halves = nullptr;

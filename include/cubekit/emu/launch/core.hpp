@@ -51,6 +51,10 @@ public:
           launch_(launch),
           storage_(std::move(storage)),
           variables_(launch.request.variables.begin, launch.request.variables.end) {
+        if (const KernelIdentity* kernel = launch.request.kernel; kernel != nullptr && kernel->file != nullptr) {
+            state.architecture.capacity.ub += kernel->file->extraUbBytes;
+            Memory().Reset(identity.kind, state.architecture.capacity);
+        }
         state.tilingKey = launch.request.tilingKey;
         state.hasHardwareSync =
             launch.request.type != KernelType::AivOnly && launch.request.type != KernelType::AicOnly;

@@ -215,6 +215,25 @@ TEST(GroupOrder, APathToACoreThatTheLaunchLacksIsRefused) {
     EXPECT_THAT(OnAic([] { CrossCoreSetFlag<4, PIPE_M>(0, kBlamed); }), OnlyError(FindingKind::WrongCore, {"mode 4"}));
 }
 
+constexpr AscendC::SyncAllConfig kStoresThenLoads{PIPE_MTE3, PIPE_MTE2};
+constexpr AscendC::SyncAllConfig kLoadsThenLoads{PIPE_MTE2, PIPE_MTE2};
+
+TEST(GroupOrder, ASyncAllWithAConfigJoinsOnlyItsPipes) {
+    const Gm<float> parts(size_t{2} * kTile);
+    ExpectUntilMended(OnlyRace({"so set it on PIPE_MTE3"}), [&](bool isMended) {
+        return On(KernelType::MixAiv1To0, 2, [&] {
+            const int64_t own = AscendC::GetBlockIdx();
+            Produce(parts.Tensor()[own * kTile], kTile, kOther);
+            if (isMended) {
+                AscendC::SyncAll<true, kStoresThenLoads>();
+            } else {
+                AscendC::SyncAll<true, kLoadsThenLoads>();
+            }
+            AscendC::DataCopy(UbTile(1), parts.Tensor()[(1 - own) * kTile], kTile, kBlamed);
+        });
+    });
+}
+
 TEST(GroupOrder, VectorInstructionsNeedNoBarrierBetweenThem) {
     const auto chain = [] {
         AscendC::Duplicate(UbTile(), 1.0F, kTile, kOther);

@@ -1,0 +1,96 @@
+// The 950's instructions in the timing model, against times worked out on paper from the vendor's nominal rates.
+#include "cubekit/emu/timing/dry_run.hpp"
+#include "cubekit/emu/timing/replay.hpp"
+#include "tests/support/checker_test.hpp"
+
+namespace cubekit::test::checker {
+namespace {
+namespace timing_950 {
+
+/// With no overheads, and 64 bytes a cycle to and from GM. A tile then takes 128 cycles to copy, and 32 to double.
+double CyclesOf(KernelType type, const Code& code) {
+    const testing::Settings settings = UsualSettings();
+    detail::ChipTiming timing = detail::TimingOf(*settings.chip);
+    timing.launchMicroseconds = timing.issue = timing.hitLatency = timing.missLatency = timing.localLatency = 0;
+    timing.copyHead = timing.mmadHead = timing.hitRequest = timing.missRequest = timing.sameLineDelay = 0;
+    timing.dispatchMicroseconds = timing.copyIssue = timing.smallPageWalk = 0;
+    timing.unalignedShare = 1;
+    timing.readRate = timing.vectorWriteRate = 64;
+    detail::emu::DryRun run(settings);
+    LaunchKernel({type, 1}, code);
+    const auto& recording = run.recordings.at(0);
+    const auto profile = detail::emu::Replay(recording, LocalitiesOf(recording, true), timing).Run();
+    EXPECT_FALSE(profile.isCalibrated);
+    return profile.microseconds * settings.chip->megahertz;
+}
+
+TEST(Timing950, AMutexOrdersItsPipesAndANopIdles) {
+    const Gm<float> gm(kTile);
+    const auto withId = [&](uint8_t id) {
+        return CyclesOf(KernelType::AivOnly, [&] {
+            AscendC::Nop<10>();
+            AscendC::Mutex::Lock<PIPE_MTE2>(0);
+            AscendC::DataCopy(UbTile(), gm.Tensor(), kTile);
+            AscendC::Mutex::Unlock<PIPE_MTE2>(0);
+            AscendC::Mutex::Lock<PIPE_V>(id);
+            AscendC::Add(UbTile(1), UbTile(2), UbTile(3), kTile);
+            AscendC::Mutex::Unlock<PIPE_V>(id);
+        });
+    };
+    EXPECT_NEAR(withId(0), 10 + 128 + 32, 0.5);
+    EXPECT_NEAR(withId(1), 10 + 128, 0.5);
+}
+
+template <pipe_t kPipe>
+double CyclesOfAWaitOn(const Gm<float>& gm) {
+    return CyclesOf(KernelType::MixAic1To2, [&] {
+        const AscendC::LocalTensor<float> l1(TPosition::A1, 0, kTile);
+        if ASCEND_IS_AIC {
+            AscendC::CrossCoreWaitFlag<4, kPipe>(0);
+            AscendC::DataCopy(l1, gm.Tensor(), kTile);
+        } else if (AscendC::GetSubBlockIdx() == 0) {
+            AscendC::DataCopy(l1, UbTile(), kTile);
+            AscendC::CrossCoreSetFlag<4, PIPE_MTE3>(0);
+        }
+    });
+}
+
+TEST(Timing950, AWaitDelaysOnlyItsOwnPipe) {
+    const Gm<float> gm(kTile);
+    EXPECT_NEAR(CyclesOfAWaitOn<PIPE_MTE2>(gm), 64 + 128, 0.5);  // UB to L1 moves 128 bytes a cycle.
+    EXPECT_NEAR(CyclesOfAWaitOn<PIPE_MTE1>(gm), 128, 0.5);
+}
+
+TEST(Timing950, NdDmaPaysForEachElementThatItGathers) {
+    const Gm<float> gm(kTile);
+    const auto with = [&](uint64_t inner, uint64_t outer) {
+        return CyclesOf(KernelType::AivOnly, [&] {
+            AscendC::DataCopy(UbTile(), gm.Tensor(),
+                              AscendC::NdDmaParams<float, 2>{{{inner, outer}, {1, 32}, {32, 32}, {}, {}}, 0});
+        });
+    };
+    EXPECT_NEAR(with(1, 32), 64, 0.5);
+    EXPECT_NEAR(with(32, 1), 1024, 0.5);
+}
+
+template <class T>
+double CyclesOfACube(bool usesHf32 = false) {
+    return CyclesOf(KernelType::AicOnly, [&] {
+        AscendC::SetHF32Mode(usesHf32);
+        AscendC::Mmad(AscendC::LocalTensor<float>(TPosition::CO1, 0, 4096),
+                      AscendC::LocalTensor<T>(TPosition::A2, 0, 4096), AscendC::LocalTensor<T>(TPosition::B2, 0, 4096),
+                      AscendC::MmadParams(64, 64, 64, 0, false, true));
+    });
+}
+
+TEST(Timing950, EachTypeMultipliesAtItsOwnRate) {
+    constexpr double kMacs = 64 * 64 * 64;
+    EXPECT_NEAR(CyclesOfACube<half>(), kMacs / 4096, 0.5);
+    EXPECT_NEAR(CyclesOfACube<fp8_e5m2_t>(), kMacs / 8192, 0.5);
+    EXPECT_NEAR(CyclesOfACube<float>(), kMacs / 256, 0.5);
+    EXPECT_NEAR(CyclesOfACube<float>(true), kMacs / 2048, 0.5);
+}
+
+}  // namespace timing_950
+}  // namespace
+}  // namespace cubekit::test::checker
