@@ -89,15 +89,27 @@ TEST(Fixpipe950, TheStrideBetweenMatricesCountsRows) {
     EXPECT_EQ(copied.Values(), expected);
 }
 
-TEST(Fixpipe950, TheOlderParametersKeepTheirUnitsWithAWarning) {
+TEST(Fixpipe950, TheOlderParametersTakeTheNewUnitsAndNameTheOldOnes) {
     const Accumulated c;
-    const Gm<float> out(2 * 16);
-    EXPECT_THAT(OnCube([&] {
-                    Fixpipe<float, float, CFG_NZ>(out.Tensor(), c(),
-                                                  AscendC::FixpipeParamsV220(32, 1, kRows, 2, false));
-                }),
-                Reports(FindingKind::Parameter, "takes it for elements"));
-    EXPECT_EQ(out.Values(), Floats(1, 32, Entry));
+    const Gm<float> out(2 * 16 * 16);
+    const auto inStrips = [&](uint32_t stride) {
+        return OnCube([&] {
+            Fixpipe<float, float, CFG_NZ>(out.Tensor(), c(), AscendC::FixpipeParamsV220(32, 16, kRows, stride, false));
+        });
+    };
+    const auto inMatrices = [&](uint16_t stride) {
+        return OnCube([&] {
+            Fixpipe(out.Tensor(), c(),
+                    AscendC::FixpipeParamsV220(16, 16, kRows, 16, false, NoQuant, 0, 2, stride, 256, 0));
+        });
+    };
+    const auto expected = Floats(32, 16, [](uint32_t r, uint32_t i) { return Entry(r % 16, r / 16 * 16 + i); });
+    EXPECT_THAT(inStrips(32), Reports(FindingKind::Parameter, "counts elements, and not blocks"));
+    EXPECT_THAT(inStrips(256), IsEmpty());
+    EXPECT_EQ(out.Values(), expected);
+    EXPECT_THAT(inMatrices(kRows / 16), Reports(FindingKind::Parameter, "and not fractals"));
+    EXPECT_THAT(inMatrices(kRows), IsEmpty());
+    EXPECT_EQ(out.Values(), expected);
 }
 
 TEST(Fixpipe950, WritesColumnMajorMatrices) {

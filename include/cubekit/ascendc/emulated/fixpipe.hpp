@@ -20,6 +20,20 @@ inline void SetBlockStride(FixpipeRequest& request, bool asksForNd, uint32_t str
     request.dstStride = isNd ? stride : stride * kBlock / static_cast<int64_t>(Max(BytesOf(dst.type), uint64_t{1}));
 }
 
+/// The reference gives this struct the same units on every chip. But the vendor's code for the 950 takes its strides
+/// for those of FixpipeParamsArch3510, and its samples rely on that.
+inline void TakeUnitsOf950(const AscendC::FixpipeParamsV220& params, FixpipeRequest& request, Site site) {
+    request.dstStride = params.dstStride;
+    request.matrices.srcStep = params.srcNdStride;
+    if (request.layout != AscendC::CO2Layout::NZ && params.ndNum > 1 && params.srcNdStride != 0 &&
+        params.srcNdStride < params.mSize) {
+        Warn(FindingKind::Parameter, site,
+             "Fixpipe: srcNdStride is {}, so the matrices overlap; on the 950 it counts rows of 16 elements, and not "
+             "fractals",
+             {params.srcNdStride});
+    }
+}
+
 template <int = 0>
 void IssueFixpipeV220(FixpipeCall call, const TypedOperand& dst, const TypedOperand& src, const Operand* words,
                       const AscendC::FixpipeParamsV220& params, const AscendC::FixpipeConfig& config, Site site) {
@@ -37,12 +51,8 @@ void IssueFixpipeV220(FixpipeCall call, const TypedOperand& dst, const TypedOper
     request.relu = params.reluEn;
     request.splitsChannels = params.isChannelSplit;
     request.unitFlag = params.unitFlag;
-    const bool isNz = request.layout == AscendC::CO2Layout::NZ;
-    if (ChipIsa().generalFixpipe && (isNz ? params.nSize > kFractalRows : params.ndNum > 1)) {
-        Warn(FindingKind::Parameter, site,
-             "Fixpipe: {} counts {} here, as the reference says, but the vendor's code for the 950 takes it for {}; "
-             "use FixpipeParamsArch3510",
-             {isNz ? "dstStride" : "srcNdStride", isNz ? "blocks" : "fractals", isNz ? "elements" : "rows"});
+    if (ChipIsa().generalFixpipe) {
+        TakeUnitsOf950(params, request, site);
     }
     IssueFixpipe(dst, src, request, site);
 }

@@ -175,12 +175,21 @@ template <int = 0>
 void DrainToStrips(const FixpipeRequest& request, Drain drain, bool splitsChannels, Site site) {
     const auto bytes = static_cast<int64_t>(BytesOf(drain.conversion.to));
     RequireMultiple(site, drain.name, "nSize", request.columns, splitsChannels ? 8 : kFractalRows);
-    RequireRange(site, drain.name, "dstStride", request.dstStride == 0 ? 0 : 1, 1, UINT32_MAX);
+    RequireRange(site, drain.name, "dstStride", Min(request.dstStride, int64_t{UINT32_MAX}), 1, UINT32_MAX);
     drain.dstAlignment = kBlockBytes;
     // 8-bit output merges pairs of strips, and leaves an odd last one as it is.
     drain.dstStripColumns = splitsChannels ? 8 : bytes == 1 ? 32 : kFractalRows;
     drain.dstStripStep = request.dstStride * bytes;
     drain.dstRowStep = drain.dstStripColumns * bytes;
+    const uint32_t rows = drain.rows / (drain.split == Drain::Split::Rows ? 2 : 1);
+    const uint32_t columns = drain.columns / (drain.split == Drain::Split::Columns ? 2 : 1);
+    const bool countsElements = ChipIsa().generalFixpipe && request.call != FixpipeCall::DataCopy;
+    if (countsElements && columns > drain.dstStripColumns && drain.dstStripStep < rows * drain.dstRowStep) {
+        ReportError(FindingKind::Parameter, site,
+                    "Fixpipe: dstStride is {}, so strips of {} elements overwrite each other; on the 950 it counts "
+                    "elements, and not blocks",
+                    {request.dstStride, rows * drain.dstStripColumns});
+    }
     const uint32_t oddColumns = bytes == 1 ? request.columns % 32U : 0;
     drain.columns -= oddColumns;
     Issue(drain, site);
