@@ -118,6 +118,50 @@ TEST(L1Copy950, AVectorCoreWritesL1) {
                 ElementsAre(0, 2, 4, 1, 3, 5));
 }
 
+TEST(L1Copy950, TwoVectorCoresMayWriteTheSameValuesWithOnlyAWarning) {
+    for (const bool differ : {false, true}) {
+        const auto send = [&](uint32_t place) {
+            AscendC::Duplicate(At<float>(TPosition::VECCALC), differ ? static_cast<float>(place) : 7.0F, 64);
+            Fence();
+            DataCopy(At<float>(TPosition::A1), At<float>(TPosition::VECCALC), 64);
+        };
+        const Findings findings = InTurn([] {}, send);
+        ASSERT_THAT(findings, Reports(FindingKind::Race, "L1 bytes"));
+        EXPECT_EQ(findings[0].severity, differ ? testing::Severity::Error : testing::Severity::Warning);
+    }
+}
+
+TEST(L1Copy950, TheReservedTopOfUbIsThereButWarns) {
+    const auto sendTo = [](uint32_t address) {
+        const Body send = [=] {
+            copy_cbuf_to_ubuf(reinterpret_cast<void*>(uintptr_t{address}), nullptr, true, 1, 1, 0, 0);
+        };
+        return InTurn(send, [](uint32_t) {});
+    };
+    EXPECT_THAT(sendTo((248 << 10) - 32), IsEmpty());
+    EXPECT_THAT(sendTo((256 << 10) - 32), Reports(FindingKind::Bounds, "the compiler and the API keep"));
+    EXPECT_THAT(sendTo(256 << 10), Reports(FindingKind::Bounds, "which has 253952 bytes"));
+}
+
+TEST(L1Copy950, DumpsShowTheCubeCoresBuffersAfterTheirCopies) {
+    const Staged codes(std::vector<uint8_t>{0x08, 0x10});
+    const Staged words(std::vector<uint64_t>(16, ~uint64_t{0}));
+    const Body body = [&] {
+        DataCopy(At<hifloat8_t>(TPosition::A1), codes.InGm<hifloat8_t>(), 32);
+        AscendC::DumpTensor(At<hifloat8_t>(TPosition::A1), 1, 2);
+        DataCopy(At<uint64_t>(TPosition::A1), words.InGm<uint64_t>(), 16);
+        AscendC::DumpTensor(At<uint64_t>(TPosition::A1), 2, 1);
+        const LocalTensor<uint64_t> scales(TPosition::C2PIPE2GM, 0, 16);
+        DataCopy(scales, At<uint64_t>(TPosition::A1), 16);
+        AscendC::DumpTensor(scales, 3, 1);
+    };
+    ::testing::internal::CaptureStdout();
+    EXPECT_THAT(OnCube(body), IsEmpty());
+    EXPECT_THAT(::testing::internal::GetCapturedStdout(),
+                AllOf(HasSubstr("data_type=hifloat8, position=L1, dump_size=2\n[1.000000, 2.000000]"),
+                      HasSubstr("position=FIXBUF, dump_size=1\n[140604344361215]")));
+}
+
 }  // namespace l1_copies
 }  // namespace
 }  // namespace cubekit::test::cube950

@@ -275,7 +275,14 @@ private:
                 record.provenance = access.use == Use::Write ? ProvenanceOf(instruction) : 0;
                 HistoryOf(access.operand)
                     .ForEachConflict(space, record, order_, [&](const Record& earlier, uint64_t byte) {
-                        if (!IsHarmless(space, earlier, record)) {
+                        // Both vector cores often send the same data to L1, so such writes are judged by what they
+                        // change.
+                        if (space == Space::L1 && instruction.unit == Unit::Vector && access.use == Use::Write &&
+                            earlier.use == Use::Write && earlier.stamp.core != order_.Self()) {
+                            write_.rivals.push_back({Hazard::Unordered, record, earlier, space, byte});
+                            before_.Take(record.bytes,
+                                         reinterpret_cast<uint64_t>(datapath_.MemoryOf(access.operand).Values(space)));
+                        } else if (!IsHarmless(space, earlier, record)) {
                             Judge({Hazard::Unordered, record, earlier, space, byte});
                         }
                     });

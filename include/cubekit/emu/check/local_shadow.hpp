@@ -65,7 +65,9 @@ public:
         SpellOut(Space::Ub, run);
         std::memcpy(memory_.Shadow(Space::Ub) + run.begin, ids, run.end - run.begin);
         Summarise(Space::Ub, run);
-        junkValues_.resize(memory_.Capacity(Space::Ub), kPoisonByte);
+        junkValues_.resize(
+            memory_.Capacity(Space::Ub) + isa::LargestOfAny([](const Isa& set) { return set.reservedUbBytes; }),
+            kPoisonByte);
         std::memcpy(junkValues_.data() + run.begin, values, run.end - run.begin);
     }
 

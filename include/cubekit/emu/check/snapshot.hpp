@@ -11,11 +11,13 @@ namespace cubekit::detail::emu {
 
 class Snapshot {
 public:
-    void Take(const Footprint& bytes) {
+    /// `base` is the host address of the buffer, for bytes that are not in GM.
+    void Take(const Footprint& bytes, uint64_t base = 0) {
+        base_ = base;
         bytes_ = bytes;
         before_.clear();
         bytes.ForEachRun([&](uint64_t address, uint64_t count) {
-            const auto* now = reinterpret_cast<const uint8_t*>(address);
+            const auto* now = reinterpret_cast<const uint8_t*>(base_ + address);
             before_.insert(before_.end(), now, now + count);
         });
     }
@@ -25,7 +27,7 @@ public:
         const uint8_t* before = before_.data();
         bool hasChanged = false;
         bytes_.ForEachRun([&](uint64_t address, uint64_t count) {
-            const auto* now = reinterpret_cast<const uint8_t*>(address);
+            const auto* now = reinterpret_cast<const uint8_t*>(base_ + address);
             for (uint64_t i = 0; !hasChanged && i < count;) {
                 const auto first = static_cast<uint64_t>(std::mismatch(now + i, now + count, before + i).first - now);
                 for (i = first; i < count && now[i] != before[i];) {
@@ -42,6 +44,7 @@ public:
 
 private:
     Footprint bytes_;
+    uint64_t base_ = 0;
     std::vector<uint8_t> before_;
 };
 

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "cubekit/emu/compute/small_floats.hpp"
 #include "cubekit/emu/isa/printing.hpp"
 #include "cubekit/emu/launch/issue.hpp"
 
@@ -104,6 +105,10 @@ CUBEKIT_EMU_API void FailAssertion(Site site, const char* condition, const char*
 }
 
 inline std::string FormatElement(DataType type, const uint8_t* data, uint64_t index) {
+    if (IsSmallFloat(type)) {
+        return std::to_string(
+            SmallToFloat(static_cast<uint8_t>(BitsOf(type) == 4 ? LoadNibble(data, index) : data[index]), type));
+    }
     std::string text;
     WithType<DataType::F16, DataType::BF16, DataType::F32, DataType::I8, DataType::U8, DataType::I16, DataType::U16,
              DataType::I32, DataType::U32, DataType::I64, DataType::U64>(type, [&](auto known) {
@@ -143,24 +148,41 @@ inline std::string FormatTensor(DataType type, const uint8_t* data, uint64_t cou
 /// The vendor spells f16 as float16; the other names follow that one.
 inline std::string DumpedNameOf(DataType type) {
     const std::string name = NameOf(type);
+    if (IsSmallFloat(type) && type != DataType::HIF8) {
+        return (BitsOf(type) == 4 ? "float4_" : "float8_") + name + (type == DataType::E4M3 ? "fn" : "");
+    }
     const size_t bits = name.find_first_of("0123456789");
     return name.substr(0, bits) + (name[0] == 'i' ? "nt" : name[0] == 'u' ? "int" : "loat") + name.substr(bits);
 }
 
-/// It shows the bytes as they are now, and orders nothing.
+inline const char* DumpedNameOf(Space space) {
+    return space == Space::BiasTable ? "BIAS" : space == Space::FixpipeBuffer ? "FIXBUF" : NameOf(space);
+}
+
+/// It shows the bytes as they are now, and orders nothing. The exception is a cube core's buffer on the 950, which the
+/// chip copies out between barriers.
 CUBEKIT_EMU_API void Dump(const Operand& operand, DataType type, uint32_t tag, uint32_t count, const uint32_t* shape,
                           uint32_t rank, Site site) {
     Core& core = RunningCore();
     if (operand.space != Space::Gm && core.Memory().Capacity(operand.space) == 0) {
         return;
     }
+    if (ChipIsa().groupPaths && operand.space != Space::Gm && operand.space != Space::Ub) {
+        Issue(Sync{Sync::Kind::Barrier, Pipe::All}, site);
+    }
     core.description.Reset(core.Locate(site));
     core.description.name = "DumpTensor";
     core.description.Add("the tensor", Use::Read, operand, {BytesOf(type, count)}, 1);
     Admit(core, core.description);
+    std::vector<uint8_t> bytes(core.Bytes(operand), core.Bytes(operand) + BytesOf(type, count));
+    // The Fixpipe buffer keeps only the fields of each word that the chip uses.
+    constexpr uint64_t kKeptBits = 0x00007fe0ffffe0ff;
+    for (size_t i = 0; operand.space == Space::FixpipeBuffer && ChipIsa().generalFixpipe && i < bytes.size(); ++i) {
+        bytes[i] &= static_cast<uint8_t>(kKeptBits >> (operand.address + i) % 8 * 8);
+    }
     fmt::print("{}DumpTensor: desc={}, addr={:#x}, data_type={}, position={}, dump_size={}\n{}\n", CorePrefix(), tag,
-               operand.address, DumpedNameOf(type), NameOf(operand.space), count,
-               FormatTensor(type, core.Bytes(operand), count,
+               operand.address, DumpedNameOf(type), DumpedNameOf(operand.space), count,
+               FormatTensor(type, bytes.data(), count,
                             rank != 0 ? std::vector(shape, shape + rank) : std::vector{count}, rank != 0 ? "," : ", "));
 }
 
