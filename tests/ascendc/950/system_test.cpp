@@ -24,6 +24,19 @@ TEST(ControlRegister, FieldsAreSetReadAndResetOneByOne) {
     EXPECT_THAT(read, ElementsAre(1, 0, 0b1001, 0b100, 0x1000000000000008));
 }
 
+TEST(GlobalTensorOf950, IsReinterpretedFromWhereItStands) {
+    const Gm<int16_t> memory(16, 0x0101);
+    std::vector<uint64_t> seen;
+    EXPECT_THAT(OnAiv([&] {
+                    AscendC::GlobalTensor<int16_t> narrow;
+                    narrow.SetGlobalBuffer(memory.Tensor().GetPhyAddr(0), 9);
+                    const AscendC::GlobalTensor<uint32_t> wide = narrow[2].ReinterpretCast<uint32_t>();
+                    seen = {wide.GetSize(), wide.GetValue(2)};
+                }),
+                Silent());
+    EXPECT_THAT(seen, ElementsAre(3, 0x01010101));
+}
+
 TEST(ControlRegister, ItsLowBitsAreTheAtomicMode) {
     const Gm<float> out(kTile, 0.5F);
     int64_t afterMin = 0;

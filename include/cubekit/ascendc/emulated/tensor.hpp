@@ -304,6 +304,19 @@ public:
         return rest;
     }
 
+#if CUBEKIT_FOR_950
+    /// The same bytes. A size is rounded down to whole elements.
+    template <class U>
+    GlobalTensor<U> ReinterpretCast() const {
+        GlobalTensor<U> cast;
+        const bool hasSize = size_ != kNoSize;
+        cast.SetGlobalBuffer(reinterpret_cast<__gm__ PrimT<U>*>(address_),
+                             hasSize ? GetSize() * emu::kBitsOf<T> / emu::kBitsOf<U> : kNoSize);
+        cast.SetShapeInfo(shape_);
+        return cast;
+    }
+#endif
+
     PrimType GetValue(uint64_t index, CUBEKIT_CALLER) const { return View(index).Load("GetValue", site); }
     void SetValue(uint64_t index, PrimType value, CUBEKIT_CALLER) const { View(index).Store("SetValue", value, site); }
     PrimType& operator()(uint64_t index, CUBEKIT_CALLER) const { return View(index).Reference(site); }
