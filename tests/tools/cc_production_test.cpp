@@ -134,7 +134,8 @@ extern "C" __global__ __aicore__ void op(GM_ADDR x, GM_ADDR, GM_ADDR tiling) {
         *value *= data.scale;
     } else if (TILING_KEY_IS(2)) {
         GET_TILING_DATA_PTR_WITH_STRUCT(Wide, wide, tiling);
-        COPY_TILING_WITH_STRUCT(Common, &wide->common, common);
+        __tiling_data_ptr__ Wide* same = wide;
+        COPY_TILING_WITH_STRUCT(Common, &same->common, common);
         COPY_TILING_WITH_ARRAY(int, 2, wide->more, more);
         *value += common->scale * (*more)[1];
     }

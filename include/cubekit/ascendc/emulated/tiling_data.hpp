@@ -45,7 +45,8 @@ constexpr T convert_from_bytes(const uint8_t* bytes) {  // NOLINT(readability-id
     return __builtin_bit_cast(T, copy);
 }
 
-#define __tiling_data_ptr__  // NOLINT(bugprone-reserved-identifier)
+/// What GET_TILING_DATA_PTR_WITH_STRUCT puts before its type.
+#define __tiling_data_ptr__ const __gm__  // NOLINT(bugprone-reserved-identifier)
 
 #define CUBEKIT_TILING_FROM(Type, address) \
     (::cubekit::detail::emu::NoteTilingStruct<Type>(), ::cubekit::detail::emu::LoadTiling<Type>(address))
