@@ -19,11 +19,17 @@ macro(cubekit_write_headers text)
 endmacro()
 
 # Each of NAMES, in each folder of UNDER, includes the headers in TO, which are paths from include/cubekit/ascendc.
+# With ONLY_950_BECAUSE, it stops a build for any other chip with that reason.
 function(cubekit_alias_headers)
-    cmake_parse_arguments(PARSE_ARGV 0 given "" "" "TO;UNDER;NAMES")
+    cmake_parse_arguments(PARSE_ARGV 0 given "" "ONLY_950_BECAUSE" "TO;UNDER;NAMES")
     list(TRANSFORM given_TO REPLACE ".+" "#include <cubekit/ascendc/\\0>")
     list(JOIN given_TO "\n" includes)
-    cubekit_write_headers("@includes@")
+    if(given_ONLY_950_BECAUSE)
+        set(refusal "#error <@path@> is not emulated by cubekit: @given_ONLY_950_BECAUSE@")
+        cubekit_write_headers("@includes@\n#if !CUBEKIT_FOR_950\n${refusal}\n#endif")
+    else()
+        cubekit_write_headers("@includes@")
+    endif()
 endfunction()
 
 # Each of NAMES, in each folder of UNDER, stops the build with its path and the reason.

@@ -18,10 +18,15 @@ macro(cubekit_alias_family folder)
     cubekit_alias_headers(TO tiling/tiling_api.h UNDER ${folders} tiling/${folder} NAMES ${host_names})
 endmacro()
 
-macro(cubekit_refuse_family folder)
+# A host may serve several chips, so only the kernel's headers are refused in a build for another.
+macro(cubekit_alias_family_of_950 folder)
     cubekit_name_advanced_headers(${folder} ${ARGN})
-    cubekit_refuse_headers(UNDER ${folders} NAMES ${kernel_names} ${host_names}
-        BECAUSE "A2, A3 and the 310P do not have this call")
+    foreach(call ${ARGN})
+        list(APPEND kernel_names ${call}_utils.h)
+    endforeach()
+    cubekit_alias_headers(TO kernel_operator.h advanced/advanced.hpp UNDER ${folders} NAMES ${kernel_names}
+        ONLY_950_BECAUSE "A2, A3 and the 310P do not have this call")
+    cubekit_alias_headers(TO tiling/tiling_api.h UNDER ${folders} NAMES ${host_names})
 endmacro()
 
 cubekit_alias_family(activation geglu gelu logsoftmax reglu sigmoid silu simple_softmax simplesoftmax softmax softmax_flash
@@ -40,6 +45,8 @@ cubekit_alias_family(sort sort topk)
 cubekit_alias_family(transpose confusion_transpose transdata)
 cubekit_alias_headers(TO kernel_operator.h advanced/advanced.hpp UNDER ${advanced_roots}
     NAMES kernel_api.h utils/init_global_memory.h
+    math/atan_utils.h math/clamp_utils.h math/cos_utils.h math/erf_utils.h math/fmod_utils.h math/power_utils.h
+    math/sin_utils.h math/tanh_utils.h
     activation/softmax_utils.h math/cumsum_utils.h normalization/layernorm_utils.h normalization/layernormgrad_utils.h
     normalization/normalize_utils.h normalization/welfordfinalize_utils.h pad/broadcast_utils.h
     quantization/ascend_antiquant_utils.h quantization/ascend_dequant_utils.h quantization/ascend_quant_utils.h
@@ -52,9 +59,9 @@ cubekit_alias_headers(TO tiling/tiling_api.h UNDER ${advanced_roots} NAMES tilin
     normalization/layernorm_tilingdata.h normalization/rmsnorm_tilingdata.h pad/pad_tilingdata.h sort/topk_tilingdata.h
     transpose/confusion_transpose_tilingdata.h)
 
-cubekit_refuse_family(math bitwise_and bitwise_not bitwise_or bitwise_xor fma hypot is_finite is_inf is_nan logical_and
+cubekit_alias_family_of_950(math bitwise_and bitwise_not bitwise_or bitwise_xor fma hypot is_finite is_inf is_nan logical_and
     logical_ands logical_not logical_or logical_ors logical_xor philox rint sincos where)
-cubekit_refuse_family(quantization antiquantize dequantize quantize)
+cubekit_alias_family_of_950(quantization antiquantize dequantize quantize)
 cubekit_refuse_headers(UNDER ${advanced_roots} BECAUSE "convolutions are not emulated"
     NAMES conv/conv3d/conv3d_api.h conv/conv3d/conv3d_tiling.h conv_backprop/conv3d_bp_filter_api.h
     conv_backprop/conv3d_bp_filter_tiling.h conv_backprop/conv3d_bp_input_api.h conv_backprop/conv3d_bp_input_tiling.h)

@@ -121,7 +121,8 @@ struct InstructionSet : Abilities {
     bool extremeRegister = false;    ///< A reduction leaves its largest or smallest value in a register.
     bool fusedMultiplyAdd = false;   ///< A multiply-add is rounded once.
     bool flushesSubnormals = false;  ///< In Exp, Ln, Sqrt, Rsqrt, Div and Reciprocal.
-    bool scratchIsReserved = false;  ///< The 8 KB in which calls work lie beyond what a kernel may use of UB.
+    /// Of UB, past its capacity. Calls with a mask work there, and a kernel that makes none can get away with using it.
+    uint32_t reservedUbBytes = 0;
 
     // Synchronisation.
     bool crossCoreFlags = false;

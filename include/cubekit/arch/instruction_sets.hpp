@@ -169,7 +169,8 @@ constexpr InstructionSet SetOf950() {
     set.casts = RowsOf(k950Casts);
     set.vectorBfloat16 = set.vectorCopy = set.saturationModes = set.shifts = set.wideLogic = set.sort = true;
     set.blockGather = set.scatter = set.unalignedBroadcast = set.initResetsMasks = true;
-    set.tensorCallsLoop = set.fusedMultiplyAdd = set.flushesSubnormals = set.scratchIsReserved = true;
+    set.tensorCallsLoop = set.fusedMultiplyAdd = set.flushesSubnormals = true;
+    set.reservedUbBytes = 8 << 10;
     set.gatherMaskPatterns = 7;
 
     // Synchronisation.

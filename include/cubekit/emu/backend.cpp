@@ -30,6 +30,10 @@ template void Issue(const Compress&, Site);
 template void Issue(const Indexed&, Site);
 template void Issue(const BlockTranspose&, Site);
 template void Issue(const TwoResults&, Site);
+template void Issue(const LaneFunction&, Site);
+template void Issue(const Rearrange&, Site);
+template void Issue(const FoldMatrix&, Site);
+template void Issue(const SortRows&, Site);
 template void Issue(const Sort&, Site);
 template void Issue(const Merge&, Site);
 

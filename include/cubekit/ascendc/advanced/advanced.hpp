@@ -8,13 +8,18 @@
 #include "cubekit/ascendc/advanced/pad.hpp"
 #include "cubekit/ascendc/advanced/quant.hpp"
 #include "cubekit/ascendc/advanced/reduce.hpp"
-#include "cubekit/ascendc/advanced/refused.hpp"
 #include "cubekit/ascendc/advanced/select.hpp"
 #include "cubekit/ascendc/advanced/softmax.hpp"
 #include "cubekit/ascendc/advanced/sort.hpp"
 #include "cubekit/ascendc/advanced/transpose.hpp"
 #include "cubekit/ascendc/advanced/welford.hpp"
 #include "cubekit/ascendc/emulated/address_of.hpp"
+
+#if CUBEKIT_FOR_950
+#include "cubekit/ascendc/950/advanced/advanced.hpp"
+#else
+#include "cubekit/ascendc/advanced/refused.hpp"
+#endif
 
 namespace AscendC {
 

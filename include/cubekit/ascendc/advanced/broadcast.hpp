@@ -35,7 +35,8 @@ namespace AscendC {
 template <class T, int32_t kDim, int32_t kAxis, bool isReuseSource = false>
 void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[kDim],
                const uint32_t srcShape[kDim], CUBEKIT_CALLER) {
-    static_assert(emu::kBitsOf<T> >= 8 && emu::kBitsOf<T> <= 32, "Broadcast takes elements of 8 to 32 bits");
+    static_assert(emu::kBitsOf<T> >= 8 && emu::kBitsOf<T> <= (CUBEKIT_FOR_950 ? 64 : 32),
+                  "Broadcast takes elements of 8 to 32 bits, and on the 950 of 64");
     static_assert((kDim == 1 || kDim == 2) && (kAxis == 0 || kAxis == 1),
                   "Broadcast takes dim 1 or 2, and axis 0 or 1");
     constexpr const char* kName = "Broadcast";
@@ -62,7 +63,7 @@ void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint3
     const auto copies = static_cast<uint32_t>(dstSize / srcSize);
     const auto srcBytes = static_cast<int64_t>(srcSize * kBytes);
     if (copies == 1 || (kAxis == 0 && srcSize != 1)) {
-        if (copies != 1) {
+        if (copies != 1 && !emu::ChipIsa().tensorCallsLoop) {
             emu::RequireMultiple(site, kName, "the row, in bytes,", srcBytes, ONE_BLK_SIZE);
         }
         emu::IssueBroadcast({kName, to, from, srcSize * kBytes, {{copies, srcBytes, 0}}}, site);

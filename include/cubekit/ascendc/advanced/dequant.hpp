@@ -141,16 +141,16 @@ void DequantiseFirst(AscendC::DeQuantMode mode, const AscendC::LocalTensor<T>& d
 
 namespace AscendC {
 
-#define CUBEKIT_DEQUANT(Scale)                                                                              \
-    template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                   \
-    void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const Scale& deqScale,   \
-                       const LocalTensor<uint8_t>& sharedTmpBuffer, DequantParams params, CUBEKIT_CALLER) { \
-        emu::Dequantise<S>(kMode, dst, src, deqScale, sharedTmpBuffer, params, site);                       \
-    }                                                                                                       \
-    template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                   \
-    void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const Scale& deqScale,   \
-                       DequantParams params, CUBEKIT_CALLER) {                                              \
-        emu::Dequantise<S>(kMode, dst, src, deqScale, emu::FreeUb(site), params, site);                     \
+#define CUBEKIT_DEQUANT(Scale)                                                                                       \
+    template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                            \
+    void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const Scale& deqScale,            \
+                       const LocalTensor<uint8_t>& sharedTmpBuffer, DequantParams params, CUBEKIT_CALLER) {          \
+        emu::Dequantise<S>(kMode, dst, src, deqScale, emu::WorkSpace(&sharedTmpBuffer, site).Bytes(), params, site); \
+    }                                                                                                                \
+    template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                            \
+    void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const Scale& deqScale,            \
+                       DequantParams params, CUBEKIT_CALLER) {                                                       \
+        emu::Dequantise<S>(kMode, dst, src, deqScale, emu::WorkSpace(nullptr, site).Bytes(), params, site);          \
     }
 CUBEKIT_DEQUANT(LocalTensor<S>)
 CUBEKIT_DEQUANT(S)
@@ -161,12 +161,12 @@ CUBEKIT_DEQUANT(S)
     template <class T, class S, DeQuantMode kMode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                          \
     void AscendDequant(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const LocalTensor<S>& deqScale, \
                        CUBEKIT_UNWRAP Parameters) {                                                                \
-        emu::DequantiseFirst(kMode, dst, src, deqScale, tmp, count, site);                                         \
+        emu::DequantiseFirst(kMode, dst, src, deqScale, emu::WorkSpace(tmp, site).Bytes(), count, site);           \
     }
-CUBEKIT_DEQUANT((const LocalTensor<uint8_t>& buffer, uint32_t calCount, CUBEKIT_CALLER), buffer, calCount)
-CUBEKIT_DEQUANT((const LocalTensor<uint8_t>& buffer, CUBEKIT_CALLER), buffer, src.GetSize())
-CUBEKIT_DEQUANT((uint32_t calCount, CUBEKIT_CALLER), emu::FreeUb(site), calCount)
-CUBEKIT_DEQUANT((CUBEKIT_CALLER), emu::FreeUb(site), src.GetSize())
+CUBEKIT_DEQUANT((const LocalTensor<uint8_t>& buffer, uint32_t calCount, CUBEKIT_CALLER), &buffer, calCount)
+CUBEKIT_DEQUANT((const LocalTensor<uint8_t>& buffer, CUBEKIT_CALLER), &buffer, src.GetSize())
+CUBEKIT_DEQUANT((uint32_t calCount, CUBEKIT_CALLER), nullptr, calCount)
+CUBEKIT_DEQUANT((CUBEKIT_CALLER), nullptr, src.GetSize())
 #undef CUBEKIT_DEQUANT
 
 }  // namespace AscendC

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/ascendc/emulated/global_sync.hpp"
 #include "cubekit/ascendc/emulated/high_level.hpp"
@@ -12,8 +13,10 @@ namespace AscendC {
 /// vendor's, it does nothing on an AIC.
 template <class T>
 void Fill(GlobalTensor<T>& dst, uint64_t size, PrimT<T> value, CUBEKIT_CALLER) {
-    static_assert(emu::kIsOneOf<T, half, float, int16_t, uint16_t, int32_t, uint32_t>,
-                  "Fill of GM takes half, float, or integers of 16 or 32 bits");
+    static_assert(
+        emu::kIsOneOf<T, half, float, int16_t, uint16_t, int32_t, uint32_t> ||
+            (CUBEKIT_FOR_950 && (std::is_integral_v<T> || emu::kIsOneOf<T, bfloat16_t>)),
+        "Fill of GM takes half, float, or integers of 16 or 32 bits; on the 950 also bfloat16_t and any integer");
     if ASCEND_IS_NOT_AIC {
         const auto staging = emu::FreeUb(site).ReinterpretCast<T>();
         emu::RequireRange(site, "Fill", "the free UB, in elements,", staging.GetSize(), 1, UINT32_MAX);

@@ -268,7 +268,7 @@ inline void MapInDestination(Steps& steps, uint32_t count, const Span& dst, Inpu
 
 inline void ExpectApart(const Steps& steps, uint32_t count, const Span& dst, Inputs inputs, InPlace inPlace) {
     for (const Rows& input : inputs) {
-        steps.ExpectApart(dst, count, input.span, count, inPlace);
+        steps.ExpectApart(dst, count, input.span, count, Steps::ByElement(inPlace));
     }
 }
 
@@ -277,7 +277,7 @@ inline void MapCall(Steps& steps, TemporarySize size, InPlace inPlace, uint32_t 
                     Formula formula) {
     steps.RequireRange("calCount", count, 0, INT32_MAX);
     steps.Reserve(size);
-    if (size.most == 0) {
+    if (size.most == 0 && !Steps::HasRegisters()) {
         MapInDestination(steps, count, dst, inputs, formula);
     } else {
         Map(steps, DataType::F32, count, dst, inputs, formula);

@@ -66,6 +66,7 @@ void ApplyGelu(const GeluForm& form, bool highPrecision, bool highPerformance, c
     if (out.begin != in.begin) {
         RequireApart(site, form.name, out, in);
     }
+    highPerformance = highPerformance && !ChipIsa().tensorCallsLoop;  // The 950 reserves it.
     // An exponential that saturates at 65504 would let a large negative x through.
     const bool widens = std::is_same_v<T, half> && (highPrecision || State().saturatesFloats);
     if (out.begin != in.begin && !widens) {
@@ -96,15 +97,17 @@ void ApplyGelu(const GeluForm& form, bool highPrecision, bool highPerformance, c
 
 namespace AscendC {
 
-#define CUBEKIT_GELU(Name)                                                                                         \
-    template <class T, bool highPrecision = false, bool highPerformance = false>                                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,   \
-              uint32_t dataSize, CUBEKIT_CALLER) {                                                                 \
-        emu::ApplyGelu(emu::k##Name, highPrecision, highPerformance, dst, src, sharedTmpBuffer, dataSize, site);   \
-    }                                                                                                              \
-    template <class T, bool highPrecision = false, bool highPerformance = false>                                   \
-    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t dataSize, CUBEKIT_CALLER) {           \
-        emu::ApplyGelu(emu::k##Name, highPrecision, highPerformance, dst, src, emu::FreeUb(site), dataSize, site); \
+#define CUBEKIT_GELU(Name)                                                                                            \
+    template <class T, bool highPrecision = false, bool highPerformance = false>                                      \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& sharedTmpBuffer,      \
+              uint32_t dataSize, CUBEKIT_CALLER) {                                                                    \
+        emu::ApplyGelu(emu::k##Name, highPrecision, highPerformance, dst, src,                                        \
+                       emu::WorkSpace(&sharedTmpBuffer, site).Bytes(), dataSize, site);                               \
+    }                                                                                                                 \
+    template <class T, bool highPrecision = false, bool highPerformance = false>                                      \
+    void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t dataSize, CUBEKIT_CALLER) {              \
+        emu::ApplyGelu(emu::k##Name, highPrecision, highPerformance, dst, src, emu::WorkSpace(nullptr, site).Bytes(), \
+                       dataSize, site);                                                                               \
     }
 CUBEKIT_GELU(Gelu)
 CUBEKIT_GELU(FasterGelu)

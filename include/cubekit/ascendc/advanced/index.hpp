@@ -35,7 +35,8 @@ namespace AscendC {
         Name, (class T),                                                                                     \
         (const LocalTensor<T>& dst, PrimT<T> firstValue, PrimT<T> diffValue, int32_t count, CUBEKIT_CALLER), \
         CUBEKIT_TENSORS(dst);                                                                                \
-        static_assert(emu::kIsArithmetic<T>, #Name " takes half, float, int16_t or int32_t");                \
+        static_assert(emu::kIsArithmetic<T> || (CUBEKIT_FOR_950 && emu::kIsOneOf<T, int64_t>),               \
+                      #Name " takes half, float, int16_t or int32_t, and on the 950 int64_t");               \
         emu::adv::Progression(steps, dst, emu::adv::NumberOf(firstValue), emu::adv::NumberOf(diffValue), count))
 CUBEKIT_ARANGE(Arange)
 CUBEKIT_ARANGE(ArithProgression)  // The older name.

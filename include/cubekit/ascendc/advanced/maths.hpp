@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "cubekit/ascendc/advanced/functions.hpp"
+#include "cubekit/ascendc/emulated/refusal.hpp"
 
 namespace cubekit::detail::emu::adv {
 
@@ -12,6 +13,15 @@ inline void MapUnary(Steps& steps, Value (*function)(Value), const Factors& fact
                      uint32_t count, const Span& dst, const Span& src) {
     MapCall(steps, factors.Size(count, src.Bytes(), reusesSource), inPlace, count, dst, {src},
             [=](Evaluation& in) { return function(in[0]); });
+}
+
+inline void MapSign(Steps& steps, bool reusesSource, uint32_t count, const Span& dst, const Span& src) {
+    const ScratchUse scratch(steps.Name(), steps.Caller());
+    if (IsFloating(dst.type)) {
+        MapUnary(steps, Sign, kSignFactors, reusesSource, InPlace::Tolerated, count, dst, src);
+    } else {
+        Map(steps, dst.type, count, dst, {src}, [](Evaluation& in) { return Clamp(in[0], -1, 1); });
+    }
 }
 
 /// The base or the exponent of Power.
@@ -95,13 +105,19 @@ CUBEKIT_UNARY(Log10, UNBUFFERED_OR_WHOLE, Tolerated, false)
 CUBEKIT_UNARY(Log2, COUNTED_OR_WHOLE, Tolerated, false)
 CUBEKIT_UNARY(Round, COUNTED, Allowed, false)
 CUBEKIT_UNARY(Sigmoid, COUNTED_OR_WHOLE, Tolerated, false)
-CUBEKIT_UNARY(Sign, COUNTED_OR_WHOLE, Tolerated, true)
 CUBEKIT_UNARY(Silu, UNBUFFERED, Forbidden, false)
 CUBEKIT_UNARY(Sin, COUNTED_OR_WHOLE, Forbidden, false)
 CUBEKIT_UNARY(Sinh, COUNTED_OR_WHOLE, Forbidden, false)
 CUBEKIT_UNARY(Tan, COUNTED_OR_WHOLE, Forbidden, false)
 CUBEKIT_UNARY(Tanh, COUNTED_OR_WHOLE, Tolerated, false)
 CUBEKIT_UNARY(Trunc, COUNTED_OR_WHOLE, Allowed, false)
+
+CUBEKIT_COUNTED_OR_WHOLE(Sign, (CUBEKIT_ONE_SOURCE), {
+    CUBEKIT_TENSORS(dst, src);
+    static_assert(emu::kIsFloat<T> || (CUBEKIT_FOR_950 && emu::kIsOneOf<T, int64_t>),
+                  "Sign takes half or float, and on the 950 int64_t");
+    emu::adv::MapSign(steps, isReuseSource, calCount, dst, src);
+})
 
 /// dst = `expression` of the inputs `in[0]`, `in[1]` and so on, which the last arguments list.
 #define CUBEKIT_MAP(size, Rule, expression, ...)                                     \
@@ -144,7 +160,8 @@ CUBEKIT_FLOAT_CALL(Exp, (class T, uint8_t taylorExpandLevel, bool isReuseSource 
                    (uint32_t calCount, CUBEKIT_CALLER), {
                        CUBEKIT_TENSORS(dst, src);
                        if (taylorExpandLevel == 0) {
-                           steps.ExpectApart(dst, calCount, src, calCount);
+                           steps.ExpectApart(dst, calCount, src, calCount,
+                                             emu::adv::Steps::ByElement(emu::InPlace::Forbidden));
                            steps.Apply(emu::VectorOp::Exp, calCount, {dst}, {src});
                        } else {
                            CUBEKIT_MAP(CUBEKIT_SIZE(Exp), Forbidden, emu::adv::ExpBySeries(in[0], taylorExpandLevel),
@@ -158,7 +175,8 @@ CUBEKIT_BUFFERED_CALL(Axpy, (class T, class U, bool isReuseSource = false),
                           CUBEKIT_TENSORS(dst, src);
                           static_assert(emu::kIsFloat<T> && emu::kIsFloat<U> && sizeof(T) >= sizeof(U),
                                         "Axpy adds half or float to a type that is at least as wide");
-                          steps.ExpectApart(dst, calCount, src, calCount);
+                          steps.ExpectApart(dst, calCount, src, calCount,
+                                            emu::adv::Steps::ByElement(emu::InPlace::Forbidden));
                           const double factor = emu::adv::NumberOf(scalar);
                           if (sizeof(T) == sizeof(float)) {
                               steps.Apply(emu::VectorOp::Accumulate, calCount, {dst}, {src}, factor);
@@ -168,14 +186,14 @@ CUBEKIT_BUFFERED_CALL(Axpy, (class T, class U, bool isReuseSource = false),
                           }
                       })
 
-#define CUBEKIT_CLAMP(Name, Op)                                                                                \
-    CUBEKIT_FLOAT_CALL(Name, CUBEKIT_TYPES, (CUBEKIT_ONE_SOURCE),                                              \
-                       (PrimT<T> scalar, uint32_t calCount, CUBEKIT_CALLER), {                                 \
-                           CUBEKIT_TENSORS(dst, src);                                                          \
-                           steps.ExpectApart(dst, calCount, src, calCount);                                    \
-                           steps.Reserve(emu::adv::ClampSize(calCount, sizeof(T)));                            \
-                           steps.Apply(emu::VectorOp::Op, calCount, {dst}, {src}, emu::adv::NumberOf(scalar)); \
-                       })
+#define CUBEKIT_CLAMP(Name, Op)                                                                                   \
+    CUBEKIT_FLOAT_CALL(                                                                                           \
+        Name, CUBEKIT_TYPES, (CUBEKIT_ONE_SOURCE), (PrimT<T> scalar, uint32_t calCount, CUBEKIT_CALLER), {        \
+            CUBEKIT_TENSORS(dst, src);                                                                            \
+            steps.ExpectApart(dst, calCount, src, calCount, emu::adv::Steps::ByElement(emu::InPlace::Forbidden)); \
+            steps.Reserve(emu::adv::ClampSize(calCount, sizeof(T)));                                              \
+            steps.Apply(emu::VectorOp::Op, calCount, {dst}, {src}, emu::adv::NumberOf(scalar));                   \
+        })
 CUBEKIT_CLAMP(ClampMax, Min)
 CUBEKIT_CLAMP(ClampMin, Max)
 
@@ -193,9 +211,13 @@ CUBEKIT_COUNTED_OR_WHOLE(Xor, (CUBEKIT_TWO_SOURCES), {
                            const emu::adv::TensorOrScalar<PrimT<T>>& exponent),                       \
                           After, {                                                                    \
                               CUBEKIT_TENSORS(dst, base, exponent);                                   \
-                              static_assert(emu::kIsOneOf<T, half, float, int32_t>,                   \
-                                            "Power takes half, float or int32_t");                    \
-                              emu::adv::MapPower(steps, count, dst, base, exponent);                  \
+                              if constexpr (emu::kIsOneOf<T, half, float, int32_t>) {                 \
+                                  emu::adv::MapPower(steps, count, dst, base, exponent);              \
+                              } else { /* The 950's headers have the function. */                     \
+                                  static_assert(CUBEKIT_FOR_950 || emu::kNever<T>,                    \
+                                                "Power takes half, float or int32_t");                \
+                                  ExactPower(steps, count, dst, base, exponent);                      \
+                              }                                                                       \
                           })
 CUBEKIT_POWER((uint32_t calCount, CUBEKIT_CALLER), calCount)
 CUBEKIT_POWER((CUBEKIT_CALLER), (base.span.Exists() ? base.span : exponent.span).Size())

@@ -292,47 +292,47 @@ CUBEKIT_FLOAT_CALL(RmsNorm, (class T, bool isBasicBlock = false),
 
 // The two calls on [A, R], whose statistics are floats.
 #define CUBEKIT_AFFINE_OPERANDS const LocalTensor<T>&x, const LocalTensor<U>&gamma, const LocalTensor<U>&beta
-#define CUBEKIT_AFFINE_NORM                                                                \
-    static_assert(emu::kIsOneOf<U, T, float>, "gamma and beta are of x's type, or float"); \
-    static_assert(!config.isOnlyOutput, "isOnlyOutput is not supported on A2 or A3");      \
-    const emu::adv::NormShape shape{para.aLength, para.rLengthWithPadding, para.rLength};  \
-    steps.ExpectApart(y, shape.Count(), x, shape.Count());                                 \
-    emu::adv::RowNorm io {                                                                 \
-        y, x, config.isNoGamma ? emu::adv::Rows(1) : emu::adv::Rows(gamma),                \
-            config.isNoBeta ? emu::adv::Rows(0) : emu::adv::Rows(beta), epsilon            \
+#define CUBEKIT_AFFINE_NORM                                                                                     \
+    static_assert(emu::kIsOneOf<U, T, float>, "gamma and beta are of x's type, or float");                      \
+    static_assert(!config.isOnlyOutput, "isOnlyOutput is reserved");                                            \
+    const emu::adv::NormShape shape{para.aLength, para.rLengthWithPadding, para.rLength};                       \
+    steps.ExpectApart(y, shape.Count(), x, shape.Count(), emu::adv::Steps::ByElement(emu::InPlace::Forbidden)); \
+    emu::adv::RowNorm io {                                                                                      \
+        y, x, config.isNoGamma ? emu::adv::Rows(1) : emu::adv::Rows(gamma),                                     \
+            config.isNoBeta ? emu::adv::Rows(0) : emu::adv::Rows(beta), epsilon                                 \
     }
 
-CUBEKIT_FLOAT_CALL(LayerNorm,
-                   (class U, class T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM),
-                   (const LocalTensor<T>& y, const LocalTensor<float>& mean, const LocalTensor<float>& rstd,
-                    CUBEKIT_AFFINE_OPERANDS, float epsilon),
-                   (const LayerNormPara& para, const LayerNormSeparateTiling& /*tiling*/, CUBEKIT_CALLER), {
-                       CUBEKIT_TENSORS(y, mean, rstd, x, gamma, beta);
-                       CUBEKIT_AFFINE_NORM;
-                       const emu::ScratchUse scratch("LayerNorm", site);
-                       io.mean = mean;
-                       (config.isOutputRstd ? io.rstd : io.variance) = rstd;
-                       steps.Reserve(emu::adv::LayerNormRstdSize(shape.rows, shape.columns, sizeof(T)));
-                       emu::adv::NormaliseRows(steps, shape, io);
-                   })
+CUBEKIT_BFLOAT_CALL(LayerNorm,
+                    (class U, class T, bool isReuseSource = false, const LayerNormConfig& config = LNCFG_NORM),
+                    (const LocalTensor<T>& y, const LocalTensor<float>& mean, const LocalTensor<float>& rstd,
+                     CUBEKIT_AFFINE_OPERANDS, float epsilon),
+                    (const LayerNormPara& para, const LayerNormSeparateTiling& /*tiling*/, CUBEKIT_CALLER), {
+                        CUBEKIT_TENSORS(y, mean, rstd, x, gamma, beta);
+                        CUBEKIT_AFFINE_NORM;
+                        const emu::ScratchUse scratch("LayerNorm", site);
+                        io.mean = mean;
+                        (config.isOutputRstd ? io.rstd : io.variance) = rstd;
+                        steps.Reserve(emu::adv::LayerNormRstdSize(shape.rows, shape.columns, sizeof(T)));
+                        emu::adv::NormaliseRows(steps, shape, io);
+                    })
 
-CUBEKIT_FLOAT_CALL(Normalize,
-                   (class U, class T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM),
-                   (const LocalTensor<T>& y, const LocalTensor<float>& rstd, const LocalTensor<float>& mean,
-                    const LocalTensor<float>& variance, CUBEKIT_AFFINE_OPERANDS),
-                   (float epsilon, const NormalizePara& para, CUBEKIT_CALLER), {
-                       CUBEKIT_TENSORS(y, rstd, mean, variance, x, gamma, beta);
-                       static_assert(config.reducePattern == ReducePattern::AR, "Normalize takes the pattern AR");
-                       CUBEKIT_AFFINE_NORM;
-                       if (config.aLength != -1) {
-                           steps.RequireRange("aLength", para.aLength, config.aLength, config.aLength);
-                       }
-                       io.rstd = rstd;
-                       io.inMean = mean;
-                       io.inVariance = variance;
-                       steps.Reserve(emu::adv::NormalizeSize(shape.rows, shape.columns, sizeof(U)));
-                       emu::adv::NormaliseRows(steps, shape, io);
-                   })
+CUBEKIT_BFLOAT_CALL(Normalize,
+                    (class U, class T, bool isReuseSource = false, const NormalizeConfig& config = NLCFG_NORM),
+                    (const LocalTensor<T>& y, const LocalTensor<float>& rstd, const LocalTensor<float>& mean,
+                     const LocalTensor<float>& variance, CUBEKIT_AFFINE_OPERANDS),
+                    (float epsilon, const NormalizePara& para, CUBEKIT_CALLER), {
+                        CUBEKIT_TENSORS(y, rstd, mean, variance, x, gamma, beta);
+                        static_assert(config.reducePattern == ReducePattern::AR, "Normalize takes the pattern AR");
+                        CUBEKIT_AFFINE_NORM;
+                        if (config.aLength != -1) {
+                            steps.RequireRange("aLength", para.aLength, config.aLength, config.aLength);
+                        }
+                        io.rstd = rstd;
+                        io.inMean = mean;
+                        io.inVariance = variance;
+                        steps.Reserve(emu::adv::NormalizeSize(shape.rows, shape.columns, sizeof(U)));
+                        emu::adv::NormaliseRows(steps, shape, io);
+                    })
 
 CUBEKIT_FLOAT_CALL(
     LayerNormGrad, CUBEKIT_TYPES,

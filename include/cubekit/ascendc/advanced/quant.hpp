@@ -4,15 +4,36 @@
 #include <cstdint>
 
 #include "cubekit/ascendc/advanced/formula.hpp"
+#include "cubekit/ascendc/emulated/vector_cast.hpp"
 
 namespace AscendC {
 
 /// A count that is not 0 stands for the call's argument of that name.
-struct AscendQuantConfig {
+struct CUBEKIT_PER_ARCHITECTURE AscendQuantConfig {
     uint32_t calcCount = 0;
     uint32_t offsetCount = 0;
     uint32_t scaleCount = 0;
     uint32_t workLocalSize = 0;
+#if CUBEKIT_FOR_950
+    // For the forms with a policy.
+    bool hasOffset = false;
+    int32_t kDim = 1;
+    RoundMode roundMode = RoundMode::CAST_RINT;
+
+    constexpr AscendQuantConfig() = default;
+    constexpr AscendQuantConfig(uint32_t elements, uint32_t offsets, uint32_t scales, uint32_t workSize,
+                                bool adds = false, int32_t axis = 1, RoundMode mode = RoundMode::CAST_RINT)
+        : calcCount(elements),
+          offsetCount(offsets),
+          scaleCount(scales),
+          workLocalSize(workSize),
+          hasOffset(adds),
+          kDim(axis),
+          roundMode(mode) {}
+    // NOLINTNEXTLINE(google-explicit-constructor)
+    constexpr AscendQuantConfig(bool adds, int32_t axis = 1, RoundMode mode = RoundMode::CAST_RINT)
+        : hasOffset(adds), kDim(axis), roundMode(mode) {}
+#endif
 };
 
 inline constexpr AscendQuantConfig ASCEND_QUANT_DEFAULT_CFG = {};
@@ -148,8 +169,10 @@ CUBEKIT_QUANT((const LocalTensor<T>& scale, const LocalTensor<T>& offset, uint32
         (const LocalTensor<T>& dst, const LocalTensor<Input>& src, CUBEKIT_UNWRAP Factors),                  \
         ([[maybe_unused]] uint32_t k, [[maybe_unused]] const AntiQuantShapeInfo& info = {}, CUBEKIT_CALLER), \
         CUBEKIT_TENSORS(dst, src, scale);                                                                    \
-        static_assert(emu::kIsOneOf<Input, int8_t, int4b_t> && emu::kIsOneOf<T, half, bfloat16_t>,           \
-                      "AscendAntiQuant turns int8_t or int4b_t into half or bfloat16_t");                    \
+        static_assert((emu::kIsOneOf<Input, int8_t, int4b_t> ||                                              \
+                       (cubekit::IsSmallFloat(emu::TypeOf<Input>()) && emu::kBitsOf<Input> == 8)) &&         \
+                          emu::kIsOneOf<T, half, bfloat16_t>,                                                \
+                      "AscendAntiQuant turns int8_t, int4b_t or floats of 8 bits into half or bfloat16_t");  \
         emu::adv::__VA_ARGS__)
 CUBEKIT_ANTI_QUANT(ADVANCED, (const LocalTensor<T>& offset, const LocalTensor<T>& scale),
                    AntiQuantiseGroups(steps, isTranspose, k, info, scale.GetShapeInfo(), dst, src, offset, scale))

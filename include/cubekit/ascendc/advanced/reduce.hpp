@@ -120,7 +120,19 @@ struct PatternCall {
     bool isPadded;
 };
 
-inline void ReduceByPattern(Steps& steps, const PatternCall& call) {
+/// With registers the rows are dense, whatever srcInnerPad says.
+inline void ReduceDenseRows(Steps& steps, const PatternCall& call) {
+    const Extent extent = call.extent;
+    const uint64_t elements = uint64_t{extent.rows} * extent.columns;
+    const uint32_t results = call.isAlongRows ? extent.rows : extent.columns;
+    if (elements != 0) {
+        steps.ExpectApart(call.dst, results, call.src, elements, InPlace::Tolerated);
+        steps.Run(FoldMatrix{steps.Name(), OpOf(call.kind), call.src.type, extent.rows, extent.columns,
+                             call.isAlongRows, steps.Place(call.dst, results), steps.Place(call.src, elements)});
+    }
+}
+
+inline void ReducePaddedRows(Steps& steps, const PatternCall& call) {
     const Extent extent = call.extent;
     const Rows src(call.src, AlignUp(extent.columns, call.src.PerBlock()));
     const DataType type = call.src.type;
@@ -153,6 +165,11 @@ inline void ReduceByPattern(Steps& steps, const PatternCall& call) {
         ReduceRows(steps, call.kind, extent, call.dst, src,
                    needsCopy ? Rows(steps.Take(type, uint64_t{extent.rows} * lanes), lanes) : src);
     }
+}
+
+inline void ReduceByPattern(Steps& steps, const PatternCall& call) {
+    const Extent extent = call.extent;
+    (Steps::HasRegisters() ? ReduceDenseRows : ReducePaddedRows)(steps, call);
     if (call.isMean) {
         steps.Apply(VectorOp::Mul, call.isAlongRows ? extent.rows : extent.columns, call.dst, call.dst,
                     1.0 / (call.isAlongRows ? extent.columns : extent.rows));
@@ -240,14 +257,15 @@ CUBEKIT_FLOAT_CALL(
         emu::adv::MeanOfRows(steps, {params.outter, params.n}, dst, {src, params.inner}, sizeof(Accumulator));
     })
 
-/// The last arguments are the types that the call takes.
-#define CUBEKIT_REDUCE(Name, Kind, isMean, ...)                                                                    \
+/// The last arguments are the types that the call takes on every chip, and `on950` says whether T is one more.
+#define CUBEKIT_REDUCE(Name, Kind, isMean, on950, ...)                                                             \
     CUBEKIT_ADVANCED_CALL(                                                                                         \
         Name, (class T, class Axes, bool isReuseSource = false),                                                   \
         (const LocalTensor<T>& dst, const LocalTensor<T>& src),                                                    \
         (const uint32_t srcShape[], bool srcInnerPad, CUBEKIT_CALLER), {                                           \
             CUBEKIT_TENSORS(dst, src);                                                                             \
-            static_assert(emu::kIsOneOf<T, __VA_ARGS__>, #Name " with a pattern takes only these: " #__VA_ARGS__); \
+            static_assert(emu::kIsOneOf<T, __VA_ARGS__> || (CUBEKIT_FOR_950 && (on950)),                           \
+                          #Name " with a pattern does not take this type; every chip has these: " #__VA_ARGS__);   \
             static_assert(emu::kIsOneOf<Axes, Pattern::Reduce::AR, Pattern::Reduce::RA>, "a pattern is AR or RA"); \
             emu::adv::ReduceByPattern(steps, {emu::adv::Reduction::Kind,                                           \
                                               isMean,                                                              \
@@ -258,13 +276,13 @@ CUBEKIT_FLOAT_CALL(
                                               {srcShape[0], srcShape[1]},                                          \
                                               srcInnerPad});                                                       \
         })
-CUBEKIT_REDUCE(ReduceSum, Sum, false, float)
-CUBEKIT_REDUCE(ReduceMean, Sum, true, float)
-CUBEKIT_REDUCE(ReduceProd, Product, false, float)
-CUBEKIT_REDUCE(ReduceMax, Max, false, half, float)
-CUBEKIT_REDUCE(ReduceMin, Min, false, half, float)
-CUBEKIT_REDUCE(ReduceAny, Max, false, uint8_t, float)
-CUBEKIT_REDUCE(ReduceAll, Min, false, uint8_t, float)
+CUBEKIT_REDUCE(ReduceSum, Sum, false, std::is_integral_v<T> && sizeof(T) >= 4, float)
+CUBEKIT_REDUCE(ReduceMean, Sum, true, false, float)
+CUBEKIT_REDUCE(ReduceProd, Product, false, false, float)
+CUBEKIT_REDUCE(ReduceMax, Max, false, (std::is_integral_v<T> || emu::kIsOneOf<T, bfloat16_t>), half, float)
+CUBEKIT_REDUCE(ReduceMin, Min, false, (std::is_integral_v<T> || emu::kIsOneOf<T, bfloat16_t>), half, float)
+CUBEKIT_REDUCE(ReduceAny, Max, false, false, uint8_t, float)
+CUBEKIT_REDUCE(ReduceAll, Min, false, false, uint8_t, float)
 #undef CUBEKIT_REDUCE
 
 CUBEKIT_ADVANCED_CALL(ReduceXorSum, (class T, bool isReuseSource = false),

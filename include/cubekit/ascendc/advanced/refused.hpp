@@ -1,4 +1,4 @@
-// The high-level calls that only the 950 has. Using one names it and says why.
+// The high-level calls that only the 950 has, in a build for another chip. Using one names it and says why.
 #pragma once
 
 #include <type_traits>

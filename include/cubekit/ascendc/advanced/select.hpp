@@ -157,13 +157,13 @@ CUBEKIT_SELECTS(SelectWithBytesMask)  // The older name.
 #undef CUBEKIT_SELECTS
 #undef CUBEKIT_SELECT
 
-CUBEKIT_FLOAT_CALL(DropOut, (class T, bool isInitBitMode = false, uint32_t dropOutMode = 0),
-                   (const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask),
-                   (float keepProb, const DropOutShapeInfo& info, CUBEKIT_CALLER), {
-                       CUBEKIT_TENSORS(dst, src, mask);
-                       static_assert(dropOutMode <= DROPOUT_MODE_BIT_MISALIGN, "dropOutMode is 0 to 4");
-                       emu::adv::DropElements(steps, info, dropOutMode, dst, src, mask, keepProb);
-                   })
+CUBEKIT_BFLOAT_CALL(DropOut, (class T, bool isInitBitMode = false, uint32_t dropOutMode = 0),
+                    (const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& mask),
+                    (float keepProb, const DropOutShapeInfo& info, CUBEKIT_CALLER), {
+                        CUBEKIT_TENSORS(dst, src, mask);
+                        static_assert(dropOutMode <= DROPOUT_MODE_BIT_MISALIGN, "dropOutMode is 0 to 4");
+                        emu::adv::DropElements(steps, info, dropOutMode, dst, src, mask, keepProb);
+                    })
 
 /// Puts the scalar 0 in the compare register, for a Select that takes it from there.
 CUBEKIT_PLAIN_CALL(DropOutBitModeInit, (class T), (const LocalTensor<T>& sharedTmpBuffer, CUBEKIT_CALLER), {

@@ -9,6 +9,7 @@
 #include "cubekit/ascendc/emulated/global_sync.hpp"
 #include "cubekit/ascendc/emulated/high_level.hpp"
 #include "cubekit/ascendc/emulated/vector_mask.hpp"
+#include "cubekit/emu/isa/matrix_functions.hpp"
 
 namespace cubekit::detail::emu::adv {
 
@@ -40,7 +41,7 @@ struct Span {
     }
 
     /// For instructions that must keep every bit.
-    Span AsBits() const { return As(Bytes() == 1 ? DataType::U8 : Bytes() == 2 ? DataType::U16 : DataType::U32); }
+    Span AsBits() const { return As(UnsignedOf(8 * Bytes())); }
 
     AscendC::TBuffAddr address;
     DataType type = DataType::None;
@@ -105,11 +106,17 @@ struct NameList {
 /// ordered after the last, so the call is right without automatic sync.
 class Steps {
 public:
-    /// Without `given`, the temporary space is the UB that the TPipe has not handed out.
+    /// Without `given`, the temporary space is the UB that the TPipe has not handed out. On a chip whose calls loop
+    /// over registers, neither that nor `given` is touched.
     Steps(const char* name, Site site, const AscendC::TBuffAddr* given = nullptr)
         : name_(name), site_(site), given_(given), wasInCall_(std::exchange(State().isInHighLevelCall, true)) {
-        AscendC::SetMaskNorm();
-        AscendC::ResetMask();
+        if (HasRegisters()) {
+            size_.most = kRegisterSpaceBytes / 2;
+            Open();
+        } else {
+            AscendC::SetMaskNorm();
+            AscendC::ResetMask();
+        }
         Barrier();
     }
 
@@ -128,6 +135,12 @@ public:
 
     const char* Name() const { return name_; }
     Site Caller() const { return site_; }
+    static bool HasRegisters() { return ChipIsa().tensorCallsLoop; }
+
+    /// A loop over registers has read an element before it writes that, whatever the call's page forbids.
+    static InPlace ByElement(InPlace stated) {
+        return stated == InPlace::Forbidden && HasRegisters() ? InPlace::Tolerated : stated;
+    }
 
     /// `names` is the text of a NameList that outlasts the launch. A scalar may stand among the tensors.
     template <class... Parameters>
@@ -182,18 +195,23 @@ public:
 
     // The temporary space.
 
-    /// Says what the vendor's call needs. With less than that, this one goes on for as long as it can.
+    /// Says what the vendor's call needs on a chip without registers. With less than that, this one goes on for as long
+    /// as it can.
     void Reserve(TemporarySize size) {
-        size_ = size;
-        if (size.most == 0) {
+        if (HasRegisters()) {
             return;
         }
-        Open();
-        if (temporary_.address.dataLen < size.least) {
-            char text[128];
-            __builtin_snprintf(text, sizeof text, "%s has %u bytes, and its size query asks for at least %u",
-                               TemporaryName(), temporary_.address.dataLen, static_cast<uint32_t>(size.least));
-            Warn(FindingKind::Capacity, text);
+        size_ = size;
+        if (size.most != 0) {
+            Open();
+            ExpectBytes(temporary_.address.dataLen, size.least);
+        }
+    }
+
+    /// Says what it needs although the chip has registers.
+    void ExpectGiven(uint64_t least) const {
+        if (given_ != nullptr) {
+            ExpectBytes(given_->dataLen, least);
         }
     }
 
@@ -350,6 +368,15 @@ public:
                      phase});
     }
 
+    /// Fills a dense `dst` from `src` along `rank` axes, innermost first. Only for a chip with registers.
+    void Gather(const Span& dst, const Span& src, const Rearrange::Axis* axes, uint32_t rank) {
+        Rearrange op{name_, Place(dst, 0), Place(src, 0), dst.Bytes()};
+        for (uint32_t axis = 0; axis < rank; ++axis) {
+            op.axes[axis] = axes[axis];
+        }
+        Run(op);
+    }
+
     /// For any other instruction, whose operands come from Place.
     template <class Instruction>
     void Run(const Instruction& instruction) {
@@ -424,6 +451,15 @@ private:
 
     const char* TemporaryName() const { return given_ != nullptr ? "sharedTmpBuffer" : "the temporary space"; }
 
+    void ExpectBytes(uint32_t bytes, uint64_t least) const {
+        if (bytes < least) {
+            char text[128];
+            __builtin_snprintf(text, sizeof text, "%s has %u bytes, and its size query asks for at least %u",
+                               TemporaryName(), bytes, static_cast<uint32_t>(least));
+            Warn(FindingKind::Capacity, text);
+        }
+    }
+
     void Barrier() const { IssueBarrier(Pipe::V, site_); }
 
     void ToVector() {
@@ -446,7 +482,9 @@ private:
 
     void Open() {
         if (!temporary_.Exists()) {
-            temporary_.address = given_ != nullptr ? *given_ : FreeUb(site_).address_;
+            temporary_.address = HasRegisters()      ? RegisterSpace()
+                                 : given_ != nullptr ? *given_
+                                                     : FreeUb(site_).address_;
             temporary_.type = DataType::U8;
             temporary_.isTemporary = true;
         }
@@ -484,7 +522,7 @@ private:
     }
 
     void IssueElementwise(Elementwise& step) const {
-        if (step.op == VectorOp::Cast &&
+        if (step.op == VectorOp::Cast && !HasRegisters() &&
             (ChipIsa().CastModes(step.a.type, step.dst.type) >> static_cast<int>(step.rounding) & 1) == 0) {
             Fail(FindingKind::Unsupported, site_, "{} is not emulated on this chip, which lacks its cast of {} to {}",
                  {name_, NameOf(step.a.type), NameOf(step.dst.type)});
@@ -552,4 +590,12 @@ private:
 /// Both forms, for a call on half or float whose type is T.
 #define CUBEKIT_FLOAT_CALL(Name, Types, Before, After, ...) \
     CUBEKIT_ADVANCED_CALL(Name, Types, Before, After, CUBEKIT_TAKES_FLOATS(Name); __VA_ARGS__)
+
+/// The same, for one that on the 950 also takes bfloat16_t.
+#define CUBEKIT_BFLOAT_CALL(Name, Types, Before, After, ...)                                                   \
+    CUBEKIT_ADVANCED_CALL(Name, Types, Before, After,                                                          \
+                          static_assert(emu::kIsFloat<T> || (CUBEKIT_FOR_950 && emu::kIsOneOf<T, bfloat16_t>), \
+                                        #Name " takes half or float, and on the 950 bfloat16_t");              \
+                          __VA_ARGS__)
+
 #define CUBEKIT_TAKES_FLOATS(Name) static_assert(emu::kIsFloat<T>, #Name " takes half or float")

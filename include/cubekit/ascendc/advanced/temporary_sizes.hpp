@@ -131,9 +131,27 @@ constexpr TemporarySize AntiQuantToBfloatSize(uint64_t rows, uint64_t columns, u
     return Exactly((isTransposed ? 80 * scales : 2 * scales + kFloatLanes * rows) * sizeof(float));
 }
 
+// The calls that only the 950 has.
+
+/// Of Sin and Cos for any angle.
+constexpr TemporarySize RadianSize(uint64_t elements) { return Exactly(8 * AlignUp(elements, 32) + kBlockBytes); }
+
+/// `indexBytes` is 0 without indices, and `hasSrcIndex` says that they are given and not made.
+constexpr TemporarySize SortSize(bool merges, uint64_t elements, uint64_t valueBytes, uint64_t indexBytes,
+                                 bool hasSrcIndex, bool reusesSource) {
+    const bool makesIndex = indexBytes != 0 && !hasSrcIndex;
+    const uint64_t copies = (reusesSource ? 0 : valueBytes) + (makesIndex || !reusesSource ? indexBytes : 0);
+    const uint64_t each = valueBytes != 1 ? 7 + copies : makesIndex ? 5 : 7;
+    return Exactly(merges ? 8 * elements : AlignUp(elements, 32) * each + 512);
+}
+
 // Changes of layout.
 
 constexpr TemporarySize PadSize(uint64_t elements) { return {1024, Max(CeilDiv(elements, kFractalRows), 1) * 1024}; }
+
+/// The values of the TransposeTypes that only the 950 has.
+inline constexpr uint32_t kFirstAxesTranspose = 13;
+inline constexpr uint32_t kLastTranspose = 16;
 
 /// `kind` is the value of a TransposeType.
 constexpr TemporarySize TransposeSize(uint32_t kind, uint64_t length, uint32_t typeSize) {

@@ -88,6 +88,29 @@ inline void MoveColumns(Steps& steps, Extent extent, const Span& dst, HeadLayout
 
 /// A plain transpose has its height and width in param1 and param2, where kernels that make their own tiling put them.
 /// The other kinds have [B, N, S, H / N] in the first four.
+/// The kinds 13 to 16, of [n, h, w]: three that swap two axes, and one that interleaves pairs of rows in strips of 16.
+inline void TransposeAxes(Steps& steps, uint32_t kind, const ConfusionTransposeTiling& tiling, const Span& dst,
+                          const Span& src) {
+    const uint32_t height = tiling.param1;
+    const uint32_t width = tiling.param2;
+    const Rearrange::Axis n{tiling.param0, height * width};
+    const Rearrange::Axis h{height, width};
+    const Rearrange::Axis w{width, 1};
+    const Rearrange::Axis kinds[][4] = {
+        {h, w, n},
+        {w, n, h},
+        {n, h, w},
+        {{2, width}, {kFractalRows, 1}, {height / 2, 2 * width}, {width / kFractalRows, kFractalRows}}};
+    if (kind == kLastTranspose) {
+        steps.RequireRange("the size of an element, for this transposeType,", dst.Bytes(), 1, 1);
+        steps.RequireMultiple("the height", height, 2);
+        steps.RequireMultiple("the width", width, kFractalRows);
+    }
+    const uint64_t count = uint64_t{n.extent} * height * width;
+    steps.ExpectApart(dst, count, src, count);
+    steps.Gather(dst, src, kinds[kind - kFirstAxesTranspose], 4);
+}
+
 inline void TransposeByTiling(Steps& steps, AscendC::TransposeType type, const ConfusionTransposeTiling& tiling,
                               const Span& dst, const Span& src) {
     using Order = HeadLayout::Order;
@@ -95,7 +118,12 @@ inline void TransposeByTiling(Steps& steps, AscendC::TransposeType type, const C
                                     {Order::MergedNz, Order::HeadsNz},   {Order::MergedNz, Order::HeadsNd},
                                     {Order::HeadsNz, Order::MergedNd},   {Order::HeadsNz, Order::MergedNz}};
     const auto kind = static_cast<uint32_t>(type);
-    steps.RequireRange("transposeType, on A2 and A3,", kind, 1, 7);
+    if (Steps::HasRegisters() && kind >= kFirstAxesTranspose && kind <= kLastTranspose) {
+        TransposeAxes(steps, kind, tiling, dst, src);
+        return;
+    }
+    steps.RequireRange("transposeType, but for the 950's 13 to 16,", kind, 1, 7);
+    steps.RequireRange("the size of an element, for this transposeType,", dst.Bytes(), 2, 4);
     if (type == AscendC::TransposeType::TRANSPOSE_ND2ND_ONLY) {
         const uint32_t height = tiling.param1;
         const uint32_t width = tiling.param2;
@@ -164,12 +192,13 @@ Volume VolumeOf(const Layout& ncdhw) {
 
 namespace AscendC {
 
-#define CUBEKIT_TRANSPOSE(Name)                                                                               \
-    CUBEKIT_ADVANCED_CALL(Name, (class T), (const LocalTensor<T>& dst, const LocalTensor<T>& src),            \
-                          (TransposeType type, const ConfusionTransposeTiling& tiling, CUBEKIT_CALLER), {     \
-                              CUBEKIT_TENSORS(dst, src);                                                      \
-                              static_assert(emu::kIs16Or32Bits<T>, #Name " takes elements of 16 or 32 bits"); \
-                              emu::adv::TransposeByTiling(steps, type, tiling, dst, src);                     \
+#define CUBEKIT_TRANSPOSE(Name)                                                                                 \
+    CUBEKIT_ADVANCED_CALL(Name, (class T), (const LocalTensor<T>& dst, const LocalTensor<T>& src),              \
+                          (TransposeType type, const ConfusionTransposeTiling& tiling, CUBEKIT_CALLER), {       \
+                              CUBEKIT_TENSORS(dst, src);                                                        \
+                              static_assert(emu::kIs16Or32Bits<T> || (CUBEKIT_FOR_950 && emu::kBitsOf<T> == 8), \
+                                            #Name " takes elements of 16 or 32 bits, and on the 950 of 8");     \
+                              emu::adv::TransposeByTiling(steps, type, tiling, dst, src);                       \
                           })
 CUBEKIT_TRANSPOSE(Transpose)
 CUBEKIT_TRANSPOSE(ConfusionTranspose)  // The older name.

@@ -21,7 +21,7 @@ struct WelfordUpdateParam {
     float nRec;
 };
 
-struct WelfordFinalizePara {
+struct CUBEKIT_PER_ARCHITECTURE WelfordFinalizePara {
     uint32_t rnLength;
     uint32_t abLength;
     uint32_t headCount;
@@ -30,7 +30,20 @@ struct WelfordFinalizePara {
     uint32_t tailCountLength;
     float abRec;
     float rRec;
+#if CUBEKIT_FOR_950
+    float rRecWithCorrection = 0;
+#endif
 };
+
+#if CUBEKIT_FOR_950
+struct WelfordFinalizeConfig {
+    constexpr WelfordFinalizeConfig(bool corrects) : isCorrection(corrects) {}  // NOLINT(google-explicit-constructor)
+
+    bool isCorrection;  ///< The variance's factor is rRecWithCorrection, and not rRec.
+};
+
+inline constexpr WelfordFinalizeConfig WFFINALIZE_DEFAULT_CFG = {false};
+#endif
 
 }  // namespace AscendC
 
@@ -65,7 +78,7 @@ inline void UpdateMoments(Steps& steps, const AscendC::WelfordUpdateParam& para,
 
 /// A column counts as often as `counts` says, or else as the head's or the tail's count does.
 inline void JoinMoments(Steps& steps, const AscendC::WelfordFinalizePara& para, const Moments& out,
-                        const Moments& columns, const Span& counts) {
+                        const Moments& columns, const Span& counts, float varianceFactor) {
     steps.ExpectApart(out.mean, 1, columns.mean, para.abLength);
     steps.ExpectApart(out.squares, 1, columns.squares, para.abLength);
     steps.Reserve(WelfordFinalizeSize(para.abLength));
@@ -88,7 +101,7 @@ inline void JoinMoments(Steps& steps, const AscendC::WelfordFinalizePara& para, 
     const float within = Total(steps, para.abLength, inputs, [](Evaluation& in) { return in[1]; });
     const float between = weighted([&](Evaluation& in) { return Square(in[0] - mean); });
     steps.Write(out.mean, 0, mean);
-    steps.Write(out.squares, 0, (within + between) * para.rRec);
+    steps.Write(out.squares, 0, (within + between) * varianceFactor);
 }
 
 }  // namespace cubekit::detail::emu::adv
@@ -99,7 +112,7 @@ namespace AscendC {
     const LocalTensor<U>&mean, const LocalTensor<U>&variance, const LocalTensor<U>&inMean, \
         const LocalTensor<U>&inVariance
 
-CUBEKIT_FLOAT_CALL(
+CUBEKIT_BFLOAT_CALL(
     WelfordUpdate,
     (class T, class U, bool isReuseSource = false, const WelfordUpdateConfig& config = WFUPDATE_DEFAULT_CFG),
     (CUBEKIT_MOMENTS(U), const LocalTensor<T>& x), (const WelfordUpdateParam& para, CUBEKIT_CALLER), {
@@ -109,16 +122,21 @@ CUBEKIT_FLOAT_CALL(
         emu::adv::UpdateMoments(steps, para, config.isInplace, {mean, variance}, {inMean, inVariance}, x);
     })
 
-CUBEKIT_ADVANCED_CALL(WelfordFinalize, (bool isReuseSource = false), (CUBEKIT_MOMENTS(float)),
-                      (const WelfordFinalizePara& para, CUBEKIT_CALLER),
-                      CUBEKIT_TENSORS(mean, variance, inMean, inVariance);
-                      emu::adv::JoinMoments(steps, para, {mean, variance}, {inMean, inVariance}, {}))
-
-CUBEKIT_ADVANCED_CALL(WelfordFinalize, (bool isReuseSource = false),
-                      (CUBEKIT_MOMENTS(float), const LocalTensor<int32_t>& counts),
-                      (const WelfordFinalizePara& para, CUBEKIT_CALLER),
-                      CUBEKIT_TENSORS(mean, variance, inMean, inVariance, counts);
-                      emu::adv::JoinMoments(steps, para, {mean, variance}, {inMean, inVariance}, counts))
+#define CUBEKIT_FINALIZE(Types, factor)                                                                           \
+    CUBEKIT_ADVANCED_CALL(WelfordFinalize, Types, (CUBEKIT_MOMENTS(float)),                                       \
+                          (const WelfordFinalizePara& para, CUBEKIT_CALLER),                                      \
+                          CUBEKIT_TENSORS(mean, variance, inMean, inVariance);                                    \
+                          emu::adv::JoinMoments(steps, para, {mean, variance}, {inMean, inVariance}, {}, factor)) \
+    CUBEKIT_ADVANCED_CALL(WelfordFinalize, Types, (CUBEKIT_MOMENTS(float), const LocalTensor<int32_t>& counts),   \
+                          (const WelfordFinalizePara& para, CUBEKIT_CALLER),                                      \
+                          CUBEKIT_TENSORS(mean, variance, inMean, inVariance, counts);                            \
+                          emu::adv::JoinMoments(steps, para, {mean, variance}, {inMean, inVariance}, counts, factor))
+CUBEKIT_FINALIZE((bool isReuseSource = false), para.rRec)
+#if CUBEKIT_FOR_950
+CUBEKIT_FINALIZE((bool isReuseSource, const WelfordFinalizeConfig& config),
+                 config.isCorrection ? para.rRecWithCorrection : para.rRec)
+#endif
+#undef CUBEKIT_FINALIZE
 #undef CUBEKIT_MOMENTS
 
 }  // namespace AscendC

@@ -14,6 +14,38 @@ inline AscendC::LocalTensor<uint8_t> FreeUb(Site site) {
     return rest;
 }
 
+/// What stands for the registers of a chip whose calls loop over them.
+inline AscendC::TBuffAddr RegisterSpace() {
+    AscendC::TBuffAddr space;
+    space.logicPos = static_cast<uint8_t>(AscendC::TPosition::VECCALC);
+    space.bufferAddr = kRegisterSpace;
+    space.dataLen = kRegisterSpaceBytes;
+    return space;
+}
+
+/// Lives through a call that is made of basic ones, and says where it may keep values: in registers if the chip has
+/// them, and otherwise in `given` or, without that, in the free UB.
+class WorkSpace {
+public:
+    WorkSpace(const AscendC::LocalTensor<uint8_t>* given, Site site) : wasInCall_(State().isInHighLevelCall) {
+        if (ChipIsa().tensorCallsLoop) {
+            State().isInHighLevelCall = true;
+            bytes_.address_ = RegisterSpace();
+        } else {
+            bytes_ = given != nullptr ? *given : FreeUb(site);
+        }
+    }
+    WorkSpace(const WorkSpace&) = delete;
+    WorkSpace& operator=(const WorkSpace&) = delete;
+    ~WorkSpace() { State().isInHighLevelCall = wasInCall_; }
+
+    const AscendC::LocalTensor<uint8_t>& Bytes() const { return bytes_; }
+
+private:
+    bool wasInCall_;
+    AscendC::LocalTensor<uint8_t> bytes_;
+};
+
 /// The part of a tensor in UB that a call touches.
 struct UbSpan {
     UbSpan(const char* name, uint64_t address, uint64_t bytes) : role(name), begin(address), end(address + bytes) {}

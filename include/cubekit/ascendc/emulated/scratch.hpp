@@ -9,7 +9,7 @@
 namespace cubekit::detail::emu {
 
 /// Lives through such a call. What lies there at its start may be a source, and at its end a result, so it tells the
-/// checker twice.
+/// checker twice. The calls that need it on A2 need none where they loop over registers.
 class ScratchUse {
 public:
     ScratchUse(const char* name, Site site, bool isUsed = true, uint64_t bytes = kScratchBytes)
@@ -22,7 +22,7 @@ public:
 
 private:
     void Note() const {
-        if (bytes_ != 0 && !ChipIsa().scratchIsReserved) {
+        if (bytes_ != 0 && !ChipIsa().tensorCallsLoop) {
             NoteScratch(name_, bytes_, site_);
         }
     }

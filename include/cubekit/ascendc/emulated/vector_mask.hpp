@@ -166,6 +166,9 @@ public:
             }
             return Counted(static_cast<uint64_t>(amount_), perRepeat);
         }
+        if (isLoop) {
+            NoteScratch(name, kScratchBytes, site);
+        }
         if (!state.hasSetMask || !state.hasSetMaskMode) {
             ReportInheritedMask(name, site);
         }

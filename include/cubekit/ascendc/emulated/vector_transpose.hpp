@@ -8,7 +8,7 @@
 
 namespace AscendC {
 
-/// Only the kinds that A2, A3 and 310P have, with the vendor's values.
+/// Only the kinds that the chips have, with the vendor's values.
 enum class TransposeType : uint8_t {
     TRANSPOSE_TYPE_NONE,
     TRANSPOSE_NZ2ND_0213,
@@ -20,7 +20,13 @@ enum class TransposeType : uint8_t {
     TRANSPOSE_ND2ND_ONLY,
     TRANSPOSE_ND2ND_B16 = 10,
     TRANSPOSE_NCHW2NHWC,
-    TRANSPOSE_NHWC2NCHW
+    TRANSPOSE_NHWC2NCHW,
+#if CUBEKIT_FOR_950
+    TRANSPOSE_ND2ND_021,
+    TRANSPOSE_ND2ND_102,
+    TRANSPOSE_ND2ND_210,
+    TRANSPOSE_ND2NZ_WITH_INTLV,
+#endif
 };
 
 struct TransposeParamsExt {

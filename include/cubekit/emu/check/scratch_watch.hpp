@@ -23,7 +23,8 @@ public:
     /// An instruction lists what it reads before what it writes.
     void Follow(const Description& instruction) {
         for (const Access& access : instruction.accesses) {
-            if (access.operand.space == Space::Ub && (access.use != Use::Read || !calls_.empty()) &&
+            if (access.operand.space == Space::Ub && access.operand.address < kRegisterSpace &&
+                (access.use != Use::Read || !calls_.empty()) &&
                 access.operand.address + static_cast<uint64_t>(access.pattern.End()) > begin_) {
                 Follow(instruction, access);
             }

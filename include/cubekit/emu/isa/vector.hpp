@@ -17,6 +17,11 @@ inline constexpr uint32_t kScratchBytes = 8 << 10;
 /// Tells the checker that on the chip this call overwrites the first `bytes` there.
 CUBEKIT_EMU_API void NoteScratch(const char* name, uint32_t bytes, Site site);
 
+/// The 950's high-level calls keep their intermediate values in registers. Their steps here keep them at these
+/// addresses past the end of UB, which nothing else may use.
+inline constexpr uint32_t kRegisterSpace = 264 << 10;
+inline constexpr uint32_t kRegisterSpaceBytes = 248 << 10;
+
 /// Which lanes of which repeats an instruction works on.
 struct Lanes {
     /// Those that are masked off count too.

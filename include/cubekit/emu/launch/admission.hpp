@@ -104,6 +104,13 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
     }
     LocalMemory& local = core.MemoryOf(operand);
     GlobalMemory::Range range{0, local.Capacity(operand.space)};
+    if (operand.space == Space::Ub && range.bytes != 0) {
+        static_assert(kRegisterSpace + kRegisterSpaceBytes <= LocalMemory::kSlotBytes);
+        const Isa& chip = *core.state.instructions;
+        const bool isRegisters =
+            operand.address >= kRegisterSpace && core.state.isInHighLevelCall && chip.tensorCallsLoop;
+        range.bytes = isRegisters ? kRegisterSpace + kRegisterSpaceBytes : range.bytes + chip.reservedUbBytes;
+    }
     if (operand.space == Space::Gm) {
         range = AllocationOf(core, instruction, access);
         if (range.isConstant && access.use != Use::Read) {

@@ -13,6 +13,7 @@
 #include "cubekit/emu/instructions/drain.hpp"
 #include "cubekit/emu/instructions/elementwise.hpp"
 #include "cubekit/emu/instructions/image_load.hpp"
+#include "cubekit/emu/instructions/matrix_functions.hpp"
 #include "cubekit/emu/instructions/mmad.hpp"
 #include "cubekit/emu/instructions/permute.hpp"
 #include "cubekit/emu/instructions/reduce.hpp"

@@ -6,6 +6,7 @@
 #include "cubekit/ascendc/tiling/advanced/layout.hpp"
 #include "cubekit/ascendc/tiling/advanced/norm.hpp"
 #include "cubekit/ascendc/tiling/advanced/reduce.hpp"
+#include "cubekit/ascendc/tiling/advanced/registers.hpp"
 #include "cubekit/ascendc/tiling/advanced/softmax.hpp"
 
 namespace optiling {

@@ -13,6 +13,9 @@ inline TemporarySize AtLeastBytes(TemporarySize size, uint64_t least, uint64_t m
 
 inline TemporarySize PowerSize(const ge::Shape& base, const ge::Shape& exponent, bool isInteger, uint32_t typeSize) {
     const auto isScalar = [](const ge::Shape& shape) { return shape.GetDimNum() == 1 && shape.GetDim(0) == 1; };
+    if (HostHasRegisters()) {
+        return Exactly(isInteger ? 0 : 3 * sizeof(float) * ElementsOf(isScalar(base) ? exponent : base));
+    }
     return PowerSize(ElementsOf(isScalar(base) ? exponent : base), isScalar(base) || isScalar(exponent), isInteger,
                      typeSize);
 }

@@ -56,17 +56,22 @@ inline void GetConfusionTransposeOnlyTilingInfo(const ge::Shape& srcShape, uint3
 }
 
 /// `transposeType` is the value of a TransposeType, of which 7 is the plain transpose.
-#define CUBEKIT_TRANSPOSE(Name)                                                                                    \
-    CUBEKIT_RANGE_QUERY(Name, (const ge::Shape& srcShape, uint32_t typeSize, uint32_t transposeType),              \
-                        TransposeSize(transposeType, transposeType < 7 ? ExtentOf(srcShape, 2) : 0, typeSize))     \
-    inline void Get##Name##TilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,      \
-                                      uint32_t transposeType, ConfusionTransposeTiling& tiling) {                  \
-        using namespace emu::adv;                                                                                  \
-        if (transposeType == 7) {                                                                                  \
-            GetConfusionTransposeOnlyTilingInfo(srcShape, stackBufferSize, typeSize, tiling);                      \
-        } else if (transposeType < 7 || Decline(__func__, "A2 and A3 have the kinds 1 to 7")) {                    \
-            tiling = {ExtentOf(srcShape, 0), ExtentOf(srcShape, 1), ExtentOf(srcShape, 2), ExtentOf(srcShape, 3)}; \
-        }                                                                                                          \
+#define CUBEKIT_TRANSPOSE(Name)                                                                                     \
+    CUBEKIT_RANGE_QUERY(Name, (const ge::Shape& srcShape, uint32_t typeSize, uint32_t transposeType),               \
+                        TransposeSize(transposeType, transposeType < 7 ? ExtentOf(srcShape, 2) : 0, typeSize))      \
+    inline void Get##Name##TilingInfo(const ge::Shape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,       \
+                                      uint32_t transposeType, ConfusionTransposeTiling& tiling) {                   \
+        using namespace emu::adv;                                                                                   \
+        if (transposeType == 7) {                                                                                   \
+            GetConfusionTransposeOnlyTilingInfo(srcShape, stackBufferSize, typeSize, tiling);                       \
+        } else if (transposeType >= kFirstAxesTranspose && transposeType <= kLastTranspose && HostHasRegisters()) { \
+            const size_t first = srcShape.GetDimNum() > 2 ? 1 : 0;                                                  \
+            tiling = {first != 0 ? ExtentOf(srcShape, 0) : 1, ExtentOf(srcShape, first),                            \
+                      ExtentOf(srcShape, first + 1)};                                                               \
+        } else if (transposeType < 7 ||                                                                             \
+                   Decline(__func__, "A2 and A3 have the kinds 1 to 7, and the 950 also 13 to 16")) {               \
+            tiling = {ExtentOf(srcShape, 0), ExtentOf(srcShape, 1), ExtentOf(srcShape, 2), ExtentOf(srcShape, 3)};  \
+        }                                                                                                           \
     }
 CUBEKIT_TRANSPOSE(Transpose)
 CUBEKIT_TRANSPOSE(ConfusionTranspose)  // The older name.

@@ -104,12 +104,13 @@ inline void GetLayerNormNDTilingInfo(CUBEKIT_TILING_FUNCTION, bool /*isComputeRs
 CUBEKIT_RANGE_QUERY(Normalize,
                     (const ge::Shape& srcShape, uint32_t typeSizeU, uint32_t typeSizeT, bool /*isReuseSource*/,
                      bool /*isComputeRstd*/, bool /*isOnlyOutput*/),
-                    NormalizeSize(CUBEKIT_PADDED(typeSizeT), typeSizeU))
+                    HostHasRegisters() ? TemporarySize{} : NormalizeSize(CUBEKIT_PADDED(typeSizeT), typeSizeU))
 
 CUBEKIT_RANGE_QUERY(WelfordUpdate,
                     (const ge::Shape& srcShape, uint32_t typeSizeT, uint32_t /*typeSizeU*/, bool isReuseSource,
                      bool /*isInplace*/),
-                    WelfordUpdateSize(ElementsOf(srcShape), typeSizeT, isReuseSource))
+                    HostHasRegisters() ? TemporarySize{}
+                                       : WelfordUpdateSize(ElementsOf(srcShape), typeSizeT, isReuseSource))
 CUBEKIT_RANGE_QUERY(WelfordFinalize, (const ge::Shape& srcShape, uint32_t /*typeSize*/, bool /*isReuseSource*/),
                     WelfordFinalizeSize(ElementsOf(srcShape)))
 

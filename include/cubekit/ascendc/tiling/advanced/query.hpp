@@ -1,4 +1,5 @@
-// What the host functions of the high-level calls share. They answer for A2 and A3.
+// What the host functions of the high-level calls share. They answer for A2 and A3, but where they ask
+// HostHasRegisters.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +11,9 @@
 #include "cubekit/ascendc/tiling/platform/platform_ascendc.h"
 
 namespace cubekit::detail::emu::adv {
+
+/// Whether the calls of the chip that is emulated loop over registers.
+inline bool HostHasRegisters() { return isa::InstructionSetOf(CurrentChip()->architecture.npuArch).tensorCallsLoop; }
 
 /// Says why on standard error, and returns false.
 inline bool Decline(const char* call, const char* reason) {

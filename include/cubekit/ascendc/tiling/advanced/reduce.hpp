@@ -13,9 +13,10 @@ inline TemporarySize ReductionSize(Reduction kind, const ge::Shape& shape, ge::D
                                    AscendC::ReducePattern pattern, bool reusesSource,
                                    const char* call = __builtin_FUNCTION()) {
     if (pattern > AscendC::ReducePattern::RA) {
-        Decline(call, "A2 and A3 have only the patterns AR and RA");
+        Decline(call, "A2 and A3 have only the patterns AR and RA, and so has the 950");
     }
-    const uint32_t typeSize = type == ge::DT_FLOAT16 ? 2 : type == ge::DT_FLOAT || type == ge::DT_INT32 ? 4 : 1;
+    const uint32_t older = type == ge::DT_FLOAT16 ? 2 : type == ge::DT_FLOAT || type == ge::DT_INT32 ? 4 : 1;
+    const uint32_t typeSize = HostHasRegisters() ? TypeSize(ge::GetSizeByDataType(type), call) : older;
     return ReductionSize(kind, pattern == AscendC::ReducePattern::AR, ExtentOf(shape, 0, call),
                          ExtentOf(shape, 1, call), typeSize, reusesSource);
 }
@@ -25,7 +26,8 @@ inline bool IsTopKShape(int32_t inner, int32_t outter, AscendC::TopKMode mode, u
     if (inner <= 0 || inner % 32 != 0 || outter <= 0 || (mode == AscendC::TopKMode::TOPK_NSMALL && inner != 32)) {
         return Decline(call, "outter must be positive, and inner a multiple of 32, or 32 itself in TOPK_NSMALL");
     }
-    return typeSize == 2 || typeSize == 4 || Decline(call, "dataTypeSize must be 2 or 4");
+    return typeSize == 2 || typeSize == 4 || (HostHasRegisters() && (typeSize == 1 || typeSize == 8)) ||
+           Decline(call, "dataTypeSize must be 2 or 4, or on the 950 1 or 8");
 }
 
 }  // namespace cubekit::detail::emu::adv
@@ -64,29 +66,6 @@ inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& /*plat
 inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, uint32_t elemCount,
                                uint32_t /*dataTypeSize*/) {
     return elemCount * 8;
-}
-
-/// For the Sort that only the 950 has. A host that serves several chips may ask for it on any.
-enum class SortType { RADIX_SORT, MERGE_SORT };
-
-struct SortConfig {
-    SortType type = SortType::RADIX_SORT;
-    bool isDescend = false;
-    bool hasSrcIndex = false;
-    bool hasDstIndex = false;
-};
-
-inline void GetSortMaxMinTmpSize(const ge::Shape& srcShape, ge::DataType valueType, ge::DataType indexType,
-                                 bool isReuseSource, const SortConfig& config, uint32_t& maxValue, uint32_t& minValue) {
-    using namespace emu::adv;
-    const auto copyOf = [&](ge::DataType type) { return isReuseSource ? 0 : ge::GetSizeByDataType(type); };
-    const bool makesIndex = config.hasDstIndex && !config.hasSrcIndex;
-    const int indexBytes = makesIndex ? 4 : config.hasSrcIndex ? copyOf(indexType) : 0;
-    const int each = ge::GetSizeByDataType(valueType) != 1 ? 7 + copyOf(valueType) + indexBytes : makesIndex ? 5 : 7;
-    const uint64_t elements = ElementsOf(srcShape);
-    Answer(Exactly(config.type == SortType::MERGE_SORT ? 8 * elements
-                                                       : cubekit::detail::AlignUp(elements, 32) * each + 512),
-           maxValue, minValue);
 }
 
 inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, int32_t inner, int32_t outter,
