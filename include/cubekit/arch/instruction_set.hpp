@@ -69,10 +69,8 @@ struct InstructionSet : Abilities {
     Space c1 = Space::Gm, c2 = Space::Gm, co2 = Space::Gm;
 
     uint32_t systemWorkspaceBytes = 0;
-    uint32_t runtimeBytes = 0;  ///< Of UB and of L1, which the runtime keeps.
-    uint32_t reservedUbBytes =
-        0;                      ///< Past the capacity of UB. The chip has them, but the compiler and the API use them.
-    uint32_t messageBytes = 0;  ///< At the top of UB and of L1, which the API keeps for messages between cores.
+    uint32_t runtimeBytes = 0;      ///< Of UB and of L1, which the runtime keeps.
+    uint32_t messageBytes = 0;      ///< At the top of UB and of L1, which the API keeps for messages between cores.
     uint32_t fixpipePoolBytes = 0;  ///< A TPipe hands out all Fixpipe buffers as one. Only the first can be accessed.
 
     TypeSet mmadTypes;

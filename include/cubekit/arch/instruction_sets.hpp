@@ -152,7 +152,6 @@ constexpr InstructionSet SetOf950() {
     set.c2 = Space::BiasTable;
     set.co2 = Space::Gm;
     set.systemWorkspaceBytes = 16 << 20;
-    set.reservedUbBytes = 8 << 10;
     set.fixpipePoolBytes = 7 << 10;
 
     // Transfers and the cube unit.
