@@ -161,7 +161,7 @@ constexpr InstructionSet SetOf950() {
     set.atomicMaxMin = set.nd2nzOfBytes = set.wideLoads = set.transposingLoads = set.imageRepeats = true;
     set.hf32 = true;
     set.hf32MantissaBits = 10;
-    set.biasObeysIsBias = true;
+    set.biasObeysIsBias = set.loadsInOrder = true;
     set.scaleBurstBytes = 64;
 
     // The vector unit.

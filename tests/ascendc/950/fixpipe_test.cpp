@@ -240,22 +240,28 @@ TEST(Fixpipe950, ScalesIntoEveryType) {
     EXPECT_THAT((Converted<hifloat8_t, float>(QF322HIF8_PRE_HYBRID, {17, 35})), ElementsAre(9, 20));
 }
 
-TEST(Fixpipe950, CopiesIntoItsBufferCountUnitsOf64Bytes) {
+TEST(Fixpipe950, IntoItsBufferDataCopyCounts128BytesAndTheBuiltin64) {
     const Accumulated c;
     std::vector<uint64_t> words(16, 0x3f800000 | uint64_t{1} << 46);
     words[15] += 0x800000;
     const Staged staged(words);
-    const Gm<int8_t> out(16);
-    const Body body = [&] {
-        const LocalTensor<uint64_t> scales(TPosition::C2PIPE2GM, 0, 16);
-        AscendC::DataCopy(scales, staged.ToL1<uint64_t>(), {1, 2, 0, 0});
-        AscendC::SetFixPipeConfig(scales);
-        AscendC::DataCopy(out.Tensor(), c(),
-                          AscendC::DataCopyCO12DstParams(16, 1, 1, kRows, VQF322B8_PRE, 0, false, false));
-    };
-    EXPECT_THAT(OnCube(body), IsEmpty());
-    EXPECT_EQ(out[14], 14);
-    EXPECT_EQ(out[15], 30);
+    for (const bool usesBuiltin : {false, true}) {
+        const Gm<int8_t> out(16);
+        const Body body = [&] {
+            const LocalTensor<uint64_t> scales(TPosition::C2PIPE2GM, 0, 16);
+            if (usesBuiltin) {
+                copy_cbuf_to_fbuf(PointerTo(scales), PointerTo(staged.ToL1<uint64_t>()), 1, 2, 0, 0);
+            } else {
+                AscendC::DataCopy(scales, staged.ToL1<uint64_t>(), {1, 1, 0, 0});
+            }
+            AscendC::SetFixPipeConfig(scales);
+            AscendC::DataCopy(out.Tensor(), c(),
+                              AscendC::DataCopyCO12DstParams(16, 1, 1, kRows, VQF322B8_PRE, 0, false, false));
+        };
+        EXPECT_THAT(OnCube(body), IsEmpty());
+        EXPECT_EQ(out[14], 14);
+        EXPECT_EQ(out[15], 30);
+    }
 }
 
 }  // namespace drains

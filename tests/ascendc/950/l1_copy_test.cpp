@@ -131,6 +131,15 @@ TEST(L1Copy950, TwoVectorCoresMayWriteTheSameValuesWithOnlyAWarning) {
     }
 }
 
+TEST(L1Copy950, ATensorMayBePlacedAtAnotherOnesAddress) {
+    const Gm<uint8_t> source(Counting<uint8_t>(32));
+    const auto l1 = L1After(96, [&] {
+        const uint64_t address = At<uint8_t>(TPosition::A1, 32).GetPhyAddr();
+        DataCopy(LocalTensor<uint8_t>(TPosition::A1, static_cast<uint32_t>(address + 32), 32), source.Tensor(), 32);
+    });
+    EXPECT_THAT((std::vector{l1[63], l1[64], l1[95]}), ElementsAre(0x11, 1, 32));
+}
+
 TEST(L1Copy950, TheReservedTopOfUbIsThereButWarns) {
     const auto sendTo = [](uint32_t address) {
         const Body send = [=] {
@@ -140,6 +149,8 @@ TEST(L1Copy950, TheReservedTopOfUbIsThereButWarns) {
     };
     EXPECT_THAT(sendTo((248 << 10) - 32), IsEmpty());
     EXPECT_THAT(sendTo((256 << 10) - 32), Reports(FindingKind::Bounds, "the compiler and the API keep"));
+    const Body fill = [] { AscendC::Duplicate(LocalTensor<float>(TPosition::VECCALC, 240 << 10, 4096), 1.0F, 4096); };
+    EXPECT_THAT(RunOnVector(fill, AtDefaultLevel()), ::testing::SizeIs(2));  // Of the tensor, and of the call.
     EXPECT_THAT(sendTo(256 << 10), Reports(FindingKind::Bounds, "which has 253952 bytes"));
 }
 

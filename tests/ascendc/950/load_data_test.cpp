@@ -88,6 +88,17 @@ TEST(Load950, AGridOfFloats) { ExpectGridLoads<float>(); }
 TEST(Load950, AGridOfBytes) { ExpectGridLoads<int8_t>(); }
 TEST(Load950, AGridOfNibbles) { ExpectGridLoads<fp4x2_e2m1_t>(); }
 
+TEST(Load950, ALoadMayOverwriteThePaddingOfTheOneBefore) {
+    const Operands operands(DataType::I8, 48, 16, 64);  // Each square of A gives 4 fractals of rows, of which 3 count.
+    const Staged staged(operands.a.Transposed().InNz());
+    operands.Expect<int8_t>(TPosition::A2, [&] {
+        const LocalTensor<int8_t> l1 = staged.ToL1<int8_t>();
+        for (uint32_t i = 0; i < 2; ++i) {
+            LoadData(At<int8_t>(TPosition::A2, i * 3 * 512), l1, LoadData2DParamsV2(2 * i, 0, 2, 2, 4, 3, true, 0));
+        }
+    });
+}
+
 TEST(Load950, AGridFromGmWalksDownwardsWithANegativeStride) {
     std::vector<uint8_t> fractals;
     for (uint8_t i = 0; i < 12; ++i) {

@@ -62,11 +62,10 @@ namespace cubekit::detail::emu {
 inline constexpr int64_t kBlock = kBlockBytes;
 inline constexpr int64_t kMaxBursts = 4095;
 
-/// The unit of a burst's length: wider than a block into the two small tables.
+/// The unit of a burst's length: wider than a block into the two small tables. The reference gives the 950 a unit of 64
+/// bytes into the Fixpipe buffer, but the vendor's code doubles the length there, and its samples rely on that.
 inline int64_t BurstUnit(Space dst) {
-    return dst == Space::BiasTable       ? ChipIsa().biasBurstBytes
-           : dst == Space::FixpipeBuffer ? ChipIsa().scaleBurstBytes
-                                         : kBlock;
+    return dst == Space::BiasTable ? ChipIsa().biasBurstBytes : dst == Space::FixpipeBuffer ? 128 : kBlock;
 }
 
 /// Nd2NzParams, as wide as any architecture has them.
@@ -161,8 +160,7 @@ void CopyBursts(const Operand& dst, const Operand& src, const AscendC::DataCopyP
         ReportIfStrict(FindingKind::Parameter, site, "DataCopy: into the bias table, blockLen is {} and must be even",
                        {params.blockLen});
     }
-    const int64_t gapUnit = dst.space == Space::FixpipeBuffer ? 128 : unit;
-    const Loop bursts{params.blockCount, bytes * (widened != DataType::None ? 2 : 1) + params.dstGap * gapUnit,
+    const Loop bursts{params.blockCount, bytes * (widened != DataType::None ? 2 : 1) + params.dstGap * unit,
                       bytes + params.srcGap * kBlock};
     IssueAligned({"DataCopy", dst, src, static_cast<uint64_t>(bytes), {bursts}, State().atomic, {}, widened},
                  elementBytes, site);

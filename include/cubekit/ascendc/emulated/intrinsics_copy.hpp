@@ -36,7 +36,15 @@ inline void copy_cbuf_to_gm(__gm__ void* dst, const __cbuf__ void* src, uint8_t 
     CUBEKIT_COPY(Gm, L1, false);
 }
 inline void copy_cbuf_to_fbuf(__fbuf__ void* dst, const __cbuf__ void* src, CUBEKIT_BURSTS, CUBEKIT_CALLER) {
-    CUBEKIT_COPY(FixpipeBuffer, L1, false);
+    using namespace AscendC::emu;
+    RequireRange(site, "DataCopy", "blockCount", bursts, 0, kMaxBursts);
+    const int64_t unit = ChipIsa().scaleBurstBytes;
+    Issue(Copy{"DataCopy",
+               In(Space::FixpipeBuffer, dst),
+               In(Space::L1, src),
+               static_cast<uint64_t>(blocks * unit),
+               {{bursts, (blocks + dstGap) * unit, blocks * unit + srcGap * kBlock}}},
+          site);
 }
 inline void copy_cbuf_to_bt(uint64_t dst, const __cbuf__ void* src, uint16_t widensHalf, CUBEKIT_BURSTS,
                             CUBEKIT_CALLER) {

@@ -86,17 +86,21 @@ inline Operand OperandOf(const AscendC::TBuffAddr& address, Site site) {
     return {space, address.bufferAddr, address.dataLen};
 }
 
-/// A tensor that is too large does no harm until an access leaves the buffer, which then stops the core.
+/// For a tensor that the kernel places itself. Its address may come from GetPhyAddr, which is an offset on the chip and
+/// a host address here. One that is too large does no harm until an access leaves the buffer, which stops the core.
 template <int = 0>
-void ExpectRoom(const AscendC::TBuffAddr& address, uint64_t bytes, Site site) {
+void Place(AscendC::TBuffAddr& address, uint64_t bytes, Site site) {
     const Space space = OperandOf(address, site).space;
     const uint64_t capacity = CapacityOf(space, State().architecture.capacity);
+    if (address.bufferAddr > capacity) {
+        address.bufferAddr = OffsetOfCutPointer(space, address.bufferAddr);
+    }
     if (address.bufferAddr + bytes > capacity) {
         Warn(FindingKind::Capacity, site, "a LocalTensor at bytes {} to {} does not fit the {} bytes of {}",
              {address.bufferAddr, address.bufferAddr + bytes, capacity, NameOf(space)});
     }
 }
-CUBEKIT_BUILT_ONCE(ExpectRoom);
+CUBEKIT_BUILT_ONCE(Place);
 
 /// For space that the chip's call works in, and the emulator's does not. The chip would overwrite what lies behind.
 inline void RequireScratch(Site site, const char* call, const char* name, int64_t bytes, int64_t needed) {
@@ -164,7 +168,7 @@ public:
     /// `address` is in bytes, and `size` in elements.
     LocalTensor(TPosition position, uint32_t address, uint32_t size, CUBEKIT_CALLER)
         : address_{BytesOf(size), address, nullptr, static_cast<uint8_t>(position)} {
-        emu::ExpectRoom(address_, uint64_t{size} * kBits / 8, site);
+        emu::Place(address_, uint64_t{size} * kBits / 8, site);
     }
 
     /// For a TensorTrait, which gives the position. Without `layout`, its own must be made of constants.

@@ -239,9 +239,12 @@ private:
         return digest;
     }
 
-    static bool IsHarmless(Space space, const Record& earlier, const Record& later) {
+    bool IsHarmless(Space space, const Record& earlier, const Record& later) const {
         if (earlier.pipe != later.pipe) {
             return space == Space::L0C && earlier.usesUnitFlag && later.usesUnitFlag;
+        }
+        if ((space == Space::L0A || space == Space::L0B) && datapath_.state.instructions->loadsInOrder) {
+            return true;
         }
         return later.provenance != 0 && later.provenance == earlier.provenance &&
                later.bytes.begin == earlier.bytes.begin && later.bytes.HasShapeOf(earlier.bytes);

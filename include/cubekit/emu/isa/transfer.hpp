@@ -74,6 +74,8 @@ CUBEKIT_EMU_API void CleanCache(uint64_t address, bool isWholeCache, Site site);
 CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand);
 /// The reverse, for a pointer into `space`. As on the chip, a small number there is an offset.
 CUBEKIT_EMU_API Operand OperandAt(Space space, uint64_t pointer);
+/// The same for the low 32 bits of such a pointer. Any other number comes back as it is.
+CUBEKIT_EMU_API uint32_t OffsetOfCutPointer(Space space, uint32_t pointer);
 
 /// The host address of an array that a kernel declares in an on-chip buffer. Each `declaration` keeps its place while
 /// the core runs. Places are taken from the buffer's top, clear of a TPipe, which starts at the bottom.

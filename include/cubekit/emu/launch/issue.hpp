@@ -143,6 +143,12 @@ CUBEKIT_EMU_API Operand OperandAt(Space space, uint64_t pointer) {
     return {space, space != Space::Gm && offset < LocalMemory::kSlotBytes ? offset : pointer};
 }
 
+CUBEKIT_EMU_API uint32_t OffsetOfCutPointer(Space space, uint32_t pointer) {
+    const LocalMemory& memory = RunningCore().Memory();
+    const uint32_t offset = pointer - static_cast<uint32_t>(reinterpret_cast<uint64_t>(memory.Values(space)));
+    return memory.IsExposed(space) && offset < LocalMemory::kSlotBytes ? offset : pointer;
+}
+
 CUBEKIT_EMU_API uint8_t* PlaceArray(Space space, const void* declaration, uint64_t bytes, Site site) {
     Core& core = RunningCore();
     const auto [place, isNew] = core.arrays.try_emplace({space, declaration}, 0);
