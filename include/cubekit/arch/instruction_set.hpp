@@ -86,6 +86,8 @@ struct InstructionSet : Abilities {
     bool imageRepeats = false;
     bool enhancedCopy = false;  ///< DataCopy with DataCopyEnhancedParams reads L0C.
     bool hf32 = false;
+    /// Loads into L0 land in order. The vendor's kernels let one overwrite the padding of the last, with no barrier.
+    bool loadsInOrder = false;
     bool axisCopies = false;  ///< NDDMA and loop mode.
     bool widePaddedCopies =
         false;                 ///< DataCopyPad also fills L1, has a compact mode, and takes strides of 40 bits in GM.
