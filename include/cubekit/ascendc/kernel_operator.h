@@ -49,6 +49,7 @@
 #include "cubekit/ascendc/950/simt_refused.hpp"
 #include "cubekit/ascendc/950/sync.hpp"
 #include "cubekit/ascendc/950/system.hpp"
+#include "cubekit/ascendc/950/type_numbers.hpp"
 #include "cubekit/ascendc/950/vector/vector.hpp"
 #endif
 

@@ -12,6 +12,8 @@
 
 namespace AscendC {
 
+constexpr uint32_t ONE_BLOCK_SIZE = cubekit::kBlockBytes;
+
 template <int8_t kStartBit, int8_t kEndBit>
 void ResetCtrlSpr(CUBEKIT_CALLER) {
     SetCtrlSpr<kStartBit, kEndBit>(static_cast<int64_t>(emu::kDefaultControl >> kStartBit), site);
