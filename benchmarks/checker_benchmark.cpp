@@ -1,8 +1,10 @@
-// What the checker costs: beside an earlier version of itself, with --instrument, and among many allocations.
+// What the checker costs: beside an earlier version of itself, with --instrument, among many allocations,
+// and in vector registers.
 #include <fmt/format.h>
 
 #include <chrono>
 #include <cstdlib>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -24,30 +26,32 @@ constexpr Kind kKinds[] = {{"product", "two 2048^3 half products"},
                            {"tiles", "a vector kernel in tiles of 1 KiB"},
                            {"raw", "262,144 loads and stores through raw pointers"}};
 
-/// checked_work.asc, as that command builds it. Empty if it does not.
-std::string ProgramOf(const std::string& compiler) {
+/// A source of this folder, as that command builds it. Empty if it does not.
+std::string ProgramOf(const std::string& compiler, const char* source = "checked_work.asc") {
     static std::map<std::string, std::string> programs;
     const auto [at, isNew] = programs.try_emplace(compiler);
     const std::string path = fmt::format("{}/checked_work_{}", CUBEKIT_BINARY_DIR, programs.size());
     const std::string build =
-        fmt::format("{} -O2 '{}/benchmarks/checked_work.asc' -o '{}'", compiler, CUBEKIT_SOURCE_DIR, path);
+        fmt::format("{} -O2 '{}/benchmarks/{}' -o '{}'", compiler, CUBEKIT_SOURCE_DIR, source, path);
     if (isNew && std::system(build.c_str()) == 0) {
         at->second = path;
     }
     return at->second;
 }
 
+std::function<void()> RunnerOf(benchmark::State& state, const std::string& program, const char* argument) {
+    return [&state, command = fmt::format("CUBEKIT_THREADS=1 '{}' {}", program, argument)] {
+        if (std::system(command.c_str()) != 0) {
+            state.SkipWithError("the program did not build, or failed");
+        }
+    };
+}
+
 void ComparePrograms(benchmark::State& state, const std::string& ours, const std::string& peer, const char* how,
                      const char* peerName, Target target) {
     const Kind& kind = kKinds[state.range(0)];
-    const auto runnerOf = [&](const std::string& compiler) {
-        return [&state, command = fmt::format("CUBEKIT_THREADS=1 '{}' {}", ProgramOf(compiler), kind.argument)] {
-            if (std::system(command.c_str()) != 0) {
-                state.SkipWithError("the program did not build, or failed");
-            }
-        };
-    };
-    Compare(state, fmt::format("{}, {}", kind.description, how), peerName, target, runnerOf(ours), runnerOf(peer));
+    Compare(state, fmt::format("{}, {}", kind.description, how), peerName, target,
+            RunnerOf(state, ProgramOf(ours), kind.argument), RunnerOf(state, ProgramOf(peer), kind.argument));
 }
 
 void EarlierChecks(benchmark::State& state) {
@@ -64,6 +68,13 @@ void Instrumented(benchmark::State& state) {
                     "with --instrument", "without", kNoTarget);
 }
 
+void Registers(benchmark::State& state) {
+    const std::string program = ProgramOf("'" CUBEKIT_CC_PATH "' --npu-arch=dav-3510", "register_gelu.asc");
+    Compare(state, "a GELU in the 950's registers, checks on", "the same in tensor calls", TimeOf(3),
+            RunnerOf(state, program, "registers"), RunnerOf(state, program, "tensors"));
+}
+
+BENCHMARK(Registers)->Apply(InTurns<7>);
 BENCHMARK(EarlierChecks)->DenseRange(0, 1)->Apply(InTurns<31>);
 BENCHMARK(Instrumented)->DenseRange(0, 2)->Apply(InTurns<7>);
 

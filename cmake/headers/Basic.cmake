@@ -23,6 +23,11 @@ cubekit_alias_parts(public_folders kernel_operator_%_intf.h
 cubekit_alias_parts(public_folders kernel_struct_%.h
     aipp binary brcb conv2d data_copy fixpipe gather mm proposal transpose unary vdeq)
 cubekit_alias_parts(public_folders core_mng/roc/kernel_operator_%_intf.h group_barrier)
+cubekit_alias_parts(public_folders reg_compute/kernel_reg_compute_%_intf.h
+    addrreg common copy datacopy gather_mask histograms maskreg membar pack struct vec_arange vec_binary
+    vec_binary_scalar vec_cmpsel vec_duplicate vec_fused vec_reduce vec_ternary_scalar vec_unary vec_vconv)
+cubekit_alias_parts(public_folders %.h
+    reg_compute/kernel_reg_compute_intf reg_compute/kernel_reg_compute_utils micro_api/kernel_micro_intf)
 cubekit_alias_headers(TO kernel_operator.h kernel_operator_list_tensor_intf.h UNDER ${public_folders}
     NAMES kernel_operator_list_tensor_intf.h)
 

@@ -27,7 +27,8 @@ inline Values List(uint32_t count, const Formula& formula) {
 /// Whole numbers from `low` to `high`.
 inline Values Drawn(uint32_t count, int low, int high, uint32_t seed) {
     std::mt19937 random(seed);
-    return List(count, [&](uint32_t) { return low + static_cast<int>(random() % static_cast<uint32_t>(high - low + 1)); });
+    return List(count,
+                [&](uint32_t) { return low + static_cast<int>(random() % static_cast<uint32_t>(high - low + 1)); });
 }
 
 /// The values repeat until the register is full.

@@ -22,6 +22,13 @@ TEST(CcRewriter, LeavesOtherCodeAlone) {
     }
 }
 
+TEST(CcRewriter, OpensAScopeInTheBodyOfAVectorFunction) {
+    const std::string scope = "{ const ::cubekit::detail::emu::VectorScope cubekitScope;";
+    EXPECT_THAT(Rewritten("__cubekit_simd_vf__ __aicore__ void f(S s = {}) { g(); }"),
+                HasSubstr("f(S s = {}) " + scope + " g(); }"));
+    EXPECT_THAT(Rewritten("__cubekit_simd_vf__ void f(); void g() {}"), Not(HasSubstr("cubekit")));
+}
+
 /// An argument as the launch passes it on, so that a void* converts to the kernel's pointer.
 std::string Passed(const std::string& argument) { return "::cubekit::detail::emu::Loosened(" + argument + ")"; }
 

@@ -13,9 +13,11 @@ Values Counting(uint32_t count, double first = 0) {
 
 TEST(RegMasks, SetOnlyTheLowestBitOfEachLane) {
     Quietly([] {
-        EXPECT_EQ(BitsOf(CreateMask<float, MaskPattern::VL3>()), List(256, [](uint32_t i) { return i % 4 == 0 && i < 12; }));
+        EXPECT_EQ(BitsOf(CreateMask<float, MaskPattern::VL3>()),
+                  List(256, [](uint32_t i) { return i % 4 == 0 && i < 12; }));
         EXPECT_EQ(BitsOf(CreateMask<half, MaskPattern::M3>()), List(256, [](uint32_t i) { return i % 6 == 0; }));
-        EXPECT_EQ(BitsOf(CreateMask<int64_t, MaskPattern::Q>()), List(256, [](uint32_t i) { return i % 8 == 0 && i < 64; }));
+        EXPECT_EQ(BitsOf(CreateMask<int64_t, MaskPattern::Q>()),
+                  List(256, [](uint32_t i) { return i % 8 == 0 && i < 64; }));
         uint32_t count = 130;
         EXPECT_THAT(BitsOf(UpdateMask<half>(count), 2), Each(1));
         EXPECT_EQ(BitsOf(plt_b16(count, POST_UPDATE)), List(256, [](uint32_t i) { return i == 0 || i == 2; }));

@@ -36,7 +36,8 @@ void CheckCommonArithmetic(uint32_t seed) {
     Muls(c, a, 3, mask);
     expect("Muls", [&](uint32_t i) { return 3 * x[i]; });
     Max<T, MaskMergeMode::MERGING>(c, a, b, mask);
-    expect("Max", [&](uint32_t i) { return std::max(x[i], y[i]); }, 7);
+    expect(
+        "Max", [&](uint32_t i) { return std::max(x[i], y[i]); }, 7);
     Mins(c, a, 10, mask);
     expect("Mins", [&](uint32_t i) { return std::min(x[i], 10.0); });
     MaskReg less;
@@ -114,7 +115,8 @@ TEST(RegArithmetic, MultiplyAddsRoundOnce) {
 // The values are the reference's.
 TEST(RegArithmetic, SubnormalsAreFlushedUnlessTheModeKeepsThem) {
     Quietly([] {
-        static constexpr DivSpecificMode kExactDiv{MaskMergeMode::ZEROING, false, AscendC::DivAlgo::PRECISION_1ULP_FTZ_FALSE};
+        static constexpr DivSpecificMode kExactDiv{MaskMergeMode::ZEROING, false,
+                                                   AscendC::DivAlgo::PRECISION_1ULP_FTZ_FALSE};
         static constexpr ExpSpecificMode kExactExp{MaskMergeMode::ZEROING, AscendC::ExpAlgo::PRECISION_1ULP_FTZ_FALSE};
         const MaskReg all = CreateMask<uint8_t>();
         RegTensor<uint32_t> a = Holding<uint32_t>({0x3f800000, 0x0014440b});
@@ -162,6 +164,10 @@ TEST(RegArithmetic, IntegersWrapShiftAndCarry) {
         EXPECT_THAT(LanesOf(As<uint16_t>(y), 2), ElementsAre(0b1111010101010101, 0xffff));
         Abs(y, x, all);
         EXPECT_THAT(LanesOf(y, 2), ElementsAre(0x5556, -32768));
+        AscendC::SetCtrlSpr<53, 53>(1);
+        Muls(y, x, -2, all);
+        EXPECT_THAT(LanesOf(y), Each(32767));
+        AscendC::SetCtrlSpr<53, 53>(0);
         Div(y, x, distances, all);
         EXPECT_THAT(LanesOf(y, 2), ElementsAre(-7282, -819));
         Xor(y, x, distances, all);

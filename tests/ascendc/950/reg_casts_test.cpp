@@ -32,9 +32,12 @@ Values Every(uint32_t step, const RegTensor<T>& tensor, uint32_t count) {
 TEST(RegCast, ANarrowElementKeepsToItsSlot) {
     Quietly([] {
         const Values ramp = List(256, [](uint32_t i) { return i; });
-        EXPECT_EQ(LanesOf(CastTo<float, kTrait<1>>(Holding<half>(ramp))), List(64, [](uint32_t i) { return 2 * i + 1; }));
-        EXPECT_EQ(LanesOf(CastTo<uint32_t, kTrait<3>>(Holding<uint8_t>(ramp))), List(64, [](uint32_t i) { return 4 * i + 3; }));
-        EXPECT_EQ(LanesOf(CastTo<half, kTrait<1>>(Holding<float>(ramp))), List(128, [](uint32_t i) { return i % 2 * (i / 2); }));
+        EXPECT_EQ(LanesOf(CastTo<float, kTrait<1>>(Holding<half>(ramp))),
+                  List(64, [](uint32_t i) { return 2 * i + 1; }));
+        EXPECT_EQ(LanesOf(CastTo<uint32_t, kTrait<3>>(Holding<uint8_t>(ramp))),
+                  List(64, [](uint32_t i) { return 4 * i + 3; }));
+        EXPECT_EQ(LanesOf(CastTo<half, kTrait<1>>(Holding<float>(ramp))),
+                  List(128, [](uint32_t i) { return i % 2 * (i / 2); }));
         EXPECT_EQ(LanesOf(CastTo<uint8_t, kTrait<2>>(Holding<uint32_t>(ramp))),
                   List(256, [](uint32_t i) { return i % 4 == 2 ? i / 4 : 0; }));
     });
@@ -53,10 +56,12 @@ TEST(RegCast, TheMaskSelectsSources) {
 
 TEST(RegCast, FourBitTypesGoInPairs) {
     Quietly([] {
-        RegTensor<int4x2_t> packed = CastTo<int4x2_t, kTrait<1, RoundMode::CAST_RINT>>(Holding<half>({-3, 100, 2.5, -8}));
+        RegTensor<int4x2_t> packed =
+            CastTo<int4x2_t, kTrait<1, RoundMode::CAST_RINT>>(Holding<half>({-3, 100, 2.5, -8}));
         EXPECT_THAT(LanesOf(As<uint8_t>(packed), 8), ElementsAre(0, 0x7d, 0, 0, 0, 0x82, 0, 0));
         EXPECT_THAT(LanesOf(CastTo<int16_t, kTrait<1>>(packed), 4), ElementsAre(-3, 7, 2, -8));
-        const auto small = CastTo<fp4x2_e2m1_t, kTrait<3, RoundMode::CAST_FLOOR>>(Holding<bfloat16_t>({1.9, -0.1, 9, -4}));
+        const auto small =
+            CastTo<fp4x2_e2m1_t, kTrait<3, RoundMode::CAST_FLOOR>>(Holding<bfloat16_t>({1.9, -0.1, 9, -4}));
         EXPECT_THAT(LanesOf(CastTo<bfloat16_t, kTrait<3>>(small), 4), ElementsAre(1.5, -0.5, 6, -4));
     });
 }
@@ -81,11 +86,13 @@ TEST(RegCast, ShortFloatsRoundAsWithTensors) {
     std::mt19937 random(1);
     for (int i = 0; i < 20000; ++i) {
         // Every other value has few enough bits to be a tie.
-        const auto value = emu::BitCast<float>(static_cast<uint32_t>(random()) & (i % 2 == 0 ? ~0U : ~0U << (12 + i % 3 * 3)));
+        const auto value =
+            emu::BitCast<float>(static_cast<uint32_t>(random()) & (i % 2 == 0 ? ~0U : ~0U << (12 + i % 3 * 3)));
         const auto rounding = static_cast<emu::Rounding>(1 + i / 6 % 6);
         for (const DataType type : {DataType::F16, DataType::BF16}) {
             if (!std::isnan(value)) {
-                ASSERT_EQ(emu::RoundToShort(value, type, rounding), emu::RoundToFloating(value, type, rounding)) << value;
+                ASSERT_EQ(emu::RoundToShort(value, type, rounding), emu::RoundToFloating(value, type, rounding))
+                    << value;
             }
         }
     }
@@ -94,9 +101,11 @@ TEST(RegCast, ShortFloatsRoundAsWithTensors) {
 // The values are from the reference's table of limits.
 TEST(RegCast, TheTraitSaturatesOnlyWhenTheControlRegisterLetsIt) {
     Quietly([] {
-        const RegTensor<half> halves = Holding<half>({65504, 0, -kEndless, 0, std::nan(""), 0, 257, 0});
+        const RegTensor<half> halves = Holding<half>({65504, -kEndless, std::nan(""), 257});
         const RegTensor<float> floats = Holding<float>({1e9, -kEndless});
-        const auto bytes = [&] { return Every(2, CastTo<uint8_t, kTrait<0, RoundMode::CAST_RINT, SatMode::NO_SAT>>(halves), 4); };
+        const auto bytes = [&] {
+            return Every(2, CastTo<uint8_t, kTrait<0, RoundMode::CAST_RINT, SatMode::NO_SAT>>(halves), 4);
+        };
         const auto small = [&] {
             return Every(4, CastTo<fp8_e5m2_t, kTrait<0, RoundMode::CAST_RINT, SatMode::SAT>>(floats), 2);
         };
@@ -105,7 +114,8 @@ TEST(RegCast, TheTraitSaturatesOnlyWhenTheControlRegisterLetsIt) {
         AscendC::SetCtrlSpr<60, 60>(0);
         EXPECT_THAT(bytes(), ElementsAre(224, 0, 0, 1));
         EXPECT_THAT(small(), ElementsAre(57344, -57344));
-        EXPECT_THAT(LanesOf(CastTo<uint32_t, kTrait<0, RoundMode::UNKNOWN, SatMode::NO_SAT>>(Holding<int16_t>({-5}))), Each(0));
+        EXPECT_THAT(LanesOf(CastTo<uint32_t, kTrait<0, RoundMode::UNKNOWN, SatMode::NO_SAT>>(Holding<int16_t>({-5}))),
+                    Each(0));
         AscendC::SetCtrlSpr<60, 60>(1);
     });
 }

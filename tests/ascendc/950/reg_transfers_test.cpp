@@ -67,7 +67,8 @@ TEST(RegStore, Distributions) {
         LoadAlign(b, from);
         StoreAlign(ub.out, a, CreateMask<uint16_t, MaskPattern::M3>());
         ub.Expect([](uint32_t i) { return i < 128 && i % 3 == 0 ? i : kUntouched; });
-        StoreAlign<uint16_t, StoreDist::DIST_FIRST_ELEMENT_B16>(ub.out + 5, b, CreateMask<uint8_t, MaskPattern::ALLF>());
+        StoreAlign<uint16_t, StoreDist::DIST_FIRST_ELEMENT_B16>(ub.out + 5, b,
+                                                                CreateMask<uint8_t, MaskPattern::ALLF>());
         ub.Expect([](uint32_t i) { return i == 5 ? 512 : kUntouched; });
         StoreAlign<uint16_t, StoreDist::DIST_PACK_B32>(ub.out, a, CreateMask<float, MaskPattern::VL3>());
         ub.Expect([](uint32_t i) { return i < 3 ? 2 * i : kUntouched; });
@@ -95,7 +96,9 @@ TEST(RegTransfer, BlocksLieAStrideApart) {
         ub.Expect([](uint32_t i) { return i % 64 < 16 && i < 131 ? 16 + i / 64 * 32 + i % 64 : kUntouched; });
         RegTensor<uint32_t> offsets = Holding<uint32_t>({320, 0, 64});
         GatherB(x, ub.in, offsets, mask);
-        EXPECT_EQ(LanesOf(x), List(128, [](uint32_t i) { return i < 16 ? 160 + i : i < 32 ? i - 16 : i < 35 ? i : 0; }));
+        EXPECT_EQ(LanesOf(x), List(128, [](uint32_t i) {
+                      return i < 16 ? 160 + i : i < 32 ? i - 16 : i < 35 ? i : 0;
+                  }));
     });
 }
 
@@ -118,7 +121,8 @@ TEST(RegTransfer, UnalignedStreamsOfAnyLength) {
                 StoreUnAlign(to, x, tail, count);
             }
             vstas(tail, to, 0, POST_UPDATE);
-            ub.Expect([&](uint32_t i) { return i >= target && i < target + 5 * count ? i - target + source : kUntouched; });
+            ub.Expect(
+                [&](uint32_t i) { return i >= target && i < target + 5 * count ? i - target + source : kUntouched; });
         }
     });
 }
@@ -163,7 +167,8 @@ TEST(RegTransfer, SqueezedElementsFollowOneAnother) {
 TEST(RegTransfer, GatherAndScatter) {
     Quietly([] {
         const Buffers ub;
-        RegTensor<uint16_t> indices = Holding<uint16_t>(List(128, [](uint32_t i) { return i < 64 ? 700 - 5 * i : 65535; }));
+        RegTensor<uint16_t> indices =
+            Holding<uint16_t>(List(128, [](uint32_t i) { return i < 64 ? 700 - 5 * i : 65535; }));
         const MaskReg half = CreateMask<uint16_t, MaskPattern::H>();
         RegTensor<uint16_t> x;
         Gather(x, ub.in, indices, half);

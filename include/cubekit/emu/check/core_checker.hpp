@@ -14,6 +14,7 @@
 #include "cubekit/emu/check/local_history.hpp"
 #include "cubekit/emu/check/non_finite.hpp"
 #include "cubekit/emu/check/overlap.hpp"
+#include "cubekit/emu/check/pointer_extents.hpp"
 #include "cubekit/emu/check/scratch_watch.hpp"
 #include "cubekit/emu/check/snapshot.hpp"
 #include "cubekit/emu/check/state_audit.hpp"
@@ -171,6 +172,7 @@ public:
     LocalShadow& OwnShadow() { return shadow_; }
 
     ScratchWatch scratch;
+    PointerExtents pointerExtents;
 
 private:
     /// What remains to be judged of the current instruction's write to GM.

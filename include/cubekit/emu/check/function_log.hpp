@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "cubekit/emu/check/lane_flow.hpp"
+#include "cubekit/emu/check/pointer_extents.hpp"
 #include "cubekit/emu/instructions/description.hpp"
 
 namespace cubekit::detail::emu {
@@ -24,7 +26,9 @@ struct FunctionLog {
     struct Line : AccessSource {
         bool Writes() const { return (kind & (kVectorStores | kScalarStores)) != 0; }
 
-        uint8_t kind;  ///< kVectorStores and so on.
+        uint8_t kind;                     ///< kVectorStores and so on.
+        PointerExtents::Extent tensor{};  ///< Of its last store, for ForEachOverrun.
+        uint64_t storedEnd = 0;
     };
 
     struct Barrier {
@@ -57,6 +61,27 @@ struct FunctionLog {
         for (Touch& touch : touches) {
             if (lines[touch.line].kind == kVectorLoads) {
                 touch.bytes = touch.bytes & flow.Needed(touch.value);
+            }
+        }
+    }
+
+    /// Calls `visit(line, end of the store, end of the tensor)` for a store that crosses a tensor's end, or that goes
+    /// on from that end into bytes of no tensor.
+    template <class Visit>
+    void ForEachOverrun(const PointerExtents& tensors, const Visit& visit) {
+        for (const Touch& touch : touches) {
+            Line& line = lines[touch.line];
+            if (line.kind != kVectorStores) {
+                continue;
+            }
+            const auto begin = static_cast<uint64_t>(touch.address + touch.bytes.Next(0));
+            const auto end = static_cast<uint64_t>(touch.address + touch.bytes.End());
+            const bool goesOn = std::exchange(line.storedEnd, end) == begin && begin == line.tensor.end;
+            if (!line.tensor.Holds(begin, end)) {
+                line.tensor = tensors.Around(begin);
+                if (line.tensor.end != 0 ? end > line.tensor.end : goesOn && begin != 0) {
+                    visit(line, end, line.tensor.end != 0 ? line.tensor.end : begin);
+                }
             }
         }
     }

@@ -2,6 +2,7 @@
 // caller applies the mask.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -165,7 +166,8 @@ inline void MapIntegerLanes(const RegisterOperation& op, IntegerLanes& a, const 
     switch (op.op) {
         case RegisterOp::Add: return map([&](size_t i) { return a[i] + b[i]; });
         case RegisterOp::Sub: return map([&](size_t i) { return a[i] - b[i]; });
-        case RegisterOp::Mul: return map([&](size_t i) { return a[i] * b[i]; });
+        case RegisterOp::Mul:
+        case RegisterOp::MulLow: return map([&](size_t i) { return a[i] * b[i]; });
         case RegisterOp::MulHigh: return map([&](size_t i) { return a[i] * b[i] >> 32; });
         case RegisterOp::Div: return map([&](size_t i) { return Quotient(a[i], b[i], bias != 0); });
         case RegisterOp::Max: return map([&](size_t i) { return Larger(a[i] ^ bias, b[i] ^ bias) ^ bias; });
@@ -186,7 +188,19 @@ inline void MapIntegerLanes(const RegisterOperation& op, IntegerLanes& a, const 
     }
 }
 
-inline void ComputeIntegers(const RegisterOperation& op, const RegisterSources& in, uint8_t* dst) {
+/// Types of up to 32 bits have left their exact results in the lanes.
+inline void SaturateIntegerLanes(const RegisterOperation& op, IntegerLanes& results, uint32_t count) {
+    const bool isSigned = KindOf(op.type.type) == NumberKind::Signed;
+    const int64_t highest = (int64_t{1} << (BitsOf(op.type.type) - (isSigned ? 1 : 0))) - 1;
+    for (size_t i = 0; i < count; ++i) {
+        const auto value = static_cast<int64_t>(results[i]);
+        const bool hasFilledLane = !isSigned && value < 0 && op.op != RegisterOp::Sub;
+        results[i] =
+            static_cast<uint64_t>(hasFilledLane ? highest : std::clamp(value, isSigned ? -highest - 1 : 0, highest));
+    }
+}
+
+inline void ComputeIntegers(const RegisterOperation& op, const RegisterSources& in, bool saturates, uint8_t* dst) {
     const uint32_t count = op.type.Count();
     IntegerLanes a;
     IntegerLanes b;
@@ -197,6 +211,9 @@ inline void ComputeIntegers(const RegisterOperation& op, const RegisterSources& 
         old.Decode(op.type.type, in.old, count);
     }
     MapIntegerLanes(op, a, b, old, count);
+    if (saturates && op.op <= RegisterOp::ScaleAndAdd && BitsOf(op.type.type) < 64) {
+        SaturateIntegerLanes(op, a, count);
+    }
     a.Encode(op.type.type, dst, count);
 }
 

@@ -29,6 +29,7 @@ constexpr uint32_t SlotsOfInstruction(const RegisterOperation& op) {
         case RegisterOp::MulHigh: return 0;  // It comes with the low half.
         case RegisterOp::Cast: return isWideFloating ? 1 : 2;
         case RegisterOp::Truncate:
+        case RegisterOp::MulLow:
         case RegisterOp::AddWithCarry:
         case RegisterOp::SubWithCarry: return 2;
         case RegisterOp::Div:

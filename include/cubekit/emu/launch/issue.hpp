@@ -135,6 +135,9 @@ CUBEKIT_EMU_API uint8_t* HostAddress(const Operand& operand) {
     // The scalar unit cannot reach another core's UB or L1, so a pointer there only stands for its offset.
     LocalMemory& memory = operand.space == Space::SsBuffer ? core.MemoryOf(operand) : core.Memory();
     memory.Expose(operand.space);
+    if (operand.space == Space::Ub && core.checker != nullptr && core.state.instructions->vectorRegisters) {
+        core.checker->pointerExtents.Add(operand);
+    }
     return &memory == &core.MemoryOf(operand) ? core.Bytes(operand) : memory.Values(operand.space) + operand.address;
 }
 

@@ -112,7 +112,7 @@ private:
         } else if (IsFloating(op_.type.type)) {
             ComputeFloats(op_, sources, kernels_, state.saturatesFloats, result);
         } else {
-            ComputeIntegers(op_, sources, result);
+            ComputeIntegers(op_, sources, state.saturatesIntegers, result);
         }
         return {};
     }

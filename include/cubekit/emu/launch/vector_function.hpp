@@ -340,6 +340,13 @@ private:
                                         __builtin_popcount(carry.pending), carry.storeName));
             }
         }
+        log_.ForEachOverrun(core.checker->pointerExtents, [this](const AccessSource& store, uint64_t end,
+                                                                 uint64_t limit) {
+            core.Report(Severity::Warning, FindingKind::Bounds, store.site,
+                        fmt::format("{} writes up to byte {} of UB through a tensor's pointer, but that tensor ends at "
+                                    "byte {}, so it overwrites what lies behind; check the mask and the loop's count",
+                                    store.name, end, limit));
+        });
         log_.KeepNeeded(flow);
         audit_.Run(log_, flow, ubBytes, [this](const Location& later, const Location& earlier, std::string message) {
             core.Launch().findings.Add(Severity::Warning, FindingKind::Race, later, &core.state.identity,

@@ -76,7 +76,8 @@ TEST(VectorFunction, OnlyTheLanesThatAreUsedRaceWithANeighbour) {
                     if (isFirst == copiesFirst) {
                         AscendC::DataCopy(TensorAt(72, 64), gm.Tensor(), 64, isFirst ? kOther : kBlamed);
                     } else {
-                        asc_vf_call<DoubleFloats>(FloatsAt(512), FloatsAt(0), count, isFirst ? kOther : kBlamed, Site::Here());
+                        asc_vf_call<DoubleFloats>(FloatsAt(512), FloatsAt(0), count, isFirst ? kOther : kBlamed,
+                                                  Site::Here());
                     }
                 }
             });
@@ -234,13 +235,17 @@ Findings AcrossBarrier(bool storesFirst, bool storesSecond, Barrier barrier) {
 }
 
 TEST(VectorFunction, EachHazardNeedsItsOwnBarrier) {
-    for (const Barrier barrier : {Barrier::None, Barrier::StoreLoad, Barrier::LoadStore, Barrier::StoreStore, Barrier::All}) {
+    for (const Barrier barrier :
+         {Barrier::None, Barrier::StoreLoad, Barrier::LoadStore, Barrier::StoreStore, Barrier::All}) {
         const auto unless = [&](Barrier needed, const char* pair) {
             return barrier == needed || barrier == Barrier::All ? Silent() : NeedsBarrier(pair);
         };
-        EXPECT_THAT(AcrossBarrier(true, false, barrier), unless(Barrier::StoreLoad, "MemType::VEC_STORE, MemType::VEC_LOAD"));
-        EXPECT_THAT(AcrossBarrier(false, true, barrier), unless(Barrier::LoadStore, "MemType::VEC_LOAD, MemType::VEC_STORE"));
-        EXPECT_THAT(AcrossBarrier(true, true, barrier), unless(Barrier::StoreStore, "MemType::VEC_STORE, MemType::VEC_STORE"));
+        EXPECT_THAT(AcrossBarrier(true, false, barrier),
+                    unless(Barrier::StoreLoad, "MemType::VEC_STORE, MemType::VEC_LOAD"));
+        EXPECT_THAT(AcrossBarrier(false, true, barrier),
+                    unless(Barrier::LoadStore, "MemType::VEC_LOAD, MemType::VEC_STORE"));
+        EXPECT_THAT(AcrossBarrier(true, true, barrier),
+                    unless(Barrier::StoreStore, "MemType::VEC_STORE, MemType::VEC_STORE"));
         EXPECT_THAT(AcrossBarrier(false, false, barrier), Silent());
     }
 }
@@ -255,7 +260,8 @@ TEST(VectorFunction, SomeAccessesNeedNoBarrier) {
                         Adds(x, x, 1, all);
                         StoreAlign(FloatsAt(0), x, all);
                     }
-                    for (uint32_t at = 64; at < 128; at += 16) {  // In place: each load's unused lanes are stored later.
+                    for (uint32_t at = 64; at < 128;
+                         at += 16) {  // In place: each load's unused lanes are stored later.
                         LoadAlign(x, FloatsAt(at));
                         Adds(y, x, 1, all);
                         StoreAlign(FloatsAt(at), y, FirstLanes(16));
@@ -286,19 +292,20 @@ TEST(VectorFunction, AScalarAccessWithinItNeedsABarrierAndNoEvent) {
 }
 
 TEST(VectorFunction, TheLastBytesOfAnUnalignedStoreNeedItsPost) {
-    ExpectUntilMended(OnlyError(FindingKind::Unpaired, {"the last 12 bytes", "add StoreUnAlignPost"}), [](bool isMended) {
-        return AfterFilling([&] {
-            Floats x;
-            UnalignReg tail;
-            float* to = FloatsAt(1);
-            Duplicate(x, 5);
-            StoreUnAlign(to, x, tail, 10, kBlamed);
-            if (isMended) {
-                StoreUnAlignPost(to, tail, 0);
-            }
-            EXPECT_THAT(Values(to - 4, to + 1), isMended ? ElementsAre(5, 5, 5, 5, 1) : ElementsAre(5, 1, 1, 1, 1));
+    ExpectUntilMended(
+        OnlyError(FindingKind::Unpaired, {"the last 12 bytes", "add StoreUnAlignPost"}), [](bool isMended) {
+            return AfterFilling([&] {
+                Floats x;
+                UnalignReg tail;
+                float* to = FloatsAt(1);
+                Duplicate(x, 5);
+                StoreUnAlign(to, x, tail, 10, kBlamed);
+                if (isMended) {
+                    StoreUnAlignPost(to, tail, 0);
+                }
+                EXPECT_THAT(Values(to - 4, to + 1), isMended ? ElementsAre(5, 5, 5, 5, 1) : ElementsAre(5, 1, 1, 1, 1));
+            });
         });
-    });
     const Findings findings = AfterFilling([] {
         Floats x;
         UnalignReg tail;
@@ -335,7 +342,8 @@ TEST(VectorFunction, AddressesAreCheckedOnTheirOwnLines) {
         return OnAiv([=] { asc_vf_call<DoubleFloats>(FloatsAt(to), FloatsAt(from), count, kBlamed, kBlamed); });
     };
     EXPECT_THAT(doubling(kEnd - 8, kEnd - 8, 8), Silent());
-    EXPECT_THAT(doubling(0, kEnd - 8, 9), OnlyError(FindingKind::Bounds, {"LoadAlign reads", "beyond its end are used"}));
+    EXPECT_THAT(doubling(0, kEnd - 8, 9),
+                OnlyError(FindingKind::Bounds, {"LoadAlign reads", "beyond its end are used"}));
     EXPECT_THAT(doubling(kEnd - 8, 0, 9), OnlyError(FindingKind::Bounds, {"StoreAlign writes bytes 253920 to 253956"}));
     EXPECT_THAT(doubling(0, 4, 8), OnlyError(FindingKind::Alignment, {"byte 16 of UB"}));
     const Gm<float> gm(64);
@@ -375,9 +383,55 @@ TEST(VectorFunction, RunsOnlyOnVectorCoresAndWaitsForItsPipe) {
         Fence();
         AscendC::DataCopy(gm.Tensor(), TensorAt(0, 64), 64);
     };
-    EXPECT_THAT(On(KernelType::Mix1To1, 1, kernel), Silent());
+    EXPECT_THAT(On(KernelType::MixAic1To1, 1, kernel), Silent());
     EXPECT_THAT(gm.Values(), Each(6));
     EXPECT_THAT(OnAic([] { CreateMask<float>(kBlamed); }), OnlyError(FindingKind::WrongCore, {"needs a vector unit"}));
+}
+
+/// The cycles of a function that does `work` a hundred times.
+uint64_t CyclesOf(const std::function<void(Floats& x, const MaskReg& all)>& work) {
+    uint64_t cycles = 0;
+    const testing::Emulation emulation(UsualSettings(),
+                                       [&](const testing::Instruction& seen) { cycles += seen.operations; });
+    LaunchKernel({KernelType::AivOnly, 1}, Code([&] {
+                     Floats x;
+                     const MaskReg all = MaskOf({1, 1, 1, 1, 1, 1, 1, 1});
+                     for (int i = 0; i < 100; ++i) {
+                         work(x, all);
+                     }
+                 }));
+    aclrtSynchronizeStream(nullptr);
+    return cycles / 100;
+}
+
+TEST(VectorFunction, TakesAsLongAsItsBusiestPort) {
+    EXPECT_EQ(CyclesOf([](Floats& x, const MaskReg& all) {
+                  LoadAlign(x, FloatsAt(0));
+                  Exp(x, x, all);  // Four cycles, on either of two units.
+                  Add(x, x, x, all);
+                  Mul(x, x, x, all);
+                  StoreAlign(FloatsAt(0), x, all);
+              }),
+              3U);
+    const auto storingBlocks = [](uint32_t stride) {
+        return CyclesOf([=](Floats& x, const MaskReg& all) {
+            StoreAlign<float, DataCopyMode::DATA_BLOCK_COPY>(FloatsAt(0), x, stride, all);
+        });
+    };
+    EXPECT_EQ(storingBlocks(145), 2U);
+    EXPECT_EQ(storingBlocks(144), 8U) << "all blocks lie in one group of banks";
+}
+
+TEST(VectorFunction, IsOneInstructionWithTheBytesThatItUses) {
+    std::vector<testing::Instruction> seen;
+    const testing::Emulation emulation(UsualSettings(),
+                                       [&](const testing::Instruction& each) { seen.push_back(each); });
+    LaunchKernel({KernelType::AivOnly, 1},
+                 Code([] { asc_vf_call<DoubleFloats>(FloatsAt(2048), FloatsAt(0), 1000, kOther, kBlamed); }));
+    aclrtSynchronizeStream(nullptr);
+    ASSERT_EQ(seen.size(), 1U);
+    EXPECT_EQ(seen[0].bytesRead, 4000U);
+    EXPECT_EQ(seen[0].bytesWritten, 4000U);
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ void Mull(U& dst0, U& dst1, U& src0, U& src1, const MaskReg& mask, CUBEKIT_CALLE
     U high;
     CUBEKIT_OPERATION(Mull, emu::RegisterOp::MulHigh, U, U, high.reg, src0.reg, src1.reg, &mask);
     emu::Operate(operation, site);
-    operation.op = emu::RegisterOp::Mul;
+    operation.op = emu::RegisterOp::MulLow;
     operation.dst = dst0.reg;
     emu::Operate(operation, site);
     dst1 = high;
