@@ -1,8 +1,7 @@
 #include <cmath>
 #include <limits>
 
-#include "cubekit/emu/compute/register_numbers.hpp"
-#include "cubekit/emu/compute/rounding.hpp"
+#include "cubekit/emu/compute/register_casts.hpp"
 #include "tests/support/register_test.hpp"
 
 namespace cubekit::test::registers {

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "cubekit/emu/compute/element.hpp"
+#include "cubekit/emu/isa/sharing.hpp"  // First, or g++ takes its Exact to shadow this one.
 #include "cubekit/emu/isa/vector.hpp"
 
 namespace cubekit::detail::emu {

@@ -1,5 +1,5 @@
-// The cycles of a vector function, from the reference's throughputs. Loads, stores and arithmetic issue on ports of
-// their own, and the busiest port sets the time.
+// The cycles of a vector function, from the reference's throughputs. Loads, stores, arithmetic and work on masks issue
+// on ports of their own, and the busiest port sets the time.
 #pragma once
 
 #include <algorithm>
@@ -93,13 +93,14 @@ private:
 
 class IssuePorts {
 public:
+    explicit IssuePorts(uint64_t earlierCycles = 0) : earlier_(earlierCycles) {}
+
     void Compute(uint32_t slots) {
         arithmetic_ += slots;
         ++results_;
     }
 
-    /// A mask has ports of its own for its results.
-    void ComputeMask(uint32_t slots) { arithmetic_ += slots; }
+    void ComputeMask(uint32_t slots) { masks_ += slots; }
 
     void Load(uint32_t slots) {
         loads_ += slots;
@@ -116,15 +117,14 @@ public:
 
     /// In a cycle UB serves two loads, or a load and a store, and two registers can be written.
     uint64_t Cycles() const {
-        const uint64_t slots = std::max({arithmetic_, stores_, loads_ + stores_ / 2, results_});
+        const uint64_t slots = std::max({arithmetic_, masks_, stores_, loads_ + stores_ / 2, results_});
         return earlier_ + (slots + kSlotsPerCycle - 1) / kSlotsPerCycle;
     }
-
-    explicit IssuePorts(uint64_t earlierCycles = 0) : earlier_(earlierCycles) {}
 
 private:
     uint64_t earlier_;
     uint64_t arithmetic_ = 0;
+    uint64_t masks_ = 0;
     uint64_t loads_ = 0;
     uint64_t stores_ = 0;
     uint64_t results_ = 0;

@@ -194,6 +194,11 @@ public:
           type_(type),
           elementBytes_(indices.elementBytes),
           active_(ByteSet::Enabled(indices.mask, type.Width())) {
+        if (base_ % kBlockBytes != 0) {
+            ReportIfStrict(FindingKind::Alignment, call.site,
+                           "{}: baseAddr is byte {} of UB, and the reference asks for a multiple of 32",
+                           {call.name, base_});
+        }
         Elements room;
         values_.Decode(indices.type.type, room.Of(indices.values, indices.type), indices.type.Count());
         ByteSet used;
@@ -282,6 +287,16 @@ CUBEKIT_EMU_API void ScatterLanes(const UbCall& call, const Register* src, LaneT
         const Register& data = JoinPlanes(function, planes, type, half, rooms[1]);
         lanes.ForEachIn(half, [&](uint32_t first, uint64_t address) {
             function.Write(address - first, data, ByteSet::Range(first, first + indices.elementBytes));
+        });
+        lanes.ForEachIn(half, [&](uint32_t first, uint64_t address) {
+            if (function.isChecked &&
+                std::memcmp(function.ub + address, data.bytes + first, indices.elementBytes) != 0) {
+                Warn(FindingKind::Race, call.site,
+                     "{} writes different values to byte {} of UB, and the chip may keep any of them; give each lane "
+                     "its "
+                     "own index",
+                     {call.name, address});
+            }
         });
     }
 }

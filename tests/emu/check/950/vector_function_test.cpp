@@ -363,6 +363,16 @@ TEST(VectorFunction, AStoreMustKeepToTheTensorThatGaveItsPointer) {
     EXPECT_THAT(doubling(128, 129), Only(Severity::Warning, FindingKind::Bounds, {"that tensor ends at byte 2560"}));
 }
 
+TEST(VectorFunction, AScatterNeedsDistinctIndices) {
+    ExpectUntilMended(Only(Severity::Warning, FindingKind::Race, {"different values to byte 20"}), [](bool isMended) {
+        return OnAiv([&] {
+            Floats x = Holding<float>({1, 2, 3});
+            RegTensor<uint32_t> indices = Holding<uint32_t>({5, 0, isMended ? 6.0 : 5.0});
+            Scatter(FloatsAt(0), x, indices, FirstLanes(3), kBlamed);
+        });
+    });
+}
+
 TEST(VectorFunction, HoldsOnlyWorkOnRegisters) {
     EXPECT_THAT(OnAiv([] {
                     __VEC_SCOPE__ { AscendC::Duplicate(TensorAt(0, 64), 1.0F, 64, kBlamed); }
