@@ -22,6 +22,9 @@ public:
 
     /// Call after FunctionLog::KeepNeeded. `ubBytes` is the size of the buffer.
     void Run(const FunctionLog& log, LaneFlow& flow, uint64_t ubBytes, Report report) {
+        if (!MayOverlap(log)) {
+            return;
+        }
         log_ = &log;
         flow_ = &flow;
         report_ = std::move(report);
@@ -51,6 +54,31 @@ private:
         uint32_t next = 0;  ///< The block's claims form a list, latest first.
         uint32_t block = 0;
     };
+
+    /// False in the usual case, where each line that stores moves upwards through bytes that no other line comes near.
+    bool MayOverlap(const FunctionLog& log) {
+        spans_.assign(log.lines.size(), {INT64_MAX, 0});
+        for (const Touch& touch : log.touches) {
+            if (touch.bytes.IsEmpty()) {
+                continue;
+            }
+            auto& [begin, end] = spans_[touch.line];
+            const int64_t first = touch.address + touch.bytes.Next(0);
+            if (first < end && log.lines[touch.line].Writes()) {
+                return true;
+            }
+            begin = std::min(begin, first);
+            end = std::max(end, touch.address + touch.bytes.End());
+        }
+        for (size_t a = 0; a < spans_.size(); ++a) {
+            for (size_t b = 0; b < spans_.size() && log.lines[a].Writes(); ++b) {
+                if (a != b && spans_[a].first < spans_[b].second && spans_[b].first < spans_[a].second) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
 
     const FunctionLog::Line& LineOf(uint32_t touch) const { return log_->lines[log_->touches[touch].line]; }
     static uint32_t IndexOf(uint8_t kind) { return static_cast<uint32_t>(__builtin_ctz(kind)); }
@@ -153,8 +181,9 @@ private:
     Report report_;
     std::vector<uint32_t> heads_;  ///< For each block of UB, its latest claim, or 0.
     std::vector<Claim> claims_;
-    uint32_t orderedBefore_[kKinds][kKinds] = {};  ///< By the kinds of both: the touches before the last barrier.
-    uint32_t judged_ = 0;                          ///< The last touch that the current one was judged against.
+    std::vector<std::pair<int64_t, int64_t>> spans_;  ///< Of each line's bytes.
+    uint32_t orderedBefore_[kKinds][kKinds] = {};     ///< By the kinds of both: the touches before the last barrier.
+    uint32_t judged_ = 0;                             ///< The last touch that the current one was judged against.
     std::set<std::pair<uint32_t, uint32_t>> reported_;
 };
 

@@ -61,6 +61,23 @@ public:
         }
     }
 
+    /// The usual case as a whole: the tag of a value each of whose lanes is made of the same lanes of two others. A
+    /// chain of such steps with one source each is one value.
+    uint64_t Combine(Value a, Value b, uint32_t width) {
+        const Value only = a == kConstant ? b : b == kConstant || b == a ? a : kConstant;
+        if (only != kConstant ? nodes_[only].width == width : a == b) {
+            return TagOf(only);
+        }
+        Begin();
+        nodes_.back().width = static_cast<uint8_t>(width);
+        for (const Value from : {a, b != a ? b : kConstant}) {
+            if (from != kConstant) {
+                AddEdge({from, 0, Edge::Kind::Lanes, 0xff, 0xff, static_cast<uint16_t>(width), 0});
+            }
+        }
+        return TagOf(Count() - 1);
+    }
+
     /// Those of `bytes` that lie in the i-th group of `from` feed the i-th result.
     void FeedGroups(Value from, const ByteSet& bytes, uint32_t groupBytes, uint32_t resultBytes) {
         if (from != kConstant) {
@@ -149,6 +166,7 @@ private:
         uint32_t firstEdge = 0;
         uint32_t shadow = 0;
         bool isLoaded = false;
+        uint8_t width = 0;  ///< Of its lanes, if Combine made it.
     };
 
     struct Edge {

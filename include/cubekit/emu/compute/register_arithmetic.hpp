@@ -102,6 +102,24 @@ inline void MapComplexLanes(RegisterOp op, FloatLanes& a, const FloatLanes& b, u
     }
 }
 
+/// The usual case, with no copies: one register of floats, and an operation that the host kernels have.
+inline void ComputeFloatsOnHost(const RegisterOperation& op, VectorOp hostOp, const HostKernels& kernels) {
+    constexpr uint32_t kCount = kRegisterBytes / sizeof(float);
+    const bool flushes = !op.keepsSubnormals && (hostOp == VectorOp::Div || hostOp == VectorOp::Exp);
+    Elements room;
+    const uint8_t* a = op.a->bytes;
+    const uint8_t* b = op.b != nullptr ? op.b->bytes : room.Repeat(op.scalar, {DataType::F32});
+    if (flushes && hostOp == VectorOp::Div) {
+        b = static_cast<const uint8_t*>(std::memmove(room.bytes, b, kRegisterBytes));
+        a = static_cast<const uint8_t*>(std::memcpy(room.bytes + kRegisterBytes, a, kRegisterBytes));
+        FlushSubnormals(room.bytes, DataType::F32, 2 * kCount);
+    }
+    MapOnHost(kernels, hostOp, kCount, op.dst->bytes, a, b);
+    if (flushes) {
+        FlushSubnormals(op.dst->bytes, DataType::F32, kCount);
+    }
+}
+
 inline void ComputeFloats(const RegisterOperation& op, const RegisterSources& in, const HostKernels& kernels,
                           bool saturates, uint8_t* dst) {
     const DataType type = op.type.type;
@@ -110,10 +128,6 @@ inline void ComputeFloats(const RegisterOperation& op, const RegisterSources& in
     const bool isComplex = op.type.parts == 2 && op.op != RegisterOp::Add && op.op != RegisterOp::Sub;
     const bool flushes = !op.keepsSubnormals && !isComplex &&
                          (op.op == RegisterOp::Div || (op.op >= RegisterOp::Exp && op.op <= RegisterOp::Sqrt));
-    if (type == DataType::F32 && hostOp != VectorOp::Move && !isComplex && !flushes) {
-        MapOnHost(kernels, hostOp, count, dst, in.a, in.b);
-        return;
-    }
     FloatLanes a;
     FloatLanes b;
     FloatLanes old;

@@ -63,6 +63,15 @@ void ForEachLane(size_t count, const Visit& visit) {
     }
 }
 
+/// Floats that are subnormal in `type` become zeros of the same sign.
+inline void FlushSubnormals(uint8_t* floats, DataType type, uint32_t count) {
+    const auto smallest = BitCast<int32_t>(type == DataType::F16 ? 0x1p-14F : 0x1p-126F);
+    ForEachLane(count, [=](size_t i) {
+        const auto bits = LoadBits<int32_t>(floats + i * sizeof(float));
+        StoreBits<int32_t>(floats + i * sizeof(float), (bits & INT32_MAX) < smallest ? bits & INT32_MIN : bits);
+    });
+}
+
 /// Numbers of type half, bfloat16 or float. Counts are multiples of 32.
 struct FloatLanes {
     uint8_t* Bytes() { return reinterpret_cast<uint8_t*>(values); }
@@ -83,14 +92,7 @@ struct FloatLanes {
         kernels.gatherRow(dst, type, Bytes(), kStripRowBytes, count);
     }
 
-    /// What is subnormal in `type` becomes a zero of the same sign.
-    void Flush(DataType type, uint32_t count) {
-        const auto smallest = BitCast<int32_t>(type == DataType::F16 ? 0x1p-14F : 0x1p-126F);
-        ForEachLane(count, [&](size_t i) {
-            const auto bits = BitCast<int32_t>(values[i]);
-            values[i] = BitCast<float>((bits & INT32_MAX) < smallest ? bits & INT32_MIN : bits);
-        });
-    }
+    void Flush(DataType type, uint32_t count) { FlushSubnormals(Bytes(), type, count); }
 
     float& operator[](size_t i) { return values[i]; }
     float operator[](size_t i) const { return values[i]; }

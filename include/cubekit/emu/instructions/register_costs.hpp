@@ -14,9 +14,8 @@ inline constexpr uint32_t kSlotsPerCycle = 2;
 
 constexpr uint32_t SlotsOfInstruction(const RegisterOperation& op) {
     const bool isFloating = IsFloating(op.type.type);
-    const bool isWideFloating =
-        isFloating && IsFloating(op.resultType.type) && BitsOf(op.type.type) > 8 && BitsOf(op.resultType.type) > 8;
-    const uint32_t slow = op.resultType.Count() / 16;
+    constexpr uint32_t kSlowLanes = 16;
+    constexpr TypeSet kQuickCasts = TypeSet::Of(DataType::F16, DataType::BF16, DataType::F32);
     switch (op.op) {
         case RegisterOp::Add:
         case RegisterOp::Sub:
@@ -27,7 +26,7 @@ constexpr uint32_t SlotsOfInstruction(const RegisterOperation& op) {
         case RegisterOp::CountUp:
         case RegisterOp::CountDown: return isFloating ? 1 : 2;
         case RegisterOp::MulHigh: return 0;  // It comes with the low half.
-        case RegisterOp::Cast: return isWideFloating ? 1 : 2;
+        case RegisterOp::Cast: return kQuickCasts.Has(op.type.type) && kQuickCasts.Has(op.resultType.type) ? 1 : 2;
         case RegisterOp::Truncate:
         case RegisterOp::MulLow:
         case RegisterOp::AddWithCarry:
@@ -37,9 +36,9 @@ constexpr uint32_t SlotsOfInstruction(const RegisterOperation& op) {
         case RegisterOp::ExpSub:
         case RegisterOp::Ln:
         case RegisterOp::Sqrt:
-        case RegisterOp::Modulus: return slow;
+        case RegisterOp::Modulus: return op.resultType.Count() / kSlowLanes;
         case RegisterOp::Log2:
-        case RegisterOp::Log10: return slow + 1;
+        case RegisterOp::Log10: return op.resultType.Count() / kSlowLanes + 1;
         case RegisterOp::SumOf: return op.type.type == op.resultType.type ? kSlotsPerCycle : 2 * kSlotsPerCycle;
         case RegisterOp::MaxOf:
         case RegisterOp::MinOf:

@@ -333,13 +333,28 @@ inline void CountSqueezed(const RegisterOperation& op, VectorFunction& function)
     function.flow.Need(function.ValueOf(op.mask), ByteSet::Repeating(ByteSet::InLanes(width)));
 }
 
+/// The usual case: all lanes of one register of floats. False, with nothing done, in any other.
+inline bool RunOnWholeFloats(const RegisterOperation& op, VectorFunction& function) {
+    const VectorOp hostOp = HostOpOf(op.op);
+    if (hostOp == VectorOp::Move || op.type.type != DataType::F32 || op.type.parts != 1 ||
+        op.mask->tag != kConstantTag || !ByteSet::Enabled(op.mask, sizeof(float)).IsAll() ||
+        function.core.settings.tracesNonFinite) {
+        return false;
+    }
+    ComputeFloatsOnHost(op, hostOp, function.core.Kernels());
+    const LaneFlow::Value a = function.ValueOf(op.a->tag);
+    const LaneFlow::Value b = op.b != nullptr ? function.ValueOf(op.b->tag) : LaneFlow::kConstant;
+    op.dst->tag = function.flow.Combine(a, b, sizeof(float));
+    return true;
+}
+
 CUBEKIT_EMU_API void Operate(const RegisterOperation& operation, Site site) {
     VectorFunction& function = VectorFunction::Enter(operation.name, site);
     function.ports.Compute(SlotsOf(operation));
     if (operation.countsBytes) {
         CountSqueezed(operation, function);
     }
-    if (function.computes) {
+    if (function.computes && !RunOnWholeFloats(operation, function)) {
         RegisterRun(operation, function).Run();
     }
 }

@@ -140,16 +140,7 @@ public:
     // What follows is for a function that computes. With the checks off, all tags are constant.
 
     /// Call before the result is begun.
-    Value ValueOf(uint64_t tag) {
-        if (tag == kUnsetTag && isChecked) {
-            Origin origin{core.Locate(callSite), callName, Space::Ub, false};
-            origin.isRegister = true;
-            flow.Begin();
-            std::memset(flow.OwnShadow(), Origins().IdOf(origin), kRegisterBytes);
-            tag = flow.End();
-        }
-        return flow.ValueOf(tag);
-    }
+    Value ValueOf(uint64_t tag) { return flow.ValueOf(tag == kUnsetTag && isChecked ? MakeJunk() : tag); }
 
     Value ValueOf(const MaskRegister* mask) { return mask != nullptr ? ValueOf(mask->tag) : LaneFlow::kConstant; }
 
@@ -282,6 +273,15 @@ private:
         firstCarry_ += carries_.size();
         carries_.clear();
         core.isInFunction = true;
+    }
+
+    /// Returns the tag of a value for a register that was never set.
+    uint64_t MakeJunk() {
+        Origin origin{core.Locate(callSite), callName, Space::Ub, false};
+        origin.isRegister = true;
+        flow.Begin();
+        std::memset(flow.OwnShadow(), Origins().IdOf(origin), kRegisterBytes);
+        return flow.End();
     }
 
     LocalShadow& Shadow() const { return core.checker->OwnShadow(); }
