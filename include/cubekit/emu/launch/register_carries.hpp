@@ -24,7 +24,7 @@ CUBEKIT_EMU_API void PrimeCarry(const UbCall& call, CarryRegister& carry) {
     VectorFunction& function = VectorFunction::Enter(call.name, call.site);
     function.ports.Load(1);
     if (function.computes) {
-        HoldBlock(function, function.CarryOf(carry), function.AddressOf(call.pointer, 1));
+        HoldBlock(function, function.carries.Of(carry), function.AddressOf(call.pointer, 1));
     }
 }
 
@@ -66,7 +66,7 @@ CUBEKIT_EMU_API void LoadUnaligned(const UbCall& call, Register* dst, LaneType t
     Register loaded[2];
     ReadSpan(function, loaded, address, type.planes * kRegisterBytes);
     if (carry != nullptr) {
-        Carry& held = function.CarryOf(*carry);
+        Carry& held = function.carries.Of(*carry);
         TakeHead(function, held, address, loaded[0]);
         HoldBlock(function, held, address + advance);
     }
@@ -110,7 +110,7 @@ inline void Stream(VectorFunction& function, uint64_t address, const Register& s
         return;
     }
     function.Announce(address, src, ByteSet::Range(0, count));
-    Carry& held = function.CarryOf(*carry);
+    Carry& held = function.carries.Of(*carry);
     Redirect(function, held, address);
     uint32_t done = 0;
     if (const uint64_t last = BlockOf(address + count); last != held.storedBlock) {
@@ -165,7 +165,7 @@ CUBEKIT_EMU_API void FlushCarry(const UbCall& call, CarryRegister& carry) {
     VectorFunction& function = VectorFunction::Enter(call.name, call.site);
     function.ports.Store(kSlotsPerCycle);
     if (function.computes) {
-        Carry& held = function.CarryOf(carry);
+        Carry& held = function.carries.Of(carry);
         Redirect(function, held, function.AddressOf(call.pointer, 1));
         Empty(function, held);
     }

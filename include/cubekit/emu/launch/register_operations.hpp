@@ -9,6 +9,7 @@
 #include "cubekit/emu/compute/register_reductions.hpp"
 #include "cubekit/emu/launch/printing.hpp"
 #include "cubekit/emu/launch/register_masks.hpp"
+#include "cubekit/emu/launch/register_non_finite.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
 namespace cubekit::detail::emu {
@@ -80,7 +81,7 @@ private:
                 flow_.Begin();
                 FeedLanes(inputs, plane, slots, active);
                 if (function_.core.settings.tracesNonFinite && op_.resultType.planes == 1 && !IsBitwise(op_.op)) {
-                    TraceNonFinite(sources, result.bytes, slots, active);
+                    TraceNonFinite(op_, function_, sources, result.bytes, slots, active);
                 }
                 tags[plane] = flow_.End();
             }
@@ -151,33 +152,6 @@ private:
         }
         flow_.FeedLanes(inputs.carry, active, slots.width, ByteSet::InLanes(slots.width));
         flow_.FeedLanes(inputs.mask, ByteSet::All(), slots.width, ByteSet::InLanes(slots.width, slots.source), writes);
-    }
-
-    /// As NonFiniteTrace does for tensors: a finite result has no origin, and one that is not finite always has.
-    void TraceNonFinite(const RegisterSources& sources, const uint8_t* result, const LaneSlots& slots,
-                        const ByteSet& active) const {
-        constexpr Origin::Kind kFinite = NonFiniteTrace::kFinite;
-        const auto kindAt = [](const uint8_t* at, LaneType type) {
-            const bool isTraced = IsFloating(type.type) && !IsSmallFloat(type.type) && type.parts == 1;
-            return isTraced ? NonFiniteTrace::KindAt(at, type.type) : kFinite;
-        };
-        for (uint32_t lane = active.Next(0); lane < kRegisterBytes; lane = active.Next(lane + slots.width)) {
-            const uint32_t at = lane + slots.result;
-            const uint8_t* ids = flow_.ShadowOf(flow_.Count() - 1);
-            const uint8_t id = ids != nullptr ? ids[at] : 0;
-            const Origin::Kind kind = op_.dst != nullptr ? kindAt(result + at, op_.resultType) : kFinite;
-            const Origin before = id != 0 ? function_.Origins()[id] : Origin{};
-            const bool isNew = id == 0 || (kind == Origin::Kind::Nan && before.kind != kind);
-            if (id != 0 ? before.kind == Origin::Kind::Unwritten || (kind != kFinite && !isNew) : kind == kFinite) {
-                continue;
-            }
-            Origin origin{function_.core.Locate(function_.callSite), op_.name, Space::Ub, false, kind};
-            origin.isGiven = id == 0 && (kindAt(sources.a + lane + slots.source, op_.type) == kind ||
-                                         kindAt(sources.b + lane + slots.source, op_.type) == kind);
-            origin.cause = id != 0 ? Origin::Cause{before.site, before.name, before.isGiven} : Origin::Cause{};
-            std::memset(flow_.OwnShadow() + at, kind != kFinite ? function_.Origins().IdOf(origin) : 0,
-                        slots.resultBytes);
-        }
     }
 
     /// Runs another operation in this one's place.

@@ -10,24 +10,12 @@
 #include <vector>
 
 #include "cubekit/emu/check/barrier_audit.hpp"
+#include "cubekit/emu/instructions/carries.hpp"
 #include "cubekit/emu/instructions/register_costs.hpp"
 #include "cubekit/emu/launch/issue.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
 namespace cubekit::detail::emu {
-
-/// What a carry register holds.
-struct Carry {
-    static constexpr uint64_t kNoBlock = ~uint64_t{0};
-
-    uint64_t loadedBlock = kNoBlock;  ///< The address of the block in `loaded`.
-    uint8_t loaded[kBlockBytes] = {};
-    uint64_t storedBlock = kNoBlock;  ///< Of the block that `stored` is meant for.
-    uint8_t stored[kBlockBytes] = {};
-    uint32_t pending = 0;  ///< A bit for each byte of `stored` that has yet to reach UB.
-    const char* storeName = "";
-    Site storeSite;
-};
 
 /// Each core has one, which serves all of its functions in turn.
 class VectorFunction final : public FunctionHook {
@@ -222,14 +210,6 @@ public:
         doubts_.push_back({kind, value, bytes, callSite, std::move(message)});
     }
 
-    Carry& CarryOf(CarryRegister& carry) {
-        if (carry.tag <= firstCarry_) {
-            carries_.emplace_back();
-            carry.tag = firstCarry_ + carries_.size();
-        }
-        return carries_[carry.tag - firstCarry_ - 1];
-    }
-
     ShadowNames<Origin>& Origins() const { return core.Launch().checker->origins; }
 
     Core& core;
@@ -242,6 +222,7 @@ public:
     Site callSite;
     IssuePorts ports;
     LaneFlow flow;
+    Carries carries;
 
 private:
     struct Doubted {
@@ -270,8 +251,7 @@ private:
         flow.Reset();
         log_.Reset();
         doubts_.clear();
-        firstCarry_ += carries_.size();
-        carries_.clear();
+        carries.Reset();
         core.isInFunction = true;
     }
 
@@ -332,7 +312,7 @@ private:
                 core.Report(Severity::Error, doubt.kind, core.Locate(doubt.site), std::move(doubt.message));
             }
         }
-        for (const Carry& carry : carries_) {
+        for (const Carry& carry : carries.All()) {
             if (carry.pending != 0) {
                 core.Report(Severity::Error, FindingKind::Unpaired, core.Locate(carry.storeSite),
                             fmt::format("the last {} bytes of this {} never reach UB: they are still in its unaligned "
@@ -362,8 +342,6 @@ private:
     BarrierAudit audit_;
     Description description_;
     std::vector<Doubted> doubts_;
-    std::vector<Carry> carries_;
-    uint64_t firstCarry_ = 0;  ///< The tags up to this are of earlier functions.
 };
 
 CUBEKIT_EMU_API bool OpenVectorFunction(const char* name, Site site) {
