@@ -140,18 +140,15 @@ TEST(L1Copy950, ATensorMayBePlacedAtAnotherOnesAddress) {
     EXPECT_THAT((std::vector{l1[63], l1[64], l1[95]}), ElementsAre(0x11, 1, 32));
 }
 
-TEST(L1Copy950, TheReservedTopOfUbIsThereButWarns) {
+TEST(L1Copy950, ACopyReachesTheReservedTopOfUbAndNoFurther) {
     const auto sendTo = [](uint32_t address) {
         const Body send = [=] {
             copy_cbuf_to_ubuf(reinterpret_cast<void*>(uintptr_t{address}), nullptr, true, 1, 1, 0, 0);
         };
         return InTurn(send, [](uint32_t) {});
     };
-    EXPECT_THAT(sendTo((248 << 10) - 32), IsEmpty());
-    EXPECT_THAT(sendTo((256 << 10) - 32), Reports(FindingKind::Bounds, "the compiler and the API keep"));
-    const Body fill = [] { AscendC::Duplicate(LocalTensor<float>(TPosition::VECCALC, 240 << 10, 4096), 1.0F, 4096); };
-    EXPECT_THAT(RunOnVector(fill, AtDefaultLevel()), ::testing::SizeIs(2));  // Of the tensor, and of the call.
-    EXPECT_THAT(sendTo(256 << 10), Reports(FindingKind::Bounds, "which has 253952 bytes"));
+    EXPECT_THAT(sendTo((256 << 10) - 32), IsEmpty());
+    EXPECT_THAT(sendTo(256 << 10), Reports(FindingKind::Bounds, "of UB"));
 }
 
 TEST(L1Copy950, DumpsShowTheCubeCoresBuffersAfterTheirCopies) {

@@ -121,14 +121,7 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
     const auto offset = static_cast<int64_t>(operand.address - range.begin);
     const int64_t begin = offset + access.pattern.Begin();
     const int64_t end = offset + access.pattern.End();
-    const uint64_t reserved = operand.space == Space::Ub ? core.state.instructions->reservedUbBytes : 0;
-    if (begin >= 0 && end > static_cast<int64_t>(range.bytes) && end <= static_cast<int64_t>(range.bytes + reserved)) {
-        // The vendor's own samples reach there, and work as long as no vector function spills meanwhile.
-        core.Report(Severity::Warning, FindingKind::Bounds, instruction.site,
-                    fmt::format("{} {} {} at bytes {} to {} of UB, which has {} bytes for a kernel; the compiler and "
-                                "the API keep the {} after them, and may overwrite them",
-                                instruction.name, verb, access.role, begin, end, range.bytes, reserved));
-    } else if (begin < 0 || end > static_cast<int64_t>(range.bytes)) {
+    if (begin < 0 || end > static_cast<int64_t>(range.bytes)) {
         const bool readsGlobal = operand.space == Space::Gm && access.use == Use::Read && begin >= 0 &&
                                  offset <= static_cast<int64_t>(range.bytes);
         const int64_t excess = end - static_cast<int64_t>(range.bytes);
