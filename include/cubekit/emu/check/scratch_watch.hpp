@@ -57,7 +57,9 @@ private:
     void Follow(const Description& instruction, const Access& access) {
         states_.resize(kScratchBytes, kEmpty);
         Footprint(access).ForEachRun([&](uint64_t address, uint64_t bytes) {
-            const auto at = [&](uint64_t byte) { return states_.data() + (std::max(byte, begin_) - begin_); };
+            const auto at = [&](uint64_t byte) {
+                return states_.data() + (std::clamp(byte, begin_, begin_ + kScratchBytes) - begin_);
+            };
             uint16_t* first = at(address);
             uint16_t* last = at(address + bytes);
             if (access.use != Use::Write) {

@@ -28,7 +28,7 @@ public:
           computes(hasUnit && running.Launch().computes),
           isChecked(computes && running.checker != nullptr),
           ub(running.Memory().Values(Space::Ub)),
-          ubBytes(running.Memory().Capacity(Space::Ub)) {}
+          ubBytes(running.state.instructions->capacity.ub + running.state.instructions->reservedUbBytes) {}
 
     static VectorFunction& OfRunningCore() {
         Core& running = RunningCore();
@@ -84,6 +84,7 @@ public:
         if (isChecked) {
             Judge();
             log_.Describe(whole);
+            CheckReservedBytes(whole);
             core.checker->Issue(whole, false);
             core.checker->Begin(whole);
         }
@@ -149,9 +150,7 @@ public:
 
     /// Into `count` bytes from byte `first` of the register that was begun last.
     void Read(Register& dst, uint32_t first, uint64_t address, uint32_t count) {
-        // The chip keeps some of UB for itself, so a load that runs over the end of ours does not fault.
-        constexpr uint64_t kReservedBytes = 8 << 10;
-        if (address >= ubBytes + kReservedBytes) {
+        if (address >= ubBytes) {
             FailOutside("reads", address, count);
         }
         std::memcpy(dst.bytes + first, ub + address, count);
@@ -159,17 +158,15 @@ public:
             return;
         }
         const Value value = flow.ValueOf(dst.tag);
-        const auto inside = static_cast<uint32_t>(std::min<uint64_t>(count, ubBytes - std::min(address, ubBytes)));
+        const auto inside = static_cast<uint32_t>(std::min<uint64_t>(count, ubBytes - address));
         if (inside != count) {
             Doubt(FindingKind::Bounds, value, ByteSet::Range(first + inside, first + count),
                   fmt::format("{} reads bytes {} to {} of UB, which has {} bytes, and those beyond its end are used",
                               callName, address, address + count, ubBytes));
         }
-        if (inside != 0) {
-            Log(kVectorLoads, address - first, ByteSet::Range(first, first + inside), value);
-            if (const Footprint bytes(address, inside); !Shadow().IsClean(Space::Ub, bytes)) {
-                LoadJunk(bytes, first);
-            }
+        Log(kVectorLoads, address - first, ByteSet::Range(first, first + inside), value);
+        if (const Footprint bytes(address, inside); !Shadow().IsClean(Space::Ub, bytes)) {
+            LoadJunk(bytes, first);
         }
     }
 
@@ -217,7 +214,7 @@ public:
     const bool computes;  ///< Otherwise it only counts cycles.
     const bool isChecked;
     uint8_t* const ub;
-    const uint64_t ubBytes;
+    const uint64_t ubBytes;  ///< With the part that the compiler keeps for itself.
     const char* callName = "";
     Site callSite;
     IssuePorts ports;
@@ -302,6 +299,19 @@ private:
         const uint8_t own = Origins().IdOf({core.Locate(callSite), callName, Space::Ub, false});
         std::replace_copy(ids + bytes.begin, ids + bytes.end, flow.OwnShadow() + first, kUnwritten, own);
         Shadow().Summarise(Space::Ub, bytes);
+    }
+
+    /// The vendor's own samples reach there, and work as long as no register spills.
+    void CheckReservedBytes(const Description& whole) const {
+        const uint64_t capacity = core.Memory().Capacity(Space::Ub);
+        for (const Access& access : whole.accesses) {
+            if (const uint64_t end = Footprint(access).end; end > capacity) {
+                core.Report(Severity::Warning, FindingKind::Bounds, access.source->site,
+                            fmt::format("{} reaches byte {} of UB, which has {} bytes for a kernel; the compiler keeps "
+                                        "the rest, and may spill registers there",
+                                        access.source->name, end, capacity));
+            }
+        }
     }
 
     /// The findings that concern the function alone.

@@ -341,10 +341,13 @@ TEST(VectorFunction, AddressesAreCheckedOnTheirOwnLines) {
     const auto doubling = [](uint32_t to, uint32_t from, uint32_t count) {
         return OnAiv([=] { asc_vf_call<DoubleFloats>(FloatsAt(to), FloatsAt(from), count, kBlamed, kBlamed); });
     };
+    constexpr uint32_t kVeryEnd = (256 << 10) / sizeof(float);
     EXPECT_THAT(doubling(kEnd - 8, kEnd - 8, 8), Silent());
-    EXPECT_THAT(doubling(0, kEnd - 8, 9),
-                OnlyError(FindingKind::Bounds, {"LoadAlign reads", "beyond its end are used"}));
-    EXPECT_THAT(doubling(kEnd - 8, 0, 9), OnlyError(FindingKind::Bounds, {"StoreAlign writes bytes 253920 to 253956"}));
+    EXPECT_THAT(doubling(0, kEnd - 8, 9), Only(Severity::Warning, FindingKind::Bounds, {"may spill registers there"}));
+    EXPECT_THAT(doubling(0, kVeryEnd - 8, 9),
+                ::testing::Contains(testing::IsFinding(FindingKind::Bounds, "beyond its end are used")));
+    EXPECT_THAT(doubling(kVeryEnd - 8, 0, 9),
+                OnlyError(FindingKind::Bounds, {"StoreAlign writes bytes 262112 to 262148"}));
     EXPECT_THAT(doubling(0, 4, 8), OnlyError(FindingKind::Alignment, {"byte 16 of UB"}));
     const Gm<float> gm(64);
     EXPECT_THAT(OnAiv([&] { DoubleFloats(FloatsAt(0), gm.Data(), 8, kBlamed, kOther); }),

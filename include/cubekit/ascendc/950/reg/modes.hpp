@@ -89,20 +89,31 @@ struct SqrtSpecificMode {
 
 namespace MicroAPI = Reg;
 
-// The traits of the vendor's own casts that shipped kernels and the reference use too.
-#define CUBEKIT_ROW(name, saturation, rounding)                                                                       \
-    inline constexpr Reg::CastTrait name{Reg::RegLayout::ZERO, Reg::SatMode::saturation, Reg::MaskMergeMode::ZEROING, \
-                                         RoundMode::rounding};
-CUBEKIT_ROW(layoutZMrgZ, UNKNOWN, UNKNOWN)
-CUBEKIT_ROW(layoutZMrgZRndR, UNKNOWN, CAST_RINT)
-CUBEKIT_ROW(layoutZMrgZRndA, UNKNOWN, CAST_ROUND)
-CUBEKIT_ROW(layoutZMrgZRndC, UNKNOWN, CAST_CEIL)
-CUBEKIT_ROW(layoutZMrgZRndF, UNKNOWN, CAST_FLOOR)
-CUBEKIT_ROW(layoutZMrgZRndZ, UNKNOWN, CAST_TRUNC)
-CUBEKIT_ROW(layoutZSatSMrgZ, SAT, UNKNOWN)
-CUBEKIT_ROW(layoutZSatSMrgZRndR, SAT, CAST_RINT)
-CUBEKIT_ROW(layoutZSatSMrgZRndA, SAT, CAST_ROUND)
-CUBEKIT_ROW(layoutZSatSMrgZRndH, SAT, CAST_HYBRID)
+// The traits of the vendor's own casts, which samples and shipped kernels use too.
+#define CUBEKIT_ROW(name, layout, saturation, rounding)                                    \
+    inline constexpr Reg::CastTrait name{Reg::RegLayout::layout, Reg::SatMode::saturation, \
+                                         Reg::MaskMergeMode::ZEROING, RoundMode::rounding};
+CUBEKIT_ROW(layoutZMrgZ, ZERO, UNKNOWN, UNKNOWN)
+CUBEKIT_ROW(layoutZMrgZRndR, ZERO, UNKNOWN, CAST_RINT)
+CUBEKIT_ROW(layoutZMrgZRndA, ZERO, UNKNOWN, CAST_ROUND)
+CUBEKIT_ROW(layoutZMrgZRndC, ZERO, UNKNOWN, CAST_CEIL)
+CUBEKIT_ROW(layoutZMrgZRndF, ZERO, UNKNOWN, CAST_FLOOR)
+CUBEKIT_ROW(layoutZMrgZRndZ, ZERO, UNKNOWN, CAST_TRUNC)
+CUBEKIT_ROW(layoutZSatSMrgZ, ZERO, SAT, UNKNOWN)
+CUBEKIT_ROW(layoutZSatSMrgZRndR, ZERO, SAT, CAST_RINT)
+CUBEKIT_ROW(layoutZSatSMrgZRndA, ZERO, SAT, CAST_ROUND)
+CUBEKIT_ROW(layoutZSatSMrgZRndH, ZERO, SAT, CAST_HYBRID)
+CUBEKIT_ROW(LayoutZMrgZRndRSatS, ZERO, SAT, CAST_RINT)
+CUBEKIT_ROW(LayoutZMrgZRndASatS, ZERO, SAT, CAST_ROUND)
+CUBEKIT_ROW(LayoutZMrgZRndRSatNS, ZERO, NO_SAT, CAST_RINT)
+CUBEKIT_ROW(LayoutZMrgZRndASatNS, ZERO, NO_SAT, CAST_ROUND)
+CUBEKIT_ROW(MrgZRndR, UNKNOWN, UNKNOWN, CAST_RINT)
+CUBEKIT_ROW(MrgZRndA, UNKNOWN, UNKNOWN, CAST_ROUND)
+CUBEKIT_ROW(MrgZRndZ, UNKNOWN, UNKNOWN, CAST_TRUNC)
+CUBEKIT_ROW(MrgZRndRSatS, UNKNOWN, SAT, CAST_RINT)
+CUBEKIT_ROW(MrgZRndASatS, UNKNOWN, SAT, CAST_ROUND)
+CUBEKIT_ROW(MrgZRndZSatS, UNKNOWN, SAT, CAST_TRUNC)
+CUBEKIT_ROW(MrgZRndRSatNS, UNKNOWN, NO_SAT, CAST_RINT)
 #undef CUBEKIT_ROW
 
 }  // namespace AscendC
