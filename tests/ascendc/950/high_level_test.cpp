@@ -35,6 +35,19 @@ TEST(HighLevel950, OlderCallsNeedNoTemporarySpace) {
     });
 }
 
+TEST(HighLevel950, InterpolationAndDequantisationNeedNoneEither) {
+    InUb([](UbArena& ub) {
+        const auto none = ub.Out<uint8_t>(0);
+        const auto sums = ub.Out<half>(128);
+        BilinearInterpolation(sums, ub.In<half>(Ramp(16)), ub.In<uint32_t>(Numbers(16, 0)), ub.In<half>(Ramp(16, 1)),
+                              128, 2, false, 1, 128, 1, none);
+        EXPECT_EQ(Take(sums), Series(128, [](uint32_t i) { return i % 16 * 3; }));
+        const auto wide = ub.Out<bfloat16_t>(16);
+        AscendDequant(wide, ub.In<int32_t>(Ramp(16)), 2.0F, DequantParams{1, 16, 16});
+        EXPECT_EQ(Take(wide), Series(16, [](uint32_t i) { return 2 * i; }));
+    });
+}
+
 TEST(HighLevel950, AKernelCannotReachTheRegisters) {
     const auto findings = FindingsOfCall<float>([](const LocalTensor<float>& x) {
         Sigmoid(x[128], x, 64);
@@ -302,6 +315,16 @@ TEST(HighLevel950, BroadcastAndTransposeOfThreeAxes) {
                   Series(30, [](uint32_t i) { return i / 5 % 2 * 15 + i / 10 * 5 + i % 5; }));
         EXPECT_EQ(transposed(TransposeType::TRANSPOSE_ND2ND_210),
                   Series(30, [](uint32_t i) { return i % 2 * 15 + i / 2 % 3 * 5 + i / 6; }));
+    });
+}
+
+TEST(HighLevel950, ATransposeInterleavesPairsOfRows) {
+    InUb([](UbArena& ub) {
+        const auto dst = ub.Out<uint8_t>(128);
+        Transpose(dst, ub.In<uint8_t>(Ramp(128)), TransposeType::TRANSPOSE_ND2NZ_WITH_INTLV,
+                  ConfusionTransposeTiling{1, 4, 32});
+        EXPECT_EQ(Take(dst),
+                  Series(128, [](uint32_t i) { return (i / 32 % 2 * 2 + i % 2) * 32 + i / 64 * 16 + i / 2 % 16; }));
     });
 }
 

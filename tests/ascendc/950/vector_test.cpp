@@ -306,6 +306,44 @@ TEST(Vector950, Reductions) {
     });
 }
 
+TEST(Vector950, MovesOfBytesAndOfLongIntegers) {
+    InUb([](UbArena& ub) {
+        const auto bytes = ub.In<uint8_t>(Ramp(256));
+        const auto dst = ub.Out<uint8_t>(256);
+        Gather(dst, bytes, ub.In<uint32_t>(Series(200, [](uint32_t i) { return 255 - i; })), 0, 200);
+        EXPECT_EQ(Take(dst), ThenKept(Series(200, [](uint32_t i) { return 255 - i; }), 256));
+        uint64_t chosen = 0;
+        GatherMask(dst, bytes, 2, false, 0, {1, 1, 8, 0}, chosen);
+        EXPECT_EQ(Take(dst), ThenKept(Series(128, [](uint32_t i) { return 2 * i + 1; }), 256));
+        Brcb(dst, bytes, 1, {});
+        EXPECT_EQ(Take(dst), Series(256, [](uint32_t i) { return i / 32; }));
+        // In this mode every register of elements takes the same bits.
+        const auto bits = ub.In<uint8_t>(Series(32, [](uint32_t i) { return i < 16 ? 0xff : 0; }));
+        Select(dst, bits, bytes, dst, SELMODE::VSEL_CMPMASK_SPR, 256);
+        EXPECT_EQ(Take(dst), ThenKept(Ramp(128), 256));
+
+        const auto longs = ub.Out<int64_t>(40);
+        const auto indices = ub.Out<int64_t>(40);
+        CreateVecIndex(indices, int64_t{1} << 40, 40);
+        Fence();
+        Scatter(longs, indices, ub.In<uint32_t>(Series(40, [](uint32_t i) { return 8 * (39 - i); })), 0, 40);
+        EXPECT_EQ(Take(longs), Series(40, [](uint32_t i) { return 0x1p40 + 39 - i; }));
+        const auto shorts = ub.Out<int16_t>(256);
+        Cast(shorts, ub.In<uint8_t>(Numbers(128, 0xf3)).ReinterpretCast<int4x2_t>(), RoundMode::CAST_NONE, 256);
+        EXPECT_EQ(Take(shorts), Series(256, [](uint32_t i) { return i % 2 == 0 ? 3 : -1; }));
+    });
+}
+
+TEST(Vector950, IntegerArithmeticSaturatesIfTheCoreSaysSo) {
+    InUb([](UbArena& ub) {
+        const auto x = ub.In<int16_t>({30000, -30000});
+        emu::State().saturatesIntegers = true;
+        Adds(x, x, 10000, 2);
+        emu::State().saturatesIntegers = false;
+        EXPECT_THAT(Peek(x), ElementsAre(32767, -20000));
+    });
+}
+
 TEST(Vector950, WhatTheChipLacksIsRefusedWithItsReplacement) {
     const auto message = [](void (*call)(const LocalTensor<float>&)) {
         const auto findings = FindingsOfCall<float>(call);

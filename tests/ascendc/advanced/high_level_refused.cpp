@@ -18,6 +18,9 @@ void CallHighLevel(const AscendC::LocalTensor<float>& x, [[maybe_unused]] const 
 #ifdef CASE_ONLY_ON_950  // error: Rint is not emulated
     AscendC::Rint(x, x, 8);
 #endif
+#ifdef CASE_CAST_OF_950  // error: the chip has no Cast between these two types
+    AscendC::Cast(n.ReinterpretCast<uint8_t>(), n, AscendC::RoundMode::CAST_NONE, 8);
+#endif
 #ifdef CASE_TYPE  // error: Tanh takes half or float
     AscendC::Tanh(n, n);
 #endif

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "cubekit/ascendc/emulated/high_level.hpp"
 #include "cubekit/ascendc/emulated/sync.hpp"
 #include "cubekit/ascendc/emulated/vector_arithmetic.hpp"
 #include "cubekit/ascendc/emulated/vector_move.hpp"
@@ -21,7 +22,8 @@ void BilinearInterpolation(const LocalTensor<T>& dst, const LocalTensor<T>& src0
     emu::RequireRange(site, "BilinearInterpolation", "dstBlkStride", dstBlkStride, 0, UINT8_MAX);
     const auto dstStride = static_cast<uint8_t>(dstBlkStride);
     const uint8_t weightStride = repeatMode ? 1 : 0;
-    const LocalTensor<T> term = sharedTmpBuffer.ReinterpretCast<T>();
+    const emu::WorkSpace work(&sharedTmpBuffer, site);
+    const LocalTensor<T> term = work.Bytes().ReinterpretCast<T>();
     const LocalTensor<T> spread = term[HALF_REPEAT_SIZE];
     for (uint32_t i = 0; i < uint32_t{hRepeat} * vRepeat; ++i) {
         // Brcb reads 8 weights from the start of a block, which holds 16.

@@ -116,7 +116,10 @@ constexpr uint32_t LanesPerRepeat() {
 struct VectorOperand {
     template <class T>
     VectorOperand(const AscendC::LocalTensor<T>& tensor)  // NOLINT(google-explicit-constructor)
-        : tensorAddress(&tensor.address_), type(LanesOf<T>::kType), form(LanesOf<T>::kForm), bits(kBitsOf<T>) {}
+        : tensorAddress(&tensor.address_),
+          type(LanesOf<T>::kType),
+          form(LanesOf<T>::kForm),
+          bits(type == DataType::I4 ? 4 : kBitsOf<T>) {}
 
     template <class T>
     VectorOperand(const __ubuf__ T* address)  // NOLINT(google-explicit-constructor)

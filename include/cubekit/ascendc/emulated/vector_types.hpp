@@ -30,6 +30,9 @@ struct LaneKind<AscendC::Complex<Part>> {
     static constexpr DataType kType = sizeof(Part) == 2 ? DataType::U32 : DataType::U64;
     static constexpr Form kForm = Form::Complex;
 };
+
+template <>
+struct LaneKind<int4x2_t> : LaneKind<int4b_t> {};
 #endif
 
 template <class T>

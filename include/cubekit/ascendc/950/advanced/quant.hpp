@@ -90,13 +90,16 @@ CUBEKIT_ADVANCED_CALL(AntiQuantize, CUBEKIT_TYPES(AntiQuantize), (CUBEKIT_MATRIC
                       (const AntiQuantizeParams& params, CUBEKIT_CALLER),
                       CUBEKIT_BY_CONFIG(AntiQuantise, RoundMode::CAST_RINT))
 
-// The older calls, by token or by group.
-#define CUBEKIT_BY_POLICY(DIRECTION, Policy, axis, mode)                                                               \
+// The older calls, by token or by group. In a transposed matrix a token is a column.
+#define CUBEKIT_BY_POLICY(DIRECTION, Policy, isTransposed, mode)                                                       \
     static_assert(policy == Policy::PER_TOKEN || policy == Policy::PER_GROUP, "the policy is PER_TOKEN or PER_GROUP"); \
-    constexpr auto kPer = policy == Policy::PER_TOKEN ? emu::adv::Per::Token : emu::adv::Per::Group;                   \
+    constexpr auto kPer = policy == Policy::PER_GROUP ? emu::adv::Per::Group                                           \
+                          : isTransposed              ? emu::adv::Per::Channel                                         \
+                                                      : emu::adv::Per::Token;                                                       \
     steps.RequireRange("n", para.n, 1);                                                                                \
     steps.RequireMultiple("calCount", para.calCount, para.n);                                                          \
-    CUBEKIT_SCALE(DIRECTION, kPer, {para.calCount / para.n, para.n}, config.hasOffset, para.groupSize, axis, mode)
+    CUBEKIT_SCALE(DIRECTION, kPer, {para.calCount / para.n, para.n}, config.hasOffset, para.groupSize,                 \
+                  isTransposed ? 1 - config.kDim : config.kDim, mode)
 
 #define CUBEKIT_QUANT(Offset)                                                                                 \
     CUBEKIT_ADVANCED_CALL(                                                                                    \
@@ -105,7 +108,7 @@ CUBEKIT_ADVANCED_CALL(AntiQuantize, CUBEKIT_TYPES(AntiQuantize), (CUBEKIT_MATRIC
          const AscendQuantPolicy& policy),                                                                    \
         (CUBEKIT_MATRICES),                                                                                   \
         (const LocalTensor<S>& scale, const Offset<S>& offset, const AscendQuantParam& para, CUBEKIT_CALLER), \
-        CUBEKIT_BY_POLICY(Quantise, AscendQuantPolicy, config.kDim, config.roundMode))
+        CUBEKIT_BY_POLICY(Quantise, AscendQuantPolicy, false, config.roundMode))
 CUBEKIT_QUANT(LocalTensor)
 CUBEKIT_QUANT(PrimT)
 #undef CUBEKIT_QUANT
@@ -114,15 +117,14 @@ CUBEKIT_ADVANCED_CALL(AscendDequant,
                       (class T, class U, class S, const AscendDeQuantConfig& config, const AscendDeQuantPolicy& policy),
                       (CUBEKIT_MATRICES, const LocalTensor<S>& scale, const LocalTensor<S>& offset),
                       (const AscendDeQuantParam& para, CUBEKIT_CALLER),
-                      CUBEKIT_BY_POLICY(Dequantise, AscendDeQuantPolicy, config.kDim, RoundMode::CAST_RINT))
+                      CUBEKIT_BY_POLICY(Dequantise, AscendDeQuantPolicy, false, RoundMode::CAST_RINT))
 
 CUBEKIT_ADVANCED_CALL(AscendAntiQuant,
                       (class T, class U, class S, const AscendAntiQuantConfig& config,
                        const AscendAntiQuantPolicy& policy),
                       (CUBEKIT_MATRICES, const LocalTensor<S>& scale, const LocalTensor<S>& offset),
                       (const AscendAntiQuantParam& para, CUBEKIT_CALLER),
-                      CUBEKIT_BY_POLICY(AntiQuantise, AscendAntiQuantPolicy,
-                                        config.isTranspose ? 1 - config.kDim : config.kDim, RoundMode::CAST_RINT))
+                      CUBEKIT_BY_POLICY(AntiQuantise, AscendAntiQuantPolicy, config.isTranspose, RoundMode::CAST_RINT))
 
 /// Floats of 4 bits, with a scale for each 32 along k. src is [k, n], or [n, k] if transposed.
 CUBEKIT_ADVANCED_CALL(AscendAntiQuant, (class U, class T, bool isTranspose),

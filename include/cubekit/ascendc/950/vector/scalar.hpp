@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "cubekit/ascendc/emulated/vector_move.hpp"
+#include "cubekit/ascendc/950/vector/free_scalar.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -34,6 +34,14 @@ namespace AscendC {
 template <class T, int... kBytes>
 constexpr bool SupportBytes() {
     return ((sizeof(T) == kBytes) || ...);
+}
+
+template <class T>
+using IsLocalTensor = std::bool_constant<emu::kIsLocalTensor<T>>;
+
+template <class T>
+constexpr bool IsLocalTensorType() {
+    return emu::kIsLocalTensor<T>;
 }
 
 template <auto kValue, auto... kAllowed>
