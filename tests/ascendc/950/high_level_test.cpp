@@ -294,8 +294,7 @@ TEST(HighLevel950, APatternReducesDenseRowsOfAnyShape) {
 }
 
 TEST(HighLevel950, BroadcastAndTransposeOfThreeAxes) {
-    const ConfusionTransposeTiling shape = {2, 3, 5};
-    InUb([&](UbArena& ub) {
+    InUb([](UbArena& ub) {
         const auto src = ub.In<int16_t>(Ramp(30));
         const auto dst = ub.Out<int16_t>(30);
         const uint32_t from[] = {2, 1, 5};
@@ -306,6 +305,8 @@ TEST(HighLevel950, BroadcastAndTransposeOfThreeAxes) {
         EXPECT_EQ(Take(dst), Series(30, [](uint32_t i) { return i / 15 * 5 + i % 5; }));
 
         const auto transposed = [&](TransposeType type) {
+            ConfusionTransposeTiling shape;
+            GetTransposeTilingInfo(ShapeOf(2, 3, 5), 0, 2, static_cast<uint32_t>(type), shape);
             Transpose(dst, src, type, shape);
             return Take(dst);
         };

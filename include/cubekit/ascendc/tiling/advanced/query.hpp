@@ -13,7 +13,9 @@
 namespace cubekit::detail::emu::adv {
 
 /// Whether the calls of the chip that is emulated loop over registers.
-inline bool HostHasRegisters() { return isa::InstructionSetOf(CurrentChip()->architecture.npuArch).tensorCallsLoop; }
+inline bool HostHasRegisters() {
+    return (IsInKernel() ? ChipIsa() : isa::InstructionSetOf(CurrentChip()->architecture.npuArch)).tensorCallsLoop;
+}
 
 /// Says why on standard error, and returns false.
 inline bool Decline(const char* call, const char* reason) {
