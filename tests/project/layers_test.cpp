@@ -202,10 +202,13 @@ Graph FileGraph(const Tree& tree) {
     return graph;
 }
 
-/// The vendor chose the paths of its headers, so each of those counts as a folder of its own.
+/// The vendor chose the paths of its headers, so each of those counts as a folder of its own. So does a file that is a
+/// layer by itself.
 Graph FolderGraph(const Graph& files) {
     const auto folderOf = [](const fs::path& file) {
-        return file.extension() == ".h" || !file.has_parent_path() ? file.string() : file.parent_path().string();
+        const bool standsAlone =
+            file.extension() == ".h" || !file.has_parent_path() || LayerTable().count(file.string()) != 0;
+        return standsAlone ? file.string() : file.parent_path().string();
     };
     Graph graph;
     for (const auto& [file, targets] : files) {
