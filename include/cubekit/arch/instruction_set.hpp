@@ -117,10 +117,11 @@ struct InstructionSet : Abilities {
     /// The calls on tensors are loops over registers. Those with a count leave the mask alone, comparisons obey the
     /// mask and IEEE 754, shifts take any distance, and most calls need no work space.
     bool tensorCallsLoop = false;
-    bool memoryBuiltins = false;     ///< The builtins that take pointers to UB, such as vadd.
-    bool extremeRegister = false;    ///< A reduction leaves its largest or smallest value in a register.
-    bool fusedMultiplyAdd = false;   ///< A multiply-add is rounded once.
-    bool flushesSubnormals = false;  ///< In Exp, Ln, Sqrt, Rsqrt, Div and Reciprocal.
+    bool memoryBuiltins = false;       ///< The builtins that take pointers to UB, such as vadd.
+    bool extremeRegister = false;      ///< A reduction leaves its largest or smallest value in a register.
+    bool fusedMultiplyAdd = false;     ///< A multiply-add is rounded once.
+    bool bufferLenInElements = false;  ///< The bound that SetBufferLen puts on accesses.
+    bool flushesSubnormals = false;    ///< In Exp, Ln, Sqrt, Rsqrt, Div and Reciprocal.
     /// Of UB, past its capacity. Calls with a mask work there, and a kernel that makes none can get away with using it.
     uint32_t reservedUbBytes = 0;
 

@@ -168,7 +168,7 @@ constexpr InstructionSet SetOf950() {
     set.casts = RowsOf(k950Casts);
     set.vectorBfloat16 = set.vectorCopy = set.saturationModes = set.shifts = set.wideLogic = set.sort = true;
     set.blockGather = set.scatter = set.unalignedBroadcast = set.initResetsMasks = true;
-    set.tensorCallsLoop = set.fusedMultiplyAdd = set.flushesSubnormals = true;
+    set.tensorCallsLoop = set.fusedMultiplyAdd = set.flushesSubnormals = set.bufferLenInElements = true;
     set.reservedUbBytes = 8 << 10;
     set.gatherMaskPatterns = 7;
 

@@ -61,6 +61,7 @@ struct TBuffAddr {
     uint32_t bufferAddr = 0;
     TBufHandle bufferHandle = nullptr;
     uint8_t logicPos = static_cast<uint8_t>(TPosition::MAX);
+    uint32_t cubekitBeyond = 0;  ///< The bytes past dataLen that SetBufferLen lets an access reach.
 };
 
 }  // namespace AscendC
@@ -83,7 +84,7 @@ inline Operand OperandOf(const AscendC::TBuffAddr& address, Site site) {
     if (space == Space::Gm) {
         Fail(FindingKind::Parameter, site, "a LocalTensor is used that was never given a place in an on-chip buffer");
     }
-    return {space, address.bufferAddr, address.dataLen};
+    return {space, address.bufferAddr, uint64_t{address.dataLen} + address.cubekitBeyond};
 }
 
 /// For a tensor that the kernel places itself. Its address may come from GetPhyAddr, which is an offset on the chip and
@@ -183,6 +184,8 @@ public:
         LocalTensor rest = *this;
         rest.address_.bufferAddr += bytes;
         rest.address_.dataLen = bytes < address_.dataLen ? address_.dataLen - bytes : 0;
+        const uint32_t past = bytes - (address_.dataLen - rest.address_.dataLen);
+        rest.address_.cubekitBeyond = past < address_.cubekitBeyond ? address_.cubekitBeyond - past : 0;
         return rest;
     }
 
@@ -211,9 +214,20 @@ public:
     }
 
     uint32_t GetSize() const { return static_cast<uint32_t>(uint64_t{address_.dataLen} * 8 / kBits); }
-    void SetSize(uint32_t size) { address_.dataLen = BytesOf(size); }
+    void SetSize(uint32_t size) {
+        address_.dataLen = BytesOf(size);
+        address_.cubekitBeyond = 0;
+    }
     uint32_t GetLength() const { return address_.dataLen; }
-    void SetBufferLen(uint32_t bytes) { address_.dataLen = bytes; }
+
+    /// On the 950 the length counts elements as a bound of accesses, and shipped kernels give it so. GetLength and
+    /// GetSize take it as bytes, as the reference does.
+    void SetBufferLen(uint32_t length) {
+        const bool countsElements = emu::IsInKernel() && emu::ChipIsa().bufferLenInElements;
+        address_.dataLen = length;
+        address_.cubekitBeyond = countsElements ? length * uint32_t{sizeof(PrimType) - 1} : 0;
+    }
+
     int32_t GetPosition() const { return address_.logicPos; }
     TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
     void SetAddr(const TBuffAddr& address) { address_ = address; }

@@ -5,6 +5,7 @@
 
 #include "cubekit/ascendc/emulated/pipe.hpp"
 #include "cubekit/ascendc/emulated/vector_mask.hpp"
+#include "cubekit/ascendc/emulated/vector_move.hpp"
 
 namespace AscendC {
 
@@ -187,6 +188,9 @@ void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Local
                int32_t count, CUBEKIT_CALLER) {
     emu::ReduceWhole<ReduceType::SUM>("ReduceSum", dst, src, sharedTmpBuffer, emu::Coverage(count, isSetMask), false,
                                       emu::ChipIsa().sumsRepeatsInTurn, site);
+    if (count == 0 && emu::ChipIsa().tensorCallsLoop) {  // The sum of nothing is stored too.
+        Duplicate(dst.template ReinterpretCast<uint16_t>(), uint16_t{0}, int32_t{emu::kBytesOf<T> / 2}, site);
+    }
     const bool isAwaited = emu::ChipIsa().sumsRepeatsInTurn || (emu::ChipIsa().tensorCallsLoop && emu::kIsFloat<T>);
     if (isAwaited && emu::State().identity.kind == emu::CoreKind::Vector) {
         // The scalar unit waits for the sum and stores it, so shipped kernels copy it out with no event of their own.

@@ -6,6 +6,7 @@
 
 #include "cubekit/ascendc/950/reg/registers.hpp"
 #include "cubekit/ascendc/emulated/debug.hpp"
+#include "cubekit/ascendc/emulated/sync.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -79,9 +80,11 @@ void VF_CALL(Arguments&&... arguments) {
 }
 // NOLINTEND(readability-identifier-naming)
 
-/// The bytes that Squeeze has kept since ClearSpr.
+/// The bytes that Squeeze has kept since ClearSpr. The scalar unit waits for them, so shipped kernels have no event
+/// here.
 template <SpecialPurposeReg kRegister>
-int64_t GetSpr() {
+int64_t GetSpr(CUBEKIT_CALLER) {
+    emu::OrderPipes(emu::Pipe::V, emu::Pipe::S, site);
     const emu::SqueezeCounts& counts = emu::State().squeezed;
     return static_cast<int64_t>(counts.stored + counts.unstored);
 }
