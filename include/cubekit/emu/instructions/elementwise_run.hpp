@@ -81,7 +81,7 @@ public:
             Select(repeat, runs);
         } else if (op_.op == VectorOp::Index) {
             for (uint32_t lane = 0; lane < values_.lanes; ++lane) {
-                values_.dst[lane] = Sum(values_.b[0], static_cast<Value>(repeat * values_.lanes + lane));
+                values_.dst[lane] = Sum(values_.b[0], static_cast<Value>(uint64_t{repeat} * values_.lanes + lane));
             }
         } else {
             if (ReadsDestination(op_.op)) {
