@@ -152,7 +152,7 @@ constexpr InstructionSet SetOf950() {
     set.c2 = Space::BiasTable;
     set.co2 = Space::Gm;
     set.systemWorkspaceBytes = 16 << 20;
-    set.fixpipePoolBytes = 7 << 10;
+    set.fixpipePoolBytes = 16 << 10;  // As CATLASS takes it.
 
     // Transfers and the cube unit.
     set.mmadTypes = TypeSet::Of(D::F16, D::BF16, D::F32, D::I8, D::E4M3, D::E5M2, D::HIF8, D::E2M1, D::E1M2);

@@ -2,9 +2,11 @@
 // a scale too, so they are decoded into that type for the host kernels.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
-#include <cstring>
+#include <type_traits>
 
 #include "cubekit/arch/architecture.hpp"
 #include "cubekit/emu/compute/element.hpp"
@@ -104,26 +106,34 @@ void DecodeBlock(uint8_t* dst, const uint8_t* codes, const DecodingTable& table)
     }
 }
 
+/// Scales `count` consecutive blocks, whose scales lie two bytes apart.
+inline bool ScaleBlocks(uint8_t* blocks, const uint8_t* scales, size_t count) {
+    bool isExact = true;
+    for (size_t i = 0; i < count; ++i) {
+        const int32_t exponent = scales[2 * i] - kUnitScale;
+        if (std::abs(exponent) <= kSafeExponent) {
+            AddToExponents(blocks + i * kBlockBytes, exponent);
+        } else {
+            isExact = ScaleExactly(blocks + i * kBlockBytes, scales[2 * i]) && isExact;
+        }
+    }
+    return isExact;
+}
+
 template <uint32_t kBits>
 bool Decode(const SmallFactor& factor, uint32_t rows, uint32_t groups, uint8_t* dst, int64_t kStep) {
     const DecodingTable& table = DecodingTableOf(factor.type);
     bool isExact = true;
-    for (int64_t group = 0; group < groups; ++group) {
+    for (int64_t strip = 0; strip < 2 * int64_t{groups}; ++strip) {  // Of the result, which has two for each group.
         for (uint32_t first = 0; first < rows; first += kFractalRows) {
-            const uint8_t* codes = factor.Group(first, group);
-            const int64_t scaleOffset = factor.ScaleOffset(first, group);
-            for (int64_t row = 0; row < std::min(kFractalRows, rows - first); ++row, codes += kBlockBytes) {
-                const uint8_t scale = factor.scales != nullptr ? factor.scales[scaleOffset + 2 * row] : kUnitScale;
-                const int32_t exponent = scale - kUnitScale;
-                for (int64_t half = 0; half < 2; ++half) {
-                    uint8_t* block = dst + (2 * group + half) * kStep + (first + row) * kBlockBytes;
-                    DecodeBlock<kBits>(block, codes + half * 2 * kBits, table);
-                    if (std::abs(exponent) > kSafeExponent) {
-                        isExact = ScaleExactly(block, scale) && isExact;
-                    } else if (factor.scales != nullptr) {
-                        AddToExponents(block, exponent);
-                    }
-                }
+            const size_t count = std::min(kFractalRows, rows - first);
+            const uint8_t* codes = factor.Group(first, strip / 2) + strip % 2 * 2 * kBits;
+            uint8_t* blocks = dst + strip * kStep + size_t{first} * kBlockBytes;
+            for (size_t row = 0; row < count; ++row) {
+                DecodeBlock<kBits>(blocks + row * kBlockBytes, codes + row * kBlockBytes, table);
+            }
+            if (factor.scales != nullptr) {
+                isExact = ScaleBlocks(blocks, factor.scales + factor.ScaleOffset(first, strip / 2), count) && isExact;
             }
         }
     }
