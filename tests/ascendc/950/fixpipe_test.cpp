@@ -167,6 +167,13 @@ TEST(Fixpipe950, SendsToEitherVectorCoreOrHalvesBetweenThem) {
     }
 }
 
+TEST(Fixpipe950, ATensorThatWasNeverPlacedStartsUb) {
+    const Accumulated c;
+    const Body send = [&] { Fixpipe<float, float, kNdToUb>(LocalTensor<float>(), c(), Params<>(16, 1, kRows, 16)); };
+    EXPECT_EQ(UbAfter<float>(0, 16, send, Reports(FindingKind::Parameter, "never given a place")),
+              Floats(1, 16, Entry));
+}
+
 TEST(Fixpipe950, AVectorCoreMustWaitForItsHalf) {
     const Accumulated c;
     const Gm<float> out(16);

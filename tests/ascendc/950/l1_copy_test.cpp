@@ -131,6 +131,28 @@ TEST(L1Copy950, TwoVectorCoresMayWriteTheSameValuesWithOnlyAWarning) {
     }
 }
 
+/// A main loop with one stage sets the event of its next copy before it waits for that of the last.
+TEST(L1Copy950, ASecondSetIsLegalWhileItsPipeWaitsForTheFirstToBeTaken) {
+    using AscendC::HardEvent, AscendC::SetFlag, AscendC::WaitFlag;
+    const auto findingsOf = [](bool freesTooEarly) {
+        return OnCube([=] {
+            SetFlag<HardEvent::MTE2_MTE1>(0);
+            WaitFlag<HardEvent::MTE1_MTE2>(0);
+            SetFlag<HardEvent::MTE2_MTE1>(0);
+            if (freesTooEarly) {
+                SetFlag<HardEvent::MTE1_MTE2>(0);
+            }
+            WaitFlag<HardEvent::MTE2_MTE1>(0);
+            if (!freesTooEarly) {
+                SetFlag<HardEvent::MTE1_MTE2>(0);
+            }
+            WaitFlag<HardEvent::MTE2_MTE1>(0);
+        });
+    };
+    EXPECT_THAT(findingsOf(false), IsEmpty());
+    EXPECT_THAT(findingsOf(true), Reports(FindingKind::Unpaired, "with no WaitFlag between them"));
+}
+
 TEST(L1Copy950, ATensorMayBePlacedAtAnotherOnesAddress) {
     const Gm<uint8_t> source(Counting<uint8_t>(32));
     const auto l1 = L1After(96, [&] {

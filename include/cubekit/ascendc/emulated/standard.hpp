@@ -30,6 +30,13 @@ using std::is_array, std::is_array_v, std::is_base_of, std::is_base_of_v, std::i
 template <size_t kValue>
 using Int = integral_constant<size_t, kValue>;
 
+template <class T, class U>
+using IsSame = bool_constant<is_same_v<T, U>>;
+template <class T, class U>
+using IsNotSame = bool_constant<!is_same_v<T, U>>;
+template <bool kCondition, class Then, class Else>
+using If = std::conditional_t<kCondition, Then, Else>;
+
 template <class T>
 using remove_cvref = remove_cv<remove_reference_t<T>>;
 template <class T>

@@ -58,7 +58,7 @@ public:
 
     /// In program order.
     void Issue(const Description& instruction, bool isDeferred) {
-        audit_.Issue(instruction, order_);
+        audit_.Issue(instruction, order_, isDeferred);
         state_.Issue(instruction);
         scratch.Follow(instruction);
         if (instruction.pipe == Pipe::V && !datapath_.state.isInHighLevelCall && instruction.rate != Rate::Cycles) {
@@ -77,6 +77,9 @@ public:
             return {};
         }
         order_.Start(pipe);
+        if (instruction.sync.kind == Sync::Kind::SetEvent) {
+            audit_.BeginSet(instruction, order_);
+        }
         if (instruction.sync.kind != Sync::Kind::None) {
             Synchronise(instruction);
             return {};

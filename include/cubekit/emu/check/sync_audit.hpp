@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <utility>
 
 #include "cubekit/emu/check/core_order.hpp"
 #include "cubekit/emu/check/launch_checker.hpp"
@@ -16,21 +17,26 @@ public:
     SyncAudit(FindingLog& findings, const CoreIdentity& core) : findings_(findings), core_(core) {}
 
     /// In program order. The vendor's queues set an id again as soon as its wait is issued, so that must be legal.
-    void Issue(const Description& instruction, const CoreOrder& order) {
+    /// A second set that its pipe holds back is judged when it runs, since the first may have been taken by then.
+    void Issue(const Description& instruction, const CoreOrder& order, bool isDeferred) {
         const Sync& sync = instruction.sync;
         if (sync.kind == Sync::Kind::WaitEvent) {
             --balances_[IndexOf(sync)];
-        } else if (sync.kind == Sync::Kind::SetEvent && ++balances_[IndexOf(sync)] > 1 && !hasDoubled_) {
-            hasDoubled_ = true;
-            Location first = instruction.site;
-            for (const CoreOrder::Event& event : order.PendingEvents()) {
-                first = IndexOf(event.sync) == IndexOf(sync) ? event.site : first;
+        } else if (sync.kind == Sync::Kind::SetEvent && ++balances_[IndexOf(sync)] > 1) {
+            const CoreOrder::Event* first = PendingLike(sync, order);
+            if (isDeferred && first != nullptr && !isHeldBack_[IndexOf(sync)]) {
+                isHeldBack_[IndexOf(sync)] = true;
+            } else {
+                ReportDoubled(instruction, first != nullptr ? first->site : instruction.site);
             }
-            findings_.Add(Severity::Error, FindingKind::Unpaired, instruction.site, &core_,
-                          fmt::format("SetFlag{} repeats the one at {} with no WaitFlag between them; an event is "
-                                      "one bit, so the chip may hang: wait first, or use another id",
-                                      NameOfEvent(sync), NameOf(first)),
-                          first);
+        }
+    }
+
+    /// Just before a set takes effect.
+    void BeginSet(const Description& set, const CoreOrder& order) {
+        const CoreOrder::Event* first = PendingLike(set.sync, order);
+        if (std::exchange(isHeldBack_[IndexOf(set.sync)], false) && first != nullptr) {
+            ReportDoubled(set, first->site);
         }
     }
 
@@ -66,9 +72,28 @@ public:
     }
 
 private:
+    static const CoreOrder::Event* PendingLike(const Sync& sync, const CoreOrder& order) {
+        const CoreOrder::Event* last = nullptr;
+        for (const CoreOrder::Event& event : order.PendingEvents()) {
+            last = IndexOf(event.sync) == IndexOf(sync) ? &event : last;
+        }
+        return last;
+    }
+
+    void ReportDoubled(const Description& set, const Location& first) {
+        if (!std::exchange(hasDoubled_, true)) {
+            findings_.Add(Severity::Error, FindingKind::Unpaired, set.site, &core_,
+                          fmt::format("SetFlag{} repeats the one at {} with no WaitFlag between them; an event is "
+                                      "one bit, so the chip may hang: wait first, or use another id",
+                                      NameOfEvent(set.sync), NameOf(first)),
+                          first);
+        }
+    }
+
     FindingLog& findings_;
     CoreIdentity core_;
     int32_t balances_[kEventCount] = {};
+    bool isHeldBack_[kEventCount] = {};
     bool hasDoubled_ = false;
     std::map<uint32_t, std::deque<Stamp>> waits_;  ///< The latest, by flag.
 };

@@ -73,6 +73,21 @@ struct FixpipeParamsC310 : FixpipeParamsArch3510<kLayout> {
 
 namespace cubekit::detail::emu {
 
+/// With isToUB only UB can be meant, and a shipped kernel places that tensor on its vector cores alone.
+template <class T>
+TypedOperand TypedDestination(const AscendC::LocalTensor<T>& dst, bool isToUb, Site site) {
+    if (!isToUb || !IsUnplaced(dst.address_)) {
+        return Typed(dst, site);
+    }
+    Warn(FindingKind::Parameter, site, "Fixpipe: dst was never given a place, and is taken to start at byte 0 of UB");
+    return {{Space::Ub, dst.address_.bufferAddr}, TypeOf<T>()};
+}
+
+template <class T>
+TypedOperand TypedDestination(const AscendC::GlobalTensor<T>& dst, bool /*isToUb*/, Site site) {
+    return Typed(dst, site);
+}
+
 template <AscendC::CO2Layout kLayout>
 FixpipeRequest RequestOf(const AscendC::FixpipeParamsArch3510<kLayout>& params, bool isToUb, const Operand* words,
                          Site site) {
@@ -115,14 +130,14 @@ namespace AscendC {
     template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR>                                       \
     void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const FixpipeParamsArch3510<kConfig.format>& params, \
                  CUBEKIT_CALLER) {                                                                                  \
-        emu::IssueFixpipe(emu::Typed(dst, site), emu::TypedAccumulator(src, site),                                  \
+        emu::IssueFixpipe(emu::TypedDestination(dst, kConfig.isToUB, site), emu::TypedAccumulator(src, site),       \
                           emu::RequestOf(params, kConfig.isToUB, nullptr, site), site);                             \
     }                                                                                                               \
     template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR>                                       \
     void Fixpipe(const Dst<T>& dst, const LocalTensor<U>& src, const LocalTensor<uint64_t>& cbufWorkspace,          \
                  const FixpipeParamsArch3510<kConfig.format>& params, CUBEKIT_CALLER) {                             \
         const emu::Operand words = emu::OperandIn(emu::Space::L1, cbufWorkspace, "Fixpipe", "cbufWorkspace", site); \
-        emu::IssueFixpipe(emu::Typed(dst, site), emu::TypedAccumulator(src, site),                                  \
+        emu::IssueFixpipe(emu::TypedDestination(dst, kConfig.isToUB, site), emu::TypedAccumulator(src, site),       \
                           emu::RequestOf(params, kConfig.isToUB, &words, site), site);                              \
     }
 CUBEKIT_FIXPIPE(GlobalTensor)
