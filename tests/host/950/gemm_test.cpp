@@ -35,6 +35,17 @@ TEST(Gemm950, MultipliesAnyShapeInAnyOrder) {
     }
 }
 
+TEST(Gemm950, MultipliesTwoKindsOfFp8WithABiasAndRelu) {
+    const testing::Emulation emulation{Strict(WithoutAutoSync())};
+    Device device;
+    const auto a = device.Upload<fp8_e4m3fn_t>(std::vector<float>{1, 2, 3, -4, -5, 0.5F}, {2, 3});
+    const auto b = device.Upload<fp8_e5m2_t>(std::vector<float>{1, 2, 4, 0.25F, 6, -8}, {3, 2});
+    const auto bias = device.Upload<bfloat16_t>(std::vector<float>{1, 30}, {1, 2});
+    const auto c = device.Allocate<half>({2, 2});
+    ASSERT_EQ(Gemm(device, a, b, Store(c, Relu(Acc{} + PerColumn(bias)))).rule, Rule::Ok);
+    EXPECT_THAT(device.Download(c), ElementsAre(28, 8.5, 0, 16.75));
+}
+
 TEST(Gemm950, UsesAllCubeCoresAndRefusesWhatNeedsVectorCores) {
     const testing::Emulation emulation{UsualSettings()};
     const Device device;
