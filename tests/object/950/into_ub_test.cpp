@@ -123,6 +123,40 @@ TEST(IntoUb, SplitNGivesEachCoreHalfOfTheColumns) {
     bench.Expect(Download(x.gmC), (x.a * x.b).values);
 }
 
+TEST(IntoUb, TheCubeCoresOwnObjectRacesWithoutAnAnswerButGetsTheChipsResult) {
+    const Operands<> x({48, 16, 32});
+    for (const bool answers : {true, false}) {
+        Bench bench(KernelType::MixAic1To2);
+        const std::vector<Finding> findings = bench.Findings([&] {
+            AscendC::TPipe pipe;
+            MatmulImpl<InGm<half>, InGm<half>, InUb<float>> mm;
+            if ASCEND_IS_AIC {
+                mm.Init(&x.tiling, &pipe);
+                mm.SetSubBlockIdx(1);
+                x.Give(mm);
+                while (mm.Iterate()) {
+                    mm.GetTensorC(Tile(), 0, true);
+                    AscendC::CrossCoreSetFlag<4, PIPE_FIX>(16);
+                    if (answers) {
+                        AscendC::CrossCoreWaitFlag<4, PIPE_FIX>(17);
+                    }
+                }
+                mm.End();
+            } else if (AscendC::GetSubBlockIdx() == 1) {
+                for (const detail::TileExtent& tile : TilesOf(x)) {
+                    AscendC::CrossCoreWaitFlag<4, PIPE_V>(0);
+                    StoreRows(x, tile, tile.columns);
+                    if (answers) {
+                        AscendC::CrossCoreSetFlag<4, PIPE_V>(1);
+                    }
+                }
+            }
+        });
+        EXPECT_EQ(findings.empty(), answers) << ::testing::PrintToString(findings);
+        bench.Expect(Download(x.gmC), (x.a * x.b).values);
+    }
+}
+
 }  // namespace into_ub
 }  // namespace
 }  // namespace cubekit::test::object

@@ -43,7 +43,7 @@ public:
 
 class Core : public Datapath {
 public:
-    enum class Status : uint8_t { Runnable, AwaitingFlag, Polling, Finished };
+    enum class Status : uint8_t { Runnable, AwaitingFlag, Polling, GivingWay, Finished };
 
     Core(LaunchState& launch, const CoreIdentity& identity, std::unique_ptr<CoreStorage> storage)
         : Datapath(identity, *storage, launch.settings, launch.kernels, launch.atomicsMutex),
@@ -173,6 +173,22 @@ public:
     void AwaitPolledChange(Site site) {
         Sleep(Status::Polling, site);
         TakeFlags();
+    }
+
+    /// Call after each instruction. Once a cube core has announced a tile in UB, its vector cores run first. Some
+    /// kernels count on their being done before the next tile arrives. That is still a race, but it gets the chip's
+    /// result.
+    void GiveWayAfter(const Description& instruction, Site site) {
+        if (instruction.pipe != Pipe::Fix) {
+            return;
+        }
+        for (const Access& access : instruction.accesses) {
+            hasFilledUb_ = hasFilledUb_ || access.operand.space == Space::Ub;
+        }
+        if (instruction.sync.kind == Sync::Kind::SetFlag && std::exchange(hasFilledUb_, false)) {
+            Sleep(Status::GivingWay, site);
+            TakeFlags();
+        }
     }
 
     // For the scheduler. All but Resume need the launch's mutex.
@@ -401,6 +417,7 @@ private:
     const Description* nextWait_ = nullptr;    ///< The wait for a flag that is being issued.
     std::vector<const Description*> awaited_;  ///< The open waits, while the core sleeps.
     const char* unqueuedWork_ = nullptr;
+    bool hasFilledUb_ = false;
     bool isLingering_ = false;
     uint64_t flagsConsumed_[kFlagCounters] = {};
 };

@@ -301,6 +301,7 @@ void Issue(const Instruction& instruction, Site site) {
         return;
     }
     const bool isSpinning = TakeEffect(instruction, core, description);
+    core.GiveWayAfter(description, site);
     core.pipes.Drain();
     if (isSpinning) {
         core.AwaitPolledChange(site);

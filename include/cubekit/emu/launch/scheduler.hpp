@@ -88,6 +88,11 @@ private:
                     return {group, core.get()};
                 }
             }
+            for (const std::unique_ptr<Core>& core : *group) {
+                if (core->GetStatus() == Core::Status::GivingWay) {
+                    return {group, core.get()};
+                }
+            }
         }
         return {worker.end(), nullptr};
     }
