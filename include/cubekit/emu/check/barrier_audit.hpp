@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "cubekit/emu/check/function_log.hpp"
+#include "cubekit/emu/control/findings.hpp"
 #include "cubekit/emu/control/message.hpp"
 
 namespace cubekit::detail::emu {
