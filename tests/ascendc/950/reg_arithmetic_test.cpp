@@ -158,7 +158,7 @@ TEST(RegArithmetic, IntegersWrapShiftAndCarry) {
         RegTensor<int16_t> x = Holding<int16_t>({-0x5556, -32768});  // The reference's 1010101010101010.
         RegTensor<int16_t> y;
         ShiftLefts(y, x, 1, all);
-        EXPECT_EQ(LanesOf(As<uint16_t>(y))[0], 0b1101010101010100);
+        EXPECT_EQ(LanesOf(As<uint16_t>(y))[0], 0b0101010101010100);  // The sign is not kept.
         RegTensor<int16_t> distances = Holding<int16_t>({3, 40});
         ShiftRight(y, x, distances, all);
         EXPECT_THAT(LanesOf(As<uint16_t>(y), 2), ElementsAre(0b1111010101010101, 0xffff));

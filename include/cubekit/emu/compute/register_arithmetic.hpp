@@ -168,8 +168,6 @@ inline void MapIntegerLanes(const RegisterOperation& op, IntegerLanes& a, const 
                             const IntegerLanes& old, uint32_t count) {
     const uint64_t bias = IntegerLanes::OrderBias(op.type.type);
     const uint32_t bits = BitsOf(op.type.type);
-    // As with tensors, a signed left shift keeps the sign bit. One of 64 bits is made of unsigned ones, and does not.
-    const uint64_t kept = bias != 0 && bits < 64 ? uint64_t{1} << (bits - 1) : 0;
     const auto signOf = [bias](uint64_t x) { return (x & bias) != 0 ? ~uint64_t{0} : 0; };
     const auto size = [&](uint64_t x) { return (x ^ signOf(x)) - signOf(x); };
     const auto map = [&](auto function) {
@@ -192,8 +190,7 @@ inline void MapIntegerLanes(const RegisterOperation& op, IntegerLanes& a, const 
         case RegisterOp::Relu: return map([&](size_t i) { return a[i] & ~signOf(a[i]); });
         case RegisterOp::Accumulate: return map([&](size_t i) { return a[i] * b[i] + old[i]; });
         case RegisterOp::ScaleAndAdd: return map([&](size_t i) { return a[i] * old[i] + b[i]; });
-        case RegisterOp::ShiftLeft:
-            return map([&](size_t i) { return b[i] >= bits ? 0 : (a[i] << b[i] & ~kept) | (a[i] & kept); });
+        case RegisterOp::ShiftLeft: return map([&](size_t i) { return b[i] >= bits ? 0 : a[i] << b[i]; });
         case RegisterOp::ShiftRight:
             return map([&](size_t i) { return (b[i] >= bits ? 0 : (a[i] ^ signOf(a[i])) >> b[i]) ^ signOf(a[i]); });
         case RegisterOp::CountUp: return map([&](size_t i) { return b[i] + i; });
