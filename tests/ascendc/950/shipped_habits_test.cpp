@@ -56,6 +56,12 @@ TEST(ShippedHabits950, GetSprWaitsForTheVectorPipe) {
     EXPECT_THAT(reading(false), ::testing::Not(Silent()));
 }
 
+TEST(ShippedHabits950, AssertMsgStopsTheCore) {
+    const Findings findings = OnAiv([] { ASSERT_MSG(AscendC::GetBlockIdx() == 1, "wrong core"); });
+    ASSERT_EQ(findings.size(), 1U);
+    EXPECT_THAT(findings[0].message, ::testing::HasSubstr("wrong core"));
+}
+
 constexpr Reg::CastTrait kFirstSlot{Reg::RegLayout::ZERO, Reg::SatMode::SAT, Reg::MaskMergeMode::ZEROING,
                                     AscendC::RoundMode::CAST_RINT};
 

@@ -141,6 +141,9 @@ inline void asc_prof_stop() {}
 #ifndef ASSERT
 #define ASSERT(...) ascendc_assert(__VA_ARGS__)
 #endif
+#if CUBEKIT_FOR_950 && !defined(ASSERT_MSG)
+#define ASSERT_MSG(...) ascendc_assert(__VA_ARGS__)
+#endif
 
 // The device compiler leaves these out. The vendor's CPU mode runs them, and so does the emulator.
 #ifdef CUBEKIT_DEVICE_RULES
