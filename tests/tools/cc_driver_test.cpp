@@ -195,7 +195,7 @@ __global__ __vector__ void Fill(uint32_t at) {
     AscendC::Duplicate(AscendC::LocalTensor<float>(AscendC::TPosition::VECCALC, at, 8), 1.0F, 8);
 }
 int main() {
-    for (const uint32_t at : {ASC_UB_SIZE - 32, ASC_UB_SIZE}) {
+    for (const uint32_t at : {ASC_UB_SIZE - 32, 256U * 1024}) {
         Fill<<<1>>>(at);
         std::printf("%d ", aclrtSynchronizeStream(nullptr) == ACL_SUCCESS);
     }
@@ -204,7 +204,9 @@ int main() {
 )",
                                           {"--npu-arch=dav-3510", "--cce-disable-vf-stack-reserved-ubuf"});
     EXPECT_EQ(run.out, "1 0 Ascend950PR_9589");
-    EXPECT_THAT(run.err, HasSubstr("of UB, which has 260096 bytes"));
+    EXPECT_THAT(run.err, AllOf(HasSubstr("262144 to 262176 does not fit the 260096 bytes"),
+                               HasSubstr("which has 262144 bytes")));
+    EXPECT_THAT(run.err, ::testing::Not(HasSubstr("260064")));
 }
 
 TEST_F(CcDriver, RefusesSimtTheTensorApiAndTheAiCpuByName) {

@@ -12,13 +12,15 @@ namespace AscendC {
 enum class PaddingMode : uint8_t { Normal, Compact };
 
 template <class T, PaddingMode kMode, class Params, class U>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params, const DataCopyPadExtParams<U>& pad, CUBEKIT_CALLER) {
-    emu::CopyPadded(emu::OperandOf(dst, site), emu::OperandOf(src, site), emu::BurstsOf(params, kMode == PaddingMode::Compact),
-                    emu::PaddingOf(pad), emu::kBytesOf<T>, site);
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const Params& params,
+                 const DataCopyPadExtParams<U>& pad, CUBEKIT_CALLER) {
+    emu::CopyPadded(emu::OperandOf(dst, site), emu::OperandOf(src, site),
+                    emu::BurstsOf(params, kMode == PaddingMode::Compact), emu::PaddingOf(pad), emu::kBytesOf<T>, site);
 }
 
 template <class T, PaddingMode kMode>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params, const DataCopyPadExtParams<PrimT<T>>& pad, CUBEKIT_CALLER) {
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
+                 const DataCopyPadExtParams<PrimT<T>>& pad, CUBEKIT_CALLER) {
     DataCopyPad<T, kMode, DataCopyExtParams, PrimT<T>>(dst, src, params, pad, site);
 }
 
@@ -40,7 +42,8 @@ struct LoopModeParams {
     uint64_t loop2DstStride = 0;
 
     LoopModeParams() = default;
-    CUBEKIT_CONSTRUCTOR(LoopModeParams, loop1Size, loop2Size, loop1SrcStride, loop1DstStride, loop2SrcStride, loop2DstStride)
+    CUBEKIT_CONSTRUCTOR(LoopModeParams, loop1Size, loop2Size, loop1SrcStride, loop1DstStride, loop2SrcStride,
+                        loop2DstStride)
 };
 
 }  // namespace AscendC
@@ -71,8 +74,10 @@ namespace AscendC {
 inline void SetLoopModePara(const LoopModeParams& params, DataCopyMVType type, CUBEKIT_CALLER) {
     emu::Require(&emu::Isa::axisCopies, site, "SetLoopModePara");
     const bool isToUb = type == DataCopyMVType::OUT_TO_UB;
-    emu::State().LoopModeOf(isToUb) = {{emu::OuterLoop(params.loop1Size, params.loop1DstStride, params.loop1SrcStride, isToUb, site),
-        emu::OuterLoop(params.loop2Size, params.loop2DstStride, params.loop2SrcStride, isToUb, site)}, site};
+    emu::State().LoopModeOf(isToUb) = {
+        {emu::OuterLoop(params.loop1Size, params.loop1DstStride, params.loop1SrcStride, isToUb, site),
+         emu::OuterLoop(params.loop2Size, params.loop2DstStride, params.loop2SrcStride, isToUb, site)},
+        site};
 }
 
 inline void ResetLoopModePara(DataCopyMVType type) { emu::State().LoopModeOf(type == DataCopyMVType::OUT_TO_UB) = {}; }
@@ -150,8 +155,10 @@ inline void CopyAlongAxes(AxisCopy copy, Site site) {
 namespace AscendC {
 
 template <class T, uint8_t kAxes, const NdDmaConfig& kConfig = kDefaultNdDmaConfig>
-void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDmaParams<T, kAxes>& params, CUBEKIT_CALLER) {
-    emu::AxisCopy copy{emu::OperandIn(emu::Space::Ub, dst, "DataCopy (NDDMA)", "dst", site), emu::OperandOf(src, site), emu::kBytesOf<T>};
+void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDmaParams<T, kAxes>& params,
+              CUBEKIT_CALLER) {
+    emu::AxisCopy copy{emu::OperandIn(emu::Space::Ub, dst, "DataCopy (NDDMA)", "dst", site), emu::OperandOf(src, site),
+                       emu::kBytesOf<T>};
     const NdDmaLoopInfo<kAxes>& info = params.loopInfo;
     bool pads = false;
     for (uint32_t i = 0; i < kAxes; ++i) {
@@ -162,7 +169,8 @@ void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDma
         pads = pads || axis.before + axis.after != 0;
     }
     copy.padsWithNearest = kConfig.isNearestValueMode;
-    copy.padding = pads && !copy.padsWithNearest ? emu::ToWord(params.constantValue) : 0;  // Otherwise it is often not set.
+    copy.padding =
+        pads && !copy.padsWithNearest ? emu::ToWord(params.constantValue) : 0;  // Otherwise it is often not set.
     emu::CopyAlongAxes(copy, site);
 }
 

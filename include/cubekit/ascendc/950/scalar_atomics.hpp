@@ -12,7 +12,8 @@ template <ScalarAtomic::Op kOp, class T>
 T IssueAtomic(const char* name, __gm__ T* address, T value, T expected, Site site) {
     constexpr DataType kType = TypeOf<T>();
     if constexpr (kOp == ScalarAtomic::Op::Exchange || kOp == ScalarAtomic::Op::CompareExchange) {
-        static_assert(TypeSet::Of(DataType::U32, DataType::U64).Has(kType), "AtomicCas and AtomicExch take uint32_t or uint64_t");
+        static_assert(TypeSet::Of(DataType::U32, DataType::U64).Has(kType),
+                      "AtomicCas and AtomicExch take uint32_t or uint64_t");
     } else {
         static_assert(BitsOf(kType) >= 32, "a scalar atomic takes float, or an integer of 32 or 64 bits");
     }
@@ -25,9 +26,9 @@ T IssueAtomic(const char* name, __gm__ T* address, T value, T expected, Site sit
 
 namespace AscendC {
 
-#define CUBEKIT_SCALAR_ATOMIC(Name, op) \
-    template <class T> \
-    T Name(__gm__ T* address, cubekit::detail::Same<T> value, CUBEKIT_CALLER) { \
+#define CUBEKIT_SCALAR_ATOMIC(Name, op)                                                       \
+    template <class T>                                                                        \
+    T Name(__gm__ T* address, cubekit::detail::Same<T> value, CUBEKIT_CALLER) {               \
         return emu::IssueAtomic<emu::ScalarAtomic::Op::op>(#Name, address, value, T{}, site); \
     }
 CUBEKIT_SCALAR_ATOMIC(AtomicAdd, Add)

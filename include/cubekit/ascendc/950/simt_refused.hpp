@@ -46,11 +46,11 @@ void VF_CALL(Arguments&&... /*arguments*/) {
     static_assert(cubekit::detail::emu::kNever<Arguments...>, "Simt::VF_CALL is not emulated: " CUBEKIT_SIMT_REASON);
 }
 
-#define CUBEKIT_X(Name) \
-    template <int kAxis = 0> \
-    uint32_t Name() { \
+#define CUBEKIT_X(Name)                                                                    \
+    template <int kAxis = 0>                                                               \
+    uint32_t Name() {                                                                      \
         static_assert(kAxis < 0, "Simt::" #Name " is not emulated: " CUBEKIT_SIMT_REASON); \
-        return 0; \
+        return 0;                                                                          \
     }
 // clang-format off
 CUBEKIT_X(GetThreadIdx) CUBEKIT_X(GetThreadNum) CUBEKIT_X(GetBlockIdx) CUBEKIT_X(GetBlockNum) CUBEKIT_X(ThreadBarrier)

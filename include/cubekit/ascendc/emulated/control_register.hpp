@@ -10,21 +10,27 @@ namespace cubekit::detail::emu {
 struct ControlBit {
     int position;
     bool CoreState::*mode;
-    bool isInverted;  ///< The bit is set when the mode is off.
+    bool isInverted;       ///< The bit is set when the mode is off.
     bool isExtra = false;  ///< Only a chip with `wideControl` has it.
 };
 
-inline constexpr ControlBit kControlBits[] = {
-    {45, &CoreState::takesE4m3ForHif8, false, true}, {46, &CoreState::usesHf32, false}, {47, &CoreState::hf32TiesAway, false},
-    {48, &CoreState::saturatesFloats, true}, {50, &CoreState::keepsFloat8Nan, false, true}, {51, &CoreState::isMmadRowMajor, false},
-    {53, &CoreState::saturatesIntegers, false, true}, {56, &CoreState::isMaskCounter, false}, {59, &CoreState::saturatesCasts, true},
-    {60, &CoreState::obeysCastTraits, true, true}};
+inline constexpr ControlBit kControlBits[] = {{45, &CoreState::takesE4m3ForHif8, false, true},
+                                              {46, &CoreState::usesHf32, false},
+                                              {47, &CoreState::hf32TiesAway, false},
+                                              {48, &CoreState::saturatesFloats, true},
+                                              {50, &CoreState::keepsFloat8Nan, false, true},
+                                              {51, &CoreState::isMmadRowMajor, false},
+                                              {53, &CoreState::saturatesIntegers, false, true},
+                                              {56, &CoreState::isMaskCounter, false},
+                                              {59, &CoreState::saturatesCasts, true},
+                                              {60, &CoreState::obeysCastTraits, true, true}};
 
 /// Bits 6 to 8 give the atomic type, where 0 turns atomics off, and bits 9 and 10 the operation.
 inline constexpr DataType kControlAtomicTypes[] = {DataType::None, DataType::F32, DataType::F16, DataType::I16,
-                                                   DataType::I32, DataType::I8, DataType::BF16};
+                                                   DataType::I32,  DataType::I8,  DataType::BF16};
 inline constexpr uint64_t kAtomicBits = 0x1f << 6;
-/// Bit 3 starts as 1, and bits 16 to 23 are hints for the scalar unit's cache. They change no result, and are only kept.
+/// Bit 3 starts as 1, and bits 16 to 23 are hints for the scalar unit's cache. They change no result, and are only
+/// kept.
 inline constexpr uint64_t kHintBits = 0xff0008;
 inline constexpr uint64_t kDefaultControl = uint64_t{1} << 60 | 8;
 
@@ -94,15 +100,18 @@ enum class SaturationMode : uint8_t { FLOAT, FLOAT8, INT, CAST };
 
 template <SaturationMode kMode>
 void SetSaturationFlag(bool saturates, CUBEKIT_CALLER) {
-    static_assert(CUBEKIT_FOR_950 || kMode == SaturationMode::FLOAT || kMode == SaturationMode::CAST, "A2 and A3 have FLOAT and CAST");
+    static_assert(CUBEKIT_FOR_950 || kMode == SaturationMode::FLOAT || kMode == SaturationMode::CAST,
+                  "A2 and A3 have FLOAT and CAST");
     constexpr int kBit = emu::kSaturationBits[static_cast<uint8_t>(kMode)];
     emu::WriteControlField("SetSaturationFlag", kBit, kBit, saturates == (kMode == SaturationMode::INT) ? 1 : 0, site);
 }
 
 template <SaturationMode kMode>
 bool GetSaturationFlag() {
-    static_assert(CUBEKIT_FOR_950 || kMode == SaturationMode::FLOAT || kMode == SaturationMode::CAST, "A2 and A3 have FLOAT and CAST");
-    return (emu::ReadControl() >> emu::kSaturationBits[static_cast<uint8_t>(kMode)] & 1) == (kMode == SaturationMode::INT ? 1 : 0);
+    static_assert(CUBEKIT_FOR_950 || kMode == SaturationMode::FLOAT || kMode == SaturationMode::CAST,
+                  "A2 and A3 have FLOAT and CAST");
+    return (emu::ReadControl() >> emu::kSaturationBits[static_cast<uint8_t>(kMode)] & 1) ==
+           (kMode == SaturationMode::INT ? 1 : 0);
 }
 
 template <int8_t kStartBit, int8_t kEndBit>

@@ -29,7 +29,8 @@ public:
         const uint64_t size = std::max(source.pattern.Bytes(), kSmallestRead);
         Cached read{Footprint(source), size, 0, copy.site};
         if (size <= kCacheBytes) {
-            read.bytes.ForEachRun([&](uint64_t at, uint64_t count) { read.digest = read.digest * 31 + DigestOf(at, count); });
+            read.bytes.ForEachRun(
+                [&](uint64_t at, uint64_t count) { read.digest = read.digest * 31 + DigestOf(at, count); });
         }
         const auto earlier = std::find_if(reads_.begin(), reads_.end(), [&](const Cached& each) {
             return each.bytes.begin == read.bytes.begin && each.bytes.HasShapeOf(read.bytes);
@@ -40,10 +41,12 @@ public:
                 bytes_ -= reads_.front().size;
             }
         } else if (earlier->digest != read.digest) {
-            findings_.Add(Severity::Warning, FindingKind::Race, copy.site, &core_,
-                          fmt::format("{} reads bytes of GM that have changed since the one at {} cached them, so the chip "
-                                      "may give the old ones; add NdDmaDci() before it", copy.name, NameOf(earlier->site)),
-                          earlier->site);
+            findings_.Add(
+                Severity::Warning, FindingKind::Race, copy.site, &core_,
+                fmt::format("{} reads bytes of GM that have changed since the one at {} cached them, so the chip "
+                            "may give the old ones; add NdDmaDci() before it",
+                            copy.name, NameOf(earlier->site)),
+                earlier->site);
         }
     }
 

@@ -35,7 +35,7 @@ public:
     /// `letOthersRun` returns when no other core can go on.
     CoreChecker(LaunchChecker& launch, Datapath& datapath, std::function<void(Site)> letOthersRun)
         : scratch(launch.findings, datapath.state.identity,
-                  datapath.state.architecture.capacity.ub + datapath.state.instructions->reservedUbBytes),
+                  datapath.state.instructions->capacity.ub + datapath.state.instructions->reservedUbBytes),
           launch_(launch),
           datapath_(datapath),
           core_(datapath.state.identity),

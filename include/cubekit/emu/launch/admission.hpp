@@ -107,9 +107,10 @@ inline void AdmitAccess(Core& core, const Description& instruction, const Access
     if (operand.space == Space::Ub && range.bytes != 0) {
         static_assert(kRegisterSpace + kRegisterSpaceBytes <= LocalMemory::kSlotBytes);
         const Isa& chip = *core.state.instructions;
+        // The reserved top can be reached. Placing a tensor there has given the warning.
         const bool isRegisters =
             operand.address >= kRegisterSpace && core.state.isInHighLevelCall && chip.tensorCallsLoop;
-        range.bytes = isRegisters ? kRegisterSpace + kRegisterSpaceBytes : range.bytes + chip.reservedUbBytes;
+        range.bytes = isRegisters ? kRegisterSpace + kRegisterSpaceBytes : chip.capacity.ub + chip.reservedUbBytes;
     }
     if (operand.space == Space::Gm) {
         range = AllocationOf(core, instruction, access);

@@ -262,14 +262,12 @@ CUBEKIT_EMU_API void GatherLanes(const UbCall& call, Register* dst, LaneType typ
     }
     const IndexedLanes lanes(function, call, type, indices);
     function.flow.Need(function.ValueOf(indices.mask), ByteSet::Repeating(ByteSet::InLanes(type.Width())));
-    function.scatters.Advance(function.calls, dst);
     Register loaded[2] = {};
     for (uint32_t half = 0; half < type.planes; ++half) {
         function.BeginLoad(loaded[half]);
         function.flow.FeedLanes(lanes.value, {}, 1);
         lanes.ForEachIn(half, [&](uint32_t first, uint64_t address) {
             function.Read(loaded[half], first, address, indices.elementBytes);
-            function.scatters.Undo(address, loaded[half].bytes + first, indices.elementBytes);
         });
     }
     SplitIntoPlanes(function, dst, loaded, type);
@@ -282,16 +280,13 @@ CUBEKIT_EMU_API void ScatterLanes(const UbCall& call, const Register* src, LaneT
         return;
     }
     const IndexedLanes lanes(function, call, type, indices);
-    function.scatters.Advance(function.calls);
     Register rooms[2];
     const Register planes[] = {Guarded(function, *src, indices.mask, type.Width(), rooms[0], lanes.value),
                                src[type.planes - 1]};
     for (uint32_t half = 0; half < type.planes; ++half) {
         const Register& data = JoinPlanes(function, planes, type, half, rooms[1]);
         lanes.ForEachIn(half, [&](uint32_t first, uint64_t address) {
-            function.Announce(address - first, data, ByteSet::Range(first, first + indices.elementBytes));
-            function.scatters.Keep(function.calls, src, address, function.ub + address, indices.elementBytes);
-            std::memcpy(function.ub + address, data.bytes + first, indices.elementBytes);
+            function.Write(address - first, data, ByteSet::Range(first, first + indices.elementBytes));
         });
         lanes.ForEachIn(half, [&](uint32_t first, uint64_t address) {
             if (function.isChecked &&

@@ -11,7 +11,6 @@
 
 #include "cubekit/emu/check/barrier_audit.hpp"
 #include "cubekit/emu/instructions/carries.hpp"
-#include "cubekit/emu/instructions/late_scatters.hpp"
 #include "cubekit/emu/instructions/register_costs.hpp"
 #include "cubekit/emu/launch/issue.hpp"
 
@@ -47,7 +46,6 @@ public:
             function.Start(nullptr, site);
         }
         function.site_ = function.site_.line != 0 ? function.site_ : site;
-        ++function.calls;
         function.callName = name;
         function.callSite = site;
         function.registers_[0] = first;
@@ -112,7 +110,6 @@ public:
 
     void Order(uint8_t earlier, uint8_t later) {
         ports.Drain();
-        scatters.Land();
         if (isChecked) {
             log_.barriers.push_back({static_cast<uint32_t>(log_.touches.size()), flow.Count(), earlier, later});
         }
@@ -175,7 +172,6 @@ public:
 
     /// The register's first byte would go to `address`.
     void Write(uint64_t address, const Register& src, const ByteSet& bytes) {
-        scatters.Land();
         Announce(address, src, bytes);
         bytes.ForEachRun(
             [&](uint32_t begin, uint32_t end) { std::memcpy(ub + (address + begin), src.bytes + begin, end - begin); });
@@ -219,13 +215,11 @@ public:
     const bool isChecked;
     uint8_t* const ub;
     const uint64_t ubBytes;  ///< With the part that the compiler keeps for itself.
-    uint64_t calls = 0;
     const char* callName = "";
     Site callSite;
     IssuePorts ports;
     LaneFlow flow;
     Carries carries;
-    LateScatters scatters;
 
 private:
     struct Doubted {
@@ -255,7 +249,6 @@ private:
         log_.Reset();
         doubts_.clear();
         carries.Reset();
-        scatters.Land();
         core.isInFunction = true;
     }
 

@@ -84,8 +84,12 @@ TEST(GroupOrder, ACubeCoreThatReadsL1NeedsTheWritersFlag) {
 TEST(GroupOrder, TwoVectorCoresMustNotWriteTheSameL1) {
     ExpectUntilMended(OnlyRace({"writes", "L1 bytes"}), [](bool isMended) {
         return OnGroup([] {},
-                       [&](uint32_t place) { SendToL1(isMended ? place : 0, 1, place == 0 ? kOther : kBlamed); });
+                       [&](uint32_t place) {
+                           SendToL1(isMended ? place : 0, static_cast<float>(place), place == 0 ? kOther : kBlamed);
+                       });
     });
+    EXPECT_THAT(OnGroup([] {}, [](uint32_t place) { SendToL1(0, 1, place == 0 ? kOther : kBlamed); }),
+                Only(Severity::Warning, FindingKind::Race, {"the values are the same"}, true));
 }
 
 TEST(GroupOrder, ACubeCoreMustNotOverwriteUbThatItsOwnerStillReads) {

@@ -366,26 +366,6 @@ TEST(VectorFunction, AStoreMustKeepToTheTensorThatGaveItsPointer) {
     EXPECT_THAT(doubling(128, 129), Only(Severity::Warning, FindingKind::Bounds, {"that tensor ends at byte 2560"}));
 }
 
-TEST(VectorFunction, AGatherCloseBehindAScatterReadsTheOldValues) {
-    ExpectUntilMended(NeedsBarrier("MemType::VEC_STORE, MemType::VEC_LOAD"), [](bool isMended) {
-        return AfterFilling([&] {
-            RegTensor<uint32_t> indices = Holding<uint32_t>({7});
-            const MaskReg one = FirstLanes(1);
-            Floats before;
-            Floats after;
-            for (int i = 0; i < 3; ++i) {
-                Gather(before, FloatsAt(0), indices, one, kBlamed);
-                Adds(after, before, 1, one);
-                Scatter(FloatsAt(0), after, indices, one, kOther);
-                if (isMended) {
-                    LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
-                }
-            }
-            EXPECT_EQ(*FloatsAt(7), isMended ? 4 : 2);
-        });
-    });
-}
-
 TEST(VectorFunction, AScatterNeedsDistinctIndices) {
     ExpectUntilMended(Only(Severity::Warning, FindingKind::Race, {"different values to byte 20"}), [](bool isMended) {
         return OnAiv([&] {
