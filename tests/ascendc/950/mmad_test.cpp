@@ -129,6 +129,22 @@ TEST(Mmad950, MultipliesEightBitFloats) {
     ExpectPlain<hifloat8_t, hifloat8_t>();
 }
 
+TEST(Mmad950, Bit45TakesTwoE4m3OperandsForHifloat8) {
+    using T = fp8_e4m3fn_t;
+    const auto underBit45 = [](const Body& multiply) {
+        return ResultOf(5, 18, [&] {
+            AscendC::SetCtrlSpr<45, 45>(1);
+            multiply();
+            AscendC::ResetCtrlSpr<45, 45>();
+        });
+    };
+    const Product p({DataType::HIF8, 5, 64}, {DataType::HIF8, 18, 64});
+    EXPECT_THAT(underBit45([&] { AscendC::Mmad(p.C(), p.A<T>(), p.B<T>(), p.params); }), SumsOf(p.a, p.b));
+    const Product mixed({DataType::E4M3, 5, 64}, {DataType::E5M2, 18, 64});
+    EXPECT_THAT(underBit45([&] { AscendC::Mmad(p.C(), mixed.A<T>(), mixed.B<fp8_e5m2_t>(), p.params); }),
+                SumsOf(mixed.a, mixed.b));
+}
+
 template <class L, class R>
 void ExpectScaled() {
     for (const auto& [m, n, k] : kShapes) {

@@ -148,6 +148,9 @@ TEST(RegArithmetic, NanIsUnequalAndSaturationMakesItZero) {
         AscendC::SetCtrlSpr<48, 48>(0);
         Add(sum, x, x, all);
         EXPECT_THAT(LanesOf(sum, 4), ElementsAre(0, 65504, -65504, 2));
+        RegTensor<bfloat16_t> wide = Holding<bfloat16_t>({-kInfinite});  // Its arithmetic has no such mode.
+        Add(wide, wide, wide, all);
+        EXPECT_THAT(LanesOf(wide), Each(-kInfinite));
         AscendC::SetCtrlSpr<48, 48>(1);
     });
 }

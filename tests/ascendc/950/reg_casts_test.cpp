@@ -119,6 +119,20 @@ TEST(RegCast, TheTraitSaturatesOnlyWhenTheControlRegisterLetsIt) {
     });
 }
 
+TEST(RegCast, Bit50KeepsANanInFp8ButNotInHifloat8) {
+    Quietly([] {
+        const RegTensor<float> nans = Holding<float>({std::nan("")});
+        AscendC::SetCtrlSpr<48, 48>(0);
+        for (const int keeps : {1, 0}) {
+            AscendC::SetCtrlSpr<50, 50>(keeps);
+            EXPECT_EQ(std::isnan(LanesOf(CastTo<fp8_e5m2_t, kTrait<0, RoundMode::CAST_RINT, SatMode::SAT>>(nans))[0]),
+                      keeps == 1);
+            EXPECT_EQ(LanesOf(CastTo<hifloat8_t, kTrait<0, RoundMode::CAST_ROUND, SatMode::SAT>>(nans))[0], 0);
+        }
+        AscendC::SetCtrlSpr<48, 48>(1);
+    });
+}
+
 TEST(RegCast, ScalesAreExponents) {
     Quietly([] {
         RegTensor<fp8_e8m0_t> scales = CastTo<fp8_e8m0_t, kTrait<0>>(Holding<bfloat16_t>({-7, 0.25}));

@@ -169,7 +169,8 @@ TEST(SmallFloats, SaturationTurnsANanIntoZeroUnlessItIsKept) {
     for (const DataType type : {DataType::E4M3, DataType::E5M2, DataType::HIF8}) {
         EXPECT_TRUE(std::isnan(SmallToFloat(FloatToSmall(kNan, type), type)));
         EXPECT_EQ(FloatToSmall(kNan, type, {Rounding::Default, true}), 0);
-        EXPECT_TRUE(std::isnan(SmallToFloat(FloatToSmall(kNan, type, {Rounding::Default, true, true}), type)));
+        EXPECT_EQ(std::isnan(SmallToFloat(FloatToSmall(kNan, type, {Rounding::Default, true, true}), type)),
+                  type != DataType::HIF8);
     }
     EXPECT_EQ(FloatToSmall(-kNan, DataType::E2M1), 0);
     EXPECT_EQ(FloatToSmall(kNan, DataType::E1M2), 0);

@@ -86,6 +86,9 @@ void IssueMmad(Mmad mmad, Site site) {
         Require(&Isa::biasTable, site, "the bias table");
     }
     const CoreState& state = State();
+    if (state.takesE4m3ForHif8 && !mmad.isScaled && mmad.typeA == DataType::E4M3 && mmad.typeB == DataType::E4M3) {
+        mmad.typeA = mmad.typeB = DataType::HIF8;
+    }
     mmad.unitFlag = UnitFlagOf(static_cast<uint8_t>(mmad.unitFlag), name, site);
     mmad.isNzA = ChipIsa().nzL0A;  // There kDirectionAlign has no stride to change.
     mmad.hf32 = !state.usesHf32 ? Hf32::Off : state.hf32TiesAway ? Hf32::TiesAway : Hf32::TiesToEven;

@@ -150,7 +150,7 @@ inline void ComputeFloats(const RegisterOperation& op, const RegisterSources& in
     if (flushes) {
         a.Flush(type, count);
     }
-    a.Encode(kernels, type, dst, count, saturates && op.op != RegisterOp::Truncate);
+    a.Encode(kernels, type, dst, count, saturates && type == DataType::F16 && op.op != RegisterOp::Truncate);
 }
 
 /// The reference does not say what a division by zero gives. Here all bits are set.

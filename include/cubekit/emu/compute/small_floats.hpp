@@ -14,7 +14,7 @@ struct Narrowing {
     Rounding rounding = Rounding::Default;  ///< By default ties go to even, and in hifloat8 away from zero.
     /// An overflow gives the largest value, and a NaN gives 0. The 4-bit types always saturate.
     bool saturates = false;
-    bool keepsNan = false;    ///< Although it saturates.
+    bool keepsNan = false;    ///< Although it saturates. hifloat8 never does.
     bool isFromHalf = false;  ///< Hybrid rounding takes its threshold from the last bits of the source's own type.
 };
 
@@ -162,7 +162,7 @@ constexpr uint8_t FloatToSmall(float value, DataType type, const Narrowing& how 
         return static_cast<uint8_t>(magnitude == s::kInfinity ? 0xfe : magnitude >> 23);
     }
     if (magnitude > s::kInfinity) {
-        const bool isLost = BitsOf(type) == 4 || (how.saturates && !how.keepsNan);
+        const bool isLost = BitsOf(type) == 4 || (how.saturates && (!how.keepsNan || type == DataType::HIF8));
         return isLost ? 0 : type == DataType::HIF8 ? s::kHif8Nan : isNegative ? 0xff : 0x7f;
     }
     if (type == DataType::HIF8) {  // It has no negative zero.

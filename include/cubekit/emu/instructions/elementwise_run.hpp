@@ -182,9 +182,8 @@ private:
         const bool saturates = op_.saturatesFloats && to != DataType::F32 && (to == DataType::F16 || !keepsType);
         if constexpr (kIsFloat) {
             if (IsSmallFloat(to)) {
-                const bool keepsNan = op_.keepsFloat8Nan && to != DataType::HIF8;
                 packed_.EncodeSmall(to, lanes, values_.dst,
-                                    {op_.rounding, saturates, keepsNan, op_.a.type == DataType::F16});
+                                    {op_.rounding, saturates, op_.keepsFloat8Nan, op_.a.type == DataType::F16});
                 return;
             }
             if (op_.rounding <= Rounding::Even && !makesWhole && !saturates) {
