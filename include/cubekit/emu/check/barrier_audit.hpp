@@ -135,9 +135,7 @@ private:
         const Touch& second = log_->touches[later];
         const uint8_t firstKind = LineOf(earlier).kind;
         const uint8_t secondKind = LineOf(later).kind;
-        const auto isShared = [&](const void* own) {
-            return own != nullptr && (own == first.registers[0] || own == first.registers[1]);
-        };
+        const auto isShared = [&](RegisterId own) { return own.Is(first.registers[0]) || own.Is(first.registers[1]); };
         // What a scalar load feeds is not known, so it gets the benefit of the doubt.
         if (earlier < orderedBefore_[IndexOf(firstKind)][IndexOf(secondKind)] || firstKind == kScalarLoads ||
             (firstKind == kScalarStores && secondKind >= kScalarStores) || isShared(second.registers[0]) ||

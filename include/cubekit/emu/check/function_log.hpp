@@ -12,13 +12,27 @@
 
 namespace cubekit::detail::emu {
 
+/// Stands for one of the user's register variables, or for none.
+struct RegisterId {
+    RegisterId() = default;
+    // NOLINTBEGIN(google-explicit-constructor)
+    RegisterId(const Register* variable)  // An address leaves its top 16 bits free.
+        : value(variable != nullptr ? reinterpret_cast<uint64_t>(variable) ^ variable->line.number << 48 : 0) {}
+    RegisterId(const MaskRegister* variable) : value(reinterpret_cast<uint64_t>(variable)) {}
+    // NOLINTEND(google-explicit-constructor)
+
+    bool Is(RegisterId other) const { return value != 0 && value == other.value; }
+
+    uint64_t value = 0;
+};
+
 /// One run of a register's bytes on its way to or from UB.
 struct Touch {
     int64_t address;  ///< Where the register's first byte would lie.
     ByteSet bytes;    ///< For a load, FunctionLog::KeepNeeded drops those that nothing uses.
     LaneFlow::Value value;
     uint32_t line;
-    const void* registers[2];  ///< The user's, which the call names. The chip keeps the accesses of one in order.
+    RegisterId registers[2];  ///< Those that the call names. The chip keeps the accesses of one in order.
 };
 
 struct FunctionLog {

@@ -21,9 +21,21 @@ inline constexpr uint64_t kUnsetTag = ~uint64_t{0};
 // The namespace holds no function, so a user's call that takes a register finds none of the emulator's.
 namespace register_types {
 
+/// The line that declares a variable. The host puts variables that never live together at one address, and this tells
+/// them apart. So it stays with the variable when another's value is assigned.
+struct DeclaringLine {
+    DeclaringLine() = default;
+    DeclaringLine(const DeclaringLine&) = default;
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment, cert-oop54-cpp)
+    DeclaringLine& operator=(const DeclaringLine& /*other*/) { return *this; }
+
+    uint64_t number = 0;
+};
+
 struct __attribute__((may_alias)) Register {
     uint8_t bytes[kRegisterBytes];
     uint64_t tag;
+    DeclaringLine line;
 };
 
 /// One bit for each byte of a register. A lane obeys the bit of its lowest byte.

@@ -39,8 +39,7 @@ public:
     }
 
     /// Starts a call. Outside any scope it opens a function, which lasts until the core's next instruction.
-    static VectorFunction& Enter(const char* name, Site site, const void* first = nullptr,
-                                 const void* second = nullptr) {
+    static VectorFunction& Enter(const char* name, Site site, RegisterId first = {}, RegisterId second = {}) {
         VectorFunction& function = OfRunningCore();
         if (!function.core.isInFunction) {
             function.Start(nullptr, site);
@@ -164,6 +163,7 @@ public:
                   fmt::format("{} reads bytes {} to {} of UB, which has {} bytes, and those beyond its end are used",
                               callName, address, address + count, ubBytes));
         }
+        DoubtCarriedBytes(value, first, address, inside);
         Log(kVectorLoads, address - first, ByteSet::Range(first, first + inside), value);
         if (const Footprint bytes(address, inside); !Shadow().IsClean(Space::Ub, bytes)) {
             LoadJunk(bytes, first);
@@ -290,6 +290,26 @@ private:
         }
     }
 
+    /// No barrier helps a load of bytes that an unaligned store still holds back.
+    void DoubtCarriedBytes(Value value, uint32_t first, uint64_t address, uint32_t count) {
+        for (const Carry& carry : carries.All()) {
+            ByteSet stale;
+            for (uint32_t rest = carry.pending; rest != 0; rest &= rest - 1) {
+                const uint64_t offset = carry.storedBlock + static_cast<uint64_t>(__builtin_ctz(rest)) - address;
+                if (offset < count) {
+                    stale.AddBits(first + static_cast<uint32_t>(offset), 1);
+                }
+            }
+            if (!stale.IsEmpty()) {
+                Doubt(
+                    FindingKind::Unpaired, value, stale,
+                    fmt::format("{} reads the old value of UB byte {}, which {} at {} has left in its unaligned "
+                                "register; put StoreUnAlignPost, and then LocalMemBar, before this",
+                                callName, address + stale.Next(0) - first, carry.storeName, LineText(carry.storeSite)));
+            }
+        }
+    }
+
     void LoadJunk(const Footprint& bytes, uint32_t first) {
         Shadow().SpellOut(Space::Ub, bytes);
         if (core.Memory().IsExposed(Space::Ub)) {
@@ -347,7 +367,7 @@ private:
     uint32_t depth_ = 0;  ///< Of scopes. It is 0 in a function that a call has opened.
     const char* name_ = nullptr;
     Site site_;
-    const void* registers_[2] = {};  ///< Those that the current call loads or stores.
+    RegisterId registers_[2];  ///< Those that the current call loads or stores.
     FunctionLog log_;
     BarrierAudit audit_;
     Description description_;

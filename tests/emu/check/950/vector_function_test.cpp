@@ -1,4 +1,5 @@
 #include <cmath>
+#include <new>
 #include <string>
 
 #include "tests/support/checker_test.hpp"
@@ -250,6 +251,23 @@ TEST(VectorFunction, EachHazardNeedsItsOwnBarrier) {
     }
 }
 
+TEST(VectorFunction, TwoVariablesAtOneAddressAreTwoRegisters) {
+    ExpectUntilMended(NeedsBarrier("MemType::VEC_STORE, MemType::VEC_LOAD"), [](bool isMended) {
+        return AfterFilling([&] {
+            alignas(Floats) uint8_t slot[sizeof(Floats)];  // As the frames of two callees share the host's stack.
+            Floats& stored = *new (slot) Floats;
+            Duplicate(stored, 2);
+            StoreAlign(FloatsAt(0), stored, FirstLanes(64), kOther);
+            if (isMended) {
+                LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
+            }
+            Floats& loaded = *new (slot) Floats;
+            Load(loaded, FloatsAt(0), kBlamed);
+            StoreAlign(FloatsAt(0), loaded, FirstLanes(64));
+        });
+    });
+}
+
 TEST(VectorFunction, SomeAccessesNeedNoBarrier) {
     EXPECT_THAT(AfterFilling([] {
                     const MaskReg all = FirstLanes(64);
@@ -316,6 +334,29 @@ TEST(VectorFunction, TheLastBytesOfAnUnalignedStoreNeedItsPost) {
         StoreUnAlignPost(rows[1], tail, 0);
     });
     EXPECT_THAT(findings, Only(Severity::Error, FindingKind::Unpaired, {"land in the wrong one"}, true));
+}
+
+TEST(VectorFunction, ALoadOfAnUnalignedStoresBytesComesAfterItsPost) {
+    const auto run = [](bool isPostFirst, uint32_t used) {
+        return AfterFilling([&] {
+            Floats x;
+            Floats y;
+            UnalignReg tail;
+            float* to = FloatsAt(0);
+            Duplicate(x, 5);
+            StoreUnAlign(to, x, tail, 10, kOther);
+            if (isPostFirst) {
+                StoreUnAlignPost(to, tail, 0);
+            }
+            LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
+            LoadAlign(y, FloatsAt(0), kBlamed);
+            StoreAlign(FloatsAt(512), y, FirstLanes(used));
+            StoreUnAlignPost(to, tail, 0);
+        });
+    };
+    EXPECT_THAT(run(false, 9), OnlyError(FindingKind::Unpaired, {"old value of UB byte 32", "kernel.asc:1"}));
+    EXPECT_THAT(run(false, 8), Silent());
+    EXPECT_THAT(run(true, 10), Silent());
 }
 
 TEST(VectorFunction, AnUnalignedLoadNeedsItsPre) {

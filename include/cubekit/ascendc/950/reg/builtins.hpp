@@ -30,23 +30,29 @@ inline constexpr cubekit_types::PostUpdate POST_UPDATE{};
 CUBEKIT_ROW(ALL) CUBEKIT_ROW(VL1) CUBEKIT_ROW(VL2) CUBEKIT_ROW(VL3) CUBEKIT_ROW(VL4) CUBEKIT_ROW(VL8) CUBEKIT_ROW(VL16)
 CUBEKIT_ROW(VL32) CUBEKIT_ROW(VL64) CUBEKIT_ROW(VL128) CUBEKIT_ROW(M3) CUBEKIT_ROW(M4) CUBEKIT_ROW(H) CUBEKIT_ROW(Q)
 CUBEKIT_ROW(ALLF)
-// clang-format on
 #undef CUBEKIT_ROW
 
 #define CUBEKIT_ROW(NAME, EARLIER, LATER) \
     inline constexpr cubekit_types::MemoryBarrier<AscendC::Reg::MemType::EARLIER, AscendC::Reg::MemType::LATER> NAME{};
-        CUBEKIT_ROW(VV_ALL, VEC_ALL, VEC_ALL) CUBEKIT_ROW(VST_VLD, VEC_STORE, VEC_LOAD)
-            CUBEKIT_ROW(VLD_VST, VEC_LOAD, VEC_STORE) CUBEKIT_ROW(VST_VST, VEC_STORE, VEC_STORE)
-                CUBEKIT_ROW(VS_ALL, VEC_ALL, SCALAR_ALL) CUBEKIT_ROW(VST_LD, VEC_STORE, SCALAR_LOAD)
-                    CUBEKIT_ROW(VLD_ST, VEC_LOAD, SCALAR_STORE) CUBEKIT_ROW(VST_ST, VEC_STORE, SCALAR_STORE)
-                        CUBEKIT_ROW(SV_ALL, SCALAR_ALL, VEC_ALL) CUBEKIT_ROW(ST_VLD, SCALAR_STORE, VEC_LOAD)
-                            CUBEKIT_ROW(LD_VST, SCALAR_LOAD, VEC_STORE) CUBEKIT_ROW(ST_VST, SCALAR_STORE, VEC_STORE)
+CUBEKIT_ROW(VV_ALL, VEC_ALL, VEC_ALL)
+CUBEKIT_ROW(VST_VLD, VEC_STORE, VEC_LOAD)
+CUBEKIT_ROW(VLD_VST, VEC_LOAD, VEC_STORE)
+CUBEKIT_ROW(VST_VST, VEC_STORE, VEC_STORE)
+CUBEKIT_ROW(VS_ALL, VEC_ALL, SCALAR_ALL)
+CUBEKIT_ROW(VST_LD, VEC_STORE, SCALAR_LOAD)
+CUBEKIT_ROW(VLD_ST, VEC_LOAD, SCALAR_STORE)
+CUBEKIT_ROW(VST_ST, VEC_STORE, SCALAR_STORE)
+CUBEKIT_ROW(SV_ALL, SCALAR_ALL, VEC_ALL)
+CUBEKIT_ROW(ST_VLD, SCALAR_STORE, VEC_LOAD)
+CUBEKIT_ROW(LD_VST, SCALAR_LOAD, VEC_STORE)
+CUBEKIT_ROW(ST_VST, SCALAR_STORE, VEC_STORE)
 #undef CUBEKIT_ROW
 
-                                template <AscendC::Reg::MemType kEarlier, AscendC::Reg::MemType kLater>
-                                void mem_bar(cubekit_types::MemoryBarrier<kEarlier, kLater> /*pair*/, CUBEKIT_CALLER) {
+template <AscendC::Reg::MemType kEarlier, AscendC::Reg::MemType kLater>
+void mem_bar(cubekit_types::MemoryBarrier<kEarlier, kLater> /*pair*/, CUBEKIT_CALLER) {
     AscendC::Reg::LocalMemBar<kEarlier, kLater>(site);
 }
+// clang-format on
 
 #define CUBEKIT_ROW(bits)                                                                                 \
     template <AscendC::Reg::MaskPattern kPattern>                                                         \

@@ -15,7 +15,9 @@ namespace cubekit_types {
 /// It starts with the same poison as an unwritten buffer.
 template <class T>
 struct __attribute__((may_alias)) Vector : cubekit::detail::emu::Register {
-    Vector() {  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init)
+    Vector(cubekit::detail::emu::Site site = cubekit::detail::emu::Site::Here()) {
+        line.number = static_cast<uint64_t>(site.line);
         __builtin_memset(bytes, 0xff, sizeof bytes);
         tag = cubekit::detail::emu::kUnsetTag;
     }
@@ -79,7 +81,12 @@ struct __attribute__((may_alias)) RegTensor {
     static constexpr RegTrait trait = kTrait;
     static constexpr int REG_NUM = kTrait.REG_NUM;
 
-    RegTensor() { emu::NoteUnit<emu::kUsesVector, T>(); }
+    RegTensor(CUBEKIT_CALLER) {
+        emu::NoteUnit<emu::kUsesVector, T>();
+        for (RegType& part : reg) {
+            part.line.number = static_cast<uint64_t>(site.line);
+        }
+    }
 
     operator RegType&() { return reg[0]; }
 
