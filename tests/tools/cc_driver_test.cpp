@@ -210,6 +210,7 @@ int main() {
 }
 
 TEST_F(CcDriver, RefusesSimtTheTensorApiAndTheAiCpuByName) {
+    folder.Write("tiling.aicpu", "");
     folder.Write("simt.asc", "#include \"simt_api/device_functions.h\"\n");
     folder.Write("tensor.asc", "#include \"tensor_api/tensor.h\"\n");
     EXPECT_THAT(Cc({"--enable-simt", "simt.asc"}).err, HasSubstr("SIMT is not emulated"));

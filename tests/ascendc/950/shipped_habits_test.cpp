@@ -56,10 +56,13 @@ TEST(ShippedHabits950, GetSprWaitsForTheVectorPipe) {
     EXPECT_THAT(reading(false), ::testing::Not(Silent()));
 }
 
-TEST(ShippedHabits950, AssertMsgStopsTheCore) {
+TEST(ShippedHabits950, AssertMsgStopsTheCoreOfADebugBuild) {
     const Findings findings = OnAiv([] { ASSERT_MSG(AscendC::GetBlockIdx() == 1, "wrong core"); });
-    ASSERT_EQ(findings.size(), 1U);
-    EXPECT_THAT(findings[0].message, ::testing::HasSubstr("wrong core"));
+#ifdef NDEBUG
+    EXPECT_THAT(findings, Silent());
+#else
+    EXPECT_THAT(findings, Reports(FindingKind::Assertion, "wrong core"));
+#endif
 }
 
 constexpr Reg::CastTrait kFirstSlot{Reg::RegLayout::ZERO, Reg::SatMode::SAT, Reg::MaskMergeMode::ZEROING,

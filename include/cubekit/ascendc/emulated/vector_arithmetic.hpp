@@ -100,14 +100,17 @@ CUBEKIT_BINARY(MulCast, Mul, (class T, class U), U, (emu::kIsOneOf<T, int8_t, ui
 // NOLINTEND(bugprone-macro-parentheses)
 #undef CUBEKIT_BINARY
 
-/// With 32-bit elements, the count forms of And and Or still count 16-bit units, except on the 950.
+/// With 32-bit elements, the count forms of And and Or still count 16-bit units, except on the 950. These are
+/// compiled in every file, so they must not call NoteUnit.
 #define CUBEKIT_WIDE_LOGIC(Name, T)                                                                                    \
     template <>                                                                                                        \
     inline void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, int32_t count, \
                      emu::Site site) {                                                                                 \
         emu::Require(&emu::Isa::wideLogic, site, #Name " of 32-bit elements");                                         \
         if (emu::ChipIsa().tensorCallsLoop) {                                                                          \
-            Issue(emu::ElementwiseOf(#Name, emu::VectorOp::Name, emu::Coverage(count), site, dst, src0, src1), site);  \
+            Issue(emu::ElementwiseOn(#Name, emu::VectorOp::Name, emu::Coverage(count), site, emu::LanesPerRepeat<T>(), \
+                                     {dst, src0, src1}),                                                               \
+                  site);                                                                                               \
             return;                                                                                                    \
         }                                                                                                              \
         const auto units = [&](const LocalTensor<T>& tensor) {                                                         \

@@ -49,11 +49,16 @@ public:
             return;
         }
         if (!rise.news->Covers(waits.front())) {
+            const std::string pipes = wait.pipe == Pipe::S ? ""
+                                                           : fmt::format(
+                                                                 ". The answer must follow the wait on PIPE_{}, and "
+                                                                 "its own wait must hold the pipe of this set",
+                                                                 NameOf(wait.pipe));
             findings_.Add(Severity::Error, FindingKind::Unpaired, rise.site, &core_,
                           fmt::format("cross-core flag {} can be set here 16 times before the CrossCoreWaitFlag at "
                                       "{} takes one, and its counter holds only 15; let the waiting core answer "
-                                      "with another flag, and wait for that",
-                                      NameOfFlag(wait.sync.id), NameOf(wait.site)),
+                                      "with another flag, and wait for that{}",
+                                      NameOfFlag(wait.sync.id), NameOf(wait.site), pipes),
                           wait.site);
         }
         waits.pop_front();

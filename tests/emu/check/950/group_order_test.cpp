@@ -179,24 +179,25 @@ TEST(GroupOrder, AFlagOfMode4ThatIsNeverTakenIsReported) {
 }
 
 TEST(GroupOrder, ACounterOfMode4HoldsOnly15) {
-    ExpectUntilMended(OnlyError(FindingKind::Unpaired, {"holds only 15"}), [](bool isMended) {
-        const auto cube = [&] {
-            for (int i = 0; i < 20; ++i) {
-                CrossCoreSetFlag<4, PIPE_FIX>(0, kBlamed);
-                if (isMended) {
-                    CrossCoreWaitFlag<4, PIPE_FIX>(1);
-                }
-            }
-        };
-        return OnGroup(cube, [&](uint32_t place) {
-            for (int i = 0; place == 0 && i < 20; ++i) {
-                CrossCoreWaitFlag<4, PIPE_V>(0);
-                if (isMended) {
-                    CrossCoreSetFlag<4, PIPE_V>(1);
-                }
-            }
-        });
-    });
+    ExpectUntilMended(OnlyError(FindingKind::Unpaired, {"holds only 15", "follow the wait on PIPE_V"}),
+                      [](bool isMended) {
+                          const auto cube = [&] {
+                              for (int i = 0; i < 20; ++i) {
+                                  CrossCoreSetFlag<4, PIPE_FIX>(0, kBlamed);
+                                  if (isMended) {
+                                      CrossCoreWaitFlag<4, PIPE_FIX>(1);
+                                  }
+                              }
+                          };
+                          return OnGroup(cube, [&](uint32_t place) {
+                              for (int i = 0; place == 0 && i < 20; ++i) {
+                                  CrossCoreWaitFlag<4, PIPE_V>(0);
+                                  if (isMended) {
+                                      CrossCoreSetFlag<4, PIPE_V>(1);
+                                  }
+                              }
+                          });
+                      });
 }
 
 TEST(GroupOrder, UnwrittenDataIsFollowedFromCoreToCore) {
