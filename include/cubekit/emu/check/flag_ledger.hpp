@@ -77,8 +77,9 @@ public:
             const auto& key = first->first;
             const Rise& last = std::prev(untaken.upper_bound(key))->second;
             const CoreIdentity core = topology_.CoreNumbered(key.first);
+            // Shipped kernels leave flags of mode 4 set, where they free buffers that are never used again.
             findings.Add(
-                Severity::Error, FindingKind::Unpaired, last.site, &core,
+                key.second < kFlagIds ? Severity::Error : Severity::Warning, FindingKind::Unpaired, last.site, &core,
                 fmt::format("cross-core flag {}, set here by {}, is left at {} when the kernel ends; every core "
                             "that receives it must call CrossCoreWaitFlag, even one with no work",
                             NameOfFlag(key.second), NameOf(topology_.CoreNumbered(last.sender)), untaken.count(key)));

@@ -175,7 +175,7 @@ TEST(GroupOrder, Mode4HasCountersOfItsOwn) {
 
 TEST(GroupOrder, AFlagOfMode4ThatIsNeverTakenIsReported) {
     EXPECT_THAT(OnGroup([] { CrossCoreSetFlag<4, PIPE_S>(18, kBlamed); }, [](uint32_t /*place*/) {}),
-                OnlyError(FindingKind::Unpaired, {"flag 2 of mode 4", "is left at 1"}));
+                Only(Severity::Warning, FindingKind::Unpaired, {"flag 2 of mode 4", "is left at 1"}));
 }
 
 TEST(GroupOrder, ACounterOfMode4HoldsOnly15) {
