@@ -71,7 +71,12 @@ std::string Editor::Result() const {
     std::string out;
     size_t copied = 0;
     for (size_t i = 0; i < Size(); ++i) {
-        std::string gap(source_.substr(copied, OffsetOf(i) - copied));
+        if (edits_[i].before.empty() && edits_[i].after.empty() && !edits_[i].isRemoved && !edits_[i].dropsPragmas) {
+            continue;
+        }
+        const size_t gapStart = i == 0 ? 0 : OffsetOf(i - 1) + Text(i - 1).size();
+        out.append(source_.substr(copied, gapStart - copied));
+        std::string gap(source_.substr(gapStart, OffsetOf(i) - gapStart));
         for (size_t at = 0; edits_[i].dropsPragmas && (at = gap.find("#pragma", at)) != std::string::npos;) {
             gap.erase(at, gap.find('\n', at) - at);
         }

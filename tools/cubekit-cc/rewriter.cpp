@@ -54,6 +54,9 @@ private:
     /// here.
     size_t AttributeAt(size_t i) {
         const std::string_view text = editor_.Text(i);
+        if (text.empty() || (text[0] != '_' && text[0] != '[')) {  // Nearly every token of a source.
+            return 0;
+        }
         const auto isAttribute = [&](const char* name) {
             return editor_.Spells(i, {"__attribute__", "(", "(", name, ")", ")"});
         };
