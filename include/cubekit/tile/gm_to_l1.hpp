@@ -37,7 +37,7 @@ CUBEKIT_DEVICE void CopyToL1(const AscendC::LocalTensor<T>& destination, uint32_
     const uint32_t strips = CeilDiv(source.StoredColumns(), kBlockElements<T>);
     if (source.StripColumns() != 0) {
         CopyRuns(destination, stripRows, source.Data(), source.Pitch(), strips, source.StoredRows());
-    } else if constexpr (ArchTag::kValue.abilities.columnCopies) {
+    } else if constexpr (ArchTag::kValue.abilities.columnCopies) {  // NOLINT(bugprone-branch-clone): both may be empty.
         CopyRowsToNz(destination, stripRows, source);
     } else if constexpr (ArchTag::kValue.abilities.nd2nz) {
         CopyNdToNz(destination, stripRows, source, allowWidePitch);

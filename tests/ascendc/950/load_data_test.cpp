@@ -145,7 +145,8 @@ void ExpectSquaresWithGaps() {
     const Staged staged(operands.b.Transposed().InNz());
     operands.Expect<T>(TPosition::B2, [&] {
         const LocalTensor<T> l1 = staged.ToL1<T>();
-        for (uint16_t i = 0; i < (sizeof(T) == 4 ? 4 : 2); ++i) {  // Along K.
+        constexpr uint16_t kSteps = sizeof(T) == 4 ? 4 : 2;
+        for (uint16_t i = 0; i < kSteps; ++i) {  // Along K.
             using Params = AscendC::LoadData2dTransposeParamsV2;
             const Params params = sizeof(T) == 4 ? Params(i, 4, 8, 0, 3, 3) : Params(U16(2U * i), 2, 4, 1, 0, 0);
             AscendC::LoadDataWithTranspose(At<T>(TPosition::B2, i * (sizeof(T) == 4 ? 4096U : 2048U)), l1, params);

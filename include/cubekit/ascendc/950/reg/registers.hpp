@@ -75,7 +75,7 @@ struct TypeGet {
 };
 
 template <class T, const RegTrait& kTrait = RegTraitNumOne>
-struct __attribute__((may_alias)) RegTensor {
+struct __attribute__((may_alias)) RegTensor {  // NOLINT(bugprone-reserved-identifier): in the implicit copy.
     using ActualT = T;
     using RegType = typename TypeGet<T>::T;
     static constexpr RegTrait trait = kTrait;
