@@ -102,7 +102,7 @@ TEST_F(AttentionRequest, WritesApartFromWhatItReads) {
 
 TEST_F(AttentionRequest, TakesOnlyATilingThatFits) {
     const auto same = [](AttentionCall& /*call*/) {};
-    ExpectRefusal(Rule::AttentionTiling, Field::cores, same, {25});
+    ExpectRefusal(Rule::AttentionTiling, Field::cores, same, {device.GetChip().cubeCores + 1});
     ExpectRefusal(Rule::AttentionTiling, Field::tileRows, same, {0, 24});
     ExpectRefusal(Rule::AttentionTiling, Field::tileRows, same, {0, 528});
     ExpectRefusal(Rule::AttentionTiling, Field::stepKeys, same, {0, 0, 64});

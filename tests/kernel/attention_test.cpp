@@ -31,7 +31,7 @@ Case RandomCase(uint32_t seed) {
     }
     c.options.mask = {below(2) == 0, oneOf(Sizes{0, 0, 1 + below(8), 1 + below(300)})};
     c.options.tiling = {below(7), oneOf(Sizes{0, 16, 48}), oneOf(Sizes{0, 128, 256})};
-    c.chip = below(2) == 0 ? "Ascend910B1" : "Ascend910B4";
+    c.chip = below(2) == 0 ? c.chip : CUBEKIT_FOR_950 ? "950DT_9591" : "Ascend910B4";
     return c;
 }
 

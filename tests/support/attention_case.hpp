@@ -30,7 +30,7 @@ struct Case {
     uint32_t gap = 0;     ///< Elements after each token.
     float amplitude = 1;  ///< Of Q and K.
     AttentionOptions options{};
-    const char* chip = "Ascend910B1";
+    const char* chip = CUBEKIT_FOR_950 ? "950PR_9589" : "Ascend910B1";
     uint32_t threads = 1;
     uint32_t seed = 1;
 };

@@ -1,5 +1,5 @@
-// The front door of attention: out = softmax(scale Q K^T, masked) V in one call, on A2 and A3. docs/attention.md
-// describes it.
+// The front door of attention: out = softmax(scale Q K^T, masked) V in one call, on A2, A3 and the 950.
+// docs/attention.md describes it.
 //
 // Like Gemm, it runs on a Device or a Stream, and may be given a workspace. On a stream it needs one, which must stay
 // until the stream is done; with Workspace::Query() nothing is queued.
@@ -40,19 +40,19 @@ AttentionCall DescribeAttention(const HeadsView<Q>& q, const HeadsView<K>& k, co
             scale,          options.mask, options.queryLengths, options.keyLengths, options.pageTable};
 }
 
-template <class Q, class K, class V, class T, class Modifier = PlainScores>
+template <class ArchTag = DefaultArch, class Q, class K, class V, class T, class Modifier = PlainScores>
 Status Attention(const GemmTarget& target, const HeadsView<Q>& q, const HeadsView<K>& k, const HeadsView<V>& v,
                  const HeadsView<T>& out, const AttentionOptions& options = {}, const Modifier& modifier = {}) {
-    return detail::RunAttentionAs<T>(target, DescribeAttention(q, k, v, out, options), options.tiling, modifier,
-                                     nullptr);
+    return detail::RunAttentionAs<T, ArchTag>(target, DescribeAttention(q, k, v, out, options), options.tiling,
+                                              modifier, nullptr);
 }
 
-template <class Q, class K, class V, class T, class Modifier = PlainScores>
+template <class ArchTag = DefaultArch, class Q, class K, class V, class T, class Modifier = PlainScores>
 Status Attention(const GemmTarget& target, const HeadsView<Q>& q, const HeadsView<K>& k, const HeadsView<V>& v,
                  const HeadsView<T>& out, Workspace& workspace, const AttentionOptions& options = {},
                  const Modifier& modifier = {}) {
-    return detail::RunAttentionAs<T>(target, DescribeAttention(q, k, v, out, options), options.tiling, modifier,
-                                     &workspace);
+    return detail::RunAttentionAs<T, ArchTag>(target, DescribeAttention(q, k, v, out, options), options.tiling,
+                                              modifier, &workspace);
 }
 
 }  // namespace cubekit

@@ -41,14 +41,25 @@ inline Status CheckModifier(const SoftCap& modifier) {
     return FirstRefusal({{!(modifier.cap >= 1 / kLimit && modifier.cap <= kLimit), {Rule::SoftCap}}});
 }
 
+/// For a kernel that was built for that architecture.
+inline PlannedAttention PlanAttentionFor(const Architecture& built, const AttentionCall& call, Chip chip,
+                                         const AttentionTiling& request) {
+    if (built.npuArch == chip.architecture.npuArch) {
+        chip.architecture = built;                     // A tag may leave part of a buffer unused.
+    } else if (chip.architecture.abilities.fixpipe) {  // Otherwise no tag would help, and the planner says so.
+        return {{Rule::WrongArchitecture, {built.npuArch, chip.architecture.npuArch}}};
+    }
+    return PlanAttention(call, chip, request);
+}
+
 /// A null workspace is the target's own.
-template <class T, class Modifier>
+template <class T, class ArchTag, class Modifier>
 Status RunAttentionAs(const GemmTarget& target, const AttentionCall& call, const AttentionTiling& request,
                       const Modifier& modifier, Workspace* given) {
     if (const Status status = CheckModifier(modifier); !status) {
         return status;
     }
-    const PlannedAttention planned = PlanAttention(call, target.stream.chip, request);
+    const PlannedAttention planned = PlanAttentionFor(ArchTag::kValue, call, target.stream.chip, request);
     Workspace own = target.waits ? Workspace::Owning() : Workspace{};
     Workspace& workspace = given != nullptr ? *given : own;
     Status status = planned.status ? workspace.Provide(planned.workspaceBytes, target.stream.context) : planned.status;
@@ -59,20 +70,23 @@ Status RunAttentionAs(const GemmTarget& target, const AttentionCall& call, const
         !status) {
         return status;
     }
-    const FlashAttention<T, Modifier> kernel{JoinKeyHeads(call, planned.plan.joinedHeads), planned.plan,
-                                             workspace.At(0), modifier};
-    LaunchBody<KernelType::MixAic1To2, AtlasA2>(target.stream, planned.plan.tiling.cores, kernel, target.site);
+    if constexpr (ArchTag::kValue.abilities.fixpipe) {  // The planner refuses the others.
+        const FlashAttention<T, Modifier, ArchTag> kernel{JoinKeyHeads(call, planned.plan.joinedHeads), planned.plan,
+                                                          workspace.At(0), modifier};
+        LaunchBody<KernelType::MixAic1To2, ArchTag>(target.stream, planned.plan.tiling.cores, kernel, target.site);
+    }
     return target.waits ? Synchronize(target.stream) : status;
 }
 
 }  // namespace detail
 
 /// Attention for the call's element type. A file that uses it compiles the kernel for both types.
-template <class Modifier = PlainScores>
+template <class ArchTag = DefaultArch, class Modifier = PlainScores>
 Status RunAttention(const GemmTarget& target, const AttentionCall& call, Workspace& workspace,
                     const AttentionTiling& request = {}, const Modifier& modifier = {}) {
-    return call.type == DataType::BF16 ? detail::RunAttentionAs<bfloat16_t>(target, call, request, modifier, &workspace)
-                                       : detail::RunAttentionAs<half>(target, call, request, modifier, &workspace);
+    return call.type == DataType::BF16
+               ? detail::RunAttentionAs<bfloat16_t, ArchTag>(target, call, request, modifier, &workspace)
+               : detail::RunAttentionAs<half, ArchTag>(target, call, request, modifier, &workspace);
 }
 
 }  // namespace cubekit

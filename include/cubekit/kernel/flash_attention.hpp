@@ -11,7 +11,7 @@
 namespace cubekit::detail {
 
 /// The body of a launch of plan.tiling.cores blocks, each of a cube core and two vector cores.
-template <class T, class Modifier>
+template <class T, class Modifier, class ArchTag>
 struct FlashAttention {
     AttentionCall call;  ///< With the plan's heads of keys joined.
     AttentionPlan plan;
@@ -19,15 +19,15 @@ struct FlashAttention {
     Modifier modifier;
 
     CUBEKIT_DEVICE void operator()() const {
-        const KernelScope<AtlasA2> scope;
+        const KernelScope<ArchTag> scope;
         CoreResources resources;
         AttentionChannels<T> channels(resources, call, plan.tiling, workspace);
         AttentionWalk walk(call, plan, BlockIndex());
         if ASCEND_IS_AIC {
-            AttentionCube<T> cube(resources, call, plan, channels);
+            AttentionCube<T, ArchTag> cube(resources, call, plan, channels);
             Run(walk, cube);
         } else {
-            AttentionVector<T, Modifier> vector(resources, call, plan, channels, modifier);
+            AttentionVector<T, Modifier, ArchTag> vector(resources, call, plan, channels, modifier);
             const AttentionStep last = Run(walk, vector);
             if (plan.tiling.cores != plan.team) {
                 AscendC::SyncAll();

@@ -11,7 +11,7 @@
 namespace cubekit::detail {
 
 /// Copies Q and K, or with `kIsOfValues` V, to L1 in the main loop's place, since none of them need be one matrix.
-template <bool kIsOfValues>
+template <bool kIsOfValues, class ArchTag>
 struct AttentionCopies {
     template <Side kSide>
     static constexpr bool kCopies = kSide == Side::B || !kIsOfValues;
@@ -25,7 +25,7 @@ struct AttentionCopies {
                                   [&](const RowRun& run) { CopyQueries(to, panel.outer, run); });
         } else if constexpr (kIsOfValues) {
             CUBEKIT_WORKS_ON("V");
-            ZeroKPadding<AtlasA2>(to, AlignUp(panel.k, kFractalRows), GlobalMatrix<T>(nullptr, panel.outer, panel.k, 0),
+            ZeroKPadding<ArchTag>(to, AlignUp(panel.k, kFractalRows), GlobalMatrix<T>(nullptr, panel.outer, panel.k, 0),
                                   false);
             CopyTokens(to, call->v, panel.kStart * baseKeys, panel.k);
         } else {
@@ -41,8 +41,8 @@ struct AttentionCopies {
 private:
     template <class T>
     CUBEKIT_DEVICE static void CopyRun(const NzMatrix<T>& panel, const RowRun& run, uint32_t columns) {
-        CopyNdToNz(panel.At(run.row, run.column), panel.rows,
-                   GlobalMatrix<T>(reinterpret_cast<GM_ADDR>(run.address), run.rows, columns, run.pitch), true);
+        CopyToL1<ArchTag>(panel.At(run.row, run.column), panel.rows,
+                          GlobalMatrix<T>(reinterpret_cast<GM_ADDR>(run.address), run.rows, columns, run.pitch), true);
     }
 
     /// Where heads of keys are joined, the columns of the other heads get zeros.
@@ -92,7 +92,7 @@ private:
     }
 };
 
-template <class T>
+template <class T, class ArchTag>
 class AttentionCube {
 public:
     CUBEKIT_DEVICE AttentionCube(CoreResources& resources, const AttentionCall& call, const AttentionPlan& plan,
@@ -144,11 +144,12 @@ private:
 
     const AttentionCall& call_;
     AttentionChannels<T>& channels_;
-    CubeBuffers<AtlasA2> buffers_;
-    BlockMmad<kScoresConfig, MatrixType<T>, MatrixType<T, Order::ColumnMajor>, void, AtlasA2, AttentionCopies<false>>
+    CubeBuffers<ArchTag> buffers_;
+    BlockMmad<kScoresConfig, MatrixType<T>, MatrixType<T, Order::ColumnMajor>, void, ArchTag,
+              AttentionCopies<false, ArchTag>>
         scores_;
-    BlockMmad<kWeightsConfig, MatrixType<T>, MatrixType<T>, void, AtlasA2, AttentionCopies<true>> products_;
-    BlockEpilogue<EpilogueStore, kScoresConfig, float, AtlasA2> store_;
+    BlockMmad<kWeightsConfig, MatrixType<T>, MatrixType<T>, void, ArchTag, AttentionCopies<true, ArchTag>> products_;
+    BlockEpilogue<EpilogueStore, kScoresConfig, float, ArchTag> store_;
 };
 
 }  // namespace cubekit::detail

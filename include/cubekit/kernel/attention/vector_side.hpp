@@ -11,7 +11,7 @@
 
 namespace cubekit::detail {
 
-template <class T, class Modifier>
+template <class T, class Modifier, class ArchTag>
 class AttentionVector {
     using Then = AttentionStep::Then;
     static constexpr uint32_t kFloatBytes = sizeof(float);
@@ -22,7 +22,7 @@ class AttentionVector {
     static_assert(kPieceValues <= RowOps::kMaxReduced && kMaxStepKeys <= RowOps::kSpareValues);
     static_assert(kPieceValues * (2 * kFloatBytes + kElementBytes) + kMaxTileValues / 2 * kFloatBytes +
                       RowOps::kUbBytes + OnlineSoftmax::UbBytes(kMaxTileRows / 2) <=
-                  AtlasA2::kValue.capacity.ub - kLeftToCalls);
+                  ArchTag::kValue.capacity.ub - kLeftToCalls);
 
 public:
     CUBEKIT_DEVICE AttentionVector(CoreResources& resources, const AttentionCall& call, const AttentionPlan& plan,
