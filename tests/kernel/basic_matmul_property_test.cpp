@@ -109,7 +109,7 @@ private:
     std::mt19937 random_;
 };
 
-template <class In, class Out, class Bias = AccumulatorType<In>, class ArchTag = AtlasA2>
+template <class In, class Out, class Bias = AccumulatorType<In>, class ArchTag = DefaultArch>
 void CheckRandomCases(uint32_t seed, int count) {
     CaseSource source(seed);
     const char* scale = std::getenv("CUBEKIT_PROPERTY_SCALE");  // For a longer search by hand.

@@ -5,6 +5,9 @@
 namespace cubekit::test {
 namespace {
 
+constexpr const char* kTwoChips[] = {CUBEKIT_FOR_950 ? "950PR_9599" : "910B1",
+                                     CUBEKIT_FOR_950 ? "950PR_9579" : "910B3"};
+
 enum class Ending : uint8_t { Plain, Scaled, Gated };
 
 template <class A, class B>
@@ -18,7 +21,7 @@ public:
         : random_(seed),
           kind_(static_cast<Grouping>(seed % 4)),
           ending_(static_cast<Ending>(seed / 4 % 3)),
-          emulation_(WithoutAutoSync(OnChip(Chance(2) ? "910B1" : "910B3"))) {
+          emulation_(WithoutAutoSync(OnChip(kTwoChips[Chance(2) ? 0 : 1]))) {
         // A group along K may start anywhere, so K counts the stored rows. The chip cannot transpose an int4 A.
         kind_ = kind_ == Grouping::AlongK && kDataTypeOf<A> == DataType::I4 ? Grouping::AlongM : kind_;
         const bool converts = Chance(3);
@@ -162,13 +165,15 @@ void ExpectRight() {
 }
 
 TEST(Composition, Half) { ExpectRight<half>(); }
-TEST(Composition, Bfloat16) { ExpectRight<bfloat16_t>(); }
 TEST(Composition, Float) { ExpectRight<float>(); }
 TEST(Composition, W8A8) { ExpectRight<int8_t>(); }
+#if !CUBEKIT_FOR_950
+TEST(Composition, Bfloat16) { ExpectRight<bfloat16_t>(); }
 TEST(Composition, W4A4) { ExpectRight<AscendC::int4b_t>(); }
 TEST(Composition, W8A16) { ExpectRight<half, int8_t>(); }
 TEST(Composition, W4A16) { ExpectRight<bfloat16_t, AscendC::int4b_t>(); }
 TEST(Composition, W4A8) { ExpectRight<int8_t, AscendC::int4b_t>(); }
+#endif
 
 }  // namespace
 }  // namespace cubekit::test

@@ -133,7 +133,7 @@ inline double RoundToBits(double value, int bits) {
 
 /// Succeeds if the product is exact, nothing else is written, and the emulator has no finding.
 template <class In, class Out = AccumulatorType<In>, const MatmulConfig& Config = CFG_DYNAMIC,
-          class Bias = AccumulatorType<In>, class ArchTag = AtlasA2>
+          class Bias = AccumulatorType<In>, class ArchTag = DefaultArch>
 ::testing::AssertionResult Multiplies(const ProductCase& test, const testing::Settings& settings = UsualSettings(),
                                       const testing::InstructionObserver& observer = nullptr) {
     testing::Emulation emulation(WithoutAutoSync(settings), observer);

@@ -56,6 +56,9 @@ struct Abilities {
     /// buffers pitches of their own.
     bool fullMatmul = false;
     uint8_t biasBurstBytes = 64;  ///< The unit of a copy's length, into the bias table.
+    uint8_t maxCubeCores = 24;    ///< The most that the library uses. Its rings in GM are sized for so many.
+    /// Vector functions compute in registers, between their loads from UB and their stores.
+    bool registers = false;
 };
 
 namespace detail {
@@ -91,6 +94,8 @@ CUBEKIT_HOST_DEVICE constexpr Abilities AbilitiesOf(uint32_t npuArch) {
         abilities.generalFixpipe = true;
         abilities.fullMatmul = true;
         abilities.biasBurstBytes = 32;
+        abilities.maxCubeCores = 36;
+        abilities.registers = true;
         abilities.inputs = TypeSet::Of(DataType::F16, DataType::BF16, DataType::F32, DataType::I8, DataType::E4M3,
                                        DataType::E5M2, DataType::HIF8);
         abilities.narrowOutputs = TypeSet::Of(DataType::F16, DataType::BF16);

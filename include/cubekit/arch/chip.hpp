@@ -51,9 +51,9 @@ inline constexpr Chip kChips[] = {
     {"Ascend950DT_9592", Ascend950::kValue, 36, 72, 1800, 128, 96},
 };
 
-/// The most that the library's kernels for vector cores use.
-inline constexpr uint32_t kMaxCubeCores = 24;
-inline constexpr uint32_t kMaxVectorCores = 48;
+/// The most that any chip has.
+inline constexpr uint32_t kMaxCubeCores = 36;
+inline constexpr uint32_t kMaxVectorCores = 72;
 
 namespace detail {
 

@@ -17,8 +17,9 @@
          "put C at VECIN, in the accumulator's type, without ReLU, a batch or callbacks; SplitN also needs ND") \
     RULE(SplitCores, "a split tile goes to one address in the UB of two vector cores", \
          "use a 1:2 kernel, and give both cores the same tensor") \
-    RULE(NotPorted, "the library's kernels for vector cores do not run on the Ascend 950 yet", \
-         "use BasicMatmul, a Gemm with no graph, or the Matmul object") \
+    RULE(SlotCount, "a channel is asked for {0} slots", "give it 1 to 15, which is what a cross-core counter holds") \
+    RULE(GatedTile, "both halves of a gated tile must lie in UB together, and a base block of {0} x {1} is too large for that", \
+         "use a base block that fills at most half of L0C") \
     RULE(NoRuntimeKernels, "products whose types are chosen at run time do not run on the Ascend 950 yet", \
          "call Gemm from a program that is built with --npu-arch=dav-3510")
 #define CUBEKIT_950_FIELDS(FIELD) \

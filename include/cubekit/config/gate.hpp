@@ -33,11 +33,17 @@ constexpr Status ValidateSections(const Problem& problem, uint32_t alignment) {
 }
 
 /// The vector cores need the same tile of each section together, and a task's tiles come a section at a time.
-constexpr Status ValidateSectionTasks(const Plan& plan) {
+constexpr Status ValidateSectionTasks(const Plan& plan, const Architecture& architecture) {
     const Tiling& t = plan.tiling;
     const GemmCoord shape = ResultShape(plan.problem);
     const bool isOneTile = Min(t.single.m, shape.m) <= t.base.m && Min(t.single.n, shape.n) <= t.base.n;
-    return plan.problem.isGated && !isOneTile ? Status{Rule::GatedTask} : Status{};
+    if (plan.problem.isGated && !isOneTile) {
+        return {Rule::GatedTask};
+    }
+    // Where tiles go straight to UB, the two vector cores keep as many bytes for them as L0C has.
+    const bool fitsUb = uint64_t{kMaxSections} * t.base.m * t.base.n * kAccumulatorBytes <= architecture.capacity.l0c;
+    const bool isTooLarge = plan.problem.isGated && architecture.abilities.groupPaths && !fitsUb;
+    return isTooLarge ? Status{Rule::GatedTile, {t.base.m, t.base.n}} : Status{};
 }
 
 /// `expected` is the epilogue's count.

@@ -50,17 +50,6 @@ constexpr Status ValidateGroups(const Problem& problem, const Architecture& arch
 }
 
 /// All that does not depend on the tiling.
-/// Whether the library's kernels for vector cores run there. They hand tiles over through GM, in rings that are sized
-/// for A2 and A3, and a chip whose cores reach each other's buffers has none of its own yet.
-constexpr bool HasVectorKernels(const Architecture& architecture) {
-    return architecture.isSeparated && !architecture.abilities.groupPaths;
-}
-
-/// For a request that needs them, on a chip that has none.
-constexpr Status RefuseVectorKernels(const Architecture& architecture, Field field) {
-    return {architecture.abilities.groupPaths ? Rule::NotPorted : Rule::NotOnChip, {}, field};
-}
-
 constexpr Status ValidateSchedule(const Plan& plan, const Architecture& architecture) {
     const Schedule& s = plan.schedule;
     const Switches& switches = plan.switches;
@@ -70,7 +59,7 @@ constexpr Status ValidateSchedule(const Plan& plan, const Architecture& architec
     const bool suitsVectorCores =
         plan.problem.c.format == Format::Nd && plan.problem.quantisation == Quantisation::None;
     return FirstRefusal({
-        {usesVectorCores && !HasVectorKernels(architecture), RefuseVectorKernels(architecture, Field::schedule)},
+        {usesVectorCores && !architecture.isSeparated, {Rule::NotOnChip, {}, Field::schedule}},
         {usesVectorCores && !suitsVectorCores, {Rule::VectorOutput, {}, Field::c}},
         {s.isAtomic && s.split == KSplit::None, {Rule::AtomicWithoutSplit, {}, Field::schedule}},
         {s.prefetches && !isPlainMdl, {Rule::Prefetch, {}, Field::schedule}},
@@ -92,7 +81,7 @@ constexpr Status ValidateTasks(const Plan& plan, const Architecture& architectur
         {isCut && t.single.k % multiple != 0,
          {multiple == 2 ? Rule::WholeBytes : Rule::WholeStrips, {t.single.k, multiple}, Field::singleCoreK}},
         {slices > kMaxSlices, {Rule::Slices, {slices, kMaxSlices}, Field::singleCoreK}},
-        ValidateSectionTasks(plan),
+        ValidateSectionTasks(plan, architecture),
     });
 }
 

@@ -1,4 +1,4 @@
-// The epilogue that runs a graph on a vector core, over tiles that a cube core has left in GM.
+// The epilogue that runs a graph on a vector core, over tiles that a cube core has left in GM or in its UB.
 #pragma once
 
 #include <cstdint>
@@ -6,14 +6,16 @@
 #include "cubekit/config/validator.hpp"
 #include "cubekit/epilogue/block_epilogue.hpp"
 #include "cubekit/epilogue/graph.hpp"
+#include "cubekit/pipeline/direct_channel.hpp"
 
 namespace cubekit {
 
 /// With `kRingTiles` 0 the workspace holds the whole product. Otherwise it holds so many tiles for each cube core.
-template <bool kUsesUbWorkspace = false, uint32_t kRingTiles = 0, class ArchTag = AtlasA2>
+/// With `kUsesUbWorkspace` the tiles go straight to UB, which holds as many as fit, up to `kRingTiles` or else 4.
+template <bool kUsesUbWorkspace = false, uint32_t kRingTiles = 0, class ArchTag = DefaultArch>
 struct EpilogueVisitor {
-    static_assert(!kUsesUbWorkspace, "cubekit: A2 and A3 have no path from L0C to UB, so the workspace is in GM");
-    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
+    static_assert(!kUsesUbWorkspace || ArchTag::kValue.abilities.groupPaths,
+                  "cubekit: A2 and A3 have no path from L0C to UB, so the workspace is in GM");
 };
 
 /// A graph under the names that the visitor kernel's interface gives it.
@@ -85,6 +87,30 @@ constexpr Status ValidateGraph(const GraphCost& cost, const MatmulConfig& config
     return budget.bytes <= room ? Status{} : Status{Rule::GraphCapacity, {budget.bytes, room, budget.pieceElements}};
 }
 
+/// The UB that is kept for tiles of the product. Half of L0C's bytes hold a vector core's share of any tile.
+template <class ElementC, class ArchTag>
+CUBEKIT_HOST_DEVICE constexpr uint32_t ProductUbBytes(const MatmulConfig& config, uint32_t slots) {
+    using Channel = TileChannel<Direction::CubeToVector, ElementC, 1, DirectPath<ArchTag>>;
+    constexpr auto kMost = static_cast<uint32_t>(ArchTag::kValue.capacity.l0c / 2 + Channel::kSpareBytes);
+    const bool isFixed = config.basicM != 0 && config.basicN != 0;
+    return isFixed ? Min(Channel::UbBytes(config.basicM, config.basicN, slots), kMost) : kMost;
+}
+
+inline constexpr uint32_t kUsualRingTiles = 4;
+
+/// Whether the product can go straight to UB, and leave the graph enough room there.
+template <const MatmulConfig& Config, class ElementC, class Graph, class ArchTag>
+constexpr bool FitsBesideProduct() {
+    if constexpr (ArchTag::kValue.abilities.groupPaths) {
+        const uint64_t product = ProductUbBytes<ElementC, ArchTag>(Config, kUsualRingTiles);
+        const uint64_t all = ArchTag::kValue.capacity.ub;
+        return product < all && ValidateGraph(WithProduct(Graph::kCost, kDataTypeOf<ElementC>), Config,
+                                              static_cast<uint32_t>(all - product))
+                                    .Ok();
+    }
+    return false;
+}
+
 }  // namespace detail
 
 /// ElementC is the type in which the product crosses the workspace.
@@ -96,14 +122,23 @@ class BlockEpilogue<EpilogueVisitor<kUsesUbWorkspace, kRing, ArchTag_>, Config, 
     static constexpr uint32_t kSize = sizeof(ElementC_);
     static constexpr detail::GraphCost kCost = detail::WithProduct(Graph::kCost, kTypeC);
 
+    static constexpr uint32_t ProductUbBytes(uint32_t slots) {
+        if constexpr (kUsesUbWorkspace) {
+            return detail::ProductUbBytes<ElementC_, ArchTag_>(Config, slots);
+        }
+        return 0;
+    }
+
 public:
     using ElementC = ElementC_;
     using ArchTag = ArchTag_;
     using EVG = EpilogueGraph<std::remove_const_t<Graph>>;
     static constexpr const MatmulConfig& kConfig = Config;
     static constexpr bool USE_UB_WORKSPACE = kUsesUbWorkspace;
-    static constexpr uint32_t kRingTiles = kRing;
-    static constexpr UbBudget kBudget = detail::BudgetFor(kCost, Config, ArchTag::kValue.capacity.ub);
+    static constexpr uint32_t kRingTiles = kUsesUbWorkspace && kRing == 0 ? detail::kUsualRingTiles : kRing;
+    /// What the graph leaves of UB for the channel that brings the product.
+    static constexpr uint32_t kProductUbBytes = ProductUbBytes(kRingTiles);
+    static constexpr UbBudget kBudget = detail::BudgetFor(kCost, Config, ArchTag::kValue.capacity.ub - kProductUbBytes);
     static constexpr uint32_t kSections = kCost.sections;
     static constexpr bool kEndsWithRows = kCost.reduces;  ///< Finish has work to do.
     static constexpr DataType kForwarded = kCost.forwarded;
@@ -119,6 +154,16 @@ public:
         uint32_t group = 0;
         uint32_t terms = 1;
         uint64_t termBytes = 0;
+        bool isInUb = false;  ///< The sections are `inUb`, and `halves` give only their extents.
+        LocalMatrix<ElementC> inUb[kSections]{};
+
+        /// The section is row-major, in rows that start with a block. The vector pipe reads it.
+        CUBEKIT_DEVICE void SetSection(uint32_t section, const LocalMatrix<ElementC>& part) {
+            static_assert(ArchTag_::kValue.abilities.groupPaths, "cubekit: on this chip a product comes through GM");
+            halves[section] = {nullptr, part.Rows(), part.Columns(), 0};
+            inUb[section] = part;
+            isInUb = true;
+        }
     };
 
     using Part = Input;
@@ -145,6 +190,15 @@ public:
                                    CallSite site = CallSite::Here()) {
         static_assert(kSections == 1, "cubekit: this graph needs an Input, with each section of the product");
         (*this)(Input{{part}, row, column}, site);
+    }
+
+    /// The same for a part that a channel has brought to UB.
+    CUBEKIT_DEVICE void operator()(const LocalMatrix<ElementC>& part, uint32_t row, uint32_t column,
+                                   CallSite site = CallSite::Here()) {
+        static_assert(kSections == 1, "cubekit: this graph needs an Input, with each section of the product");
+        Input input{{}, row, column};
+        input.SetSection(0, part);
+        (*this)(input, site);
     }
 
     CUBEKIT_DEVICE void operator()(const Input& input, CallSite site = CallSite::Here()) {
@@ -206,7 +260,8 @@ private:
                   "cubekit: in a gated graph, each Acc stands within a FirstHalf or a SecondHalf");
     static_assert(kCost.output.For(1) != 0, "cubekit: the graph has no Store and no reduction, so it has no effect");
     static_assert(kCost.values <= detail::kMaxValueSlots, "cubekit: the graph keeps more than 64 values alive at once");
-    static constexpr Status kVerdict = detail::ValidateGraph(kCost, Config, ArchTag::kValue.capacity.ub);
+    static constexpr Status kVerdict =
+        detail::ValidateGraph(kCost, Config, ArchTag::kValue.capacity.ub - kProductUbBytes);
     static_assert(detail::kRequire<kVerdict>);
 
     CUBEKIT_DEVICE detail::Visit Start(const detail::Piece& piece) const {
@@ -238,11 +293,29 @@ private:
         const detail::Piece& piece = visit.piece;
         inputs_.Claim(stage_);
         for (const GlobalMatrix<ElementC>& which : part.halves) {
+            const detail::UbBytes staged = visit.TakeInput({kSize});
+            if (part.isInUb) {
+                continue;
+            }
             const GlobalMatrix<ElementC> tile = which.Tile(piece.row - part.row, piece.column - part.column, 1, 1);
-            detail::LoadRows(visit.TakeInput({kSize}),
-                             reinterpret_cast<GM_ADDR>(tile.Data().GetPhyAddr(0)) + term * part.termBytes,
+            detail::LoadRows(staged, reinterpret_cast<GM_ADDR>(tile.Data().GetPhyAddr(0)) + term * part.termBytes,
                              {piece.rows, piece.columns * kSize, which.Pitch() * kSize, piece.Pitch() * kSize});
         }
+    }
+
+    /// Gives the rows of a part in UB the piece's pitch.
+    CUBEKIT_DEVICE void StageFromUb(const detail::Piece& piece, const Input& part) const {
+        const uint32_t blocks = detail::CeilDiv(piece.columns * kSize, kBlockBytes);
+        for (uint32_t which = 0; which < kSections; ++which) {
+            const LocalMatrix<ElementC> from =
+                part.inUb[which].Tile(piece.row - part.row, piece.column - part.column, 1, 1);
+            AscendC::DataCopy(
+                inputs_[stage_].template ReinterpretCast<ElementC>()[which * kElements], from.Data(),
+                AscendC::DataCopyParams(static_cast<uint16_t>(piece.rows), static_cast<uint16_t>(blocks),
+                                        static_cast<uint16_t>(from.Pitch() * kSize / kBlockBytes - blocks),
+                                        static_cast<uint16_t>(piece.Pitch() * kSize / kBlockBytes - blocks)));
+        }
+        VectorOps::Finish();
     }
 
     /// The sums so far wait in the first value slots, which the graph does not use yet. The last goes where it was
@@ -276,6 +349,11 @@ private:
         FetchTerm(fetch, part, part.terms - 1);
         detail::ForEachNode(graph_, [&](const auto& node) { node.Fetch(fetch); });
         inputs_.HandOver(stage_);
+        if constexpr (ArchTag::kValue.abilities.groupPaths) {
+            if (part.isInUb) {
+                StageFromUb(piece, part);
+            }
+        }
         if (part.terms > 1) {
             AddTerm(piece, part.terms - 1, part.terms);
         }

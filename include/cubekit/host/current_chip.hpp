@@ -32,7 +32,7 @@ const Chip& WithCores(const Chip& chip, int64_t cubeCores, int64_t vectorCores) 
         throw DeviceError("the device has " + std::to_string(cubeCores) + " cube cores and " +
                           std::to_string(vectorCores) + " vector cores, which is too few for one block");
     }
-    const auto cores = static_cast<uint32_t>(Min<int64_t>(usable, Max(kMaxCubeCores, chip.cubeCores)));
+    const auto cores = static_cast<uint32_t>(Min<int64_t>(usable, chip.architecture.abilities.maxCubeCores));
     if (cores == chip.cubeCores) {
         return chip;
     }

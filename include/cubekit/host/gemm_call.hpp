@@ -43,7 +43,7 @@ struct NoGraph : Node {};
 /// The kernels of an architecture that read everything but the types from the plan.
 template <const MatmulConfig& Config, class ArchTag, class A, class StoredB>
 struct KernelsFor {
-    static constexpr bool kHasVectorCores = HasVectorKernels(ArchTag::kValue);
+    static constexpr bool kHasVectorCores = ArchTag::kValue.isSeparated;
     using B = std::conditional_t<kHasVectorCores && IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<A>), A, StoredB>;
     using TypeA = MatrixType<A, Order::Dynamic>;
     using TypeB = MatrixType<B, Order::Dynamic>;

@@ -118,10 +118,7 @@ struct Lowering {
     using Kernels = KernelsFor<Config, ArchTag, Input, StoredB>;
     static constexpr DataType kInput = kDataTypeOf<Input>;
     static constexpr bool kIsQuantised = !std::is_same_v<typename Kernels::B, StoredB>;
-    static constexpr bool kAwaitsPort = ArchTag::kValue.abilities.groupPaths;
-    static_assert(!kAwaitsPort || !(kIsScaled || kGathers),
-                  "cubekit: Gemm does not gather rows or dequantise weights on the Ascend 950 yet");
-    static_assert(Kernels::kHasVectorCores || kAwaitsPort || !(kIsScaled || kGathers),
+    static_assert(Kernels::kHasVectorCores || !(kIsScaled || kGathers),
                   "cubekit: a coupled chip has no vector cores to gather rows or to dequantise weights");
 
     template <class C, class Bias, class Graph = NoGraph>
@@ -141,9 +138,8 @@ struct Lowering {
         if (status = status ? CheckOutputs(call.stored.shape, c, bias, call.stored.groups) : status; !status) {
             return status;
         }
-        // The bias table cannot widen bfloat16.
         if constexpr (Kernels::kHasVectorCores && IsFloating(kInput) && kBias == DataType::BF16 &&
-                      Config.enableSetBias) {
+                      !ArchTag::kValue.abilities.widensBfloatBias && Config.enableSetBias) {
             auto row = PerColumn(bias);
             CUBEKIT_ON_HOST_BACKEND(row.operand.name = "bias");
             auto graph = Store(c, Acc{} + row);
@@ -165,9 +161,7 @@ struct Lowering {
     static Status ToGraph(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const Graph& graph,
                           const GemmOptions& options, Workspace* workspace) {
         using Form = FixpipeForm<Config, kInput, Graph, ArchTag>;
-        static_assert(Form::kMatches || !kAwaitsPort,
-                      "cubekit: on the Ascend 950 a graph may only add a bias and apply ReLU, so far");
-        static_assert(Form::kMatches || Kernels::kHasVectorCores || kAwaitsPort,
+        static_assert(Form::kMatches || Kernels::kHasVectorCores,
                       "cubekit: on a coupled chip a graph may only add a bias and apply ReLU");
         GemmCall call;
         Status status = DescribeInputs(call, a, b, options);

@@ -90,7 +90,7 @@ private:
         BasicMatmulTlaVisitor<Loop,
                               BlockEpilogue<EpilogueVisitor<false, 4, ArchTag>, Config, AccumulatorType<T>, Graph>,
                               WorkScheduler<Config>>,
-        MixedMatmul<Loop, BlockEpilogue<EpilogueStore, Config, Output, ArchTag>, WorkScheduler<Config>>>;
+        MixedMatmul<Loop, BlockEpilogue<EpilogueStore, Config, Output, ArchTag>, WorkScheduler<Config>, false>>;
     using Dequantising = DequantisingMatmul<Inner>;
     using Splitting = SplitActivationMatmul<Q, std::conditional_t<kHasGraph, Output, PlainStore>, ArchTag>;
 

@@ -20,7 +20,7 @@ Status CheckStoringKernel(const Arguments& arguments, const Chip& chip) {
                                (quantisation != Quantisation::Vector && arguments.store.words != nullptr);
     const bool isShared =
         problem.groups.Results() > 1 && problem.c.groupStride == 0 && problem.shape.m != 0 && problem.shape.n != 0;
-    return FirstRefusal({Tasks::Check(arguments, arguments.c, chip),
+    return FirstRefusal({Tasks::Check(arguments, arguments.c == nullptr, chip),
                          {lacksWords, {Rule::NullOperand}},
                          {hasStrayScale, RefuseTypes(Rule::Quantisation, Tasks::kTypes.a.type, Tasks::kTypeC)},
                          {isShared, {Rule::SharedResult, {problem.groups.count}, Field::c}},

@@ -46,9 +46,9 @@ struct CubeTasks {
     static constexpr Status kVerdict = ValidateKernel(BlockMmad::kConfig, kTypes, ArchTag::kValue);
     static_assert(kRequire<kVerdict>);
 
-    /// Host code. `c` is where the cube cores write.
+    /// Host code. `lacksOutput` says that the address to which the cube cores write is null.
     template <class Params>
-    static Status Check(const Params& params, GM_ADDR c, const Chip& chip) {
+    static Status Check(const Params& params, bool lacksOutput, const Chip& chip) {
         const Problem& problem = params.plan.problem;
         const GemmCoord shape = problem.shape;
         const bool hasBias = problem.bias != DataType::None;
@@ -66,7 +66,7 @@ struct CubeTasks {
                     shape.k != 0 && params.a == nullptr),
             operand(Field::b, problem.b, kTypes.b.type, BlockMmad::TypeB::IsTransposed(problem.b.transposed),
                     shape.k != 0 && params.b == nullptr),
-            operand(Field::c, problem.c, kTypes.c.type, problem.c.transposed, c == nullptr),
+            operand(Field::c, problem.c, kTypes.c.type, problem.c.transposed, lacksOutput),
             {hasBias || params.bias != nullptr,
              operand(Field::bias, {problem.bias}, kTypes.bias, false, params.bias == nullptr)},
             {!kAbilitiesOf<BlockScheduler>.Follow(params.plan), {Rule::NeedsWorkScheduler}},

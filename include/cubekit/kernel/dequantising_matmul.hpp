@@ -16,7 +16,7 @@
 namespace cubekit {
 
 /// The last argument of a BlockMmad whose B comes from the vector cores. Its view of B gives only the extents.
-template <class T, class ArchTag = AtlasA2>
+template <class T, class ArchTag = DefaultArch>
 struct StreamedWeights {
     template <detail::Side kSide>
     static constexpr bool kCopies = kSide == detail::Side::B;
@@ -47,7 +47,6 @@ class DequantisingMatmul {
 
 public:
     using ArchTag = typename Kernel::ArchTag;
-    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
 
     struct Arguments {

@@ -60,7 +60,6 @@ template <class Kernel>
 class GatherPrologue {
 public:
     using ArchTag = typename Kernel::ArchTag;
-    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
 
     struct Params {

@@ -10,11 +10,13 @@
 
 namespace cubekit {
 
-template <class BlockMmad_, class BlockEpilogue_, class BlockScheduler_>
+/// With `kUsesUb`, the whole tiles that the vector cores store go straight to their UB.
+template <class BlockMmad_, class BlockEpilogue_, class BlockScheduler_,
+          bool kUsesUb = BlockMmad_::ArchTag::kValue.abilities.groupPaths>
 class MixedMatmul {
     using Tasks = detail::CubeTasks<BlockMmad_, BlockEpilogue_, BlockScheduler_>;
     using VectorEpilogue =
-        cubekit::BlockEpilogue<EpilogueVisitor<false, 4, typename Tasks::ArchTag>, BlockMmad_::kConfig,
+        cubekit::BlockEpilogue<EpilogueVisitor<kUsesUb, 4, typename Tasks::ArchTag>, BlockMmad_::kConfig,
                                typename BlockMmad_::ElementAccumulator, detail::PlainStore>;
     using Crossing = detail::TileCrossing<Tasks, VectorEpilogue>;
 
@@ -23,7 +25,6 @@ public:
     using BlockEpilogue = BlockEpilogue_;
     using BlockScheduler = BlockScheduler_;
     using ArchTag = typename Tasks::ArchTag;
-    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
 
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
     static constexpr UbBudget kUbBudget = VectorEpilogue::kBudget;
@@ -87,7 +88,7 @@ public:
 
 /// The usual composition of the mixed kernel.
 template <const MatmulConfig& Config, class TypeA, class TypeB, class ElementC, class BiasElement = void,
-          class ArchTag = AtlasA2>
+          class ArchTag = DefaultArch>
 using DefaultMixedMatmul = MixedMatmul<BlockMmad<Config, TypeA, TypeB, BiasElement, ArchTag>,
                                        BlockEpilogue<EpilogueStore, Config, ElementC, ArchTag>, WorkScheduler<Config>>;
 

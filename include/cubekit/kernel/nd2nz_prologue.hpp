@@ -17,7 +17,6 @@ template <class Kernel>
 class Nd2NzPrologue {
 public:
     using ArchTag = typename Kernel::ArchTag;
-    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
     static_assert(ArchTag::kValue.isSeparated,
                   "cubekit: a coupled chip converts with enVecND2NZ, and needs no prologue");

@@ -31,7 +31,6 @@ class SplitActivationMatmul {
 
 public:
     using ArchTag = ArchTag_;
-    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
 
     struct Params {

@@ -1,14 +1,15 @@
 // How the library's kernels hand their tiles from the cube cores to the vector cores. A whole tile goes to the core's
-// own two vector cores, which take half of the rows each while the next tile is computed. The parts of a tile that is
-// split along K wait in slots until all cores have written theirs, and then all vector cores add them up.
+// own two vector cores, which take half of the rows each while the next tile is computed. It crosses GM, or goes
+// straight to their UB if the epilogue says so. The parts of a tile that is split along K wait in slots until all cores
+// have written theirs, and then all vector cores add them up.
 #pragma once
 
 #include <cstdint>
 
 #include "cubekit/epilogue/visitor_epilogue.hpp"
 #include "cubekit/kernel/cube_tasks.hpp"
+#include "cubekit/pipeline/direct_channel.hpp"
 #include "cubekit/pipeline/kernel_scope.hpp"
-#include "cubekit/pipeline/tile_channel.hpp"
 
 namespace cubekit::detail {
 
@@ -71,6 +72,9 @@ class TileCrossing {
     static constexpr uint32_t kRing = VectorEpilogue::kRingTiles;
     static constexpr uint32_t kSections = VectorEpilogue::kSections;
     static_assert(kRing == 0 || kRing >= kSections, "cubekit: the ring needs a tile for each section of the product");
+    static constexpr bool kIsDirect = VectorEpilogue::USE_UB_WORKSPACE;
+    using Channel = TileChannel<Direction::CubeToVector, Element, kRing != 0 ? kRing : CoreSignal::kMaxPending,
+                                std::conditional_t<kIsDirect, DirectPath<ArchTag>, ThroughGm>>;
 
 public:
     /// Parts are summed as they cross, so they cross unrounded.
@@ -87,7 +91,11 @@ public:
 
     CUBEKIT_HOST_DEVICE static uint64_t WholeTileBytes(const Problem& problem) {
         constexpr uint64_t kTileElements = ArchTag::kValue.capacity.l0c / kAccumulatorBytes;
-        return sizeof(Element) * (kRing != 0 ? uint64_t{kRing} * kMaxCubeCores * kTileElements
+        constexpr uint64_t kCores = ArchTag::kValue.abilities.maxCubeCores;
+        if (kIsDirect) {
+            return 0;
+        }
+        return sizeof(Element) * (kRing != 0 ? kRing * kCores * kTileElements
                                              : uint64_t{problem.shape.m} * problem.shape.n * problem.groups.Results());
     }
 
@@ -99,7 +107,7 @@ public:
           slots_(plan.problem, tiling_),
           parts_(workspace),
           wholes_(workspace + PartBytes(plan)),
-          channel_(resources, wholes_, kRing != 0 && areWholeTilesCrossing ? tiling_.base.m : 0, tiling_.base.n),
+          channel_(OpenChannel(resources, kRing != 0 && areWholeTilesCrossing ? tiling_.base.m : 0)),
           partsWritten_(resources),
           slotsCleared_(resources),
           areWholeTilesCrossing_(areWholeTilesCrossing) {}
@@ -123,8 +131,7 @@ public:
                     cross(SlotOf<Element>(parts_, slots_, task).Tile(tile.row, tile.column, tile.rows, tile.columns),
                           tile);
                 } else if (areWholeTilesCrossing_) {
-                    cross(PlaceOf(task, tile, channel_.Claim(kRing != 0 ? tile.rows : 0, tile.columns)), tile);
-                    channel_.Publish();
+                    SendWhole(cross, task, tile);
                 } else {
                     store(task, tile);
                 }
@@ -161,6 +168,16 @@ public:
     }
 
 private:
+    CUBEKIT_DEVICE Channel OpenChannel(CoreResources& resources, uint32_t rows) const {
+        if constexpr (kIsDirect) {
+            constexpr uint32_t kRoom = VectorEpilogue::kProductUbBytes - Channel::kSpareBytes;
+            const uint32_t slots = kRoom / Max(Channel::SlotBytes(rows, tiling_.base.n), 1);
+            return {resources, rows, tiling_.base.n, Min(slots, kRing), CallSite()};
+        } else {
+            return {resources, wholes_, rows, tiling_.base.n};
+        }
+    }
+
     CUBEKIT_DEVICE uint64_t SplitTileCount() const {
         if constexpr (kSplits) {
             return scheduler_.SplitTileCount();
@@ -199,11 +216,26 @@ private:
         }
     }
 
+    CUBEKIT_DEVICE void SendWhole([[maybe_unused]] AccumulatorStore<ArchTag, Element>& cross,
+                                  [[maybe_unused]] const Task& task, const typename BlockMmad::Tile& tile) {
+        if constexpr (kIsDirect) {
+            channel_.Send(tile);
+        } else {
+            cross(PlaceOf(task, tile, channel_.Claim(kRing != 0 ? tile.rows : 0, tile.columns)), tile);
+            channel_.Publish();
+        }
+    }
+
     CUBEKIT_DEVICE void TakeWhole(VectorEpilogue& epilogue, Task task, const TileExtent& tile) {
-        Input input{{}, task.origin.m + tile.row + FirstOwnRow(tile.rows), task.origin.n + tile.column, task.group};
+        Input input{
+            {}, task.origin.m + tile.row + Channel::FirstOwnRow(tile.rows), task.origin.n + tile.column, task.group};
         for (task.section = 0; task.section < kSections; ++task.section) {
-            input.Section(task.section) =
-                OwnRows(PlaceOf(task, tile, channel_.Await(kRing != 0 ? tile.rows : 0, tile.columns)));
+            if constexpr (kIsDirect) {
+                input.SetSection(task.section, channel_.Await(tile.rows, tile.columns));
+            } else {
+                input.Section(task.section) =
+                    OwnRows(PlaceOf(task, tile, channel_.Await(kRing != 0 ? tile.rows : 0, tile.columns)));
+            }
         }
         epilogue(input, CallSite());
         for (uint32_t section = 0; section < kSections; ++section) {
@@ -232,7 +264,7 @@ private:
     PartSlots slots_;
     GM_ADDR parts_;
     GM_ADDR wholes_;
-    TileChannel<Direction::CubeToVector, Element, kRing != 0 ? kRing : CoreSignal::kMaxPending> channel_;
+    Channel channel_;
     CoreSignal partsWritten_;
     CoreSignal slotsCleared_;
     bool areWholeTilesCrossing_;

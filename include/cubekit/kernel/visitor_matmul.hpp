@@ -26,7 +26,6 @@ public:
     using BlockEpilogue = BlockEpilogue_;
     using BlockScheduler = BlockScheduler_;
     using ArchTag = typename Tasks::ArchTag;
-    CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag);
     using ElementC = typename BlockEpilogue::ElementC;
     using EVG = typename BlockEpilogue::EVG;
     using LayoutA = MatrixLayout;
@@ -93,12 +92,13 @@ public:
         const Problem& problem = params.plan.problem;
         const bool isEmpty =
             (problem.shape.m == 0 || problem.shape.n == 0) && GraphBytes(params.graph, params.plan) == 0;
-        if (params.workspace == nullptr && !isEmpty) {
-            return {Rule::Workspace, {GetWorkspaceSize(params.graph, Plan{problem}), 0}};
+        const bool needsNone = BlockEpilogue::USE_UB_WORKSPACE && GetWorkspaceSize(params.graph, params.plan) == 0;
+        if (params.workspace == nullptr && !isEmpty && !needsNone) {
+            return {Rule::Workspace, {GetWorkspaceSize(params.graph, params.plan), 0}};
         }
         const bool isPlain =
             problem.c.format == Format::Nd && problem.c.pitch == 0 && problem.quantisation == Quantisation::None;
-        return detail::FirstRefusal({Tasks::Check(params, params.workspace, chip),
+        return detail::FirstRefusal({Tasks::Check(params, /*lacksOutput=*/false, chip),
                                      {!isPlain, {Rule::OutputFormat, {}, Field::c}},
                                      {params.plan.schedule.split != KSplit::None && !Crossing::kSplits,
                                       {Rule::NeedsVectorCores, {}, Field::schedule}},
@@ -126,8 +126,6 @@ public:
     }
 
 private:
-    static_assert(!BlockEpilogue::USE_UB_WORKSPACE);
-
     static_assert(BlockEpilogue::kForwarded == DataType::None,
                   "cubekit: Forward is for a kernel of your own; use Store");
 
@@ -146,12 +144,16 @@ private:
     }
 };
 
-/// The usual composition of the visitor kernel. The product crosses the workspace in the accumulator's type.
+/// The usual composition of the visitor kernel. The product crosses in the accumulator's type. It goes straight to UB
+/// if the chip can do that and the graph fits beside it, and otherwise through the workspace.
 template <const MatmulConfig& Config, class TypeA, class TypeB, class Graph, class BiasElement = void,
-          uint32_t kRingTiles = 4, class ArchTag = AtlasA2>
+          uint32_t kRingTiles = 4, class ArchTag = DefaultArch>
 using VisitorMatmul = BasicMatmulTlaVisitor<
     BlockMmad<Config, TypeA, TypeB, BiasElement, ArchTag>,
-    BlockEpilogue<EpilogueVisitor<false, kRingTiles, ArchTag>, Config, AccumulatorType<typename TypeA::Element>, Graph>,
+    BlockEpilogue<
+        EpilogueVisitor<detail::FitsBesideProduct<Config, AccumulatorType<typename TypeA::Element>, Graph, ArchTag>(),
+                        kRingTiles, ArchTag>,
+        Config, AccumulatorType<typename TypeA::Element>, Graph>,
     WorkScheduler<Config>>;
 
 }  // namespace cubekit

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/arch/architecture.hpp"
+#include "cubekit/base/call_site.hpp"
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/element.hpp"
 #include "cubekit/pipeline/require.hpp"
@@ -45,9 +46,27 @@ public:
         return AscendC::LocalTensor<T>(kPosition, address, static_cast<uint32_t>(detail::ElementsIn<T>(bytes)));
     }
 
+    /// Bytes of UB or L1 that another core writes. They are taken from the buffer's top, so the cores agree on the
+    /// address whatever else each has allocated.
+    template <class T, AscendC::TPosition kPosition>
+    CUBEKIT_DEVICE AscendC::LocalTensor<T> AllocateShared(uint64_t bytes, const BufferBytes& capacity,
+                                                          [[maybe_unused]] CallSite site) {
+        constexpr bool kIsL1 = kPosition == AscendC::TPosition::A1;
+        CUBEKIT_ON_HOST_BACKEND(
+            BufferBytes use; (kIsL1 ? use.l1 : use.ub) = bytes;
+            AdmitOver(detail::Max(used_.ub, reusedUb_), {"a TileChannel", use, site.file, site.line}, capacity));
+        uint64_t& shared = kIsL1 ? sharedL1_ : sharedUb_;
+        shared += bytes;
+        const auto address = static_cast<uint32_t>((kIsL1 ? capacity.l1 : capacity.ub) - shared);
+        return AscendC::LocalTensor<T>(kPosition, address, static_cast<uint32_t>(detail::ElementsIn<T>(bytes)));
+    }
+
     /// Later parts get the bytes of UB that the earlier ones have. So they keep nothing there between their turns, and
     /// a barrier on all pipes stands between one turn and the next.
-    CUBEKIT_DEVICE void ReuseUb() { used_.ub = 0; }
+    CUBEKIT_DEVICE void ReuseUb() {
+        CUBEKIT_ON_HOST_BACKEND(reusedUb_ = detail::Max(reusedUb_, used_.ub));
+        used_.ub = 0;
+    }
 
     /// A chip has 8 ids for each event.
     template <AscendC::HardEvent kEvent>
@@ -77,11 +96,22 @@ public:
     CUBEKIT_ON_HOST_BACKEND(
     /// A part calls it before it allocates. If it does not fit, the kernel stops and lists what holds the buffer.
     void Admit(const char* part, const BufferBytes& bytes, const BufferBytes& capacity, CallSite site) {
-        holders_.Admit({part, bytes, site.file, site.line}, used_, capacity);
+        AdmitOver(used_.ub, {part, bytes, site.file, site.line}, capacity);
     })
     // clang-format on
 
 private:
+    // clang-format off
+    CUBEKIT_ON_HOST_BACKEND(
+    /// `ownUb` is what this core's own parts take of UB.
+    void AdmitOver(uint64_t ownUb, const detail::Holder& part, const BufferBytes& capacity) {
+        BufferBytes used = used_;
+        used.ub = ownUb + sharedUb_;
+        used.l1 += sharedL1_;
+        holders_.Admit(part, used, capacity);
+    })
+    // clang-format on
+
     template <AscendC::TPosition kPosition>
     CUBEKIT_DEVICE uint64_t& Used() {
         using AscendC::TPosition;
@@ -101,11 +131,14 @@ private:
     }
 
     BufferBytes used_;
+    uint64_t sharedUb_ = 0;
+    uint64_t sharedL1_ = 0;
     AscendC::TPipe* pipe_ = nullptr;
     uint8_t events_[static_cast<uint32_t>(AscendC::HardEvent::MAX)] = {};
     uint16_t flags_ = 0;
     bool mayPipeEndFirst_ = false;
     CUBEKIT_ON_HOST_BACKEND(detail::HolderList holders_;)
+    CUBEKIT_ON_HOST_BACKEND(uint64_t reusedUb_ = 0;)  ///< The most that was allocated before a ReuseUb.
 };
 
 }  // namespace cubekit

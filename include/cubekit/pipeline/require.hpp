@@ -68,11 +68,6 @@ private:
 #define CUBEKIT_EXPECT_THAT(condition, ...) \
     CUBEKIT_ON_HOST_BACKEND(                \
         ::cubekit::detail::WarnUnless((condition) ? ::cubekit::Status{} : ::cubekit::Status{__VA_ARGS__}))
-/// In a part that works with the vector cores, and has not been brought to every chip that has them.
-#define CUBEKIT_NEEDS_VECTOR_KERNELS(ArchTag)                                                                          \
-    static_assert(!ArchTag::kValue.abilities.groupPaths,                                                               \
-                  "cubekit: the library's kernels for vector cores do not run on the Ascend 950 yet; use BasicMatmul " \
-                  "or the Matmul object")
 /// For a use that cubekit's Matmul object serves, and the vendor's does not. The text says what the vendor's does.
 #define CUBEKIT_EXPECT_PORTABLE(condition, text) \
     CUBEKIT_ON_HOST_BACKEND(::cubekit::detail::ExpectVendorRule(condition, text))

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/global_matrix.hpp"
@@ -21,22 +22,39 @@ public:
     /// Takes effect when the pipe has done its work so far.
     template <pipe_t kPipe>
     CUBEKIT_DEVICE void Post() const {
-        constexpr uint8_t kWithinBlock = 2;
         AscendC::CrossCoreSetFlag<kWithinBlock, kPipe>(flag_);
     }
 
+    /// Holds everything that is issued later.
     CUBEKIT_DEVICE void Wait() const { AscendC::CrossCoreWaitFlag(flag_); }
 
+    /// Holds only that pipe, on a chip that can. All waits for one signal must name the same pipe.
+    template <pipe_t kPipe>
+    CUBEKIT_DEVICE void Wait() const {
+        AscendC::CrossCoreWaitFlag<kWithinBlock, kPipe>(flag_);
+    }
+
 private:
+    static constexpr uint8_t kWithinBlock = 2;
+
     uint16_t flag_;
 };
 
 enum class Direction : uint8_t { CubeToVector, VectorToCube };
 
+/// The two vector cores of a block share a tile by its rows. This is the first row of the calling core's share.
+CUBEKIT_DEVICE uint32_t FirstOwnRow(uint32_t rows) {
+    return AscendC::GetSubBlockIdx() == 0 ? 0 : detail::CeilDiv(rows, 2);
+}
+
+/// The path that every separated chip has. direct_channel.hpp has the other.
+struct ThroughGm {};
+
 /// A ring of row-major slots in GM for each block. A slot's life is Claim, fill and Publish on the sender, and then
 /// Await, read and Release on the receiver. Both vector cores take part in every step.
-template <Direction kDirection, class T, uint32_t kSlots = 2>
+template <Direction kDirection, class T, uint32_t kSlots = 2, class Path = ThroughGm>
 class TileChannel {
+    static_assert(std::is_same_v<Path, ThroughGm>, "cubekit: a channel's path is ThroughGm or a DirectPath");
     static_assert(kSlots != 0 && kSlots <= CoreSignal::kMaxPending,
                   "cubekit: a ring has 1 to 15 tiles, which is what a cross-core counter holds");
 
@@ -83,6 +101,8 @@ public:
         filled_.Post<kDirection == Direction::CubeToVector ? detail::kFixPipe : PIPE_MTE3>();
     }
 
+    CUBEKIT_DEVICE static uint32_t FirstOwnRow(uint32_t rows) { return cubekit::FirstOwnRow(rows); }
+
     CUBEKIT_DEVICE GlobalMatrix<T> Await(uint32_t rows, uint32_t columns) {
         filled_.Wait();
         return Next(rows, columns);
@@ -107,11 +127,6 @@ private:
     uint32_t next_ = 0;
     uint32_t unreleased_ = 0;
 };
-
-/// The two vector cores of a block share a tile by its rows. This is the first row of the calling core's share.
-CUBEKIT_DEVICE uint32_t FirstOwnRow(uint32_t rows) {
-    return AscendC::GetSubBlockIdx() == 0 ? 0 : detail::CeilDiv(rows, 2);
-}
 
 /// The calling vector core's share, which may be empty.
 template <class T>

@@ -109,9 +109,9 @@ KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chi
     const Nd2Nz asked = request.nd2nz;
     const bool mustA = asked == Nd2Nz::A || asked == Nd2Nz::Both;
     const bool mustB = asked == Nd2Nz::B || asked == Nd2Nz::Both || IsWidened(stored.b.type, stored.a.type);
-    const bool hasVectorCores = HasVectorKernels(chip.architecture);
+    const bool hasVectorCores = chip.architecture.isSeparated;
     if (!hasVectorCores && (mustA || asked == Nd2Nz::B)) {
-        return {RefuseVectorKernels(chip.architecture, Field::nd2nz)};
+        return {{Rule::NotOnChip, {}, Field::nd2nz}};
     }
     KernelChoice best = ChooseWith(config, stored, chip, request, mustA, mustB);
     const bool isFree = asked == Nd2Nz::Auto && IsUntuned(config, request.plan) && hasVectorCores &&

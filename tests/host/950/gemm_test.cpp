@@ -1,4 +1,4 @@
-// The front door in a build for the 950, where it runs the basic kernel.
+// The front door in a build for the 950.
 #include "cubekit/host/gemm.hpp"
 #include "tests/object/950/mx_case.hpp"
 
@@ -46,7 +46,7 @@ TEST(Gemm950, MultipliesTwoKindsOfFp8WithABiasAndRelu) {
     EXPECT_THAT(device.Download(c), ElementsAre(28, 8.5, 0, 16.75));
 }
 
-TEST(Gemm950, UsesAllCubeCoresAndRefusesWhatNeedsVectorCores) {
+TEST(Gemm950, UsesAllCubeCores) {
     const testing::Emulation emulation{UsualSettings()};
     const Device device;
     const Chip& chip = device.GetStream().chip;
@@ -54,10 +54,6 @@ TEST(Gemm950, UsesAllCubeCoresAndRefusesWhatNeedsVectorCores) {
     const KernelChoice choice = ChooseKernel(CFG_DYNAMIC, problem, chip);
     ASSERT_EQ(choice.status.rule, Rule::Ok);
     EXPECT_EQ(choice.plan.tiling.cores, 32U);
-    KernelRequest split;
-    split.plan.schedule = Schedule{KSplit::Stream};
-    EXPECT_EQ(ChooseKernel(CFG_DYNAMIC, problem, chip, split).status.rule, Rule::NotPorted);
-    EXPECT_EQ(ChooseKernel(CFG_DYNAMIC, problem, chip, {{}, Nd2Nz::B}).status.rule, Rule::NotPorted);
 }
 
 }  // namespace gemm_950

@@ -81,8 +81,9 @@ TEST(IntoUb, RowsThatAreNotWholeBlocksComeThroughTheMailbox) {
 
 TEST(IntoUb, SplitMGivesEachCoreHalfOfEachTile) {
     const Operands<> x({37, 27, 50});
+    const auto tiles = TilesOf(x);  // A core that is stopped frees nothing.
     const auto kernel = [&](uint32_t offset) {
-        return [&x, offset] {
+        return [&x, &tiles, offset] {
             AscendC::TPipe pipe;
             Splitting<SplitMMatmulPolicy> mm;
             REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &x.tiling);
@@ -91,7 +92,7 @@ TEST(IntoUb, SplitMGivesEachCoreHalfOfEachTile) {
             mm.Iterate();
             mm.End();  // Both give the tile up.
             x.Give(mm);
-            for (const detail::TileExtent& tile : TilesOf(x)) {
+            for (const detail::TileExtent& tile : tiles) {
                 mm.Iterate();
                 mm.GetTensorC(Tile()[offset * core], 0, true);
                 const detail::Band half = detail::BandOf(tile.rows, core, 2);
