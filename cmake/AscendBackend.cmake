@@ -1,9 +1,10 @@
 # CUBEKIT_BACKEND=ascend: kernels are compiled by CANN's toolchain, and none of the emulator is used.
 if(NOT CMAKE_ASC_ARCHITECTURES)
-    set(CMAKE_ASC_ARCHITECTURES dav-2201 CACHE STRING "The NPU's architecture: dav-2201 or dav-2002" FORCE)
+    set(CMAKE_ASC_ARCHITECTURES dav-2201 CACHE STRING "The NPU's architecture: dav-2201, dav-2002 or dav-3510" FORCE)
 endif()
-if(NOT CMAKE_ASC_ARCHITECTURES MATCHES "^dav-(2201|2002)$")
-    message(FATAL_ERROR "CMAKE_ASC_ARCHITECTURES is '${CMAKE_ASC_ARCHITECTURES}'; cubekit supports dav-2201 (A2, A3) and dav-2002 (310P).")
+if(NOT CMAKE_ASC_ARCHITECTURES MATCHES "^dav-(2201|2002|3510)$")
+    message(FATAL_ERROR "CMAKE_ASC_ARCHITECTURES is '${CMAKE_ASC_ARCHITECTURES}'; "
+        "cubekit supports dav-2201 (A2, A3), dav-2002 (310P) and dav-3510 (950).")
 endif()
 set(cubekit_npu_arch ${CMAKE_MATCH_1})
 

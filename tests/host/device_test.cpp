@@ -23,6 +23,16 @@ TEST(CurrentChip, TakesItsCoresFromThePlatform) {
     EXPECT_EQ(detail::NearestChip("Ascend950"), nullptr);
 }
 
+TEST(CurrentChip, KnowsEachGradeOfThe950ByItsFamily) {
+    EXPECT_EQ(detail::NearestChip("Ascend950PR_957bx"), FindChip("950PR_957b"));
+    EXPECT_EQ(detail::NearestChip("Ascend950DT_9586"), FindChip("950DT_9581"));
+    EXPECT_EQ(detail::NearestChip("Ascend950DT_95A2"), FindChip("950DT_9591"));
+    EXPECT_EQ(detail::NearestChip("Ascend960PR_9589"), nullptr);
+    const Chip& largest = *detail::NearestChip("Ascend950PR_950z");
+    EXPECT_EQ(&detail::WithCores(largest, 36, 72), FindChip("950PR_9599"));
+    EXPECT_EQ(detail::WithCores(largest, 4, 8).vectorCores, 8U);
+}
+
 TEST(OwningWorkspace, KeepsWhatAQueuedKernelMayUse) {
     const Device device;
     Workspace workspace = Workspace::Owning();

@@ -106,7 +106,7 @@ private:
         while (i < editor_.Size() && !editor_.IsOneOf(i, "{;")) {
             i = (editor_.IsOneOf(i, "([") ? editor_.Match(i) : i) + 1;
         }
-        if (editor_.Text(i) == "{" && options_.pass != Pass::Rules) {
+        if (editor_.Text(i) == "{") {
             editor_.After(i) = " const ::cubekit::detail::emu::VectorScope cubekitScope;";
         }
     }

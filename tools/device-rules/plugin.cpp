@@ -15,18 +15,14 @@
 #include <utility>
 #include <vector>
 
+#include "tools/device-rules/marks.hpp"
 #include "tools/device-rules/programs.hpp"
+#include "tools/device-rules/vector_functions.hpp"
 
 namespace {
 
 using namespace clang;
 using namespace cubekit::rules;
-
-bool HasMark(const Decl* declaration, StringRef mark) {
-    const auto marks = declaration->specific_attrs<AnnotateAttr>();
-    return std::any_of(marks.begin(), marks.end(),
-                       [&](const AnnotateAttr* each) { return each->getAnnotation().endswith(mark); });
-}
 
 /// The emulator's stand-in for the compiler's half and bfloat16_t.
 bool IsHalf(const CXXRecordDecl* record) {
@@ -36,21 +32,6 @@ bool IsHalf(const CXXRecordDecl* record) {
 
 constexpr const char* kUnsignedCast = "casts between a floating and an unsigned type; go through a signed one";
 constexpr const char* kOtherSpace = "changes a pointer's address space";
-
-std::string PlaceOf(const ASTContext& context, SourceLocation where) {
-    const SourceManager& sources = context.getSourceManager();
-    const PresumedLoc place = sources.getPresumedLoc(sources.getExpansionLoc(where));
-    return place.isValid() ? std::string(place.getFilename()) + ":" + std::to_string(place.getLine()) : "";
-}
-
-std::string PlaceOf(const Decl* declaration) {
-    return PlaceOf(declaration->getASTContext(), declaration->getLocation());
-}
-
-bool IsIn(const Decl* declaration, StringRef folder) { return StringRef(PlaceOf(declaration)).contains(folder); }
-bool IsEmulators(const Decl* declaration) {
-    return IsIn(declaration, "cubekit/ascendc/") || IsIn(declaration, "cubekit/emu/");
-}
 
 enum class Side { Host, Device, Both };
 
@@ -64,7 +45,8 @@ Side SideOf(const FunctionDecl* function) {
         isLambdaCallOperator(function) || HasMark(function, "kernel")) {
         return Side::Both;
     }
-    if ((IsIn(function, "cubekit/ascendc/emulated/") || IsIn(function, "cubekit/ascendc/advanced/")) &&
+    if ((IsIn(function, "cubekit/ascendc/emulated/") || IsIn(function, "cubekit/ascendc/advanced/") ||
+         IsIn(function, "cubekit/ascendc/950/")) &&
         StringRef(function->getQualifiedNameAsString()).startswith("AscendC::")) {
         return Side::Device;
     }
@@ -156,9 +138,14 @@ private:
 /// Follows the calls of a kernel.
 class Walker {
 public:
-    Walker(ASTContext& context, Subject subject) : context_(context), isProgram_(subject == Subject::Program) {}
+    Walker(ASTContext& context, Subject subject)
+        : context_(context), subject_(subject), isProgram_(subject == Subject::Program) {}
 
-    void Walk(const FunctionDecl* kernel) { Enter(kernel); }
+    void Walk(const FunctionDecl* kernel) {
+        domain_ = HasMark(kernel, "kernel") ? Domain::Scalar : Domain::Unknown;
+        Enter(kernel);
+    }
+
     bool HasReached(const std::string& place) const { return reached_.count(place) != 0; }
 
 private:
@@ -176,15 +163,26 @@ private:
         }
     }
 
+    void RefuseIfAny(SourceLocation where, const std::string& fault) {
+        if (!fault.empty()) {
+            Refuse(where, fault);
+        }
+    }
+
     void Enter(const FunctionDecl* function) {
         const FunctionDecl* definition = function->getDefinition();
-        if (definition == nullptr || !visited_.insert(definition).second) {
+        const Domain domain = IsVectorFunction(function) ? Domain::Marked : domain_;
+        if (definition == nullptr || !visited_.insert({definition, domain}).second) {
             return;
         }
+        const Domain outer = std::exchange(domain_, domain);
         reached_.insert(PlaceOf(definition));
         path_.push_back(definition);
         for (const ParmVarDecl* parameter : definition->parameters()) {
             CheckType(parameter->getType(), parameter->getLocation());
+        }
+        if (IsVectorFunction(definition)) {
+            CheckVectorFunction(definition);
         }
         if (const auto* constructor = dyn_cast<CXXConstructorDecl>(definition)) {
             for (const CXXCtorInitializer* initialiser : constructor->inits()) {
@@ -200,6 +198,28 @@ private:
         }
         Visit(definition->getBody());
         path_.pop_back();
+        domain_ = outer;
+    }
+
+    void CheckVectorFunction(const FunctionDecl* function) {
+        if (!function->getReturnType()->isVoidType()) {
+            Refuse(function->getLocation(), "returns a value from a vector function; store it in UB");
+        }
+        for (const ParmVarDecl* parameter : function->parameters()) {
+            RefuseIfAny(parameter->getLocation(), FaultOfParameter(parameter, subject_));
+        }
+    }
+
+    /// VF_CALL is the older form, and takes any device function.
+    void Start(const FunctionDecl* starter, const FunctionDecl* started, SourceLocation where) {
+        if (domain_ == Domain::Marked) {
+            Refuse(where, "starts a vector function within another; mark the inner one __simd_callee__");
+        } else if (starter->getName() == "asc_vf_call" && !IsVectorFunction(started)) {
+            Refuse(where, "starts '" + started->getQualifiedNameAsString() + "', which is not marked __simd_vf__");
+        }
+        const Domain outer = std::exchange(domain_, Domain::Scope);
+        Call(started, where);
+        domain_ = outer;
     }
 
     void Destroy(QualType type, SourceLocation where) {
@@ -223,8 +243,11 @@ private:
             Refuse(where, "makes a virtual call, of '" + name + "'");
         } else if (callee->isTrivial() || name == "__builtin_expect" || (isProgram_ && IsOfTuples(callee))) {
             return;
+        } else if (const FunctionDecl* started = StartedBy(callee)) {
+            Start(callee, started, where);
         } else if (IsEmulators(callee)) {
             CheckApiCall(callee, where);
+            RefuseIfAny(where, FaultOfApiCall(callee, domain_));
         } else if (StringRef(name).startswith("std::") || callee->getBuiltinID() != 0) {
             Refuse(where, "calls '" + name + "', of the standard library");
         } else if (!HasMark(callee->getMostRecentDecl(), "aicore") && !callee->isDefaulted() && !callee->isImplicit() &&
@@ -233,6 +256,8 @@ private:
             Refuse(where, "calls '" + name + "', which is not marked as device code");
         } else if (std::find(path_.begin(), path_.end(), callee->getDefinition()) != path_.end()) {
             Refuse(where, "is recursive, through '" + name + "'");
+        } else if (const std::string fault = FaultOfCall(callee, domain_, subject_); !fault.empty()) {
+            Refuse(where, fault);
         } else {
             Enter(callee);
         }
@@ -250,6 +275,8 @@ private:
             Refuse(where, "does scalar arithmetic on a 16-bit float; widen it to float first");
         } else if (IsHalf(subject) && method != nullptr && StringRef(name).contains("bfloat16_t")) {
             Refuse(where, "casts a scalar bfloat16_t; use ToFloat or ToBfloat16");
+        } else if (IsSmallFloat(subject) && method != nullptr) {
+            Refuse(where, "converts a scalar of a small floating type; use ToFloat, or its bits as uint8_t");
         } else if (method == nullptr && StringRef(name).startswith("cubekit::") &&
                    !(isProgram_ && StringRef(name).startswith("cubekit::detail::"))) {
             // In a program the API's macros have been expanded, into calls of such details.
@@ -326,6 +353,12 @@ private:
                 Refuse(made->getBeginLoc(), kUnsignedCast);
             }
         }
+        // The emulator's parameter structs take such a constant where the vendor's take its bits.
+        if (const auto* made = dyn_cast<CXXConstructExpr>(statement);
+            made != nullptr && IsSmallFloat(made->getConstructor()->getParent()) && made->getNumArgs() == 1 &&
+            made->getArg(0)->isEvaluatable(context_)) {
+            return;
+        }
         if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
             for (const Decl* declaration : declarations->decls()) {
                 const auto* variable = dyn_cast<VarDecl>(declaration);
@@ -347,6 +380,10 @@ private:
         } else if (const auto* branch = dyn_cast<IfStmt>(statement); branch != nullptr && branch->isConstexpr()) {
             Visit(branch->getInit());
             Visit(branch->getNondiscardedCase(context_).getValueOr(nullptr));
+        } else if (branch != nullptr && IsVectorScope(branch)) {
+            const Domain outer = std::exchange(domain_, std::max(domain_, Domain::Scope));
+            Visit(branch->getElse());
+            domain_ = outer;
         } else {
             Check(statement);
             for (const Stmt* child : statement->children()) {
@@ -360,6 +397,9 @@ private:
         if (const auto* expression = dyn_cast<Expr>(statement);
             expression != nullptr && !expression->getType().isNull()) {
             CheckType(expression->getType(), where);
+        }
+        if (domain_ >= Domain::Scope && !path_.back()->isConstexpr()) {
+            RefuseIfAny(where, FaultOfControl(statement, context_, subject_));
         }
         if (isa<CXXNewExpr, CXXDeleteExpr>(statement)) {
             Refuse(where, "uses the heap");
@@ -412,9 +452,11 @@ private:
     }
 
     ASTContext& context_;
+    Subject subject_;
     bool isProgram_;
+    Domain domain_ = Domain::Scalar;
     std::vector<const FunctionDecl*> path_;  ///< From the kernel to the function being read.
-    std::set<const FunctionDecl*> visited_;
+    std::set<std::pair<const FunctionDecl*, Domain>> visited_;
     std::set<std::pair<std::string, std::string>> reported_;
     std::set<std::string> reached_;
 };

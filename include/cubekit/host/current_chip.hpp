@@ -15,12 +15,36 @@
 namespace cubekit {
 namespace detail {
 
-/// A variant such as the Ascend910B2C counts as the chip whose name it extends. Null if there is none.
-inline const Chip* NearestChip(std::string name) {
-    while (!name.empty() && FindChip(name.c_str()) == nullptr) {
-        name.pop_back();
+/// Of the chips whose names agree with this one up to its underscore, the one that agrees furthest, and then the one
+/// with the most cores. The 950 comes in many more grades than the table has. Null if there is none.
+inline const Chip* ChipOfSameFamily(const std::string& name) {
+    const size_t family = name.find('_');
+    const Chip* nearest = nullptr;
+    size_t longest = 0;
+    for (const Chip& chip : kChips) {
+        size_t length = 0;
+        while (length < name.size() && chip.name[length] == name[length]) {
+            ++length;
+        }
+        const bool isNearer =
+            nearest == nullptr || length > longest || (length == longest && chip.cubeCores > nearest->cubeCores);
+        if (length > family && isNearer) {
+            nearest = &chip;
+            longest = length;
+        }
     }
-    return FindChip(name.c_str());
+    return nearest;
+}
+
+/// A variant such as the Ascend910B2C counts as the chip whose name it extends, or else as one of its family. Null if
+/// there is none.
+inline const Chip* NearestChip(const std::string& name) {
+    for (std::string start = name; !start.empty(); start.pop_back()) {
+        if (const Chip* chip = FindChip(start.c_str())) {
+            return chip;
+        }
+    }
+    return ChipOfSameFamily(name);
 }
 
 /// A virtual device has only some of its chip's cores. `chip` is one of the table's, and the result lives as long.

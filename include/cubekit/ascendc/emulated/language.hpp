@@ -101,12 +101,16 @@
 #define __host__
 #endif
 #if CUBEKIT_FOR_950
-#ifdef CUBEKIT_CC
+#if defined(CUBEKIT_DEVICE_RULES)
+#define __simd_vf__ __attribute__((annotate("simd_vf"))) __aicore__
+#define __simd_callee__ __attribute__((annotate("simd_callee"))) __aicore__
+#elif defined(CUBEKIT_CC)
 #define __simd_vf__ __cubekit_simd_vf__ __aicore__
+#define __simd_callee__ __aicore__
 #else
 #define __simd_vf__ __aicore__
-#endif
 #define __simd_callee__ __aicore__
+#endif
 #define __local_mem__ __ubuf__
 #endif
 #ifndef __BLOCK_LOCAL__
