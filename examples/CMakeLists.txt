@@ -1,10 +1,17 @@
 # Each example checks its own result, so each is a test too.
+# A second argument names the source. One whose name ends with _950 is built for that chip.
 function(cubekit_add_example name)
-    cubekit_add_program(example_${name} ${name}.cpp)
+    set(source ${ARGN} ${name}.cpp)
+    list(GET source 0 source)
+    cubekit_add_program(example_${name} ${source})
     if(CUBEKIT_BACKEND STREQUAL "host")
         target_compile_options(example_${name} PRIVATE -O0) # The time goes to the backend, which is optimised anyway.
     endif()
-    cubekit_lint_together(joined_examples example_${name})
+    if(name MATCHES "_950$" AND CUBEKIT_BACKEND STREQUAL "host")
+        target_compile_definitions(example_${name} PRIVATE __NPU_ARCH__=3510)
+    else()
+        cubekit_lint_together(joined_examples example_${name})
+    endif()
     if(CUBEKIT_BUILD_TESTS)
         add_test(NAME example.${name} COMMAND example_${name})
         set_tests_properties(example.${name} PROPERTIES LABELS example_${name})
@@ -25,6 +32,10 @@ cubekit_add_example(11_two_products)
 cubekit_add_example(12_gptq_layer)
 cubekit_add_example(13_expert_layer)
 cubekit_add_example(14_attention)
+cubekit_add_example(15_either_chip)
+if(CUBEKIT_BACKEND STREQUAL "host")
+    cubekit_add_example(15_either_chip_950 15_either_chip.cpp)
+endif()
 
 # An operator's kernel with its unit test, as its author would build them for the emulator.
 if(CUBEKIT_BUILD_TESTS AND CUBEKIT_BACKEND STREQUAL "host")

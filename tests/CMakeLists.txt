@@ -57,6 +57,7 @@ cubekit_add_tests(library950_tests tiler block pipeline epilogue quant kernel ho
 # These are built for both. The names of their tests on the 950 end with "/950".
 set(both_architectures
     project/strict_level_test.cpp
+    kernel/basic_matmul_property_test.cpp
     kernel/composition_property_test.cpp
 )
 target_sources(library950_tests PRIVATE ${both_architectures})

@@ -7,6 +7,9 @@
 namespace cubekit::test {
 namespace {
 
+constexpr const char* kSeparatedChips[] = {CUBEKIT_FOR_950 ? "950PR_9589" : "910B1",
+                                           CUBEKIT_FOR_950 ? "950DT_9592" : "910B4"};
+
 class CaseSource {
 public:
     explicit CaseSource(uint32_t seed) : random_(seed) {}
@@ -115,7 +118,8 @@ void CheckRandomCases(uint32_t seed, int count) {
     const char* scale = std::getenv("CUBEKIT_PROPERTY_SCALE");  // For a longer search by hand.
     count *= scale != nullptr ? std::stoi(scale) : 1;
     for (int i = 0; i < count; ++i) {
-        testing::Settings settings = OnChip(!ArchTag::kValue.isSeparated ? "310P3" : source.Flip() ? "910B1" : "910B4");
+        testing::Settings settings =
+            OnChip(!ArchTag::kValue.isSeparated ? "310P3" : kSeparatedChips[source.Flip() ? 0 : 1]);
         settings.threads = source.Between(1, 3);
         settings.mmadReadsKPadding = source.Flip();
         const ProductCase test = source.Next(kDataTypeOf<In>, kDataTypeOf<Out>, *settings.chip);
@@ -125,10 +129,12 @@ void CheckRandomCases(uint32_t seed, int count) {
 }
 
 TEST(BasicMatmulProperty, HalfToFloat) { CheckRandomCases<half, float>(1, 300); }
-TEST(BasicMatmulProperty, HalfToHalfWithHalfBias) { CheckRandomCases<half, half, half>(2, 100); }
 TEST(BasicMatmulProperty, BfloatToBfloat) { CheckRandomCases<bfloat16_t, bfloat16_t>(3, 100); }
 TEST(BasicMatmulProperty, Float) { CheckRandomCases<float, float>(4, 300); }
 TEST(BasicMatmulProperty, Int8) { CheckRandomCases<int8_t, int32_t>(5, 300); }
+
+#if !CUBEKIT_FOR_950
+TEST(BasicMatmulProperty, HalfToHalfWithHalfBias) { CheckRandomCases<half, half, half>(2, 100); }
 TEST(BasicMatmulProperty, Int4) { CheckRandomCases<AscendC::int4b_t, int32_t>(8, 200); }
 TEST(BasicMatmulProperty, CoupledHalfToFloat) { CheckRandomCases<half, float, float, Atlas310P>(6, 200); }
 TEST(BasicMatmulProperty, CoupledHalfToHalf) { CheckRandomCases<half, half, float, Atlas310P>(7, 100); }
@@ -144,6 +150,7 @@ TEST(BasicMatmulInt4, TakesBInBothOrdersAndFormatsWithARaggedN) {
         }
     }
 }
+#endif
 
 }  // namespace
 }  // namespace cubekit::test

@@ -36,7 +36,10 @@ inline std::vector<std::string> SurvivorsOf(const std::vector<Mutable>& runs, si
         std::mutex mutex;
         const auto observe = [&](const testing::Instruction& seen) {
             const std::lock_guard<std::mutex> lock(mutex);
-            issued.insert(MutantOf(seen));
+            // The 950 keeps its vector instructions in order, and its compiler drops a barrier between them.
+            if (!CUBEKIT_FOR_950 || std::strcmp(seen.name, "PipeBarrier") != 0 || std::strcmp(seen.pipe, "V") != 0) {
+                issued.insert(MutantOf(seen));
+            }
             return false;
         };
         EXPECT_THAT(run(observe), IsEmpty());
