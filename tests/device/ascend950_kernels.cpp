@@ -1,5 +1,6 @@
 // Kernels that together reach the device code that only a build for the Ascend 950 has or uses. They are only compiled.
 #include "cubekit/kernel/basic_matmul.hpp"
+#include "cubekit/kernel/scale_prologue.hpp"
 #include "cubekit/object/matmul.hpp"
 
 namespace cubekit::test::ascend950 {
@@ -56,6 +57,11 @@ __global__ __mix__(1, 2) void OnTheVectorCores() {
             mm.GetTensorC(LocalTensor<float>{});
             mm.IterateAll(LocalTensor<float>{});
         });
+}
+
+__global__ __mix__(1, 2) void AnMxProduct() {
+    using Fp4 = MxMatrixType<fp4x2_e2m1_t, Order::Dynamic>;
+    detail::ScalePrologue<DefaultMatmul<CFG_DYNAMIC, Fp4, Fp4, float>>{}({});
 }
 
 __global__ __cube__ void TheBasicKernel() {

@@ -6,12 +6,18 @@
     RULE(NoInt4, "this chip multiplies no int4", "widen both operands to int8_t first, with Cast") \
     RULE(NoSparse, "this chip has no sparse products", "expand B to a dense matrix, with zeros") \
     RULE(NeedsScales, "fp4 operands are multiplied only with MX scales", \
-         "use MatmulTypeWithScale and SetMadType(MXMODE), or MxMatrixType") \
+         "give Gemm two MxScaled views; or use MxMatrixType, or MatmulTypeWithScale and SetMadType(MXMODE)") \
     RULE(ScaledTypes, "MX scales need a chip that has them, e8m0 scales for both operands, and two fp8 or two fp4 types", \
-         "on the 950, give both a MatmulTypeWithScale of e4m3 or e5m2, or both one of e2m1 or e1m2") \
+         "on the 950, give scales to both, and make both e4m3 or e5m2, or both e2m1 or e1m2") \
     RULE(ScaledK, "an MX operand in L1 has K = {0}, and its last 64 are not filled", "pad K with zeros to a multiple of 64") \
     RULE(ScaleExtent, "the scales are {0} pairs by {1}, and the operand needs a pair for each 64 of its K = {2}", \
          "give a pair for each 64 elements of each row of A and each column of B") \
+    RULE(ScaleBlocks, "there are {0} scales along K, and K = {1} needs one for each {2} elements", \
+         "give A scales of M by ceil(K / block), and B scales of ceil(K / block) by N; Transposed views the other order") \
+    RULE(ScaleLines, "there are scales for {0} rows of A or columns of B, and the operand has {1}", \
+         "give A scales of M by ceil(K / block), and B scales of ceil(K / block) by N; Transposed views the other order") \
+    RULE(ScaleFormat, "only pairs of MX scales can be NZ", "give the scales in ND, or as a view of ScalePair") \
+    RULE(OddPairs, "pairs of MX scales start at an odd address", "move them to an even one") \
     RULE(EmptyResident, "this chip needs room in L1 to stand in for an operand with K = 0", "plan it as one in GM") \
     RULE(SplitTile, "a tile is split between the vector cores only on its way into UB, as it is, with IBShare on A and B", \
          "put C at VECIN, in the accumulator's type, without ReLU, a batch or callbacks; SplitN also needs ND") \

@@ -45,6 +45,7 @@ enum class Quantisation : uint8_t { None, Scalar, Vector };
 /// In an MX product each 32 elements along K share an e8m0 scale. The chip moves the scales in pairs, and so takes K in
 /// steps of this many elements.
 inline constexpr uint32_t kMxStep = 64;
+inline constexpr uint32_t kMxBlock = kMxStep / 2;
 using ScalePair = uint16_t;
 
 /// C[M, N] = A[M, K] B[K, N] + bias[N].

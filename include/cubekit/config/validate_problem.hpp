@@ -153,11 +153,11 @@ constexpr Status ValidateProblem(const Problem& problem, const Switches& switche
 template <int = 0>
 Status ValidateConverted(const Problem& stored, const Architecture& architecture) {
     const GemmCoord shape = stored.shape;
-    if (stored.b.type != stored.a.type && !IsWidened(stored.b.type, stored.a.type)) {
+    if (IsAntiQuantised(stored) && !IsWidened(stored.b.type, stored.a.type)) {
         return RefuseTypes(Rule::InputTypes, stored.a.type, stored.b.type);
     }
     return FirstRefusal({
-        {stored.b.type != stored.a.type && stored.b.format != Format::Nd, {Rule::InputFormat, {}, Field::b}},
+        {IsAntiQuantised(stored) && stored.b.format != Format::Nd, {Rule::InputFormat, {}, Field::b}},
         ValidateStorage(Field::a, stored.a, shape.m, shape.k, Switches{}, architecture),
         ValidateStorage(Field::b, stored.b, shape.k, shape.n, Switches{}, architecture),
         ValidateGroupStride(Field::a, stored.a, stored.groups, architecture),

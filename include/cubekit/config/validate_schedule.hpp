@@ -14,6 +14,9 @@ constexpr uint32_t ColumnAlignment(const Storage& stored, const Architecture& ar
     return startsAtAnyByte ? ElementsPerByte(stored.type) : BlockElements(stored.type);
 }
 
+/// The same for a position along M or N in an operand's MX scales.
+constexpr uint32_t ScaleAlignment(const Storage& scales) { return scales.format == Format::Nz ? kFractalRows : 1; }
+
 constexpr uint32_t KCutAlignment(const Problem& problem, const Architecture& architecture) {
     if (problem.IsScaled()) {
         return kMxStep;
@@ -34,7 +37,11 @@ constexpr Status ValidateGroupStride(Field field, const Storage& stored, const G
 constexpr Status ValidateGroups(const Problem& problem, const Architecture& architecture) {
     const Groups& groups = problem.groups;
     const bool cutsBlocksOfM = problem.a.transposed && ColumnAlignment(problem.a, architecture) != 1;
+    const uint32_t alignmentN = problem.b.transposed ? 1 : ColumnAlignment(problem.b, architecture);
+    const bool hasScaleStride = problem.scalesA.groupStride != 0 || problem.scalesB.groupStride != 0;
     return FirstRefusal({
+        {hasScaleStride && groups.kind == Grouping::None,
+         {Rule::StrideWithoutGroups, {}, problem.scalesA.groupStride != 0 ? Field::scalesA : Field::scalesB}},
         ValidateGroupStride(Field::a, problem.a, groups, architecture),
         ValidateGroupStride(Field::b, problem.b, groups, architecture),
         ValidateGroupStride(Field::c, problem.c, groups, architecture),
@@ -43,9 +50,12 @@ constexpr Status ValidateGroups(const Problem& problem, const Architecture& arch
         {groups.count > kMaxGroups, {Rule::Extent, {groups.count, kMaxGroups}, Field::groups}},
         {groups.HasSizes() && groups.count != 0 && groups.sizes == 0, {Rule::NullOperand, {}, Field::groups}},
         {groups.kind == Grouping::AlongM && cutsBlocksOfM, {Rule::RaggedGroups, {}, Field::a}},
-        {groups.kind == Grouping::AlongK && KCutAlignment(problem, architecture) != 1,
+        {groups.kind == Grouping::AlongM && ScaleAlignment(problem.scalesA) != 1,
+         {Rule::RaggedGroups, {}, Field::scalesA}},
+        // An MX kernel checks by itself that the groups start with a pair of scales.
+        {groups.kind == Grouping::AlongK && KCutAlignment(problem, architecture) != 1 && !problem.IsScaled(),
          {Rule::RaggedGroups, {}, Field::groups}},
-        ValidateSections(problem, problem.b.transposed ? 1 : ColumnAlignment(problem.b, architecture)),
+        ValidateSections(problem, Max(alignmentN, ScaleAlignment(problem.scalesB))),
     });
 }
 

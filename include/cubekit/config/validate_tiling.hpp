@@ -53,7 +53,7 @@ constexpr uint32_t TaskAlignment(Side side, const Plan& plan, const Architecture
                               : architecture.abilities.byteCopies ? 1
                                                                   : kFractalRows;
     const uint32_t ofInput = TilingOf(side, plan).isKInner ? 1 : ColumnAlignment(stored, architecture);
-    return Max(ofOutput, ofInput);
+    return Max(Max(ofOutput, ofInput), ScaleAlignment(ScalesOf(side, plan.problem)));
 }
 
 constexpr Status ValidateCut(Side side, const Plan& plan, const Architecture& architecture) {

@@ -107,7 +107,8 @@ constexpr Status ValidateWithoutObject(const MatmulConfig& config, const Problem
         {config.enableMixDualMaster, {Rule::NeedsObject, {}, Field::enableMixDualMaster}},
         {config.enableRelu, {Rule::NeedsObject, {}, Field::enableRelu}},
         {problem.c.transposed, {Rule::TransposedOutput}},
-        {problem.IsScaled(), {Rule::NeedsObject, {}, Field::scalesA}},  // No kernel takes their addresses.
+        {!isPlain(problem.scalesA), {Rule::NeedsObject, {}, Field::scalesA}},
+        {!isPlain(problem.scalesB), {Rule::NeedsObject, {}, Field::scalesB}},
         {switches.batchMode > BatchMode::BATCH_LESS_THAN_L1, {Rule::NeedsObject, {}, Field::batchMode}},
         {!isPlain(problem.a), {Rule::NeedsObject, {}, Field::a}},
         {!isPlain(problem.b) || IsAntiQuantised(problem), {Rule::NeedsObject, {}, Field::b}},

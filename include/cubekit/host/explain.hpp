@@ -50,7 +50,7 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
         const Storage& stored = StorageOf(side, choice.stored);
         const uint64_t pitch = BytesOf(stored.type, detail::MatrixOf(side, choice.stored.shape, stored).pitch);
         const bool converts = stored.format != StorageOf(side, plan.problem).format;
-        if (stored.type != plan.problem.a.type) {
+        if (stored.type != StorageOf(side, plan.problem).type) {
             reasons.push_back(fmt::format("the vector cores widen B from {} to {}", NameOf(stored.type),
                                           NameOf(plan.problem.a.type)));
         } else if (detail::HasSlowRows(side, choice.stored)) {

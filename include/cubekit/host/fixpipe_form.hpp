@@ -10,7 +10,9 @@ namespace cubekit::detail {
 
 /// Whether the cube core can store a product of `input`, with that bias, as `output` by itself and with no scale.
 constexpr bool CubeStores(DataType input, DataType output, DataType bias, const Architecture& architecture) {
-    return ValidateTypes({{}, {input}, {input}, {output}, bias}, architecture).Ok();
+    Problem types{{}, {input}, {input}, {output}, bias};
+    types.scalesA.type = types.scalesB.type = IsFp4(input) ? DataType::E8M0 : DataType::None;
+    return ValidateTypes(types, architecture).Ok();
 }
 
 template <class Value>

@@ -8,6 +8,7 @@
 
 #include "cubekit/host/gemm_options.hpp"
 #include "cubekit/host/launch.hpp"
+#include "cubekit/host/scale_call.hpp"
 #include "cubekit/host/workspace.hpp"
 #include "cubekit/kernel/gather_prologue.hpp"
 #include "cubekit/kernel/mixed_matmul.hpp"
@@ -27,6 +28,7 @@ struct GemmCall {
     WeightScale weights{};
     WeightScales tables{};  ///< Of a Dequantised B.
     RowGather gather{};     ///< If it has an index, `stored.a` describes the gathered rows, and `a` is where they go.
+    MxScales mx{};          ///< DescribeMxScales fills in `stored` from them.
 
     WeightScales Scales() const {
         WeightScales scales = tables;
@@ -35,18 +37,23 @@ struct GemmCall {
     }
 
     uint64_t GatheredBytes() const { return gather.index.IsGiven() ? stored.shape.m * gather.pitch : 0; }
+
+    /// What the prologues need whatever the plan: the pairs of MX scales, and then the gathered rows.
+    uint64_t StagedBytes() const { return mx.Bytes(stored) + GatheredBytes(); }
 };
 
 /// In place of a graph: the cube cores store C.
 struct NoGraph : Node {};
 
 /// The kernels of an architecture that read everything but the types from the plan.
-template <const MatmulConfig& Config, class ArchTag, class A, class StoredB>
+template <const MatmulConfig& Config, class ArchTag, class A, class StoredB, bool kIsMx = false>
 struct KernelsFor {
     static constexpr bool kHasVectorCores = ArchTag::kValue.isSeparated;
     using B = std::conditional_t<kHasVectorCores && IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<A>), A, StoredB>;
-    using TypeA = MatrixType<A, Order::Dynamic>;
-    using TypeB = MatrixType<B, Order::Dynamic>;
+    template <class T>
+    using TypeOf = std::conditional_t<kIsMx, MxMatrixType<T, Order::Dynamic>, MatrixType<T, Order::Dynamic>>;
+    using TypeA = TypeOf<A>;
+    using TypeB = TypeOf<B>;
 
     template <class C, class Bias>
     using Storing = std::conditional_t<kHasVectorCores, DefaultMixedMatmul<Config, TypeA, TypeB, C, Bias, ArchTag>,
@@ -58,7 +65,8 @@ struct KernelsFor {
     /// What the kernel would say when it is instantiated, so that a call can say it first.
     template <class C, class Bias, class Graph = NoGraph>
     static constexpr Status Validate() {
-        const Problem types{{}, {kDataTypeOf<A>}, {kDataTypeOf<B>, true}, {kDataTypeOf<C>}, kDataTypeOf<Bias>};
+        Problem types{{}, {kDataTypeOf<A>}, {kDataTypeOf<B>, true}, {kDataTypeOf<C>}, kDataTypeOf<Bias>};
+        types.scalesA.type = types.scalesB.type = kIsMx ? DataType::E8M0 : DataType::None;
         const Status status = ValidateKernel(Config, types, ArchTag::kValue);
         if constexpr (std::is_same_v<Graph, NoGraph>) {
             return status;
@@ -95,12 +103,14 @@ uint64_t WorkspaceBytes(const Problem& stored, const Plan& plan, const Graph& gr
 template <class Kernel, class Graph>
 typename Kernel::Params ParamsOf(const GemmCall& call, const Plan& plan, [[maybe_unused]] const Graph& graph,
                                  [[maybe_unused]] GM_ADDR workspace) {
+    GM_ADDR scalesA = call.mx.Pairs(Side::A, call.stored);
+    GM_ADDR scalesB = call.mx.Pairs(Side::B, call.stored);
     if constexpr (!std::is_same_v<Graph, NoGraph>) {
-        return {plan, call.a, call.b, call.bias, workspace, graph};
+        return {plan, call.a, call.b, call.bias, workspace, graph, scalesA, scalesB};
     } else if constexpr (kIsCubeOnly<Kernel>) {
-        return {plan, call.a, call.b, call.c, call.bias, {call.relu}};
+        return {plan, call.a, call.b, call.c, call.bias, {call.relu}, scalesA, scalesB};
     } else {
-        return {plan, call.a, call.b, call.c, call.bias, {call.relu}, workspace};
+        return {plan, call.a, call.b, call.c, call.bias, {call.relu}, workspace, scalesA, scalesB};
     }
 }
 
@@ -114,19 +124,29 @@ Status LaunchGathering(const Stream& stream, [[maybe_unused]] const GemmCall& ca
     }
 }
 
+template <class Kernel, bool kGathers, bool kIsMx>
+Status LaunchPairing(const Stream& stream, const GemmCall& call, const typename Kernel::Params& params, CallSite site) {
+    if constexpr (kIsMx) {
+        return LaunchGathering<ScalePrologue<Kernel>, kGathers>(stream, call, {params, call.stored, call.mx}, site);
+    } else {
+        return LaunchGathering<Kernel, kGathers>(stream, call, params, site);
+    }
+}
+
 /// `plan` is ChooseKernel's for the call, and `workspace` has WorkspaceBytes.
 template <class Kernel, bool kGathers = false, class Graph>
 Status LaunchCall(const Stream& stream, const GemmCall& call, const Plan& plan, const Graph& graph, GM_ADDR workspace,
                   CallSite site) {
     const typename Kernel::Params params = ParamsOf<Kernel>(call, plan, graph, workspace);
+    constexpr bool kIsMx = Kernel::BlockMmad::kTypes.IsScaled();
     if constexpr (kIsCubeOnly<Kernel>) {
-        return call.weights.IsIdentity() ? Launch<Kernel>(stream, params, site)
+        return call.weights.IsIdentity() ? LaunchPairing<Kernel, false, kIsMx>(stream, call, params, site)
                                          : Status{Rule::StrayWeightScale, {}, Field::b};
     } else {
         const bool converts = Nd2NzBytes(call.stored.a, call.stored.b, plan.problem) != 0;
         GM_ADDR converted =
             converts ? workspace + AlignUp(KernelWorkspaceBytes<Kernel>(plan, graph), kFractalBytes) : nullptr;
-        return LaunchGathering<Nd2NzPrologue<Kernel>, kGathers>(
+        return LaunchPairing<Nd2NzPrologue<Kernel>, kGathers, kIsMx>(
             stream, call, {params, call.stored.a, call.stored.b, converted, call.weights}, site);
     }
 }
@@ -156,6 +176,9 @@ Status CheckOverlaps(const GemmCall& call, const Plan& plan, const Graph& graph,
         {Kind::Multiply, Region(gather.index.address, gather.index.type, {1, gather.index.Length()})},
         {Kind::Multiply, regionOfTable(call.tables.scales)},
         {Kind::Multiply, regionOfTable(call.tables.zeros)},
+        {Kind::Multiply, RegionOf(call.mx.a)},
+        {Kind::Multiply, RegionOf(call.mx.b)},
+        {Kind::Multiply, Region(call.mx.a.index.address, call.mx.a.index.type, {1, call.mx.a.index.Length()})},
         {Kind::Multiply, regionOf(call.b, p.b, MatrixOf(Side::B, p.shape, p.b))},
         {Kind::Multiply, regionOf(call.bias, {p.bias, false, 0, Format::Nd, p.groups.biasStride}, {1, p.shape.n})},
         {Kind::Multiply, Region(p.groups.HasSizes() ? p.groups.sizes : 0, DataType::I64, {1, p.groups.count})},
@@ -220,14 +243,14 @@ Status QueueCall(const Stream& stream, const Architecture& built, GemmCall call,
         choice = Family::Choose(call, graph, chip, options, room);
         if (status = choice.status; status) {
             ownBytes = Family::WorkspaceBytes(call, choice, graph);
-            ownBytes = call.GatheredBytes() != 0 ? AlignUp(ownBytes, kFractalBytes) : ownBytes;
-            status = workspace.Provide(ownBytes + call.GatheredBytes(), stream.context);
+            ownBytes = call.StagedBytes() != 0 ? AlignUp(ownBytes, kFractalBytes) : ownBytes;
+            status = workspace.Provide(ownBytes + call.StagedBytes(), stream.context);
         }
     };
     choose(std::nullopt);
     if (status.rule == Rule::Workspace) {
         const uint64_t given = status.values[1];
-        choose(given - Min(given, call.GatheredBytes() != 0 ? call.GatheredBytes() + kFractalBytes : 0));
+        choose(given - Min(given, call.StagedBytes() != 0 ? call.StagedBytes() + kFractalBytes : 0));
     }
     if (options.choice != nullptr) {
         *options.choice = choice;
@@ -235,8 +258,9 @@ Status QueueCall(const Stream& stream, const Architecture& built, GemmCall call,
     if (!status || workspace.IsQuery()) {
         return status;
     }
+    call.mx.workspace = call.mx.Bytes(call.stored) != 0 ? workspace.At(ownBytes) : nullptr;
     if (call.gather.index.IsGiven()) {
-        call.a = call.gather.gathered = workspace.At(ownBytes);
+        call.a = call.gather.gathered = workspace.At(ownBytes + call.mx.Bytes(call.stored));
     }
     status = CheckOverlaps(call, choice.plan, graph, workspace.At(0), workspace.NeededBytes());
     return status ? Family::Queue(stream, call, choice, graph, workspace.At(0), site) : status;

@@ -101,15 +101,17 @@ MatrixView<T> Stacked(MatrixView<T> whole, uint32_t count) {
     return Strided(whole, count, rows * whole.pitch);
 }
 
-/// A view of bytes as twice as many int4 values along its stored rows. The first of a pair has the byte's low bits.
-template <class Byte>
-auto AsInt4(const MatrixView<Byte>& bytes) {
-    static_assert(std::is_integral_v<Byte> && sizeof(Byte) == 1, "cubekit: AsInt4 takes int8_t or uint8_t");
-    using Element = std::conditional_t<std::is_const_v<Byte>, const AscendC::int4b_t, AscendC::int4b_t>;
+namespace detail {
+
+/// `caller` is for the message.
+template <class Packed, class Byte>
+auto AsPacked(const MatrixView<Byte>& bytes, const char* caller) {
+    using Element = std::conditional_t<std::is_const_v<Byte>, const Packed, Packed>;
     MatrixShape shape = bytes.shape;
     uint32_t& width = bytes.transposed ? shape.rows : shape.columns;
     if (width > kMaxExtent / 2) {
-        throw DeviceError("AsInt4 was given rows of " + std::to_string(width) + " bytes, which is too many");
+        throw DeviceError(std::string(caller) + " was given rows of " + std::to_string(width) +
+                          " bytes, which is too many");
     }
     width *= 2;
     return MatrixView<Element>{reinterpret_cast<Element*>(bytes.data),
@@ -119,6 +121,24 @@ auto AsInt4(const MatrixView<Byte>& bytes) {
                                bytes.format,
                                bytes.matrices,
                                2 * bytes.stride};
+}
+
+}  // namespace detail
+
+/// A view of bytes as twice as many int4 values along its stored rows. The first of a pair has the byte's low bits.
+template <class Byte>
+auto AsInt4(const MatrixView<Byte>& bytes) {
+    static_assert(std::is_integral_v<Byte> && sizeof(Byte) == 1, "cubekit: AsInt4 takes int8_t or uint8_t");
+    return detail::AsPacked<AscendC::int4b_t>(bytes, "AsInt4");
+}
+
+/// The same as values of fp4x2_e2m1_t or fp4x2_e1m2_t.
+template <class Fp4, class Byte>
+auto AsFp4(const MatrixView<Byte>& bytes) {
+    static_assert(IsFloating(kDataTypeOf<Fp4>) && BitsOf(kDataTypeOf<Fp4>) == 4,
+                  "cubekit: AsFp4 makes fp4x2_e2m1_t or fp4x2_e1m2_t");
+    static_assert(std::is_integral_v<Byte> && sizeof(Byte) == 1, "cubekit: AsFp4 takes int8_t or uint8_t");
+    return detail::AsPacked<Fp4>(bytes, "AsFp4");
 }
 
 namespace detail {
@@ -147,7 +167,8 @@ GM_ADDR AddressOf(const MatrixView<T>& view) {
 template <class T>
 class Matrix : public MatrixView<T> {
     static_assert(detail::kElementBits<T> >= 8,
-                  "cubekit: int4 is packed; keep its bytes in a Matrix<uint8_t>, and view them with AsInt4");
+                  "cubekit: int4 is packed; keep its bytes in a Matrix<uint8_t>, and view them with AsInt4. "
+                  "So is fp4, with AsFp4");
 
 public:
     Matrix() = default;

@@ -54,6 +54,7 @@ struct InputTraits {
     using Element = std::remove_const_t<T>;
     static constexpr bool kIsScaled = false;
     static constexpr bool kIsGathered = false;
+    static constexpr bool kIsMx = false;
     static const MatrixView<T>& Plain(const MatrixView<T>& view) { return view; }
 };
 
@@ -66,6 +67,8 @@ struct InputTraits<Scaled<Q>> : InputTraits<Q> {
 template <class T>
 struct InputTraits<Gathered<T>> : InputTraits<T> {
     static constexpr bool kIsGathered = true;
+    /// The view without its scales.
+    static const MatrixView<Gathered<T>>& Inner(const MatrixView<Gathered<T>>& view) { return view; }
     static const MatrixView<T>& Plain(const MatrixView<Gathered<T>>& view) { return view.matrix; }
 };
 

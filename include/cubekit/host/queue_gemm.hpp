@@ -6,7 +6,7 @@
 
 #include "cubekit/host/fixpipe_form.hpp"
 #include "cubekit/host/gemm_call.hpp"
-#include "cubekit/host/operand_views.hpp"
+#include "cubekit/host/scaled_views.hpp"
 #include "cubekit/host/weight_call.hpp"
 
 namespace cubekit {
@@ -72,15 +72,21 @@ Status DescribeInputs(GemmCall& call, const MatrixView<A>& inputA, const MatrixV
     const Groups& groups = call.stored.groups = isBatch ? Groups{Grouping::Batch, count} : options.groups;
     Status gathering;
     if constexpr (InputTraits<A>::kIsGathered) {
-        gathering = DescribeGather(call, inputA.index, a.matrices);
+        gathering = DescribeGather(call, InputTraits<A>::Inner(inputA).index, a.matrices);
     }
     if constexpr (InputTraits<B>::kIsScaled) {
         call.tables = inputB.scales;
+    }
+    Status scaling;
+    if constexpr (InputTraits<A>::kIsMx && InputTraits<B>::kIsMx) {
+        call.mx = {AlongK(Side::A, inputA.scales), AlongK(Side::B, inputB.scales)};
+        scaling = DescribeMxScales(call.stored, call.mx);
     }
     return FirstRefusal({{a.shape.columns != b.shape.rows, {Rule::InnerExtents, {a.shape.columns, b.shape.rows}}},
                          gathering,
                          CheckMatrixCount(a.matrices, groups, Field::a),
                          CheckMatrixCount(b.matrices, groups, Field::b),
+                         scaling,
                          {!call.weights.IsIdentity() && !call.tables.uniform.IsIdentity(), {Rule::TwoScales}}});
 }
 
@@ -105,6 +111,8 @@ struct Lowering {
     using StoredB = typename InputTraits<B>::Element;
     static constexpr bool kIsScaled = InputTraits<B>::kIsScaled;
     static constexpr bool kGathers = InputTraits<A>::kIsGathered;
+    static constexpr bool kIsMx = InputTraits<A>::kIsMx;
+    static_assert(kIsMx == InputTraits<B>::kIsMx, "cubekit: an MX product needs MxScaled views of both A and B");
     static_assert(!InputTraits<A>::kIsScaled && !InputTraits<B>::kIsGathered,
                   "cubekit: only B can be Dequantised, and only A can be gathered");
     static_assert(
@@ -115,7 +123,7 @@ struct Lowering {
                   "cubekit: Dequantised weights need the MDL template; use CONFIG_MDL, or leave the config out");
 
     using Input = std::conditional_t<kIsScaled, ElementOf<ScaledInputOf(kDataTypeOf<StoredA>)>, StoredA>;
-    using Kernels = KernelsFor<Config, ArchTag, Input, StoredB>;
+    using Kernels = KernelsFor<Config, ArchTag, Input, StoredB, kIsMx>;
     static constexpr DataType kInput = kDataTypeOf<Input>;
     static constexpr bool kIsQuantised = !std::is_same_v<typename Kernels::B, StoredB>;
     static_assert(Kernels::kHasVectorCores || !(kIsScaled || kGathers),

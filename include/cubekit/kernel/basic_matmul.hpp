@@ -59,6 +59,8 @@ public:
         GM_ADDR c = nullptr;
         GM_ADDR bias = nullptr;
         StoreOptions store{};
+        GM_ADDR scalesA = nullptr;  ///< Of an MX product: pairs that lie as the plan's problem says.
+        GM_ADDR scalesB = nullptr;
     };
     using Params = Arguments;
 

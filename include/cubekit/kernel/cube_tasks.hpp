@@ -30,7 +30,53 @@ CUBEKIT_DEVICE uint32_t ProductColumn(const Problem& problem, const Task& task) 
     return task.section * ResultShape(problem).n + task.origin.n;
 }
 
-/// Params has a plan, and the addresses a, b and bias.
+/// Stops the kernel at a group along K that cuts a block of scales. Only the kernel knows the groups' sizes.
+CUBEKIT_DEVICE void RequireWholeBlocks(const Problem& problem, const Task& task, uint32_t block) {
+    const uint32_t end = task.origin.k + task.extent.k;
+    if (task.extent.k != 0 && (task.origin.k % block != 0 || (end % block != 0 && end != problem.shape.k))) {
+        AscendC::printf(
+            "cubekit: group %u starts or ends within %u elements of K whose scales go together; pad the "
+            "groups to multiples of that\n",
+            task.group, block);
+        AscendC::Trap();
+    }
+}
+
+/// A task's part of an operand's MX scales.
+CUBEKIT_DEVICE GlobalMatrix<ScalePair> PairsOf(Side side, GM_ADDR address, const Problem& problem, const Task& task) {
+    RequireWholeBlocks(problem, task, kMxStep);
+    const StridedMatrix all = ScaleMatrixOf(side, problem);
+    const uint64_t offset = address != nullptr ? task.group * ScalesOf(side, problem).groupStride : 0;
+    const bool isA = side == Side::A;
+    return GlobalMatrix<ScalePair>(address + offset * sizeof(ScalePair), all.rows, all.columns, all.pitch,
+                                   all.transposed, all.stripColumns)
+        .Tile(task.origin.k / kMxStep, isA ? task.origin.m : ProductColumn(problem, task),
+              CeilDiv(task.extent.k, kMxStep), isA ? task.extent.m : task.extent.n);
+}
+
+constexpr Problem WithOutput(Problem types, DataType c) {
+    types.c = {c};
+    return types;
+}
+
+/// The addresses of the MX scales in a kernel's arguments, which need not have any.
+template <class Params, class = void>
+struct ScaleAddresses {
+    explicit ScaleAddresses(const Params& /*params*/) {}
+
+    GM_ADDR a = nullptr;
+    GM_ADDR b = nullptr;
+};
+
+template <class Params>
+struct ScaleAddresses<Params, std::void_t<decltype(Params::scalesA)>> {
+    explicit ScaleAddresses(const Params& params) : a(params.scalesA), b(params.scalesB) {}
+
+    GM_ADDR a;
+    GM_ADDR b;
+};
+
+/// Params has a plan, and the addresses a, b and bias. For an MX product it also has scalesA and scalesB.
 template <class BlockMmad_, class BlockEpilogue, class BlockScheduler_>
 struct CubeTasks {
     using BlockMmad = BlockMmad_;
@@ -42,7 +88,8 @@ struct CubeTasks {
                   "cubekit: the main loop and the epilogue must share one ArchTag");
 
     static constexpr DataType kTypeC = kDataTypeOf<typename BlockEpilogue::ElementC>;
-    static constexpr Problem kTypes{{}, BlockMmad::kTypes.a, BlockMmad::kTypes.b, {kTypeC}, BlockMmad::kTypes.bias};
+    static constexpr Problem kTypes = WithOutput(BlockMmad::kTypes, kTypeC);
+    static constexpr bool kIsMx = kTypes.IsScaled();
     static constexpr Status kVerdict = ValidateKernel(BlockMmad::kConfig, kTypes, ArchTag::kValue);
     static_assert(kRequire<kVerdict>);
 
@@ -58,6 +105,14 @@ struct CubeTasks {
                                  {planned.transposed != transposed, {Rule::KernelOrder, {}, field}},
                                  {hasResult && isNull, {Rule::NullOperand, {}, field}}});
         };
+        const auto scalesOf = [&](Field field, const Storage& planned, GM_ADDR address) {
+            const DataType type = kTypes.scalesA.type;
+            return FirstRefusal(
+                {operand(field, {planned.type}, type, false, kIsMx && shape.k != 0 && address == nullptr),
+                 {!kIsMx && address != nullptr, RefuseTypes(Rule::KernelTypes, DataType::E8M0, type, field)},
+                 {reinterpret_cast<uint64_t>(address) % sizeof(ScalePair) != 0, {Rule::OddPairs, {}, field}}});
+        };
+        const ScaleAddresses<Params> scales(params);
         const uint32_t built = ArchTag::kValue.npuArch;
         const Status status = FirstRefusal({
             {chip.architecture.npuArch != built, {Rule::WrongArchitecture, {built, chip.architecture.npuArch}}},
@@ -67,6 +122,8 @@ struct CubeTasks {
             operand(Field::b, problem.b, kTypes.b.type, BlockMmad::TypeB::IsTransposed(problem.b.transposed),
                     shape.k != 0 && params.b == nullptr),
             operand(Field::c, problem.c, kTypes.c.type, problem.c.transposed, lacksOutput),
+            scalesOf(Field::scalesA, problem.scalesA, scales.a),
+            scalesOf(Field::scalesB, problem.scalesB, scales.b),
             {hasBias || params.bias != nullptr,
              operand(Field::bias, {problem.bias}, kTypes.bias, false, params.bias == nullptr)},
             {!kAbilitiesOf<BlockScheduler>.Follow(params.plan), {Rule::NeedsWorkScheduler}},
@@ -85,8 +142,8 @@ struct CubeTasks {
         for (TaskWalk<BlockScheduler> tasks(scheduler, SectionsOf(problem)); !tasks.IsDone(); tasks.Advance()) {
             const Task& task = tasks.Current();
             begin(task);
-            OperandSource<typename BlockMmad::ElementA> a = ViewOfA(params, task);
-            OperandSource<typename BlockMmad::ElementB> b = ViewOfB(params, task);
+            SourceFor<typename BlockMmad::TypeA> a = ViewOfA(params, task);
+            SourceFor<typename BlockMmad::TypeB> b = ViewOfB(params, task);
             a.shareTag = resident == Resident::A || (shares && problem.sharesA) ? 1 : 0;
             b.shareTag = resident == Resident::B || (shares && !problem.sharesA) ? 1 : 0;
             mmad.Announce(ViewOfA(params, tasks.Next()), ViewOfB(params, tasks.Next()));
@@ -102,17 +159,27 @@ private:
     template <class Params>
     CUBEKIT_DEVICE static auto ViewOfA(const Params& params, const Task& task) {
         const Problem& problem = params.plan.problem;
-        return ViewOf<typename BlockMmad::TypeA>(params.a, problem.a, problem.shape.m, problem.shape.k, kStrip,
-                                                 task.group)
-            .Tile(task.origin.m, task.origin.k, task.extent.m, task.extent.k);
+        const auto values =
+            ViewOf<typename BlockMmad::TypeA>(params.a, problem.a, problem.shape.m, problem.shape.k, kStrip, task.group)
+                .Tile(task.origin.m, task.origin.k, task.extent.m, task.extent.k);
+        if constexpr (kIsMx) {
+            return AnnouncedFor<typename BlockMmad::TypeA>(values, PairsOf(Side::A, params.scalesA, problem, task));
+        } else {
+            return values;
+        }
     }
 
     template <class Params>
     CUBEKIT_DEVICE static auto ViewOfB(const Params& params, const Task& task) {
         const Problem& problem = params.plan.problem;
-        return ViewOf<typename BlockMmad::TypeB>(params.b, problem.b, problem.shape.k, problem.shape.n, kStrip,
-                                                 task.group)
-            .Tile(task.origin.k, ProductColumn(problem, task), task.extent.k, task.extent.n);
+        const auto values =
+            ViewOf<typename BlockMmad::TypeB>(params.b, problem.b, problem.shape.k, problem.shape.n, kStrip, task.group)
+                .Tile(task.origin.k, ProductColumn(problem, task), task.extent.k, task.extent.n);
+        if constexpr (kIsMx) {
+            return AnnouncedFor<typename BlockMmad::TypeB>(values, PairsOf(Side::B, params.scalesB, problem, task));
+        } else {
+            return values;
+        }
     }
 
     template <class Params>

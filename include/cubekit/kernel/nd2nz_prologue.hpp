@@ -101,7 +101,7 @@ private:
                                       BytesOf(stored.type, walk.Group() * stored.groupStride),
                                   job.extent.StoredRows(), BytesOf(planned.a.type, job.extent.StoredColumns()),
                                   BytesOf(stored.type, job.extent.pitch),
-                                  stored.type != planned.a.type ? &widener : nullptr);
+                                  !isA && stored.type != planned.b.type ? &widener : nullptr);
             }
         }
     }

@@ -46,6 +46,10 @@ public:
         GM_ADDR ptrBias{nullptr};
         typename EVG::Arguments evg_args;
         Groups groups{};
+        GM_ADDR ptrScalesA{nullptr};  ///< Of an MX product: M by K / 64 pairs.
+        MatrixLayout layoutScalesA{};
+        GM_ADDR ptrScalesB{nullptr};  ///< K / 64 by N pairs.
+        MatrixLayout layoutScalesB{};
     };
 
     struct Params {
@@ -55,6 +59,8 @@ public:
         GM_ADDR bias;
         GM_ADDR workspace;
         typename EVG::Arguments graph;
+        GM_ADDR scalesA = nullptr;
+        GM_ADDR scalesB = nullptr;
     };
 
     // Host code.
@@ -69,6 +75,8 @@ public:
                         {Tasks::kTypeC}};
         problem.bias = arguments.ptrBias != nullptr ? Tasks::kTypes.bias : DataType::None;
         problem.groups = arguments.groups;
+        problem.scalesA = stored(Tasks::kTypes.scalesA.type, false, arguments.layoutScalesA);
+        problem.scalesB = stored(Tasks::kTypes.scalesB.type, false, arguments.layoutScalesB);
         return detail::InSections(problem, BlockEpilogue::kSections);
     }
 
@@ -84,7 +92,8 @@ public:
 
     /// `plan` is the tiler's for ProblemOf(arguments).
     static Params ToUnderlyingArguments(const Arguments& arguments, GM_ADDR workspace, const Plan& plan) {
-        return {plan, arguments.ptrA, arguments.ptrB, arguments.ptrBias, workspace, arguments.evg_args};
+        return {plan,      arguments.ptrA,     arguments.ptrB,       arguments.ptrBias,
+                workspace, arguments.evg_args, arguments.ptrScalesA, arguments.ptrScalesB};
     }
 
     /// The first rule that a launch would break.
