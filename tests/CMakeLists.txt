@@ -53,14 +53,19 @@ cubekit_add_tests(library_tests arch base config tiler scheduler block pipeline 
 cubekit_add_tests(emulator_tests emu ascendc)
 # The tests in folders named 950 are built for that architecture.
 cubekit_add_tests(ascend950_tests emu ascendc object)
-cubekit_add_tests(library950_tests tiler block pipeline epilogue quant kernel host runtime)
 # These are built for both. The names of their tests on the 950 end with "/950".
 set(both_architectures
     project/strict_level_test.cpp
     kernel/basic_matmul_property_test.cpp
     kernel/composition_property_test.cpp
 )
-target_sources(library950_tests PRIVATE ${both_architectures})
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize") # A kernel only issues instructions, so the sanitizers look at the host's code.
+    cubekit_add_tests(library950_tests tiler host)
+    target_sources(library950_tests PRIVATE project/strict_level_test.cpp)
+else()
+    cubekit_add_tests(library950_tests tiler block pipeline epilogue quant kernel host runtime)
+    target_sources(library950_tests PRIVATE ${both_architectures})
+endif()
 target_compile_definitions(ascend950_tests PRIVATE __NPU_ARCH__=3510)
 target_compile_definitions(library950_tests PRIVATE __NPU_ARCH__=3510)
 # These files instantiate the same templates, so in batches they build in half the time.
@@ -82,5 +87,7 @@ if(CUBEKIT_BUILD_TOOLS)
     endif()
 endif()
 
-include(project/BuildTests.cmake)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Sanitize") # These only compile.
+    include(project/BuildTests.cmake)
+endif()
 include(release/Releases.cmake)
