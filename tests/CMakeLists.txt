@@ -58,6 +58,7 @@ set(both_architectures
     project/strict_level_test.cpp
     kernel/basic_matmul_property_test.cpp
     kernel/composition_property_test.cpp
+    kernel/weights_property_test.cpp
 )
 if(CMAKE_BUILD_TYPE STREQUAL "Sanitize") # A kernel only issues instructions, so the sanitizers look at the host's code.
     cubekit_add_tests(library950_tests tiler host)

@@ -1,5 +1,7 @@
 // Kernels that together reach the device code that only a build for the Ascend 950 has or uses. They are only compiled.
 #include "cubekit/kernel/basic_matmul.hpp"
+#include "cubekit/kernel/dequantising_matmul.hpp"
+#include "cubekit/kernel/mixed_matmul.hpp"
 #include "cubekit/kernel/scale_prologue.hpp"
 #include "cubekit/object/matmul.hpp"
 
@@ -62,6 +64,16 @@ __global__ __mix__(1, 2) void OnTheVectorCores() {
 __global__ __mix__(1, 2) void AnMxProduct() {
     using Fp4 = MxMatrixType<fp4x2_e2m1_t, Order::Dynamic>;
     detail::ScalePrologue<DefaultMatmul<CFG_DYNAMIC, Fp4, Fp4, float>>{}({});
+}
+
+template <class Type>
+using Streaming = DequantisingMatmul<MixedMatmul<
+    BlockMmad<CFG_DYNAMIC, Type, Type, void, Ascend950, StreamedWeights<typename Type::Element>>,
+    BlockEpilogue<EpilogueStore, CFG_DYNAMIC, AccumulatorType<typename Type::Element>>, WorkScheduler<CFG_DYNAMIC>>>;
+
+__global__ __mix__(1, 2) void QuantisedWeights() {
+    Streaming<MatrixType<bfloat16_t, Order::Dynamic>>{}({});
+    Streaming<MatrixType<int8_t, Order::Dynamic>>{}({});
 }
 
 __global__ __cube__ void TheBasicKernel() {

@@ -34,6 +34,9 @@ private:
     std::optional<Gm<uint8_t>> memory_;
 };
 
+constexpr const char* kChipNames[] = {CUBEKIT_FOR_950 ? "950PR_9589" : "910B1",
+                                      CUBEKIT_FOR_950 ? "950DT_9592" : "910B3"};
+
 enum class Ending : uint8_t { BiasAndRelu, Reduced, Gated };
 
 template <class A, class Q>
@@ -44,9 +47,9 @@ class Draw {
 public:
     explicit Draw(uint32_t seed)
         : random_(seed),
-          splits_(seed % 2 == 0),
+          splits_(seed % 2 == 0 && !CUBEKIT_FOR_950),
           ending_(static_cast<Ending>(seed / 2 % 3)),
-          emulation_(WithoutAutoSync(OnChip(Chance(2) ? "910B1" : "910B3"))) {
+          emulation_(WithoutAutoSync(OnChip(kChipNames[random_() % 2]))) {
         kind_ = splits_ ? (Chance(2) ? Grouping::None : Grouping::AlongM) : static_cast<Grouping>(random_() % 4);
         const bool isAlongK = kind_ == Grouping::AlongK;
         groupSize_ = isAlongK || Chance(3) ? 0 : splits_ ? 32 << UpTo(2) : 16 << UpTo(3);
@@ -83,8 +86,9 @@ public:
 
         const MatrixShape tableShape = groupSize_ != 0 ? MatrixShape{detail::CeilDiv(shape_.k, groupSize_), wide}
                                                        : MatrixShape{1, Chance(3) ? 1 : wide};
-        const bool isAllHalf = Chance(2);
-        const auto type = [&] { return isAllHalf ? DataType::F16 : static_cast<DataType>(UpTo(3)); };
+        const bool areNarrow = Chance(2);
+        const DataType narrow = std::is_same_v<A, bfloat16_t> && CUBEKIT_FOR_950 ? DataType::BF16 : DataType::F16;
+        const auto type = [&] { return areNarrow ? narrow : static_cast<DataType>(UpTo(3)); };
         const Table scales(tableShape, Chance(3) ? 1 : count_, type(), [&] { return Signed(255) / 65536; });
         const Table zeros(tableShape, Chance(3) ? 1 : count_, type(), [&] { return Signed(kPacked == 2 ? 8 : 100); });
         const bool hasZeros = Chance(2);

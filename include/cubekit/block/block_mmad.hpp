@@ -221,6 +221,8 @@ private:
         problem.a.type = kDataTypeOf<ElementA>;
         problem.a.transposed = TypeA::IsTransposed(problem.a.transposed);
         problem.b.transposed = TypeB::IsTransposed(problem.b.transposed);
+        problem.a.format = detail::kLendsPanels<Copies, detail::Side::A> ? Format::Resident : problem.a.format;
+        problem.b.format = detail::kLendsPanels<Copies, detail::Side::B> ? Format::Resident : problem.b.format;
         problem.bias = kTakesBias ? problem.bias : DataType::None;
         problem.scalesA.type = problem.scalesB.type = detail::kIsScaled<TypeA> ? DataType::E8M0 : DataType::None;
         return plan;

@@ -68,4 +68,15 @@ struct OwnCopies {
     static constexpr bool kCopies = false;
 };
 
+namespace detail {
+
+/// Such a class may also say `kLends`, if an operand's panels lie in L1 of its own. Its `channel` then lends the loop a
+/// panel for each block, and takes it back after the block's load.
+template <class Copies, Side kSide, class = void>
+inline constexpr bool kLendsPanels = false;
+template <class Copies, Side kSide>
+inline constexpr bool kLendsPanels<Copies, kSide, std::enable_if_t<Copies::template kLends<kSide>>> = true;
+
+}  // namespace detail
+
 }  // namespace cubekit

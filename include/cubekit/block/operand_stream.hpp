@@ -27,6 +27,7 @@ class OperandStream {
     static constexpr bool kHasScales = kIsScaled<Type>;
     /// A constant then passes through L1 as any operand does, and so do the zeros that stand in where K is 0.
     static constexpr bool kFillsL1 = !ArchTag::kValue.abilities.l0Fills;
+    static constexpr bool kIsLent = kLendsPanels<Copies, kSide>;
 
 public:
     CUBEKIT_DEVICE OperandStream(const PlanView<Config>& plan, VectorPath<ArchTag>& vector, const Copies& copies)
@@ -51,6 +52,7 @@ public:
     CUBEKIT_HOST_DEVICE OperandTiling Sizes() const {
         Storage stored = StorageOf(kSide, plan_.GetProblem());
         stored.transposed = Type::IsTransposed(stored.transposed);
+        stored.format = kIsLent ? Format::Resident : stored.format;
         const OperandTiling sizes = TilingOf(kSide, kDataTypeOf<T>, stored, plan_.GetTiling());
         if constexpr (kHasScales) {
             return WithScales(sizes, kSide, plan_.GetProblem(), plan_.GetTiling().scaleSpans);
@@ -66,7 +68,7 @@ public:
         const bool isResident = Sizes().format == Format::Resident;
         const uint32_t outer = kSide == Side::A ? view.Rows() : view.Columns();
         const uint32_t k = kSide == Side::A ? view.Columns() : view.Rows();
-        if (kFillsL1 && isResident && k == 0 && outer != 0) {
+        if (kFillsL1 && isResident && !kIsLent && k == 0 && outer != 0) {
             return {Rule::EmptyResident, {}, field};
         }
         if constexpr (kHasScales) {
@@ -195,7 +197,9 @@ public:
         }
         NzMatrix<T> panel = PanelIn(slot, place);
         PanelBlock block = place.block;
-        if constexpr (std::is_same_v<T, Stored>) {
+        if constexpr (kIsLent) {
+            panel = copies_.channel->Lend(place.panel, block);
+        } else if constexpr (std::is_same_v<T, Stored>) {
             if (sizes.format == Format::Resident) {
                 panel = source_.resident;
                 block.outerStart += place.panel.outerStart;
@@ -209,6 +213,9 @@ public:
             LoadGrid(staged, panel, block, sizes.isKInner);
         } else {
             LoadBlock<kSide>(staged, panel, block, sizes.isKInner);
+        }
+        if constexpr (kIsLent) {
+            copies_.channel->TakeBack(place.panel, block);
         }
     }
 
@@ -326,8 +333,10 @@ private:
     CUBEKIT_DEVICE void Load(uint32_t slot, const Place& place) {
         const bool passesUb =
             ArchTag::kValue.abilities.vectorToL1 && PassesUb(kSide, plan_.GetProblem(), plan_.GetSwitches());
-        if (!kHasScales || Sizes().format != Format::Resident) {
-            Transfer(slot, place, passesUb);
+        if constexpr (!kIsLent) {
+            if (!kHasScales || Sizes().format != Format::Resident) {
+                Transfer(slot, place, passesUb);
+            }
         }
         l1_->Publish(slot, passesUb);
         ++panels_[slot].end;

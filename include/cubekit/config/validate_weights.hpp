@@ -85,6 +85,11 @@ constexpr Status ValidateStreaming(const Plan& plan, const Storage& stored, uint
     const auto cut = [](Field field, uint32_t length, uint32_t whole, uint32_t multiple) {
         return Breach{length < whole && length % multiple != 0, {Rule::WeightCut, {length, multiple}, field}};
     };
+    // A channel in L1 keeps the rows of its strips ready for a transpose, which for 8 bits takes them in 32s.
+    const OperandTiling b = TilingOf(Side::B, plan);
+    const bool padsRows = architecture.abilities.groupPaths && b.isKInner;
+    const uint64_t padding = padsRows ? AlignUp(t.base.n, BlockElements(b.type)) - t.base.n : 0;
+    const uint64_t l1 = BufferUse(plan, architecture).l1 + b.L1Slots() * BytesOf(b.type, padding * PanelDepth(t));
     const bool isStream = plan.schedule.split == KSplit::Stream;
     return FirstRefusal({
         {!isOneTile || t.stepN != 1 || !isInOrder, {Rule::StreamingPlan}},
@@ -93,11 +98,15 @@ constexpr Status ValidateStreaming(const Plan& plan, const Storage& stored, uint
         cut(Field::stepKb, PanelDepth(t), shape.k, multipleK),
         cut(Field::singleCoreK, isStream ? StretchLength(plan.problem, t, KSplit::Stream) : t.single.k, shape.k,
             multipleK),
+        {l1 > architecture.capacity.l1, {Rule::L1Capacity, {l1, architecture.capacity.l1}}},
     });
 }
 
 /// In every round, each `team` of neighbouring blocks must have tiles of one column, or none.
-constexpr Status ValidateTeams(const Plan& plan, uint32_t team) {
+constexpr Status ValidateTeams(const Plan& plan, uint32_t team, const Architecture& architecture) {
+    if (team != 1 && architecture.abilities.groupPaths) {
+        return {Rule::DirectTeams, {team}};
+    }
     const Tiling& t = plan.tiling;
     const bool isRegular = !plan.problem.groups.HasSizes() && plan.schedule.split == KSplit::None &&
                            plan.schedule.resident == Resident::None && t.swizzle.direction == SwizzleDirection::Rows;
@@ -107,11 +116,12 @@ constexpr Status ValidateTeams(const Plan& plan, uint32_t team) {
 }
 
 /// Why the activations of a product cannot be split, if they cannot.
-constexpr Status ValidateSplitting(const Problem& stored, uint32_t groupSize) {
+constexpr Status ValidateSplitting(const Problem& stored, uint32_t groupSize, const Architecture& architecture) {
     const bool hasPlainRows = stored.a.format == Format::Nd && !stored.a.transposed && stored.a.groupStride == 0;
     const bool isGrouped = stored.groups.kind == Grouping::Batch || stored.groups.kind == Grouping::AlongK;
     const uint32_t k = stored.shape.k;
     return FirstRefusal({
+        {!SplitsActivations(architecture.abilities), {Rule::NoSplitting, {}, Field::weightMethod}},
         {!hasPlainRows || k == 0 || k % ElementsPerByte(stored.b.type) != 0, {Rule::CannotSplit, {}, Field::a}},
         {stored.c.format != Format::Nd, {Rule::CannotSplit, {}, Field::c}},
         {isGrouped, {Rule::CannotSplit, {}, Field::groups}},

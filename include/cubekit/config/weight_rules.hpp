@@ -25,6 +25,10 @@
          "give one row-major A, an ND result, an even K for i4, groups of scales from 64 up, and no batch or groups along K") \
     RULE(TunedSplit, "split activations have a loop of their own, so the config and the request may fix only the cores", \
          "leave the rest open, or use WeightMethod::Dequantise") \
+    RULE(DirectTeams, "teams of {0} blocks share a ring in GM, and here each block's weights go straight to its L1", \
+         "use a team of 1") \
+    RULE(NoSplitting, "this chip does not split activations: it multiplies no int4, and its vector cores write L1", \
+         "use WeightMethod::Auto or WeightMethod::Dequantise") \
     RULE(WeightMethod, "the method does not go with this B, or with a conversion", \
          "only a Dequantised B is split, and only a plain view of integers is widened first or converted")
 #define CUBEKIT_WEIGHT_FIELDS(FIELD) FIELD(scales) FIELD(zeros) FIELD(weightMethod)

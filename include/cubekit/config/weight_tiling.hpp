@@ -22,6 +22,25 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t TallestWeightPiece(uint32_t columns) {
     return kWeightPieceElements / AlignUp(columns, kWeightRowAlignment) / 16 * 16;
 }
 
+/// Where the vector cores write L1 themselves, a piece has so many stored bytes at most, in rows of whole registers. It
+/// leaves UB in steps of up to so many registers.
+inline constexpr uint32_t kStripPieceBytes = 16 << 10;
+inline constexpr uint32_t kStripStepRegisters = 64;
+inline constexpr uint32_t kWeightRegisterBytes = 256;
+inline constexpr uint32_t kWidestStripPiece = 1024;
+
+/// Rows along N have a scale for each element, so they are shorter.
+CUBEKIT_HOST_DEVICE constexpr uint32_t WidestStripPiece(const Storage& stored) {
+    return kWidestStripPiece / (stored.format == Format::Nz ? 4 : stored.transposed ? 1 : 2);
+}
+
+CUBEKIT_HOST_DEVICE constexpr uint32_t TallestStripPiece(DataType stored, uint32_t pitch) {
+    return static_cast<uint32_t>(kStripPieceBytes / BytesOf(stored, pitch)) / kFractalRows * kFractalRows;
+}
+
+/// Splitting spares the weights their way through GM, which they do not take where vector cores write L1.
+CUBEKIT_HOST_DEVICE constexpr bool SplitsActivations(const Abilities& abilities) { return !abilities.groupPaths; }
+
 /// The integer terms into which an activation is split beside weights of that type.
 CUBEKIT_HOST_DEVICE constexpr uint32_t TermsFor(DataType weights) { return weights == DataType::I4 ? 3 : 2; }
 

@@ -19,6 +19,7 @@ template <const MatmulConfig& Config, class ArchTag, class T, class Q, class Out
 struct WeightKernels {
     static constexpr bool kHasGraph = kIsExpression<Output>;
     using Graph = std::conditional_t<kHasGraph, Output, NoGraph>;
+    static constexpr bool kSplits = !std::is_void_v<Q> && SplitsActivations(ArchTag::kValue.abilities);
 
     static KernelChoice Choose(const GemmCall& call, const Graph& graph, const Chip& chip, const GemmOptions& options,
                                std::optional<uint64_t> room) {
@@ -43,7 +44,7 @@ struct WeightKernels {
 
     /// Without the gathered rows, which follow.
     static uint64_t WorkspaceBytes(const GemmCall& call, const KernelChoice& choice, const Graph& graph) {
-        if constexpr (!std::is_void_v<Q>) {
+        if constexpr (kSplits) {
             if (choice.method == WeightMethod::SplitActivations) {
                 return Splitting::GetWorkspaceSize(SplittingGraphOf(call, graph), choice.plan);
             }
@@ -55,7 +56,7 @@ struct WeightKernels {
                         GM_ADDR workspace, CallSite site) {
         const Plan& plan = choice.plan;
         const Problem& stored = call.stored;
-        if constexpr (!std::is_void_v<Q>) {
+        if constexpr (kSplits) {
             if (choice.method == WeightMethod::SplitActivations) {
                 const WeightTable bias{reinterpret_cast<uint64_t>(call.bias),
                                        stored.bias,
@@ -85,14 +86,16 @@ struct WeightKernels {
 private:
     using Type = MatrixType<T, Order::Dynamic>;
     using Loop = BlockMmad<Config, Type, Type, Bias, ArchTag, StreamedWeights<T, ArchTag>>;
+    using VectorGraph = std::conditional_t<kHasGraph, Output, PlainStore>;
+    static constexpr bool kUsesUb = FitsBesideProduct<Config, AccumulatorType<T>, VectorGraph, ArchTag>();
     using Inner = std::conditional_t<
         kHasGraph,
         BasicMatmulTlaVisitor<Loop,
-                              BlockEpilogue<EpilogueVisitor<false, 4, ArchTag>, Config, AccumulatorType<T>, Graph>,
+                              BlockEpilogue<EpilogueVisitor<kUsesUb, 4, ArchTag>, Config, AccumulatorType<T>, Graph>,
                               WorkScheduler<Config>>,
-        MixedMatmul<Loop, BlockEpilogue<EpilogueStore, Config, Output, ArchTag>, WorkScheduler<Config>, false>>;
+        MixedMatmul<Loop, BlockEpilogue<EpilogueStore, Config, Output, ArchTag>, WorkScheduler<Config>>>;
     using Dequantising = DequantisingMatmul<Inner>;
-    using Splitting = SplitActivationMatmul<Q, std::conditional_t<kHasGraph, Output, PlainStore>, ArchTag>;
+    using Splitting = SplitActivationMatmul<Q, VectorGraph, ArchTag>;
 
     static uint64_t RingStart(const Plan& plan, const Graph& graph) {
         return AlignUp(KernelWorkspaceBytes<Inner>(plan, graph), kFractalBytes);

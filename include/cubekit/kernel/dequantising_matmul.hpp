@@ -1,13 +1,15 @@
-// Gives a kernel quantised weights: a block's vector cores dequantise each panel of B into a small ring in GM, from
-// which the cube core reads it.
+// Gives a kernel quantised weights: a block's vector cores dequantise each panel of B. They write it into the cube
+// core's L1 if the chip can do that, and otherwise into a small ring in GM, from which the cube core reads it.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/arch/kernel_type.hpp"
 #include "cubekit/block/block_mmad.hpp"
 #include "cubekit/config/validate_weights.hpp"
 #include "cubekit/kernel/cube_tasks.hpp"
+#include "cubekit/kernel/direct_weight_feed.hpp"
 #include "cubekit/kernel/prologue.hpp"
 #include "cubekit/kernel/weight_feed.hpp"
 #include "cubekit/pipeline/kernel_scope.hpp"
@@ -18,8 +20,13 @@ namespace cubekit {
 /// The last argument of a BlockMmad whose B comes from the vector cores. Its view of B gives only the extents.
 template <class T, class ArchTag = DefaultArch>
 struct StreamedWeights {
+    static constexpr bool kIsDirect = ArchTag::kValue.abilities.groupPaths;
+    using Channel = std::conditional_t<kIsDirect, detail::DirectPanels<T, ArchTag>, detail::PanelChannel<T>>;
+
     template <detail::Side kSide>
-    static constexpr bool kCopies = kSide == detail::Side::B;
+    static constexpr bool kCopies = kSide == detail::Side::B && !kIsDirect;
+    template <detail::Side kSide>
+    static constexpr bool kLends = kSide == detail::Side::B&& kIsDirect;
 
     template <detail::Side kSide>
     CUBEKIT_DEVICE void Copy(const AscendC::LocalTensor<T>& to, const detail::PanelBlock& block) const {
@@ -33,7 +40,7 @@ struct StreamedWeights {
         channel->Release();
     }
 
-    detail::PanelChannel<T>* channel = nullptr;
+    Channel* channel = nullptr;
 };
 
 /// Kernel is a MixedMatmul or a visitor kernel, whose BlockMmad has StreamedWeights. Its plan is for a dense ND B of
@@ -41,6 +48,12 @@ struct StreamedWeights {
 template <class Kernel>
 class DequantisingMatmul {
     using T = typename Kernel::BlockMmad::ElementA;
+    using Stream = decltype(Kernel::BlockMmad::copies);
+    using Channel = typename Stream::Channel;
+    using Feed =
+        std::conditional_t<Stream::kIsDirect,
+                           detail::DirectWeightFeed<T, typename Kernel::ArchTag, typename Kernel::BlockScheduler>,
+                           detail::WeightFeed<T, typename Kernel::BlockScheduler>>;
 
     static_assert(std::is_same_v<typename Kernel::BlockScheduler, WorkScheduler<Kernel::BlockMmad::kConfig>>,
                   "cubekit: streamed weights follow the order of WorkScheduler");
@@ -65,8 +78,7 @@ public:
         const uint64_t widened = a.groupStride != 0
                                      ? problem.groups.count * problem.a.groupStride
                                      : detail::MatrixOf(problem.a, problem.shape.m, problem.shape.k).Elements();
-        return detail::PanelChannel<T>::WorkspaceBytes(plan, team) +
-               (a.type != kDataTypeOf<T> ? widened * sizeof(T) : 0);
+        return Channel::WorkspaceBytes(plan, team) + (a.type != kDataTypeOf<T> ? widened * sizeof(T) : 0);
     }
 
     /// Host code: the first rule that a launch would break.
@@ -83,15 +95,15 @@ public:
         }
         const Problem expected = WithStreamedWeights(stored, kDataTypeOf<T>);
         const bool isScaled = arguments.weights.HasScales() || arguments.weights.HasZeros();
+        const uint64_t needed = GetWorkspaceSize(plan, arguments.a, detail::Max(arguments.team, 1));
         return detail::FirstRefusal(
             {{!detail::IsSameStorage(expected.a, plan.problem.a), {Rule::StreamedStorage, {}, Field::a}},
              {!detail::IsSameStorage(expected.b, plan.problem.b), {Rule::StreamedStorage, {}, Field::b}},
              {isScaled && !IsFloating(kDataTypeOf<T>), {Rule::StrayWeightScale, {}, Field::b}},
              detail::ValidateStreaming(plan, arguments.b, arguments.weights.groupSize, chip.architecture),
              detail::CheckTableAddresses(arguments.weights, stored),
-             detail::ValidateTeams(plan, arguments.team),
-             {arguments.workspace == nullptr,
-              {Rule::Workspace, {GetWorkspaceSize(plan, arguments.a, detail::Max(arguments.team, 1)), 0}}}});
+             detail::ValidateTeams(plan, arguments.team, chip.architecture),
+             {arguments.workspace == nullptr && needed != 0, {Rule::Workspace, {needed, 0}}}});
     }
 
     static uint32_t Blocks(const Arguments& arguments) { return Kernel::Blocks(arguments.kernel); }
@@ -101,11 +113,11 @@ public:
         typename Kernel::Params params = arguments.kernel;
         const Plan& plan = params.plan;
         if (arguments.a.type != kDataTypeOf<T>) {
-            params.a = arguments.workspace + detail::PanelChannel<T>::WorkspaceBytes(plan, arguments.team);
+            params.a = arguments.workspace + Channel::WorkspaceBytes(plan, arguments.team);
             detail::RunPrologue([&](CoreResources& resources) { WidenA(resources, arguments, params.a); });
         }
         CoreResources resources;
-        detail::PanelChannel<T> channel(resources, plan, arguments.team, arguments.workspace);
+        Channel channel(resources, plan, arguments.team, arguments.workspace);
         if ASCEND_IS_AIC {
             typename Kernel::BlockMmad mmad(resources, plan, CallSite());
             mmad.copies.channel = &channel;
@@ -113,9 +125,8 @@ public:
             Kernel::RunCube(resources, params, mmad);
         } else {
             const GemmCoord shape = plan.problem.shape;
-            detail::Dequantiser dequantiser(resources, params.b, arguments.b, shape.k, shape.n, arguments.weights,
-                                            kDataTypeOf<T>);
-            detail::WeightFeed<T, typename Kernel::BlockScheduler> feed(plan, arguments.team, channel, dequantiser);
+            Feed feed(resources, plan, arguments.team, channel,
+                      {params.b, arguments.b, shape.k, shape.n, arguments.weights});
             resources.ReuseUb();
             Kernel::RunVector(resources, params, feed);
         }
@@ -126,7 +137,7 @@ private:
     CUBEKIT_DEVICE static void WidenA(CoreResources& resources, const Arguments& arguments, GM_ADDR widened) {
         const Problem& problem = arguments.kernel.plan.problem;
         const GemmCoord shape = problem.shape;
-        detail::Dequantiser widener(resources, arguments.kernel.a, arguments.a, shape.m, shape.k, {}, kDataTypeOf<T>);
+        detail::Dequantiser widener(resources, {arguments.kernel.a, arguments.a, shape.m, shape.k, {}}, kDataTypeOf<T>);
         CUBEKIT_ON_HOST_BACKEND(widener.sourceName = "A");
         const bool isTransposed = problem.a.transposed;
         const GemmCoord used = UsedShape(problem);

@@ -40,9 +40,11 @@ CUBEKIT_DEVICE void AddUpParts(Scheduler& scheduler, GM_ADDR parts, const PartSl
     }
 }
 
-/// A "feed" is what the vector cores make for the cube core. Advance sends what one more whole tile needs, and Finish
-/// sends the rest. Most kernels have none.
+/// A "feed" is what the vector cores make for the cube core. Start sends at least what the parts and the first whole
+/// tile need, and is told if the epilogue will have no tile at all. Advance comes before each whole tile's epilogue,
+/// and Finish sends the rest. Most kernels have none.
 struct NoFeed {
+    CUBEKIT_DEVICE void Start(bool /*isAlone*/) {}
     CUBEKIT_DEVICE void Advance() {}
     CUBEKIT_DEVICE void Finish() {}
 };
@@ -139,10 +141,10 @@ public:
         EndParts();
     }
 
-    /// The feed runs a tile ahead, since the cube core starts on the next tile before it finishes this one.
+    /// The feed runs ahead, since the cube core starts on the next tile before it finishes this one.
     template <class Feed>
     CUBEKIT_DEVICE void RunVector(VectorEpilogue& epilogue, Feed& feed) {
-        feed.Advance();
+        feed.Start(!areWholeTilesCrossing_ && SplitTileCount() == 0);
         if constexpr (kSplits) {
             if (SplitTileCount() != 0) {
                 AwaitParts(epilogue);

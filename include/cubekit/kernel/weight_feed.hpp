@@ -16,6 +16,25 @@
 
 namespace cubekit::detail {
 
+/// The order in which the main loop asks for a task's panels of B.
+struct PanelOrder {
+    /// `turn` is the same for all blocks that take K in the same order.
+    CUBEKIT_DEVICE PanelOrder(const Plan& plan, const Task& task, uint32_t turn)
+        : depth(PanelDepth(plan.tiling)), panels(CeilDiv(task.extent.k, depth)) {
+        const Tiling& t = plan.tiling;
+        if (plan.switches.kReorder && panels != 0) {
+            first = ReorderedStart(t, CeilDiv(task.extent.k, t.base.k), turn) / t.stepKb;
+        }
+    }
+
+    /// Along the task's K.
+    CUBEKIT_DEVICE uint32_t StartOf(uint32_t index) const { return (first + index) % Max(panels, 1) * depth; }
+
+    uint32_t depth;
+    uint32_t panels;
+    uint32_t first = 0;
+};
+
 /// A team's ring of panels, K by N. Each is dense in its slot, which is how ND2NZ reads it fastest.
 template <class T>
 class PanelChannel {
@@ -53,17 +72,19 @@ private:
 template <class T, class Scheduler>
 class WeightFeed {
 public:
-    CUBEKIT_DEVICE WeightFeed(const Plan& plan, uint32_t team, PanelChannel<T>& channel, Dequantiser& dequantiser)
+    CUBEKIT_DEVICE WeightFeed(CoreResources& resources, const Plan& plan, uint32_t team, PanelChannel<T>& channel,
+                              const WeightSource& source)
         : plan_(plan),
           team_(team),
           channel_(channel),
-          dequantiser_(dequantiser),
+          dequantiser_(resources, source, kDataTypeOf<T>),
           scheduler_(plan),
           tasks_(scheduler_, SectionsOf(plan.problem)),
           meetingsLeft_(team == 1 ? 0
                                   : CeilDiv(scheduler_.TaskCount(), plan.tiling.cores) * SectionsOf(plan.problem) *
                                         CeilDiv(plan.problem.shape.k, PanelDepth(plan.tiling))) {}
 
+    CUBEKIT_DEVICE void Start(bool /*isAlone*/) { Advance(); }
     /// Sends the weights of the next whole tile, and of any parts of split tiles before it.
     CUBEKIT_DEVICE void Advance() { Run(/*sendsAll=*/false); }
     CUBEKIT_DEVICE void Finish() { Run(/*sendsAll=*/true); }
@@ -91,22 +112,16 @@ private:
     }
 
     CUBEKIT_DEVICE void Send(const Task& task) {
-        const Tiling& t = plan_.tiling;
-        const uint32_t depth = PanelDepth(t);
-        const uint32_t panels = CeilDiv(task.extent.k, depth);
-        const uint32_t first =
-            plan_.switches.kReorder && panels != 0
-                ? ReorderedStart(t, CeilDiv(task.extent.k, t.base.k), BlockIndex() / team_) / t.stepKb
-                : 0;
-        for (uint32_t sent = 0; sent < panels; ++sent) {
-            const uint32_t k = (first + sent) % panels * depth;
+        const PanelOrder order(plan_, task, BlockIndex() / team_);
+        for (uint32_t sent = 0; sent < order.panels; ++sent) {
+            const uint32_t k = order.StartOf(sent);
             if (!isClaimed_) {
                 slot_ = channel_.Claim();
             }
-            Fill(channel_.PanelIn(slot_, Min(depth, task.extent.k - k), task.extent.n), task, task.origin.k + k);
+            Fill(channel_.PanelIn(slot_, Min(order.depth, task.extent.k - k), task.extent.n), task, task.origin.k + k);
             if (team_ != 1) {
                 // With the next slot claimed before the meeting, it is free afterwards for the whole team.
-                isClaimed_ = sent + 1 < panels || tasks_.Next().extent.m != 0;
+                isClaimed_ = sent + 1 < order.panels || tasks_.Next().extent.m != 0;
                 if (isClaimed_) {
                     slot_ = channel_.Claim();
                 }
@@ -131,7 +146,7 @@ private:
     const Plan& plan_;
     uint32_t team_;
     PanelChannel<T>& channel_;
-    Dequantiser& dequantiser_;
+    Dequantiser dequantiser_;
     Scheduler scheduler_;
     TaskWalk<Scheduler> tasks_;
     uint64_t meetingsLeft_;

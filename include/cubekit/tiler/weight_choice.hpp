@@ -65,7 +65,8 @@ public:
         const bool isOpen = config_.isDynamic && !request_.plan.switches && !request_.plan.schedule &&
                             !request_.plan.sharesA && IsOpenButForCores(WithFixedSizes(request_.plan.tiling, config_));
         Start(WeightMethod::SplitActivations,
-              FirstRefusal({ValidateSplitting(stored_, weights_.groupSize), {!isOpen, {Rule::TunedSplit}}}));
+              FirstRefusal(
+                  {ValidateSplitting(stored_, weights_.groupSize, chip_.architecture), {!isOpen, {Rule::TunedSplit}}}));
         if (!best_.status) {
             return best_;
         }
@@ -212,7 +213,8 @@ private:
     /// Tries the plan as it is, in teams, and with each split of K that the request allows.
     void Offer(Plan plan) {
         Tiling& t = plan.tiling;
-        for (uint32_t team = 2; best_.method == WeightMethod::Dequantise && team <= kLargestTeam; ++team) {
+        const bool mayShare = best_.method == WeightMethod::Dequantise && !chip_.architecture.abilities.groupPaths;
+        for (uint32_t team = 2; mayShare && team <= kLargestTeam; ++team) {
             if (CeilDiv(stored_.shape.m, t.single.m) % team != 0) {
                 continue;
             }
@@ -257,11 +259,13 @@ private:
         }
         plan.tiling.cores = FirstSet(cores, UsefulCores(plan, chip_.cubeCores));
         plan.tiling.cores -= cores == 0 && plan.tiling.cores > team ? plan.tiling.cores % team : 0;
-        if (!ValidateTeams(plan, team)) {
+        if (!ValidateTeams(plan, team, chip_.architecture)) {
             return;
         }
         const WeightEstimate estimate(stored_, weights_, plan, request_.hasGraph, chip_);
-        const double time = isSplitting ? estimate.SplittingMicroseconds() : estimate.DequantisingMicroseconds(team);
+        const double time = isSplitting                               ? estimate.SplittingMicroseconds()
+                            : chip_.architecture.abilities.groupPaths ? estimate.DirectMicroseconds()
+                                                                      : estimate.DequantisingMicroseconds(team);
         const KernelChoice candidate{{}, stored_, plan, time, best_.method, team};
         if (time < best_.estimatedMicroseconds && (!allows_ || allows_(candidate))) {
             best_ = candidate;

@@ -65,6 +65,30 @@ public:
         return Microseconds(work);
     }
 
+    /// The same where the vector cores write L1.
+    double DirectMicroseconds() const {
+        const double size = BitsOf(plan_.problem.a.type) / 8.0;
+        const double scaleBytes = plan_.problem.IsScaled() ? (rows_ + columns_) / (kMxStep / 2) : 0;
+        const double loading = ReadingActivations() + 2 * scaleBytes / LineRate(timing_);
+        const double multiplying = Multiplying(rows_, size);
+        const double storing = rows_ * columns_ * kAccumulatorBytes / timing_.fixpipeRate;
+        const auto step = [&](bool isPart) {
+            const double feeding = DirectFeedingOf(isPart).overlapped;
+            const double roundOfA = loading + multiplying + timing_.hitLatency / (t_.base.k * t_.stepKa);
+            return std::max({multiplying, loading, feeding, roundOfA / TilingOf(Side::A, plan_).L1Slots(),
+                             (feeding + multiplying) / TilingOf(Side::B, plan_).L1Slots()});
+        };
+        Work work;
+        work.whole = step(false);
+        work.part = step(plan_.schedule.split == KSplit::Stream);
+        work.bytes = meanRows_ * size + meanColumns_ * weightBytes_ + scaleBytes;
+        work.perTile = (hasGraph_ ? MissLatency() : 0) + (t_.dbL0C == 1 ? storing / 4 : 0);
+        const double firstOfA = std::min<double>(t_.base.k * t_.stepKa, k_) * loading;
+        work.ends = std::max(depth_ * DirectFeedingOf(false).inTurn, firstOfA) +
+                    depth_ * std::max(2 * multiplying - work.whole, multiplying / 2) + 2 * MissLatency() + storing;
+        return Microseconds(work);
+    }
+
     double SplittingMicroseconds() const {
         constexpr double kVectorPasses = 12;      // Over each sum, in floats.
         constexpr double kIssuedPerSegment = 20;  // Loads, events and the Mmad.
@@ -163,6 +187,43 @@ private:
         // Each of the two copies has two slots.
         return {inTurn, std::max({reading, computing, writing, (reading + computing + pieces * MissLatency()) / 2,
                                   (writing + computing + pieces * timing_.hitLatency) / 2})};
+    }
+
+    /// From the issue slots of the vector functions, of which a cycle has two.
+    double CyclesPerRegister() const {
+        const DataType type = plan_.problem.b.type;
+        if (BitsOf(type) == 8) {
+            return 5.2;
+        }
+        const auto suits = [&](const WeightTable& table) { return !table.IsGiven() || table.type == type; };
+        const double tables = weights_.HasZeros() ? 2 : 1;
+        const double spreading = stored_.b.transposed ? 0.3 * tables : 0;
+        if (suits(weights_.scales) && suits(weights_.zeros)) {
+            return spreading + (stored_.b.transposed ? 1 + tables : 2);
+        }
+        return 2 * spreading + 3.5 + (stored_.b.transposed ? 1.5 : 1) * tables;
+    }
+
+    /// Here `inTurn` is for the start of a kernel, where only the first piece's read is not hidden.
+    Feeding DirectFeedingOf(bool isPart) const {
+        const Storage& b = stored_.b;
+        const uint32_t lanes = kWeightRegisterBytes * 8 / BitsOf(plan_.problem.b.type);
+        const double rows = std::ceil((b.transposed ? columns_ : depth_) / 2);
+        const auto columns = static_cast<uint32_t>(b.transposed ? depth_ : columns_);
+        const uint32_t width = std::min(columns, WidestStripPiece(b));
+        const double tallest = TallestStripPiece(b.type, AlignUp(width, lanes));
+        const double pieces = CeilDiv(columns, width) * std::ceil(rows / tallest);
+        const double tables = weights_.scales.IsGiven() + weights_.zeros.IsGiven();
+        const double tableRows =
+            weights_.groupSize != 0 ? (b.transposed ? width : std::min(rows, tallest)) / weights_.groupSize : 0;
+        const double copies = tables + (b.format == Format::Nz ? CeilDiv(width, BlockElements(b.type)) : 1);
+        const double fetching = copies * timing_.copyHead + tables * std::ceil(tableRows) * timing_.hitRequest;
+        const double reading = ReadingWeights(/*byCube=*/false, isPart) / 2 + pieces * fetching / depth_;
+        const double computing =
+            (rows * CeilDiv(columns, lanes) * CyclesPerRegister() + pieces * timing_.localLatency) / depth_;
+        const double writing = rows * columns / lanes * kWeightRegisterBytes / timing_.localRate / depth_;
+        return {reading * std::min(1 / pieces, 1.0) + std::max(computing, writing) / 2,
+                std::max({reading, computing, writing, (reading + computing + pieces * MissLatency() / depth_) / 2})};
     }
 
     double ReadingActivations() const {
