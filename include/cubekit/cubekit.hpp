@@ -10,6 +10,7 @@
 #include "cubekit/host/gemm.hpp"
 #include "cubekit/host/launch.hpp"
 #include "cubekit/host/plan_together.hpp"
+#include "cubekit/host/quantise.hpp"
 #include "cubekit/host/repack.hpp"
 #include "cubekit/kernel/basic_matmul.hpp"
 #include "cubekit/object/matmul.hpp"

@@ -87,7 +87,7 @@ public:
         return host;
     }
 
-    /// Converts each element. Under the device compiler it is the only way to read bfloat16_t.
+    /// Converts each element. Under the device compiler it is the only way to read bfloat16_t and the small floats.
     template <class Value, class T>
     std::vector<Value> DownloadAs(const Matrix<T>& matrix) const {
         std::vector<detail::HostElement<T>> elements(matrix.shape.Elements());

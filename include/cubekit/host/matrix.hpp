@@ -141,6 +141,21 @@ auto AsFp4(const MatrixView<Byte>& bytes) {
     return detail::AsPacked<Fp4>(bytes, "AsFp4");
 }
 
+/// A view of bytes as the bits of fp8_e4m3fn_t, fp8_e5m2_t or hifloat8_t.
+template <class Fp8, class Byte>
+auto AsFp8(const MatrixView<Byte>& bytes) {
+    static_assert(IsFloating(kDataTypeOf<Fp8>) && BitsOf(kDataTypeOf<Fp8>) == 8, "cubekit: AsFp8 makes 8-bit floats");
+    static_assert(std::is_integral_v<Byte> && sizeof(Byte) == 1, "cubekit: AsFp8 takes int8_t or uint8_t");
+    using Element = std::conditional_t<std::is_const_v<Byte>, const Fp8, Fp8>;
+    return MatrixView<Element>{reinterpret_cast<Element*>(bytes.data),
+                               bytes.shape,
+                               bytes.pitch,
+                               bytes.transposed,
+                               bytes.format,
+                               bytes.matrices,
+                               bytes.stride};
+}
+
 namespace detail {
 
 /// The entries of a list in device memory. Throws DeviceError if it is not one.

@@ -128,6 +128,15 @@ TEST(MxGemm, Hifloat8NeedsNoScales) {
     }
 }
 
+TEST(MxGemm, UploadsAndDownloadsSmallFloatsAsNumbers) {
+    const testing::Emulation emulation{UsualSettings()};
+    const Device device;
+    const std::vector<double> values{0.25, 19, 1 + 0x1p-4 + 0x1p-40};
+    EXPECT_THAT(device.DownloadAs<float>(device.Upload<fp8_e4m3fn_t>(values, {1, 3})), ElementsAre(0.25, 20, 1.125));
+    EXPECT_THAT(device.DownloadAs<float>(device.Upload<hifloat8_t>(values, {1, 3})), ElementsAre(0.25, 20, 1.125));
+    EXPECT_THAT(device.DownloadAs<float>(device.Upload<fp8_e8m0_t>(values, {1, 3})), ElementsAre(0.25, 16, 1));
+}
+
 TEST(MxGemm, ScalesThatLieInPairsNeedNoWorkspace) {
     const auto bytesFor = [](uint32_t k, Scales scales, bool isKInner) {
         ScaledRecipe recipe = Fp4Recipe({16, 32, k}, scales);

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/base/data_type.hpp"
+#include "cubekit/base/float_bits.hpp"
 #include "cubekit/emu/isa/operand.hpp"
 
 namespace cubekit::detail::emu {
@@ -50,8 +51,9 @@ struct Strided {
     Form form = Form::Plain;
 };
 
-/// In the order of the vendor's RoundMode and CMPMODE.
-enum class Rounding : uint8_t { Default, Even, Floor, Ceil, Away, Truncate, Odd, Hybrid };
+using detail::Rounding;
+
+/// In the order of the vendor's CMPMODE.
 enum class Comparison : uint8_t { Less, Greater, Equal, LessOrEqual, GreaterOrEqual, NotEqual };
 
 /// The value of type `to` that the scalar unit makes of `value`. Integers saturate.
