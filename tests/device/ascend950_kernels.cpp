@@ -1,5 +1,6 @@
 // Kernels that together reach the device code that only a build for the Ascend 950 has or uses. They are only compiled.
 #include "cubekit/kernel/basic_matmul.hpp"
+#include "cubekit/kernel/block_scaled_matmul.hpp"
 #include "cubekit/kernel/dequantising_matmul.hpp"
 #include "cubekit/kernel/mixed_matmul.hpp"
 #include "cubekit/kernel/scale_prologue.hpp"
@@ -74,6 +75,11 @@ using Streaming = DequantisingMatmul<MixedMatmul<
 __global__ __mix__(1, 2) void QuantisedWeights() {
     Streaming<MatrixType<bfloat16_t, Order::Dynamic>>{}({});
     Streaming<MatrixType<int8_t, Order::Dynamic>>{}({});
+}
+
+__global__ __mix__(1, 2) void AProductWithBlockScales() {
+    using Graph = VisitorAuxStore<DataType::BF16, Acc>;
+    detail::BlockScaledMatmul<fp8_e4m3fn_t, fp8_e4m3fn_t, Graph, Ascend950>{}({});
 }
 
 __global__ __cube__ void TheBasicKernel() {

@@ -15,9 +15,14 @@
     RULE(ScaleBlocks, "there are {0} scales along K, and K = {1} needs one for each {2} elements", \
          "give A scales of M by ceil(K / block), and B scales of ceil(K / block) by N; Transposed views the other order") \
     RULE(ScaleLines, "there are scales for {0} rows of A or columns of B, and the operand has {1}", \
-         "give A scales of M by ceil(K / block), and B scales of ceil(K / block) by N; Transposed views the other order") \
+         "give scales for each; float scales of B may also be for each 128 columns") \
     RULE(ScaleFormat, "only pairs of MX scales can be NZ", "give the scales in ND, or as a view of ScalePair") \
     RULE(OddPairs, "pairs of MX scales start at an odd address", "move them to an even one") \
+    RULE(BlockScaleK, "a product with block scales takes K in steps of 128, and this is {0}", \
+         "make baseK 128 and a slice a multiple of that, or leave them open") \
+    RULE(BlockScaleTile, "with block scales a tile's sums stay in UB, and a base block of {0} x {1} is too large for that", \
+         "use at most 128 x 256 or 256 x 128, or under a gate 96 x 256 or 192 x 128") \
+    RULE(BlockScaleAtomic, "the parts of a product with block scales are added in order", "leave isAtomic off") \
     RULE(EmptyResident, "this chip needs room in L1 to stand in for an operand with K = 0", "plan it as one in GM") \
     RULE(SplitTile, "a tile is split between the vector cores only on its way into UB, as it is, with IBShare on A and B", \
          "put C at VECIN, in the accumulator's type, without ReLU, a batch or callbacks; SplitN also needs ND") \

@@ -29,6 +29,7 @@ struct GemmCall {
     WeightScales tables{};  ///< Of a Dequantised B.
     RowGather gather{};     ///< If it has an index, `stored.a` describes the gathered rows, and `a` is where they go.
     MxScales mx{};          ///< DescribeMxScales fills in `stored` from them.
+    BlockScales blocks{};   ///< Checked by DescribeBlockScales.
 
     WeightScales Scales() const {
         WeightScales scales = tables;
@@ -169,6 +170,7 @@ Status CheckOverlaps(const GemmCall& call, const Plan& plan, const Graph& graph,
     };
     const RowGather& gather = call.gather;
     const StridedMatrix source{gather.index.limit, p.shape.k, gather.sourcePitch * 8 / Max(BitsOf(p.a.type), 1)};
+    const ScaleTable& scalesA = call.mx.a.IsGiven() ? call.mx.a : call.blocks.a;
     const Access accesses[] = {
         {Kind::Scratch, scratch},
         {Kind::Multiply, gather.index.IsGiven() ? regionOf(gather.source, p.a, source)
@@ -176,9 +178,9 @@ Status CheckOverlaps(const GemmCall& call, const Plan& plan, const Graph& graph,
         {Kind::Multiply, Region(gather.index.address, gather.index.type, {1, gather.index.Length()})},
         {Kind::Multiply, regionOfTable(call.tables.scales)},
         {Kind::Multiply, regionOfTable(call.tables.zeros)},
-        {Kind::Multiply, RegionOf(call.mx.a)},
-        {Kind::Multiply, RegionOf(call.mx.b)},
-        {Kind::Multiply, Region(call.mx.a.index.address, call.mx.a.index.type, {1, call.mx.a.index.Length()})},
+        {Kind::Multiply, RegionOf(scalesA)},
+        {Kind::Multiply, RegionOf(call.mx.b.IsGiven() ? call.mx.b : call.blocks.b)},
+        {Kind::Multiply, Region(scalesA.index.address, scalesA.index.type, {1, scalesA.index.Length()})},
         {Kind::Multiply, regionOf(call.b, p.b, MatrixOf(Side::B, p.shape, p.b))},
         {Kind::Multiply, regionOf(call.bias, {p.bias, false, 0, Format::Nd, p.groups.biasStride}, {1, p.shape.n})},
         {Kind::Multiply, Region(p.groups.HasSizes() ? p.groups.sizes : 0, DataType::I64, {1, p.groups.count})},

@@ -55,6 +55,7 @@ struct InputTraits {
     static constexpr bool kIsScaled = false;
     static constexpr bool kIsGathered = false;
     static constexpr bool kIsMx = false;
+    static constexpr bool kHasBlockScales = false;
     static const MatrixView<T>& Plain(const MatrixView<T>& view) { return view; }
 };
 

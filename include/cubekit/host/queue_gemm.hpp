@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cubekit/host/block_scale_call.hpp"
 #include "cubekit/host/fixpipe_form.hpp"
 #include "cubekit/host/gemm_call.hpp"
 #include "cubekit/host/scaled_views.hpp"
@@ -81,6 +82,9 @@ Status DescribeInputs(GemmCall& call, const MatrixView<A>& inputA, const MatrixV
     if constexpr (InputTraits<A>::kIsMx && InputTraits<B>::kIsMx) {
         call.mx = {AlongK(Side::A, inputA.scales), AlongK(Side::B, inputB.scales)};
         scaling = DescribeMxScales(call.stored, call.mx);
+    } else if constexpr (InputTraits<A>::kHasBlockScales && InputTraits<B>::kHasBlockScales) {
+        call.blocks = {AlongK(Side::A, inputA.scales), AlongK(Side::B, inputB.scales)};
+        scaling = DescribeBlockScales(call.stored, call.blocks);
     }
     return FirstRefusal({{a.shape.columns != b.shape.rows, {Rule::InnerExtents, {a.shape.columns, b.shape.rows}}},
                          gathering,
@@ -113,6 +117,11 @@ struct Lowering {
     static constexpr bool kGathers = InputTraits<A>::kIsGathered;
     static constexpr bool kIsMx = InputTraits<A>::kIsMx;
     static_assert(kIsMx == InputTraits<B>::kIsMx, "cubekit: an MX product needs MxScaled views of both A and B");
+    static constexpr bool kHasBlockScales = InputTraits<A>::kHasBlockScales;
+    static_assert(kHasBlockScales == InputTraits<B>::kHasBlockScales,
+                  "cubekit: a product with block scales needs BlockScaled views of both A and B");
+    static_assert(!kHasBlockScales || Config.isDynamic || Config.doMultiDataLoad,
+                  "cubekit: block scales need the MDL template; use CONFIG_MDL, or leave the config out");
     static_assert(!InputTraits<A>::kIsScaled && !InputTraits<B>::kIsGathered,
                   "cubekit: only B can be Dequantised, and only A can be gathered");
     static_assert(
@@ -146,11 +155,10 @@ struct Lowering {
         if (status = status ? CheckOutputs(call.stored.shape, c, bias, call.stored.groups) : status; !status) {
             return status;
         }
-        if constexpr (Kernels::kHasVectorCores && IsFloating(kInput) && kBias == DataType::BF16 &&
-                      !ArchTag::kValue.abilities.widensBfloatBias && Config.enableSetBias) {
-            auto row = PerColumn(bias);
-            CUBEKIT_ON_HOST_BACKEND(row.operand.name = "bias");
-            auto graph = Store(c, Acc{} + row);
+        constexpr bool kWidensByVector = Kernels::kHasVectorCores && IsFloating(kInput) && kBias == DataType::BF16 &&
+                                         !ArchTag::kValue.abilities.widensBfloatBias && Config.enableSetBias;
+        if constexpr (kWidensByVector || (kHasBlockScales && kStatus<C, Bias>.Ok())) {
+            auto graph = Store(c, Biased(bias));
             CUBEKIT_ON_HOST_BACKEND(graph.operand.name = "C");
             return ToGraph(target, a, b, graph, options, workspace);
         } else if constexpr (kRequire<kStatus<C, Bias>>) {
@@ -168,7 +176,8 @@ struct Lowering {
     template <class Graph>
     static Status ToGraph(const GemmTarget& target, const MatrixView<A>& a, const MatrixView<B>& b, const Graph& graph,
                           const GemmOptions& options, Workspace* workspace) {
-        using Form = FixpipeForm<Config, kInput, Graph, ArchTag>;
+        // With block scales, Fixpipe never sees the whole product.
+        using Form = FixpipeForm<Config, kHasBlockScales ? DataType::None : kInput, Graph, ArchTag>;
         static_assert(Form::kMatches || Kernels::kHasVectorCores,
                       "cubekit: on a coupled chip a graph may only add a bias and apply ReLU");
         GemmCall call;
@@ -192,6 +201,17 @@ struct Lowering {
     }
 
 private:
+    template <class Bias>
+    static auto Biased([[maybe_unused]] const MatrixView<Bias>& bias) {
+        if constexpr (std::is_void_v<Bias>) {
+            return Acc{};
+        } else {
+            auto row = PerColumn(bias);
+            CUBEKIT_ON_HOST_BACKEND(row.operand.name = "bias");
+            return Acc{} + row;
+        }
+    }
+
     template <class T>
     static MatrixView<T> ViewOf(const GraphOperand& operand, MatrixShape shape, uint64_t pitch) {
         return {reinterpret_cast<T*>(reinterpret_cast<uint64_t>(operand.data)),
@@ -207,7 +227,9 @@ private:
     template <class Kernel, class Output, class Bias, class Graph>
     static Status Run(const GemmTarget& target, const GemmCall& call, const Graph& graph, const GemmOptions& options,
                       Workspace* given) {
-        using Converting = ConvertingKernels<Kernel, Graph, kGathers>;
+        using Converting =
+            std::conditional_t<kHasBlockScales, BlockScaleKernels<Config, ArchTag, StoredA, StoredB, Graph, kGathers>,
+                               ConvertingKernels<Kernel, Graph, kGathers>>;
         using Streaming =
             WeightKernels<Config, ArchTag, Input, std::conditional_t<kIsScaled, StoredB, void>, Output, Bias, kGathers>;
         using Family =

@@ -1,4 +1,4 @@
-// From the tables of an MX product's scales to the pairs that its plan describes.
+// Checks the tables of a product's scales, and finds the pairs that the plan of an MX product describes.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include "cubekit/config/overlap.hpp"
 #include "cubekit/epilogue/memory_nodes.hpp"
 #include "cubekit/kernel/scale_prologue.hpp"
+#include "cubekit/quant/block_accumulator.hpp"
 
 namespace cubekit::detail {
 
@@ -65,6 +66,26 @@ inline Status DescribePairs(Side side, Problem& problem, ScaleTable& table) {
         stored.groupStride = BytesOf(table.type, table.groupStride) / sizeof(ScalePair);
     }
     return status;
+}
+
+inline Status CheckBlockTable(const ScaleTable& table, const Problem& problem, Field field, uint32_t lines) {
+    const uint32_t k = problem.shape.k;
+    const uint32_t outer = field == Field::scalesA ? problem.shape.m : problem.shape.n;
+    return FirstRefusal({
+        {table.matrix.rows != CeilDiv(k, kScaleBlock), {Rule::ScaleBlocks, {table.matrix.rows, k, kScaleBlock}, field}},
+        {OuterExtentOf(table) != lines, {Rule::ScaleLines, {OuterExtentOf(table), outer}, field}},
+        CheckScaleTable(table, problem, field),
+    });
+}
+
+/// Tells from B's table whether its columns share scales.
+inline Status DescribeBlockScales(const Problem& problem, BlockScales& scales) {
+    constexpr uint32_t kShift = 7;
+    static_assert(1U << kShift == kScaleBlock);
+    const uint32_t n = problem.shape.n;
+    scales.shiftB = OuterExtentOf(scales.b) == n ? 0 : kShift;
+    return FirstRefusal({CheckBlockTable(scales.a, problem, Field::scalesA, problem.shape.m),
+                         CheckBlockTable(scales.b, problem, Field::scalesB, CeilDiv(n, 1U << scales.shiftB))});
 }
 
 inline Status DescribeMxScales(Problem& problem, MxScales& scales) {

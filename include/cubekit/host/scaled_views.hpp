@@ -9,16 +9,23 @@
 
 namespace cubekit {
 
+enum class ScaleKind : uint8_t { Mx, Block };
+
 /// The element type of such a view. It only names the kind.
-template <class T>
-struct WithMxScales;
+template <class T, ScaleKind kKind>
+struct ScaledBy;
 
 /// It serves as the A or the B of a Gemm, whose other input is of this kind too.
-template <class T>
-struct MatrixView<WithMxScales<T>> {
+template <class T, ScaleKind kKind>
+struct MatrixView<ScaledBy<T, kKind>> {
     MatrixView<T> matrix;
     detail::ScaleTable scales;  ///< With the rows and columns of the caller's view.
 };
+
+template <class T>
+using WithMxScales = ScaledBy<T, ScaleKind::Mx>;
+template <class T>
+using WithBlockScales = ScaledBy<T, ScaleKind::Block>;
 
 namespace detail {
 
@@ -68,6 +75,11 @@ struct InputTraits<WithMxScales<T>> : ScaledInputTraits<T, WithMxScales<T>> {
     static constexpr bool kIsMx = true;
 };
 
+template <class T>
+struct InputTraits<WithBlockScales<T>> : ScaledInputTraits<T, WithBlockScales<T>> {
+    static constexpr bool kHasBlockScales = true;
+};
+
 }  // namespace detail
 
 /// The matrix whose elements are `values` times the power of two that each 32 of them along K share. `values` is of an
@@ -104,17 +116,29 @@ auto AsScalePairs(const MatrixView<Byte>& scales) {
                             scales.stride / 2};
 }
 
+/// The matrix whose elements are `values` times a float that each 128 of them along K share. `values` is of an fp8
+/// type or hifloat8_t. `scales` is M by ceil(K / 128) for an A. For a B it is ceil(K / 128) by ceil(N / 128), or by N.
+/// Either may be stored in either order.
+template <class T, class Scale>
+MatrixView<WithBlockScales<T>> BlockScaled(const MatrixView<T>& values, const MatrixView<Scale>& scales) {
+    constexpr DataType kType = kDataTypeOf<typename detail::InputTraits<T>::Element>;
+    static_assert(IsFloating(kType) && BitsOf(kType) == 8, "cubekit: BlockScaled values are fp8 or hifloat8_t");
+    static_assert(std::is_same_v<typename detail::InputTraits<Scale>::Element, float>,
+                  "cubekit: block scales are float");
+    return {values, detail::ScaleTableOf(scales)};
+}
+
 /// Weights that are stored [N, K] with scales [N, K / 32] are Transposed(MxScaled(weights, scales)).
-template <class T>
-MatrixView<WithMxScales<T>> Transposed(const MatrixView<WithMxScales<T>>& view) {
+template <class T, ScaleKind kKind>
+MatrixView<ScaledBy<T, kKind>> Transposed(const MatrixView<ScaledBy<T, kKind>>& view) {
     return {Transposed(view.matrix), detail::Swapped(view.scales)};
 }
 
 /// Each row comes with its scales.
-template <class T, class Index>
-MatrixView<WithMxScales<Gathered<T>>> GatherRows(const MatrixView<WithMxScales<T>>& source,
-                                                 const MatrixView<Index>& index) {
-    MatrixView<WithMxScales<Gathered<T>>> rows{GatherRows(source.matrix, index), source.scales};
+template <class T, ScaleKind kKind, class Index>
+MatrixView<ScaledBy<Gathered<T>, kKind>> GatherRows(const MatrixView<ScaledBy<T, kKind>>& source,
+                                                    const MatrixView<Index>& index) {
+    MatrixView<ScaledBy<Gathered<T>, kKind>> rows{GatherRows(source.matrix, index), source.scales};
     rows.scales.index = detail::RowIndexOf(index, source.scales.matrix.rows);
     return rows;
 }
