@@ -9,10 +9,10 @@ target_link_libraries(card_timing_source PRIVATE cubekit::compiled)
 target_compile_options(card_timing_source PRIVATE -O0)
 cubekit_enable_warnings(card_timing_source)
 
-cubekit_add_program(cubekit_calibration published_cases.cpp timing_calibration.cpp)
+cubekit_add_program(cubekit_calibration published_cases.cpp 950/published_cases.cpp timing_calibration.cpp)
+set_source_files_properties(950/published_cases.cpp PROPERTIES COMPILE_DEFINITIONS __NPU_ARCH__=3510)
 target_include_directories(cubekit_calibration PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(cubekit_calibration PRIVATE
-    CUBEKIT_PUBLISHED_TIMINGS="${CMAKE_CURRENT_SOURCE_DIR}/published_timings.csv")
+target_compile_definitions(cubekit_calibration PRIVATE CUBEKIT_BENCHMARKS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 cubekit_add_program(cubekit_llm llm_benchmark.cpp attention_table.cpp weight_table.cpp)
 target_include_directories(cubekit_llm PRIVATE ${PROJECT_SOURCE_DIR})

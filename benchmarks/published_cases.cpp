@@ -10,14 +10,7 @@
 namespace cubekit::calibration {
 namespace {
 
-struct Row {
-    const std::string& Text(const char* column) const { return cells.at(column); }
-    double Number(const char* column) const { return Text(column).empty() ? 0 : std::stod(Text(column)); }
-    uint32_t operator[](const char* column) const { return static_cast<uint32_t>(Number(column)); }
-    bool Has(const char* word) const { return Text("switches").find(word) != std::string::npos; }
-
-    std::map<std::string, std::string> cells;
-};
+bool Has(const Row& row, const char* word) { return row.Text("switches").find(word) != std::string::npos; }
 
 PlanRequest RequestOf(const Row& row) {
     PlanRequest request{
@@ -36,9 +29,9 @@ PlanRequest RequestOf(const Row& row) {
     tiling.swizzle = {static_cast<uint32_t>(row.Text("swizzle")[0] - '0'),
                       static_cast<SwizzleDirection>(row.Text("swizzle")[2] - '0')};
     request.switches->kind = row.Text("template") == "norm" ? MatmulTemplate::Norm : MatmulTemplate::Mdl;
-    request.switches->unitFlag = row.Has("unit_flag");
-    request.switches->kReorder = row.Has("k_reorder");
-    request.switches->preload = row.Has("preload_n") ? Preload::N : Preload::None;
+    request.switches->unitFlag = Has(row, "unit_flag");
+    request.switches->kReorder = Has(row, "k_reorder");
+    request.switches->preload = Has(row, "preload_n") ? Preload::N : Preload::None;
     return request;
 }
 
@@ -99,7 +92,9 @@ void Copy(const Row& row) {
     LaunchKernel({isToUb ? KernelType::AivOnly : KernelType::AicOnly, row["cores"]}, kernel);
 }
 
-Case CaseOf(const Row& row) {
+}  // namespace
+
+Case CaseOfA2(const Row& row) {
     testing::Settings settings;
     settings.chip = &testing::ChipNamed(row.Text("soc"));
     detail::emu::DryRun run(settings);
@@ -115,31 +110,27 @@ Case CaseOf(const Row& row) {
             row.Text("study"),
             isMatmul,
             row["includes_launch"] != 0,
-            row.Number("total_us"),
-            row.Number("mte2_us"),
+            {row.Number("total_us"), 0, 0, row.Number("mte2_us")},
             std::move(run.recordings[0]),
             std::move(localities)};
 }
 
-}  // namespace
-
-std::vector<Case> LoadCases(const std::string& path) {
+std::vector<Row> ReadRows(const std::string& path) {
     std::ifstream file(path);
     std::string header;
     if (!std::getline(file, header)) {
         throw std::runtime_error("cannot read " + path);
     }
-    std::vector<Case> cases;
+    std::vector<Row> rows;
     for (std::string line; std::getline(file, line);) {
         std::istringstream names(header);
         std::istringstream values(line);
-        Row row;
+        Row& row = rows.emplace_back();
         for (std::string name; std::getline(names, name, ',');) {
             std::getline(values, row.cells[name], ',');
         }
-        cases.push_back(CaseOf(row));
     }
-    return cases;
+    return rows;
 }
 
 }  // namespace cubekit::calibration

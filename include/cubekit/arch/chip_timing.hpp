@@ -47,6 +47,13 @@ struct ChipTiming {
     double gatheredPiece = 1;  ///< For each row that NDDMA writes, or each element if they do not lie in rows.
     uint32_t bankGroups = 16;  ///< Of UB. They take its blocks in turn.
     uint32_t groupReads = 1;   ///< The blocks that a group can deliver at once.
+    double readLatency = 0;    ///< More, for a read of GM, than `hitLatency`.
+    double mmadLatency = 0;
+    double vectorHead = 0;      ///< The part of a vector instruction's latency in which the next cannot start.
+    double drainLanes = 64;     ///< The elements that leave L0C for another buffer in a cycle, at most.
+    double writeBackDelay = 0;  ///< How long L2 may hold a written line before the writer waits for HBM.
+    uint32_t sectorBytes = 1;   ///< A read moves whole pieces of a line, of this size.
+    bool fusesCalls = false;    ///< A high-level call is one vector function, whose steps work on registers.
     bool isCalibrated = true;
 };
 
@@ -68,6 +75,9 @@ constexpr double PlainRate(double fullRate, uint64_t alignment, const ChipTiming
 
 /// The steps between the two ends are spaced as CATLASS spaces them.
 constexpr double Nd2NzRate(uint64_t alignment, const ChipTiming& timing) {
+    if (timing.sectorBytes != 1) {
+        return timing.readRate;  // Unaligned rows cost only the further sectors that they touch.
+    }
     const double step = alignment >= 512 ? 7 : alignment >= 256 ? 5 : alignment >= 128 ? 2 : alignment >= 32 ? 1 : 0;
     return timing.unalignedNd2NzRate + (timing.readRate - timing.unalignedNd2NzRate) * step / 7;
 }
@@ -81,6 +91,46 @@ constexpr double LineRate(const ChipTiming& timing) {
     return kL2LineBytes / (kL2LineBytes / timing.readRate + timing.hitRequest);
 }
 
+/// Of the Ascend950PR_9589. What no published time shows is left as it is on A2.
+constexpr ChipTiming Ascend950Timing() {
+    ChipTiming timing;
+    // Fitted to published kernel times.
+    timing.readLatency = 233;
+    timing.readRate = 149;
+    timing.hitRequest = 0.778;
+    timing.fixpipeRate = 90.4;
+    timing.mmadLatency = 80.3;
+    timing.vectorHead = 21.5;
+    timing.hbmGigabytesPerSecond = 1580;
+    timing.l2GigabytesPerSecond = 5160;
+
+    // Read off single rows of those times.
+    timing.launchMicroseconds = 2.8;
+    timing.dispatchMicroseconds = 0.005;
+    timing.missLatency = 50;
+    timing.missRequest = 5;
+    timing.copyHead = 36;
+    timing.mmadHead = 4;
+
+    // As the vendor documents them.
+    timing.toL0BRate = 256;
+    timing.localRate = 128;
+    timing.localLatency = 30;
+    timing.floatMacs = 256;
+    timing.unalignedShare = 0.98;
+    timing.sameGroupDelay = 1;
+    timing.bankGroups = 8;
+    timing.groupReads = 2;
+    timing.fusesCalls = true;
+
+    // Inferred.
+    timing.smallPageWalk = 0;
+    timing.writeBackDelay = 16384;
+    timing.sectorBytes = 128;
+    return timing;
+}
+
+/// `timing` and `slow` are A2's parameters.
 constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChipTiming slow = {}) {
     if (chip.architecture.npuArch == Atlas310P::kValue.npuArch) {
         // Only nominal rates are published: 17 and 114 bytes a cycle for each core.
@@ -89,17 +139,12 @@ constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChip
         timing.l2GigabytesPerSecond = 114 * gigacycles;
         timing.isCalibrated = false;
     } else if (chip.architecture.npuArch == Ascend950::kValue.npuArch) {
-        // The vendor's nominal rates. The fitted parameters are still those of A2.
-        timing.hbmGigabytesPerSecond = 1600;
-        timing.toL0BRate = 256;
-        timing.localRate = 128;
-        timing.localLatency = 30;
-        timing.floatMacs = 256;
-        timing.slowVectorLanes = 16;
-        timing.unalignedShare = 0.98;
-        timing.bankGroups = 8;
-        timing.groupReads = 2;
-        timing.isCalibrated = false;
+        // The 950DT has other memory, whose rate is known only at second hand.
+        const bool isDt = chip.name[sizeof("Ascend950") - 1] == 'D';
+        timing = Ascend950Timing();
+        timing.hbmGigabytesPerSecond = isDt ? 2900 : timing.hbmGigabytesPerSecond;
+        timing.l2GigabytesPerSecond *= chip.megahertz / 1650.0;
+        timing.isCalibrated = !isDt;
     } else if (chip.megahertz <= 1500) {
         timing.launchMicroseconds = slow.launchMicroseconds;
         timing.l2GigabytesPerSecond *= chip.megahertz / 1850.0;

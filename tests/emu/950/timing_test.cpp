@@ -8,19 +8,24 @@ namespace {
 namespace timing_950 {
 
 /// With no overheads, and 64 bytes a cycle to and from GM. A tile then takes 128 cycles to copy, and 32 to double.
-double CyclesOf(KernelType type, const Code& code) {
-    const testing::Settings settings = UsualSettings();
-    detail::ChipTiming timing = detail::TimingOf(*settings.chip);
+detail::ChipTiming Plain() {
+    detail::ChipTiming timing = detail::Ascend950Timing();
     timing.launchMicroseconds = timing.issue = timing.hitLatency = timing.missLatency = timing.localLatency = 0;
     timing.copyHead = timing.mmadHead = timing.hitRequest = timing.missRequest = timing.sameLineDelay = 0;
     timing.dispatchMicroseconds = timing.copyIssue = timing.smallPageWalk = 0;
+    timing.readLatency = timing.mmadLatency = timing.vectorHead = 0;
     timing.unalignedShare = 1;
     timing.readRate = timing.vectorWriteRate = 64;
+    return timing;
+}
+
+double CyclesOf(KernelType type, const Code& code, const detail::ChipTiming& timing = Plain(), bool isWarm = true) {
+    const testing::Settings settings = UsualSettings();
     detail::emu::DryRun run(settings);
     LaunchKernel({type, 1}, code);
     const auto& recording = run.recordings.at(0);
-    const auto profile = detail::emu::Replay(recording, LocalitiesOf(recording, true), timing).Run();
-    EXPECT_FALSE(profile.isCalibrated);
+    const auto profile = detail::emu::Replay(recording, LocalitiesOf(recording, isWarm), timing).Run();
+    EXPECT_TRUE(profile.isCalibrated);
     return profile.microseconds * settings.chip->megahertz;
 }
 
@@ -37,7 +42,7 @@ TEST(Timing950, AMutexOrdersItsPipesAndANopIdles) {
             AscendC::Mutex::Unlock<PIPE_V>(id);
         });
     };
-    EXPECT_NEAR(withId(0), 10 + 128 + 32, 0.5);
+    EXPECT_NEAR(withId(0), 10 + 128 + 64, 0.5) << "two reads and a write take two turns";
     EXPECT_NEAR(withId(1), 10 + 128, 0.5);
 }
 
@@ -71,6 +76,62 @@ TEST(Timing950, NdDmaPaysForEachElementThatItGathers) {
     };
     EXPECT_NEAR(with(1, 32), 64, 0.5);
     EXPECT_NEAR(with(32, 1), 1024, 0.5);
+}
+
+TEST(Timing950, AReadMovesWholeSectors) {
+    const Gm<float> gm(4 * kTile);
+    const auto with = [&](uint32_t first, uint32_t rowBytes) {
+        return CyclesOf(KernelType::AivOnly, [&] {
+            AscendC::DataCopyPad(UbTile(), gm.Tensor()[first], {16, rowBytes, 1024 - rowBytes, 0, 0}, {});
+        });
+    };
+    EXPECT_NEAR(with(0, 128), 16 * 2, 0.5);
+    EXPECT_NEAR(with(0, 16), 16 * 2, 0.5);
+    EXPECT_NEAR(with(1, 128), 16 * 4, 0.5);
+}
+
+TEST(Timing950, AWriteWaitsForHbmOnlyWhenL2HasHeldItTooLong) {
+    const Gm<float> gm(kTile);
+    detail::ChipTiming timing = Plain();
+    timing.hbmGigabytesPerSecond = 8 * 1.65;
+    const Code write = [&] { AscendC::DataCopy(gm.Tensor(), UbTile(), kTile); };
+    EXPECT_NEAR(CyclesOf(KernelType::AivOnly, write, timing, false), 128, 0.5);
+    timing.writeBackDelay = 512;
+    EXPECT_NEAR(CyclesOf(KernelType::AivOnly, write, timing, false), 1024 - 512, 1);
+}
+
+TEST(Timing950, EachVectorCallStartsUpOnceHoweverManyStepsItHas) {
+    const auto startUpsOf = [](const Code& code) {
+        detail::ChipTiming timing = Plain();
+        timing.vectorHead = 100;
+        return (CyclesOf(KernelType::AivOnly, code, timing) - CyclesOf(KernelType::AivOnly, code)) / 100;
+    };
+    const auto twoCalls = [] {
+        AscendC::Muls(UbTile(1), UbTile(), 2.0F, kTile);
+        AscendC::Exp(UbTile(1), UbTile(1), kTile);
+    };
+    const auto oneCall = [] { AscendC::Gelu(UbTile(1), UbTile(), UbTile(2).ReinterpretCast<uint8_t>(), kTile); };
+    EXPECT_NEAR(startUpsOf(twoCalls), 2, 0.01);
+    EXPECT_NEAR(startUpsOf(oneCall), 1, 0.01);
+}
+
+TEST(Timing950, FixpipeFillsBothUbsAtOnce) {
+    const auto with = [](uint8_t dualMode) {
+        return CyclesOf(KernelType::MixAic1To2, [&] {
+            static constexpr AscendC::FixpipeConfig kToUb{AscendC::CO2Layout::ROW_MAJOR, true};
+            AscendC::FixpipeParamsArch3510<AscendC::CO2Layout::ROW_MAJOR> params;
+            params.mSize = params.srcStride = 32;
+            params.nSize = 64;
+            params.dstStride = 64;
+            params.dualDstCtl = dualMode;
+            if ASCEND_IS_AIC {
+                AscendC::Fixpipe<float, float, kToUb>(UbTile(), AscendC::LocalTensor<float>(TPosition::CO1, 0, kTile),
+                                                      params);
+            }
+        });
+    };
+    EXPECT_NEAR(with(0), 64, 0.5);
+    EXPECT_NEAR(with(1), 32, 0.5);
 }
 
 template <class T>

@@ -130,6 +130,7 @@ struct Summary {
     bool usesCopyCache = false;  ///< It reads GM through the cache of NDDMA.
     uint32_t copyCacheEra = 0;   ///< How often that had been emptied when it was issued.
     bool dependsOnData = false;  ///< DescribeFromData has more accesses to add.
+    bool isPartOfCall = false;   ///< A step of a high-level call.
     Rearrangement rearrangement = Rearrangement::None;
     Rate rate = Rate::Usual;
     /// The cost beyond moving the bytes: multiply-adds or vector lanes, on elements of `type`; or the pieces that a

@@ -267,6 +267,7 @@ void Issue(const Instruction& instruction, Site site) {
     description.Reset(core.Locate(site));
     AdmitStack(core, reinterpret_cast<uint64_t>(__builtin_frame_address(0)));
     Describe(instruction, core, description);
+    description.isPartOfCall = core.state.isInHighLevelCall;
     if (core.isInFunction && core.function->Takes(description)) {
         if constexpr (std::is_same_v<Instruction, ScalarAccess>) {
             if (core.checker != nullptr) {

@@ -12,7 +12,7 @@ namespace cubekit::detail::emu {
 
 /// Of the first repeat, which stands for the others.
 struct BankConflicts {
-    uint8_t deepest = 1;  ///< The most blocks that are read from one group, or written to one.
+    uint8_t deepest = 1;  ///< The most turns that one group needs for its blocks.
     bool readMeetsWrite = false;
 };
 
@@ -36,9 +36,11 @@ inline BankConflicts ConflictsOf(const Description& instruction, const ChipTimin
         for (uint32_t i = 0; i < (blocks.step == 0 ? 1 : std::min(blocks.count, kRepeatBlocks)); ++i) {
             const uint64_t address = access.operand.address + static_cast<uint64_t>(i * blocks.step);
             const uint64_t group = address / kBlockBytes % timing.bankGroups;
-            const uint32_t blocksInGroup = ++counts[writes ? 1 : 0][group];
-            const auto turns = static_cast<uint8_t>(CeilDiv(blocksInGroup, writes ? 1 : timing.groupReads));
-            conflicts.deepest = std::max(conflicts.deepest, turns);
+            const uint32_t alike = ++counts[writes ? 1 : 0][group];
+            // Where a group delivers several blocks at once, a write takes the place of one of them.
+            const uint32_t shared = CeilDiv(uint32_t{counts[0][group]} + counts[1][group], timing.groupReads);
+            const uint32_t turns = timing.groupReads == 1 ? alike : std::max<uint32_t>(shared, counts[1][group]);
+            conflicts.deepest = std::max(conflicts.deepest, static_cast<uint8_t>(turns));
             banks[writes ? 1 : 0] |= uint64_t{1} << (address / kBankSpan % 4 * kGroups + group);
         }
     }

@@ -21,17 +21,25 @@ inline double Slowdown(BankConflicts conflicts, const ChipTiming& timing) {
                     conflicts.readMeetsWrite ? 1 + timing.sameBankDelay : 1);
 }
 
+inline Cost VectorCost(const Step& step, double cycles, const ChipTiming& timing) {
+    return {(step.continuesFunction ? 0 : timing.vectorHead) + cycles,
+            std::max(timing.localLatency - timing.vectorHead, 0.0)};
+}
+
 /// Of a step that does not copy to or from GM.
 inline Cost LocalCost(const Step& step, const ChipTiming& timing) {
     const auto bytes = static_cast<double>(step.bytes);
     const auto work = static_cast<double>(step.work);
     switch (step.kind) {
         case Step::Kind::Scalar: return {step.work != 0 ? timing.hitLatency : timing.scalarAccess};
-        case Step::Kind::Vector:
-            return {bytes / timing.vectorRate * Slowdown(step.conflicts, timing), timing.localLatency};
-        case Step::Kind::SlowVector: return {work / timing.slowVectorLanes, timing.localLatency};
-        case Step::Kind::VectorFunction: return {work, timing.localLatency};
-        case Step::Kind::Mmad: return {timing.mmadHead + work / timing.halfMacs};
+        case Step::Kind::Vector: {
+            // A step that finds its operands in registers can issue together with another.
+            const double slowdown = step.continuesFunction ? 0.5 : Slowdown(step.conflicts, timing);
+            return VectorCost(step, bytes / timing.vectorRate * slowdown, timing);
+        }
+        case Step::Kind::SlowVector: return VectorCost(step, work / timing.slowVectorLanes, timing);
+        case Step::Kind::VectorFunction: return VectorCost(step, work, timing);
+        case Step::Kind::Mmad: return {timing.mmadHead + work / timing.halfMacs, timing.mmadLatency};
         case Step::Kind::LocalCopy: {
             const bool isTable = step.to == Space::BiasTable || step.to == Space::FixpipeBuffer ||
                                  step.to == Space::ScalesA || step.to == Space::ScalesB;
@@ -39,7 +47,8 @@ inline Cost LocalCost(const Step& step, const ChipTiming& timing) {
                                 : step.to == Space::L0B ? timing.toL0BRate
                                 : isTable               ? timing.toTableRate
                                                         : timing.localRate;
-            return {bytes / rate, timing.localLatency};
+            return {std::max(bytes / rate, step.from == Space::L0C ? work / timing.drainLanes : 0),
+                    timing.localLatency};
         }
         default: return {};
     }
@@ -51,6 +60,11 @@ inline uint64_t RowAlignment(const Pattern& pattern) {
     const bool isOneRun = rows.count == 1 || (rows.step == static_cast<int64_t>(pattern.run) && pattern.run % 32 == 0);
     const uint64_t pitch = (isOneRun ? 0 : static_cast<uint64_t>(rows.step)) | kL2LineBytes;
     return pitch & (~pitch + 1);
+}
+
+/// What passes between L2 and the core. A copy that gathers has a cache of its own for the rest of each sector.
+inline double CarriedBytes(const Step& step, const Locality& locality) {
+    return static_cast<double>(step.bytes + (step.from == Space::Gm && step.work == 0 ? locality.spareBytes : 0));
 }
 
 /// Of a copy to or from GM, while no other core competes for bandwidth.
@@ -66,12 +80,12 @@ inline Cost GlobalCost(const Step& step, const Locality& locality, const ChipTim
     const double misses = reads ? locality.misses : 0;
     const double requests = locality.requests;
     const double carrying =
-        std::max(static_cast<double>(step.bytes) / rate, static_cast<double>(step.work) * timing.gatheredPiece);
+        std::max(CarriedBytes(step, locality) / rate, static_cast<double>(step.work) * timing.gatheredPiece);
     const double asking = requests * timing.hitRequest + misses * timing.missRequest;
     const double moving = reads ? carrying + asking : std::max(carrying, asking);
     const double walking = step.hasSmallPages ? locality.pages * timing.smallPageWalk : 0;
     return {timing.copyHead + walking + moving * (1 + timing.sameLineDelay * locality.shared / requests),
-            timing.hitLatency + timing.missLatency * misses / requests};
+            timing.hitLatency + (reads ? timing.readLatency : 0) + timing.missLatency * misses / requests};
 }
 
 /// What is left of a bandwidth in each stretch of time. Whoever asks first is served first.

@@ -17,8 +17,9 @@ namespace cubekit::detail::emu {
 struct Locality {
     uint32_t requests = 0;
     uint32_t misses = 0;
-    uint32_t shared = 0;  ///< Those that another core asks for at the same time.
-    uint32_t pages = 0;   ///< Not lines: the small pages that the copy enters.
+    uint32_t shared = 0;      ///< Those that another core asks for at the same time.
+    uint32_t pages = 0;       ///< Not lines: the small pages that the copy enters.
+    uint32_t spareBytes = 0;  ///< Those of its sectors that the copy does not want.
 };
 
 /// For each core, and each of its copies to or from GM.
@@ -27,7 +28,9 @@ using Localities = std::vector<std::vector<Locality>>;
 class L2Cache {
 public:
     explicit L2Cache(const Chip& chip)
-        : capacity_((uint64_t{chip.l2MiB} << 20) / kL2LineBytes), clock_(2 * capacity_) {}
+        : capacity_((uint64_t{chip.l2MiB} << 20) / kL2LineBytes),
+          sectorBytes_(TimingOf(chip).sectorBytes),
+          clock_(2 * capacity_) {}
 
     /// Leaves the cache as the launch would.
     Localities Run(const Recording& recording) {
@@ -97,6 +100,8 @@ private:
         uint64_t page = 0;
         pattern.ForEachRun([&](int64_t offset) {
             const uint64_t begin = address + static_cast<uint64_t>(offset);
+            const uint64_t inSector = sectorBytes_ - 1;
+            locality.spareBytes += static_cast<uint32_t>((begin & inSector) + (~(begin + pattern.run - 1) & inSector));
             for (uint64_t number = begin / kL2LineBytes; number * kL2LineBytes < begin + pattern.run; ++number) {
                 Line& line = LineAt(number);
                 const uint64_t age = clock_ - line.used;
@@ -124,6 +129,7 @@ private:
     }
 
     uint64_t capacity_;
+    uint64_t sectorBytes_;  ///< A power of two.
     uint64_t clock_;
     uint32_t round_ = 1;
     uint64_t random_ = 0;

@@ -36,6 +36,9 @@ public:
         const auto global = std::find_if(instruction.accesses.begin(), instruction.accesses.end(),
                                          [](const Access& access) { return access.operand.space == Space::Gm; });
         Step step = StepOf(instruction);
+        if (timing_.fusesCalls && step.pipe == Pipe::V && step.kind != Step::Kind::Sync) {
+            Fuse(notes_[index], instruction, step);
+        }
         if (global != instruction.accesses.end()) {
             step.global = global->pattern;
             step.startsInsideBlock = global->operand.address % kBlockBytes != 0;
@@ -67,7 +70,17 @@ private:
         std::unordered_map<uint32_t, uint32_t> seen;  ///< How many of each other core's words.
         uint32_t published = 0;
         std::pair<uint64_t, uint64_t> lastRead;  ///< Its address and span, until the core does other work.
+        Site call;                               ///< Of the last vector step, if that was part of a high-level call.
     };
+
+    /// The steps of one high-level call share a start-up, and do not meet in UB.
+    static void Fuse(Notes& notes, const Description& instruction, Step& step) {
+        const Site last = std::exchange(notes.call, instruction.isPartOfCall ? step.site : Site());
+        if (instruction.isPartOfCall) {
+            step.continuesFunction = last == step.site;
+            step.conflicts = {};
+        }
+    }
 
     static Step::Kind KindOf(const Description& instruction, const Step& step) {
         if (instruction.sync.kind != Sync::Kind::None) {
@@ -97,14 +110,16 @@ private:
             step.to = instruction.accesses.back().operand.space;
         }
         step.kind = KindOf(instruction, step);
+        step.work = instruction.operations;
         for (const Access& access : instruction.accesses) {
-            if (step.kind != Step::Kind::GlobalCopy) {
+            if (step.kind == Step::Kind::LocalCopy && access.operand.space == Space::L0C && access.use == Use::Read) {
+                step.work = access.pattern.Bytes() / kAccumulatorBytes;
+            } else if (step.kind != Step::Kind::GlobalCopy) {
                 step.bytes = std::max(step.bytes, access.pattern.Bytes());
             } else if (access.operand.space == Space::Gm) {
                 step.bytes += access.pattern.Bytes();
             }
         }
-        step.work = instruction.operations;
         if (step.kind == Step::Kind::Mmad) {
             const auto ofFloat =
                 instruction.rate == Rate::Double ? 16 : static_cast<uint64_t>(4 * timing_.halfMacs / timing_.floatMacs);
@@ -167,7 +182,7 @@ private:
         }
         add(step.from, step.to, step.publishes, step.unitFlag, step.unitBegin, step.unitEnd, step.bytes, step.work);
         add(step.convertsLayout, step.hasSmallPages, step.startsInsideBlock, step.conflicts.deepest,
-            step.conflicts.readMeetsWrite);
+            step.conflicts.readMeetsWrite, step.continuesFunction);
         for (const Pattern::Level& level : step.global.levels) {
             add(level.count, level.step);
         }

@@ -32,6 +32,7 @@ struct Step {
     bool convertsLayout = false;  ///< ND to NZ on the way in, or NZ to ND on the way out.
     bool hasSmallPages = false;
     bool startsInsideBlock = false;
+    bool continuesFunction = false;  ///< The vector step before it has started the function that both belong to.
     BankConflicts conflicts;
     bool publishes = false;  ///< A small write to GM, which another core may wait for.
     UnitFlag unitFlag = UnitFlag::Off;
@@ -39,7 +40,8 @@ struct Step {
     uint32_t unitEnd = 0;
     Sync sync;
     uint64_t bytes = 0;
-    uint64_t work = 0;  ///< Vector lanes, multiply-adds as if of half, a copy's pieces, or scalar atomics.
+    /// Vector lanes, multiply-adds as if of half, a copy's pieces, elements that leave L0C, or scalar atomics.
+    uint64_t work = 0;
     Pattern global;
     const char* name = "";
     Site site;

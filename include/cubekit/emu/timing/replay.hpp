@@ -120,8 +120,10 @@ private:
             const Locality& locality = localities_[core][running.copy++];
             const uint64_t fromHbm = uint64_t{locality.misses} * kL2LineBytes;
             cost = GlobalCost(step, locality, timing_);
-            end = std::max(l2_.Take(start, static_cast<double>(step.bytes), cost.busy),
-                           hbm_.Take(start, static_cast<double>(fromHbm), cost.busy));
+            // A written line goes on to HBM in the background, over the first half of the time that L2 allows it.
+            const double delay = step.from == Space::Gm ? 0 : timing_.writeBackDelay;
+            end = std::max(l2_.Take(start, CarriedBytes(step, locality), cost.busy),
+                           hbm_.Take(start, static_cast<double>(fromHbm), cost.busy + delay / 2) - delay);
             Count(Level::Hbm, fromHbm);
             Count(step.from == Space::Gm ? Level::L2Read : Level::L2Write, step.bytes);
         }
