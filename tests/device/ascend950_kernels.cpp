@@ -74,7 +74,8 @@ using Streaming = DequantisingMatmul<MixedMatmul<
 
 __global__ __mix__(1, 2) void QuantisedWeights() {
     Streaming<MatrixType<bfloat16_t, Order::Dynamic>>{}({});
-    Streaming<MatrixType<int8_t, Order::Dynamic>>{}({});
+    Streaming<MatrixType<half, Order::Dynamic>>{}({});
+    Streaming<MxMatrixType<fp8_e4m3fn_t, Order::Dynamic>>{}({});
 }
 
 __global__ __mix__(1, 2) void AProductWithBlockScales() {

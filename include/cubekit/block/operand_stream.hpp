@@ -249,7 +249,8 @@ private:
     Status CheckScales(const View& scales, uint32_t outer, uint32_t k) const {
         const Field field = kSide == Side::A ? Field::scalesA : Field::scalesB;
         const uint32_t strip = scales.StripColumns();
-        const bool covers = scales.Rows() == CeilDiv(k, kMxStep) && scales.Columns() == outer;
+        const bool areOnes = kSide == Side::A && plan_.GetProblem().hasUnitScalesA;
+        const bool covers = scales.Rows() == (areOnes ? 0 : CeilDiv(k, kMxStep)) && scales.Columns() == outer;
         return FirstRefusal({
             {Sizes().copiesScales && !covers && outer != 0,
              {Rule::ScaleExtent, {scales.Rows(), scales.Columns(), k}, field}},

@@ -24,7 +24,7 @@ public:
     }
 
     /// Finds or fetches the scales of `panel`, which is about to fill the operand's `slot`. A source with no rows
-    /// stands for zeros. `serial` differs from one source to the next, since the same view may hold other values by
+    /// stands for ones. `serial` differs from one source to the next, since the same view may hold other values by
     /// then.
     CUBEKIT_DEVICE void Provide(uint32_t slot, const OperandTiling& sizes, const PanelBlock& panel,
                                 const GlobalMatrix<Pair>& source, uint32_t serial) {
@@ -35,18 +35,20 @@ public:
         for (uint32_t own = 0; own < buffer_.Slots(); ++own) {
             const Held& held = held_[own];
             if (held.serial == serial && held.outerStart == outerStart && held.kStart == kStart &&
-                held.source == source && source.Rows() != 0) {
+                held.source == source) {
                 slotOf_[slot] = own;
                 return;
             }
         }
         const uint32_t own = slotOf_[slot] = buffer_.After(slotOf_[buffer_.After(slot)]);
         const uint32_t outer = Min(spanOuter, source.Columns() - outerStart);
-        const uint32_t pairs = Max(Min(spanK / kMxStep, source.Rows() - kStart / kMxStep), 1);
+        const uint32_t pairs =
+            source.Rows() == 0 ? spanK / kMxStep : Min(spanK / kMxStep, source.Rows() - kStart / kMxStep);
         held_[own] = {source, serial, outerStart, kStart, pairs};
         const NzMatrix<Pair> to{buffer_[own], pairs};
         if (source.Rows() == 0) {
-            FillStrips(to, CeilDiv(outer, kFractalRows), pairs, 0);
+            constexpr uint32_t kTwoOnes = 0x7f7f;
+            FillStrips(to, CeilDiv(outer, kFractalRows), pairs, kTwoOnes);
         } else {
             CopyScalesToL1(to, source.Tile(kStart / kMxStep, outerStart, pairs, outer));
         }

@@ -22,6 +22,11 @@ CUBEKIT_HOST_DEVICE constexpr bool IsWidened(DataType b, DataType a) {
     return (b == DataType::I8 || b == DataType::I4) && (BitsOf(a) == 16 ? IsFloating(a) : a == DataType::I8 && b != a);
 }
 
+/// Whether both inputs are widened to int8, because they are int4 and the chip multiplies none.
+CUBEKIT_HOST_DEVICE constexpr bool WidensBoth(DataType a, DataType b, const Architecture& architecture) {
+    return a == DataType::I4 && b == a && architecture.isSeparated && !architecture.abilities.inputs.Has(a);
+}
+
 CUBEKIT_HOST_DEVICE constexpr StridedMatrix MatrixOf(Side side, GemmCoord shape, const Storage& storage) {
     return side == Side::A ? MatrixOf(storage, shape.m, shape.k) : MatrixOf(storage, shape.k, shape.n);
 }
@@ -40,13 +45,17 @@ constexpr Storage InDenseNz(Side side, const Problem& problem) {
     return {type, stored.transposed, 0, Format::Nz, stored.groupStride != 0 ? elements : 0};
 }
 
+CUBEKIT_HOST_DEVICE constexpr bool IsLeftAsItIs(const Storage& stored, const Storage& planned) {
+    return stored.format == planned.format && stored.type == planned.type;
+}
+
 /// No matrices, if the operand is left as it is.
 struct NzConversion {
     CUBEKIT_HOST_DEVICE constexpr NzConversion(Side side, const Storage& stored, const Problem& planned)
         : extent(MatrixOf(side, planned.shape, stored)),
-          matrices(stored.format == StorageOf(side, planned).format ? 0
-                   : stored.groupStride != 0                        ? planned.groups.count
-                                                                    : 1),
+          matrices(IsLeftAsItIs(stored, StorageOf(side, planned)) ? 0
+                   : stored.groupStride != 0                      ? planned.groups.count
+                                                                  : 1),
           matrixBytes(NzBytes(extent.StoredRows(), BytesOf(StorageOf(side, planned).type, extent.StoredColumns()))) {}
 
     CUBEKIT_HOST_DEVICE constexpr uint64_t Bytes() const { return matrices * matrixBytes; }
@@ -80,6 +89,12 @@ constexpr Problem WithNzInputs(Problem problem, bool convertsA, bool convertsB) 
     problem.a = convertsA ? detail::InDenseNz(detail::Side::A, problem) : problem.a;
     problem.b = convertsB ? detail::InDenseNz(detail::Side::B, problem) : problem.b;
     return problem;
+}
+
+/// The same where the prologue widens both inputs to `type`.
+constexpr Problem WithWidenedInputs(Problem problem, DataType type) {
+    problem.a.type = problem.b.type = type;
+    return WithNzInputs(problem, true, true);
 }
 
 /// The problem that a kernel with streamed weights is planned for: both inputs have `type`. An A of another type is

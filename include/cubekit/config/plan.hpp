@@ -63,6 +63,7 @@ struct Problem {
     /// of B are K / 64 by N. NZ has strips of 16 along M or N, each of which holds all the pairs along K.
     Storage scalesA{};
     Storage scalesB{};
+    bool hasUnitScalesA = false;  ///< A's scales are all 1, and lie nowhere in GM.
 
     CUBEKIT_HOST_DEVICE constexpr bool IsScaled() const { return scalesA.type != DataType::None; }
 };

@@ -28,6 +28,28 @@ constexpr Status ValidateTable(Field field, const WeightTable& table, const Prob
     });
 }
 
+/// Beside fp8, the MX scales of fp4 weights are the plan's. Beside 16 bits they are the one table.
+constexpr Status ValidateFp4Tables(const Problem& stored, const WeightScales& weights) {
+    const WeightTable& table = weights.scales;
+    const bool isPaired = table.type == DataType::U16 && table.isRowMajor;
+    const bool isMx = (table.type == DataType::E8M0 || isPaired) && weights.groupSize == kMxBlock;
+    const uint32_t rows = CeilDiv(stored.shape.k, isPaired ? kMxStep : kMxBlock);
+    const bool hasTable = !IsFp8(stored.a.type);
+    return FirstRefusal({
+        {weights.HasZeros() || weights.uniform.scale != 1, {Rule::Fp4Scales, {}, Field::b}},
+        {hasTable ? !isMx : table.IsGiven() || !stored.IsScaled(), {Rule::Fp4Scales, {}, Field::b}},
+        {hasTable && table.rows != rows, {Rule::TableRows, {table.rows, rows, kMxBlock}, Field::scales}},
+        {hasTable && table.columns != stored.shape.n,
+         {Rule::TableColumns, {table.columns, stored.shape.n}, Field::scales}},
+    });
+}
+
+/// Whether the vector cores can widen a B of that type for an A of that type, while the cube cores multiply.
+constexpr bool IsStreamed(DataType b, DataType a, const Architecture& architecture) {
+    const bool takesFp4 = architecture.abilities.groupPaths && (IsFp8(a) || (IsFloating(a) && BitsOf(a) == 16));
+    return IsWidened(b, a) || WidensBoth(a, b, architecture) || (IsFp4(b) && takesFp4);
+}
+
 /// Only a launch needs them, so a workspace can be sized before the tables exist.
 constexpr Status CheckTableAddresses(const WeightScales& weights, const Problem& problem) {
     const auto check = [&](Field field, const WeightTable& table) {
@@ -41,7 +63,7 @@ constexpr Status CheckTableAddresses(const WeightScales& weights, const Problem&
 template <int = 0>
 Status ValidateWeights(const Problem& stored, const WeightScales& weights, const Architecture& architecture) {
     const GemmCoord shape = stored.shape;
-    if (!IsWidened(stored.b.type, stored.a.type)) {
+    if (!IsStreamed(stored.b.type, stored.a.type, architecture)) {
         return RefuseTypes(Rule::WeightTypes, stored.a.type, stored.b.type);
     }
     Problem inputs = stored;
@@ -61,9 +83,10 @@ Status ValidateWeights(const Problem& stored, const WeightScales& weights, const
         {size != 0 && size != 32 && size != 64 && size != 128, {Rule::GroupSize, {size}}},
         {size != 0 && !weights.scales.IsGiven(), {Rule::NullOperand, {}, Field::scales}},
         {size != 0 && stored.groups.kind == Grouping::AlongK, {Rule::ScalesAlongK, {}, Field::groups}},
-        {hasTable && !weights.uniform.IsIdentity(), {Rule::TwoScales}},
-        ValidateTable(Field::scales, weights.scales, stored, size),
-        ValidateTable(Field::zeros, weights.zeros, stored, size),
+        IsFp4(stored.b.type) ? ValidateFp4Tables(stored, weights)
+                             : FirstRefusal({{hasTable && !weights.uniform.IsIdentity(), {Rule::TwoScales}},
+                                             ValidateTable(Field::scales, weights.scales, stored, size),
+                                             ValidateTable(Field::zeros, weights.zeros, stored, size)}),
     });
 }
 CUBEKIT_BUILT_ONCE(ValidateWeights);

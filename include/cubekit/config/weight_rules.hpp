@@ -4,7 +4,7 @@
 // clang-format off
 #define CUBEKIT_WEIGHT_RULES(RULE) \
     RULE(WeightTypes, "activations of {3} do not go with quantised weights of {4}", \
-         "use f16 or bf16 with i8 or i4, or i8 with i4") \
+         "use f16 or bf16 with i8 or i4, or i8 with i4; on the 950 also f16, bf16 or fp8 with fp4") \
     RULE(GroupSize, "the weights' groups have {0} rows", "give 32, 64 or 128, or 0 for one row of scales") \
     RULE(TableType, "the table is of {3}", "give scales and zero points as f16, bf16 or f32") \
     RULE(TableLayout, "the table is transposed or NZ", "store it [K / G, N] in rows") \
@@ -25,6 +25,8 @@
          "give one row-major A, an ND result, an even K for i4, groups of scales from 64 up, and no batch or groups along K") \
     RULE(TunedSplit, "split activations have a loop of their own, so the config and the request may fix only the cores", \
          "leave the rest open, or use WeightMethod::Dequantise") \
+    RULE(Fp4Scales, "fp4 weights have MX scales, and no others", \
+         "give B as MxScaled, with no WeightScale; a graph can scale the product") \
     RULE(DirectTeams, "teams of {0} blocks share a ring in GM, and here each block's weights go straight to its L1", \
          "use a team of 1") \
     RULE(NoSplitting, "this chip does not split activations: it multiplies no int4, and its vector cores write L1", \

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/config/plan.hpp"
+#include "cubekit/config/weights.hpp"
 
 namespace cubekit::detail {
 
@@ -29,9 +30,10 @@ inline constexpr uint32_t kStripStepRegisters = 64;
 inline constexpr uint32_t kWeightRegisterBytes = 256;
 inline constexpr uint32_t kWidestStripPiece = 1024;
 
-/// Rows along N have a scale for each element, so they are shorter.
-CUBEKIT_HOST_DEVICE constexpr uint32_t WidestStripPiece(const Storage& stored) {
-    return kWidestStripPiece / (stored.format == Format::Nz ? 4 : stored.transposed ? 1 : 2);
+/// Rows along N have a scale for each element, so they are shorter, and more so if each scale takes a block of UB.
+CUBEKIT_HOST_DEVICE constexpr uint32_t WidestStripPiece(const Storage& stored, const WeightScales& weights) {
+    const bool isNarrow = stored.format == Format::Nz || (!stored.transposed && !weights.scales.isRowMajor);
+    return kWidestStripPiece / (isNarrow ? 4 : stored.transposed ? 1 : 2);
 }
 
 CUBEKIT_HOST_DEVICE constexpr uint32_t TallestStripPiece(DataType stored, uint32_t pitch) {

@@ -17,7 +17,8 @@ struct WeightScale {
     CUBEKIT_HOST_DEVICE bool IsIdentity() const { return scale == 1 && offset == 0; }
 };
 
-/// Scales or zero points in GM: one value, a row of N, or such a row for each group along K.
+/// Scales or zero points in GM: one value, a row of N, or such a row for each group along K. Those of fp4 weights are
+/// E8M0 in either order, or U16 for rows of pairs along K.
 struct WeightTable {
     uint64_t address = 0;
     DataType type = DataType::None;  ///< None if there is no table.
@@ -42,6 +43,11 @@ struct WeightScales {
 
     CUBEKIT_HOST_DEVICE bool HasZeros() const { return zeros.IsGiven() || uniform.offset != 0; }
     CUBEKIT_HOST_DEVICE bool HasScales() const { return scales.IsGiven() || uniform.scale != 1; }
+
+    /// Whether each table that is given has that type.
+    CUBEKIT_HOST_DEVICE constexpr bool AreOf(DataType type) const {
+        return (!scales.IsGiven() || scales.type == type) && (!zeros.IsGiven() || zeros.type == type);
+    }
 
     /// The tables' row for that row of B.
     CUBEKIT_HOST_DEVICE constexpr uint32_t RowOf(uint32_t k) const { return groupSize != 0 ? k / groupSize : 0; }

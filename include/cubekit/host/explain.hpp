@@ -39,10 +39,16 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
         return reasons;
     }
     if (choice.method == WeightMethod::Dequantise) {
+        if (choice.stored.a.type != plan.problem.a.type && chip.architecture.abilities.groupPaths) {
+            reasons.push_back(fmt::format("the vector cores first widen A from {} to {}", NameOf(choice.stored.a.type),
+                                          NameOf(plan.problem.a.type)));
+        }
         reasons.push_back(fmt::format("the vector cores dequantise B from {} to {}, in panels of {}x{}{}",
                                       NameOf(choice.stored.b.type), NameOf(plan.problem.b.type), t.base.k * t.stepKb,
                                       t.base.n,
-                                      choice.team != 1 ? fmt::format(" that {} blocks share", choice.team) : ""));
+                                      choice.team != 1 ? fmt::format(" that {} blocks share", choice.team)
+                                      : chip.architecture.abilities.groupPaths ? " that go straight to L1"
+                                                                               : ""));
         return reasons;
     }
     for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
@@ -51,7 +57,7 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
         const uint64_t pitch = BytesOf(stored.type, detail::MatrixOf(side, choice.stored.shape, stored).pitch);
         const bool converts = stored.format != StorageOf(side, plan.problem).format;
         if (stored.type != StorageOf(side, plan.problem).type) {
-            reasons.push_back(fmt::format("the vector cores widen B from {} to {}", NameOf(stored.type),
+            reasons.push_back(fmt::format("the vector cores widen {} from {} to {}", name, NameOf(stored.type),
                                           NameOf(plan.problem.a.type)));
         } else if (detail::HasSlowRows(side, choice.stored)) {
             reasons.push_back(

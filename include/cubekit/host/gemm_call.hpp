@@ -165,8 +165,8 @@ Status CheckOverlaps(const GemmCall& call, const Plan& plan, const Graph& graph,
     Region scratch = regionOf(bytes != 0 ? workspace : nullptr, {DataType::U8}, {1, 1});
     scratch.length *= bytes;
     const auto regionOfTable = [](const WeightTable& table) {
-        return Region(table.address, table.type, {table.rows, table.columns, table.Pitch()}, table.matrices,
-                      table.groupStride);
+        return Region(table.address, table.type, {table.rows, table.columns, table.Pitch(), !table.isRowMajor},
+                      table.matrices, table.groupStride);
     };
     const RowGather& gather = call.gather;
     const StridedMatrix source{gather.index.limit, p.shape.k, gather.sourcePitch * 8 / Max(BitsOf(p.a.type), 1)};
@@ -208,10 +208,11 @@ struct ConvertingKernels {
                                const GemmOptions& options, std::optional<uint64_t> room) {
         const Storage& b = call.stored.b;
         const bool widens = IsWidened(b.type, call.stored.a.type);
+        const bool widensBoth = WidensBoth(call.stored.a.type, b.type, chip.architecture);
         const WeightMethod method = options.weightMethod;
         const Status status = FirstRefusal({
             {widens && b.format != Format::Nd, RefuseTypes(Rule::NzWeights, b.type, call.stored.a.type)},
-            {method != WeightMethod::Auto && (method != WeightMethod::WidenFirst || !widens),
+            {method != WeightMethod::Auto && (method != WeightMethod::WidenFirst || !(widens || widensBoth)),
              {Rule::WeightMethod, {}, Field::weightMethod}},
         });
         return status ? ChooseKernel(Kernel::BlockMmad::kConfig, call.stored, chip,

@@ -85,6 +85,13 @@ Status DescribeInputs(GemmCall& call, const MatrixView<A>& inputA, const MatrixV
     } else if constexpr (InputTraits<A>::kHasBlockScales && InputTraits<B>::kHasBlockScales) {
         call.blocks = {AlongK(Side::A, inputA.scales), AlongK(Side::B, inputB.scales)};
         scaling = DescribeBlockScales(call.stored, call.blocks);
+    } else if constexpr (InputTraits<B>::kIsMx && kElementBits<typename InputTraits<A>::Element> == 16) {
+        scaling = DescribeMxWeights(call, AlongK(Side::B, inputB.scales));
+    } else if constexpr (InputTraits<B>::kIsMx) {
+        call.stored.scalesA = {DataType::E8M0};
+        call.stored.hasUnitScalesA = true;
+        call.mx.b = AlongK(Side::B, inputB.scales);
+        scaling = DescribePairs(Side::B, call.stored, call.mx.b);
     }
     return FirstRefusal({{a.shape.columns != b.shape.rows, {Rule::InnerExtents, {a.shape.columns, b.shape.rows}}},
                          gathering,
@@ -115,13 +122,24 @@ struct Lowering {
     using StoredB = typename InputTraits<B>::Element;
     static constexpr bool kIsScaled = InputTraits<B>::kIsScaled;
     static constexpr bool kGathers = InputTraits<A>::kIsGathered;
-    static constexpr bool kIsMx = InputTraits<A>::kIsMx;
-    static_assert(kIsMx == InputTraits<B>::kIsMx, "cubekit: an MX product needs MxScaled views of both A and B");
     static constexpr bool kHasBlockScales = InputTraits<A>::kHasBlockScales;
     static_assert(kHasBlockScales == InputTraits<B>::kHasBlockScales,
                   "cubekit: a product with block scales needs BlockScaled views of both A and B");
     static_assert(!kHasBlockScales || Config.isDynamic || Config.doMultiDataLoad,
                   "cubekit: block scales need the MDL template; use CONFIG_MDL, or leave the config out");
+    static constexpr DataType kStoredA = kDataTypeOf<StoredA>;
+    static constexpr DataType kStoredB = kDataTypeOf<StoredB>;
+    /// The cube unit applies MX scales. Those of a plain fp8 A are ones.
+    static constexpr bool kIsMx = InputTraits<A>::kIsMx || (InputTraits<B>::kIsMx && IsFp8(kStoredA));
+    static constexpr bool kWidensFp4 =
+        InputTraits<B>::kIsMx && IsFp4(kStoredB) && IsStreamed(kStoredB, kStoredA, ArchTag::kValue);
+    static_assert(InputTraits<B>::kIsMx || !kIsMx, "cubekit: an MxScaled A needs an MxScaled B");
+    static_assert(
+        !InputTraits<B>::kIsMx || kIsMx || kWidensFp4,
+        "cubekit: an MxScaled B needs an A that is MxScaled or fp8; one of fp4 also takes half or bfloat16_t");
+    static_assert(
+        !kWidensFp4 || Config.isDynamic || Config.doMultiDataLoad,
+        "cubekit: fp4 weights beside a wider A need the MDL template; use CONFIG_MDL, or leave the config out");
     static_assert(!InputTraits<A>::kIsScaled && !InputTraits<B>::kIsGathered,
                   "cubekit: only B can be Dequantised, and only A can be gathered");
     static_assert(
@@ -131,8 +149,10 @@ struct Lowering {
     static_assert(!kIsScaled || Config.isDynamic || Config.doMultiDataLoad,
                   "cubekit: Dequantised weights need the MDL template; use CONFIG_MDL, or leave the config out");
 
-    using Input = std::conditional_t<kIsScaled, ElementOf<ScaledInputOf(kDataTypeOf<StoredA>)>, StoredA>;
-    using Kernels = KernelsFor<Config, ArchTag, Input, StoredB, kIsMx>;
+    using Input =
+        std::conditional_t<kIsScaled, ElementOf<ScaledInputOf(kStoredA)>,
+                           std::conditional_t<WidensBoth(kStoredA, kStoredB, ArchTag::kValue), int8_t, StoredA>>;
+    using Kernels = KernelsFor<Config, ArchTag, Input, std::conditional_t<kWidensFp4, Input, StoredB>, kIsMx>;
     static constexpr DataType kInput = kDataTypeOf<Input>;
     static constexpr bool kIsQuantised = !std::is_same_v<typename Kernels::B, StoredB>;
     static_assert(Kernels::kHasVectorCores || !(kIsScaled || kGathers),
@@ -233,7 +253,7 @@ private:
         using Streaming =
             WeightKernels<Config, ArchTag, Input, std::conditional_t<kIsScaled, StoredB, void>, Output, Bias, kGathers>;
         using Family =
-            std::conditional_t<kIsScaled, Streaming,
+            std::conditional_t<kIsScaled || kWidensFp4, Streaming,
                                std::conditional_t<kIsQuantised, PlainWeightKernels<Streaming, Converting>, Converting>>;
         Workspace own = target.waits ? Workspace::Owning() : Workspace{};
         const Status queued = QueueCall<Family>(target.stream, ArchTag::kValue, call, graph, options,

@@ -12,6 +12,25 @@
 
 namespace cubekit::detail {
 
+/// For fp4 weights beside activations of 16 bits, whose MX scales the vector cores apply.
+inline Status DescribeMxWeights(GemmCall& call, ScaleTable table) {
+    Problem checked = call.stored;
+    const Status status = DescribePairs(Side::B, checked, table);
+    const StridedMatrix& matrix = table.matrix;
+    const bool hasPairedRows = table.type == DataType::U16 && !matrix.transposed;
+    const uint64_t factor = table.type == DataType::U16 && matrix.transposed ? 2 : 1;
+    call.tables.groupSize = kMxBlock;
+    call.tables.scales = {table.address,
+                          hasPairedRows ? DataType::U16 : DataType::E8M0,
+                          CeilDiv(call.stored.shape.k, hasPairedRows ? kMxStep : kMxBlock),
+                          matrix.columns,
+                          factor * matrix.pitch,
+                          table.matrices,
+                          factor * table.groupStride,
+                          !matrix.transposed};
+    return FirstRefusal({status, {matrix.stripColumns != 0, {Rule::InputFormat, {}, Field::scalesB}}});
+}
+
 /// The family of kernels for weights that are dequantised to T. `Output` is C's type, or a graph. With `Q` = int8_t or
 /// int4b_t there is also the one that splits the activations, and with void there is not. All else is read from the
 /// call.
@@ -73,7 +92,7 @@ struct WeightKernels {
                               : status;
             }
         }
-        return LaunchGathering<Dequantising, kGathers>(
+        return LaunchPairing<Dequantising, kGathers, kIsMx>(
             stream, call,
             {ParamsOf<Inner>(call, plan, graph, workspace), stored.a, stored.b, call.Scales(),
              workspace + RingStart(plan, graph), choice.team},
@@ -84,7 +103,9 @@ struct WeightKernels {
     static constexpr uint64_t kUbBytes = ArchTag::kValue.capacity.ub;
 
 private:
-    using Type = MatrixType<T, Order::Dynamic>;
+    /// Weights are widened to fp8 only for an MX product.
+    static constexpr bool kIsMx = IsFp8(kDataTypeOf<T>);
+    using Type = std::conditional_t<kIsMx, MxMatrixType<T, Order::Dynamic>, MatrixType<T, Order::Dynamic>>;
     using Loop = BlockMmad<Config, Type, Type, Bias, ArchTag, StreamedWeights<T, ArchTag>>;
     using VectorGraph = std::conditional_t<kHasGraph, Output, PlainStore>;
     static constexpr bool kUsesUb = FitsBesideProduct<Config, AccumulatorType<T>, VectorGraph, ArchTag>();
@@ -125,7 +146,9 @@ struct PlainWeightKernels {
                                std::optional<uint64_t> room) {
         if (options.weightMethod != WeightMethod::WidenFirst) {
             const KernelChoice choice = Streaming::Choose(call, graph, chip, options, room);
-            const bool mayWiden = options.weightMethod == WeightMethod::Auto && call.stored.b.format == Format::Nd;
+            const Storage& b = call.stored.b;
+            const bool mayWiden =
+                options.weightMethod == WeightMethod::Auto && (b.format == Format::Nd || b.type == call.stored.a.type);
             if (!mayWiden || (choice.status && (!room || Streaming::WorkspaceBytes(call, choice, graph) <= *room))) {
                 return choice;
             }

@@ -48,6 +48,9 @@ CUBEKIT_DEVICE GlobalMatrix<ScalePair> PairsOf(Side side, GM_ADDR address, const
     const StridedMatrix all = ScaleMatrixOf(side, problem);
     const uint64_t offset = address != nullptr ? task.group * ScalesOf(side, problem).groupStride : 0;
     const bool isA = side == Side::A;
+    if (isA && problem.hasUnitScalesA) {
+        return {address, 0, task.extent.m, 0};
+    }
     return GlobalMatrix<ScalePair>(address + offset * sizeof(ScalePair), all.rows, all.columns, all.pitch,
                                    all.transposed, all.stripColumns)
         .Tile(task.origin.k / kMxStep, isA ? task.origin.m : ProductColumn(problem, task),
@@ -107,9 +110,10 @@ struct CubeTasks {
         };
         const auto scalesOf = [&](Field field, const Storage& planned, GM_ADDR address) {
             const DataType type = kTypes.scalesA.type;
+            const bool isRead = kIsMx && (field != Field::scalesA || !problem.hasUnitScalesA);
             return FirstRefusal(
-                {operand(field, {planned.type}, type, false, kIsMx && shape.k != 0 && address == nullptr),
-                 {!kIsMx && address != nullptr, RefuseTypes(Rule::KernelTypes, DataType::E8M0, type, field)},
+                {operand(field, {planned.type}, type, false, isRead && shape.k != 0 && address == nullptr),
+                 {!isRead && address != nullptr, RefuseTypes(Rule::KernelTypes, DataType::E8M0, DataType::None, field)},
                  {reinterpret_cast<uint64_t>(address) % sizeof(ScalePair) != 0, {Rule::OddPairs, {}, field}}});
         };
         const ScaleAddresses<Params> scales(params);

@@ -44,7 +44,8 @@ struct StreamedWeights {
 };
 
 /// Kernel is a MixedMatmul or a visitor kernel, whose BlockMmad has StreamedWeights. Its plan is for a dense ND B of
-/// the loop's type, in the weights' order. An int8 A is widened first if the loop multiplies half.
+/// the loop's type, in the weights' order. An integer A that is narrower than the loop's type is widened first. fp4
+/// weights are widened to the fp8 of an MX loop, or scaled to 16 bits.
 template <class Kernel>
 class DequantisingMatmul {
     using T = typename Kernel::BlockMmad::ElementA;
@@ -93,11 +94,13 @@ public:
         if (const Status status = detail::ValidateWeights(stored, arguments.weights, chip.architecture); !status) {
             return status;
         }
+        const bool isWidenedA = !IsFloating(stored.a.type) && !IsSmallFloat(kDataTypeOf<T>);
         const Problem expected = WithStreamedWeights(stored, kDataTypeOf<T>);
         const bool isScaled = arguments.weights.HasScales() || arguments.weights.HasZeros();
         const uint64_t needed = GetWorkspaceSize(plan, arguments.a, detail::Max(arguments.team, 1));
         return detail::FirstRefusal(
-            {{!detail::IsSameStorage(expected.a, plan.problem.a), {Rule::StreamedStorage, {}, Field::a}},
+            {{!detail::IsSameStorage(isWidenedA ? expected.a : stored.a, plan.problem.a),
+              {Rule::StreamedStorage, {}, Field::a}},
              {!detail::IsSameStorage(expected.b, plan.problem.b), {Rule::StreamedStorage, {}, Field::b}},
              {isScaled && !IsFloating(kDataTypeOf<T>), {Rule::StrayWeightScale, {}, Field::b}},
              detail::ValidateStreaming(plan, arguments.b, arguments.weights.groupSize, chip.architecture),
@@ -112,9 +115,11 @@ public:
         const KernelScope<ArchTag> scope;
         typename Kernel::Params params = arguments.kernel;
         const Plan& plan = params.plan;
-        if (arguments.a.type != kDataTypeOf<T>) {
-            params.a = arguments.workspace + Channel::WorkspaceBytes(plan, arguments.team);
-            detail::RunPrologue([&](CoreResources& resources) { WidenA(resources, arguments, params.a); });
+        if constexpr (!IsSmallFloat(kDataTypeOf<T>)) {
+            if (arguments.a.type != kDataTypeOf<T>) {
+                params.a = arguments.workspace + Channel::WorkspaceBytes(plan, arguments.team);
+                detail::RunPrologue([&](CoreResources& resources) { WidenA(resources, arguments, params.a); });
+            }
         }
         CoreResources resources;
         Channel channel(resources, plan, arguments.team, arguments.workspace);

@@ -1,5 +1,5 @@
 // A prologue for any kernel: the vector cores convert A, B or both to NZ, and the kernel then reads that. They also
-// widen a B of quantised weights to A's type.
+// widen a B of quantised weights to A's type, and two int4 operands to int8 on a chip that multiplies no int4.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace cubekit {
 
-/// An operand is converted if it is ND in memory and NZ in the plan.
+/// An operand is converted if it is ND in memory and NZ in the plan, or has a wider type there.
 template <class Kernel>
 class Nd2NzPrologue {
 public:
@@ -41,7 +41,9 @@ public:
         stored.a = arguments.a;
         stored.b = arguments.b;
         const Problem expected =
-            WithNzInputs(stored, planned.a.format != stored.a.format, planned.b.format != stored.b.format);
+            detail::WidensBoth(stored.a.type, stored.b.type, chip.architecture)
+                ? WithWidenedInputs(stored, DataType::I8)
+                : WithNzInputs(stored, planned.a.format != stored.a.format, planned.b.format != stored.b.format);
         const bool isScalable = IsFloating(planned.b.type) && stored.b.type != planned.b.type;
         if (const Status status = Kernel::Check(arguments.kernel, chip); !status) {
             return status;
@@ -96,13 +98,27 @@ private:
                 if (stored.groupStride != 0 && planned.groups.HasSizes() && walk.Size() == 0) {
                     continue;
                 }
-                converter.Convert((isA ? converted.a : converted.b) + walk.Group() * job.matrixBytes,
-                                  (isA ? arguments.kernel.a : arguments.kernel.b) +
-                                      BytesOf(stored.type, walk.Group() * stored.groupStride),
-                                  job.extent.StoredRows(), BytesOf(planned.a.type, job.extent.StoredColumns()),
-                                  BytesOf(stored.type, job.extent.pitch),
-                                  !isA && stored.type != planned.b.type ? &widener : nullptr);
+                Convert(converter, (isA ? converted.a : converted.b) + walk.Group() * job.matrixBytes,
+                        (isA ? arguments.kernel.a : arguments.kernel.b) +
+                            BytesOf(stored.type, walk.Group() * stored.groupStride),
+                        job.extent, stored.type, planned.a.type, widener);
             }
+        }
+    }
+
+    /// A source that is NZ already is only widened. Each of its strips is then taken as a narrow matrix in ND.
+    CUBEKIT_DEVICE static void Convert(Nd2NzConverter& converter, GM_ADDR to, GM_ADDR from,
+                                       const detail::StridedMatrix& extent, DataType stored, DataType planned,
+                                       const detail::Widener& widener) {
+        const bool isNz = extent.stripColumns != 0;
+        const uint32_t rows = extent.StoredRows();
+        const uint32_t columns = detail::AlignUp(extent.StoredColumns(), ElementsPerByte(stored));
+        const uint32_t width = isNz ? extent.stripColumns : columns;
+        for (uint32_t column = 0; column < columns; column += width) {
+            converter.Convert(
+                to + NzBytes(rows, BytesOf(planned, column)), from + BytesOf(stored, extent.StoredOffset(0, column)),
+                rows, BytesOf(planned, detail::Min(width, columns - column)),
+                BytesOf(stored, isNz ? width : extent.pitch), BitsOf(stored) != BitsOf(planned) ? &widener : nullptr);
         }
     }
 };

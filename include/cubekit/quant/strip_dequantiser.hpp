@@ -8,6 +8,7 @@
 #include "cubekit/base/call_site.hpp"
 #include "cubekit/config/weight_tiling.hpp"
 #include "cubekit/pipeline/staged_buffer.hpp"
+#include "cubekit/quant/mx_table_part.hpp"
 #include "cubekit/quant/weight_source.hpp"
 #include "cubekit/tile/950/group_copies.hpp"
 #include "cubekit/tile/950/widen_weights.hpp"
@@ -36,7 +37,8 @@ CUBEKIT_HOST_DEVICE constexpr NibbleTable WidenedNibbles(DataType from, DataType
 
 /// It works on one vector core. The result keeps the order of the source. A piece arrives in UB as it is stored, and
 /// leaves in "steps" of a few rows, so that long reads go with short waits. Weights of 16 bits are computed in their
-/// own type if their tables have it too, and otherwise in float. Those of 8 bits are looked up.
+/// own type if their tables have it too, and otherwise in float. Those of 8 bits are looked up. MX scales are applied
+/// only on the way to 16 bits.
 template <class T>
 class StripDequantiser {
     using HardEvent = AscendC::HardEvent;
@@ -70,7 +72,7 @@ public:
     /// no more registers to a row than `part`, unless that is empty.
     CUBEKIT_DEVICE void operator()(const LocalMatrix<T>& result, const WeightPiece& part) {
         const uint32_t rows = part.columns != 0 ? part.rows : 0;
-        const uint32_t widest = WidestStripPiece(source_.stored);
+        const uint32_t widest = WidestStripPiece(source_.stored, source_.weights);
         for (uint32_t across = 0; across < part.columns; across += widest) {
             WeightPiece piece{part.group, 0, part.across + across, 0, Min(widest, part.columns - across)};
             piece.pitch = AlignUp(piece.columns, kLanes);
@@ -97,7 +99,10 @@ private:
     CUBEKIT_DEVICE void Convert(const LocalMatrix<T>& result, const WeightPiece& piece) {
         CUBEKIT_WORKS_ON("B");
         inputs_.Claim(input_);
-        if (kIsScaled && !(source_.TablesOf(piece) == held_)) {
+        const bool isMx = IsFloating(source_.stored.type);
+        if (kIsScaled && isMx) {
+            FetchMxTable(StagedTable(0), source_.weights.scales, source_.TablesOf(piece));
+        } else if (kIsScaled && !(source_.TablesOf(piece) == held_)) {
             FetchTables(StagedTable(0), StagedTable(1), source_.weights, source_.TablesOf(piece));
         }
         source_.Load(inputs_[input_], piece);
@@ -111,54 +116,77 @@ private:
             InSteps(result, piece, [&](const LocalMatrix<T>& strips, const StoredWeights& stored, uint32_t /*row*/) {
                 LookUpToStrips(strips, stored, table);
             });
+        } else if (isMx) {
+            DequantiseMx<bfloat16_t>(result, piece);
         } else if (source_.RoundsOnceIn(kDataTypeOf<T>)) {
-            Dequantise<T>(result, piece);
+            Dequantise(result, piece, TablesAs<T>(source_.TablesOf(piece)));
         } else {
-            Dequantise<float>(result, piece);
+            Dequantise(result, piece, TablesAs<float>(source_.TablesOf(piece)));
         }
         inputs_.Release(input_);
         input_ = 1 - input_;
     }
 
+    /// The scales and the zero points of a piece.
     template <class Real>
-    CUBEKIT_DEVICE void Dequantise(const LocalMatrix<T>& result, const WeightPiece& piece) {
+    struct Tables {
+        AscendC::LocalTensor<Real> scales;
+        AscendC::LocalTensor<Real> zeros;
+    };
+
+    template <class Real>
+    CUBEKIT_DEVICE void Dequantise(const LocalMatrix<T>& result, const WeightPiece& piece, Tables<Real> tables) {
         const WeightScales& weights = source_.weights;
         const TablePart part = source_.TablesOf(piece);
         const bool isAlongK = source_.layout.transposed;
-        const auto tables = tables_.ReinterpretCast<Real>();
-        const auto spread = spread_.ReinterpretCast<Real>();
-        PrepareTables(tables, part);
-        for (uint32_t which = 0; isAlongK && which < (weights.HasZeros() ? 2 : 1); ++which) {
-            SpreadAlongK(spread[which * kSpreadValues],
-                         LocalMatrix<Real>(tables[which * kTableValues], part.rows, part.columns, part.pitch),
-                         weights.groupSize, weights.groupSize != 0 ? piece.across % weights.groupSize : 0,
-                         piece.columns);
+        if (isAlongK) {
+            const auto spread = spread_.ReinterpretCast<Real>();
+            const uint32_t firstK = weights.groupSize != 0 ? piece.across % weights.groupSize : 0;
+            for (uint32_t which = 0; which < (weights.HasZeros() ? 2 : 1); ++which) {
+                const LocalMatrix<Real> table(which == 0 ? tables.scales : tables.zeros, part.rows, part.columns,
+                                              part.pitch);
+                SpreadAlongK(spread[which * kSpreadValues], table, weights.groupSize, firstK, piece.columns);
+            }
+            tables = {spread, spread[kSpreadValues]};
         }
         InSteps(result, piece, [&](const LocalMatrix<T>& strips, const StoredWeights& stored, uint32_t row) {
-            const auto scales =
-                isAlongK ? spread[row * kBlocks] : tables[(weights.RowOf(piece.down + row) - part.row) * part.pitch];
+            const uint32_t at = isAlongK ? row * kBlocks : (weights.RowOf(piece.down + row) - part.row) * part.pitch;
             DequantiseToStrips(strips, stored,
-                               WeightFactors<Real>{scales, scales[isAlongK ? kSpreadValues : kTableValues],
-                                                   weights.HasZeros(), isAlongK ? part.pitch : 0});
+                               WeightFactors<Real>{tables.scales[at], tables.zeros[at], weights.HasZeros(),
+                                                   isAlongK ? part.pitch : 0});
         });
     }
 
-    /// Leaves the scales in `tables`, and after them the zero points.
     template <class Real>
-    CUBEKIT_DEVICE void PrepareTables(const AscendC::LocalTensor<Real>& tables, const TablePart& part) {
-        if (part == held_) {
-            return;
+    CUBEKIT_DEVICE void DequantiseMx(const LocalMatrix<T>& result, const WeightPiece& piece) {
+        const TablePart part = source_.TablesOf(piece);
+        const auto scales = tables_.ReinterpretCast<Real>();
+        WidenMxScales(LocalMatrix<Real>(scales, part.rows, part.columns, part.pitch), StagedTable(0),
+                      StagedOrderOf(source_.weights.scales, part));
+        Dequantise(result, piece, Tables<Real>{scales, scales});
+    }
+
+    /// Tables of groups serve one piece, and are used as they came if they have that type. Others are kept.
+    template <class Real>
+    CUBEKIT_DEVICE Tables<Real> TablesAs(const TablePart& part) {
+        const WeightScales& weights = source_.weights;
+        if (weights.groupSize != 0 && weights.AreOf(kDataTypeOf<Real>)) {
+            return {StagedTable(0).template ReinterpretCast<Real>(), StagedTable(1).template ReinterpretCast<Real>()};
         }
-        held_ = part;
-        constexpr bool kNarrows = !std::is_same_v<Real, float>;
-        const auto floats = (kNarrows ? spread_ : tables_).template ReinterpretCast<float>();
-        ReadTables(floats, floats[kTableValues], StagedTable(0), StagedTable(1), source_.weights, part);
-        if constexpr (kNarrows) {
-            for (uint32_t which = 0; which < (source_.weights.HasZeros() ? 2 : 1); ++which) {
-                CastElements(tables[which * kTableValues], floats[which * kTableValues], AscendC::RoundMode::CAST_RINT,
-                             part.rows * part.pitch);
+        const auto tables = tables_.ReinterpretCast<Real>();
+        if (!(part == held_)) {
+            held_ = part;
+            constexpr bool kNarrows = !std::is_same_v<Real, float>;
+            const auto floats = (kNarrows ? spread_ : tables_).template ReinterpretCast<float>();
+            ReadTables(floats, floats[kTableValues], StagedTable(0), StagedTable(1), weights, part);
+            if constexpr (kNarrows) {
+                for (uint32_t which = 0; which < (weights.HasZeros() ? 2 : 1); ++which) {
+                    CastElements(tables[which * kTableValues], floats[which * kTableValues],
+                                 AscendC::RoundMode::CAST_RINT, part.rows * part.pitch);
+                }
             }
         }
+        return {tables, tables[kTableValues]};
     }
 
     /// Calls `widen(strips, stored, row)` for each step of the piece, and sends the strips. Where rows run along N, a

@@ -57,12 +57,11 @@ struct WeightSource {
     CUBEKIT_DEVICE bool RoundsOnceIn(DataType type) const {
         const bool isHalf = type == DataType::F16;
         const float largestOffset = isHalf ? 1024 : 128;
-        const auto suits = [&](const WeightTable& table) { return !table.IsGiven() || table.type == type; };
         const float scale = weights.uniform.scale;
         const float offset = weights.uniform.offset;
-        return suits(weights.scales) && suits(weights.zeros) &&
-               (isHalf ? static_cast<float>(static_cast<half>(scale)) : 1) == scale && offset >= -largestOffset &&
-               offset <= largestOffset && static_cast<float>(static_cast<int32_t>(offset)) == offset;
+        return weights.AreOf(type) && (isHalf ? static_cast<float>(static_cast<half>(scale)) : 1) == scale &&
+               offset >= -largestOffset && offset <= largestOffset &&
+               static_cast<float>(static_cast<int32_t>(offset)) == offset;
     }
 
     GM_ADDR address;

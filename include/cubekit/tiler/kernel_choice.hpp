@@ -63,8 +63,10 @@ inline bool IsUntuned(const MatmulConfig& config, const PlanRequest& request) {
 
 inline KernelChoice ChooseWith(const MatmulConfig& config, const Problem& stored, const Chip& chip,
                                const KernelRequest& asked, bool convertsA, bool convertsB) {
-    Problem problem =
-        WithNzInputs(stored, convertsA && stored.a.format == Format::Nd, convertsB && stored.b.format == Format::Nd);
+    const bool widensBoth = WidensBoth(stored.a.type, stored.b.type, chip.architecture);
+    Problem problem = widensBoth ? WithWidenedInputs(stored, DataType::I8)
+                                 : WithNzInputs(stored, convertsA && stored.a.format == Format::Nd,
+                                                convertsB && stored.b.format == Format::Nd);
     problem.c = asked.hasGraph ? Storage{AccumulatorOf(problem.a.type)} : problem.c;
     PlanRequest request = asked.plan;
     const bool isOpen = IsUntuned(config, request);
@@ -98,7 +100,7 @@ inline KernelChoice ChooseWith(const MatmulConfig& config, const Problem& stored
         return {planned.status};
     }
     const Candidate best = TilingSearch(stored, planned.plan, asked.hasGraph, freedom, chip).Run();
-    const bool converts = problem.a.format != stored.a.format || problem.b.format != stored.b.format;
+    const bool converts = widensBoth || problem.a.format != stored.a.format || problem.b.format != stored.b.format;
     return {FirstRefusal({converts ? ValidateConverted(stored, chip.architecture) : Status{},
                           Validate(config, best.plan, chip)}),
             stored, best.plan, best.microseconds};
@@ -107,8 +109,10 @@ inline KernelChoice ChooseWith(const MatmulConfig& config, const Problem& stored
 template <int = 0>
 KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chip& chip, const KernelRequest& request) {
     const Nd2Nz asked = request.nd2nz;
+    const bool widens =
+        IsWidened(stored.b.type, stored.a.type) || WidensBoth(stored.a.type, stored.b.type, chip.architecture);
     const bool mustA = asked == Nd2Nz::A || asked == Nd2Nz::Both;
-    const bool mustB = asked == Nd2Nz::B || asked == Nd2Nz::Both || IsWidened(stored.b.type, stored.a.type);
+    const bool mustB = asked == Nd2Nz::B || asked == Nd2Nz::Both || widens;
     const bool hasVectorCores = chip.architecture.isSeparated;
     if (!hasVectorCores && (mustA || asked == Nd2Nz::B)) {
         return {{Rule::NotOnChip, {}, Field::nd2nz}};
@@ -125,7 +129,7 @@ KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chi
             best = other.status && other.estimatedMicroseconds < best.estimatedMicroseconds ? other : best;
         }
     }
-    best.method = hasVectorCores && IsWidened(stored.b.type, stored.a.type) ? WeightMethod::WidenFirst : best.method;
+    best.method = hasVectorCores && widens ? WeightMethod::WidenFirst : best.method;
     return best;
 }
 CUBEKIT_BUILT_ONCE(Choose);

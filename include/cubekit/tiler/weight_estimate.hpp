@@ -68,7 +68,7 @@ public:
     /// The same where the vector cores write L1.
     double DirectMicroseconds() const {
         const double size = BitsOf(plan_.problem.a.type) / 8.0;
-        const double scaleBytes = plan_.problem.IsScaled() ? (rows_ + columns_) / (kMxStep / 2) : 0;
+        const double scaleBytes = plan_.problem.IsScaled() ? (rows_ + columns_) / kMxBlock : 0;
         const double loading = ReadingActivations() + 2 * scaleBytes / LineRate(timing_);
         const double multiplying = Multiplying(rows_, size);
         const double storing = rows_ * columns_ * kAccumulatorBytes / timing_.fixpipeRate;
@@ -195,10 +195,9 @@ private:
         if (BitsOf(type) == 8) {
             return 5.2;
         }
-        const auto suits = [&](const WeightTable& table) { return !table.IsGiven() || table.type == type; };
         const double tables = weights_.HasZeros() ? 2 : 1;
         const double spreading = stored_.b.transposed ? 0.3 * tables : 0;
-        if (suits(weights_.scales) && suits(weights_.zeros)) {
+        if (weights_.AreOf(type) || IsFloating(stored_.b.type)) {
             return spreading + (stored_.b.transposed ? 1 + tables : 2);
         }
         return 2 * spreading + 3.5 + (stored_.b.transposed ? 1.5 : 1) * tables;
@@ -210,7 +209,7 @@ private:
         const uint32_t lanes = kWeightRegisterBytes * 8 / BitsOf(plan_.problem.b.type);
         const double rows = std::ceil((b.transposed ? columns_ : depth_) / 2);
         const auto columns = static_cast<uint32_t>(b.transposed ? depth_ : columns_);
-        const uint32_t width = std::min(columns, WidestStripPiece(b));
+        const uint32_t width = std::min(columns, WidestStripPiece(b, weights_));
         const double tallest = TallestStripPiece(b.type, AlignUp(width, lanes));
         const double pieces = CeilDiv(columns, width) * std::ceil(rows / tallest);
         const double tables = weights_.scales.IsGiven() + weights_.zeros.IsGiven();

@@ -6,12 +6,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "cubekit/config/weight_tiling.hpp"
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
-#include "cubekit/tile/950/register_casts.hpp"
-#include "cubekit/tile/ub_copy.hpp"
+#include "cubekit/tile/950/weight_scales.hpp"
 
 namespace cubekit::detail {
 
@@ -43,30 +41,25 @@ struct NibbleTable {
 
 namespace weight_lanes {
 
-using reg::LoadDist;
-using reg::MaskReg;
-using reg::RegTensor;
-
-inline constexpr uint32_t kLanes = kWeightRegisterBytes / sizeof(half);
-inline constexpr uint32_t kBlocks = kWeightRegisterBytes / kBlockBytes;
-
 using ExactOddCast = CastKind<reg::RegLayout::ONE, reg::SatMode::UNKNOWN, AscendC::RoundMode::UNKNOWN>;
 using RoundedOddCast = CastKind<reg::RegLayout::ONE, reg::SatMode::NO_SAT, AscendC::RoundMode::CAST_RINT>;
 using SameWidthCast = CastKind<reg::RegLayout::UNKNOWN, reg::SatMode::UNKNOWN, AscendC::RoundMode::CAST_RINT>;
+using ToHalfCast = CastKind<reg::RegLayout::UNKNOWN, reg::SatMode::NO_SAT, AscendC::RoundMode::CAST_RINT>;
 
-/// Loads a register's worth of integers of so many bits as half or bfloat16_t, both of which hold them exactly.
-template <uint32_t kBits, class T>
-__simd_callee__ inline void LoadIntegers(RegTensor<T>& values, __ubuf__ uint8_t* from, MaskReg& all) {
+/// Loads a register's worth of weights as half or bfloat16_t, which hold them exactly. fp4 becomes only bfloat16_t.
+template <DataType kStored, class T>
+__simd_callee__ inline void LoadWeights(RegTensor<T>& values, __ubuf__ uint8_t* from, MaskReg& all) {
     RegTensor<uint8_t> bytes;
-    if constexpr (kBits == 4) {
+    if constexpr (BitsOf(kStored) == 4) {
+        using Pair = std::conditional_t<kStored == DataType::I4, int4x2_t, ElementOf<kStored>>;
         reg::LoadAlign<uint8_t, LoadDist::DIST_UNPACK4_B8>(bytes, from);
-        reg::Cast<T, int4x2_t, ExactCast::kTrait>(values, reinterpret_cast<RegTensor<int4x2_t>&>(bytes), all);
+        reg::Cast<T, Pair, ExactCast::kTrait>(values, reinterpret_cast<RegTensor<Pair>&>(bytes), all);
     } else if constexpr (std::is_same_v<T, half>) {
         reg::LoadAlign<uint8_t, LoadDist::DIST_UNPACK_B8>(bytes, from);
         reg::Cast<half, int8_t, ExactCast::kTrait>(values, reinterpret_cast<RegTensor<int8_t>&>(bytes), all);
     } else {
         RegTensor<half> halves;
-        LoadIntegers<kBits>(halves, from, all);
+        LoadWeights<kStored>(halves, from, all);
         reg::Cast<T, half, SameWidthCast::kTrait>(values, halves, all);
     }
 }
@@ -94,10 +87,11 @@ __simd_callee__ inline void Scale(RegTensor<Real>& values, RegTensor<Real>& scal
 }
 
 /// The lanes past the last column become zeros. `factorStep` is from one register of a row to the next.
-template <uint32_t kBits, bool kIsSpread, bool kHasZeros, class T, class Real>
+template <DataType kStored, bool kIsSpread, bool kHasZeros, class T, class Real>
 __simd_vf__ inline void Dequantise(__ubuf__ T* strips, uint32_t stripRows, __ubuf__ uint8_t* stored,
                                    uint32_t pitchBytes, uint16_t rows, uint32_t columns, __ubuf__ Real* scales,
                                    __ubuf__ Real* zeros, uint32_t factorStep) {
+    constexpr uint32_t kStoredBytes = kLanes * BitsOf(kStored) / 8;
     const auto registers = static_cast<uint16_t>((columns + kLanes - 1) / kLanes);
     MaskReg all = reg::CreateMask<uint8_t>();
     RegTensor<Real> scale;
@@ -120,16 +114,21 @@ __simd_vf__ inline void Dequantise(__ubuf__ T* strips, uint32_t stripRows, __ubu
                     LoadFactors<true>(zero, oddZero, zeros + across * factorStep + row * kBlocks);
                 }
             }
-            __ubuf__ uint8_t* from = stored + row * pitchBytes + across * (kLanes * kBits / 8);
+            __ubuf__ uint8_t* from = stored + row * pitchBytes + across * kStoredBytes;
             if constexpr (std::is_same_v<Real, T>) {
-                LoadIntegers<kBits>(weights, from, all);
+                LoadWeights<kStored>(weights, from, all);
                 Scale<kHasZeros>(weights, scale, zero, inside);
+            } else if constexpr (std::is_same_v<Real, bfloat16_t>) {
+                RegTensor<Real> exact;
+                LoadWeights<kStored>(exact, from, all);
+                Scale<kHasZeros>(exact, scale, zero, all);
+                reg::Cast<T, Real, ToHalfCast::kTrait>(weights, exact, inside);
             } else {
                 RegTensor<half> integers;
                 RegTensor<float> even;
                 RegTensor<float> odd;
                 RegTensor<T> oddWeights;
-                LoadIntegers<kBits>(integers, from, all);
+                LoadWeights<kStored>(integers, from, all);
                 reg::Cast<float, half, ExactCast::kTrait>(even, integers, all);
                 reg::Cast<float, half, ExactOddCast::kTrait>(odd, integers, all);
                 Scale<kHasZeros>(even, scale, zero, all);
@@ -141,37 +140,6 @@ __simd_vf__ inline void Dequantise(__ubuf__ T* strips, uint32_t stripRows, __ubu
             }
             reg::StoreAlign<T, reg::DataCopyMode::DATA_BLOCK_COPY>(
                 strips + (across * kBlocks * stripRows + row) * kBlockElements<T>, weights, stripRows, all);
-        }
-    }
-}
-
-/// Lane i of a gather serves row i / 8, and block i % 8 of a register of that row.
-template <class Word>
-__simd_vf__ inline void Spread(__ubuf__ Word* spread, __ubuf__ Word* table, uint16_t rows, uint16_t registers,
-                               uint16_t firstK, int16_t groupShift, uint16_t lastGroup) {
-    using Signed = std::make_signed_t<Word>;
-    constexpr uint32_t kRowsAtOnce = kWeightRegisterBytes / sizeof(Word) / kBlocks;
-    const auto gathers = static_cast<uint16_t>(rows / kRowsAtOnce);
-    MaskReg all = reg::CreateMask<uint8_t>();
-    RegTensor<Word> rowOf;
-    RegTensor<Word> kOf;
-    RegTensor<Word> index;
-    RegTensor<Word> values;
-    reg::Arange(reinterpret_cast<RegTensor<Signed>&>(rowOf), Signed{0});
-    reg::Duplicate(kOf, Word{kBlocks - 1});
-    reg::And(kOf, kOf, rowOf, all);
-    reg::Muls(kOf, kOf, Word{kBlockElements<half>}, all);
-    reg::ShiftRights(rowOf, rowOf, int16_t{3}, all);
-    for (uint16_t across = 0; across < registers; ++across) {
-        reg::Adds(index, kOf, static_cast<Word>(firstK + across * kLanes), all);
-        reg::ShiftRights(index, index, groupShift, all);
-        reg::Mins(index, index, Word{lastGroup}, all);
-        reg::Muls(index, index, Word{rows}, all);
-        reg::Add(index, index, rowOf, all);
-        for (uint16_t down = 0; down < gathers; ++down) {
-            reg::Gather(values, table, index, all);
-            reg::StoreAlign(spread + (across * rows + down * kRowsAtOnce) * kBlocks, values, all);
-            reg::Adds(index, index, Word{kRowsAtOnce}, all);
         }
     }
 }
@@ -212,43 +180,49 @@ __simd_vf__ inline void LookUp(__ubuf__ Byte* strips, uint32_t stripRows, __ubuf
     }
 }
 
-template <class To, class T>
-CUBEKIT_DEVICE __ubuf__ To* AddressAs(const AscendC::LocalTensor<T>& tensor) {
-    return reinterpret_cast<__ubuf__ To*>(tensor.GetPhyAddr());
+template <DataType kStored, bool kIsSpread, bool kHasZeros, class T, class Real>
+CUBEKIT_DEVICE void StartAs(const LocalMatrix<T>& strips, const StoredWeights& stored,
+                            const WeightFactors<Real>& factors) {
+    asc_vf_call<Dequantise<kStored, kIsSpread, kHasZeros, T, Real>>(
+        AddressAs<T>(strips.Data()), static_cast<uint32_t>(strips.Pitch()), AddressAs<uint8_t>(stored.data),
+        stored.pitchBytes, static_cast<uint16_t>(strips.Rows()), strips.Columns(), AddressAs<Real>(factors.scales),
+        AddressAs<Real>(factors.zeros), kIsSpread ? factors.spreadRows * kBlocks : kLanes);
 }
 
-template <uint32_t kBits, bool kIsSpread, class T, class Real>
-CUBEKIT_DEVICE void Start(const LocalMatrix<T>& strips, const StoredWeights& stored,
-                          const WeightFactors<Real>& factors) {
-    const auto start = [&](auto hasZeros) {
-        asc_vf_call<Dequantise<kBits, kIsSpread, decltype(hasZeros)::value, T, Real>>(
-            AddressAs<T>(strips.Data()), static_cast<uint32_t>(strips.Pitch()), AddressAs<uint8_t>(stored.data),
-            stored.pitchBytes, static_cast<uint16_t>(strips.Rows()), strips.Columns(), AddressAs<Real>(factors.scales),
-            AddressAs<Real>(factors.zeros), kIsSpread ? factors.spreadRows * kBlocks : kLanes);
-    };
-    if (factors.hasZeros) {
-        start(std::true_type{});
+/// It does nothing for weights of another type. A loop with a branch would not become the hardware's own, so each case
+/// has a function.
+template <DataType kStored, class T, class Real>
+CUBEKIT_DEVICE void StartFor(const LocalMatrix<T>& strips, const StoredWeights& stored,
+                             const WeightFactors<Real>& factors) {
+    constexpr bool kMayHaveZeros = !IsFloating(kStored);
+    if (stored.type != kStored) {
+        return;
+    }
+    if (factors.spreadRows != 0 && factors.hasZeros) {
+        StartAs<kStored, true, kMayHaveZeros>(strips, stored, factors);
+    } else if (factors.spreadRows != 0) {
+        StartAs<kStored, true, false>(strips, stored, factors);
+    } else if (factors.hasZeros) {
+        StartAs<kStored, false, kMayHaveZeros>(strips, stored, factors);
     } else {
-        start(std::false_type{});
+        StartAs<kStored, false, false>(strips, stored, factors);
     }
 }
 
 }  // namespace weight_lanes
 
-/// Fills `strips`, which is NZ in UB, and zeros up to a whole register of each row. T is half or bfloat16_t, and Real
-/// is T or float.
+/// Fills `strips`, which is NZ in UB, and zeros up to a whole register of each row. T is half or bfloat16_t. Real is T
+/// or float for integer weights, and bfloat16_t for fp4.
 template <class T, class Real>
 CUBEKIT_DEVICE void DequantiseToStrips(const LocalMatrix<T>& strips, const StoredWeights& stored,
                                        const WeightFactors<Real>& factors) {
-    const bool isSpread = factors.spreadRows != 0;
-    if (stored.type == DataType::I4 && isSpread) {
-        weight_lanes::Start<4, true>(strips, stored, factors);
-    } else if (stored.type == DataType::I4) {
-        weight_lanes::Start<4, false>(strips, stored, factors);
-    } else if (isSpread) {
-        weight_lanes::Start<8, true>(strips, stored, factors);
-    } else {
-        weight_lanes::Start<8, false>(strips, stored, factors);
+    if constexpr (std::is_same_v<Real, bfloat16_t>) {
+        weight_lanes::StartFor<DataType::E2M1>(strips, stored, factors);
+        weight_lanes::StartFor<DataType::E1M2>(strips, stored, factors);
+    }
+    if constexpr (std::is_same_v<Real, T> || std::is_same_v<Real, float>) {
+        weight_lanes::StartFor<DataType::I4>(strips, stored, factors);
+        weight_lanes::StartFor<DataType::I8>(strips, stored, factors);
     }
 }
 
@@ -261,24 +235,6 @@ CUBEKIT_DEVICE void LookUpToStrips(const LocalMatrix<T>& strips, const StoredWei
                                                AddressAs<uint8_t>(stored.data), stored.pitchBytes,
                                                static_cast<uint16_t>(strips.Rows()), CeilDiv(strips.Columns(), 2),
                                                table.words[0], table.words[1], table.words[2], table.words[3]);
-}
-
-/// For weights whose stored rows run along K. `table` has a row for each group of `groupSize`, or just one, and its
-/// pitch is a multiple of 16. The weights are `columns` long, and start `firstK` into the first group, which is a
-/// multiple of 16 too. For each register of a row in turn, `spread` gets eight values for each column of the table.
-template <class Real>
-CUBEKIT_DEVICE void SpreadAlongK(const AscendC::LocalTensor<Real>& spread, const LocalMatrix<Real>& table,
-                                 uint32_t groupSize, uint32_t firstK, uint32_t columns) {
-    using Word = std::conditional_t<sizeof(Real) == 2, uint16_t, uint32_t>;
-    using weight_lanes::AddressAs;
-    int16_t groupShift = 0;
-    while (groupSize >> groupShift > 1) {
-        ++groupShift;
-    }
-    asc_vf_call<weight_lanes::Spread<Word>>(
-        AddressAs<Word>(spread), AddressAs<Word>(table.Data()), static_cast<uint16_t>(table.Pitch()),
-        static_cast<uint16_t>(CeilDiv(columns, weight_lanes::kLanes)), static_cast<uint16_t>(firstK), groupShift,
-        static_cast<uint16_t>(table.Rows() - 1));
 }
 
 #endif
