@@ -17,6 +17,13 @@ struct AttentionTiling {
     uint32_t stepKeys = 0;  ///< The most keys in a step.
 };
 
+/// How many of each a vector core's UB has room for, where the channels are direct. Through GM all are 0.
+struct AttentionSlots {
+    uint32_t scores = 0;
+    uint32_t products = 0;
+    uint32_t narrowed = 0;  ///< For weights on their way to L1, and output on its way to GM.
+};
+
 struct AttentionPlan {
     AttentionTiling tiling{};
     uint32_t joinedHeads = 1;  ///< See JoinKeyHeads. The members below are for the call that it returns.
@@ -25,6 +32,12 @@ struct AttentionPlan {
     /// layout those share lines of L2. It divides the cores and the heads of keys.
     uint32_t team = 1;
     Plan loops[2];  ///< Of Q K^T, and of P V.
+    AttentionSlots slots{};
+
+    /// Whether scores, weights and products pass from buffer to buffer, and not through GM.
+    CUBEKIT_HOST_DEVICE constexpr bool IsDirect() const { return slots.scores != 0; }
+    /// One team alone takes every tile whole.
+    CUBEKIT_HOST_DEVICE constexpr bool MaySplitTiles() const { return tiling.cores != team; }
 };
 
 namespace detail {
@@ -40,6 +53,17 @@ inline constexpr uint32_t kPieceValues = 8 * kMaxStepKeys;
 /// The floats of a tile's output that fit the UB of two vector cores, beside their pieces.
 inline constexpr uint32_t kMaxTileValues = 46 << 10;
 inline constexpr uint32_t kMaxTileRows = 512;
+
+/// Direct channels leave a whole step in UB, where the softmax takes it in registers.
+CUBEKIT_HOST_DEVICE constexpr bool HasDirectAttention(const Abilities& abilities) {
+    return abilities.groupPaths && abilities.registers;
+}
+
+/// There, so many later steps start before one finishes.
+inline constexpr uint32_t kDirectStepsAhead = 2;
+inline constexpr uint32_t kWeightSlots = 2;
+/// The bytes that a direct channel keeps after its slots in UB.
+inline constexpr uint32_t kSpareAfterSlots = 256;
 
 /// Where neighbouring heads of K and V are adjacent, `count` of them can be read as one wide head, in fewer and longer
 /// requests. Each query is then zero outside its own head's columns, and only those columns of its result are stored.

@@ -24,10 +24,15 @@
     RULE(SoftCap, "the soft cap is not between 0.001 and 1000", "leave the modifier out for no cap") \
     RULE(NoAddress, "it has elements but no address", "allocate it in device memory") \
     RULE(AttentionTiling, "{0} is not a multiple of {1} up to {2}", "give 0 to leave the choice to the library") \
+    RULE(AttentionBuffers, "attention needs {0} bytes of a buffer of which the ArchTag leaves {1}", \
+         "give it a smaller tiling, or the chip's own ArchTag") \
     RULE(RowShape, "a row operation cannot take {0} rows of {1} values with a pitch of {2}", \
          "see the limits in docs/attention.md") \
     RULE(SoftmaxRows, "the softmax has {0} rows, and is given {2} from row {1}", \
-         "start each piece at a multiple of 8, and keep it within the rows")
+         "start each piece at a multiple of 8, and keep it within the rows") \
+    RULE(SoftmaxWeights, "the weights are not strips of 16 columns with room for {0} rows of {1}", \
+         "give an NZ view whose pitch is at least the scores' rows") \
+    RULE(SoftmaxScale, "the scale of a step in registers is not positive", "scale the scores first, and give 1")
 #define CUBEKIT_ATTENTION_FIELDS(FIELD) \
     FIELD(q) FIELD(k) FIELD(v) FIELD(out) FIELD(queryLengths) FIELD(keyLengths) FIELD(pageTable) FIELD(tileRows) \
     FIELD(stepKeys)

@@ -4,10 +4,11 @@
 #include <cstdint>
 
 #include "cubekit/arch/chip.hpp"
-#include "cubekit/config/attention_call.hpp"
+#include "cubekit/config/attention_buffers.hpp"
 #include "cubekit/config/overlap.hpp"
 #include "cubekit/config/plan.hpp"
 #include "cubekit/config/status.hpp"
+#include "cubekit/config/validate_tiling.hpp"
 
 namespace cubekit::detail {
 
@@ -68,6 +69,13 @@ constexpr Status ValidateAttention(const AttentionCall& call, const Chip& chip) 
         {call.pageTable.isUsed, ValidatePages(call)},
         {!(call.scale >= -kLargest && call.scale <= kLargest), {Rule::AttentionScale}},
     });
+}
+
+/// For the call whose heads of keys are joined.
+constexpr Status ValidateAttentionBuffers(const AttentionCall& call, const AttentionPlan& plan,
+                                          const Architecture& architecture) {
+    const Status status = ValidateCapacity(AttentionBufferUse(call, plan, architecture), architecture.capacity);
+    return status ? status : Status{Rule::AttentionBuffers, {status.values[0], status.values[1]}};
 }
 
 /// The bytes of an operand. A Region has two levels of repeats, so this is one for each head.

@@ -25,8 +25,9 @@ inline PlannedAttention PlanAttention(const AttentionCall& call, const Chip& chi
         return {status};
     }
     const AttentionPlan plan = detail::ChooseAttentionPlan(call, request, chip);
-    const detail::AttentionWorkspace workspace(detail::JoinKeyHeads(call, plan.joinedHeads), plan.tiling);
-    return {{}, plan, call.out.shape.IsEmpty() ? 0 : workspace.bytes};
+    const AttentionCall joined = detail::JoinKeyHeads(call, plan.joinedHeads);
+    return {detail::ValidateAttentionBuffers(joined, plan, chip.architecture), plan,
+            call.out.shape.IsEmpty() ? 0 : detail::AttentionWorkspace(joined, plan).bytes};
 }
 
 namespace detail {

@@ -21,15 +21,15 @@ struct FlashAttention {
     CUBEKIT_DEVICE void operator()() const {
         const KernelScope<ArchTag> scope;
         CoreResources resources;
-        AttentionChannels<T> channels(resources, call, plan.tiling, workspace);
+        AttentionChannels<T, ArchTag> channels(resources, call, plan, workspace);
         AttentionWalk walk(call, plan, BlockIndex());
         if ASCEND_IS_AIC {
             AttentionCube<T, ArchTag> cube(resources, call, plan, channels);
             Run(walk, cube);
         } else {
-            AttentionVector<T, Modifier, ArchTag> vector(resources, call, plan, channels, modifier);
+            AttentionVector<T, Modifier, ArchTag> vector(resources, call, plan, channels, workspace, modifier);
             const AttentionStep last = Run(walk, vector);
-            if (plan.tiling.cores != plan.team) {
+            if (plan.MaySplitTiles()) {
                 AscendC::SyncAll();
             }
             if (last.then == AttentionStep::Then::Merge) {
@@ -40,24 +40,26 @@ struct FlashAttention {
     }
 
 private:
-    /// Each step starts before the one before it finishes, even across tiles, so that the cube core and the vector
-    /// cores have work while they wait for each other. Returns the last step.
+    /// Steps start before earlier ones finish, even across tiles, so that the cube core and the vector cores have work
+    /// while they wait for each other. Returns the last step.
     template <class Core>
     CUBEKIT_DEVICE static AttentionStep Run(AttentionWalk& walk, Core& core) {
-        AttentionStep started;
-        for (bool hasStarted = false;; hasStarted = true) {
+        constexpr uint32_t kUnderWay = kStepsAhead<ArchTag> + 1;
+        AttentionStep steps[kUnderWay];
+        uint32_t started = 0;
+        for (uint32_t finished = 0; finished != started || !walk.IsDone();) {
             if (!walk.IsDone()) {
                 core.Start(walk.Current());
+                steps[started++ % kUnderWay] = walk.Current();
             }
-            if (hasStarted) {
-                core.Finish(started);
+            if (started - finished == kUnderWay || walk.IsDone()) {
+                core.Finish(steps[finished++ % kUnderWay]);
             }
-            if (walk.IsDone()) {
-                return started;
+            if (!walk.IsDone()) {
+                walk.Advance();
             }
-            started = walk.Current();
-            walk.Advance();
         }
+        return started != 0 ? steps[(started - 1) % kUnderWay] : AttentionStep{};
     }
 };
 

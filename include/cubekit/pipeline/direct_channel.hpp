@@ -116,17 +116,38 @@ public:
         ring_.Publish();
     }
 
+    // The same in steps, for a slot that takes a row of tiles side by side. The receiver gives Await the same pitch.
+
+    /// `pitch` is a multiple of 16, up to the channel's columns.
+    CUBEKIT_DEVICE void Claim(uint32_t pitch) {
+        CUBEKIT_REQUIRE_THAT(pitch % kFractalRows == 0 && pitch <= pitch_, Rule::SlotExtent, {rows_, pitch});
+        claimed_ = ring_.Claim();
+        claimedPitch_ = pitch;
+    }
+
+    /// Puts a tile at its own column.
+    template <class Accumulator>
+    CUBEKIT_DEVICE void Put(const AccumulatorTile<Accumulator>& tile) const {
+        CUBEKIT_REQUIRE_THAT(tile.row == 0 && tile.rows <= rows_ && tile.column + tile.columns <= claimedPitch_,
+                             Rule::SlotExtent, {tile.row + tile.rows, tile.column + tile.columns});
+        CUBEKIT_WORKS_ON("channel");
+        ShareOutInUb(tile, claimed_[tile.column], claimedPitch_);
+    }
+
+    CUBEKIT_DEVICE void Publish() const { ring_.Publish(); }
+
     /// The first row of the calling vector core's share.
     CUBEKIT_DEVICE static uint32_t FirstOwnRow(uint32_t rows) {
         return AscendC::GetSubBlockIdx() == 0 ? 0 : detail::FirstShareInUb<T>(rows);
     }
 
-    /// Returns the calling core's share of a tile of `rows` by `columns`, which may be empty.
+    /// Returns the calling core's share of a tile of `rows` by `columns`, which may be empty. A pitch of 0 is Send's.
     template <pipe_t kPipe = PIPE_V>
-    CUBEKIT_DEVICE LocalMatrix<T> Await(uint32_t rows, uint32_t columns) {
+    CUBEKIT_DEVICE LocalMatrix<T> Await(uint32_t rows, uint32_t columns, uint32_t pitch = 0) {
         CUBEKIT_REQUIRE_THAT(rows <= rows_ && columns <= pitch_, Rule::SlotExtent, {rows, columns});
         const uint32_t first = detail::FirstShareInUb<T>(rows);
-        return {ring_.template Await<kPipe>(), AscendC::GetSubBlockIdx() == 0 ? first : rows - first, columns, pitch_};
+        return {ring_.template Await<kPipe>(), AscendC::GetSubBlockIdx() == 0 ? first : rows - first, columns,
+                pitch != 0 ? pitch : pitch_};
     }
 
     /// Frees the oldest slot when that pipe has done its work so far.
@@ -139,6 +160,8 @@ private:
     detail::DirectRing<T, ArchTag, AscendC::TPosition::VECCALC, detail::kFixPipe> ring_;
     uint32_t rows_;
     uint32_t pitch_;
+    AscendC::LocalTensor<T> claimed_;
+    uint32_t claimedPitch_ = 0;
 };
 
 /// From UB to NZ slots at the top of the cube core's L1, where the main loop takes them as resident operands. Both

@@ -96,7 +96,7 @@ template <class T, class ArchTag>
 class AttentionCube {
 public:
     CUBEKIT_DEVICE AttentionCube(CoreResources& resources, const AttentionCall& call, const AttentionPlan& plan,
-                                 AttentionChannels<T>& channels)
+                                 AttentionChannels<T, ArchTag>& channels)
         : call_(call),
           channels_(channels),
           buffers_(resources, plan.loops),
@@ -117,8 +117,8 @@ public:
         OperandSource<T> queries(Extents(rows, call_.k.shape.size));
         queries.shareTag = step.tileNumber;  // So Q stays in L1 for all of its steps.
         scores_.copies.step = &step;
-        store_.SetOutput(channels_.scores.Claim(rows, keys));
-        scores_(queries, Extents(keys, call_.k.shape.size).Transposed(), {}, store_);
+        const auto store = Claim(channels_.scores, rows, keys, AlignUp(keys, kKeyGranule));
+        scores_(queries, Extents(keys, call_.k.shape.size).Transposed(), {}, store);
         channels_.scores.Publish();
     }
 
@@ -130,20 +130,44 @@ public:
             return;
         }
         products_.copies.step = &step;
-        store_.SetOutput(channels_.products.Claim(rows, OutputColumns(call_)));
-        products_(channels_.weights.Await(rows, keys), Extents(keys, OutputColumns(call_)), {}, store_);
+        const auto store = Claim(channels_.products, rows, OutputColumns(call_), OutputColumns(call_));
+        products_(AwaitWeights(rows, keys), Extents(keys, OutputColumns(call_)), {}, store);
         channels_.weights.Release();
         channels_.products.Publish();
     }
 
 private:
+    /// Returns the store that fills the slot. In UB its rows have that pitch.
+    template <class Channel>
+    CUBEKIT_DEVICE auto Claim(Channel& channel, [[maybe_unused]] uint32_t rows, [[maybe_unused]] uint32_t columns,
+                              [[maybe_unused]] uint32_t pitch) {
+        if constexpr (kIsDirect<ArchTag>) {
+            channel.Claim(pitch);
+            return [&channel](const AccumulatorTile<float>& tile) { channel.Put(tile); };
+        } else {
+            store_.SetOutput(channel.Claim(rows, columns));
+            return [this](const AccumulatorTile<float>& tile) { store_(tile); };
+        }
+    }
+
+    CUBEKIT_DEVICE OperandSource<T> AwaitWeights(uint32_t rows, uint32_t keys) {
+        const auto slot = channels_.weights.Await(rows, keys);
+        if constexpr (kIsDirect<ArchTag>) {
+            OperandSource<T> weights(Extents(rows, keys));
+            weights.resident = {slot.Data(), static_cast<uint32_t>(slot.Pitch())};
+            return weights;
+        } else {
+            return slot;
+        }
+    }
+
     /// For an operand that the main loop does not read itself. With no pitch, no tile of it points far away.
     CUBEKIT_DEVICE GlobalMatrix<T> Extents(uint32_t rows, uint32_t columns) const {
         return {reinterpret_cast<GM_ADDR>(call_.q.address), rows, columns, 0};
     }
 
     const AttentionCall& call_;
-    AttentionChannels<T>& channels_;
+    AttentionChannels<T, ArchTag>& channels_;
     CubeBuffers<ArchTag> buffers_;
     BlockMmad<kScoresConfig, MatrixType<T>, MatrixType<T, Order::ColumnMajor>, void, ArchTag,
               AttentionCopies<false, ArchTag>>
