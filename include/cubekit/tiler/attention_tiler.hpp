@@ -55,6 +55,9 @@ inline BestCut ChooseCut(const AttentionCall& call, const AttentionTiling& reque
                                  FirstSet(request.stepKeys, kKeyGranule)};
     const AttentionTiling least = fits(wanted) ? wanted : smallest;
     BestCut best{CutOf(call, least)};
+    if (!fits(least)) {
+        return best;
+    }
     AttentionTiling t = least;
     for (; t.tileRows <= FirstSet(request.tileRows, mostRows); t.tileRows += kFractalRows) {
         const uint32_t mostKeys = FirstSet(request.stepKeys, MaxUsefulStepKeys(call, t.tileRows));

@@ -6,6 +6,7 @@
 
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/layout/global_matrix.hpp"
+#include "cubekit/tile/950/registers.hpp"
 
 namespace cubekit::detail {
 
@@ -14,7 +15,7 @@ template <class T>
 class SoftmaxInRegisters;
 
 /// A softmax takes so many scores of a row at a time, which make one register of weights.
-inline constexpr uint32_t kScoresAtOnce = 128;
+inline constexpr uint32_t kScoresAtOnce = 2 * kFloatLanes;
 
 /// A finite maximum keeps a fully masked row from becoming -inf + inf.
 inline constexpr float kLowestMaximum = -0x1.fffffeP127F;
@@ -27,31 +28,29 @@ namespace softmax {
 
 // The loops count a uint16_t from 0 and hold no branch, so that the chip runs them in hardware.
 
-namespace Reg = AscendC::Reg;
-using Floats = Reg::RegTensor<float>;
+using Floats = reg::RegTensor<float>;
 
-inline constexpr uint32_t kLanes = kScoresAtOnce / 2;
-inline constexpr Reg::CastTrait kToEvenLanes{Reg::RegLayout::ZERO, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING,
+inline constexpr reg::CastTrait kToEvenLanes{reg::RegLayout::ZERO, reg::SatMode::NO_SAT, reg::MaskMergeMode::ZEROING,
                                              AscendC::RoundMode::CAST_RINT};
-inline constexpr Reg::CastTrait kToOddLanes{Reg::RegLayout::ONE, Reg::SatMode::NO_SAT, Reg::MaskMergeMode::ZEROING,
+inline constexpr reg::CastTrait kToOddLanes{reg::RegLayout::ONE, reg::SatMode::NO_SAT, reg::MaskMergeMode::ZEROING,
                                             AscendC::RoundMode::CAST_RINT};
 
-__simd_callee__ inline void AwaitStores() { Reg::LocalMemBar<Reg::MemType::VEC_STORE, Reg::MemType::VEC_LOAD>(); }
+__simd_callee__ inline void AwaitStores() { reg::LocalMemBar<reg::MemType::VEC_STORE, reg::MemType::VEC_LOAD>(); }
 
 /// `width` is a multiple of kScoresAtOnce.
 __simd_callee__ inline void FindMaxima(__ubuf__ float* maxima, __ubuf__ float* scores, uint16_t rows, uint32_t width) {
-    Reg::MaskReg all = Reg::CreateMask<float>();
-    const auto further = static_cast<uint16_t>(width / kLanes - 1);
+    reg::MaskReg all = reg::CreateMask<float>();
+    const auto further = static_cast<uint16_t>(width / kFloatLanes - 1);
     Floats max;
     Floats x;
     for (uint16_t row = 0; row < rows; ++row) {
-        Reg::LoadAlign(max, scores + row * width);
+        reg::LoadAlign(max, scores + row * width);
         for (uint16_t i = 0; i < further; ++i) {
-            Reg::LoadAlign(x, scores + kLanes + row * width + i * kLanes);
-            Reg::Max(max, max, x, all);
+            reg::LoadAlign(x, scores + kFloatLanes + row * width + i * kFloatLanes);
+            reg::Max(max, max, x, all);
         }
-        Reg::Reduce<Reg::ReduceType::MAX>(x, max, all);
-        Reg::StoreAlign<float, Reg::StoreDist::DIST_FIRST_ELEMENT_B32>(maxima + row, x, all);
+        reg::Reduce<reg::ReduceType::MAX>(x, max, all);
+        reg::StoreAlign<float, reg::StoreDist::DIST_FIRST_ELEMENT_B32>(maxima + row, x, all);
     }
 }
 
@@ -59,23 +58,23 @@ __simd_callee__ inline void FindMaxima(__ubuf__ float* maxima, __ubuf__ float* s
 template <bool kIsFirst>
 __simd_callee__ inline void RaiseMaxima(__ubuf__ float* maxima, __ubuf__ float* rescales, __ubuf__ float* earlier,
                                         uint32_t rows, float scale) {
-    const auto registers = static_cast<uint16_t>((rows + kLanes - 1) / kLanes);
+    const auto registers = static_cast<uint16_t>((rows + kFloatLanes - 1) / kFloatLanes);
     Floats max;
     Floats rescale;
     for (uint16_t i = 0; i < registers; ++i) {
-        Reg::MaskReg mask = Reg::UpdateMask<float>(rows);
-        Reg::LoadAlign(max, maxima + i * kLanes);
-        Reg::Muls(max, max, scale, mask);
+        reg::MaskReg mask = reg::UpdateMask<float>(rows);
+        reg::LoadAlign(max, maxima + i * kFloatLanes);
+        reg::Muls(max, max, scale, mask);
         if constexpr (kIsFirst) {
-            Reg::Maxs(max, max, kLowestMaximum, mask);
-            Reg::Duplicate(rescale, 0.0F);
+            reg::Maxs(max, max, kLowestMaximum, mask);
+            reg::Duplicate(rescale, 0.0F);
         } else {
-            Reg::LoadAlign(rescale, earlier + i * kLanes);
-            Reg::Max(max, max, rescale, mask);
-            Reg::ExpSub(rescale, rescale, max, mask);
+            reg::LoadAlign(rescale, earlier + i * kFloatLanes);
+            reg::Max(max, max, rescale, mask);
+            reg::ExpSub(rescale, rescale, max, mask);
         }
-        Reg::StoreAlign(maxima + i * kLanes, max, mask);
-        Reg::StoreAlign(rescales + i * kLanes, rescale, mask);
+        reg::StoreAlign(maxima + i * kFloatLanes, max, mask);
+        reg::StoreAlign(rescales + i * kFloatLanes, rescale, mask);
     }
 }
 
@@ -83,61 +82,61 @@ __simd_callee__ inline void RaiseMaxima(__ubuf__ float* maxima, __ubuf__ float* 
 /// every other narrow lane 0, so the even and the odd columns are cast apart, and then joined.
 template <class T>
 __simd_callee__ inline void Weigh(__ubuf__ T* weights, uint32_t pitch, Floats& sum, __ubuf__ float* scores, float scale,
-                                  Floats& max, Reg::MaskReg& allWide, Reg::MaskReg& allNarrow) {
-    using Bits = Reg::RegTensor<uint16_t>;
+                                  Floats& max, reg::MaskReg& allWide, reg::MaskReg& allNarrow) {
+    using Bits = reg::RegTensor<uint16_t>;
     Floats even;
     Floats odd;
-    Reg::RegTensor<T> narrow;
-    Reg::RegTensor<T> narrowOdd;
-    Reg::LoadAlign<float, Reg::LoadDist::DIST_DINTLV_B32>(even, odd, scores);
-    Reg::Muls(even, even, scale, allWide);
-    Reg::Muls(odd, odd, scale, allWide);
-    Reg::ExpSub(even, even, max, allWide);
-    Reg::ExpSub(odd, odd, max, allWide);
-    Reg::Add(sum, even, odd, allWide);
-    Reg::Cast<T, float, kToEvenLanes>(narrow, even, allWide);
-    Reg::Cast<T, float, kToOddLanes>(narrowOdd, odd, allWide);
-    Reg::Or(reinterpret_cast<Bits&>(narrow), reinterpret_cast<Bits&>(narrow), reinterpret_cast<Bits&>(narrowOdd),
+    reg::RegTensor<T> narrow;
+    reg::RegTensor<T> narrowOdd;
+    reg::LoadAlign<float, reg::LoadDist::DIST_DINTLV_B32>(even, odd, scores);
+    reg::Muls(even, even, scale, allWide);
+    reg::Muls(odd, odd, scale, allWide);
+    reg::ExpSub(even, even, max, allWide);
+    reg::ExpSub(odd, odd, max, allWide);
+    reg::Add(sum, even, odd, allWide);
+    reg::Cast<T, float, kToEvenLanes>(narrow, even, allWide);
+    reg::Cast<T, float, kToOddLanes>(narrowOdd, odd, allWide);
+    reg::Or(reinterpret_cast<Bits&>(narrow), reinterpret_cast<Bits&>(narrow), reinterpret_cast<Bits&>(narrowOdd),
             allNarrow);
-    Reg::StoreAlign<T, Reg::DataCopyMode::DATA_BLOCK_COPY>(weights, narrow, pitch, allNarrow);
+    reg::StoreAlign<T, reg::DataCopyMode::DATA_BLOCK_COPY>(weights, narrow, pitch, allNarrow);
 }
 
 template <class T>
 __simd_callee__ inline void WeighRows(__ubuf__ T* weights, uint32_t pitch, __ubuf__ float* sums, __ubuf__ float* scores,
                                       __ubuf__ float* maxima, uint16_t rows, uint32_t width, float scale) {
-    Reg::MaskReg allWide = Reg::CreateMask<float>();
-    Reg::MaskReg allNarrow = Reg::CreateMask<T>();
+    reg::MaskReg allWide = reg::CreateMask<float>();
+    reg::MaskReg allNarrow = reg::CreateMask<T>();
     const auto further = static_cast<uint16_t>(width / kScoresAtOnce - 1);
     const uint32_t group = pitch * kScoresAtOnce;  // Of 8 strips.
     Floats max;
     Floats sum;
     Floats part;
     for (uint16_t row = 0; row < rows; ++row) {
-        Reg::LoadAlign<float, Reg::LoadDist::DIST_BRC_B32>(max, maxima + row);
+        reg::LoadAlign<float, reg::LoadDist::DIST_BRC_B32>(max, maxima + row);
         Weigh(weights + row * kFractalRows, pitch, sum, scores + row * width, scale, max, allWide, allNarrow);
         for (uint16_t i = 0; i < further; ++i) {
             Weigh(weights + group + row * kFractalRows + i * group, pitch, part,
                   scores + kScoresAtOnce + row * width + i * kScoresAtOnce, scale, max, allWide, allNarrow);
-            Reg::Add(sum, sum, part, allWide);
+            reg::Add(sum, sum, part, allWide);
         }
-        Reg::Reduce<Reg::ReduceType::SUM>(part, sum, allWide);
-        Reg::StoreAlign<float, Reg::StoreDist::DIST_FIRST_ELEMENT_B32>(sums + row, part, allWide);
+        reg::Reduce<reg::ReduceType::SUM>(part, sum, allWide);
+        reg::StoreAlign<float, reg::StoreDist::DIST_FIRST_ELEMENT_B32>(sums + row, part, allWide);
     }
 }
 
 __simd_callee__ inline void AddEarlierSums(__ubuf__ float* sums, __ubuf__ float* earlier, __ubuf__ float* rescales,
                                            uint32_t rows) {
-    const auto registers = static_cast<uint16_t>((rows + kLanes - 1) / kLanes);
+    const auto registers = static_cast<uint16_t>((rows + kFloatLanes - 1) / kFloatLanes);
     Floats sum;
     Floats before;
     Floats rescale;
     for (uint16_t i = 0; i < registers; ++i) {
-        Reg::MaskReg mask = Reg::UpdateMask<float>(rows);
-        Reg::LoadAlign(sum, sums + i * kLanes);
-        Reg::LoadAlign(before, earlier + i * kLanes);
-        Reg::LoadAlign(rescale, rescales + i * kLanes);
-        Reg::MulAddDst(sum, before, rescale, mask);
-        Reg::StoreAlign(sums + i * kLanes, sum, mask);
+        reg::MaskReg mask = reg::UpdateMask<float>(rows);
+        reg::LoadAlign(sum, sums + i * kFloatLanes);
+        reg::LoadAlign(before, earlier + i * kFloatLanes);
+        reg::LoadAlign(rescale, rescales + i * kFloatLanes);
+        reg::MulAddDst(sum, before, rescale, mask);
+        reg::StoreAlign(sums + i * kFloatLanes, sum, mask);
     }
 }
 
@@ -159,43 +158,43 @@ __simd_vf__ inline void SoftmaxStep(__ubuf__ T* weights, uint32_t pitch, __ubuf_
 
 __simd_vf__ inline void FillOutsideBand(__ubuf__ float* x, uint16_t rows, uint32_t width, float begin, float end,
                                         float value) {
-    Reg::MaskReg all = Reg::CreateMask<float>();
-    const auto registers = static_cast<uint16_t>(width / kLanes);
+    reg::MaskReg all = reg::CreateMask<float>();
+    const auto registers = static_cast<uint16_t>(width / kFloatLanes);
     Floats values;
     Floats first;  // The column less the row, in a row's first register.
     Floats offset;
-    Reg::MaskReg isOutside;
-    Reg::MaskReg isAfter;
-    Reg::Duplicate(values, value);
-    Reg::Arange(first, 0.0F);
+    reg::MaskReg isOutside;
+    reg::MaskReg isAfter;
+    reg::Duplicate(values, value);
+    reg::Arange(first, 0.0F);
     for (uint16_t i = 0; i < registers; ++i) {
-        Reg::Move(offset, first);
+        reg::Move(offset, first);
         for (uint16_t row = 0; row < rows; ++row) {
-            Reg::Compares<float, AscendC::CMPMODE::LT>(isOutside, offset, begin, all);
-            Reg::Compares<float, AscendC::CMPMODE::GE>(isAfter, offset, end, all);
-            Reg::Or(isOutside, isOutside, isAfter, all);
-            Reg::StoreAlign(x + i * kLanes + row * width, values, isOutside);
-            Reg::Adds(offset, offset, -1.0F, all);
+            reg::Compares<float, AscendC::CMPMODE::LT>(isOutside, offset, begin, all);
+            reg::Compares<float, AscendC::CMPMODE::GE>(isAfter, offset, end, all);
+            reg::Or(isOutside, isOutside, isAfter, all);
+            reg::StoreAlign(x + i * kFloatLanes + row * width, values, isOutside);
+            reg::Adds(offset, offset, -1.0F, all);
         }
-        Reg::Adds(first, first, float{kLanes}, all);
+        reg::Adds(first, first, float{kFloatLanes}, all);
     }
 }
 
 __simd_vf__ inline void RescaleAndAdd(__ubuf__ float* summed, __ubuf__ float* rescales, __ubuf__ float* terms,
                                       uint16_t rows, uint32_t width) {
-    const auto registers = static_cast<uint16_t>((width + kLanes - 1) / kLanes);
+    const auto registers = static_cast<uint16_t>((width + kFloatLanes - 1) / kFloatLanes);
     Floats rescale;
     Floats sum;
     Floats term;
     for (uint16_t row = 0; row < rows; ++row) {
-        Reg::LoadAlign<float, Reg::LoadDist::DIST_BRC_B32>(rescale, rescales + row);
+        reg::LoadAlign<float, reg::LoadDist::DIST_BRC_B32>(rescale, rescales + row);
         uint32_t left = width;
         for (uint16_t i = 0; i < registers; ++i) {
-            Reg::MaskReg mask = Reg::UpdateMask<float>(left);
-            Reg::LoadAlign(sum, summed + row * width + i * kLanes);
-            Reg::LoadAlign(term, terms + row * width + i * kLanes);
-            Reg::MulDstAdd(sum, rescale, term, mask);
-            Reg::StoreAlign(summed + row * width + i * kLanes, sum, mask);
+            reg::MaskReg mask = reg::UpdateMask<float>(left);
+            reg::LoadAlign(sum, summed + row * width + i * kFloatLanes);
+            reg::LoadAlign(term, terms + row * width + i * kFloatLanes);
+            reg::MulDstAdd(sum, rescale, term, mask);
+            reg::StoreAlign(summed + row * width + i * kFloatLanes, sum, mask);
         }
     }
 }
@@ -204,24 +203,24 @@ __simd_vf__ inline void RescaleAndAdd(__ubuf__ float* summed, __ubuf__ float* re
 template <class T>
 __simd_vf__ inline void NormaliseRows(__ubuf__ T* out, __ubuf__ float* summed, __ubuf__ float* sums, uint16_t rows,
                                       uint32_t width) {
-    Reg::MaskReg all = Reg::CreateMask<float>();
-    const auto registers = static_cast<uint16_t>((width + kLanes - 1) / kLanes);
+    reg::MaskReg all = reg::CreateMask<float>();
+    const auto registers = static_cast<uint16_t>((width + kFloatLanes - 1) / kFloatLanes);
     Floats one;
     Floats factor;
     Floats x;
-    Reg::RegTensor<T> narrow;
-    Reg::Duplicate(one, 1.0F);
+    reg::RegTensor<T> narrow;
+    reg::Duplicate(one, 1.0F);
     for (uint16_t row = 0; row < rows; ++row) {
-        Reg::LoadAlign<float, Reg::LoadDist::DIST_BRC_B32>(factor, sums + row);
-        Reg::Maxs(factor, factor, kBelowAnySum, all);
-        Reg::Div(factor, one, factor, all);
+        reg::LoadAlign<float, reg::LoadDist::DIST_BRC_B32>(factor, sums + row);
+        reg::Maxs(factor, factor, kBelowAnySum, all);
+        reg::Div(factor, one, factor, all);
         uint32_t left = width;
         for (uint16_t i = 0; i < registers; ++i) {
-            Reg::MaskReg mask = Reg::UpdateMask<float>(left);
-            Reg::LoadAlign(x, summed + row * width + i * kLanes);
-            Reg::Mul(x, x, factor, mask);
-            Reg::Cast<T, float, kToEvenLanes>(narrow, x, mask);
-            Reg::StoreAlign<T, Reg::StoreDist::DIST_PACK_B32>(out + row * width + i * kLanes, narrow, mask);
+            reg::MaskReg mask = reg::UpdateMask<float>(left);
+            reg::LoadAlign(x, summed + row * width + i * kFloatLanes);
+            reg::Mul(x, x, factor, mask);
+            reg::Cast<T, float, kToEvenLanes>(narrow, x, mask);
+            reg::StoreAlign<T, reg::StoreDist::DIST_PACK_B32>(out + row * width + i * kFloatLanes, narrow, mask);
         }
     }
 }
@@ -264,11 +263,6 @@ public:
     }
 
 private:
-    template <class Element>
-    CUBEKIT_DEVICE static __ubuf__ Element* PointerTo(const AscendC::LocalTensor<Element>& tensor) {
-        return reinterpret_cast<__ubuf__ Element*>(tensor.GetPhyAddr());
-    }
-
     CUBEKIT_DEVICE static uint16_t RowsOf(const Matrix& x) { return static_cast<uint16_t>(x.Rows()); }
 };
 
