@@ -2,6 +2,7 @@
 #include "cubekit/kernel/basic_matmul.hpp"
 #include "cubekit/kernel/block_scaled_matmul.hpp"
 #include "cubekit/kernel/dequantising_matmul.hpp"
+#include "cubekit/kernel/flash_attention.hpp"
 #include "cubekit/kernel/mixed_matmul.hpp"
 #include "cubekit/kernel/scale_prologue.hpp"
 #include "cubekit/object/matmul.hpp"
@@ -82,6 +83,7 @@ __global__ __mix__(1, 2) void AProductWithBlockScales() {
     using Graph = VisitorAuxStore<DataType::BF16, Acc>;
     detail::BlockScaledMatmul<fp8_e4m3fn_t, fp8_e4m3fn_t, Graph, Ascend950>{}({});
 }
+__global__ __mix__(1, 2) void DirectAttention() { detail::FlashAttention<bfloat16_t, SoftCap, Ascend950>{}(); }
 
 __global__ __cube__ void TheBasicKernel() {
     DefaultMatmul<CFG_DYNAMIC, MatrixType<int8_t>, MatrixType<int8_t>, int32_t, int32_t>{}({});

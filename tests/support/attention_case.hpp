@@ -113,6 +113,7 @@ public:
 
     std::vector<float> Output() const { return out_.memory.template Values<float>(); }
     std::vector<Finding> TakeFindings() { return emulation_.TakeFindings(); }
+    void DropSync(const testing::InstructionFilter& drops) { emulation_.DropSync(drops); }
     const Gm<int32_t>& QueryList() const { return queryList_; }
     const Gm<int32_t>& KeyList() const { return keyList_; }
     const Gm<int32_t>& Table() const { return table_; }
