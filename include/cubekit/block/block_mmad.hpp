@@ -252,11 +252,11 @@ private:
     }
 
     /// Cores that share an operand start at different panels of it, so that they do not queue for the same addresses.
-    CUBEKIT_DEVICE uint32_t FirstK(uint32_t blocksK, uint32_t unordered = 0) const {
+    CUBEKIT_DEVICE uint32_t FirstK(uint32_t blocksK) const {
         return plan_.GetSwitches().kReorder && blocksK != 0
                    ? detail::ReorderedStart(plan_.GetTiling(), blocksK,
                                             static_cast<uint32_t>(AscendC::GetBlockIdx()) / inStep_)
-                   : unordered;
+                   : 0;
     }
 
     /// `left` counts this block of K and the step's later ones. `next` is the operand's view in the next task.
@@ -301,7 +301,7 @@ private:
         const GemmCoord base = plan_.GetTiling().base;
         const uint32_t blocksK = detail::Max(detail::CeilDiv(shape_.k, base.k), 1);
         const uint32_t count = detail::Max(step.blocksK, 1);
-        const uint32_t firstK = FirstK(step.blocksK, step.firstK);
+        const uint32_t firstK = FirstK(blocksK) + step.firstK;
         detail::L0Stage& l0 = buffers_->l0_;
         for (uint32_t done = 0; done < count; ++done) {
             const uint32_t kBlock = (firstK + done) % blocksK;
@@ -319,7 +319,7 @@ private:
                 if (shape_.k != 0) {
                     // Under partial output, the steps after this one go on along K.
                     FetchBoth(blockM, blockN, kBlock,
-                              plan_.GetSwitches().partialOutput ? blocksK - kBlock : count - done);
+                              plan_.GetSwitches().partialOutput ? blocksK - step.firstK : count - done);
                 } else if constexpr (!ArchTag::kValue.abilities.l0Fills) {
                     a_.Fetch(blockM, 0);
                     b_.Fetch(blockN, 0);

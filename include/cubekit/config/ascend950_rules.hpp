@@ -21,8 +21,9 @@
     RULE(BlockScaleK, "a product with block scales takes K in steps of 128, and this is {0}", \
          "make baseK 128 and a slice a multiple of that, or leave them open") \
     RULE(BlockScaleTile, "with block scales a tile's sums stay in UB, and a base block of {0} x {1} is too large for that", \
-         "use at most 128 x 256 or 256 x 128, or under a gate 96 x 256 or 192 x 128") \
-    RULE(BlockScaleAtomic, "the parts of a product with block scales are added in order", "leave isAtomic off") \
+         "use 128 x 256 or less") \
+    RULE(BlockScaleOrder, "a product with block scales is summed one tile at a time, and its parts in order", \
+         "use the MDL template, with no outer product and no atomic split") \
     RULE(EmptyResident, "this chip needs room in L1 to stand in for an operand with K = 0", "plan it as one in GM") \
     RULE(SplitTile, "a tile is split between the vector cores only on its way into UB, as it is, with IBShare on A and B", \
          "put C at VECIN, in the accumulator's type, without ReLU, a batch or callbacks; SplitN also needs ND") \

@@ -12,39 +12,47 @@ inline constexpr uint32_t kScaleBlock = 128;
 
 namespace detail {
 
-/// In each vector core, beside the graph: two slots for products over one block of K, the sums of each section, and two
-/// stages of scales.
+/// In each vector core, beside the graph: the sums of each section, two stages of scales, and the channel's slots. A
+/// tile crosses in strips of columns, since a slot's flags take as long as its work, and only more slots can hide that.
 struct BlockScaleBuffers {
-    static constexpr uint32_t kSlots = 2;
     static constexpr uint32_t kStagedBlocks = kBlockBytes / sizeof(float);  ///< Of K, whose scales are loaded together.
-    static constexpr uint32_t kMostColumns = 256;                           ///< Their scales stay in four registers.
+    static constexpr uint32_t kStripColumns = kScaleBlock;
     static constexpr uint32_t kRegisterBytes = 256;
-    static constexpr uint32_t kMostBytes = (212 << 10) + kRegisterBytes;  ///< Those of a tile of 128 x 256.
+    static constexpr uint32_t kMostSlots = 8;
+    /// Enough for a tile of 128 x 256 with four slots. A channel keeps one register spare.
+    static constexpr uint32_t kMostBytes = (212 << 10) + kRegisterBytes;
 
     CUBEKIT_HOST_DEVICE constexpr BlockScaleBuffers(GemmCoord base, uint32_t sections)
-        : rows(AlignUp(CeilDiv(base.m, 2), kStagedBlocks)),
-          pitch(AlignUp(base.n, kRegisterBytes / sizeof(float))),
+        : rows(AlignUp(CeilDiv(Max(base.m, 1), 2), kStagedBlocks)),
+          pitch(AlignUp(Max(base.n, 1), kRegisterBytes / sizeof(float))),
+          slotColumns(Min(pitch, kStripColumns)),
           sumBytes(uint64_t{rows} * pitch * sizeof(float)),
-          stageBytes((uint64_t{rows} + pitch) * kBlockBytes),
-          bytes((kSlots + sections) * sumBytes + 2 * stageBytes + kRegisterBytes) {}
+          stageBytes((uint64_t{rows} + pitch) * kBlockBytes) {
+        const uint64_t taken = Min(sections * sumBytes + 2 * stageBytes + kRegisterBytes, kMostBytes);
+        slots = static_cast<uint32_t>(Min((kMostBytes - taken) / sizeof(float) / rows / slotColumns, kMostSlots));
+    }
 
     uint32_t rows;
     uint32_t pitch;
+    uint32_t slotColumns;
     uint64_t sumBytes;
     uint64_t stageBytes;
-    uint64_t bytes;
+    uint32_t slots = 0;
 };
 
 /// The sizes that are 0 are still open.
-constexpr Status ValidateBlockScaleSizes(const Problem& problem, const Tiling& t, const Schedule& schedule) {
-    const BlockScaleBuffers buffers(t.base, SectionsOf(problem));
-    const bool fits = t.base.n <= BlockScaleBuffers::kMostColumns && buffers.bytes <= BlockScaleBuffers::kMostBytes;
+constexpr Status ValidateBlockScalePlan(const Plan& plan) {
+    const Problem& problem = plan.problem;
+    const Tiling& t = plan.tiling;
+    const bool fits =
+        Max(t.base.m, t.base.n) <= kMaxMmadExtent && BlockScaleBuffers(t.base, SectionsOf(problem)).slots >= 2;
     return FirstRefusal({
         {t.base.k != 0 && t.base.k != kScaleBlock, {Rule::BlockScaleK, {t.base.k}, Field::baseK}},
         {t.single.k < problem.shape.k && t.single.k % kScaleBlock != 0,
          {Rule::BlockScaleK, {t.single.k}, Field::singleCoreK}},
         {!fits, {Rule::BlockScaleTile, {t.base.m, t.base.n}}},
-        {schedule.isAtomic, {Rule::BlockScaleAtomic, {}, Field::schedule}},
+        {plan.switches.kind != MatmulTemplate::Mdl || plan.switches.outerProduct || plan.schedule.isAtomic,
+         {Rule::BlockScaleOrder}},
     });
 }
 

@@ -31,9 +31,10 @@ class BlockScaledMatmul {
     using Scheduler = WorkScheduler<CFG_DYNAMIC>;
     using Tasks = CubeTasks<Loop, BlockEpilogue<EpilogueStore, CFG_DYNAMIC, float, ArchTag_>, Scheduler>;
     using Epilogue = BlockEpilogue<EpilogueVisitor<true, 0, BesideBlockSums<ArchTag_>>, CFG_DYNAMIC, float, Graph>;
-    using Channel = TileChannel<Direction::CubeToVector, float, BlockScaleBuffers::kSlots, DirectPath<ArchTag_>>;
+    using Channel = TileChannel<Direction::CubeToVector, float, BlockScaleBuffers::kMostSlots, DirectPath<ArchTag_>>;
     using Accumulator = BlockAccumulator<ArchTag_>;
     static constexpr uint32_t kSections = Epilogue::kSections;
+    static constexpr uint32_t kStrip = BlockScaleBuffers::kStripColumns;
 
 public:
     using ArchTag = ArchTag_;
@@ -68,8 +69,7 @@ public:
     }
 
     /// The choice has checked the sizes, and the front door the scales and the graph.
-    static Status Check(Params params, const Chip& chip) {
-        params.plan.switches.partialOutput = false;  // The other kernels refuse it.
+    static Status Check(const Params& params, const Chip& chip) {
         return Tasks::Check(params, /*lacksOutput=*/false, chip);
     }
 
@@ -87,18 +87,30 @@ public:
 
 private:
     CUBEKIT_DEVICE static Channel OpenChannel(CoreResources& resources, const Plan& plan) {
-        return {resources, plan.tiling.base.m, BlockScaleBuffers(plan.tiling.base, kSections).pitch,
-                BlockScaleBuffers::kSlots, CallSite()};
+        const BlockScaleBuffers buffers(plan.tiling.base, kSections);
+        return {resources, plan.tiling.base.m, buffers.slotColumns, buffers.slots, CallSite()};
     }
 
     CUBEKIT_DEVICE static void Multiply(CoreResources& resources, const Params& params) {
-        Loop loop(resources, params.plan, CallSite());
+        Plan inBlocks = params.plan;
+        inBlocks.switches.partialOutput = true;  // Unlike the Matmul object's user, SumTile can follow K reorder.
+        Loop loop(resources, inBlocks, CallSite());
         Channel channel = OpenChannel(resources, params.plan);
         Scheduler scheduler(params.plan);
         Tasks::ForEachProduct(
             scheduler, loop, params,
             [&](const Task& task) { RequireWholeBlocks(params.plan.problem, task, kScaleBlock); },
-            [&](const Task& /*task*/, const typename Loop::Tile& tile) { channel.Send(tile); });
+            [&](const Task& /*task*/, const typename Loop::Tile& tile) { Send(tile, channel); });
+    }
+
+    /// In L0C a strip of columns is a tile by itself.
+    CUBEKIT_DEVICE static void Send(const typename Loop::Tile& tile, Channel& channel) {
+        for (uint32_t column = 0; column < tile.columns; column += kStrip) {
+            typename Loop::Tile strip = tile;
+            strip.columns = Min(kStrip, tile.columns - column);
+            strip.data = tile.data[column * tile.PaddedRows()];
+            channel.Send(strip);
+        }
     }
 
     /// The scales, with those of gathered rows copied to the workspace. It works on a copy of the resources, since its
@@ -132,12 +144,12 @@ private:
         for (TaskWalk<Scheduler> tasks(scheduler); !tasks.IsDone(); tasks.Advance()) {
             Task task = tasks.Current();
             const TileWalk walk(task.extent, plan.tiling, plan.switches);
-            for (uint64_t index = 0; index < walk.Count(); index = walk.NextTile(index)) {
+            for (uint64_t index = 0; index < walk.Count(); ++index) {
                 const TileExtent tile = walk.At(index).Tile(0, task.extent, plan.tiling.base);
                 const uint32_t first = tile.row + Channel::FirstOwnRow(tile.rows);
                 typename Epilogue::Input input{{}, task.origin.m + first, task.origin.n + tile.column, task.group};
                 for (task.section = 0; task.section < kSections; ++task.section) {
-                    SumTile(plan.problem, task, tile, sums, channel);
+                    SumTile(plan, task, tile, sums, channel);
                     input.SetSection(task.section, sums.Sums());
                     if (task.slots != 0) {
                         sums.Store(SlotOf<float>(params.workspace, slots, task)
@@ -157,17 +169,20 @@ private:
     }
 
     /// Sums this core's rows of a tile over the task's part of K.
-    CUBEKIT_DEVICE static void SumTile(const Problem& problem, const Task& task, const TileExtent& tile,
-                                       Accumulator& sums, Channel& channel) {
+    CUBEKIT_DEVICE static void SumTile(const Plan& plan, const Task& task, const TileExtent& tile, Accumulator& sums,
+                                       Channel& channel) {
         const uint32_t first = Channel::FirstOwnRow(tile.rows);
         const uint32_t rows = first == 0 ? CeilDiv(tile.rows, 2) : tile.rows - first;
         const Band blocks{task.origin.k / kScaleBlock, CeilDiv(task.extent.k, kScaleBlock)};
-        sums.Begin({task.origin.m + tile.row + first, ProductColumn(problem, task) + tile.column, rows, tile.columns,
-                    task.group},
-                   task.section, blocks);
+        const bool isReordered = plan.switches.kReorder && blocks.count != 0;
+        sums.Begin({task.origin.m + tile.row + first, ProductColumn(plan.problem, task) + tile.column, rows,
+                    tile.columns, task.group},
+                   task.section, blocks, isReordered ? ReorderedStart(plan.tiling, blocks.count, BlockIndex()) : 0);
         for (uint32_t block = 0; block < Max(blocks.count, 1); ++block) {
-            sums.Add(channel.Await(tile.rows, tile.columns));
-            channel.Release();
+            for (uint32_t column = 0; column < tile.columns; column += kStrip) {
+                sums.Add(channel.Await(tile.rows, Min(kStrip, tile.columns - column)), column);
+                channel.Release();
+            }
         }
     }
 };

@@ -38,11 +38,14 @@ public:
         stored_.Open(resources, 1);
     }
 
-    /// Starts a section's sums over so many blocks. `piece` has the columns of B, and may have no rows.
-    CUBEKIT_DEVICE void Begin(const Piece& piece, uint32_t section, Band blocks) {
+    /// Starts a section's sums over some blocks of K. Their products come from the one at `start` among them to the
+    /// last, and then from the first. `piece` has the columns of B, and may have no rows.
+    CUBEKIT_DEVICE void Begin(const Piece& piece, uint32_t section, Band blocks, uint32_t start) {
         piece_ = piece;
         blocks_ = piece.rows != 0 ? blocks : Band{};
+        start_ = start;
         added_ = 0;
+        staging_ = {};
         sums_ = {all_[section * buffers_.rows * buffers_.pitch], piece.rows, piece.columns, buffers_.pitch};
         Fetch(0);
         if (piece.rows != 0) {
@@ -51,23 +54,26 @@ public:
         }
     }
 
-    /// Adds the next block's product, which has the pitch of the sums. The zeros that stand for a K of 0 are left out.
-    CUBEKIT_DEVICE void Add(const LocalMatrix<Sum>& product) {
+    /// Adds the next strip of a block's product, which starts at that column of the piece. The zeros that stand for a K
+    /// of 0 are left out.
+    CUBEKIT_DEVICE void Add(const LocalMatrix<Sum>& strip, uint32_t column) {
         if (added_ == blocks_.count) {
             return;
         }
-        const uint32_t within = added_ % kStagedBlocks;
-        if (within == 0) {
+        if (added_ == staging_.first + staging_.count) {
+            staging_ = {added_, StagedFrom(added_).count};
             stage_ = 1 - stage_;
             staged_.Await(stage_);
-            Fetch(added_ + kStagedBlocks);
+            Fetch(added_ + staging_.count);
         }
+        const uint32_t within = added_ - staging_.first;
         ScaleList ofColumns = ListOf(scales_.b, staged_[stage_][buffers_.rows * kStagedBlocks], LinesOfB(), within);
         ofColumns.shift = scales_.shiftB;
-        ofColumns.skipped = piece_.column - (LinesOfB().first << scales_.shiftB);
-        ScaleAndAdd(sums_, product, ListOf(scales_.a, staged_[stage_], LinesOfA(), within), ofColumns);
-        ++added_;
-        if (added_ % kStagedBlocks == 0 || added_ == blocks_.count) {
+        ofColumns.skipped = piece_.column + column - (LinesOfB().first << scales_.shiftB);
+        ScaleAndAdd(sums_.Tile(0, column, strip.Rows(), strip.Columns()), strip,
+                    ListOf(scales_.a, staged_[stage_], LinesOfA(), within), ofColumns);
+        added_ += column + strip.Columns() == piece_.columns ? 1 : 0;
+        if (added_ == staging_.first + staging_.count) {
             staged_.Release(stage_);
         }
     }
@@ -111,13 +117,19 @@ private:
                  {rows, rowBytes, table.matrix.pitch * kSize, AlignUp(rowBytes, kBlockBytes)});
     }
 
-    /// Starts to load the scales from the piece's block `first` on, into the stage that is not in use.
-    CUBEKIT_DEVICE void Fetch(uint32_t first) {
-        if (first >= blocks_.count) {
+    /// The blocks of the stage that starts after so many products.
+    CUBEKIT_DEVICE Band StagedFrom(uint32_t products) const {
+        const uint32_t first = (start_ + products) % blocks_.count;
+        return {blocks_.first + first, Min(kStagedBlocks, blocks_.count - Max(first, products))};
+    }
+
+    /// Starts to load their scales, into the stage that is not in use.
+    CUBEKIT_DEVICE void Fetch(uint32_t products) {
+        if (products == blocks_.count) {
             return;
         }
         const uint32_t stage = 1 - stage_;
-        const Band blocks{blocks_.first + first, Min(kStagedBlocks, blocks_.count - first)};
+        const Band blocks = StagedFrom(products);
         staged_.Claim(stage);
         {
             CUBEKIT_WORKS_ON("scales of A");
@@ -137,7 +149,9 @@ private:
     EventSlots<HardEvent::MTE3_V> stored_;
     Piece piece_{};
     Band blocks_{};
+    uint32_t start_ = 0;
     uint32_t added_ = 0;
+    Band staging_{};  ///< The products whose scales are in the current stage.
     uint32_t stage_ = 0;
 };
 

@@ -12,30 +12,39 @@
 
 namespace cubekit::detail {
 
-/// What the busiest vector core needs to scale and add its tiles, with the launch.
+/// The cycles in which a tile of so many rows and columns crosses and is added, for one block of K.
+inline double ScalingCycles(double rows, uint32_t columns, const BlockScaleBuffers& buffers, const ChipTiming& timing) {
+    constexpr uint32_t kLanes = BlockScaleBuffers::kRegisterBytes / sizeof(float);
+    const double strips = CeilDiv(columns, buffers.slotColumns);
+    const double registers = CeilDiv(columns, kLanes);
+    // Two registers are written in a cycle: for each of the sums three, and two for a row's factor in each strip.
+    const double adding = std::ceil(rows / 2) * (1.5 * registers + strips) + strips * timing.vectorHead;
+    const double crossing = rows * columns / timing.drainLanes;
+    const double round = adding + crossing + strips * 2 * (timing.hitLatency + timing.localLatency);
+    return std::max(adding, round / buffers.slots);
+}
+
+/// The time of the launch, if only its busiest vector core counted.
 inline double ScalingMicroseconds(const Plan& plan, const Chip& chip) {
-    constexpr double kCyclesPerRegister = 2;  // Two loads, a multiply-add and a share of the factor: four results.
-    constexpr double kCyclesPerStep = 60;
+    constexpr double kGraphBlocks = 3;  // A plain graph and the first step take about as long as so many blocks.
     constexpr double kCyclesToAddParts = 3000;
+    const ChipTiming timing = TimingOf(chip);
     const Problem& problem = plan.problem;
     const Tiling& t = plan.tiling;
     const GemmCoord shape = ResultShape(problem);
-    const KSplit split = plan.schedule.split;
     const bool isAlongM = problem.groups.kind == Grouping::AlongM;
     const double tileRows = isAlongM ? PlannedTileRows(problem, t.single.m) : CeilDiv(shape.m, t.single.m);
     const double tasks = problem.groups.Results() * tileRows * CeilDiv(shape.n, t.single.n);
-    const double stretches = split == KSplit::None ? 1 : StretchCount(problem, t, split);
-    const double rounds = std::ceil(tasks * stretches / t.cores) / stretches;
-    const uint32_t m = std::min(t.single.m, shape.m);
-    const uint32_t n = std::min(t.single.n, shape.n);
-    const double rows = isAlongM ? shape.m / std::max(tileRows, 1.0) : m;
-    const double registers = std::ceil(rows / 2) * CeilDiv(n, kScaleBlock / 2);
-    const double step = registers * kCyclesPerRegister + kCyclesPerStep * CeilDiv(m, t.base.m) * CeilDiv(n, t.base.n);
+    const double stretches = plan.schedule.split == KSplit::None ? 1 : StretchCount(problem, t, plan.schedule.split);
+    const double share = std::ceil(tasks * stretches / t.cores) / stretches;
+    const double tiles = 1.0 * SectionsOf(problem) * CeilDiv(std::min(t.single.m, shape.m), t.base.m) *
+                         CeilDiv(std::min(t.single.n, shape.n), t.base.n);
+    const double rows = std::min<double>(t.base.m, isAlongM ? shape.m / std::max(tileRows, 1.0) : shape.m);
+    const double step = ScalingCycles(rows, std::min(t.base.n, shape.n), {t.base, SectionsOf(problem)}, timing);
     const double blocks = 1.0 * CeilDiv(shape.k, kScaleBlock) /
                           (problem.groups.kind == Grouping::AlongK ? std::max(problem.groups.count, 1U) : 1);
-    // The graph takes about as long as two more blocks.
-    const double cycles = rounds * SectionsOf(problem) * (blocks + 2) * step + (stretches > 1 ? kCyclesToAddParts : 0);
-    return TimingOf(chip).launchMicroseconds + cycles / chip.megahertz;
+    const double steps = tiles * (share * blocks + std::ceil(share) * kGraphBlocks);
+    return timing.launchMicroseconds + (steps * step + (stretches > 1 ? kCyclesToAddParts : 0)) / chip.megahertz;
 }
 
 /// The config's sizes and switches go into the plan, which a kernel of CFG_DYNAMIC then runs. `stored.c` stands for the
@@ -47,16 +56,15 @@ KernelChoice ChooseForBlockScales(const MatmulConfig& config, const Problem& sto
     constexpr uint32_t kWidths[] = {64, 128, 192, 256};
     const Planned partial = PartialPlan(config, stored, chip, asked.plan);
     const Tiling& given = partial.plan.tiling;
-    if (const Status status =
-            FirstRefusal({partial.status, ValidateBlockScaleSizes(stored, given, partial.plan.schedule)});
-        !status) {
+    if (const Status status = FirstRefusal({partial.status, ValidateBlockScalePlan(partial.plan)}); !status) {
         return {status};
     }
     KernelRequest request = asked;
     Switches& switches = request.plan.switches.emplace(partial.plan.switches);
-    switches.partialOutput = true;
     const bool isOpen = IsUntuned(config, asked.plan) && !asked.plan.schedule;
-    switches.unitFlag = switches.unitFlag || (config.isDynamic && !asked.plan.switches);
+    if (config.isDynamic && !asked.plan.switches) {
+        switches.unitFlag = switches.kReorder = true;
+    }
     Schedule schedule = partial.plan.schedule;
     schedule.prefetches = schedule.prefetches || (isOpen && switches.preload == Preload::None);
     const bool cutsK = config.singleCoreK != 0 && config.singleCoreK < stored.shape.k && !asked.plan.schedule;
@@ -80,17 +88,18 @@ KernelChoice ChooseForBlockScales(const MatmulConfig& config, const Problem& sto
     const GemmCoord shape = ResultShape(stored);
     for (const uint32_t height : kHeights) {
         for (const uint32_t width : kWidths) {
-            Tiling sizes = given;
-            sizes.base = {FirstSet(given.base.m, height), FirstSet(given.base.n, width), kScaleBlock};
+            Plan trial = partial.plan;
+            const GemmCoord base =
+                trial.tiling.base = {FirstSet(given.base.m, height), FirstSet(given.base.n, width), kScaleBlock};
             const bool isNew = (height == kHeights[0] || (given.base.m == 0 && height / 2 < shape.m + kFractalRows)) &&
                                (width == kWidths[0] || (given.base.n == 0 && width - kWidths[0] < shape.n));
-            if (!isNew || !ValidateBlockScaleSizes(stored, sizes, schedule)) {
+            if (!isNew || !ValidateBlockScalePlan(trial)) {
                 continue;
             }
-            offer(sizes.base, schedule.split);
-            if (isOpen && asked.hasWorkspace && MostTiles(stored, sizes.base) < 8 * uint64_t{chip.cubeCores}) {
-                offer(sizes.base, KSplit::Stream);
-                offer(sizes.base, KSplit::Slices);
+            offer(base, schedule.split);
+            if (isOpen && asked.hasWorkspace && MostTiles(stored, base) < 8 * uint64_t{chip.cubeCores}) {
+                offer(base, KSplit::Stream);
+                offer(base, KSplit::Slices);
             }
         }
     }

@@ -39,6 +39,7 @@ ScaledRecipe RandomRecipe(uint32_t seed, uint32_t sections) {
     Switches switches;
     Schedule schedule;
     switches.unitFlag = draw(2) == 0;
+    switches.kReorder = draw(3) != 0;
     schedule.prefetches = draw(2) == 0;
     schedule.split = seed % 6 == 0 ? KSplit::Slices : seed % 6 == 1 ? KSplit::Stream : KSplit::None;
     schedule.resident = seed % 6 == 4 ? Resident::A : Resident::None;
@@ -91,14 +92,14 @@ TEST(BlockScales, GatheredRowsUnderAGate) {
 }
 
 TEST(BlockScales, TheLargestTilesFitUb) {
-    for (const GemmCoord base : {GemmCoord{128, 256}, {256, 128}, {96, 256}, {192, 128}}) {
+    for (const GemmCoord base : {GemmCoord{128, 256}, {176, 256}, {64, 512}}) {
         ScaledRecipe recipe = RecipeOf({base.m, 2 * base.n, 8}, Scales::PerLine);
         recipe.options = PlanRequest{{1, {}, base}};
         ScaledCase test(recipe);
         StoredMatrix<float> bias({1, recipe.shape.n}, false, 0);
         bias.Randomise(test.random);
-        EXPECT_TRUE(test.IsClean(base.m % 128 == 0 ? Multiply(test, test.Output<float>(), bias)
-                                                   : MultiplyGatheredAndGated(test, test.Output<float>(2))));
+        EXPECT_TRUE(test.IsClean(base.m != 128 ? Multiply(test, test.Output<float>(), bias)
+                                               : MultiplyGatheredAndGated(test, test.Output<float>(2))));
     }
 }
 
@@ -118,8 +119,8 @@ TEST(BlockScales, RefusesScalesAndPlansThatDoNotSuit) {
     EXPECT_EQ(ruleOf(View{c.View().data, {2, 3}}), Rule::Overlap);
     EXPECT_EQ(ruleOf(good, {{0, {}, {0, 0, 64}}}), Rule::BlockScaleK);
     EXPECT_EQ(ruleOf(good, {{0, {0, 0, 192}}, {}, false, Schedule{KSplit::Slices}}), Rule::BlockScaleK);
-    EXPECT_EQ(ruleOf(good, {{0, {}, {144, 256}}}), Rule::BlockScaleTile);
-    EXPECT_EQ(ruleOf(good, {{}, {}, false, Schedule{KSplit::Stream, true}}), Rule::BlockScaleAtomic);
+    EXPECT_EQ(ruleOf(good, {{0, {}, {192, 256}}}), Rule::BlockScaleTile);
+    EXPECT_EQ(ruleOf(good, {{}, {}, false, Schedule{KSplit::Stream, true}}), Rule::BlockScaleOrder);
 }
 
 TEST(BlockScales, TheVectorCoresNeedAllOfTheirSynchronisation) {

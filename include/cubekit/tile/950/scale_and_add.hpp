@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 
 #include "cubekit/layout/global_matrix.hpp"
 #include "cubekit/tile/950/registers.hpp"
@@ -32,32 +31,27 @@ CUBEKIT_DEVICE void GatherScales(const Lanes& out, UbPointer<float> table, int32
     reg::Gather(out.floats, table, BitsAs<uint32_t>(index), all);
 }
 
-/// With `kIsNew` false, `factor` is still that of the register before.
-template <bool kIsNew>
 CUBEKIT_DEVICE void AddRegister(const RegisterOps& v, UbPointer<float> sums, UbPointer<float> terms,
-                                const Lanes& factor, const Lanes& ofRow, const Lanes& ofColumns) {
+                                const Lanes& factor) {
     const Lanes sum;
     const Lanes term;
-    if constexpr (kIsNew) {
-        v.Mul(factor, ofRow, ofColumns);
-    }
     v.Load(term, terms);
     v.Load(sum, sums);
     reg::MulAddDst(sum.floats, term.floats, factor.floats, v.mask);
     v.Store(sums, sum);
 }
 
-/// A row has a register for each of `kAt`, and each `kSharing` of them have one scale for all their columns.
-template <uint32_t kSharing, uint32_t... kAt>
+/// A row has one register, or two. With `kIsUniform` all of its columns have one scale.
+template <bool kHasSecond, bool kIsUniform>
 CUBEKIT_DEVICE void ScaleAndAddRows(const LocalMatrix<float>& sums, const LocalMatrix<float>& tile,
-                                    const ScaleList& ofRows, const ScaleList& ofColumns,
-                                    std::integer_sequence<uint32_t, kAt...> /*registers*/) {
+                                    const ScaleList& ofRows, const ScaleList& ofColumns) {
     const UbPointer<float> to = PointerTo(sums.Data());
     const UbPointer<float> from = PointerTo(tile.Data());
     const UbPointer<float> rowScales = PointerTo(ofRows.table) + ofRows.first;
     const UbPointer<float> columnScales = PointerTo(ofColumns.table);
     const auto rows = static_cast<uint16_t>(tile.Rows());
-    const auto pitch = static_cast<uint32_t>(tile.Pitch());
+    const auto toPitch = static_cast<uint32_t>(sums.Pitch());
+    const auto fromPitch = static_cast<uint32_t>(tile.Pitch());
     const uint32_t rowStep = ofRows.step;
     const auto skipped = static_cast<int32_t>(ofColumns.skipped);
     const auto last = static_cast<int32_t>(ofColumns.skipped + tile.Columns() - 1);
@@ -67,38 +61,42 @@ CUBEKIT_DEVICE void ScaleAndAddRows(const LocalMatrix<float>& sums, const LocalM
     CUBEKIT_VECTOR_FUNCTION {
         const RegisterOps v;
         const Lanes ofRow;
+        const Lanes ofLeft;
+        const Lanes ofRight;
         const Lanes factor;
-        const Lanes scales[sizeof...(kAt)];
-        (GatherScales(scales[kAt], columnScales, skipped + int32_t{kAt * kFloatLanes}, last, shift, step, first,
-                      v.mask),
-         ...);
+        GatherScales(ofLeft, columnScales, skipped, last, shift, step, first, v.mask);
+        if constexpr (kHasSecond && !kIsUniform) {
+            GatherScales(ofRight, columnScales, skipped + int32_t{kFloatLanes}, last, shift, step, first, v.mask);
+        }
         for (uint16_t row = 0; row < rows; ++row) {
-            const uint32_t start = row * pitch;
-            v.LoadOne(ofRow, rowScales + row * rowStep);
-            (AddRegister<kAt % kSharing == 0>(v, to + start + kAt * kFloatLanes, from + start + kAt * kFloatLanes,
-                                              factor, ofRow, scales[kAt]),
-             ...);
+            const uint32_t sumsAt = row * toPitch;
+            const uint32_t termsAt = row * fromPitch;
+            const uint32_t scaleAt = row * rowStep;
+            v.LoadOne(ofRow, rowScales + scaleAt);
+            v.Mul(factor, ofRow, ofLeft);
+            AddRegister(v, to + sumsAt, from + termsAt, factor);
+            if constexpr (kHasSecond && !kIsUniform) {
+                v.Mul(factor, ofRow, ofRight);
+            }
+            if constexpr (kHasSecond) {
+                AddRegister(v, to + sumsAt + kFloatLanes, from + termsAt + kFloatLanes, factor);
+            }
         }
     }
 }
 
-/// The two matrices have one pitch, of one to four whole registers, which it reads and writes past the last column.
+/// The matrices have up to 128 columns, in rows of whole registers, which it reads and writes past the last column.
 /// `ofRows` has no shift.
-template <uint32_t kRegisters = 4>
 CUBEKIT_DEVICE void ScaleAndAdd(const LocalMatrix<float>& sums, const LocalMatrix<float>& tile, const ScaleList& ofRows,
                                 const ScaleList& ofColumns) {
-    using Registers = std::make_integer_sequence<uint32_t, kRegisters>;
-    if constexpr (kRegisters > 1) {
-        if (StepsFor(tile.Columns()) < kRegisters) {
-            ScaleAndAdd<kRegisters - 1>(sums, tile, ofRows, ofColumns);
-            return;
-        }
-        if (ofColumns.skipped == 0 && 1U << ofColumns.shift == 2 * kFloatLanes) {
-            ScaleAndAddRows<2>(sums, tile, ofRows, ofColumns, Registers{});
-            return;
-        }
+    const uint32_t last = ofColumns.skipped + tile.Columns() - 1;
+    if (tile.Columns() <= kFloatLanes) {
+        ScaleAndAddRows<false, false>(sums, tile, ofRows, ofColumns);
+    } else if (ofColumns.skipped >> ofColumns.shift == last >> ofColumns.shift) {
+        ScaleAndAddRows<true, true>(sums, tile, ofRows, ofColumns);
+    } else {
+        ScaleAndAddRows<true, false>(sums, tile, ofRows, ofColumns);
     }
-    ScaleAndAddRows<1>(sums, tile, ofRows, ofColumns, Registers{});
 }
 
 #endif
