@@ -1,4 +1,5 @@
 // Kernels that together reach the device code that only a build for the Ascend 950 has or uses. They are only compiled.
+#include "cubekit/host/matrix.hpp"
 #include "cubekit/kernel/basic_matmul.hpp"
 #include "cubekit/kernel/block_scaled_matmul.hpp"
 #include "cubekit/kernel/dequantising_matmul.hpp"
@@ -87,6 +88,54 @@ __global__ __mix__(1, 2) void DirectAttention() { detail::FlashAttention<bfloat1
 
 __global__ __cube__ void TheBasicKernel() {
     DefaultMatmul<CFG_DYNAMIC, MatrixType<int8_t>, MatrixType<int8_t>, int32_t, int32_t>{}({});
+}
+
+struct OnlyOnTensors {
+    static constexpr uint32_t kTemps = 0;
+    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const { v.Rint(out, x); }
+};
+
+struct OnEither {
+    static constexpr uint32_t kTemps = 0;
+    template <class Ops, class V>
+    CUBEKIT_DEVICE void operator()(const Ops& v, const V& out, const V& x) const {
+        v.Rint(out, x);
+    }
+};
+
+struct OwnNode : Acc {};
+
+template <class T>
+constexpr MatrixView<T> kAny{};
+
+/// Host code, which only gives its type.
+inline auto EveryNode() {
+    constexpr Var<0> kX;
+    constexpr Var<1> kY;
+    const VisitorGatheredRows<DataType::F16> gathered{};
+    const auto loads = FirstHalf(Acc{} + Load(GraphOperand{}) + PerColumn(kAny<int8_t>)) * PerRow(kAny<hifloat8_t>) +
+                       SecondHalf(Acc{}) / PerTensor(kAny<int32_t>) - gathered;
+    const auto functions = Exp(Ln(Sqrt(LeakyRelu(Clamp(Activate(Activation::Gelu, kY), kY, kY), 0.5F)))) / 3;
+    return Let(kX, loads, Store(GraphOperand{}, Let(kY, Apply(OnEither{}, kX), CastTo<fp8_e5m2_t>(functions))),
+               StoreMx(kAny<fp4x2_e2m1_t>, kAny<uint8_t>, Apply(OnlyOnTensors{}, -kX)),
+               StoreBlockScaled(kAny<fp8_e4m3fn_t>, kAny<float>, kX), QuantizeRows(kAny<hifloat8_t>, kAny<float>, kX),
+               ScatterAdd(kAny<half>, kAny<int32_t>, kX), ReduceEachRow(Reduction::Max, kAny<float>, kX),
+               ReduceEachColumn(Reduction::Sum, kAny<float>, kX), ReduceAll(Reduction::Min, kAny<float>, kX));
+}
+
+template <class Graph>
+using EpilogueOf = BlockEpilogue<EpilogueVisitor<true>, CFG_DYNAMIC, float, Graph>;
+using OfEveryNode = EpilogueOf<decltype(EveryNode())>;
+
+__global__ __vector__ void GraphsInRegisters() {
+    CoreResources resources;
+    OfEveryNode epilogue(resources, {}, {}, nullptr);
+    epilogue(OfEveryNode::Input{});
+    epilogue.Finish();
+    EpilogueOf<VisitorAuxStore<DataType::F16, OwnNode>> own(resources, {}, {}, nullptr);
+    own(LocalMatrix<float>{}, 0, 0);
+    EpilogueOf<VisitorForward<DataType::F16, Acc>> forwarding(resources, {}, {}, nullptr);
+    forwarding({}, GlobalMatrix<half>{});
 }
 
 }  // namespace cubekit::test::ascend950

@@ -42,7 +42,8 @@ void LaunchEveryNode(const Device& device) {
         Clamp(kX * kX - kX / (kX + 1), 0, kX) + Maximum(Minimum(kX, 1), Maximum(kX, 2)) * 3 - 1 / -kX;
     const auto functions =
         All(Abs(Exp(Ln(Sqrt(Relu(kX))))), Gelu(GeluTanh(Silu(kX))), Sigmoid(Tanh(LeakyRelu(kX, 0.5F))),
-            Activate(Activation::Gelu, kX), CastTo<half>(CastTo<bfloat16_t>(kX)), Quantize<int8_t>(kX, 2));
+            Activate(Activation::Gelu, kX), CastTo<half>(CastTo<bfloat16_t>(kX)), Quantize<int8_t>(kX, 2),
+            Apply(op::RoundTo{DataType::F16}, kX));
     const auto loads = Acc{} + Load(kAny<half>) + Load(GraphOperand{}) + PerRow(kAny<bfloat16_t>) +
                        PerColumn(kAny<int8_t>) + PerTensor(kAny<int32_t>);
     static_cast<void>(

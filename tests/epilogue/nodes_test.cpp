@@ -112,6 +112,15 @@ TEST(GraphOperands, MayBeTypedAtRunTimeOrAbsent) {
         out, [&](uint32_t r, uint32_t c) { return test.Product(r, c) + static_cast<double>(residual.At(r, c)) + 7; }));
 }
 
+TEST(GraphOperands, OfSmallFloatsNeedRegisters) {
+    GraphCase<int8_t> test({4, 6, 2});
+    const auto bytes = test.Output<uint8_t>();
+    const GraphOperand out{bytes.View().data, 4, 6, bytes.View().pitch, DataType::E4M3};
+    const auto graph = Store(out, Acc{} + Load(GraphOperand{}).Or(1) + Load(GraphOperand{}).Or(7));
+    EXPECT_EQ(Gemm(test.device, test.a.View(), test.b.View(), graph).rule,
+              DefaultArch::kValue.abilities.registers ? Rule::Ok : Rule::GraphOperand);
+}
+
 TEST(GraphOperands, OfTheWrongFormAreRefusedAndNothingIsWritten) {
     GraphCase<> test({4, 6, 2});
     const auto out = test.Output<float>();

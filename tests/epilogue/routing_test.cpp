@@ -210,6 +210,13 @@ TEST(Routing, AnEntryThatNamesNoTokenStopsTheKernel) {
     }
 }
 
+std::vector<WeightMethod> WeightMethods() {
+    if (detail::SplitsActivations(DefaultArch::kValue.abilities)) {
+        return {WeightMethod::Dequantise, WeightMethod::SplitActivations};
+    }
+    return {WeightMethod::Dequantise};
+}
+
 /// Products of halves by a 2 x 2 identity, so that a graph sees the rows of A.
 class RoutedRows : public ::testing::Test {
 protected:
@@ -254,7 +261,7 @@ TEST_F(RoutedRows, GatheredRowsServeAPlainProductAndQuantisedWeights) {
     EXPECT_THAT(device.Download(c), ElementsAre(30, 40, 1, -2, 30, 40));
 
     const auto swap = device.Upload<int8_t>(std::vector<int8_t>{0, 2, 2, 0}, {2, 2});
-    for (const WeightMethod method : {WeightMethod::Dequantise, WeightMethod::SplitActivations}) {
+    for (const WeightMethod method : WeightMethods()) {
         GemmOptions options;
         options.weightMethod = method;
         ASSERT_TRUE(Gemm(device, GatherRows(a, picks), Dequantised(swap, WeightScale{0.5F}), c, options));
@@ -269,7 +276,7 @@ TEST_F(RoutedRows, ExpertsWithQuantisedWeightsScatterAndQuantiseUnderBothMethods
     const auto sizes = device.Upload<int64_t>(std::vector<int64_t>{2, 0, 1}, {1, 3});
     const auto q = device.Allocate<int8_t>({3, 2});
     const auto scales = device.Allocate<float>({3, 1});
-    for (const WeightMethod method : {WeightMethod::Dequantise, WeightMethod::SplitActivations}) {
+    for (const WeightMethod method : WeightMethods()) {
         GemmOptions options = GroupedAlongM(sizes);
         options.weightMethod = method;
         ASSERT_TRUE(Gemm(device, GatherRows(a, picks), Dequantised(Stacked(w, 3)),

@@ -29,6 +29,11 @@
          "put C at VECIN, in the accumulator's type, without ReLU, a batch or callbacks; SplitN also needs ND") \
     RULE(SplitCores, "a split tile goes to one address in the UB of two vector cores", \
          "use a 1:2 kernel, and give both cores the same tensor") \
+    RULE(ResultScales, "a result's scales are {0} x {1}, and it has one for each {2} elements of each row", \
+         "give M rows of ceil(N / that); MX scales may have one more, to complete a pair") \
+    RULE(ScaleRule, "there is no rule {0} for MX scales", "give one of the values of MxScaleRule") \
+    RULE(CutBlock, "a tile starts or ends at column {0}, within a block of {1} that shares a scale", \
+         "make baseN and singleCoreN multiples of the block, or leave them to the tiler") \
     RULE(SlotCount, "a channel is asked for {0} slots", "give it 1 to 15, which is what a cross-core counter holds") \
     RULE(GatedTile, "both halves of a gated tile must lie in UB together, and a base block of {0} x {1} is too large for that", \
          "use a base block that fills at most half of L0C") \

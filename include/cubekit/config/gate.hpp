@@ -46,6 +46,20 @@ constexpr Status ValidateSectionTasks(const Plan& plan, const Architecture& arch
     return isTooLarge ? Status{Rule::GatedTile, {t.base.m, t.base.n}} : Status{};
 }
 
+/// Whether the columns from `first` to `end`, of `all`, keep each block whole.
+constexpr Status CheckWholeBlocks(uint32_t first, uint32_t end, uint32_t all, uint32_t block) {
+    const uint32_t cut = first % block != 0 || end >= all ? first : end;
+    return cut % block != 0 && first < Min(end, all) ? Status{Rule::CutBlock, {cut, block}} : Status{};
+}
+
+/// `block` is the epilogue's.
+constexpr Status ValidateColumnBlocks(const Plan& plan, uint32_t block) {
+    const Tiling& t = plan.tiling;
+    const uint32_t all = ResultShape(plan.problem).n;
+    return FirstRefusal(
+        {CheckWholeBlocks(0, t.base.n, Min(all, t.single.n), block), CheckWholeBlocks(0, t.single.n, all, block)});
+}
+
 /// `expected` is the epilogue's count.
 constexpr Status ExpectSections(const Problem& problem, uint32_t expected) {
     return SectionsOf(problem) == expected ? Status{} : Status{Rule::GateDisagrees};

@@ -17,8 +17,8 @@ struct Region {
         uint64_t step;
     };
 
-    Region(uint64_t start, DataType type, const StridedMatrix& matrix, uint32_t matrices = 1, uint64_t stride = 0)
-        : address(start), bits(BitsOf(type)) {
+    Region(uint64_t start, DataType element, const StridedMatrix& matrix, uint32_t matrices = 1, uint64_t stride = 0)
+        : address(start), type(element) {
         const uint32_t strip = matrix.stripColumns;
         const uint64_t runs = strip != 0 ? CeilDiv(matrix.StoredColumns(), strip) : matrix.StoredRows();
         length = start == 0 || runs == 0 || matrices == 0
@@ -43,12 +43,12 @@ struct Region {
     /// Element for element.
     bool operator==(const Region& other) const {
         const auto isSame = [](Repeat x, Repeat y) { return x.count == y.count && x.step == y.step; };
-        return address == other.address && bits == other.bits && length == other.length &&
+        return address == other.address && BitsOf(type) == BitsOf(other.type) && length == other.length &&
                isSame(repeats[0], other.repeats[0]) && isSame(repeats[1], other.repeats[1]);
     }
 
     uint64_t address;
-    uint32_t bits;
+    DataType type;
     uint64_t length = 0;
     Repeat repeats[2]{};  ///< The rows or strips, and then the matrices.
 };

@@ -64,6 +64,8 @@ struct Problem {
     Storage scalesA{};
     Storage scalesB{};
     bool hasUnitScalesA = false;  ///< A's scales are all 1, and lie nowhere in GM.
+    /// A power of two. So many columns of the result share a scale, and no tile may part them.
+    uint32_t columnBlock = 1;
 
     CUBEKIT_HOST_DEVICE constexpr bool IsScaled() const { return scalesA.type != DataType::None; }
 };

@@ -120,7 +120,8 @@ namespace cubekit {
          "reduce the steps, the depths or the base tile") \
     RULE(GraphCapacity, "the graph does not fit UB: it needs {0} bytes of {1}, for pieces of {2} elements", \
          "use fewer loads, stores or values that are alive at once, or a smaller baseN") \
-    RULE(GraphOperand, "a graph's operand is of {3}", "give one of f32, f16, bf16, i32, i8 or u8") \
+    RULE(GraphOperand, "a graph's operand is of {3}", \
+         "give one of f32, f16, bf16, i32, i8 or u8; a graph in the 950's registers also takes e4m3, e5m2 and hif8") \
     RULE(GraphLayout, "a graph's matrix is transposed or NZ", "give a row-major matrix") \
     RULE(GraphActivation, "there is no activation {0}", "give one of the values of Activation") \
     RULE(KernelHasNoBias, "a bias was given, and the kernel has none", "give its BlockMmad a bias type") \

@@ -92,6 +92,7 @@ constexpr Status ValidateTasks(const Plan& plan, const Architecture& architectur
          {multiple == 2 ? Rule::WholeBytes : Rule::WholeStrips, {t.single.k, multiple}, Field::singleCoreK}},
         {slices > kMaxSlices, {Rule::Slices, {slices, kMaxSlices}, Field::singleCoreK}},
         ValidateSectionTasks(plan, architecture),
+        ValidateColumnBlocks(plan, Max(plan.problem.columnBlock, 1)),
     });
 }
 

@@ -65,7 +65,7 @@ constexpr GemmCoord BaseAlignment(const Plan& plan, const Architecture& architec
     const OperandTiling a = TilingOf(Side::A, plan);
     const OperandTiling b = TilingOf(Side::B, plan);
     return {Max(a.RowAlignment(), TaskAlignment(Side::A, plan, architecture)),
-            Max(b.RowAlignment(), TaskAlignment(Side::B, plan, architecture)),
+            Max(Max(b.RowAlignment(), TaskAlignment(Side::B, plan, architecture)), plan.problem.columnBlock),
             Max(Max(a.KAlignment(), b.KAlignment()), b.isKInner ? BlockElements(plan.problem.b.type) : 1)};
 }
 

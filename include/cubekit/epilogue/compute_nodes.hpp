@@ -67,6 +67,10 @@ struct VisitorCompute : detail::Node {
             if (operation.activation > Activation::Tanh) {
                 return {Rule::GraphActivation, {static_cast<uint64_t>(operation.activation)}};
             }
+        } else if constexpr (std::is_same_v<Operation, op::RoundTo>) {
+            if (!detail::IsGraphType(operation.type) || IsSmallFloat(operation.type)) {
+                return {Rule::GraphOperand, {static_cast<uint64_t>(operation.type)}};
+            }
         }
         return {};
     }
@@ -77,19 +81,23 @@ struct VisitorCompute : detail::Node {
     }
 
     CUBEKIT_DEVICE detail::Value Evaluate(detail::Visit& visit) const {
-        return arguments.Evaluate(visit, [&](const auto&... values) {
-            const detail::Value result = visit.NewValue();
-            VectorOps v(visit.piece.Count());
-            detail::Value temps;
-            for (uint32_t i = 0; i != Operation::kTemps; ++i) {
-                const detail::Value temp = visit.NewValue();
-                v.temps[i] = temp.data;
-                temps.slot |= temp.slot;
-            }
-            operation(v, result.data, values...);
-            visit.Free(temps);
-            return result;
-        });
+        return arguments.Evaluate(visit, [&](const auto&... values) { return this->Call(visit, values...); });
+    }
+
+    /// On the arguments' values.
+    template <class... Evaluated>
+    CUBEKIT_DEVICE detail::Value Call(detail::Visit& visit, const Evaluated&... values) const {
+        const detail::Value result = visit.NewValue();
+        VectorOps v(visit.piece.Count());
+        detail::Value temps;
+        for (uint32_t i = 0; i != Operation::kTemps; ++i) {
+            const detail::Value temp = visit.NewValue();
+            v.temps[i] = temp.data;
+            temps.slot |= temp.slot;
+        }
+        operation(v, result.data, values...);
+        visit.Free(temps);
+        return result;
     }
 
     Operation operation;

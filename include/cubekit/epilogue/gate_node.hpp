@@ -11,8 +11,8 @@ namespace cubekit {
 /// are as wide as B.
 template <uint32_t kHalf, class Child>
 struct VisitorHalf : detail::Node {
-    static_assert(!Child::kCost.reduces && Child::kCost.sections == 1,
-                  "cubekit: a half holds no reduction, and no other half");
+    static_assert(!Child::kCost.reduces && Child::kCost.sections == 1 && Child::kCost.columnBlock == 1,
+                  "cubekit: a half holds no reduction, no store with scales, and no other half");
     static constexpr detail::GraphCost kCost =
         Child::kCost.With(&detail::GraphCost::sections, 2).With(&detail::GraphCost::readsWholeProduct, false);
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cubekit/epilogue/block_store_node.hpp"
 #include "cubekit/epilogue/compute_nodes.hpp"
 #include "cubekit/epilogue/gate_node.hpp"
 #include "cubekit/epilogue/memory_nodes.hpp"
@@ -194,11 +195,11 @@ auto Activate(Activation activation, const X& x) {
     return Apply(op::Activate{activation}, x);
 }
 
-/// The nearest value of T, ties to even. Integers saturate.
+/// The nearest value of T, ties to even, or for hifloat8_t away from zero. Integers and 8-bit floats saturate.
 template <class T, class X, detail::IfExpressions<X> = 0>
 auto CastTo(const X& x) {
     static_assert(detail::IsGraphType(kDataTypeOf<T>), "cubekit: a graph does not take this element type");
-    return Apply(op::RoundTo{kDataTypeOf<T>}, x);
+    return Apply(op::RoundAs<T>{}, x);
 }
 
 /// x times `scale`, plus `offset`, as a value of T. Both may be numbers or expressions.
@@ -242,12 +243,38 @@ VisitorScatterAdd<detail::ViewTraits<View>::kType, X> ScatterAdd(const View& mat
     return {{{{}, detail::OutputOf(matrix)}, x}, detail::RowIndexOf(index, matrix.shape.rows)};
 }
 
-/// Stores each row of x in int8_t with a scale of its own, so that x is about `matrix` times `scales`.
+/// Stores each row of x in int8_t or an 8-bit float with a scale of its own, so that x is about `matrix` times
+/// `scales`.
 template <class View, class Scales, class X, detail::IfExpressions<X> = 0>
-VisitorQuantizeRows<X> QuantizeRows(const View& matrix, const Scales& scales, const X& x) {
-    static_assert(detail::ViewTraits<View>::kType == DataType::I8 && detail::ViewTraits<Scales>::kType == DataType::F32,
-                  "cubekit: QuantizeRows stores int8_t, and its scales as float");
+VisitorQuantizeRows<X, detail::ViewTraits<View>::kType> QuantizeRows(const View& matrix, const Scales& scales,
+                                                                     const X& x) {
+    constexpr DataType kType = detail::ViewTraits<View>::kType;
+    static_assert((kType == DataType::I8 || IsSmallFloat(kType)) && detail::ViewTraits<Scales>::kType == DataType::F32,
+                  "cubekit: QuantizeRows stores int8_t or the Ascend 950's 8-bit floats, and its scales as float");
     return {{{{}, detail::OutputOf(matrix)}, x}, {{{}, detail::OutputOf(scales)}}};
+}
+
+/// Stores x in MXFP8 or MXFP4, so that MxScaled(matrix, scales) is the A of another Gemm. `scales` is M by ceil(N /
+/// 32), and may have one more column to complete a pair.
+template <class View, class Scales, class X, detail::IfExpressions<X> = 0>
+auto StoreMx(const View& matrix, const Scales& scales, const X& x, MxScaleRule rule = MxScaleRule::Ocp) {
+    constexpr DataType kType = detail::ViewTraits<View>::kType;
+    constexpr DataType kScale = detail::ViewTraits<Scales>::kType;
+    static_assert(TypeSet::Of(DataType::E4M3, DataType::E5M2, DataType::E2M1, DataType::E1M2).Has(kType),
+                  "cubekit: StoreMx stores e4m3, e5m2, e2m1 or e1m2, which only the Ascend 950 has");
+    static_assert(kScale == DataType::E8M0 || kScale == DataType::U8,
+                  "cubekit: StoreMx's scales are fp8_e8m0_t or uint8_t");
+    return VisitorBlockStore<kType, DataType::E8M0, X>{{}, detail::OutputOf(matrix), detail::OutputOf(scales), rule, x};
+}
+
+/// Stores x in an 8-bit float with a float scale for each 128 along a row, as BlockScaled takes its A.
+template <class View, class Scales, class X, detail::IfExpressions<X> = 0>
+auto StoreBlockScaled(const View& matrix, const Scales& scales, const X& x) {
+    constexpr DataType kType = detail::ViewTraits<View>::kType;
+    static_assert(IsSmallFloat(kType) && detail::IsGraphType(kType),
+                  "cubekit: StoreBlockScaled stores e4m3, e5m2 or hifloat8_t, which only the Ascend 950 has");
+    static_assert(detail::ViewTraits<Scales>::kType == DataType::F32, "cubekit: StoreBlockScaled's scales are float");
+    return VisitorBlockStore<kType, DataType::F32, X>{{}, detail::OutputOf(matrix), detail::OutputOf(scales), {}, x};
 }
 
 // Shape.

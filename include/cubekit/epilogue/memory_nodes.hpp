@@ -35,13 +35,8 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t SparesFor(DataType type) {
     return type == DataType::None || BitsOf(type) == 8 ? 1 : 0;
 }
 
-constexpr bool IsGraphType(DataType type) {
-    return IsFloating(type) || type == DataType::I32 || type == DataType::I8 || type == DataType::U8;
-}
-
-inline Status CheckMatrix(const GraphOperand& operand, uint32_t rows, uint32_t columns) {
+inline Status CheckExtents(const GraphOperand& operand, uint32_t rows, uint32_t columns) {
     return FirstRefusal({
-        {!IsGraphType(operand.type), {Rule::GraphOperand, {static_cast<uint64_t>(operand.type)}}},
         {!operand.isRowMajor, {Rule::GraphLayout}},
         {operand.rows != rows, {Rule::GraphRows, {operand.rows, rows}}},
         {operand.columns != columns, {Rule::GraphColumns, {operand.columns, columns}}},
@@ -51,9 +46,27 @@ inline Status CheckMatrix(const GraphOperand& operand, uint32_t rows, uint32_t c
     });
 }
 
+inline Status CheckMatrix(const GraphOperand& operand, uint32_t rows, uint32_t columns) {
+    return IsGraphType(operand.type) ? CheckExtents(operand, rows, columns)
+                                     : Status{Rule::GraphOperand, {static_cast<uint64_t>(operand.type)}};
+}
+
 inline Status CheckMatrixCount(uint32_t matrices, const Groups& groups, Field field = Field::None) {
     return matrices == 1 || matrices == groups.count ? Status{}
                                                      : Status{Rule::GroupCount, {matrices, groups.count}, field};
+}
+
+inline Status CheckOutputCount(const GraphOperand& out, const Groups& groups) {
+    const bool isShared = groups.Results() > 1 && out.groupStride == 0 && out.rows != 0 && out.columns != 0;
+    return isShared ? Status{Rule::SharedResult, {groups.count}} : CheckMatrixCount(out.matrices, groups);
+}
+
+/// A dense column counts as a row, since it may stand for one.
+inline Region RegionOf(const GraphOperand& operand, DataType type) {
+    const bool isColumn = operand.columns == 1 && operand.Pitch() == 1;
+    const StridedMatrix matrix = isColumn ? StridedMatrix{1, operand.rows, operand.rows}
+                                          : StridedMatrix{operand.rows, operand.columns, operand.Pitch()};
+    return {reinterpret_cast<uint64_t>(operand.data), type, matrix, operand.matrices, operand.groupStride};
 }
 
 /// One row, or one dense column.
@@ -65,21 +78,19 @@ inline Status CheckVector(const GraphOperand& operand, uint32_t length) {
 /// `kFollowsColumns` says that the operand has a column for each of the product's.
 template <DataType kType, Access::Kind kKind, bool kFollowsColumns = true>
 struct OperandNode : Node {
-    static_assert(kType == DataType::None || IsGraphType(kType),
-                  "cubekit: a graph loads and stores float, half, bfloat16_t, int32_t, int8_t and uint8_t");
+    static_assert(
+        kType == DataType::None || IsGraphType(kType),
+        "cubekit: a graph loads and stores float, half, bfloat16_t, int32_t, int8_t, uint8_t and 8-bit floats; "
+        "StoreMx writes fp4");
 
     CUBEKIT_HOST_DEVICE DataType Type() const { return kType != DataType::None ? kType : operand.type; }
     CUBEKIT_DEVICE uint32_t Size() const { return BitsOf(Type()) / 8; }
     Status CheckGroups(const Groups& groups) const { return CheckMatrixCount(operand.matrices, groups); }
 
-    /// Host code. A dense column counts as a row, since it may stand for one.
+    /// Host code.
     template <class Use>
     void ListAccesses(const Use& use) const {
-        const bool isColumn = operand.columns == 1 && operand.Pitch() == 1;
-        const StridedMatrix matrix = isColumn ? StridedMatrix{1, operand.rows, operand.rows}
-                                              : StridedMatrix{operand.rows, operand.columns, operand.Pitch()};
-        const auto address = reinterpret_cast<uint64_t>(operand.data);
-        use(Access{kKind, {address, Type(), matrix, operand.matrices, operand.groupStride}}, kFollowsColumns);
+        use(Access{kKind, RegionOf(operand, Type())}, kFollowsColumns);
     }
 
     CUBEKIT_DEVICE GM_ADDR OfGroup(const Piece& piece) const {
@@ -162,6 +173,7 @@ struct VisitorAuxLoad : detail::OperandNode<kType, detail::Access::Kind::Read> {
     }
 
     CUBEKIT_DEVICE detail::Value Evaluate(detail::Visit& visit) const {
+        static_assert(detail::kIsOnTensors<kType>);
         const detail::UbBytes staged = visit.TakeInput(detail::StagingCost{kCost.input});
         return isAbsent ? VisitorScalar{{}, fallback}.Evaluate(visit)
                         : visit.Widened(staged, this->Type(), visit.piece.Count());
@@ -200,6 +212,7 @@ struct VisitorBroadcast : detail::OperandNode<kType, detail::Access::Kind::Read,
     }
 
     CUBEKIT_DEVICE detail::Value Evaluate(detail::Visit& visit) const {
+        static_assert(detail::kIsOnTensors<kType>);
         const detail::Piece& piece = visit.piece;
         const detail::Value vector =
             visit.Widened(visit.TakeInput(detail::StagingCost{kCost.input}), this->Type(), Length(piece));
@@ -230,11 +243,7 @@ struct VisitorAuxStore : detail::OperandNode<kType, detail::Access::Kind::Store>
 
     Status Check(GemmCoord shape) const { return detail::CheckMatrix(this->operand, shape.m, shape.n); }
 
-    Status CheckGroups(const Groups& groups) const {
-        const GraphOperand& out = this->operand;
-        const bool isShared = groups.Results() > 1 && out.groupStride == 0 && out.rows != 0 && out.columns != 0;
-        return isShared ? Status{Rule::SharedResult, {groups.count}} : detail::CheckMatrixCount(out.matrices, groups);
-    }
+    Status CheckGroups(const Groups& groups) const { return detail::CheckOutputCount(this->operand, groups); }
 
     template <class Visitor>
     CUBEKIT_HOST_DEVICE void ForEachChild(const Visitor& visitor) const {
@@ -242,6 +251,7 @@ struct VisitorAuxStore : detail::OperandNode<kType, detail::Access::Kind::Store>
     }
 
     CUBEKIT_DEVICE detail::Value Evaluate(detail::Visit& visit) const {
+        static_assert(detail::kIsOnTensors<kType>);
         const detail::Value value = child.Evaluate(visit);
         const detail::Value spare = this->Size() == 1 ? visit.NewValue() : detail::Value{};
         const detail::Value otherSpare = this->Size() == 1 ? visit.NewValue() : detail::Value{};

@@ -1,5 +1,6 @@
 // The element-wise operations of a graph. One of the user's own has the same form: it says how many scratch values it
-// needs, and writes `out`, which is none of its arguments.
+// needs, and writes `out`, which is none of its arguments. `Ops` and `V` are VectorOps and Values, or their twins for
+// registers. There the operation stands within the innermost loop, so it has no branch.
 #pragma once
 
 #include <cstdint>
@@ -12,21 +13,22 @@ namespace cubekit {
 namespace op {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define CUBEKIT_ONE_INSTRUCTION(Name)                                                             \
-    struct Name {                                                                                 \
-        static constexpr uint32_t kTemps = 0;                                                     \
-        template <class... Arguments>                                                             \
-        CUBEKIT_DEVICE void operator()(const VectorOps& v, const Arguments&... arguments) const { \
-            v.Name(arguments...);                                                                 \
-        }                                                                                         \
+#define CUBEKIT_ONE_INSTRUCTION(Name)                                                       \
+    struct Name {                                                                           \
+        static constexpr uint32_t kTemps = 0;                                               \
+        template <class Ops, class... Arguments>                                            \
+        CUBEKIT_DEVICE void operator()(const Ops& v, const Arguments&... arguments) const { \
+            v.Name(arguments...);                                                           \
+        }                                                                                   \
     };
-#define CUBEKIT_WITH_NUMBER(Name)                                                                      \
-    struct Name {                                                                                      \
-        static constexpr uint32_t kTemps = 0;                                                          \
-        CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const { \
-            v.Name(out, x, number);                                                                    \
-        }                                                                                              \
-        float number;                                                                                  \
+#define CUBEKIT_WITH_NUMBER(Name)                                                      \
+    struct Name {                                                                      \
+        static constexpr uint32_t kTemps = 0;                                          \
+        template <class Ops, class V>                                                  \
+        CUBEKIT_DEVICE void operator()(const Ops& v, const V& out, const V& x) const { \
+            v.Name(out, x, number);                                                    \
+        }                                                                              \
+        float number;                                                                  \
     };
 // NOLINTEND(bugprone-macro-parentheses)
 CUBEKIT_VECTOR_OPS(CUBEKIT_ONE_INSTRUCTION, CUBEKIT_ONE_INSTRUCTION, CUBEKIT_WITH_NUMBER)
@@ -34,32 +36,42 @@ CUBEKIT_VECTOR_OPS(CUBEKIT_ONE_INSTRUCTION, CUBEKIT_ONE_INSTRUCTION, CUBEKIT_WIT
 #undef CUBEKIT_ONE_INSTRUCTION
 
 /// numerator / (1 + exp(exponent)). It overwrites `exponent`.
-CUBEKIT_DEVICE void OverOnePlusExp(const VectorOps& v, const Values& out, const Values& numerator,
-                                   const Values& exponent) {
-    v.Exp(exponent, exponent);
+template <class Ops, class V>
+CUBEKIT_DEVICE void OverOnePlusExp(const Ops& v, const V& out, const V& numerator, const V& exponent) {
+    v.FastExp(exponent, exponent);
     v.Adds(exponent, exponent, 1.0F);
-    v.Div(out, numerator, exponent);
+    v.FastDiv(out, numerator, exponent);
 }
 
-/// c[0] x^n + ... + c[n], by Horner's rule.
-template <uint32_t kCount>
-CUBEKIT_DEVICE void Polynomial(const VectorOps& v, const Values& out, const Values& x, const float (&c)[kCount]) {
-    v.Muls(out, x, c[0]);
-    for (uint32_t i = 1; i < kCount; ++i) {
-        v.Adds(out, out, c[i]);
-        if (i + 1 < kCount) {
+/// c[0] x^n + ... + c[n], by Horner's rule. It starts with c[kNext], and so is unrolled.
+template <uint32_t kCount, uint32_t kNext = 0, class Ops, class V>
+CUBEKIT_DEVICE void Polynomial(const Ops& v, const V& out, const V& x, const float (&c)[kCount]) {
+    if constexpr (kNext == 0) {
+        v.Muls(out, x, c[0]);
+    } else {
+        v.Adds(out, out, c[kNext]);
+    }
+    if constexpr (kNext + 1 < kCount) {
+        if constexpr (kNext != 0) {
             v.Mul(out, out, x);
         }
+        Polynomial<kCount, kNext + 1>(v, out, x, c);
     }
 }
 
 struct Sigmoid {
     static constexpr uint32_t kTemps = 1;
 
-    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
-        v.Duplicate(out, 1.0F);
+    template <class Ops, class V>
+    CUBEKIT_DEVICE void operator()(const Ops& v, const V& out, const V& x) const {
+        // Below -87.3 the result is subnormal. A product keeps that, where a quotient would not.
+        constexpr float kNumerator = Ops::kFastCallsFlush ? 4.0F : 1.0F;
+        v.Duplicate(out, kNumerator);
         v.Muls(v.Temp(0), x, -1.0F);
         OverOnePlusExp(v, out, out, v.Temp(0));
+        if constexpr (Ops::kFastCallsFlush) {
+            v.Muls(out, out, 1 / kNumerator);
+        }
     }
 };
 
@@ -69,7 +81,8 @@ inline constexpr float kGateFloor = -128.0F;
 struct Silu {
     static constexpr uint32_t kTemps = 1;
 
-    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+    template <class Ops, class V>
+    CUBEKIT_DEVICE void operator()(const Ops& v, const V& out, const V& x) const {
         v.Maxs(out, x, kGateFloor);
         v.Muls(v.Temp(0), out, -1.0F);
         OverOnePlusExp(v, out, out, v.Temp(0));
@@ -80,9 +93,10 @@ struct Silu {
 struct GeluTanh {
     static constexpr uint32_t kTemps = 1;
 
-    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+    template <class Ops, class V>
+    CUBEKIT_DEVICE void operator()(const Ops& v, const V& out, const V& x) const {
         constexpr float kSlope = -1.5957691216F;
-        const Values& exponent = v.Temp(0);
+        const V& exponent = v.Temp(0);
         v.Maxs(out, x, kGateFloor);
         v.Mul(exponent, out, out);
         Polynomial(v, exponent, exponent, {0.044715F * kSlope, kSlope});
@@ -95,21 +109,22 @@ struct GeluTanh {
 struct Gelu {
     static constexpr uint32_t kTemps = 3;
 
-    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
-        const Values& size = v.Temp(0);
-        const Values& t = v.Temp(1);
-        const Values& tail = v.Temp(2);
+    template <class Ops, class V>
+    CUBEKIT_DEVICE void operator()(const Ops& v, const V& out, const V& x) const {
+        const V& size = v.Temp(0);
+        const V& t = v.Temp(1);
+        const V& tail = v.Temp(2);
         v.Abs(size, x);
         v.Mins(size, size, -kGateFloor);
         Polynomial(v, t, size, {0.3275911F * 0.70710678F, 1.0F});
         v.Duplicate(out, 1.0F);
-        v.Div(t, out, t);
+        v.FastDiv(t, out, t);
         Polynomial(v, tail, t,
                    {1.061405429F / 2, -1.453152027F / 2, 1.421413741F / 2, -0.284496736F / 2, 0.254829592F / 2});
         v.Mul(tail, tail, t);
         v.Mul(t, size, size);
         v.Muls(t, t, -0.5F);
-        v.Exp(t, t);
+        v.FastExp(t, t);
         v.Mul(tail, tail, t);
         v.Mul(tail, tail, size);
         v.Relu(out, x);
@@ -122,22 +137,23 @@ struct Gelu {
 struct Tanh {
     static constexpr uint32_t kTemps = 3;
 
-    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+    template <class Ops, class V>
+    CUBEKIT_DEVICE void operator()(const Ops& v, const V& out, const V& x) const {
         constexpr float kSaturated = 4.6F;  // tanh(9.2) is 1 in float.
-        const Values& square = v.Temp(0);
-        const Values& above = v.Temp(1);
-        const Values& below = v.Temp(2);
+        const V& square = v.Temp(0);
+        const V& above = v.Temp(1);
+        const V& below = v.Temp(2);
         v.Muls(out, x, 0.5F);
         v.Mins(out, out, kSaturated);
         v.Maxs(out, out, -kSaturated);
         v.Mul(square, out, out);
         Polynomial(v, above, square, {1.0F, 378.0F, 17325.0F, 135135.0F});
         Polynomial(v, below, square, {28.0F, 3150.0F, 62370.0F, 135135.0F});
-        v.Div(above, above, below);
+        v.FastDiv(above, above, below);
         v.Mul(out, out, above);
         v.Mul(square, out, out);
         Polynomial(v, square, square, {0.5F, 0.5F});
-        v.Div(out, out, square);
+        v.FastDiv(out, out, square);
     }
 };
 
@@ -145,29 +161,47 @@ struct Tanh {
 struct Activate {
     static constexpr uint32_t kTemps = 3;
 
-    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
-        switch (activation) {
-            case Activation::None: return v.Move(out, x);
-            case Activation::Relu: return v.Relu(out, x);
-            case Activation::Gelu: return Gelu{}(v, out, x);
-            case Activation::GeluTanh: return GeluTanh{}(v, out, x);
-            case Activation::Silu: return Silu{}(v, out, x);
-            case Activation::Sigmoid: return Sigmoid{}(v, out, x);
-            case Activation::Tanh: return Tanh{}(v, out, x);
+    template <class Ops, class V>
+    CUBEKIT_DEVICE void operator()(const Ops& v, const V& out, const V& x) const {
+        RunIf<Activation::Relu, Relu>(v, out, x);
+        RunIf<Activation::Gelu, Gelu>(v, out, x);
+        RunIf<Activation::GeluTanh, GeluTanh>(v, out, x);
+        RunIf<Activation::Silu, Silu>(v, out, x);
+        RunIf<Activation::Sigmoid, Sigmoid>(v, out, x);
+        RunIf<Activation::Tanh, Tanh>(v, out, x);
+        for (uint16_t i = 0; i < detail::TimesIf(activation == Activation::None); ++i) {
+            v.Move(out, x);
         }
     }
 
     Activation activation;
+
+private:
+    template <Activation kWhich, class Operation, class Ops, class V>
+    CUBEKIT_DEVICE void RunIf(const Ops& v, const V& out, const V& x) const {
+        for (uint16_t i = 0; i < detail::TimesIf(activation == kWhich); ++i) {
+            Operation{}(v, out, x);
+        }
+    }
 };
 
-/// The value that storing as `type` and loading again would give.
+/// The value that storing as T and loading again would give.
+template <class T>
+struct RoundAs {
+    static constexpr uint32_t kTemps = 3;
+
+    template <class Ops, class V>
+    CUBEKIT_DEVICE void operator()(const Ops& v, const V& out, const V& x) const {
+        v.template RoundAs<T>(out, x);
+    }
+};
+
+/// The same for a type that is chosen at run time, and is no small float.
 struct RoundTo {
     static constexpr uint32_t kTemps = 3;
 
     CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
-        const detail::UbBytes narrow = v.Temp(0).ReinterpretCast<uint8_t>();
-        v.Narrow(narrow, x, type, v.Temp(1), v.Temp(2));
-        v.Widen(out, narrow, type, v.Temp(1));
+        v.RoundTo(out, x, type);
     }
 
     DataType type;

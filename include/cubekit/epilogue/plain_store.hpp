@@ -2,8 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/epilogue/memory_nodes.hpp"
+#include "cubekit/epilogue/operations.hpp"
+#include "cubekit/epilogue/registers/lowering.hpp"
 
 namespace cubekit::detail {
 
@@ -33,6 +36,31 @@ struct PlainStore : OperandNode<DataType::None, Access::Kind::Store> {
 
     bool relu;
 };
+
+template <uint32_t kValue>
+struct WordReluStep {
+    static constexpr StepsUse kUse{kValue};
+
+    template <Phase kPhase, class Ops>
+    CUBEKIT_DEVICE static void Run([[maybe_unused]] const Place<Ops>& at) {
+        if constexpr (kPhase == Phase::Row) {
+            at.v.MaxsOfWords(at.registers[kValue], at.registers[kValue], 0);
+        }
+    }
+};
+
+/// A product of int32 is stored only as that. Its words are moved as if they were floats.
+template <class S>
+CUBEKIT_DEVICE auto Lower(const PlainStore& node, PieceSources& sources) {
+    constexpr uint32_t kValue = S::kFirst;
+    constexpr bool kIsExact = S::kProduct == DataType::I32;
+    const LoadStep<kIsExact ? DataType::F32 : S::kProduct, kValue> load{
+        {PointerTo(sources.product[0]), sources.productPitch[0]}};
+    const StoreStep<kIsExact ? DataType::F32 : DataType::None, kValue> store{
+        {PointerTo(sources.visit.TakeOutput({4})), sources.visit.piece.Pitch(), node.Type()}};
+    using Relu = std::conditional_t<kIsExact, WordReluStep<kValue>, OperationStep<cubekit::op::Relu, kValue, kValue>>;
+    return InTurn(InTurn(load, OnlyIf(node.relu, Relu{})), store);
+}
 
 CUBEKIT_HOST_DEVICE PlainStore PlainStoreOf(GM_ADDR address, const Problem& problem, bool relu) {
     const Storage& c = problem.c;

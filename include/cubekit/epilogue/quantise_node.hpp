@@ -8,10 +8,10 @@
 
 namespace cubekit {
 
-/// A row's scale is its largest magnitude over 127, and its elements are rounded to even after division by that. A row
-/// of zeros has the scale 0.
-template <class Child>
-struct VisitorQuantizeRows : detail::WholeRowsNode<DataType::I8, Child> {
+/// A row's scale is its largest magnitude over UsualTopOf the type, and its elements are rounded after division by
+/// that. A row of zeros has the scale 0.
+template <class Child, DataType kType = DataType::I8>
+struct VisitorQuantizeRows : detail::WholeRowsNode<kType, Child> {
     Status Check(GemmCoord shape) const {
         return detail::FirstRefusal({detail::CheckMatrix(this->operand, shape.m, shape.n), scales.Check(shape.m)});
     }
@@ -52,7 +52,7 @@ struct VisitorQuantizeRows : detail::WholeRowsNode<DataType::I8, Child> {
                 pass.Read(piece, [&](const Values& values) { Quantise(pass, piece, values, divisor.data); });
             }
             CUBEKIT_WORKS_ON("scales of QuantizeRows");
-            pass.Write(scales.operand.data + pass.PieceAt(first).row * sizeof(float), largest.data, DataType::F32, 1);
+            pass.Write<DataType::F32>(scales.operand.data + pass.PieceAt(first).row * sizeof(float), largest.data, 1);
         }
         visit.Free(largest);
         visit.Free(divisor);
@@ -71,7 +71,7 @@ private:
         detail::Reducer{Reduction::Max}.FoldRows(largest, widest.Pitch() / detail::kRepeatFloats,
                                                  detail::kRepeatFloats);
         detail::Reducer{Reduction::Max}.FoldColumns(pass.Spare(0), largest, {0, 0, 1, detail::kRepeatFloats}, divisor);
-        one.Duplicate(pass.Spare(1), 127.0F);
+        one.Duplicate(pass.Spare(1), detail::UsualTopOf(kType));
         one.Div(largest, pass.Spare(0), pass.Spare(1));
         one.Maxs(pass.Spare(0), largest, detail::kSmallestNormal);
         const detail::Piece repeats{0, 0, widest.Pitch() / detail::kRepeatFloats, detail::kRepeatFloats};
@@ -82,7 +82,7 @@ private:
                                  const Values& divisor) const {
         CUBEKIT_WORKS_ON("of QuantizeRows");
         VectorOps(piece.columns).Div(values, values, divisor);
-        pass.Write(this->At(piece), values, DataType::I8, piece.columns);
+        pass.Write<kType>(this->At(piece), values, piece.columns);
     }
 };
 

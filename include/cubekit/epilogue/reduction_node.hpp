@@ -83,6 +83,7 @@ struct Reducer {
 template <Along kAlong, class Child>
 struct VisitorReduction : detail::OperandNode<DataType::F32, detail::Access::Kind::Reduce, false> {
     static constexpr detail::StagingCost kStaging{0, 4 * (kAlong == Along::Columns ? detail::kMaxPieceColumns : 256)};
+    static constexpr uint32_t kValuesInEnd = 2;
     static constexpr detail::GraphCost kCost =
         detail::Then(Child::kCost, 1, {{}, kStaging, 2}).With(&detail::GraphCost::reduces, true);
 

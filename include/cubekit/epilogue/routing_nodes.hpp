@@ -65,7 +65,7 @@ private:
 /// A value for each row, which is element index[row] of a vector.
 template <DataType kType>
 struct VisitorGatheredRows : detail::OperandNode<kType, detail::Access::Kind::Multiply, false> {
-    static_assert(IsFloating(kType), "cubekit: gathered values are float, half or bfloat16_t");
+    static_assert(IsFloating(kType) && !IsSmallFloat(kType), "cubekit: gathered values are float, half or bfloat16_t");
     static constexpr detail::GraphCost kCost{{0, detail::kMaxPieceRows* kBlockBytes}, {}, 3};
 
     Status Check(GemmCoord shape) const {
@@ -138,7 +138,7 @@ struct VisitorScatterAdd : detail::WholeRowsNode<kType, Child> {
                               [&](const Values& values) { v.Add(total.data, total.data, values); });
                 });
                 CUBEKIT_WORKS_ON("of ScatterAdd");
-                pass.Write(this->At(piece), total.data, kType, piece.columns);
+                pass.Write<kType>(this->At(piece), total.data, piece.columns);
             }
         }
         visit.Free(total);

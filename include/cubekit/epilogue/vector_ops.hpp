@@ -5,10 +5,11 @@
 
 #include "cubekit/base/data_type.hpp"
 #include "cubekit/layout/basic_api.hpp"
+#include "cubekit/tile/950/registers.hpp"
 #include "cubekit/tile/ub_copy.hpp"
 #include "cubekit/tile/vector_cast.hpp"
 
-// Each is a member of VectorOps, and an operation of a graph.
+// Each is a member of VectorOps and of RegisterOps, and an operation of a graph.
 #define CUBEKIT_VECTOR_OPS(UNARY, BINARY, SCALAR) \
     UNARY(Abs)                                    \
     UNARY(Exp)                                    \
@@ -38,8 +39,17 @@ namespace detail {
 inline constexpr uint8_t kBlocksInRepeat = 8;
 inline constexpr uint32_t kBytesInRepeat = kBlocksInRepeat * kBlockBytes;
 
-/// The least that a divisor is raised to, so that zeros give zeros.
-inline constexpr float kSmallestNormal = 1.17549435e-38F;
+/// For a static_assert in code that loads or stores with calls on tensors.
+template <DataType kType>
+struct OnTensors {
+    static_assert(!IsSmallFloat(kType),
+                  "cubekit: a graph takes small floats only in the Ascend 950's registers; A2 and A3 have neither, and "
+                  "what stands below a node of your own runs on tensors");
+    static constexpr bool kValue = true;
+};
+
+template <DataType kType>
+inline constexpr bool kIsOnTensors = OnTensors<kType>::kValue;
 
 }  // namespace detail
 
@@ -47,6 +57,7 @@ inline constexpr float kSmallestNormal = 1.17549435e-38F;
 class VectorOps {
 public:
     static constexpr uint32_t kMaxTemps = 4;
+    static constexpr bool kFastCallsFlush = false;
 
     CUBEKIT_DEVICE explicit VectorOps(uint32_t count) : count_(static_cast<int32_t>(count)) {}
 
@@ -65,6 +76,10 @@ public:
 #undef CUBEKIT_BINARY_OP
 #undef CUBEKIT_UNARY_OP
 #undef CUBEKIT_VECTOR_OP
+
+    // In registers these two take subnormals for zero, and save time by that.
+    CUBEKIT_DEVICE void FastExp(const Values& out, const Values& x) const { Exp(out, x); }
+    CUBEKIT_DEVICE void FastDiv(const Values& out, const Values& x, const Values& y) const { Div(out, x, y); }
 
     /// Multiplying by 1 keeps every value, and the sign of a zero.
     CUBEKIT_DEVICE void Move(const Values& out, const Values& x) const { Muls(out, x, 1.0F); }
@@ -108,6 +123,30 @@ public:
             Cast(halves, spare, kEven);
             type == DataType::I8 ? Cast(out.ReinterpretCast<int8_t>(), halves, kEven) : Cast(out, halves, kEven);
         }
+    }
+
+    /// To an 8-bit float, as a store from registers rounds and saturates it.
+    template <class T>
+    CUBEKIT_DEVICE void NarrowToFloat8(const detail::UbBytes& out, const Values& x, const Values& spare) const {
+        constexpr float kLargest = detail::LargestOf(kDataTypeOf<T>);
+        constexpr bool kHasEven = kDataTypeOf<T> != DataType::HIF8;
+        Mins(spare, x, kLargest);
+        Maxs(spare, spare, -kLargest);
+        Cast(out.ReinterpretCast<T>(), spare,
+             kHasEven ? AscendC::RoundMode::CAST_RINT : AscendC::RoundMode::CAST_ROUND);
+    }
+
+    /// The value that storing as `type` and loading again would give. It takes three scratch values.
+    CUBEKIT_DEVICE void RoundTo(const Values& out, const Values& x, DataType type) const {
+        const detail::UbBytes narrow = Temp(0).ReinterpretCast<uint8_t>();
+        Narrow(narrow, x, type, Temp(1), Temp(2));
+        Widen(out, narrow, type, Temp(1));
+    }
+
+    template <class T>
+    CUBEKIT_DEVICE void RoundAs(const Values& out, const Values& x) const {
+        static_assert(detail::kIsOnTensors<kDataTypeOf<T>>);
+        RoundTo(out, x, kDataTypeOf<T>);
     }
 
     /// An operation's scratch values: as many as its kTemps.

@@ -10,6 +10,9 @@
 #include "cubekit/layout/global_matrix.hpp"
 #include "cubekit/pipeline/core_resources.hpp"
 
+// The types that a graph loads and stores. It takes the last three only in registers.
+#define CUBEKIT_GRAPH_TYPES(ROW) ROW(F32) ROW(F16) ROW(BF16) ROW(I32) ROW(I8) ROW(U8) ROW(E4M3) ROW(E5M2) ROW(HIF8)
+
 namespace cubekit {
 
 /// The base of all nodes. A node keeps no state but its operands, so a graph is its own arguments.
@@ -36,6 +39,12 @@ inline constexpr uint32_t kLeastPieceElements = 512;
 inline constexpr uint32_t kMaxVariables = 8;
 inline constexpr uint32_t kMaxValueSlots = 64;
 
+constexpr bool IsGraphType(DataType type) {
+#define CUBEKIT_ROW(name) , DataType::name
+    return TypeSet::Of(DataType::None CUBEKIT_GRAPH_TYPES(CUBEKIT_ROW)).Has(type);
+#undef CUBEKIT_ROW
+}
+
 /// Bytes of a staging buffer: so many for each element of a piece, and so many more.
 struct StagingCost {
     uint32_t perElement = 0;
@@ -56,6 +65,7 @@ struct GraphCost {
     uint32_t sections = 1;                ///< Of the product.
     bool readsWholeProduct = false;       ///< It has an Acc that names no section.
     DataType forwarded = DataType::None;  ///< The type of its Forward, if it has one.
+    uint32_t columnBlock = 1;             ///< A piece starts at a multiple of so many columns.
 
     /// This cost, with one field changed.
     template <class T>
@@ -75,7 +85,8 @@ CUBEKIT_HOST_DEVICE constexpr GraphCost Then(const GraphCost& first, uint32_t al
             first.reduces || next.reduces,
             Max(first.sections, next.sections),
             first.readsWholeProduct || next.readsWholeProduct,
-            Max(first.forwarded, next.forwarded)};
+            Max(first.forwarded, next.forwarded),
+            Max(first.columnBlock, next.columnBlock)};
 }
 
 /// A "piece" is the part of a tile that a vector core holds in UB at once. Its position is in the result.
@@ -121,6 +132,7 @@ public:
     }
 
     CUBEKIT_DEVICE void Free(const Value& value) { taken_ &= ~value.slot; }
+    CUBEKIT_DEVICE uint64_t TakenSlots() const { return taken_; }
 
     /// The loaded elements as floats.
     CUBEKIT_DEVICE Value Widened(const UbBytes& loaded, DataType type, uint32_t count) {

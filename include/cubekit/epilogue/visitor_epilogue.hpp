@@ -6,7 +6,7 @@
 #include "cubekit/config/validator.hpp"
 #include "cubekit/epilogue/block_epilogue.hpp"
 #include "cubekit/epilogue/graph.hpp"
-#include "cubekit/pipeline/direct_channel.hpp"
+#include "cubekit/epilogue/graph_budget.hpp"
 
 namespace cubekit {
 
@@ -19,7 +19,7 @@ struct EpilogueVisitor {
 };
 
 /// A graph under the names that the visitor kernel's interface gives it.
-template <class Graph>
+template <class Graph, bool kTakesSmallFloats = false>
 struct EpilogueGraph {
     using Arguments = Graph;
 
@@ -37,6 +37,10 @@ struct EpilogueGraph {
         uint32_t count = 0;
         detail::ForEachAccess(graph, [&](const detail::Access& later) {
             uint32_t index = 0;
+            const DataType type = later.region.type;
+            if (status && !kTakesSmallFloats && IsSmallFloat(type) && later.region.length != 0) {
+                status = {Rule::GraphOperand, {static_cast<uint64_t>(type)}};
+            }
             status = status ? detail::CheckAlone(later) : status;
             detail::ForEachAccess(graph, [&](const detail::Access& earlier) {
                 status = status && index++ < count ? detail::CheckOrder(earlier, later) : status;
@@ -47,72 +51,6 @@ struct EpilogueGraph {
     }
 };
 
-/// How a graph uses UB.
-struct UbBudget {
-    uint32_t pieceElements = 0;
-    uint32_t stages = 0;  ///< With 2, the next piece loads and the last is stored while this one is computed.
-    uint32_t bytes = 0;
-};
-
-namespace detail {
-
-/// A piece holds a row of the base tile if that fits, and need not hold more than a vector core's half of the tile.
-CUBEKIT_HOST_DEVICE constexpr UbBudget BudgetFor(const GraphCost& cost, const MatmulConfig& config, uint32_t room) {
-    const uint32_t row = AlignUp(config.basicN, kRepeatFloats);
-    const uint32_t least = Max(kLeastPieceElements, Min(row, kMaxPieceColumns));
-    const uint32_t most = config.basicM != 0 && row != 0 ? Max(config.basicM / 2 * row, least) : 0xffffffff;
-    const StagingCost staged = cost.input + cost.output;
-    UbBudget budget;
-    for (uint32_t stages = 2; stages != 0; --stages) {
-        const StagingCost all{stages * staged.perElement + cost.values * 4, stages * staged.fixed};
-        const uint32_t fitting =
-            (room - Min(all.fixed, room)) / all.perElement / kLeastPieceElements * kLeastPieceElements;
-        const uint32_t elements = Min(Max(fitting, least), most);
-        budget = {elements, stages, all.For(elements)};
-        if (budget.bytes <= room) {
-            break;
-        }
-    }
-    return budget;
-}
-
-/// The graph's cost with that of the product, which crosses as `type`.
-CUBEKIT_HOST_DEVICE constexpr GraphCost WithProduct(const GraphCost& graph, DataType type) {
-    const uint32_t inputs = graph.sections;
-    return Then({{inputs * BitsOf(type) / 8}, {}, inputs}, type == DataType::F32 ? 0 : inputs, graph);
-}
-
-constexpr Status ValidateGraph(const GraphCost& cost, const MatmulConfig& config, uint32_t room) {
-    const UbBudget budget = BudgetFor(cost, config, room);
-    return budget.bytes <= room ? Status{} : Status{Rule::GraphCapacity, {budget.bytes, room, budget.pieceElements}};
-}
-
-/// The UB that is kept for tiles of the product. Half of L0C's bytes hold a vector core's share of any tile.
-template <class ElementC, class ArchTag>
-CUBEKIT_HOST_DEVICE constexpr uint32_t ProductUbBytes(const MatmulConfig& config, uint32_t slots) {
-    using Channel = TileChannel<Direction::CubeToVector, ElementC, 1, DirectPath<ArchTag>>;
-    constexpr auto kMost = static_cast<uint32_t>(ArchTag::kValue.capacity.l0c / 2 + Channel::kSpareBytes);
-    const bool isFixed = config.basicM != 0 && config.basicN != 0;
-    return isFixed ? Min(Channel::UbBytes(config.basicM, config.basicN, slots), kMost) : kMost;
-}
-
-inline constexpr uint32_t kUsualRingTiles = 4;
-
-/// Whether the product can go straight to UB, and leave the graph enough room there.
-template <const MatmulConfig& Config, class ElementC, class Graph, class ArchTag>
-constexpr bool FitsBesideProduct() {
-    if constexpr (ArchTag::kValue.abilities.groupPaths) {
-        const uint64_t product = ProductUbBytes<ElementC, ArchTag>(Config, kUsualRingTiles);
-        const uint64_t all = ArchTag::kValue.capacity.ub;
-        return product < all && ValidateGraph(WithProduct(Graph::kCost, kDataTypeOf<ElementC>), Config,
-                                              static_cast<uint32_t>(all - product))
-                                    .Ok();
-    }
-    return false;
-}
-
-}  // namespace detail
-
 /// ElementC is the type in which the product crosses the workspace.
 template <bool kUsesUbWorkspace, uint32_t kRing, class ArchTag_, const MatmulConfig& Config, class ElementC_,
           class Graph>
@@ -120,7 +58,8 @@ class BlockEpilogue<EpilogueVisitor<kUsesUbWorkspace, kRing, ArchTag_>, Config, 
     using HardEvent = AscendC::HardEvent;
     static constexpr DataType kTypeC = kDataTypeOf<ElementC_>;
     static constexpr uint32_t kSize = sizeof(ElementC_);
-    static constexpr detail::GraphCost kCost = detail::WithProduct(Graph::kCost, kTypeC);
+    using Form = detail::GraphForm<std::remove_const_t<Graph>, ElementC_, ArchTag_>;
+    static constexpr detail::GraphCost kCost = Form::kCost;
 
     static constexpr uint32_t ProductUbBytes(uint32_t slots) {
         if constexpr (kUsesUbWorkspace) {
@@ -132,7 +71,7 @@ class BlockEpilogue<EpilogueVisitor<kUsesUbWorkspace, kRing, ArchTag_>, Config, 
 public:
     using ElementC = ElementC_;
     using ArchTag = ArchTag_;
-    using EVG = EpilogueGraph<std::remove_const_t<Graph>>;
+    using EVG = EpilogueGraph<std::remove_const_t<Graph>, !Form::kHasTensorProduct>;
     static constexpr const MatmulConfig& kConfig = Config;
     static constexpr bool USE_UB_WORKSPACE = kUsesUbWorkspace;
     static constexpr uint32_t kRingTiles = kUsesUbWorkspace && kRing == 0 ? detail::kUsualRingTiles : kRing;
@@ -142,6 +81,8 @@ public:
     static constexpr uint32_t kSections = kCost.sections;
     static constexpr bool kEndsWithRows = kCost.reduces;  ///< Finish has work to do.
     static constexpr DataType kForwarded = kCost.forwarded;
+    /// A part starts at a multiple of so many columns, and ends at one or with the result.
+    static constexpr uint32_t kColumnBlock = kCost.columnBlock;
 
     /// A part of the product, whose first element is at `row` and `column` of the group's result. It is the sum of
     /// `terms` matrices that lie `termBytes` apart.
@@ -276,6 +217,10 @@ private:
         constexpr uint32_t kWidest = detail::Min(kElements, detail::kMaxPieceColumns);
         constexpr uint32_t kForwardedSize = BitsOf(kForwarded) / 8;
         const GlobalMatrix<ElementC>& whole = input.halves[0];
+        if constexpr (kColumnBlock != 1) {
+            CUBEKIT_REQUIRE(
+                detail::CheckWholeBlocks(input.column, input.column + whole.Columns(), shape_.n, kColumnBlock));
+        }
         for (uint32_t across = 0; across < whole.Columns(); across += kWidest) {
             const uint32_t columns = detail::Min(kWidest, whole.Columns() - across);
             const uint32_t tallest =
@@ -303,16 +248,20 @@ private:
         }
     }
 
+    /// Where the piece starts, in a section of a part that is in UB.
+    CUBEKIT_DEVICE static AscendC::LocalTensor<ElementC> InUb(const detail::Piece& piece, const Input& part,
+                                                              uint32_t section) {
+        return part.inUb[section].Tile(piece.row - part.row, piece.column - part.column, 1, 1).Data();
+    }
+
     /// Gives the rows of a part in UB the piece's pitch.
     CUBEKIT_DEVICE void StageFromUb(const detail::Piece& piece, const Input& part) const {
         const uint32_t blocks = detail::CeilDiv(piece.columns * kSize, kBlockBytes);
         for (uint32_t which = 0; which < kSections; ++which) {
-            const LocalMatrix<ElementC> from =
-                part.inUb[which].Tile(piece.row - part.row, piece.column - part.column, 1, 1);
             AscendC::DataCopy(
-                inputs_[stage_].template ReinterpretCast<ElementC>()[which * kElements], from.Data(),
+                inputs_[stage_].template ReinterpretCast<ElementC>()[which * kElements], InUb(piece, part, which),
                 AscendC::DataCopyParams(static_cast<uint16_t>(piece.rows), static_cast<uint16_t>(blocks),
-                                        static_cast<uint16_t>(from.Pitch() * kSize / kBlockBytes - blocks),
+                                        static_cast<uint16_t>(part.inUb[which].Pitch() * kSize / kBlockBytes - blocks),
                                         static_cast<uint16_t>(piece.Pitch() * kSize / kBlockBytes - blocks)));
         }
         VectorOps::Finish();
@@ -336,6 +285,30 @@ private:
         }
     }
 
+    CUBEKIT_DEVICE void Evaluate(detail::Visit& visit, [[maybe_unused]] const Input& part) const {
+        const detail::Piece& piece = visit.piece;
+        [[maybe_unused]] detail::PieceSources sources{visit};
+        visit.product = visit.input;
+        for (uint32_t which = 0; which < kSections; ++which) {
+            const detail::UbBytes staged = visit.TakeInput({kSize});
+            if constexpr (Form::kHasTensorProduct) {
+                visit.sections[which] = visit.Widened(staged, kTypeC, piece.Count()).data;
+            }
+            if constexpr (Form::kIsInRegisters) {
+                sources.product[which] =
+                    part.isInUb ? InUb(piece, part, which).template ReinterpretCast<uint8_t>() : staged;
+                sources.productPitch[which] =
+                    part.isInUb ? static_cast<uint32_t>(part.inUb[which].Pitch()) : piece.Pitch();
+            }
+        }
+        if constexpr (Form::kIsInRegisters) {
+            detail::RunInRegisters<typename Form::Root>(graph_, sources);
+        } else {
+            visit.accumulator = visit.sections[0];
+            graph_.Evaluate(visit);
+        }
+    }
+
     CUBEKIT_DEVICE void Run(const detail::Piece& piece, const Input& part, const GlobalMatrix<uint8_t>& destination) {
         for (uint32_t term = 0; term + 1 < part.terms; ++term) {
             detail::Visit early = Start(piece);
@@ -349,7 +322,7 @@ private:
         FetchTerm(fetch, part, part.terms - 1);
         detail::ForEachNode(graph_, [&](const auto& node) { node.Fetch(fetch); });
         inputs_.HandOver(stage_);
-        if constexpr (ArchTag::kValue.abilities.groupPaths) {
+        if constexpr (ArchTag::kValue.abilities.groupPaths && Form::kHasTensorProduct) {
             if (part.isInUb) {
                 StageFromUb(piece, part);
             }
@@ -360,12 +333,7 @@ private:
 
         detail::Visit compute = Start(piece);
         outputs_.Claim(stage_);
-        compute.product = compute.input;
-        for (uint32_t which = 0; which < kSections; ++which) {
-            compute.sections[which] = compute.Widened(compute.TakeInput({kSize}), kTypeC, piece.Count()).data;
-        }
-        compute.accumulator = compute.sections[0];
-        graph_.Evaluate(compute);
+        Evaluate(compute, part);
         inputs_.Release(stage_);
 
         detail::Visit flush = Start(piece);

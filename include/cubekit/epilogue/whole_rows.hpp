@@ -81,12 +81,17 @@ public:
         slot_ = 1 - slot_;
     }
 
-    CUBEKIT_DEVICE void Write(GM_ADDR to, const Values& values, DataType type, uint32_t count) {
+    template <DataType kType>
+    CUBEKIT_DEVICE void Write(GM_ADDR to, const Values& values, uint32_t count) {
         const UbBytes narrow = values_[2].data.ReinterpretCast<uint8_t>();
         stored_.Wait(0);
-        VectorOps(count).Narrow(narrow, values, type, Spare(0), Spare(1));
+        if constexpr (IsSmallFloat(kType)) {
+            VectorOps(count).NarrowToFloat8<ElementOf<kType>>(narrow, values, Spare(0));
+        } else {
+            VectorOps(count).Narrow(narrow, values, kType, Spare(0), Spare(1));
+        }
         narrowed_.Pass();
-        StoreRows(to, narrow, {1, static_cast<uint32_t>(BytesOf(type, count)), 0, 0});
+        StoreRows(to, narrow, {1, static_cast<uint32_t>(BytesOf(kType, count)), 0, 0});
         stored_.Set(0);
     }
 
@@ -112,8 +117,9 @@ private:
 template <DataType kType, class Child>
 struct WholeRowsNode : OperandNode<kType, Access::Kind::Reduce> {
     static constexpr StagingCost kStaging{sizeof(float)};
+    static constexpr uint32_t kValuesInEnd = RowPass::kValues + 2;
     static constexpr GraphCost kCost =
-        Then(Child::kCost, 0, {{}, kStaging, RowPass::kValues + 2}).With(&GraphCost::reduces, true);
+        Then(Child::kCost, 0, {{}, kStaging, kValuesInEnd}).With(&GraphCost::reduces, true);
 
     Status CheckGroups(const Groups& groups) const {
         return FirstRefusal({{groups.kind == Grouping::Batch || groups.kind == Grouping::AlongK, {Rule::WholeRows}},
@@ -131,6 +137,7 @@ struct WholeRowsNode : OperandNode<kType, Access::Kind::Reduce> {
     CUBEKIT_DEVICE void Begin(Visit& visit) const { visit.TakeWorkspace(KeptBytes(visit.shape)); }
 
     CUBEKIT_DEVICE Value Evaluate(Visit& visit) const {
+        static_assert(kIsOnTensors<kType>);
         const Value value = child.Evaluate(visit);
         const UbBytes out = visit.TakeOutput(StagingCost{kStaging});
         VectorOps(visit.piece.Count()).Move(out.ReinterpretCast<float>(), value.data);

@@ -72,7 +72,7 @@ struct KernelsFor {
         if constexpr (std::is_same_v<Graph, NoGraph>) {
             return status;
         } else {
-            return status ? ValidateGraph(WithProduct(Graph::kCost, types.c.type), Config, ArchTag::kValue.capacity.ub)
+            return status ? ValidateGraph(GraphForm<Graph, C, ArchTag>::kCost, Config, ArchTag::kValue.capacity.ub)
                           : status;
         }
     }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "cubekit/base/small_floats.hpp"
+#include "cubekit/config/mx_scale_rule.hpp"
 #include "cubekit/host/matrix.hpp"
 #include "cubekit/tile/950/register_casts.hpp"
 
@@ -36,12 +37,6 @@ struct QuantisedMatrix {
 enum class KAxis : uint8_t {
     AlongRows,    ///< It is [M, K] or [N, K].
     DownColumns,  ///< It is [K, N] or [K, M].
-};
-
-/// How an MX block's scale follows from its largest magnitude.
-enum class MxScaleRule : uint8_t {
-    Ocp,      ///< That magnitude gets the type's largest exponent. It is clipped if its mantissa is too large for that.
-    RoundUp,  ///< The smallest scale under which nothing is clipped.
 };
 
 namespace detail {
@@ -122,15 +117,13 @@ CUBEKIT_BUILT_ONCE(MxOfFloats);
 template <int = 0>
 QuantisedMatrix<float> BlocksOfFloats(const std::vector<float>& values, MatrixShape shape, DataType type,
                                       MatrixShape block, float top) {
-    constexpr float kLargestFineHif8 = 15;  // Beyond it hifloat8 has fewer than 3 bits of mantissa.
     ExpectToQuantise(top >= 0 && top <= LargestOf(type), "the largest element that is asked for is outside its type");
-    const float usual = type == DataType::HIF8 ? kLargestFineHif8 : LargestOf(type);
     return QuantiseWith<float>({type, shape, block}, values, [&](float largest) {
         using Limits = std::numeric_limits<float>;
         if (largest == 0 || std::isinf(largest)) {
             return largest == 0 ? 1.0F : Limits::quiet_NaN();
         }
-        return std::clamp(largest / (top != 0 ? top : usual), Limits::min(), Limits::max());
+        return std::clamp(largest / (top != 0 ? top : UsualTopOf(type)), Limits::min(), Limits::max());
     });
 }
 CUBEKIT_BUILT_ONCE(BlocksOfFloats);

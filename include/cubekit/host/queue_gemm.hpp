@@ -203,9 +203,10 @@ struct Lowering {
         GemmCall call;
         Status status = DescribeInputs(call, a, b, options);
         call.stored = InSections(call.stored, Graph::kCost.sections);
+        call.stored.columnBlock = Graph::kCost.columnBlock;
         const GemmCoord shape = ResultShape(call.stored);
-        if (status = status ? EpilogueGraph<Graph>::Check(shape, Form::InRows(graph), call.stored.groups) : status;
-            !status) {
+        using Checked = EpilogueGraph<Graph, !GraphForm<Graph, AccumulatorType<Input>, ArchTag>::kHasTensorProduct>;
+        if (status = status ? Checked::Check(shape, Form::InRows(graph), call.stored.groups) : status; !status) {
             return status;
         }
         if constexpr (Form::kMatches) {

@@ -75,6 +75,7 @@ public:
                         {Tasks::kTypeC}};
         problem.bias = arguments.ptrBias != nullptr ? Tasks::kTypes.bias : DataType::None;
         problem.groups = arguments.groups;
+        problem.columnBlock = BlockEpilogue::kColumnBlock;
         problem.scalesA = stored(Tasks::kTypes.scalesA.type, false, arguments.layoutScalesA);
         problem.scalesB = stored(Tasks::kTypes.scalesB.type, false, arguments.layoutScalesB);
         return detail::InSections(problem, BlockEpilogue::kSections);
@@ -112,6 +113,7 @@ public:
                                      {params.plan.schedule.split != KSplit::None && !Crossing::kSplits,
                                       {Rule::NeedsVectorCores, {}, Field::schedule}},
                                      detail::ExpectSections(problem, BlockEpilogue::kSections),
+                                     detail::ValidateColumnBlocks(params.plan, BlockEpilogue::kColumnBlock),
                                      EVG::Check(ResultShape(problem), params.graph, problem.groups)});
     }
 

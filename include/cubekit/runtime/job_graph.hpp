@@ -39,6 +39,20 @@ struct VisitorIfGiven : Node {
     bool isGiven;
 };
 
+/// The operation works in place, so the child is the product or another result that is made anew for each row.
+template <class S, class Operation, class Child, class Operand>
+CUBEKIT_DEVICE auto Lower(const VisitorIfGiven<Operation, Child, Operand>& node, PieceSources& sources) {
+    const auto child = Lower<S>(node.child, sources);
+    const UbBytes untaken = sources.visit.input;
+    const auto operand = Lower<typename S::template After<decltype(child)>>(node.operand, sources);
+    if (!node.isGiven) {  // Fetch has passed it over. It has no type, so its step loads nothing.
+        sources.visit.input = untaken;
+    }
+    constexpr uint32_t kValue = decltype(child)::kUse.value;
+    using Combine = OperationStep<Operation, kValue, kValue, decltype(operand)::kUse.value>;
+    return InTurn(InTurn(child, operand), OnlyIf(node.isGiven, Combine{}));
+}
+
 template <class Operation, class Child, class Operand>
 VisitorIfGiven<Operation, Child, Operand> IfGiven(const Child& child, const Operand& loaded) {
     return {{}, child, loaded, loaded.operand.type != DataType::None};

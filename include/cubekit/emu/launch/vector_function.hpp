@@ -383,7 +383,17 @@ CUBEKIT_EMU_API bool OpenVectorFunction(const char* name, Site site) {
 CUBEKIT_EMU_API void CloseVectorFunction() { VectorFunction::OfRunningCore().Close(); }
 
 CUBEKIT_EMU_API void OrderAccesses(uint8_t earlier, uint8_t later, Site site) {
-    VectorFunction::Enter("LocalMemBar", site).Order(earlier, later);
+    VectorFunction& function = VectorFunction::Enter("LocalMemBar", site);
+    if (const auto& drops = function.core.Launch().dropsSync) {
+        Description barrier;
+        barrier.Reset(function.core.Locate(site));
+        barrier.name = function.callName;
+        barrier.pipe = Pipe::V;
+        if (drops(function.core.state.identity, barrier)) {
+            return;
+        }
+    }
+    function.Order(earlier, later);
 }
 
 }  // namespace cubekit::detail::emu

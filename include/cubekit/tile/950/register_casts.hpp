@@ -23,6 +23,14 @@ CUBEKIT_HOST_DEVICE constexpr float LargestOf(DataType type) {
     }
 }
 
+/// Where a float scale takes the largest magnitude that shares it. Beyond 15, hifloat8 has under 3 bits of mantissa.
+CUBEKIT_HOST_DEVICE constexpr float UsualTopOf(DataType type) {
+    return type == DataType::HIF8 ? 15.0F : LargestOf(type);
+}
+
+/// The least that a divisor is raised to, so that zeros give zeros.
+inline constexpr float kSmallestNormal = 1.17549435e-38F;
+
 #if CUBEKIT_NPU_ARCH == 3510
 
 namespace reg = AscendC::Reg;

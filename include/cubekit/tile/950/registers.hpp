@@ -39,6 +39,9 @@ CUBEKIT_HOST_DEVICE constexpr uint16_t StepsFor(uint32_t count) {
     return static_cast<uint16_t>(CeilDiv(count, kFloatLanes));
 }
 
+/// The count of a loop that stands for a branch.
+CUBEKIT_HOST_DEVICE constexpr uint16_t TimesIf(bool condition) { return static_cast<uint16_t>(condition); }
+
 template <class T>
 using UbPointer = __ubuf__ T*;
 
@@ -68,6 +71,7 @@ class RegisterOps {
 public:
     using Value = Lanes;
     static constexpr uint32_t kMaxTemps = 4;
+    static constexpr bool kFastCallsFlush = true;
 
     /// All lanes are active.
     CUBEKIT_DEVICE RegisterOps() : mask(reg::CreateMask<float>()) {}
@@ -169,6 +173,11 @@ public:
     // These two write every lane.
     CUBEKIT_DEVICE static void Duplicate(const Lanes& out, float value) { reg::Duplicate(out.floats, value); }
     CUBEKIT_DEVICE static void Move(const Lanes& out, const Lanes& x) { reg::Move(out.floats, x.floats); }
+
+    /// Takes the lanes as int32_t.
+    CUBEKIT_DEVICE void MaxsOfWords(const Lanes& out, const Lanes& x, int32_t y) const {
+        reg::Maxs(BitsAs<int32_t>(out.floats), BitsAs<int32_t>(x.floats), y, mask);
+    }
 
     /// The value that storing as T and loading again would give.
     template <class T>
