@@ -41,7 +41,7 @@ struct WeightScales {
     uint32_t groupSize = 0;  ///< 32, 64 or 128; 0 if the tables have one row.
     WeightScale uniform{};   ///< In place of the tables.
 
-    CUBEKIT_HOST_DEVICE bool HasZeros() const { return zeros.IsGiven() || uniform.offset != 0; }
+    CUBEKIT_HOST_DEVICE constexpr bool HasZeros() const { return zeros.IsGiven() || uniform.offset != 0; }
     CUBEKIT_HOST_DEVICE bool HasScales() const { return scales.IsGiven() || uniform.scale != 1; }
 
     /// Whether each table that is given has that type.
