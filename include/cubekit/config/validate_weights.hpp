@@ -144,7 +144,7 @@ constexpr Status ValidateSplitting(const Problem& stored, uint32_t groupSize, co
     const bool isGrouped = stored.groups.kind == Grouping::Batch || stored.groups.kind == Grouping::AlongK;
     const uint32_t k = stored.shape.k;
     return FirstRefusal({
-        {!SplitsActivations(architecture.abilities), {Rule::NoSplitting, {}, Field::weightMethod}},
+        {!SplitsActivations(stored.b.type, architecture.abilities), {Rule::NoSplitting, {}, Field::weightMethod}},
         {!hasPlainRows || k == 0 || k % ElementsPerByte(stored.b.type) != 0, {Rule::CannotSplit, {}, Field::a}},
         {stored.c.format != Format::Nd, {Rule::CannotSplit, {}, Field::c}},
         {isGrouped, {Rule::CannotSplit, {}, Field::groups}},

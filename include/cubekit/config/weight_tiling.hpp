@@ -41,7 +41,9 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t TallestStripPiece(DataType stored, uint32
 }
 
 /// Splitting spares the weights their way through GM, which they do not take where vector cores write L1.
-CUBEKIT_HOST_DEVICE constexpr bool SplitsActivations(const Abilities& abilities) { return !abilities.groupPaths; }
+CUBEKIT_HOST_DEVICE constexpr bool SplitsActivations(DataType weights, const Abilities& abilities) {
+    return abilities.inputs.Has(weights) && !abilities.groupPaths;
+}
 
 /// The integer terms into which an activation is split beside weights of that type.
 CUBEKIT_HOST_DEVICE constexpr uint32_t TermsFor(DataType weights) { return weights == DataType::I4 ? 3 : 2; }

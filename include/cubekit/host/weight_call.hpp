@@ -38,7 +38,7 @@ template <const MatmulConfig& Config, class ArchTag, class T, class Q, class Out
 struct WeightKernels {
     static constexpr bool kHasGraph = kIsExpression<Output>;
     using Graph = std::conditional_t<kHasGraph, Output, NoGraph>;
-    static constexpr bool kSplits = !std::is_void_v<Q> && SplitsActivations(ArchTag::kValue.abilities);
+    static constexpr bool kSplits = SplitsActivations(kDataTypeOf<Q>, ArchTag::kValue.abilities);
 
     static KernelChoice Choose(const GemmCall& call, const Graph& graph, const Chip& chip, const GemmOptions& options,
                                std::optional<uint64_t> room) {
