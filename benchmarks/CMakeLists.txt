@@ -17,6 +17,12 @@ target_compile_definitions(cubekit_calibration PRIVATE CUBEKIT_BENCHMARKS_DIR="$
 cubekit_add_program(cubekit_llm llm_benchmark.cpp attention_table.cpp weight_table.cpp)
 target_include_directories(cubekit_llm PRIVATE ${PROJECT_SOURCE_DIR})
 
+# It holds many kernels, so it is built only when it is named.
+cubekit_add_program(cubekit_weights950 950/weight_benchmark.cpp)
+target_include_directories(cubekit_weights950 PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(cubekit_weights950 PRIVATE __NPU_ARCH__=3510)
+set_target_properties(cubekit_weights950 PROPERTIES EXCLUDE_FROM_ALL ON)
+
 if(CUBEKIT_BUILD_TOOLS)
     cubekit_add_program(cubekit_choices choice_benchmark.cpp)
     target_link_libraries(cubekit_choices PRIVATE cubekit_tool_parts)

@@ -13,8 +13,9 @@ namespace cubekit::benchmarks {
 
 /// `launch(device)` returns a Status. Nothing is computed, and each launch starts with an empty L2.
 template <class Launch>
-std::vector<detail::emu::Profile> ColdProfiles(const Launch& launch) {
-    detail::emu::DryRun run(testing::EnvironmentSettings());
+std::vector<detail::emu::Profile> ColdProfiles(const Launch& launch,
+                                               const testing::Settings& settings = testing::EnvironmentSettings()) {
+    detail::emu::DryRun run(settings);
     if (const Status status = launch(Device()); !status) {
         throw std::runtime_error(ToString(status));
     }

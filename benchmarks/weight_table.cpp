@@ -10,19 +10,6 @@
 namespace cubekit::benchmarks {
 namespace {
 
-struct Layer {
-    const char* name;
-    uint32_t n;
-    uint32_t k;
-};
-
-// The widths are those of each model's published configuration.
-constexpr Layer kLayers[] = {
-    {"Llama-3-8B qkv", 6144, 4096},   {"Llama-3-8B out", 4096, 4096},   {"Llama-3-8B gate+up", 28672, 4096},
-    {"Llama-3-8B down", 4096, 14336}, {"Llama-2-7B down", 4096, 11008}, {"Qwen2.5-7B gate", 18944, 3584},
-    {"Qwen3-32B down", 5120, 25600},  {"Llama-3-70B out", 8192, 8192},
-};
-
 constexpr uint32_t kGroupSize = 128;
 
 struct Timed {

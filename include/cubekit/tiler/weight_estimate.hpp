@@ -74,18 +74,21 @@ public:
         const double storing = rows_ * columns_ * kAccumulatorBytes / timing_.fixpipeRate;
         const auto step = [&](bool isPart) {
             const double feeding = DirectFeedingOf(isPart).overlapped;
-            const double roundOfA = loading + multiplying + timing_.hitLatency / (t_.base.k * t_.stepKa);
-            return std::max({multiplying, loading, feeding, roundOfA / TilingOf(Side::A, plan_).L1Slots(),
+            const double roundOfA = loading + multiplying + MissLatency() / (t_.base.k * t_.stepKa);
+            return std::max({multiplying, loading, feeding, Bursting(std::max(feeding, multiplying)),
+                             roundOfA / TilingOf(Side::A, plan_).L1Slots(),
                              (feeding + multiplying) / TilingOf(Side::B, plan_).L1Slots()});
         };
         Work work;
         work.whole = step(false);
         work.part = step(plan_.schedule.split == KSplit::Stream);
-        work.bytes = meanRows_ * size + meanColumns_ * weightBytes_ + scaleBytes;
+        work.bytes = meanRows_ * size + meanColumns_ * weightBytes_ * SectorShare() + scaleBytes;
+        work.exposed = 0.1;
         work.perTile = (hasGraph_ ? MissLatency() : 0) + (t_.dbL0C == 1 ? storing / 4 : 0);
         const double firstOfA = std::min<double>(t_.base.k * t_.stepKa, k_) * loading;
-        work.ends = std::max(depth_ * DirectFeedingOf(false).inTurn, firstOfA) +
-                    depth_ * std::max(2 * multiplying - work.whole, multiplying / 2) + 2 * MissLatency() + storing;
+        const double latencies = plan_.schedule.split != KSplit::None ? 4.5 : 3;
+        work.ends = std::max(depth_ * DirectFeedingOf(false).inTurn, firstOfA) + depth_ * multiplying / 4 +
+                    latencies * MissLatency() + storing;
         return Microseconds(work);
     }
 
@@ -137,13 +140,15 @@ private:
         double bytes = 0;        ///< Of a step, through L2.
         double perTile = 0;
         double ends = 0;
+        double exposed =
+            0.25;  ///< The share of the shorter of a core's own time and memory's that the longer does not hide.
         double ringBytes = 0;    ///< Of a block. Their first writes miss L2.
         double resultBytes = 0;  ///< Through L2 for each element, before it is stored.
     };
 
     static double Padded(double extent) { return std::ceil(extent / kFractalRows) * kFractalRows; }
 
-    double MissLatency() const { return timing_.hitLatency + timing_.missLatency; }
+    double MissLatency() const { return timing_.hitLatency + timing_.readLatency + timing_.missLatency; }
 
     /// From L1 to the accumulator, with elements of `size` bytes.
     double Multiplying(double rows, double size) const {
@@ -203,6 +208,24 @@ private:
         return 2 * spreading + 3.5 + (stored_.b.transposed ? 1.5 : 1) * tables;
     }
 
+    /// The bytes that cross L2 for each that is wanted, where a panel's stored rows are shorter than a sector.
+    double SectorShare() const {
+        const double run = (stored_.b.transposed ? depth_ : columns_) * weightBytes_;
+        return stored_.b.format == Format::Nd ? std::max(timing_.sectorBytes / run, 1.0) : 1;
+    }
+
+    /// Where a panel takes only a part of each row's line, one panel has the misses of several, on all cores at once.
+    /// HBM then stands idle while the others are fed and multiplied, but for the two that the buffers let it run ahead.
+    double Bursting(double step) const {
+        const double panels = kL2LineBytes / (depth_ * weightBytes_);
+        if (!stored_.b.transposed || stored_.b.format != Format::Nd || panels <= 1 || depth_ == k_) {
+            return 0;
+        }
+        const double burst =
+            missShare_ * t_.cores * columns_ * weightBytes_ * chip_.megahertz / 1000 / timing_.hbmGigabytesPerSecond;
+        return burst + step * (panels - 2) / panels;
+    }
+
     /// Here `inTurn` is for the start of a kernel, where only the first piece's read is not hidden.
     Feeding DirectFeedingOf(bool isPart) const {
         const Storage& b = stored_.b;
@@ -217,9 +240,11 @@ private:
             weights_.groupSize != 0 ? (b.transposed ? width : std::min(rows, tallest)) / weights_.groupSize : 0;
         const double copies = tables + (b.format == Format::Nz ? CeilDiv(width, BlockElements(b.type)) : 1);
         const double fetching = copies * timing_.copyHead + tables * std::ceil(tableRows) * timing_.hitRequest;
-        const double reading = ReadingWeights(/*byCube=*/false, isPart) / 2 + pieces * fetching / depth_;
-        const double computing =
-            (rows * CeilDiv(columns, lanes) * CyclesPerRegister() + pieces * timing_.localLatency) / depth_;
+        const double spare = (SectorShare() - 1) * columns_ * weightBytes_ / timing_.readRate;
+        const double reading = (ReadingWeights(/*byCube=*/false, isPart) + spare) / 2 + pieces * fetching / depth_;
+        const double registers = rows * CeilDiv(columns, lanes);
+        const double functions = registers / kStripStepRegisters + pieces;
+        const double computing = (registers * CyclesPerRegister() + functions * timing_.vectorHead) / depth_;
         const double writing = rows * columns / lanes * kWeightRegisterBytes / timing_.localRate / depth_;
         return {reading * std::min(1 / pieces, 1.0) + std::max(computing, writing) / 2,
                 std::max({reading, computing, writing, (reading + computing + pieces * MissLatency() / depth_) / 2})};
@@ -271,7 +296,7 @@ private:
         // A core's own time and its waits for memory overlap, but not wholly.
         const auto phase = [&](double own, double tiles) {
             const double shared = memory * tiles / tiles_;
-            return std::max(own, shared) + 0.25 * std::min(own, shared);
+            return std::max(own, shared) + work.exposed * std::min(own, shared);
         };
         const double wholeTile = sections * (k_ * work.whole + work.perTile);
         const double stretches = StretchCount(plan_.problem, t_, split);
