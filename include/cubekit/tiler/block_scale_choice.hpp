@@ -25,10 +25,9 @@ inline double ScalingCycles(double rows, uint32_t columns, const BlockScaleBuffe
 }
 
 /// The time of the launch, if only its busiest vector core counted.
-inline double ScalingMicroseconds(const Plan& plan, const Chip& chip) {
+inline double ScalingMicroseconds(const Plan& plan, const Chip& chip, const ChipTiming& timing) {
     constexpr double kGraphBlocks = 3;  // A plain graph and the first step take about as long as so many blocks.
     constexpr double kCyclesToAddParts = 3000;
-    const ChipTiming timing = TimingOf(chip);
     const Problem& problem = plan.problem;
     const Tiling& t = plan.tiling;
     const GemmCoord shape = ResultShape(problem);
@@ -47,63 +46,110 @@ inline double ScalingMicroseconds(const Plan& plan, const Chip& chip) {
     return timing.launchMicroseconds + (steps * step + (stretches > 1 ? kCyclesToAddParts : 0)) / chip.megahertz;
 }
 
+/// Weighs a list of base blocks, each with K whole and, if `maySplit`, with the splits that could fill the cores.
+class BlockScaleSearch {
+public:
+    BlockScaleSearch(const Problem& stored, const Plan& request, bool maySplit, const Chip& chip)
+        : stored_(stored), request_(request), chip_(chip), timing_(TimingOf(chip)), maySplit_(maySplit) {}
+
+    /// If nothing fits, the plan has the smallest block, for the validator to name the rule.
+    Candidate Run() {
+        constexpr uint32_t kStep = 32;
+        constexpr uint32_t kLargest = 256;
+        const GemmCoord given = request_.tiling.base;
+        const GemmCoord shape = ResultShape(stored_);
+        const uint32_t tallest = given.m != 0 ? 0 : std::min(shape.m, kLargest);
+        const uint32_t widest = given.n != 0 ? 0 : std::min(shape.n, kLargest);
+        best_.plan = request_;
+        best_.plan.tiling.base = {FirstSet(given.m, kStep), FirstSet(given.n, kStep), kScaleBlock};
+        for (uint32_t m = kFractalRows; m < std::max(tallest, 1U) + kStep; m += kFractalRows) {
+            for (uint32_t n = kStep; n < std::max(widest, 1U) + kStep; n += kStep) {
+                Try({FirstSet(given.m, m), FirstSet(given.n, n), kScaleBlock});
+            }
+        }
+        return best_;
+    }
+
+private:
+    void Try(GemmCoord base) {
+        Plan plan = request_;
+        Tiling& t = plan.tiling;
+        t.base = base;
+        if (!ValidateBlockScalePlan(plan)) {
+            return;
+        }
+        t = FitBuffers(plan, chip_.architecture);
+        t.swizzle = t.swizzle.offset != 0 ? t.swizzle : UsualOrder(plan, chip_);
+        const bool needsSlices = plan.schedule.split == KSplit::Slices && request_.tiling.single.k == 0;
+        if (!needsSlices) {
+            Offer(plan);
+        }
+        if (maySplit_) {
+            plan.schedule.split = KSplit::Stream;
+            Offer(plan);
+        }
+        if (maySplit_ || needsSlices) {
+            const uint64_t tiles = std::max<uint64_t>(MostTiles(plan.problem, t.single), 1);
+            const auto slices = static_cast<uint32_t>(FirstSet(t.cores, chip_.cubeCores) / tiles);
+            plan.schedule.split = KSplit::Slices;
+            t.single.k = AlignUp(CeilDiv(std::max(stored_.shape.k, 1U), std::max(slices, 2U)), kScaleBlock);
+            Offer(plan);
+        }
+    }
+
+    void Offer(Plan plan) {
+        plan.tiling.cores = FirstSet(plan.tiling.cores, UsefulCores(plan, chip_.cubeCores));
+        if (!ValidateTiling(plan, chip_.architecture)) {
+            return;
+        }
+        const double scaling = ScalingMicroseconds(plan, chip_, timing_);
+        const double rest = Estimate(stored_, plan, /*hasGraph=*/true, chip_, timing_).Microseconds();
+        // The small share of the lesser time tells apart the plans that one of the two bounds.
+        const double microseconds = std::max(scaling, rest) + 0.05 * std::min(scaling, rest);
+        if (microseconds < best_.microseconds) {
+            best_ = {plan, microseconds};
+        }
+    }
+
+    const Problem& stored_;
+    const Plan& request_;
+    const Chip& chip_;
+    ChipTiming timing_;
+    bool maySplit_;
+    Candidate best_;
+};
+
 /// The config's sizes and switches go into the plan, which a kernel of CFG_DYNAMIC then runs. `stored.c` stands for the
-/// graph's outputs.
+/// graph's outputs. Operands are converted to NZ only if that is asked for.
 template <int = 0>
 KernelChoice ChooseForBlockScales(const MatmulConfig& config, const Problem& stored, const Chip& chip,
                                   const KernelRequest& asked) {
-    constexpr uint32_t kHeights[] = {16, 32, 48, 64, 96, 128, 160, 192, 256};
-    constexpr uint32_t kWidths[] = {64, 128, 192, 256};
-    const Planned partial = PartialPlan(config, stored, chip, asked.plan);
-    const Tiling& given = partial.plan.tiling;
-    if (const Status status = FirstRefusal({partial.status, ValidateBlockScalePlan(partial.plan)}); !status) {
+    const auto converts = [&](Nd2Nz operand, const Storage& storage) {
+        return storage.format == Format::Nd && (asked.nd2nz == operand || asked.nd2nz == Nd2Nz::Both);
+    };
+    Problem problem = WithNzInputs(stored, converts(Nd2Nz::A, stored.a), converts(Nd2Nz::B, stored.b));
+    problem.c = {DataType::F32};
+    Planned request = PartialPlan(config, problem, chip, asked.plan);
+    if (const Status status = request.status ? ValidateBlockScalePlan(request.plan) : request.status; !status) {
         return {status};
     }
-    KernelRequest request = asked;
-    Switches& switches = request.plan.switches.emplace(partial.plan.switches);
+    Plan& open = request.plan;
     const bool isOpen = IsUntuned(config, asked.plan) && !asked.plan.schedule;
     if (config.isDynamic && !asked.plan.switches) {
-        switches.unitFlag = switches.kReorder = true;
+        open.switches.unitFlag = open.switches.kReorder = true;
     }
-    Schedule schedule = partial.plan.schedule;
-    schedule.prefetches = schedule.prefetches || (isOpen && switches.preload == Preload::None);
-    const bool cutsK = config.singleCoreK != 0 && config.singleCoreK < stored.shape.k && !asked.plan.schedule;
-    schedule.split = cutsK ? KSplit::Slices : schedule.split;
-
-    KernelChoice best{{Rule::BlockScaleTile, {given.base.m, given.base.n}}};
-    const auto offer = [&](GemmCoord base, KSplit split) {
-        request.plan.tiling = given;
-        request.plan.tiling.base = base;
-        request.plan.schedule.emplace(schedule).split = split;
-        KernelChoice choice = Choose(CFG_DYNAMIC, stored, chip, request);
-        if (choice.status) {
-            // The small share of the lesser time tells apart the plans that one of the two bounds.
-            const double scaling = ScalingMicroseconds(choice.plan, chip);
-            const double rest = choice.estimatedMicroseconds;
-            choice.estimatedMicroseconds = std::max(scaling, rest) + 0.05 * std::min(scaling, rest);
-        }
-        const bool isFaster = choice.status && choice.estimatedMicroseconds < best.estimatedMicroseconds;
-        best = !best.status || isFaster ? choice : best;
-    };
-    const GemmCoord shape = ResultShape(stored);
-    for (const uint32_t height : kHeights) {
-        for (const uint32_t width : kWidths) {
-            Plan trial = partial.plan;
-            const GemmCoord base =
-                trial.tiling.base = {FirstSet(given.base.m, height), FirstSet(given.base.n, width), kScaleBlock};
-            const bool isNew = (height == kHeights[0] || (given.base.m == 0 && height / 2 < shape.m + kFractalRows)) &&
-                               (width == kWidths[0] || (given.base.n == 0 && width - kWidths[0] < shape.n));
-            if (!isNew || !ValidateBlockScalePlan(trial)) {
-                continue;
-            }
-            offer(base, schedule.split);
-            if (isOpen && asked.hasWorkspace && MostTiles(stored, base) < 8 * uint64_t{chip.cubeCores}) {
-                offer(base, KSplit::Stream);
-                offer(base, KSplit::Slices);
-            }
-        }
+    open.schedule.prefetches = isOpen ? open.switches.preload == Preload::None : open.schedule.prefetches;
+    if (config.singleCoreK != 0 && config.singleCoreK < stored.shape.k && !asked.plan.schedule) {
+        open.schedule.split = KSplit::Slices;
     }
-    return best;
+    const Candidate best = BlockScaleSearch(stored, open, isOpen && asked.hasWorkspace, chip).Run();
+    // The usual choice has no size left to choose, and only validates.
+    KernelRequest settled = asked;
+    settled.plan = {best.plan.tiling, best.plan.switches, false, best.plan.schedule};
+    KernelChoice choice = Choose(CFG_DYNAMIC, stored, chip, settled);
+    choice.status = choice.status ? ValidateBlockScalePlan(choice.plan) : choice.status;
+    choice.estimatedMicroseconds = best.microseconds;
+    return choice;
 }
 CUBEKIT_BUILT_ONCE(ChooseForBlockScales);
 
