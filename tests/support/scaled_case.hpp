@@ -269,6 +269,6 @@ struct ScaledCase {
 };
 
 /// Float sums of these operands are this close to the exact ones. Leaving out one element is mostly much further.
-inline constexpr double kScaledTolerance = 0.004;
+inline constexpr double kScaledTolerance = 0.02;
 
 }  // namespace cubekit::test

@@ -5,6 +5,10 @@
 using namespace cubekit;
 
 [[maybe_unused]] Status Run([[maybe_unused]] const Device& device, [[maybe_unused]] const MatrixView<half>& x) {
+#ifdef CASE_ONE_SIDE  // error: an MX product needs MxScaled views of both A and B
+    const MatrixView<fp8_e4m3fn_t> values;
+    return Gemm(device, MxScaled(values, MatrixView<uint8_t>{}), values, x);
+#endif
 #ifdef CASE_INT4  // error: this chip multiplies no int4; widen both operands to int8_t first
     using In = MatmulType<AscendC::TPosition::GM, CubeFormat::ND, AscendC::int4b_t>;
     static_assert(sizeof(MatmulImpl<In, In, MatmulType<AscendC::TPosition::GM, CubeFormat::ND, int32_t>>) != 0);

@@ -36,6 +36,7 @@ GemmOptions RandomOptions(uint32_t seed, std::mt19937& random) {
     switches.unitFlag = draw(2) == 0;
     switches.kReorder = draw(2) == 0;
     schedule.prefetches = draw(2) == 0;
+    switches.kind = switches.kReorder || schedule.prefetches ? MatmulTemplate::Mdl : MatmulTemplate::Norm;
     if (seed % 7 < 2) {
         schedule.split = seed % 7 == 0 ? KSplit::Slices : KSplit::Stream;
         schedule.isAtomic = draw(2) == 0;
@@ -94,24 +95,71 @@ TEST(MxGemm, PairsScalesOfManyPieces) {
     EXPECT_TRUE(MultipliesFp4(Fp4Recipe({2, 2, 515 * 32})));
 }
 
-TEST(MxGemm, GatheredFp8UnderAGraph) {
+auto DifferenceIn(const MatrixView<float>& c) { return Store(c, FirstHalf(Acc{}) - SecondHalf(Acc{})); }
+
+::testing::AssertionResult HoldsDifference(const ScaledCase& test, const StoredMatrix<float>& c) {
+    const std::vector<double> product = test.Product();
+    const uint32_t n = test.recipe.shape.n;
+    const auto expected = [&](uint32_t row, uint32_t at) {
+        return product[row * n + at] - product[row * n + n / 2 + at];
+    };
+    return Holds(c, expected, 0, kScaledTolerance);
+}
+
+TEST(MxGemm, GatheredFp8UnderAGate) {
     for (uint32_t seed = 0; seed < 21; ++seed) {
         SCOPED_TRACE(seed);
         ScaledRecipe recipe = RandomRecipe(seed, DataType::E4M3, DataType::E5M2, true);
+        Tiling& tiling = recipe.options.request.tiling;
+        tiling.single = {tiling.base.m, tiling.base.n, tiling.single.k};
+        recipe.shape.n = detail::AlignUp(recipe.shape.n, 2);
         recipe.sourceRows = 1 + seed * 5;
         recipe.a.ofValues.isKInner = recipe.a.ofScales.isKInner = true;
         recipe.grouping = recipe.grouping == Grouping::Batch ? Grouping::AlongM : recipe.grouping;
-        recipe.options.nd2nz = recipe.grouping == Grouping::None ? recipe.options.nd2nz : Nd2Nz::None;
+        recipe.options.nd2nz = recipe.options.nd2nz == Nd2Nz::Both ? Nd2Nz::A : Nd2Nz::None;
         ScaledCase test(recipe);
         const auto a = InputOf<fp8_e4m3fn_t>(test.a, test.valuesA, test.scalesA, true);
         const auto b = InputOf<fp8_e5m2_t>(test.b, test.valuesB, test.scalesB, false);
-        const auto c = test.Output<float>();
+        const auto c = test.Output<float>(2);
         ASSERT_TRUE(test.IsClean(
-            Gemm(test.device, GatherRows(a, test.Index()), b, Store(test.ViewOf(c), Acc{} * 0.125F), test.options)));
-        const std::vector<double> product = test.Product();
-        const auto expected = [&](uint32_t row, uint32_t column) { return product[row * recipe.shape.n + column] / 8; };
-        EXPECT_TRUE(Holds(c, expected, 0, kScaledTolerance));
+            Gemm(test.device, GatherRows(a, test.Index()), b, DifferenceIn(test.ViewOf(c)), test.options)));
+        EXPECT_TRUE(HoldsDifference(test, c));
     }
+}
+
+TEST(MxGemm, TheComposedKernelsTakeTheAddressesOfPairs) {
+    constexpr GemmCoord kShape{40, 50, 200};
+    ScaledCase test({kShape, {DataType::E4M3, Scales::MxPairs}, {DataType::E5M2, Scales::MxPairs}});
+    const auto addressOf = [](const LaidMatrices& laid) { return AddressOf(laid.View<uint8_t>(true)); };
+    using TypeA = MxMatrixType<fp8_e4m3fn_t, Order::Dynamic>;
+    using TypeB = MxMatrixType<fp8_e5m2_t, Order::Dynamic>;
+
+    const auto difference = test.Output<float>(2);
+    using Visitor = VisitorMatmul<CFG_DYNAMIC, TypeA, TypeB, decltype(DifferenceIn({}))>;
+    Visitor::Arguments given{
+        kShape,  addressOf(test.valuesA),        {}, addressOf(test.valuesB), {0, true}, nullptr, {},
+        nullptr, DifferenceIn(difference.View())};
+    given.ptrScalesA = addressOf(test.scalesA);
+    given.layoutScalesB.transposed = true;
+    EXPECT_EQ(Launch<Visitor>(test.device.GetStream(), given, nullptr).rule, Rule::NullOperand);
+    given.ptrScalesB = addressOf(test.scalesB);
+    ASSERT_TRUE(Launch<Visitor>(test.device.GetStream(), given, nullptr));
+    ASSERT_TRUE(test.IsClean(Synchronize(test.device.GetStream())));
+    EXPECT_TRUE(HoldsDifference(test, difference));
+
+    const auto c = test.Output<float>();
+    using Basic = DefaultMatmul<CFG_NORM, TypeA, TypeB, float>;
+    Problem problem = Visitor::ProblemOf(given);
+    problem.isGated = false;
+    problem.c.pitch = c.View().pitch;
+    const Plan plan = MakePlan(CFG_NORM, problem, test.device.GetChip()).plan;
+    ASSERT_TRUE(Launch<Basic>(
+        test.device.GetStream(),
+        {plan, given.ptrA, given.ptrB, AddressOf(c.View()), nullptr, {}, given.ptrScalesA, given.ptrScalesB}));
+    ASSERT_TRUE(test.IsClean(Synchronize(test.device.GetStream())));
+    const std::vector<double> product = test.Product();
+    const auto expected = [&](uint32_t row, uint32_t column) { return product[row * kShape.n + column]; };
+    EXPECT_TRUE(Holds(c, expected, 0, kScaledTolerance));
 }
 
 TEST(MxGemm, Hifloat8NeedsNoScales) {

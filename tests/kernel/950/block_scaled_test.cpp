@@ -103,6 +103,21 @@ TEST(BlockScales, TheLargestTilesFitUb) {
     }
 }
 
+constexpr MatmulConfig kFixedBlock = GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulShapeParams{0, 0, 0, 32, 64, 128});
+
+TEST(BlockScales, AConfigGoesIntoThePlan) {
+    ScaledCase test(RecipeOf({40, 70, 200}));
+    KernelChoice choice;
+    test.options.choice = &choice;
+    const auto c = test.Output<float>();
+    StoredMatrix<float> bias({1, 70}, false, 0);
+    bias.Randomise(test.random);
+    EXPECT_TRUE(
+        test.IsClean(Gemm<kFixedBlock>(test.device, InputA(test), InputB(test), c.View(), bias.View(), test.options)));
+    EXPECT_EQ(choice.plan.tiling.base.n, 64U);
+    EXPECT_TRUE(choice.plan.switches == detail::SwitchesOf(kFixedBlock));
+}
+
 TEST(BlockScales, RefusesScalesAndPlansThatDoNotSuit) {
     ScaledCase test(RecipeOf({16, 300, 256}));
     const auto c = test.Output<float>();
