@@ -211,7 +211,7 @@ TEST(Routing, AnEntryThatNamesNoTokenStopsTheKernel) {
 }
 
 std::vector<WeightMethod> WeightMethods() {
-    if (detail::SplitsActivations(DefaultArch::kValue.abilities)) {
+    if (detail::SplitsActivations(DataType::I8, DefaultArch::kValue.abilities)) {
         return {WeightMethod::Dequantise, WeightMethod::SplitActivations};
     }
     return {WeightMethod::Dequantise};
