@@ -33,6 +33,8 @@ target_link_libraries(cubekit_tool_parts PUBLIC cubekit::operators PRIVATE nlohm
 # The files read the same headers, so they are joined. They get the backend's -O2, since -O3 is slow to build.
 set_target_properties(cubekit_tool_parts PROPERTIES UNITY_BUILD ON)
 target_compile_options(cubekit_tool_parts PRIVATE $<$<CONFIG:Release>:-O2>)
+# Kernels only issue instructions, and these are many.
+set_source_files_properties(cubekit/kernels_950.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 cubekit_enable_warnings(cubekit_tool_parts)
 
 cubekit_add_program(cubekit_tool cubekit/main.cpp)

@@ -73,7 +73,6 @@ TEST(Refusal, NamesTheCauseAndTouchesNoFile) {
         {"--shape 1x1x1 --dtype f64", "not 'f64'"},
         {"--shape 1x1x1 --soc Ascend1", "unknown chip 'Ascend1'"},
         {"--shape 1x1x1 --soc Ascend310P3", "310P copies whole blocks"},
-        {"--shape 1x1x1 --soc 950PR_9589", "no kernels for the Ascend950PR_9589"},
         {"--shape 1x1x1 --cores 0", "--cores is 0"},
         {"--shape 1x1x1 --cores 99", "99 cube cores"},
         {"--shape 1x1x1 --swizzle 1x2", "direction 0 or 1"},

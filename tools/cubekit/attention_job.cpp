@@ -4,6 +4,7 @@
 
 #include "cubekit/emu/timing/recording.hpp"
 #include "cubekit/host/attention_call.hpp"
+#include "tools/cubekit/kernels_950.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -31,7 +32,9 @@ AttentionJob PlanJob(const AttentionProblem& problem, const AttentionTiling& req
 
 Status RunJob(const Device& device, const AttentionJob& job, const AttentionArrays& arrays) {
     Workspace workspace(arrays.workspace.data, job.workspaceBytes);
-    return RunAttention(device, CallOf(job.problem, arrays), workspace, job.request);
+    const AttentionCall call = CallOf(job.problem, arrays);
+    return IsA950(device.GetChip()) ? RunAttentionOn950(device, call, workspace, job.request)
+                                    : RunAttention(device, call, workspace, job.request);
 }
 
 std::optional<Modelled> Model(const AttentionJob& job, const Options& options, const testing::Settings& settings) {

@@ -1,4 +1,4 @@
-// Plans, runs, times and tunes attention. Only attention_job.cpp compiles its kernels.
+// Plans, runs, times and tunes attention. Only attention_job.cpp compiles its kernels for A2.
 #pragma once
 
 #include <cstdint>

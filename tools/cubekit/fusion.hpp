@@ -23,7 +23,12 @@ inline bool IsStacked(const Groups& groups) {
     return groups.kind == Grouping::Batch || groups.kind == Grouping::AlongK;
 }
 
-inline bool HasQuantisedWeights(const Problem& problem) { return problem.a.type != problem.b.type; }
+/// Whether each product may have a matrix of its own as that input.
+inline bool HasOneForEachProduct(detail::Side side, const Groups& groups) {
+    return groups.kind == Grouping::Batch || (groups.kind == Grouping::AlongM && side == detail::Side::B);
+}
+
+inline bool HasQuantisedWeights(const Problem& problem) { return detail::IsWidened(problem.b.type, problem.a.type); }
 
 /// Scales make quantised weights floating, whatever A is.
 inline DataType SumTypeOf(const Problem& problem) {

@@ -6,6 +6,7 @@
 #include "cubekit/config/gate.hpp"
 #include "tools/cubekit/group_sizes.hpp"
 #include "tools/cubekit/input_shapes.hpp"
+#include "tools/cubekit/input_types.hpp"
 #include "tools/cubekit/random.hpp"
 
 namespace cubekit::tool {
@@ -14,13 +15,27 @@ namespace {
 using detail::Side;
 
 bool HasRandomInput(const Options& options) {
-    return options.a.empty() || options.randomBias || options.randomResidual || options.randomRowScales ||
-           options.randomColumnScales;
+    const bool drawsScales = options.mx.draws && (options.mx.a.empty() || options.mx.b.empty());
+    return drawsScales || options.a.empty() || options.randomBias || options.randomResidual ||
+           options.randomRowScales || options.randomColumnScales;
 }
 
 bool HasFractions(const Options& options) {
     return options.isGated || options.randomRowScales || options.randomColumnScales || !options.rowScales.empty() ||
            !options.columnScales.empty();
+}
+
+/// The kernel would stop at such a group.
+void ExpectWholePairs(const std::vector<int64_t>& sizes, uint32_t k) {
+    int64_t end = 0;
+    for (size_t group = 0; group < sizes.size(); ++group) {
+        end += sizes[group];
+        if (end % kMxStep != 0 && end != k) {
+            throw InputError(
+                "--groups: group {} ends at K = {}, and with MX scales all but the last end at multiples of {}", group,
+                end, kMxStep);
+        }
+    }
 }
 
 void LoadInput(Side side, const std::optional<InputFile>& file, const Problem& problem, uint64_t seed, uint8_t* data) {
@@ -29,8 +44,8 @@ void LoadInput(Side side, const std::optional<InputFile>& file, const Problem& p
         const detail::StridedMatrix matrix = MatrixOf(side, problem.shape, stored);
         const uint64_t matrices = stored.groupStride != 0 ? problem.groups.count : 1;
         FillRandom(stored.type, data, matrices * matrix.rows * matrix.columns, seed, matrix);
-    } else if (stored.type == DataType::I4 && file->Header()) {
-        file->PackInto(data);
+    } else if (BitsOf(stored.type) == 4 && file->Header()) {
+        file->PackInto(stored.type, data);
     } else {
         file->ReadInto(data);
     }
@@ -38,7 +53,7 @@ void LoadInput(Side side, const std::optional<InputFile>& file, const Problem& p
 
 }  // namespace
 
-Inputs::Inputs(const Options& options) : seed_(options.seed.value_or(1)) {
+Inputs::Inputs(const Options& options, const Chip& chip) : seed_(options.seed.value_or(1)) {
     if (options.seed && !HasRandomInput(options)) {
         throw InputError("--seed has no effect, since no input is random");
     }
@@ -46,10 +61,10 @@ Inputs::Inputs(const Options& options) : seed_(options.seed.value_or(1)) {
         throw InputError("--a and --b go together; give both, or neither for random inputs");
     }
     if (!options.a.empty()) {
-        a_.emplace("--a", options.a);
-        b_.emplace("--b", options.b);
+        a_.emplace("--a", options.a, NpyTypes::WithSmallFloats);
+        b_.emplace("--b", options.b, NpyTypes::WithSmallFloats);
     }
-    SettleTypes(options);
+    SettleTypes(options, chip);
     SettleShape(options);
     SettleGroups(options);
     SettleStorage(Side::A, a_, options);
@@ -57,38 +72,17 @@ Inputs::Inputs(const Options& options) : seed_(options.seed.value_or(1)) {
     if (options.weights.AreGiven()) {
         fusion_.weights = weights_.Settle(options, problem_);
     }
+    if (options.mx.AreGiven()) {
+        scalesA_.Settle(options.mx.a, problem_);
+        scalesB_.Settle(options.mx.b, problem_);
+    }
     fused_.Settle(options, problem_, fusion_);
 }
 
-void Inputs::SettleTypes(const Options& options) {
-    DataType type = options.type;
-    std::string source = "--dtype says";
-    for (const std::optional<InputFile>* file : {&a_, &b_}) {
-        if (!*file || !(*file)->Header() || (file == &b_ && options.weights.AreGiven())) {
-            continue;
-        }
-        const NpyHeader& header = *(*file)->Header();
-        if (type == DataType::None) {
-            type = header.type;
-            source = (*file)->Label() + " holds";
-        }
-        if (!HoldsType(header, type)) {
-            throw InputError("{}: the types do not match: it holds {}, and {} {}{}", (*file)->Label(),
-                             NameOf(header.type), source, NameOf(type),
-                             file == &b_ && detail::IsWidened(header.type, type)
-                                 ? "; give --scales if these are quantised weights"
-                                 : "");
-        }
-        if (!IsFloating(type) && type != DataType::I8 && type != DataType::I4) {
-            throw InputError("{}: it holds {}, and the chip multiplies f16, bf16, f32 or i8{}", (*file)->Label(),
-                             NameOf(type),
-                             BitsOf(type) == 16 ? "; add --dtype bf16 if these are the bits of bfloat16" : "");
-        }
-    }
-    problem_.a.type = problem_.b.type = type == DataType::None ? DataType::F16 : type;
-    if (options.weights.AreGiven()) {
-        problem_.b.type = TypeOfWeights(options.weights, problem_.a.type, b_);
-    }
+void Inputs::SettleTypes(const Options& options, const Chip& chip) {
+    const InputTypes types = TypesOfInputs(options, a_, b_, chip);
+    problem_.a.type = types.a;
+    problem_.b.type = types.b;
     const DataType usual = HasFractions(options) ? DataType::F32 : SumTypeOf(problem_);
     problem_.c.type = options.outType == DataType::None ? usual : options.outType;
 }
@@ -117,6 +111,9 @@ void Inputs::SettleGroups(const Options& options) {
         const bool isAlongM = options.groupAxis == Grouping::AlongM;
         const std::vector<int64_t> sizes =
             ReadGroupSizes(options.groups, isAlongM ? problem_.shape.m : problem_.shape.k, isAlongM ? 'M' : 'K');
+        if (options.mx.AreGiven() && !isAlongM) {
+            ExpectWholePairs(sizes, problem_.shape.k);
+        }
         const auto count = static_cast<uint32_t>(sizes.size());
         groupSizes_ = Matrix<int64_t>({1, count});
         aclrtMemcpy(groupSizes_.data, groupSizes_.Bytes(), sizes.data(), groupSizes_.Bytes(),
@@ -135,9 +132,8 @@ void Inputs::SettleStorage(Side side, const std::optional<InputFile>& file, cons
     Storage& stored = side == Side::A ? problem_.a : problem_.b;
     const Groups& groups = problem_.groups;
     const detail::StridedMatrix matrix = MatrixOf(side, problem_.shape, stored);
-    const bool isStacked = groups.kind == Grouping::Batch || (groups.kind == Grouping::AlongM && side == Side::B);
     const bool isShared = options.shared == (side == Side::A ? Shared::A : Shared::B);
-    uint32_t matrices = isStacked && !isShared ? groups.count : 1;
+    uint32_t matrices = HasOneForEachProduct(side, groups) && !isShared ? groups.count : 1;
     if (file) {
         matrices = MatricesIn(*file, stored, matrix, matrices);
         // The bytes of a matrix in Fortran order are those of its transpose, which the kernel reads as well.
@@ -153,6 +149,10 @@ Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
     LoadInput(Side::B, b_, problem_, SeedOf(Draw::B, seed_), operands.b.data);
     if (HasQuantisedWeights(problem_)) {
         weights_.Load(problem_, fusion_.weights, seed_, operands);
+    }
+    if (problem_.IsScaled()) {
+        scalesA_.Load(problem_, seed_, operands.scalesA.data);
+        scalesB_.Load(problem_, seed_, operands.scalesB.data);
     }
     fused_.Load(problem_, fusion_, seed_, operands);
     return operands;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tools/cubekit/fused_inputs.hpp"
+#include "tools/cubekit/mx_inputs.hpp"
 #include "tools/cubekit/weight_inputs.hpp"
 
 namespace cubekit::tool {
@@ -13,7 +14,7 @@ namespace cubekit::tool {
 class Inputs {
 public:
     /// Reads only the files' headers, and the sizes of groups.
-    explicit Inputs(const Options& options);
+    Inputs(const Options& options, const Chip& chip);
 
     /// It holds the address of the groups' sizes, which live as long as this.
     const Problem& GetProblem() const { return problem_; }
@@ -22,7 +23,7 @@ public:
     Operands Load(const Chip& chip, uint64_t workspaceBytes) const;
 
 private:
-    void SettleTypes(const Options& options);
+    void SettleTypes(const Options& options, const Chip& chip);
     void SettleShape(const Options& options);
     void SettleGroups(const Options& options);
     void SettleStorage(detail::Side side, const std::optional<InputFile>& file, const Options& options);
@@ -31,6 +32,8 @@ private:
     std::optional<InputFile> b_;
     FusedInputs fused_;
     WeightInputs weights_;
+    MxInput scalesA_{detail::Side::A};
+    MxInput scalesB_{detail::Side::B};
     Matrix<int64_t> groupSizes_;
     uint64_t seed_;
     Problem problem_;

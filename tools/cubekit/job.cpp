@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cubekit/runtime/dispatch.hpp"
+#include "tools/cubekit/kernels_950.hpp"
 #include "tools/cubekit/weight_job.hpp"
 
 namespace cubekit::tool {
@@ -129,15 +130,16 @@ std::string Describe(const Job& job) {
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip) {
     const char* separatedOnly = NeedOfVectorCores(problem, fusion, options);
     if (!chip.architecture.isSeparated && separatedOnly != nullptr) {
-        throw InputError("{} needs A2 or A3, and the chip is {}", separatedOnly, chip.name);
+        throw InputError("{} needs A2 or A3, or a 950, and the chip is {}", separatedOnly, chip.name);
     }
     const bool hasWeights = HasQuantisedWeights(problem);
     if (hasWeights) {
         RefuseWhatWeightsLack(options);
     }
     const KernelRequest request{RequestFor(options, chip), ConversionFor(problem, options)};
-    const Job job = hasWeights ? PlanWithWeights(problem, fusion, chip, request, options.weights.method)
-                               : runtime::PlanJob(problem, fusion, chip, request);
+    const Job job = IsA950(chip) ? PlanOn950(problem, fusion, chip, request, options.weights.method)
+                    : hasWeights ? PlanWithWeights(problem, fusion, chip, request, options.weights.method)
+                                 : runtime::PlanJob(problem, fusion, chip, request);
     if (job.usesGraph && options.schedule.vectorStores) {
         throw InputError("--vector-stores has no effect: the vector cores store this result anyway");
     }
@@ -148,10 +150,11 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options
 }
 
 Status RunJob(const Device& device, const Job& job, const Operands& operands) {
-    const Status status = HasQuantisedWeights(job.stored)
-                              ? QueueWithWeights(device.GetStream(), job, operands.Addresses())
-                              : runtime::QueueJob(device.GetStream(), job, operands.Addresses());
-    return status ? Synchronize(device.GetStream()) : status;
+    const Stream stream = device.GetStream();
+    const Status status = IsA950(stream.chip)               ? QueueOn950(stream, job, operands.Addresses())
+                          : HasQuantisedWeights(job.stored) ? QueueWithWeights(stream, job, operands.Addresses())
+                                                            : runtime::QueueJob(stream, job, operands.Addresses());
+    return status ? Synchronize(stream) : status;
 }
 
 }  // namespace cubekit::tool

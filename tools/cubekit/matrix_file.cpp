@@ -88,8 +88,7 @@ void InputFile::Open(NpyTypes types) {
     if (size - dataOffset_ != dataBytes_) {
         throw InputError("it is {}: {} of shape ({}) takes {} bytes, and {} follow the header",
                          size - dataOffset_ < dataBytes_ ? "truncated" : "longer than its one array",
-                         header_->type == DataType::None ? header_->code : NameOf(header_->type),
-                         fmt::join(header_->shape, ", "), dataBytes_, size - dataOffset_);
+                         ElementsOf(*header_), fmt::join(header_->shape, ", "), dataBytes_, size - dataOffset_);
     }
 }
 
@@ -107,7 +106,7 @@ void InputFile::ReadInto(uint8_t* destination) const {
     }
 }
 
-void InputFile::PackInto(uint8_t* destination) const {
+void InputFile::PackInto(DataType type, uint8_t* destination) const {
     std::ifstream file(path_, std::ios::binary);
     file.seekg(static_cast<std::streamoff>(dataOffset_));
     for (uint64_t i = 0; i < dataBytes_; ++i) {
@@ -115,7 +114,12 @@ void InputFile::PackInto(uint8_t* destination) const {
         if (byte == std::ifstream::traits_type::eof()) {
             throw InputError("{}: reading failed after {} of {} bytes", label_, i, dataBytes_);
         }
-        if (const int value = (byte ^ 0x80) - 0x80; value < -8 || value > 7) {
+        if (IsFloating(type) && byte > 15) {
+            throw InputError(
+                "{}: element {} is {}, and the bits of {} are 0 to 15; only a raw file packs two to a byte", label_, i,
+                byte, NameOf(type));
+        }
+        if (const int value = (byte ^ 0x80) - 0x80; !IsFloating(type) && (value < -8 || value > 7)) {
             throw InputError("{}: element {} is {}, and i4 holds -8 to 7", label_, i, value);
         }
         destination[i / 2] = static_cast<uint8_t>(i % 2 == 0 ? byte & 15 : destination[i / 2] | byte << 4);

@@ -26,8 +26,8 @@ public:
 
     /// Reads all the data, in the host's byte order.
     void ReadInto(uint8_t* destination) const;
-    /// Reads a file of i8 as int4, two to a byte. Refuses a value that does not fit.
-    void PackInto(uint8_t* destination) const;
+    /// Reads a file with one element of a 4-bit type in each byte, and puts two into each. Refuses a byte that is none.
+    void PackInto(DataType type, uint8_t* destination) const;
 
 private:
     void Open(NpyTypes types);

@@ -78,6 +78,11 @@ private:
             }
             return;
         }
+        // Of ml_dtypes' small floats, e5m2 alone is saved as a floating type.
+        if (types_ == NpyTypes::WithSmallFloats && (code == "V1" || code == "f1")) {
+            header_.type = code == "f1" ? DataType::E5M2 : DataType::None;
+            return;
+        }
         const auto* known = std::find_if(std::begin(kNpyTypes), std::end(kNpyTypes),
                                          [&](const NpyType& entry) { return entry.code == code; });
         if (known == std::end(kNpyTypes)) {
@@ -176,6 +181,10 @@ NpyHeader ReadNpyHeader(std::istream& file, NpyTypes types) {
         throw InputError("its header claims {} bytes, past the limit of {}", length, kMaxHeaderBytes);
     }
     return DictionaryParser(ReadHeaderBytes(file, length), types).Parse();
+}
+
+std::string ElementsOf(const NpyHeader& header) {
+    return header.type != DataType::None ? NameOf(header.type) : header.code == "V1" ? "opaque bytes" : header.code;
 }
 
 std::string_view NpyCodeOf(DataType type) {

@@ -21,8 +21,12 @@ struct NpyHeader {
     std::string code{};  ///< numpy's, such as "f4": a kind, and the bytes of an element.
 };
 
-/// An operator's tensors have more types than a product's. The header's `type` is None for those.
-enum class NpyTypes : uint8_t { OfProducts, OfOperators };
+/// A, B and their MX scales may also hold small floats, and an operator's tensors have still more types. The header's
+/// `type` is None for the latter, and for the opaque bytes as which numpy saves most small floats.
+enum class NpyTypes : uint8_t { OfProducts, WithSmallFloats, OfOperators };
+
+/// For a message: such as "f16", or "opaque bytes".
+std::string ElementsOf(const NpyHeader& header);
 
 /// Reads from the magic string up to the data. Throws InputError.
 NpyHeader ReadNpyHeader(std::istream& file, NpyTypes types = NpyTypes::OfProducts);

@@ -39,6 +39,10 @@ std::vector<SizedOperand> SizesOf(const Problem& problem, const Fusion& fusion) 
     const auto table = [&](const WeightTable& values) {
         return bytes(values.type, uint64_t{values.rows} * values.columns, values.groupStride);
     };
+    const auto pairs = [&](detail::Side side) {
+        const uint64_t count = problem.IsScaled() ? detail::ScaleMatrixOf(side, problem).Elements() : 0;
+        return bytes(DataType::U16, count, detail::ScalesOf(side, problem).groupStride);
+    };
     const GemmCoord shape = problem.shape;
     const uint64_t results = uint64_t{shape.m} * ResultShape(problem).n;
     return {{&Operands::a, input(detail::Side::A)},
@@ -50,7 +54,9 @@ std::vector<SizedOperand> SizesOf(const Problem& problem, const Fusion& fusion) 
             {&Operands::columnScales, vector(fusion.columnScales, shape.n)},
             {&Operands::offsets, vector(fusion.offsets, shape.n)},
             {&Operands::weightScales, table(fusion.weights.scales)},
-            {&Operands::weightZeros, table(fusion.weights.zeros)}};
+            {&Operands::weightZeros, table(fusion.weights.zeros)},
+            {&Operands::scalesA, pairs(detail::Side::A)},
+            {&Operands::scalesB, pairs(detail::Side::B)}};
 }
 
 void SetBytes(const Buffer& buffer, int value) {

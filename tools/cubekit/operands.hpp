@@ -24,15 +24,18 @@ struct Operands {
     Buffer offsets;
     Buffer weightScales;
     Buffer weightZeros;
+    Buffer scalesA;
+    Buffer scalesB;
     Buffer workspace;
 
     runtime::JobAddresses Addresses() const {
-        return {a.data,          b.data,
-                c.data,          bias.data,
-                residual.data,   workspace.data,
-                rowScales.data,  columnScales.data,
-                offsets.data,    weightScales.data,
-                weightZeros.data};
+        return {a.data,           b.data,
+                c.data,           bias.data,
+                residual.data,    workspace.data,
+                rowScales.data,   columnScales.data,
+                offsets.data,     weightScales.data,
+                weightZeros.data, scalesA.data,
+                scalesB.data};
     }
 };
 

@@ -44,6 +44,14 @@ struct WeightOptions {
     bool AreGiven() const { return type != DataType::None || !scales.empty(); }
 };
 
+struct MxFlags {
+    std::string a;
+    std::string b;
+    bool draws = false;  ///< The scales that no file gives are random.
+
+    bool AreGiven() const { return draws || !a.empty() || !b.empty(); }
+};
+
 struct AttentionFlags {
     std::optional<std::array<uint32_t, 6>> shape;  ///< Batch, heads, heads of keys, queries, keys, head size.
     std::string q;
@@ -68,6 +76,7 @@ struct Options {
     std::string columnScales;
     std::string out;
     DataType type = DataType::None;
+    DataType typeB = DataType::None;  ///< A small float. Integers are among the weights' options.
     DataType outType = DataType::None;
     bool transposeA = false;
     bool transposeB = false;
@@ -84,6 +93,7 @@ struct Options {
     Grouping groupAxis = Grouping::AlongM;
     std::optional<uint64_t> seed;
     WeightOptions weights;
+    MxFlags mx;
     AttentionFlags attention;
 
     std::string soc;

@@ -76,6 +76,7 @@ Json DescriptionOf(const Job& job, const Chip& chip) {
                 {"group_size", job.fusion.weights.groupSize},
                 {"zeros", job.fusion.weights.zeros.IsGiven()},
                 {"weight_method", MethodOf(job)},
+                {"mx", problem.IsScaled()},
                 {"kernel", KernelNameOf(job)},
                 {"nd2nz", NameOf(job.Converted())},
                 {"reasons", Explain(job, chip)},

@@ -19,14 +19,17 @@ enum class Draw : uint8_t {
     WeightZeros,
     Queries,
     Keys,
-    Values
+    Values,
+    ScalesA,
+    ScalesB
 };
 
 /// The seed of that sequence, given the user's.
 uint64_t SeedOf(Draw draw, uint64_t seed);
 
-/// Floating values lie in [-1, 1], and integers fill up to 16 bits. With `stored` in NZ, the values are those that ND
-/// would get. int4 and the padding of NZ need zeroed memory.
+/// Floating values lie in [-1, 1], but fp4 takes all of its values, and e8m0 those from 1/8 to 1. Integers fill up to
+/// 16 bits. With `stored` in NZ, the values are those that ND would get. 4-bit types and the padding of NZ need zeroed
+/// memory.
 void FillRandom(DataType type, uint8_t* data, uint64_t count, uint64_t seed, const detail::StridedMatrix& stored = {});
 
 /// Floating values from half of `typical` to one and a half times it.

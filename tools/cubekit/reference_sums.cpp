@@ -1,6 +1,7 @@
 #include "tools/cubekit/reference_sums.hpp"
 
 #include "tools/cubekit/elements.hpp"
+#include "tools/cubekit/mx_inputs.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -166,12 +167,18 @@ std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operand
     const StoredInput b(detail::Side::B, problem, operands.b, sample.group);
     std::vector<Sum> sums = SumsOfBias(problem, operands, sample);
     std::vector<double> factors(sample.columns.size());
+    const auto scale = [&](detail::Side side, uint32_t k, uint32_t outer) {
+        const uint8_t* pairs = side == detail::Side::A ? operands.scalesA : operands.scalesB;
+        return problem.IsScaled()
+                   ? ElementAt(DataType::E8M0, pairs, ScaleOffset(side, problem, sample.group, k / kMxBlock, outer))
+                   : 1;
+    };
     for (uint32_t k = sample.firstK; k < sample.endK; ++k) {
         std::transform(sample.columns.begin(), sample.columns.end(), factors.begin(),
-                       [&](uint32_t column) { return b(k, column); });
+                       [&](uint32_t column) { return b(k, column) * scale(detail::Side::B, k, column); });
         Sum* sum = sums.data();
         for (const uint32_t row : sample.rows) {
-            const double value = a(row, k);
+            const double value = a(row, k) * scale(detail::Side::A, k, row);
             for (const double factor : factors) {
                 (sum++)->Add(value * factor);
             }

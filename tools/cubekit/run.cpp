@@ -23,12 +23,6 @@ testing::Settings SettingsFor(const Options& options) {
         setenv("CUBEKIT_CHECK", options.check.c_str(), 1);
     }
     testing::Settings settings = testing::EnvironmentSettings();
-    if (settings.chip->architecture.abilities.groupPaths) {
-        throw InputError(
-            "run, profile and tune have no kernels for the {} yet; call Gemm or the Matmul object from a program "
-            "that is built with cubekit-cc --npu-arch=dav-3510",
-            settings.chip->name);
-    }
     settings.autoSync = false;  // The library's kernels do not rely on it.
     return settings;
 }
@@ -61,7 +55,7 @@ Outcome ComputeProduct(const Job& job, const Operands& operands, const Options& 
         const runtime::JobAddresses at = operands.Addresses();
         return Verify(job.stored,
                       {at.a, at.b, at.c, at.bias, at.residual, at.rowScales, at.columnScales, at.offsets,
-                       at.weightScales, at.weightZeros},
+                       at.weightScales, at.weightZeros, at.scalesA, at.scalesB},
                       job.fusion, {job.method, job.plan.tiling.base.k});
     };
     return ComputeAndVerify(launch, verify, PaddedOperations(job.plan), options, settings);
@@ -69,7 +63,7 @@ Outcome ComputeProduct(const Job& job, const Operands& operands, const Options& 
 
 bool RunProduct(const Options& options, const testing::Settings& settings) {
     const Chip& chip = *settings.chip;
-    const Inputs inputs(options);
+    const Inputs inputs(options, chip);
     const bool computes = options.command == Command::Run;
     const ResultFiles files(options);
     const std::vector<Trial> trials = options.command == Command::Tune

@@ -1,6 +1,8 @@
 // The flags of `run`, `profile` and `tune`.
 #pragma once
 
+#include <utility>
+
 #include "cubekit/testing/emulation.hpp"
 #include "tools/cubekit/flag_adder.hpp"
 
@@ -13,6 +15,13 @@ inline constexpr const char* kWeightsGroup = "Quantised weights";
 inline constexpr const char* kAttentionGroup = "Attention, in place of a product";
 inline constexpr const char* kRunningGroup = "Running";
 
+inline std::map<std::string, DataType> WithSmallFloats(std::map<std::string, DataType> types) {
+    for (const DataType type : {DataType::E4M3, DataType::E5M2, DataType::HIF8, DataType::E2M1, DataType::E1M2}) {
+        types[NameOf(type)] = type;
+    }
+    return types;
+}
+
 inline void AddProblem(FlagAdder flags, Options& options) {
     flags.Add("--shape", "MxNxK", "Seeded random inputs, or the shape of raw inputs",
               [&options](const std::string& text) { options.shape = ParseCoord("--shape", text); });
@@ -20,12 +29,14 @@ inline void AddProblem(FlagAdder flags, Options& options) {
     flags.Path("--b", options.b, "B, as .npy or raw .bin");
     const std::map<std::string, DataType> floats{
         {"f16", DataType::F16}, {"bf16", DataType::BF16}, {"f32", DataType::F32}};
-    auto inputs = floats;
+    auto inputs = WithSmallFloats(floats);
     auto outputs = floats;
     inputs["i8"] = outputs["i8"] = DataType::I8;
     inputs["i4"] = DataType::I4;
     outputs["i32"] = DataType::I32;
     flags.Choice("--dtype", options.type, inputs, "Type of the inputs (default: that of the files, or f16)");
+    flags.Choice("--b-dtype", options.typeB, WithSmallFloats({{"i8", DataType::I8}, {"i4", DataType::I4}}),
+                 "B's own type. With i8 or i4, B is (q - zeros) * scales");
     flags.Choice("--out-dtype", options.outType, outputs, "Type of the result (default: f32, or i32)");
     flags.Switch("--trans-a", options.transposeA, true, "A is stored [K, M]");
     flags.Switch("--trans-b", options.transposeB, true, "B is stored [N, K]");
@@ -69,8 +80,6 @@ inline void AddFusion(FlagAdder flags, Options& options) {
 }
 
 inline void AddWeights(FlagAdder flags, WeightOptions& weights) {
-    flags.Choice("--b-dtype", weights.type, {{"i8", DataType::I8}, {"i4", DataType::I4}},
-                 "B is (q - zeros) * scales, with q of this type");
     flags.Choice("--group-size", weights.groupSize, {{"32", 32}, {"64", 64}, {"128", 128}},
                  "Rows of B that share their scales (default: as --scales says, or all)");
     flags.Path("--scales", weights.scales, "[K / G, N], N values, or one");
@@ -84,6 +93,12 @@ inline void AddWeights(FlagAdder flags, WeightOptions& weights) {
                   {"dequantise", WeightMethod::Dequantise},
                   {"split-activations", WeightMethod::SplitActivations}},
                  "dequantise forbids the method that rounds A, and split-activations forces it");
+}
+
+inline void AddMx(FlagAdder flags, MxFlags& mx) {
+    flags.Path("--a-scales", mx.a, "[M, K / 32], the bits of e8m0");
+    flags.Path("--b-scales", mx.b, "[K / 32, N], the bits of e8m0");
+    flags.Switch("--mx", mx.draws, true, "Draw the scales that no file gives");
 }
 
 inline void AddAttention(FlagAdder flags, AttentionFlags& attention) {
@@ -174,6 +189,9 @@ inline void RefuseStrayFlags(const CLI::App& command, const Options& options) {
         if (!isAttention && group == kAttentionGroup) {
             throw InputError("{} needs --attention, or --q, --k and --v", name);
         }
+        if (IsSmallFloat(options.typeB) && group == kWeightsGroup) {
+            throw InputError("{} is for weights of i8 or i4; MX scales come from --a-scales and --b-scales", name);
+        }
         if (!options.weights.AreGiven() && group == kWeightsGroup) {
             throw InputError("{} is for quantised weights, and needs --b-dtype", name);
         }
@@ -196,6 +214,9 @@ inline void NoteGivenFlags(const CLI::App& command, Options& options) {
 inline void AddRunFlags(CLI::App& command, Command which, Options& options) {
     command.callback([&command, which, &options] {
         options.command = which;
+        if (!IsSmallFloat(options.typeB)) {
+            options.weights.type = std::exchange(options.typeB, DataType::None);
+        }
         RefuseStrayFlags(command, options);
         NoteGivenFlags(command, options);
     });
@@ -203,6 +224,7 @@ inline void AddRunFlags(CLI::App& command, Command which, Options& options) {
     AddGroups({command, "Several products"}, options);
     AddFusion({command, "Fused with the product"}, options);
     AddWeights({command, kWeightsGroup}, options.weights);
+    AddMx({command, "MX scales, on the 950"}, options.mx);
     AddAttention({command, kAttentionGroup}, options.attention);
     AddTiling({command, "Chip and tiling (the tiler fills in what is left out)"}, options);
     FlagAdder flags(command, kRunningGroup);

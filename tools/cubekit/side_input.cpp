@@ -30,7 +30,9 @@ uint64_t FortranIndex(uint64_t index, const std::vector<uint64_t>& shape) {
 }  // namespace
 
 bool HoldsType(const NpyHeader& header, DataType type) {
-    return header.type == type || (type == DataType::I4 && header.type == DataType::I8) ||
+    const bool holdsBytes = header.type == DataType::U8 || header.type == DataType::None;
+    return header.type == type || (IsSmallFloat(type) && holdsBytes) ||
+           (type == DataType::I4 && header.type == DataType::I8) ||
            (type == DataType::BF16 && (header.type == DataType::U16 || header.type == DataType::I16));
 }
 
@@ -54,9 +56,10 @@ void ReadDense(const InputFile& file, DataType from, DataType to, uint8_t* data)
 }
 
 SideInput::SideInput(const std::string& flag, const std::string& path, DataType rawType, bool takesBits)
-    : file_(flag, path), type_(rawType) {
+    : file_(flag, path, IsSmallFloat(rawType) ? NpyTypes::WithSmallFloats : NpyTypes::OfProducts), type_(rawType) {
     if (const std::optional<NpyHeader>& header = file_.Header()) {
         type_ = takesBits && HoldsType(*header, DataType::BF16) ? DataType::BF16 : header->type;
+        type_ = IsSmallFloat(rawType) && HoldsType(*header, rawType) ? rawType : type_;
     }
 }
 

@@ -9,7 +9,8 @@
 
 namespace cubekit::tool {
 
-/// bfloat16 often travels as its bits, in 16-bit integers. numpy has no int4, so that travels in int8.
+/// bfloat16 often travels as its bits, in 16-bit integers. numpy has no int4, so that travels in int8. A small float
+/// travels as its bits, in uint8 or in opaque bytes.
 bool HoldsType(const NpyHeader& header, DataType type);
 
 /// Reads a file of any order and type as dense values of `to`, in C order. `from` is the type of its elements.
@@ -18,7 +19,8 @@ void ReadDense(const InputFile& file, DataType from, DataType to, uint8_t* data)
 /// Members throw InputError.
 class SideInput {
 public:
-    /// A raw file is taken to hold `rawType`. With `takesBits`, 16-bit integers are the bits of bfloat16.
+    /// A raw file is taken to hold `rawType`. With `takesBits`, 16-bit integers are the bits of bfloat16. If
+    /// `rawType` is a small float, bytes are its bits.
     SideInput(const std::string& flag, const std::string& path, DataType rawType, bool takesBits);
 
     const InputFile& File() const { return file_; }

@@ -21,6 +21,8 @@ struct HostOperands {
     const uint8_t* offsets = nullptr;
     const uint8_t* weightScales = nullptr;
     const uint8_t* weightZeros = nullptr;
+    const uint8_t* scalesA = nullptr;
+    const uint8_t* scalesB = nullptr;
 };
 
 /// How a kernel multiplies by quantised weights, which settles the error that it is allowed.

@@ -64,7 +64,7 @@ DataType TypeOfZeros(const SideInput& zeros) {
     return type == DataType::I32 ? DataType::F32 : DataType::F16;
 }
 
-uint64_t ElementsOf(const WeightTable& table) { return uint64_t{table.matrices} * table.rows * table.columns; }
+uint64_t EntriesOf(const WeightTable& table) { return uint64_t{table.matrices} * table.rows * table.columns; }
 
 }  // namespace
 
@@ -76,7 +76,7 @@ DataType TypeOfWeights(const WeightOptions& options, DataType a, const std::opti
     const DataType type = options.type != DataType::None ? options.type : DataType::I8;
     if (hasHeader && !HoldsType(*b->Header(), type)) {
         throw InputError("{}: it holds {}, and quantised weights are saved as int8, with one value in each element",
-                         b->Label(), NameOf(b->Header()->type));
+                         b->Label(), ElementsOf(*b->Header()));
     }
     if (!detail::IsWidened(type, a)) {
         throw InputError("weights of {} go with an A of {}, and A is {}{}", NameOf(type),
@@ -118,15 +118,15 @@ void WeightInputs::Load(const Problem& problem, const WeightScales& weights, uin
                         const Operands& operands) const {
     const double unit = UnitScaleOf(problem.b.type);
     if (scales_) {
-        scales_->ReadInto(weights.scales.type, operands.weightScales.data, ElementsOf(weights.scales));
+        scales_->ReadInto(weights.scales.type, operands.weightScales.data, EntriesOf(weights.scales));
     } else {
-        FillRandomScales(weights.scales.type, operands.weightScales.data, ElementsOf(weights.scales),
+        FillRandomScales(weights.scales.type, operands.weightScales.data, EntriesOf(weights.scales),
                          SeedOf(Draw::WeightScales, seed), unit);
     }
     if (zeros_) {
-        zeros_->ReadInto(weights.zeros.type, operands.weightZeros.data, ElementsOf(weights.zeros));
+        zeros_->ReadInto(weights.zeros.type, operands.weightZeros.data, EntriesOf(weights.zeros));
     } else {  // They lie in the middle quarter of the weights' range.
-        FillRandomWholes(weights.zeros.type, operands.weightZeros.data, ElementsOf(weights.zeros),
+        FillRandomWholes(weights.zeros.type, operands.weightZeros.data, EntriesOf(weights.zeros),
                          SeedOf(Draw::WeightZeros, seed), static_cast<uint32_t>(0.25 / unit));
     }
 }

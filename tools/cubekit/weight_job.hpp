@@ -1,4 +1,4 @@
-// The kernels for quantised weights, which only weight_job.cpp compiles.
+// A2's kernels for quantised weights, which only weight_job.cpp compiles.
 #pragma once
 
 #include "cubekit/host/device.hpp"

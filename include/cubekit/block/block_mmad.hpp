@@ -12,7 +12,7 @@
 #include "cubekit/pipeline/accumulator_store.hpp"
 #include "cubekit/pipeline/bias_stage.hpp"
 #include "cubekit/pipeline/cube_buffers.hpp"
-#include "cubekit/tile/mmad.hpp"
+#include "cubekit/tile/any_format.hpp"
 
 namespace cubekit {
 
@@ -368,7 +368,11 @@ private:
         const AscendC::MmadParams params = detail::MmadStep<ElementA>(
             extent, turn.starts && !turn.addsBias, tile.usesUnitFlag ? flagged : detail::kUnitFlagOff, isKPaddedTo16);
         [[maybe_unused]] const bool isSparse = k != 0 && b_.Sizes().format == Format::Sparse;
-        if constexpr (detail::kIsScaled<TypeA>) {
+        if constexpr (detail::kHasAnyFormat<TypeA>) {
+            const auto table = turn.addsBias ? l0.BiasTable<float>() : AscendC::LocalTensor<float>();
+            detail::MultiplyAsPlanned<TypeA, ArchTag>(plan_.GetProblem(), tile, l0.A<ElementA>(), l0.B<StagedB>(),
+                                                      turn.addsBias ? &table : nullptr, params);
+        } else if constexpr (detail::kIsScaled<TypeA>) {
             const auto table = turn.addsBias ? l0.BiasTable<float>() : AscendC::LocalTensor<float>();
             MultiplyScaled(tile, l0.A<ElementA>(), l0.B<StagedB>(), turn.addsBias ? &table : nullptr, params);
         } else if (!turn.addsBias) {

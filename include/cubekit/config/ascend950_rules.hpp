@@ -36,9 +36,7 @@
          "make baseN and singleCoreN multiples of the block, or leave them to the tiler") \
     RULE(SlotCount, "a channel is asked for {0} slots", "give it 1 to 15, which is what a cross-core counter holds") \
     RULE(GatedTile, "both halves of a gated tile must lie in UB together, and a base block of {0} x {1} is too large for that", \
-         "use a base block that fills at most half of L0C") \
-    RULE(NoRuntimeKernels, "products whose types are chosen at run time do not run on the Ascend 950 yet", \
-         "call Gemm from a program that is built with --npu-arch=dav-3510")
+         "use a base block that fills at most half of L0C")
 #define CUBEKIT_950_FIELDS(FIELD) \
     FIELD(scalesA) FIELD(scalesB) FIELD(SetTensorScaleA) FIELD(SetTensorScaleB)
 // clang-format on

@@ -4,7 +4,7 @@
 // clang-format off
 #define CUBEKIT_ATTENTION_RULES(RULE) \
     RULE(AttentionType, "attention cannot have elements of {3}", "use f16 or bf16") \
-    RULE(AttentionChip, "attention needs the vector cores of A2, A3 or the 950", "run it on one of those") \
+    RULE(AttentionChip, "attention needs the vector cores of A2 or A3, or of a 950", "run it on one of those") \
     RULE(HeadSize, "a head of {0} elements is outside 1 to {1}", "check the order of the view's extents") \
     RULE(HeadGroups, "{0} query heads cannot be shared evenly among {1} heads of keys", \
          "give a whole number of query heads to each") \

@@ -75,8 +75,8 @@ inline std::string ToString(const Problem& p) {
         p.groups.kind != Grouping::None
             ? fmt::format(" in {} {}", p.groups.count, kGroupings[static_cast<uint8_t>(p.groups.kind)])
             : "";
-    return fmt::format("{}{}{}, {} x {}{}{} -> {}", ToString(p.shape), groups, p.isGated ? ", gated" : "",
-                       ToString(p.a), ToString(p.b), p.bias != DataType::None ? " + " : "",
+    return fmt::format("{}{}{}{}, {} x {}{}{} -> {}", ToString(p.shape), groups, p.isGated ? ", gated" : "",
+                       p.IsScaled() ? ", MX" : "", ToString(p.a), ToString(p.b), p.bias != DataType::None ? " + " : "",
                        p.bias != DataType::None ? NameOf(p.bias) : "", ToString(p.c));
 }
 

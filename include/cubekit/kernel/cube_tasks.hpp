@@ -8,6 +8,7 @@
 #include "cubekit/layout/basic_api.hpp"
 #include "cubekit/pipeline/kernel_scope.hpp"
 #include "cubekit/scheduler/work_scheduler.hpp"
+#include "cubekit/tile/any_format.hpp"
 
 namespace cubekit::detail {
 
@@ -121,10 +122,10 @@ struct CubeTasks {
         const Status status = FirstRefusal({
             {chip.architecture.npuArch != built, {Rule::WrongArchitecture, {built, chip.architecture.npuArch}}},
             {params.bias != nullptr && kTypes.bias == DataType::None, {Rule::KernelHasNoBias, {}, Field::bias}},
-            operand(Field::a, problem.a, kTypes.a.type, BlockMmad::TypeA::IsTransposed(problem.a.transposed),
-                    shape.k != 0 && params.a == nullptr),
-            operand(Field::b, problem.b, kTypes.b.type, BlockMmad::TypeB::IsTransposed(problem.b.transposed),
-                    shape.k != 0 && params.b == nullptr),
+            operand(Field::a, problem.a, TypeTakenFor<typename BlockMmad::TypeA>(problem.a.type),
+                    BlockMmad::TypeA::IsTransposed(problem.a.transposed), shape.k != 0 && params.a == nullptr),
+            operand(Field::b, problem.b, TypeTakenFor<typename BlockMmad::TypeB>(problem.b.type),
+                    BlockMmad::TypeB::IsTransposed(problem.b.transposed), shape.k != 0 && params.b == nullptr),
             operand(Field::c, problem.c, kTypes.c.type, problem.c.transposed, lacksOutput),
             scalesOf(Field::scalesA, problem.scalesA, scales.a),
             scalesOf(Field::scalesB, problem.scalesB, scales.b),

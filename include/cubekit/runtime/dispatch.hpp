@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/host/fixpipe_form.hpp"
@@ -10,55 +11,96 @@
 namespace cubekit {
 namespace detail {
 
-/// Calls `use(kernel, graph)` with a null pointer to the job's kernel, if it has these inputs and this architecture.
-template <class ArchTag, class In, class Use>
-void WithKernelOf(const runtime::Job& job, const runtime::JobAddresses& at, const Chip& chip, const Use& use) {
-    using Kernels = KernelsFor<CFG_DYNAMIC, ArchTag, In, In>;
+/// The kernels for inputs of one type. Those for a small float serve every format of its width, and their pairs.
+template <class ArchTag, DataType kInput, bool kIsMx>
+struct JobKernels {
+    using In = ElementOf<kInput>;
     using Sum = AccumulatorType<In>;
+    using Exact = typename KernelsFor<CFG_DYNAMIC, ArchTag, In, In, kIsMx>::TypeA;
+    using Type = std::conditional_t<IsSmallFloat(kInput), OfAnyFormat<Exact>, Exact>;
+
+    template <class C>
+    using Storing =
+        std::conditional_t<ArchTag::kValue.isSeparated, DefaultMixedMatmul<CFG_DYNAMIC, Type, Type, C, Sum, ArchTag>,
+                           DefaultMatmul<CFG_DYNAMIC, Type, Type, C, Sum, ArchTag>>;
+
+    template <class Graph>
+    using Visiting = VisitorMatmul<CFG_DYNAMIC, Type, Type, Graph, Sum, kUsualRingTiles, ArchTag>;
+
+    static bool Serve(const Problem& planned, const Chip& chip) {
+        return chip.architecture.npuArch == ArchTag::kValue.npuArch && planned.IsScaled() == kIsMx &&
+               TypeTakenFor<Type>(planned.a.type) == planned.a.type;
+    }
+};
+
+/// Calls `use(kernel, graph)` with a null pointer to the job's kernel, if it has these inputs and this architecture.
+template <class ArchTag, DataType kInput, bool kIsMx = false, class Use>
+void WithKernelOf(const runtime::Job& job, const runtime::JobAddresses& at, const Chip& chip, const Use& use) {
+    using Kernels = JobKernels<ArchTag, kInput, kIsMx>;
     const auto storing = [&](auto out) {
-        if constexpr (CubeStores(kDataTypeOf<In>, kDataTypeOf<decltype(out)>, DataType::None, ArchTag::kValue)) {
+        if constexpr (CubeStores(kInput, kDataTypeOf<decltype(out)>, DataType::None, ArchTag::kValue)) {
             if (!job.usesGraph && job.stored.c.type == kDataTypeOf<decltype(out)>) {
-                use(static_cast<typename Kernels::template Storing<decltype(out), Sum>*>(nullptr), NoGraph{});
+                use(static_cast<typename Kernels::template Storing<decltype(out)>*>(nullptr), NoGraph{});
             }
         }
     };
-    if (job.stored.a.type != kDataTypeOf<In> || chip.architecture.npuArch != ArchTag::kValue.npuArch) {
+    if (!Kernels::Serve(job.plan.problem, chip)) {
         return;
     }
-    storing(Sum{});
+    storing(typename Kernels::Sum{});
     storing(half{});
     storing(bfloat16_t{});
-    if constexpr (Kernels::kHasVectorCores) {
+    if constexpr (ArchTag::kValue.isSeparated) {
         WithGraphOf(job, at, [&](auto graph) {
-            use(static_cast<typename Kernels::template Visiting<decltype(graph), Sum>*>(nullptr), graph);
+            use(static_cast<typename Kernels::template Visiting<decltype(graph)>*>(nullptr), graph);
         });
     }
 }
 
-/// The kernels that a program holds once it includes this file. Returns what `use` returns.
-template <class Use>
+/// The kernels that a program holds once it plans or queues with that tag. Returns what `use` returns.
+template <class ArchTag, class Use>
 Status WithKernel(const runtime::Job& job, const runtime::JobAddresses& at, const Chip& chip, const Use& use) {
+    using Own = SeparatedJobTag<ArchTag>;
     Status status = RefuseTypes(Rule::OutputType, job.stored.a.type, job.stored.c.type);
     const auto keep = [&](auto* kernel, const auto& graph) { status = use(kernel, graph); };
-    WithKernelOf<AtlasA2, half>(job, at, chip, keep);
-    WithKernelOf<AtlasA2, bfloat16_t>(job, at, chip, keep);
-    WithKernelOf<AtlasA2, float>(job, at, chip, keep);
-    WithKernelOf<AtlasA2, int8_t>(job, at, chip, keep);
-    WithKernelOf<AtlasA2, AscendC::int4b_t>(job, at, chip, keep);
-    WithKernelOf<Atlas310P, half>(job, at, chip, keep);
+    WithKernelOf<Own, DataType::F16>(job, at, chip, keep);
+    WithKernelOf<Own, DataType::BF16>(job, at, chip, keep);
+    WithKernelOf<Own, DataType::F32>(job, at, chip, keep);
+    WithKernelOf<Own, DataType::I8>(job, at, chip, keep);
+    if constexpr (Own::kValue.abilities.mx) {
+        WithKernelOf<Own, DataType::E4M3>(job, at, chip, keep);
+        WithKernelOf<Own, DataType::E4M3, true>(job, at, chip, keep);
+        WithKernelOf<Own, DataType::E2M1, true>(job, at, chip, keep);
+    } else {
+        WithKernelOf<Own, DataType::I4>(job, at, chip, keep);
+        WithKernelOf<Atlas310P, DataType::F16>(job, at, chip, keep);
+    }
     return status;
+}
+
+/// What a vector core's UB holds beside what the plan itself needs there.
+template <class Kernel>
+uint64_t VectorUbBytes(const runtime::Job& job) {
+    using ArchTag = typename Kernel::ArchTag;
+    uint64_t visiting = job.usesGraph || UsesVectorCores(job.plan.schedule) ? Kernel::kUbBudget.bytes : 0;
+    if constexpr (ArchTag::kValue.abilities.groupPaths) {
+        const bool getsTiles = job.usesGraph || job.plan.schedule.vectorStores;
+        visiting += getsTiles ? ProductUbBytes<float, ArchTag>(CFG_DYNAMIC, kUsualRingTiles) : 0;
+    }
+    return Max(visiting, job.Converted() != Nd2Nz::None ? Nd2NzConverter::kUbBytes : 0);
 }
 
 }  // namespace detail
 
 namespace runtime {
 
-/// The fusion and the types settle `request.hasGraph`.
-inline Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {}) {
+/// The fusion and the types settle `request.hasGraph`. With the tag of A2 or of the 310P, it serves both.
+template <class ArchTag = DefaultArch>
+Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {}) {
     const Architecture& architecture = chip.architecture;
     const bool hasVectorCores = architecture.isSeparated;
-    if (architecture.abilities.groupPaths) {
-        return {{{Rule::NoRuntimeKernels}}};
+    if (const Status status = detail::CheckJobChip<ArchTag>(chip); !status) {
+        return {{status}};
     }
     if (fusion.weights.HasScales() || fusion.weights.HasZeros()) {  // They are for PlanWeightJob.
         return {{{Rule::StrayWeightScale, {}, Field::b}}};
@@ -75,18 +117,19 @@ inline Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chi
         job.workspaceBytes = detail::WorkspaceBytes<Kernel>(problem, job.plan, graph);
         job.buffers = BufferUse(job.plan, architecture);
         if constexpr (Kernel::kKernelType != KernelType::AiCore) {
-            const bool visits = job.usesGraph || detail::UsesVectorCores(job.plan.schedule);
-            job.buffers.ub += detail::Max(visits ? Kernel::kUbBudget.bytes : 0,
-                                          job.Converted() != Nd2Nz::None ? Nd2NzConverter::kUbBytes : 0);
+            job.buffers.ub += detail::VectorUbBytes<Kernel>(job);
         }
         return Status{};
     };
-    job.status = job.status ? detail::WithKernel(job, {}, chip, measure) : job.status;
+    job.status = job.status ? detail::WithKernel<ArchTag>(job, {}, chip, measure) : job.status;
     return job;
 }
 
-inline Status QueueJob(const Stream& stream, const Job& job, const JobAddresses& at, CallSite site = CallSite::Here()) {
-    if (const Status status = detail::CheckAddresses(job.fusion, at); !status) {
+template <class ArchTag = DefaultArch>
+Status QueueJob(const Stream& stream, const Job& job, const JobAddresses& at, CallSite site = CallSite::Here()) {
+    if (const Status status =
+            detail::FirstRefusal({detail::CheckJobChip<ArchTag>(stream.chip), detail::CheckAddresses(job.fusion, at)});
+        !status) {
         return status;
     }
     const detail::GemmCall call = detail::CallOf(job, at);
@@ -96,7 +139,7 @@ inline Status QueueJob(const Stream& stream, const Job& job, const JobAddresses&
                                                                                     at.workspace, site)
                       : status;
     };
-    return job.status ? detail::WithKernel(job, at, stream.chip, launch) : job.status;
+    return job.status ? detail::WithKernel<ArchTag>(job, at, stream.chip, launch) : job.status;
 }
 
 }  // namespace runtime

@@ -55,6 +55,8 @@ struct JobAddresses {
     uint8_t* offsets = nullptr;
     uint8_t* weightScales = nullptr;
     uint8_t* weightZeros = nullptr;
+    uint8_t* scalesA = nullptr;  ///< Of an MX product: pairs that lie as the problem's scalesA says.
+    uint8_t* scalesB = nullptr;
 };
 
 }  // namespace cubekit::runtime

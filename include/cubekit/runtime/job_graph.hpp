@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cubekit/host/gemm_call.hpp"
 #include "cubekit/runtime/job.hpp"
@@ -127,9 +128,28 @@ inline Status CheckAddresses(const runtime::Fusion& fusion, const runtime::JobAd
                          untyped(at.weightZeros, {fusion.weights.zeros.type})});
 }
 
+/// A file holds the kernels of one architecture with vector cores. That of A2 comes with the 310P's.
+template <class ArchTag>
+using SeparatedJobTag = std::conditional_t<ArchTag::kValue.isSeparated, ArchTag, AtlasA2>;
+
+template <class ArchTag>
+Status CheckJobChip(const Chip& chip) {
+    constexpr Architecture kBuilt = SeparatedJobTag<ArchTag>::kValue;
+    const Architecture& asked = chip.architecture;
+    const bool isServed = asked.isSeparated ? asked.npuArch == kBuilt.npuArch : !kBuilt.abilities.mx;
+    return isServed ? Status{} : Status{Rule::WrongArchitecture, {kBuilt.npuArch, asked.npuArch}};
+}
+
+inline ScaleTable PairsAt(const uint8_t* address, Side side, const Problem& problem) {
+    const uint64_t stride = ScalesOf(side, problem).groupStride;
+    return {reinterpret_cast<uint64_t>(address), problem.IsScaled() ? DataType::U16 : DataType::None,
+            ScaleMatrixOf(side, problem), stride != 0 ? problem.groups.count : 1, stride};
+}
+
 inline GemmCall CallOf(const runtime::Job& job, const runtime::JobAddresses& at) {
     GemmCall call{job.stored, at.a, at.b, job.usesGraph ? nullptr : at.c, at.bias};
     call.relu = job.fusion.activation == Activation::Relu;
+    call.mx = {PairsAt(at.scalesA, Side::A, job.stored), PairsAt(at.scalesB, Side::B, job.stored)};
     return call;
 }
 

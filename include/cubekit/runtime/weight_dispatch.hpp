@@ -17,31 +17,32 @@ constexpr bool StoresWeightProduct(const Problem& problem) {
     return problem.c.type == DataType::F32 || problem.c.type == ScaledInputOf(problem.a.type);
 }
 
-template <class T, class Q, class Use>
+template <class ArchTag, class T, class Q, class Use>
 void WithWeightKernelsOf(const runtime::Job& job, const runtime::JobAddresses& at, const Use& use) {
     if (ScaledInputOf(job.stored.a.type) != kDataTypeOf<T> || job.stored.b.type != kDataTypeOf<Q>) {
         return;
     }
     if (job.usesGraph) {
         WithGraphOf(job, at, [&](auto graph) {
-            use(WeightKernels<CFG_DYNAMIC, AtlasA2, T, Q, decltype(graph), float>{}, graph);
+            use(WeightKernels<CFG_DYNAMIC, ArchTag, T, Q, decltype(graph), float>{}, graph);
         });
     } else if (job.stored.c.type == DataType::F32) {
-        use(WeightKernels<CFG_DYNAMIC, AtlasA2, T, Q, float, float>{}, NoGraph{});
+        use(WeightKernels<CFG_DYNAMIC, ArchTag, T, Q, float, float>{}, NoGraph{});
     } else {
-        use(WeightKernels<CFG_DYNAMIC, AtlasA2, T, Q, T, float>{}, NoGraph{});
+        use(WeightKernels<CFG_DYNAMIC, ArchTag, T, Q, T, float>{}, NoGraph{});
     }
 }
 
 /// Returns `use(family, graph)` for the job's family of kernels.
-template <class Use>
+template <class ArchTag, class Use>
 Status WithWeightKernels(const runtime::Job& job, const runtime::JobAddresses& at, const Use& use) {
+    using Own = SeparatedJobTag<ArchTag>;
     Status status = RefuseTypes(Rule::WeightTypes, job.stored.a.type, job.stored.b.type);
     const auto keep = [&](auto family, const auto& graph) { status = use(family, graph); };
-    WithWeightKernelsOf<half, int8_t>(job, at, keep);
-    WithWeightKernelsOf<half, AscendC::int4b_t>(job, at, keep);
-    WithWeightKernelsOf<bfloat16_t, int8_t>(job, at, keep);
-    WithWeightKernelsOf<bfloat16_t, AscendC::int4b_t>(job, at, keep);
+    WithWeightKernelsOf<Own, half, int8_t>(job, at, keep);
+    WithWeightKernelsOf<Own, half, AscendC::int4b_t>(job, at, keep);
+    WithWeightKernelsOf<Own, bfloat16_t, int8_t>(job, at, keep);
+    WithWeightKernelsOf<Own, bfloat16_t, AscendC::int4b_t>(job, at, keep);
     return status;
 }
 
@@ -58,8 +59,12 @@ inline GemmCall WeightCallOf(const runtime::Job& job, const runtime::JobAddresse
 namespace runtime {
 
 /// As PlanJob, with `fusion.weights` for B. A bias is float.
-inline Job PlanWeightJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {},
-                         WeightMethod method = WeightMethod::Auto) {
+template <class ArchTag = DefaultArch>
+Job PlanWeightJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {},
+                  WeightMethod method = WeightMethod::Auto) {
+    if (const Status status = detail::CheckJobChip<ArchTag>(chip); !status) {
+        return {{status}};
+    }
     request.hasGraph = !fusion.SuitsFixpipe() || problem.isGated || !detail::StoresWeightProduct(problem);
     Job job{ChooseWeightKernel(CFG_DYNAMIC, problem, fusion.weights, chip, request, method), fusion, request.hasGraph};
     const auto measure = [&](auto family, const auto& graph) {
@@ -69,12 +74,12 @@ inline Job PlanWeightJob(const Problem& problem, const Fusion& fusion, const Chi
         job.buffers.ub = Family::kUbBytes;
         return Status{};
     };
-    job.status = job.status ? detail::WithWeightKernels(job, {}, measure) : job.status;
+    job.status = job.status ? detail::WithWeightKernels<ArchTag>(job, {}, measure) : job.status;
     return job;
 }
 
-inline Status QueueWeightJob(const Stream& stream, const Job& job, const JobAddresses& at,
-                             CallSite site = CallSite::Here()) {
+template <class ArchTag = DefaultArch>
+Status QueueWeightJob(const Stream& stream, const Job& job, const JobAddresses& at, CallSite site = CallSite::Here()) {
     if (!job.status) {
         return job.status;
     }
@@ -86,7 +91,7 @@ inline Status QueueWeightJob(const Stream& stream, const Job& job, const JobAddr
         });
         return status ? decltype(family)::Queue(stream, call, job, graph, at.workspace, site) : status;
     };
-    return detail::WithWeightKernels(job, at, launch);
+    return detail::WithWeightKernels<ArchTag>(job, at, launch);
 }
 
 }  // namespace runtime
