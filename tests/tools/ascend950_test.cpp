@@ -48,6 +48,16 @@ TEST(ToolOn950, EachTypeWithEachKindOfKernel) {
     }
 }
 
+TEST(ToolOn950, WidensFourBitInputs) {
+    for (const std::string type : {"i4", "e4m3 --b-dtype e2m1 --mx", "e5m2 --b-dtype e1m2 --mx",
+                                   "f16 --b-dtype e1m2 --mx", "bf16 --b-dtype e2m1 --mx"}) {
+        for (const char* kernel :
+             {"--random-bias --batch 2", "--out-dtype bf16 --trans-b --groups 20,0,18", "--swiglu --b-format nz"}) {
+            ExpectVerifiedOn950("--shape 38x128x202 --cores 3 --dtype " + type + " " + kernel);
+        }
+    }
+}
+
 TEST(ToolOn950, GroupsWeightsAndAttention) {
     for (const char* flags :
          {"--shape 34x66x200 --dtype e4m3 --mx --groups 64,0,128,8 --group-axis k",
@@ -97,6 +107,8 @@ TEST_F(SmallFloatFiles, HoldTheBitsOfOneElementInEachByte) {
     WriteInputs("<V1", 0x0f, "|u1", 0x05);
     EXPECT_THAT(Result(" --dtype e2m1" + scales), ::testing::ElementsAre(kScaledCount * -6 * 3));
     EXPECT_THAT(Result(" --dtype e1m2 --b-dtype e2m1" + scales), ::testing::ElementsAre(kScaledCount * -1.75F * 3));
+    WriteInputs("<f1", 0x42, "|u1", 0x05);  // Beside fp4 weights, A needs no scales.
+    EXPECT_THAT(Result(" --b-dtype e2m1 --b-scales sb.npy"), ::testing::ElementsAre((32 * 0.5F + 2 * 2) * 3 * 3));
 }
 
 TEST_F(SmallFloatFiles, ScalesMayBeRawOrInFortranOrderOrCompleteTheirLastPair) {
@@ -132,6 +144,7 @@ TEST_F(SmallFloatFiles, AMistakeIsNamedWithItsRemedy) {
          {random + " --mx", "MX scales go with e4m3, e5m2, e2m1 or e1m2, and the inputs are f16"},
          {random + " --dtype hif8 --mx", "MX scales go with"},
          {random + " --dtype e2m1", "e2m1 is multiplied only with MX scales"},
+         {random + " --b-dtype e2m1 --mx --a-scales sa.npy", "--a-scales is for an A of fp8 or fp4, and A is f16"},
          {random + " --b-dtype e4m3", "a B of e4m3 does not go with an A of f16"},
          {random + " --dtype e4m3 --b-dtype e5m2 --group-size 32", "--group-size is for weights of i8 or i4"},
          {random + " --dtype e4m3 --mx --groups 32,96 --group-axis k", "group 0 ends at K = 32"},

@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "cubekit/config/validate_problem.hpp"
 #include "cubekit/host/format.hpp"
 #include "cubekit/runtime/job.hpp"
 
@@ -28,7 +29,18 @@ inline bool HasOneForEachProduct(detail::Side side, const Groups& groups) {
     return groups.kind == Grouping::Batch || (groups.kind == Grouping::AlongM && side == detail::Side::B);
 }
 
-inline bool HasQuantisedWeights(const Problem& problem) { return detail::IsWidened(problem.b.type, problem.a.type); }
+inline bool HasIntegerWeights(const Problem& problem) { return detail::IsWidened(problem.b.type, problem.a.type); }
+
+/// Whether the vector cores widen B while the cube cores multiply.
+inline bool HasQuantisedWeights(const Problem& problem) {
+    return HasIntegerWeights(problem) || (detail::IsFp4(problem.b.type) && !detail::IsFp4(problem.a.type));
+}
+
+/// Whether that input has MX scales in memory.
+inline bool HasMxScales(detail::Side side, const Problem& problem) {
+    return detail::ScalesOf(side, problem).type != DataType::None &&
+           (side == detail::Side::B || !problem.hasUnitScalesA);
+}
 
 /// Scales make quantised weights floating, whatever A is.
 inline DataType SumTypeOf(const Problem& problem) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "cubekit/config/validate_problem.hpp"
+#include "cubekit/config/validate_weights.hpp"
 #include "tools/cubekit/weight_inputs.hpp"
 
 namespace cubekit::tool {
@@ -53,19 +53,25 @@ void CheckSmallFloats(InputTypes types, const Options& options, const Chip& chip
     }
     const bool areFp8 = detail::IsFp8(types.a) && detail::IsFp8(types.b);
     const bool areFp4 = detail::IsFp4(types.a) && detail::IsFp4(types.b);
-    if (IsSmallFloat(types.b) && types.a != types.b && !areFp8 && !areFp4) {
-        throw InputError("a B of {} does not go with an A of {}; give both fp8 types, or both fp4 types, with --dtype",
-                         NameOf(types.b), NameOf(types.a));
+    const bool areWeights = detail::IsFp4(types.b) && detail::IsStreamed(types.b, types.a, chip.architecture);
+    if (IsSmallFloat(types.b) && types.a != types.b && !areFp8 && !areFp4 && !areWeights) {
+        throw InputError("a B of {} does not go with an A of {}; make --dtype {}", NameOf(types.b), NameOf(types.a),
+                         detail::IsFp4(types.b)   ? "an fp4 or fp8 type, f16 or bf16"
+                         : detail::IsFp8(types.b) ? "e4m3 or e5m2"
+                                                  : "the same");
     }
-    if (hasScales && !areFp8 && !areFp4) {
+    if (areWeights && !IsSmallFloat(types.a) && !options.mx.a.empty()) {
+        throw InputError("--a-scales is for an A of fp8 or fp4, and A is {}; see --row-scales", NameOf(types.a));
+    }
+    if (hasScales && !areFp8 && !areFp4 && !areWeights) {
         throw InputError("MX scales go with e4m3, e5m2, e2m1 or e1m2, and the inputs are {} and {}; see --dtype",
                          NameOf(types.a), NameOf(types.b));
     }
     if (detail::IsFp4(types.b) && !hasScales) {
-        throw InputError("{} is multiplied only with MX scales; give --a-scales and --b-scales, or --mx to draw them",
-                         NameOf(types.b));
+        throw InputError("{} is multiplied only with MX scales; give {}--b-scales, or --mx to draw them",
+                         NameOf(types.b), areWeights ? "" : "--a-scales and ");
     }
-    if (hasScales && !options.mx.draws && (options.mx.a.empty() || options.mx.b.empty())) {
+    if (hasScales && !options.mx.draws && ((options.mx.a.empty() && !areWeights) || options.mx.b.empty())) {
         throw InputError("--a-scales and --b-scales go together; give both, or add --mx to draw the other");
     }
 }

@@ -14,10 +14,10 @@ namespace {
 
 using detail::Side;
 
-bool HasRandomInput(const Options& options) {
-    const bool drawsScales = options.mx.draws && (options.mx.a.empty() || options.mx.b.empty());
-    return drawsScales || options.a.empty() || options.randomBias || options.randomResidual ||
-           options.randomRowScales || options.randomColumnScales;
+bool HasRandomInput(const Options& options, DataType a) {
+    const bool lacksScales = options.mx.b.empty() || (options.mx.a.empty() && IsSmallFloat(a));
+    return options.a.empty() || options.randomBias || options.randomResidual || options.randomRowScales ||
+           options.randomColumnScales || (options.mx.draws && lacksScales);
 }
 
 bool HasFractions(const Options& options) {
@@ -54,9 +54,6 @@ void LoadInput(Side side, const std::optional<InputFile>& file, const Problem& p
 }  // namespace
 
 Inputs::Inputs(const Options& options, const Chip& chip) : seed_(options.seed.value_or(1)) {
-    if (options.seed && !HasRandomInput(options)) {
-        throw InputError("--seed has no effect, since no input is random");
-    }
     if (options.a.empty() != options.b.empty()) {
         throw InputError("--a and --b go together; give both, or neither for random inputs");
     }
@@ -65,6 +62,9 @@ Inputs::Inputs(const Options& options, const Chip& chip) : seed_(options.seed.va
         b_.emplace("--b", options.b, NpyTypes::WithSmallFloats);
     }
     SettleTypes(options, chip);
+    if (options.seed && !HasRandomInput(options, problem_.a.type)) {
+        throw InputError("--seed has no effect, since no input is random");
+    }
     SettleShape(options);
     SettleGroups(options);
     SettleStorage(Side::A, a_, options);
@@ -73,8 +73,7 @@ Inputs::Inputs(const Options& options, const Chip& chip) : seed_(options.seed.va
         fusion_.weights = weights_.Settle(options, problem_);
     }
     if (options.mx.AreGiven()) {
-        scalesA_.Settle(options.mx.a, problem_);
-        scalesB_.Settle(options.mx.b, problem_);
+        SettleMxScales(options.mx);
     }
     fused_.Settle(options, problem_, fusion_);
 }
@@ -142,16 +141,32 @@ void Inputs::SettleStorage(Side side, const std::optional<InputFile>& file, cons
     stored.groupStride = matrices > 1 ? matrix.Elements() : 0;
 }
 
+/// Beside fp4 weights, an A of 16 bits has no scales, and one of fp8 may do without.
+void Inputs::SettleMxScales(const MxFlags& flags) {
+    scalesB_.Settle(flags.b, problem_);
+    if (!IsSmallFloat(problem_.a.type)) {
+        return;
+    }
+    if (flags.draws || !flags.a.empty()) {
+        scalesA_.Settle(flags.a, problem_);
+    } else {
+        problem_.scalesA = {DataType::E8M0};
+        problem_.hasUnitScalesA = true;
+    }
+}
+
 Operands Inputs::Load(const Chip& chip, uint64_t workspaceBytes) const {
     Operands operands = Reserve(problem_, fusion_, chip, workspaceBytes, Use::Values);
     Poison(operands.c);
     LoadInput(Side::A, a_, problem_, SeedOf(Draw::A, seed_), operands.a.data);
     LoadInput(Side::B, b_, problem_, SeedOf(Draw::B, seed_), operands.b.data);
-    if (HasQuantisedWeights(problem_)) {
+    if (HasIntegerWeights(problem_)) {
         weights_.Load(problem_, fusion_.weights, seed_, operands);
     }
-    if (problem_.IsScaled()) {
+    if (HasMxScales(Side::A, problem_)) {
         scalesA_.Load(problem_, seed_, operands.scalesA.data);
+    }
+    if (HasMxScales(Side::B, problem_)) {
         scalesB_.Load(problem_, seed_, operands.scalesB.data);
     }
     fused_.Load(problem_, fusion_, seed_, operands);

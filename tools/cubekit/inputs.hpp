@@ -27,6 +27,7 @@ private:
     void SettleShape(const Options& options);
     void SettleGroups(const Options& options);
     void SettleStorage(detail::Side side, const std::optional<InputFile>& file, const Options& options);
+    void SettleMxScales(const MxFlags& flags);
 
     std::optional<InputFile> a_;
     std::optional<InputFile> b_;

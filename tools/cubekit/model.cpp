@@ -35,7 +35,8 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
     if (job.method == WeightMethod::SplitActivations) {
         return {};  // No flag changes its tiling.
     }
-    const bool mayConvert = chip.architecture.abilities.nd2nz && !HasQuantisedWeights(job.stored);
+    const Abilities& abilities = chip.architecture.abilities;
+    const bool mayConvert = detail::HasNarrowNd2Nz(abilities) && !HasQuantisedWeights(job.stored);
     for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
         if (waitsForMemory && mayConvert && detail::HasSlowRows(side, plan.problem)) {
             advice.push_back(fmt::format("{}'s rows are not 256 B aligned: try --kernel nd2nz",

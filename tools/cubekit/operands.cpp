@@ -40,7 +40,7 @@ std::vector<SizedOperand> SizesOf(const Problem& problem, const Fusion& fusion) 
         return bytes(values.type, uint64_t{values.rows} * values.columns, values.groupStride);
     };
     const auto pairs = [&](detail::Side side) {
-        const uint64_t count = problem.IsScaled() ? detail::ScaleMatrixOf(side, problem).Elements() : 0;
+        const uint64_t count = HasMxScales(side, problem) ? detail::ScaleMatrixOf(side, problem).Elements() : 0;
         return bytes(DataType::U16, count, detail::ScalesOf(side, problem).groupStride);
     };
     const GemmCoord shape = problem.shape;

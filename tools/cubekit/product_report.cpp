@@ -52,6 +52,9 @@ Json MethodOf(const Job& job) { return HasQuantisedWeights(job.stored) ? Json(Na
 
 std::string DescribeWeights(const Job& job) {
     const WeightScales& weights = job.fusion.weights;
+    if (!HasIntegerWeights(job.stored)) {
+        return fmt::format("MX scales; A has {}", HasMxScales(detail::Side::A, job.stored) ? "them too" : "none");
+    }
     const std::string each = weights.groupSize != 0        ? fmt::format("for each group of {}", weights.groupSize)
                              : weights.scales.IsOneValue() ? "for the whole of B"
                                                            : "for each column";
@@ -76,7 +79,7 @@ Json DescriptionOf(const Job& job, const Chip& chip) {
                 {"group_size", job.fusion.weights.groupSize},
                 {"zeros", job.fusion.weights.zeros.IsGiven()},
                 {"weight_method", MethodOf(job)},
-                {"mx", problem.IsScaled()},
+                {"mx", HasMxScales(detail::Side::B, problem)},
                 {"kernel", KernelNameOf(job)},
                 {"nd2nz", NameOf(job.Converted())},
                 {"reasons", Explain(job, chip)},

@@ -26,6 +26,15 @@ private:
     const uint8_t* data_;
 };
 
+/// 1 if the input has no MX scales. `outer` is A's row or B's column.
+double MxScaleAt(detail::Side side, const Problem& problem, const HostOperands& operands, uint32_t group, uint32_t k,
+                 uint32_t outer) {
+    const uint8_t* pairs = side == detail::Side::A ? operands.scalesA : operands.scalesB;
+    return HasMxScales(side, problem)
+               ? ElementAt(DataType::E8M0, pairs, ScaleOffset(side, problem, group, k / kMxBlock, outer))
+               : 1;
+}
+
 std::vector<Sum> SumsOfBias(const Problem& problem, const HostOperands& operands, const Sample& sample) {
     std::vector<Sum> sums(sample.rows.size() * sample.columns.size());
     const uint64_t first = sample.group * problem.groups.biasStride;
@@ -48,9 +57,16 @@ struct Weight {
 class StoredWeights {
 public:
     StoredWeights(const Problem& problem, const HostOperands& operands, const WeightScales& tables, uint32_t group)
-        : stored_(detail::Side::B, problem, operands.b, group), operands_(operands), tables_(tables), group_(group) {}
+        : stored_(detail::Side::B, problem, operands.b, group),
+          problem_(problem),
+          operands_(operands),
+          tables_(tables),
+          group_(group) {}
 
     Weight operator()(uint32_t k, uint32_t column) const {
+        if (!tables_.scales.IsGiven()) {
+            return {stored_(k, column), 0, MxScaleAt(detail::Side::B, problem_, operands_, group_, k, column)};
+        }
         const auto entry = [&](const WeightTable& table, const uint8_t* data) {
             const uint64_t row = tables_.groupSize != 0 ? k / tables_.groupSize : 0;
             const uint64_t index = table.IsOneValue() ? 0 : row * table.columns + column;
@@ -62,6 +78,7 @@ public:
 
 private:
     StoredInput stored_;
+    const Problem& problem_;
     const HostOperands& operands_;
     const WeightScales& tables_;
     uint32_t group_;
@@ -168,10 +185,7 @@ std::vector<Sum> ComputeSums(const Problem& problem, const HostOperands& operand
     std::vector<Sum> sums = SumsOfBias(problem, operands, sample);
     std::vector<double> factors(sample.columns.size());
     const auto scale = [&](detail::Side side, uint32_t k, uint32_t outer) {
-        const uint8_t* pairs = side == detail::Side::A ? operands.scalesA : operands.scalesB;
-        return problem.IsScaled()
-                   ? ElementAt(DataType::E8M0, pairs, ScaleOffset(side, problem, sample.group, k / kMxBlock, outer))
-                   : 1;
+        return MxScaleAt(side, problem, operands, sample.group, k, outer);
     };
     for (uint32_t k = sample.firstK; k < sample.endK; ++k) {
         std::transform(sample.columns.begin(), sample.columns.end(), factors.begin(),

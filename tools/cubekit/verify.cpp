@@ -132,7 +132,8 @@ private:
     }
 
     void Check(const Sample& sample) {
-        const std::vector<Sum> sums = HasQuantisedWeights(problem_)
+        const bool roundsWeights = HasQuantisedWeights(problem_) && !problem_.IsScaled();  // fp8 holds each fp4.
+        const std::vector<Sum> sums = roundsWeights
                                           ? ComputeWeightSums(problem_, operands_, sample, fusion_.weights, rounding_)
                                           : ComputeSums(problem_, operands_, sample);
         const size_t width = sample.columns.size() / SectionsOf(problem_);

@@ -109,7 +109,9 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chip, Kern
     if (!hasVectorCores && !suitsFixpipe) {
         return {{{Rule::NeedsVectorCores, {}, Field::c}}};
     }
-    const bool cubeStores = detail::CubeStores(problem.a.type, problem.c.type, DataType::None, architecture);
+    const bool isWidened = detail::WidensBoth(problem.a.type, problem.b.type, architecture);
+    const bool cubeStores =
+        detail::CubeStores(isWidened ? DataType::I8 : problem.a.type, problem.c.type, DataType::None, architecture);
     request.hasGraph = !suitsFixpipe || (!cubeStores && hasVectorCores);
     Job job{ChooseKernel(CFG_DYNAMIC, problem, chip, request), fusion, request.hasGraph};
     const auto measure = [&](auto* kernel, const auto& graph) {

@@ -140,10 +140,12 @@ Status CheckJobChip(const Chip& chip) {
     return isServed ? Status{} : Status{Rule::WrongArchitecture, {kBuilt.npuArch, asked.npuArch}};
 }
 
+/// An operand with no such scales keeps only its address, which the kernel then refuses.
 inline ScaleTable PairsAt(const uint8_t* address, Side side, const Problem& problem) {
-    const uint64_t stride = ScalesOf(side, problem).groupStride;
-    return {reinterpret_cast<uint64_t>(address), problem.IsScaled() ? DataType::U16 : DataType::None,
-            ScaleMatrixOf(side, problem), stride != 0 ? problem.groups.count : 1, stride};
+    const Storage& stored = ScalesOf(side, problem);
+    const bool isGiven = stored.type != DataType::None && (side == Side::B || !problem.hasUnitScalesA);
+    return {reinterpret_cast<uint64_t>(address), isGiven ? DataType::U16 : DataType::None, ScaleMatrixOf(side, problem),
+            stored.groupStride != 0 ? problem.groups.count : 1, stored.groupStride};
 }
 
 inline GemmCall CallOf(const runtime::Job& job, const runtime::JobAddresses& at) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
+#include <utility>
 
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/host/fixpipe_form.hpp"
@@ -12,14 +12,17 @@
 namespace cubekit {
 namespace detail {
 
-/// Fixpipe stores float, and the type that the cube cores multiply. Any other result takes a graph.
-constexpr bool StoresWeightProduct(const Problem& problem) {
-    return problem.c.type == DataType::F32 || problem.c.type == ScaledInputOf(problem.a.type);
+/// Beside float, Fixpipe stores the type that the cube cores multiply, or for fp8 bfloat16. Any other takes a graph.
+constexpr DataType NarrowResultOf(DataType activations) {
+    return IsFp8(activations) ? DataType::BF16 : ScaledInputOf(activations);
 }
 
-template <class ArchTag, class T, class Q, class Use>
+/// With a `kWeights` of None, the kernels read the weights' type from the job, and do not split activations.
+template <class ArchTag, DataType kInput, DataType kWeights = DataType::None, class Use>
 void WithWeightKernelsOf(const runtime::Job& job, const runtime::JobAddresses& at, const Use& use) {
-    if (ScaledInputOf(job.stored.a.type) != kDataTypeOf<T> || job.stored.b.type != kDataTypeOf<Q>) {
+    using T = ElementOf<kInput>;
+    using Q = ElementOf<kWeights>;
+    if (ScaledInputOf(job.stored.a.type) != kInput || (kWeights != DataType::None && job.stored.b.type != kWeights)) {
         return;
     }
     if (job.usesGraph) {
@@ -29,7 +32,7 @@ void WithWeightKernelsOf(const runtime::Job& job, const runtime::JobAddresses& a
     } else if (job.stored.c.type == DataType::F32) {
         use(WeightKernels<CFG_DYNAMIC, ArchTag, T, Q, float, float>{}, NoGraph{});
     } else {
-        use(WeightKernels<CFG_DYNAMIC, ArchTag, T, Q, T, float>{}, NoGraph{});
+        use(WeightKernels<CFG_DYNAMIC, ArchTag, T, Q, ElementOf<NarrowResultOf(kInput)>, float>{}, NoGraph{});
     }
 }
 
@@ -39,37 +42,58 @@ Status WithWeightKernels(const runtime::Job& job, const runtime::JobAddresses& a
     using Own = SeparatedJobTag<ArchTag>;
     Status status = RefuseTypes(Rule::WeightTypes, job.stored.a.type, job.stored.b.type);
     const auto keep = [&](auto family, const auto& graph) { status = use(family, graph); };
-    WithWeightKernelsOf<Own, half, int8_t>(job, at, keep);
-    WithWeightKernelsOf<Own, half, AscendC::int4b_t>(job, at, keep);
-    WithWeightKernelsOf<Own, bfloat16_t, int8_t>(job, at, keep);
-    WithWeightKernelsOf<Own, bfloat16_t, AscendC::int4b_t>(job, at, keep);
+    if constexpr (Own::kValue.abilities.mx) {
+        WithWeightKernelsOf<Own, DataType::F16>(job, at, keep);
+        WithWeightKernelsOf<Own, DataType::BF16>(job, at, keep);
+        WithWeightKernelsOf<Own, DataType::E4M3>(job, at, keep);
+        WithWeightKernelsOf<Own, DataType::E5M2>(job, at, keep);
+    } else {
+        WithWeightKernelsOf<Own, DataType::F16, DataType::I8>(job, at, keep);
+        WithWeightKernelsOf<Own, DataType::F16, DataType::I4>(job, at, keep);
+        WithWeightKernelsOf<Own, DataType::BF16, DataType::I8>(job, at, keep);
+        WithWeightKernelsOf<Own, DataType::BF16, DataType::I4>(job, at, keep);
+    }
     return status;
 }
 
-inline GemmCall WeightCallOf(const runtime::Job& job, const runtime::JobAddresses& at) {
-    GemmCall call = CallOf(job, at);
+/// The vector cores apply the MX scales of a B whose A has none, so those become its table.
+inline Status DescribeWeightJob(GemmCall& call, const runtime::Job& job, const runtime::JobAddresses& at) {
+    call = CallOf(job, at);
     call.tables = job.fusion.weights;
     call.tables.scales.address = reinterpret_cast<uint64_t>(at.weightScales);
     call.tables.zeros.address = reinterpret_cast<uint64_t>(at.weightZeros);
-    return call;
+    if (job.stored.IsScaled() || job.stored.scalesB.type == DataType::None) {
+        return {};
+    }
+    if (call.tables.scales.IsGiven()) {
+        return {Rule::TwoScales};
+    }
+    call.stored.scalesB = {};
+    return DescribeMxWeights(call, std::exchange(call.mx.b, {}));
 }
 
 }  // namespace detail
 
 namespace runtime {
 
-/// As PlanJob, with `fusion.weights` for B. A bias is float.
+/// As PlanJob, with `fusion.weights` for a B of integers, or `problem.scalesB` for one of fp4. A bias is float.
 template <class ArchTag = DefaultArch>
 Job PlanWeightJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {},
                   WeightMethod method = WeightMethod::Auto) {
-    if (const Status status = detail::CheckJobChip<ArchTag>(chip); !status) {
+    const bool isStored = problem.c.type == DataType::F32 || problem.c.type == detail::NarrowResultOf(problem.a.type);
+    request.hasGraph = !fusion.SuitsFixpipe() || problem.isGated || !isStored;
+    Job job{{{}, problem}, fusion, request.hasGraph};
+    detail::GemmCall call;
+    Status status = detail::DescribeWeightJob(call, job, {});
+    status = status.rule == Rule::NullOperand ? Status{} : status;  // A plan needs no addresses.
+    if (status = detail::FirstRefusal({detail::CheckJobChip<ArchTag>(chip), status}); !status) {
         return {{status}};
     }
-    request.hasGraph = !fusion.SuitsFixpipe() || problem.isGated || !detail::StoresWeightProduct(problem);
-    Job job{ChooseWeightKernel(CFG_DYNAMIC, problem, fusion.weights, chip, request, method), fusion, request.hasGraph};
+    job = {ChooseWeightKernel(CFG_DYNAMIC, call.stored, call.tables, chip, request, method), fusion, request.hasGraph};
+    job.stored = problem;
     const auto measure = [&](auto family, const auto& graph) {
         using Family = decltype(family);
-        job.workspaceBytes = Family::WorkspaceBytes(detail::WeightCallOf(job, {}), job, graph);
+        job.workspaceBytes = Family::WorkspaceBytes(call, job, graph);
         job.buffers = BufferUse(job.plan, chip.architecture);
         job.buffers.ub = Family::kUbBytes;
         return Status{};
@@ -83,9 +107,12 @@ Status QueueWeightJob(const Stream& stream, const Job& job, const JobAddresses& 
     if (!job.status) {
         return job.status;
     }
-    const detail::GemmCall call = detail::WeightCallOf(job, at);
+    detail::GemmCall call;
+    const Status described = detail::DescribeWeightJob(call, job, at);
     const auto launch = [&](auto family, const auto& graph) {
         const Status status = detail::FirstRefusal({
+            detail::CheckJobChip<ArchTag>(stream.chip),
+            described,
             detail::CheckAddresses(job.fusion, at),
             detail::CheckOverlaps(call, job.plan, graph, at.workspace, job.workspaceBytes),
         });
