@@ -30,7 +30,7 @@ double Microseconds(const Device& device, GemmCoord shape, int launches) {
     Expect(choice.status);
 
     using Input = MatrixType<half, Order::Dynamic>;
-#if CUBEKIT_NPU_ARCH == 2201
+#if CUBEKIT_NPU_ARCH != 2002
     using Inner = DefaultMixedMatmul<CFG_DYNAMIC, Input, Input, half>;
     using Kernel = Nd2NzPrologue<Inner>;
     Workspace own = Workspace::Owning();

@@ -138,4 +138,11 @@ __global__ __vector__ void GraphsInRegisters() {
     forwarding({}, GlobalMatrix<half>{});
 }
 
+__global__ __cube__ void OfAnyFormat() {
+    using Plain = detail::OfAnyFormat<MatrixType<fp8_e4m3fn_t>>;
+    using Mx = detail::OfAnyFormat<MxMatrixType<fp4x2_e2m1_t>>;
+    detail::MultiplyAsPlanned<Plain, Ascend950>({}, {}, LocalTensor<fp8_e4m3fn_t>{}, {}, nullptr, {});
+    detail::MultiplyAsPlanned<Mx, Ascend950>({}, {}, LocalTensor<fp4x2_e2m1_t>{}, {}, nullptr, {});
+}
+
 }  // namespace cubekit::test::ascend950

@@ -13,8 +13,8 @@ struct EmptyBody {
 };
 
 void LaunchOnEveryChip(const Device& device) {
-    LaunchBody<CUBEKIT_NPU_ARCH == 2201 ? KernelType::MixAic1To0 : KernelType::AiCore>(device.GetStream(), 1,
-                                                                                       EmptyBody{});
+    LaunchBody<DefaultArch::kValue.isSeparated ? KernelType::MixAic1To0 : KernelType::AiCore>(device.GetStream(), 1,
+                                                                                              EmptyBody{});
     static_cast<void>(Gemm(device, kAny<half>, kAny<half>, kAny<half>, kAny<float>));
     static_cast<void>(Gemm<kFixed>(device, kAny<half>, kAny<half>, kAny<float>));
     using Plain = BasicMatmul<BlockMmad<kFixed, MatrixType<half>, MatrixType<half>>,
@@ -22,7 +22,7 @@ void LaunchOnEveryChip(const Device& device) {
     static_cast<void>(Launch<Plain>(device.GetStream(), {}));
 }
 
-#if CUBEKIT_NPU_ARCH == 2201
+#if CUBEKIT_NPU_ARCH != 2002
 
 void LaunchEveryType(const Device& device) {
     static_cast<void>(Gemm(device, kAny<bfloat16_t>, kAny<bfloat16_t>, kAny<bfloat16_t>, kAny<float>));

@@ -58,7 +58,7 @@ TEST(Portable, HalfOnAlignedShapes) {
     }
 }
 
-#if CUBEKIT_NPU_ARCH == 2201
+#if CUBEKIT_NPU_ARCH != 2002
 
 template <class A, class B = A>
 void ExpectRaggedProduct() {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <vector>
 
-#if CUBEKIT_NPU_ARCH == 2201
+#if CUBEKIT_NPU_ARCH != 2002
 
 namespace cubekit::test::portable {
 namespace {
