@@ -102,8 +102,8 @@ private:
         if (!ValidateTiling(plan, chip_.architecture)) {
             return;
         }
-        const double scaling = ScalingMicroseconds(plan, chip_, timing_);
-        const double rest = Estimate(stored_, plan, /*hasGraph=*/true, chip_, timing_).Microseconds();
+        const double scaling = ScalingMicroseconds(plan, chip_, timing_);  // With the graph.
+        const double rest = Estimate(stored_, plan, /*hasGraph=*/false, chip_, timing_).Microseconds();
         // The small share of the lesser time tells apart the plans that one of the two bounds.
         const double microseconds = std::max(scaling, rest) + 0.05 * std::min(scaling, rest);
         if (microseconds < best_.microseconds) {
