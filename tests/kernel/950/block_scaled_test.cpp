@@ -149,7 +149,7 @@ TEST(BlockScales, TheVectorCoresNeedAllOfTheirSynchronisation) {
             // The main loop and the prologues have tests of their own.
             test.emulation.DropSync([&](const testing::Instruction& seen) {
                 const bool isSignal = std::strncmp(seen.name, "CrossCore", 9) == 0;
-                const bool isOfGather = seen.event.find("V") == std::string::npos && !seen.event.empty();
+                const bool isOfGather = seen.event.find('V') == std::string::npos && !seen.event.empty();
                 const bool isOfPrologue = std::strstr(seen.file, "prologue.hpp") != nullptr || isOfGather;
                 return (seen.isOnVectorCore || isSignal) && !isOfPrologue && drops(seen);
             });
