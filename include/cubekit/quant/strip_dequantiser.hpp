@@ -78,10 +78,7 @@ public:
             piece.pitch = AlignUp(piece.columns, kLanes);
             for (uint32_t down = 0; down < rows; down += piece.rows) {
                 piece.down = part.down + down;
-                // Where rows run along N, ending at a multiple of the shortest group keeps the tables small.
-                const bool cutsGroups = !source_.layout.transposed && source_.weights.groupSize != 0;
-                const uint32_t tallest = TallestStripPiece(source_.stored.type, piece.pitch);
-                piece.rows = Min(tallest - (cutsGroups ? piece.down % 32 : 0), rows - down);
+                piece.rows = HeightOf(piece, rows - down);
                 Convert(result.Tile(down, across, piece.rows, Min(widest, result.Columns() - across)), piece);
             }
         }
@@ -92,6 +89,17 @@ public:
     CUBEKIT_DEVICE void Resume() { held_ = {}; }
 
 private:
+    /// `left` counts the rows from the piece's first on. Two slots hide a read's latency best if their pieces are
+    /// equal. Where rows run along N, it matters more to end with a group, which keeps the tables small.
+    CUBEKIT_DEVICE uint32_t HeightOf(const WeightPiece& piece, uint32_t left) const {
+        constexpr uint32_t kShortestGroup = 32;
+        const uint32_t tallest = TallestStripPiece(source_.stored.type, piece.pitch);
+        if (!source_.layout.transposed && source_.weights.groupSize != 0) {
+            return Min(tallest - piece.down % kShortestGroup, left);
+        }
+        return CeilDiv(left, CeilDiv(left, tallest));
+    }
+
     CUBEKIT_DEVICE UbBytes StagedTable(uint32_t which) const {
         return inputs_[input_][kStripPieceBytes + which * kTableBytes];
     }

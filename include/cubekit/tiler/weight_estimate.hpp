@@ -75,8 +75,10 @@ public:
         const auto step = [&](bool isPart) {
             const double feeding = DirectFeedingOf(isPart).overlapped;
             const double roundOfA = loading + multiplying + MissLatency() / (t_.base.k * t_.stepKa);
-            return std::max({multiplying, loading, feeding, Bursting(std::max(feeding, multiplying)),
-                             roundOfA / TilingOf(Side::A, plan_).L1Slots(),
+            // Where the two sides are nearly as fast, each stalls the other at times.
+            const double slower = std::max(feeding, multiplying);
+            const double both = slower * (1 + 0.1 * std::pow(std::min(feeding, multiplying) / slower, 4));
+            return std::max({both, loading, Bursting(slower), roundOfA / TilingOf(Side::A, plan_).L1Slots(),
                              (feeding + multiplying) / TilingOf(Side::B, plan_).L1Slots()});
         };
         Work work;
