@@ -205,6 +205,7 @@ private:
         t.stepKb = UpTo(3);
         t.stepKa = t.stepKb * UpTo(2);
         t.depthB1 = t.stepKb * UpTo(2);
+        t.dbL0C = CUBEKIT_FOR_950 ? UpTo(2) : 0;
     }
 
     /// Cuts at random, and often twice at one place. Some rows may lie past the last group.

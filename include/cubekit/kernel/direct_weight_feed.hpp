@@ -58,6 +58,9 @@ private:
 /// epilogue.
 template <class T, class ArchTag, class Scheduler>
 class DirectWeightFeed {
+    static_assert(StripDequantiser<T>::kUbBytes <= ArchTag::kValue.capacity.ub,
+                  "cubekit: this ArchTag leaves too little of UB to dequantise weights");
+
 public:
     CUBEKIT_DEVICE DirectWeightFeed(CoreResources& resources, const Plan& plan, uint32_t /*team*/,
                                     DirectPanels<T, ArchTag>& channel, const WeightSource& source)
