@@ -56,6 +56,9 @@ cubekit_add_tests(ascend950_tests emu ascendc object)
 # These are built for both. The names of their tests on the 950 end with "/950".
 set(both_architectures
     project/strict_level_test.cpp
+    epilogue/nodes_test.cpp
+    epilogue/operations_test.cpp
+    epilogue/routing_test.cpp
     kernel/attention_parts_test.cpp
     kernel/attention_test.cpp
     kernel/basic_matmul_property_test.cpp

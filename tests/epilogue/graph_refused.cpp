@@ -41,6 +41,10 @@ static_assert(kBudgetOf<decltype(Relu(Acc{}))>.stages != 0);
 static_assert(sizeof(Matrix<AscendC::int4b_t>) != 0);
 #endif
 
+#ifdef CASE_MX_RESULT  // error: StoreMx stores e4m3, e5m2, e2m1 or e1m2, which only the Ascend 950 has
+const auto kMx = StoreMx(MatrixView<uint8_t>{}, MatrixView<uint8_t>{}, Acc{});
+#endif
+
 #ifdef CASE_WORKSPACE_IN_UB  // error: no path from L0C to UB
 static_assert(sizeof(EpilogueVisitor<true>) != 0);
 #endif

@@ -69,8 +69,8 @@ TEST(GraphsInRegisters, TakeTheUsersOwnNodesInEachHalfOfAGate) {
         GraphCase<> test({37, 2 * 279, 40}, request);
         const StoredMatrix<float> out({37, 279}, false, 1);
         ASSERT_TRUE(test.Runs(Store(out.View(), FirstHalf(Double(Acc{} + 1) + Acc{}) - SecondHalf(Double(Acc{})))));
-        EXPECT_TRUE(
-            Holds(out, [&](uint32_t r, uint32_t c) { return 3 * test.Product(r, c) + 2 - 2 * test.Product(r, 279 + c); }));
+        EXPECT_TRUE(Holds(
+            out, [&](uint32_t r, uint32_t c) { return 3 * test.Product(r, c) + 2 - 2 * test.Product(r, 279 + c); }));
     }
 }
 
@@ -86,16 +86,46 @@ TEST(GraphsInRegisters, KeepSubnormalsAsOnA2) {
                                         test.Output<float>(), test.Output<float>()};
     const auto x = Load(tiny.View());
     const auto y = Load(low.View());
-    ASSERT_TRUE(test.Runs(All(Store(outs[0].View(), Ln(x)), Store(outs[1].View(), Sqrt(x)), Store(outs[2].View(), x * 3 / x),
-                              Store(outs[3].View(), Exp(y)), Store(outs[4].View(), Sigmoid(y)))));
+    ASSERT_TRUE(
+        test.Runs(All(Store(outs[0].View(), Ln(x)), Store(outs[1].View(), Sqrt(x)), Store(outs[2].View(), x * 3 / x),
+                      Store(outs[3].View(), Exp(y)), Store(outs[4].View(), Sigmoid(y)))));
     const auto expect = [](const StoredMatrix<float>& out, const StoredMatrix<float>& in, double (*function)(double)) {
-        EXPECT_TRUE(Holds(out, [&](uint32_t r, uint32_t c) { return function(in.Value(r, c)); }, 1e-6));
+        EXPECT_TRUE(Holds(
+            out, [&](uint32_t r, uint32_t c) { return function(in.Value(r, c)); }, 1e-6));
     };
     expect(outs[0], tiny, [](double p) { return std::log(p); });
     expect(outs[1], tiny, [](double p) { return std::sqrt(p); });
     expect(outs[2], tiny, [](double) { return 3.0; });
     expect(outs[3], low, [](double p) { return std::exp(p); });
     expect(outs[4], low, [](double p) { return 1 / (1 + std::exp(-p)); });
+}
+
+using Forwarding = decltype(Forward<fp8_e5m2_t>(Acc{} * 2));
+
+struct ForwardingKernel {
+    CUBEKIT_DEVICE void operator()() const {
+        const KernelScope<> scope;
+        CoreResources resources;
+        BlockEpilogue<EpilogueVisitor<false>, CFG_DYNAMIC, half, Forwarding> epilogue(resources, {2, 3, 0}, graph,
+                                                                                      nullptr);
+        epilogue({{GlobalMatrix<half>(in, 2, 3, 3)}}, GlobalMatrix<fp8_e5m2_t>(out, 2, 3, 3));
+        epilogue.Finish();
+    }
+
+    Forwarding graph;
+    GM_ADDR in;
+    GM_ADDR out;
+};
+
+TEST(GraphsInRegisters, ForwardToADestinationOfTheKernels) {
+    const testing::Emulation emulation{WithoutAutoSync()};
+    const Device device;
+    const auto in = device.Upload<half>(std::vector<float>{1, -3, 4.5F, 5.5F, 0, 60000}, {2, 3});
+    const auto out = device.Allocate<fp8_e5m2_t>({2, 3});
+    LaunchBody<KernelType::AivOnly>(device.GetStream(), 1,
+                                    ForwardingKernel{Forward<fp8_e5m2_t>(Acc{} * 2), AddressOf(in), AddressOf(out)});
+    EXPECT_THAT(device.DownloadAs<float>(out), ElementsAre(2, -6, 8, 12, 0, 57344));
+    EXPECT_THAT(emulation.Findings(), IsEmpty());
 }
 
 using BiasAndGelu = decltype(Store(MatrixView<half>{}, Gelu(Acc{} + PerColumn(MatrixView<float>{}))));
@@ -136,7 +166,8 @@ TEST(GraphsInRegisters, AReductionAcrossStripsNeedsItsBarrier) {
     const auto ofRows = ReduceEachRow(Reduction::Sum, rows.View(), Acc{});
     const auto ofAll = ReduceAll(Reduction::Max, all.View(), Acc{});
     ASSERT_TRUE(test.Runs(ofRows) && test.Runs(ofAll));
-    test.emulation.DropSync([](const testing::Instruction& seen) { return std::strcmp(seen.name, "LocalMemBar") == 0; });
+    test.emulation.DropSync(
+        [](const testing::Instruction& seen) { return std::strcmp(seen.name, "LocalMemBar") == 0; });
     EXPECT_THAT(test.Runs(ofRows).message(), HasSubstr("add LocalMemBar"));
     EXPECT_THAT(test.Runs(ofAll).message(), HasSubstr("add LocalMemBar"));
 }

@@ -86,13 +86,14 @@ void FillInRuns(const StoredMatrix<float>& matrix, std::mt19937& random, int wid
     for (uint32_t row = 0; row < shape.rows; ++row) {
         const int exponent = static_cast<int>(random() % (2 * widestExponent)) - widestExponent - 10;
         for (uint32_t column = 0, kind = 0; column < shape.columns; ++column) {
-            kind = column % 32 == 0 ? random() % 8 : kind;
+            kind = column % 32 == 0 ? static_cast<uint32_t>(random() % 8) : kind;
             const float coarse = static_cast<float>(random() % 129) - 64;
             const float value = kind < 4 ? coarse : coarse + static_cast<float>(random() % 3) * 0x1p-17F;
-            matrix.At(row, column) = kind == 0 || row == 1 ? 0 : std::ldexp(value, std::min(exponent + int(kind), 121));
+            matrix.At(row, column) =
+                kind == 0 || row == 1 ? 0 : std::ldexp(value, std::min(exponent + static_cast<int>(kind), 121));
         }
         if (hasSpecials && row % 4 == 2) {
-            matrix.At(row, random() % shape.columns) = row % 8 == 2 ? NAN : -kInfinity;
+            matrix.At(row, static_cast<uint32_t>(random() % shape.columns)) = row % 8 == 2 ? NAN : -kInfinity;
         }
     }
 }
@@ -243,9 +244,26 @@ TEST_F(GatedMx, IsRefusedWhereItCannotWork) {
     EXPECT_THAT(ToString(Run(out, table)), HasSubstr("at column 48, within a block of 32"));
     EXPECT_EQ(hidden.Code(0, 0), 15U);
 
-    const GraphOperand nibbles{table.data, kM, 2 * kN, 0, DataType::E2M1};
+    const GraphOperand nibbles{table.data, kM, 2 * kN, 0, DataType::E2M1};  // Without scales.
     EXPECT_EQ(EpilogueGraph<decltype(Store(nibbles, Acc{}))>::Check(test.shape, Store(nibbles, Acc{})).rule,
               Rule::GraphOperand);
+}
+
+TEST(SmallResults, TheAutomaticChoiceKeepsBlocksWhole) {
+    const testing::Emulation emulation{UsualSettings()};
+    std::mt19937 random(3);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
+    const auto extent = [&] { return 1 + static_cast<uint32_t>(random() % (8U << random() % 11)); };
+    for (uint32_t i = 0; i < 60; ++i) {
+        Problem problem{
+            {extent(), 2 * extent(), extent()}, {DataType::F16}, {DataType::F16, i % 5 == 0}, {DataType::F16}};
+        problem.isGated = i % 3 == 0;
+        problem.columnBlock = i % 2 == 0 ? 32 : 128;
+        const KernelChoice choice = ChooseKernel(CFG_DYNAMIC, problem, CurrentChip(), {{}, Nd2Nz::Auto, true});
+        ASSERT_TRUE(choice.status) << ToString(problem) << ": " << ToString(choice.status);
+        const Tiling& tiling = choice.plan.tiling;
+        EXPECT_EQ(tiling.base.n % problem.columnBlock, 0U) << ToString(problem);
+        EXPECT_TRUE(tiling.single.n % problem.columnBlock == 0 || tiling.single.n >= ResultShape(problem).n);
+    }
 }
 
 }  // namespace small_results

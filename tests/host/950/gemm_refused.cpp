@@ -13,5 +13,8 @@ using namespace cubekit;
     using In = MatmulType<AscendC::TPosition::GM, CubeFormat::ND, AscendC::int4b_t>;
     static_assert(sizeof(MatmulImpl<In, In, MatmulType<AscendC::TPosition::GM, CubeFormat::ND, int32_t>>) != 0);
 #endif
+#ifdef CASE_FP8_RESULT_ON_A2  // error: takes small floats only in the Ascend 950's registers
+    return Gemm<CFG_DYNAMIC, AtlasA2>(device, x, x, Store(MatrixView<fp8_e4m3fn_t>{}, Acc{} * 2));
+#endif
     return {};
 }
