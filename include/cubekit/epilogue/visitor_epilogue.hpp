@@ -61,6 +61,11 @@ class BlockEpilogue<EpilogueVisitor<kUsesUbWorkspace, kRing, ArchTag_>, Config, 
     using Form = detail::GraphForm<std::remove_const_t<Graph>, ElementC_, ArchTag_>;
     static constexpr detail::GraphCost kCost = Form::kCost;
 
+    /// With a bare array as its last member, g++ would not make an Input of a braced list.
+    struct UbSections {
+        LocalMatrix<ElementC_> sections[kCost.sections];
+    };
+
     static constexpr uint32_t ProductUbBytes(uint32_t slots) {
         if constexpr (kUsesUbWorkspace) {
             return detail::ProductUbBytes<ElementC_, ArchTag_>(Config, slots);
@@ -96,13 +101,13 @@ public:
         uint32_t terms = 1;
         uint64_t termBytes = 0;
         bool isInUb = false;  ///< The sections are `inUb`, and `halves` give only their extents.
-        LocalMatrix<ElementC> inUb[kSections]{};
+        UbSections inUb{};
 
         /// The section is row-major, in rows that start with a block. The vector pipe reads it.
         CUBEKIT_DEVICE void SetSection(uint32_t section, const LocalMatrix<ElementC>& part) {
             static_assert(ArchTag_::kValue.abilities.groupPaths, "cubekit: on this chip a product comes through GM");
             halves[section] = {nullptr, part.Rows(), part.Columns(), 0};
-            inUb[section] = part;
+            inUb.sections[section] = part;
             isInUb = true;
         }
     };
@@ -251,7 +256,7 @@ private:
     /// Where the piece starts, in a section of a part that is in UB.
     CUBEKIT_DEVICE static AscendC::LocalTensor<ElementC> InUb(const detail::Piece& piece, const Input& part,
                                                               uint32_t section) {
-        return part.inUb[section].Tile(piece.row - part.row, piece.column - part.column, 1, 1).Data();
+        return part.inUb.sections[section].Tile(piece.row - part.row, piece.column - part.column, 1, 1).Data();
     }
 
     /// Gives the rows of a part in UB the piece's pitch.
@@ -260,9 +265,10 @@ private:
         for (uint32_t which = 0; which < kSections; ++which) {
             AscendC::DataCopy(
                 inputs_[stage_].template ReinterpretCast<ElementC>()[which * kElements], InUb(piece, part, which),
-                AscendC::DataCopyParams(static_cast<uint16_t>(piece.rows), static_cast<uint16_t>(blocks),
-                                        static_cast<uint16_t>(part.inUb[which].Pitch() * kSize / kBlockBytes - blocks),
-                                        static_cast<uint16_t>(piece.Pitch() * kSize / kBlockBytes - blocks)));
+                AscendC::DataCopyParams(
+                    static_cast<uint16_t>(piece.rows), static_cast<uint16_t>(blocks),
+                    static_cast<uint16_t>(part.inUb.sections[which].Pitch() * kSize / kBlockBytes - blocks),
+                    static_cast<uint16_t>(piece.Pitch() * kSize / kBlockBytes - blocks)));
         }
         VectorOps::Finish();
     }
@@ -298,7 +304,7 @@ private:
                 sources.product[which] =
                     part.isInUb ? InUb(piece, part, which).template ReinterpretCast<uint8_t>() : staged;
                 sources.productPitch[which] =
-                    part.isInUb ? static_cast<uint32_t>(part.inUb[which].Pitch()) : piece.Pitch();
+                    part.isInUb ? static_cast<uint32_t>(part.inUb.sections[which].Pitch()) : piece.Pitch();
             }
         }
         if constexpr (Form::kIsInRegisters) {
