@@ -5,6 +5,7 @@
 
 #include "cubekit/arch/chip_timing.hpp"
 #include "cubekit/config/attention_plan.hpp"
+#include "cubekit/tiler/attention_loops.hpp"
 
 namespace cubekit::detail {
 
@@ -41,11 +42,26 @@ private:
     /// A cold L2 fetches the rings from HBM. About so much of that time is not hidden.
     static constexpr double kColdRingShare = 0.45;
 
+    // The same in registers: for a score, for a value of the output, and for the barriers of a step.
+    static constexpr double kScoreCyclesInRegisters = 9.7 / 128;
+    static constexpr double kOutputCyclesInRegisters = 4.0 / 128;
+    static constexpr double kStepHeadInRegisters = 80;
+
     /// Of equal sequences.
     struct Batch {
         double sequences;
         uint32_t queries;
         uint32_t keys;
+    };
+
+    /// The work of one block.
+    struct Share {
+        double rows;  ///< Of a tile.
+        double keys;  ///< Of all its steps.
+        double missShare;
+        double steps;
+        double parts;    ///< The tiles, whole or not.
+        double helpers;  ///< The results of other blocks that it may have to merge.
     };
 
     struct Step {
@@ -108,10 +124,18 @@ private:
         // Where the parts differ in length, the last step of each is half full on average.
         const double steps = splits && tiles > 1 ? Max(allKeys / t.stepKeys + parts / 2, parts)
                                                  : parts * Ceil(allKeys / parts / t.stepKeys);
+        const Share share{rows, allKeys, 1 / readers, steps, parts, splits ? Ceil(1 / tiles) : 0};
+        return HasDirectAttention(chip_.architecture.abilities) ? DirectCycles(share, cut)
+                                                                : CyclesThroughGm(share, cut);
+    }
+
+    double CyclesThroughGm(const Share& share, const AttentionCut& cut) const {
+        const AttentionTiling& t = cut.tiling;
+        const auto [rows, allKeys, missShare, steps, parts, helpers] = share;
         const StepCycles warm = CyclesOf({rows, allKeys / steps, 0}, cut);
-        const StepCycles cold = CyclesOf({rows, allKeys / steps, 1 / readers}, cut);
+        const StepCycles cold = CyclesOf({rows, allKeys / steps, missShare}, cut);
         const double store = rows * OutputColumns(call_) * kOutputCycles + kOutputHead;
-        const double merges = splits ? store * Ceil(1 / tiles) + kOutputHead : 0;
+        const double merges = helpers != 0 ? store * helpers + kOutputHead : 0;
         const double ringBytes = Min(steps, 2) * rows * (6 * allKeys / steps + 4 * OutputColumns(call_));
         const double coldRings = kColdRingShare * ringBytes * CyclesPerByte(timing_.hbmGigabytesPerSecond, t);
         return ((steps - 1) * (warm.steady + cold.steady) + warm.alone + cold.alone + coldRings) / 2 + parts * store +
@@ -157,6 +181,49 @@ private:
         const double alone = first + softmax + second + update + 12 * timing_.hitLatency;
         const double cubeCore = first + second + 2 * timing_.hitLatency;
         return {SmoothMaximum(traffic, Max(alone / 2, Max(cubeCore, softmax + update))), SmoothMaximum(traffic, alone)};
+    }
+
+    /// Nothing hides the last tile's store, or the merge of a split one.
+    double DirectCycles(const Share& share, const AttentionCut& cut) const {
+        const double tileShare = share.parts / share.steps;
+        const StepCycles warm = DirectCyclesOf({share.rows, share.keys / share.steps, 0}, tileShare, cut);
+        const StepCycles cold = DirectCyclesOf({share.rows, share.keys / share.steps, share.missShare}, tileShare, cut);
+        const double values = Ceil(share.rows / 2) * OutputColumns(call_);
+        const double store = values * (kOutputCyclesInRegisters + 2 / timing_.vectorWriteRate) + timing_.hitLatency;
+        const double handOver = 4 * values / timing_.vectorWriteRate + 2 * timing_.hitLatency;
+        const double merge =
+            values * (4 / timing_.readRate + kOutputCycles) + 2 * (timing_.hitLatency + timing_.readLatency);
+        return ((share.steps - 1) * (warm.steady + cold.steady) + warm.alone + cold.alone) / 2 + store +
+               (share.helpers != 0 ? handOver + share.helpers * merge : 0);
+    }
+
+    /// A step bears `tileShare` of loading a tile's queries and of storing its output.
+    StepCycles DirectCyclesOf(const Step& step, double tileShare, const AttentionCut& cut) const {
+        const double rows = Ceil(step.rows / kFractalRows) * kFractalRows;
+        const double sizes = call_.k.shape.size + OutputColumns(call_);
+        // L0A takes each weight once, and Q anew for each base block of keys.
+        const double toL0A =
+            2 * rows * step.keys * (1 + call_.k.shape.size / double{kStepBaseSide}) / timing_.toL0ARate;
+        const double toL0B = 2 * step.keys * sizes / timing_.toL0BRate;
+        const double cube = Max(rows * step.keys * sizes / timing_.halfMacs, toL0A + toL0B);
+        const double bytes = 2 * sizes * (step.keys + tileShare * step.rows);
+        const double reads = Max(ReadCycles(call_.k, step, cut) + ReadCycles(call_.v, step, cut) + 2 * timing_.copyHead,
+                                 bytes * CyclesPerByte(timing_.l2GigabytesPerSecond, cut.tiling));
+
+        // These are of one vector core.
+        const double scores = Ceil(step.rows / 2) * Max(step.keys, kKeyGranule);
+        const double outputs = Ceil(step.rows / 2) * OutputColumns(call_);
+        const double drain = 2 * scores / timing_.drainLanes;
+        const double softmax = scores * kScoreCyclesInRegisters + kStepHeadInRegisters;
+        const double update = outputs * kOutputCyclesInRegisters * (1 + tileShare);
+        const double copies = (2 * scores + 4 * outputs) / timing_.localRate;
+        // A slot of scores is free again after its Fixpipe, the softmax and two flags.
+        const double slots = SlotsFor(call_, cut.tiling, chip_.architecture.capacity.ub).scores;
+        const double turn = (drain + softmax + 2 * timing_.hitLatency) / slots;
+
+        const double stages = reads / 2 + cube + drain + softmax + copies + update;
+        return {SmoothMaximum(cube, Max(Max(reads, softmax + update), turn)),
+                Max(stages, reads) + 4 * timing_.hitLatency + timing_.readLatency};
     }
 
     const AttentionCall& call_;

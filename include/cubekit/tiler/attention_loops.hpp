@@ -120,6 +120,14 @@ constexpr AttentionPlan SizedPlan(const AttentionCall& call, const AttentionTili
         plan.loops[0] = DirectScoresPlan(call, tiling);
         plan.loops[1] = DirectProductsPlan(call, tiling);
         plan.slots = SlotsFor(call, tiling, architecture.capacity.ub);
+        // Where L1 has room, V gets slots of its own, so that its copies and those of K can start a step earlier.
+        AttentionPlan apart = plan;
+        apart.loops[1].schedule.resident = Resident::B;
+        const Tiling& products = plan.loops[1].tiling;
+        if (products.stepKb * products.base.k == tiling.stepKeys &&
+            AttentionBufferUse(call, apart, architecture).l1 <= architecture.capacity.l1) {
+            return apart;
+        }
     } else {
         plan.loops[0] = ScoresPlan(call, tiling, ScoresBase(call, tiling.tileRows));
         plan.loops[1] = ProductsPlan(call, tiling, ProductBase(call, tiling.tileRows));
