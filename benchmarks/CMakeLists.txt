@@ -14,7 +14,8 @@ set_source_files_properties(950/published_cases.cpp PROPERTIES COMPILE_DEFINITIO
 target_include_directories(cubekit_calibration PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(cubekit_calibration PRIVATE CUBEKIT_BENCHMARKS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
-cubekit_add_program(cubekit_llm llm_benchmark.cpp attention_table.cpp weight_table.cpp)
+cubekit_add_program(cubekit_llm llm_benchmark.cpp attention_table.cpp 950/attention_table.cpp weight_table.cpp)
+set_source_files_properties(950/attention_table.cpp PROPERTIES COMPILE_DEFINITIONS __NPU_ARCH__=3510)
 target_include_directories(cubekit_llm PRIVATE ${PROJECT_SOURCE_DIR})
 
 # It holds many kernels, so it is built only when it is named.

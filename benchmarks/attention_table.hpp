@@ -5,5 +5,6 @@ namespace cubekit::benchmarks {
 
 /// Prints the table of docs/attention.md, for the Ascend910B1. Throws std::runtime_error if a row cannot be run.
 void PrintAttentionTable();
+void PrintAttentionTableOf950();
 
 }  // namespace cubekit::benchmarks

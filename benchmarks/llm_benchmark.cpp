@@ -9,8 +9,9 @@
 int main(int argc, char** argv) {
     const std::string table = argc > 1 ? argv[1] : "all";
     if (argc > 3 || (argc > 2 && table != "weights") ||
-        (table != "all" && table != "weights" && table != "experts" && table != "attention")) {
-        fmt::print(stderr, "usage: cubekit_llm [all | weights [LAYER] | experts | attention]\n");
+        (table != "all" && table != "weights" && table != "experts" && table != "attention" &&
+         table != "attention950")) {
+        fmt::print(stderr, "usage: cubekit_llm [all | weights [LAYER] | experts | attention | attention950]\n");
         return 2;
     }
     try {
@@ -22,6 +23,9 @@ int main(int argc, char** argv) {
         }
         if (table == "all" || table == "attention") {
             cubekit::benchmarks::PrintAttentionTable();
+        }
+        if (table == "all" || table == "attention950") {
+            cubekit::benchmarks::PrintAttentionTableOf950();
         }
     } catch (const std::exception& error) {
         fmt::print(stderr, "cubekit_llm: {}\n", error.what());
