@@ -74,7 +74,7 @@ detail::emu::Recording RecordAttention(const Workload& work, const testing::Sett
     return std::move(run.recordings.at(0));
 }
 
-/// The columns of TimedColumns.
+/// The headings of what TimedColumns gives.
 inline constexpr const char* kAttentionColumns =
     "| Sequences x queries x keys | Heads / KV heads x size | Mask | Page | Warm, us | Cold, us | Roofline, us "
     "| Against it |";

@@ -10,7 +10,7 @@
 
 namespace cubekit {
 
-/// Given to the planner, a 0 means "choose".
+/// Given to the planner, a 0 means "choose". Rows and keys that direct channels have no room for are lowered.
 struct AttentionTiling {
     uint32_t cores = 0;
     uint32_t tileRows = 0;  ///< The most heads times positions in a tile.

@@ -1,4 +1,6 @@
 // What attention does only where its channels are direct. Its other tests are built for the 950 too.
+#include "cubekit/emu/timing/dry_run.hpp"
+#include "cubekit/emu/timing/replay.hpp"
 #include "tests/support/attention_case.hpp"
 #include "tests/support/mutation.hpp"
 
@@ -95,6 +97,33 @@ TEST(DirectAttention, MasksEachHeadOfATileAtBothEndsOfItsWindow) {
         c.options.tiling = {1, 48, 1024};
         attention::ExpectRight(c);
     }
+}
+
+TEST(DirectAttention, CapsScoresInRegisters) {
+    for (const float cap : {0.5F, 30.0F}) {
+        Case c{{21, 1}, {150, 300}};
+        c.size = 16;
+        c.amplitude = 12;
+        c.options.mask.isCausal = true;
+        Trial<half> trial(c);
+        EXPECT_TRUE(trial.Launch(SoftCap{cap}));
+        trial.ExpectRight([cap](double score, auto... /*place*/) { return cap * std::tanh(score / cap); });
+    }
+}
+
+TEST(DirectAttention, KeepsTheCubeUnitBusyInTheModel) {
+    constexpr HeadsShape kShape{1, 1, 512, 128};
+    const detail::emu::DryRun run(UsualSettings());
+    const Device device;
+    const Matrix<half> in = device.Allocate<half>({kShape.length, kShape.size});
+    const Matrix<half> out = device.Allocate<half>({kShape.length, kShape.size});
+    AttentionOptions options;
+    options.tiling.cores = 1;
+    const HeadsView<half> view = HeadMajor(in, kShape);
+    EXPECT_TRUE(Attention(device, view, view, view, HeadMajor(out, kShape), options));
+    const detail::emu::Profile profile = ProfileOf(run.recordings.at(0), true);
+    const double atPeak = 2.0 * kShape.length * kShape.length * kShape.size / 4096 / device.GetChip().megahertz;
+    EXPECT_LT(profile.microseconds - profile.launchMicroseconds, 1.3 * atPeak);
 }
 
 TEST(DirectAttention, NeedsEachOfItsSynchronisations) {

@@ -43,11 +43,13 @@ struct PlainScores {
 
 /// cap tanh(score / cap), for a positive cap.
 struct SoftCap {
+    /// From this exponent on the result is the cap, and exp need not overflow.
+    static constexpr float kSaturated = 40;
+
     float cap;
 
     /// tanh(x) is 1 - 2 / (exp(2 x) + 1).
     CUBEKIT_DEVICE void operator()(const ScorePiece& piece) const {
-        constexpr float kSaturated = 40;  // From here on the result is the cap, and exp need not overflow.
         const Values& x = piece.Scores().Data();
         const Values& numerator = piece.Ops().Spare();
         const uint32_t count = piece.Scores().Rows() * piece.Scores().Columns();

@@ -6,6 +6,7 @@
 #include "cubekit/epilogue/online_softmax.hpp"
 #include "cubekit/kernel/attention/score_modifiers.hpp"
 #include "cubekit/scheduler/attention_step.hpp"
+#include "cubekit/tile/950/registers.hpp"
 
 namespace cubekit::detail {
 
@@ -19,6 +20,35 @@ CUBEKIT_DEVICE void ScaleAndModify(const ScorePiece& piece, uint32_t keys, float
     }
     VectorOps(x.Rows() * x.Columns()).Muls(x.Data(), x.Data(), scale);
     modifier(piece);
+}
+
+/// The same for a SoftCap and all rows of a step, in one pass through the registers. A flushed subnormal is lost
+/// anyway, beside the 1 or the cap that it is added to.
+template <class ArchTag>
+CUBEKIT_DEVICE void ScaleAndCap(const ValueRows& scores, float scale, SoftCap modifier) {
+    using Ops = RegisterOpsOf<ArchTag>;
+    const UbPointer<float> data = PointerTo(scores.Data());
+    const uint16_t steps = StepsFor(scores.Rows() * scores.Columns());
+    const float cap = modifier.cap;
+    const float toExponent = 2 / cap;
+    const float dividend = -2 * cap;
+    CUBEKIT_VECTOR_FUNCTION {
+        const Ops v;
+        const typename Ops::Value x;
+        const typename Ops::Value numerator;
+        v.Duplicate(numerator, dividend);
+        for (uint16_t step = 0; step < steps; ++step) {
+            v.Load(x, data + step * kFloatLanes);
+            v.Muls(x, x, scale);
+            v.Muls(x, x, toExponent);
+            v.Mins(x, x, SoftCap::kSaturated);
+            v.FastExp(x, x);
+            v.Adds(x, x, 1);
+            v.FastDiv(x, numerator, x);
+            v.Adds(x, x, cap);
+            v.Store(data + step * kFloatLanes, x);
+        }
+    }
 }
 
 /// The keys that all rows see start with the last row's, and end with the first row's.

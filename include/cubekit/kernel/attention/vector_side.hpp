@@ -19,7 +19,7 @@ class AttentionVector {
     static constexpr uint32_t kFloatBytes = sizeof(float);
     static constexpr uint32_t kElementBytes = sizeof(T);
     static constexpr uint32_t kStates = kStepsAhead<ArchTag> + 1;
-    /// The end of UB, which some of the vendor's calls use for themselves. A modifier may make such calls.
+    /// The end of A2's UB, which some of the vendor's calls use for themselves. A modifier may make such calls.
     static constexpr uint32_t kLeftToCalls = 8 << 10;
 
     static_assert(kPieceValues <= RowOps::kMaxReduced && kMaxStepKeys <= RowOps::kSpareValues);
@@ -190,9 +190,13 @@ private:
         const ValueRows scores = channels_.scores.Await(step.tile.Rows(), width, width);
         // A positive scale keeps the largest score the largest and a masked one masked, so the softmax can apply it.
         const bool scalesLate = std::is_same_v<Modifier, PlainScores> && call_.scale > 0;
-        ForEachPiece(scalesLate ? 0 : scores.Rows(), width, [&](uint32_t row, uint32_t rows) {
-            ScaleAndModify(PieceOf(step, scores.Tile(row, 0, rows, width), row), keys, call_.scale, modifier_);
-        });
+        if constexpr (std::is_same_v<Modifier, SoftCap>) {
+            ScaleAndCap<ArchTag>(scores, call_.scale, modifier_);
+        } else if (!scalesLate) {
+            ForEachPiece(scores.Rows(), width, [&](uint32_t row, uint32_t rows) {
+                ScaleAndModify(PieceOf(step, scores.Tile(row, 0, rows, width), row), keys, call_.scale, modifier_);
+            });
+        }
         MaskByBands<T>(scores, firstRow, call_.mask, step);
         const LocalMatrix<T> weights(ClaimNarrowed(), scores.Rows(), width, DirectUbLayout::StripPitch(scores.Rows()),
                                      false, kFractalRows);
