@@ -140,10 +140,9 @@ TEST(DirectAttention, NeedsEachOfItsSynchronisations) {
         };
     };
     // Tiles of several steps, tiles of one, and a tile that is merged from several blocks. The kernel ends with two
-    // barriers, its own and the launch's, and either covers the other. The release of a panel of keys covers that of
-    // one slot of Q.
-    EXPECT_THAT(SurvivorsOf({runOf(32, 300, 1), runOf(96, 16, 1), runOf(2, 640, 4)}, 32),
-                ElementsAre("AIC MTE1_MTE2 2", HasSubstr("kernel_scope.hpp"), HasSubstr("launch.hpp")));
+    // barriers, its own and the launch's, and either covers the other.
+    EXPECT_THAT(SurvivorsOf({runOf(32, 300, 1), runOf(96, 16, 1), runOf(2, 640, 4)}, 39),
+                ElementsAre(HasSubstr("kernel_scope.hpp"), HasSubstr("launch.hpp")));
 }
 
 /// A vector core with the lists of a softmax, and room for 3 rows of 256 scores.

@@ -35,8 +35,6 @@ inline constexpr reg::CastTrait kToEvenLanes{reg::RegLayout::ZERO, reg::SatMode:
 inline constexpr reg::CastTrait kToOddLanes{reg::RegLayout::ONE, reg::SatMode::NO_SAT, reg::MaskMergeMode::ZEROING,
                                             AscendC::RoundMode::CAST_RINT};
 
-__simd_callee__ inline void AwaitStores() { reg::LocalMemBar<reg::MemType::VEC_STORE, reg::MemType::VEC_LOAD>(); }
-
 /// `width` is a multiple of kScoresAtOnce.
 __simd_callee__ inline void FindMaxima(__ubuf__ float* maxima, __ubuf__ float* scores, uint16_t rows, uint32_t width) {
     reg::MaskReg all = reg::CreateMask<float>();
@@ -146,12 +144,12 @@ __simd_vf__ inline void SoftmaxStep(__ubuf__ T* weights, uint32_t pitch, __ubuf_
                                     __ubuf__ float* rescales, __ubuf__ float* earlierMaxima,
                                     __ubuf__ float* earlierSums) {
     FindMaxima(maxima, scores, rows, width);
-    AwaitStores();
+    reg::LocalMemBar<reg::MemType::VEC_STORE, reg::MemType::VEC_LOAD>();
     RaiseMaxima<kIsFirst>(maxima, rescales, earlierMaxima, rows, scale);
-    AwaitStores();
+    reg::LocalMemBar<reg::MemType::VEC_STORE, reg::MemType::VEC_LOAD>();
     WeighRows(weights, pitch, sums, scores, maxima, rows, width, scale);
     if constexpr (!kIsFirst) {
-        AwaitStores();
+        reg::LocalMemBar<reg::MemType::VEC_STORE, reg::MemType::VEC_LOAD>();
         AddEarlierSums(sums, earlierSums, rescales, rows);
     }
 }
