@@ -161,7 +161,10 @@ std::vector<Finding> WithSoftmax(const Body& body) {
 }
 
 TEST(OnlineSoftmax, TakesAStepInRegisters) {
-    const auto scoreAt = [](uint32_t i, uint32_t step) { return static_cast<float>(i * 37 % 101 + step * (i / 256)); };
+    const auto scoreAt = [](uint32_t i, uint32_t step) {
+        const uint32_t row = i / 256;
+        return static_cast<float>(i * 37 % 101 + step * row);
+    };
     const auto body = [&](OnlineSoftmax& softmax, const ValueRows& scores, const LocalMatrix<half>& weights) {
         SoftmaxState state;
         for (uint32_t step = 0; step < 2; ++step) {
