@@ -134,6 +134,8 @@ __global__ __vector__ void GraphsInRegisters() {
     epilogue.Finish();
     EpilogueOf<VisitorAuxStore<DataType::F16, OwnNode>> own(resources, {}, {}, nullptr);
     own(LocalMatrix<float>{}, 0, 0);
+    BlockEpilogue<EpilogueVisitor<>, CFG_DYNAMIC, int32_t, detail::PlainStore> exact(resources, {}, {}, nullptr);
+    exact(GlobalMatrix<int32_t>{}, 0, 0);
     EpilogueOf<VisitorForward<DataType::F16, Acc>> forwarding(resources, {}, {}, nullptr);
     forwarding({}, GlobalMatrix<half>{});
 }
