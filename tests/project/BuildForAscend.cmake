@@ -9,14 +9,20 @@ if(NOT failed OR NOT said MATCHES "Install[ \n]+the[ \n]+CANN")
     message(FATAL_ERROR "with no CANN, configuration must say what to install:\n${said}")
 endif()
 
-execute_process(COMMAND ${CMAKE_COMMAND} -E env CUBEKIT_NPU_BUILD=${work}/build CUBEKIT_TOOL=${BINARY_DIR}/bin/cubekit
-    "CUBEKIT_NPU_TARGETS=portable_tests example_03_matmul_object"
-    ${SOURCE_DIR}/tools/npu-report -DCMAKE_PREFIX_PATH=${BINARY_DIR}/asc -DCMAKE_CXX_COMPILER=${CXX} -DCMAKE_BUILD_TYPE=None
-    -DCMAKE_ASC_FLAGS=--two-passes
-    OUTPUT_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
-if(NOT report MATCHES "100% tests passed.*emulator, Ascend910B1, 24 cores . 256x256x256 . [0-9.]+ . [1-9]")
-    message(FATAL_ERROR "the report is incomplete:\n${report}")
-endif()
+# `chip` is a pattern of the chip's name and cores. Further arguments go to CMake.
+function(expect_report folder targets chip)
+    execute_process(COMMAND ${CMAKE_COMMAND} -E env CUBEKIT_NPU_BUILD=${work}/${folder} CUBEKIT_TOOL=${BINARY_DIR}/bin/cubekit
+        "CUBEKIT_NPU_TARGETS=${targets}"
+        ${SOURCE_DIR}/tools/npu-report -DCMAKE_PREFIX_PATH=${BINARY_DIR}/asc -DCMAKE_CXX_COMPILER=${CXX} -DCMAKE_BUILD_TYPE=None ${ARGN}
+        OUTPUT_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
+    if(NOT report MATCHES "100% tests passed.*emulator, ${chip} . 256x256x256 . [0-9.]+ . [1-9]")
+        message(FATAL_ERROR "the report is incomplete:\n${report}")
+    endif()
+endfunction()
+
+expect_report(build "portable_tests example_03_matmul_object" "Ascend910B1, 24 cores" -DCMAKE_ASC_FLAGS=--two-passes)
+# In one pass, which takes a third of the time. The device rules read the 950's kernels in both.
+expect_report(build950 example_16_mxfp4_950 "Ascend950PR_9589, 32 cores" -DCMAKE_ASC_ARCHITECTURES=dav-3510)
 
 execute_process(COMMAND nm -C ${work}/build/bin/portable_tests OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
 if(NOT symbols MATCHES "cubekit::detail::MixedEntry<[^\n]*CubekitHalf")
