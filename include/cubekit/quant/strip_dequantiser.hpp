@@ -178,7 +178,8 @@ private:
     template <class Real>
     CUBEKIT_DEVICE Tables<Real> TablesAs(const TablePart& part) {
         const WeightScales& weights = source_.weights;
-        if (weights.groupSize != 0 && weights.AreOf(kDataTypeOf<Real>)) {
+        const bool areStaged = !weights.scales.IsOneValue();  // One column of one group is read as a scalar.
+        if (weights.groupSize != 0 && areStaged && weights.AreOf(kDataTypeOf<Real>)) {
             return {StagedTable(0).template ReinterpretCast<Real>(), StagedTable(1).template ReinterpretCast<Real>()};
         }
         const auto tables = tables_.ReinterpretCast<Real>();
