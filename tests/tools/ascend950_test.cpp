@@ -63,7 +63,7 @@ TEST(ToolOn950, GroupsWeightsAndAttention) {
          {"--shape 34x66x200 --dtype e4m3 --mx --groups 64,0,128,8 --group-axis k",
           "--shape 34x66x96 --dtype e2m1 --mx --batch 3 --shared b --kernel streamk",
           "--shape 33x130x256 --b-dtype i4 --group-size 64 --out-dtype f16",
-          "--shape 2x1x2 --b-dtype i4 --group-size 32 --trans-b",
+          "--shape 34x66x96 --dtype i4 --kernel nd2nz", "--shape 2x1x2 --b-dtype i4 --group-size 32 --trans-b",
           "--shape 2x128x256 --dtype bf16 --b-dtype i8 --trans-b --swiglu", "--attention 1x4x2x70x150x64 --causal",
           "--attention 2x4x1x1x200x128 --dtype bf16 --page-size 32"}) {
         ExpectVerifiedOn950(flags);

@@ -6,6 +6,7 @@
 
 #include "cubekit/config/get_mm_config.hpp"
 #include "cubekit/host/fixpipe_form.hpp"
+#include "cubekit/host/weight_call.hpp"
 #include "cubekit/runtime/job_graph.hpp"
 
 namespace cubekit {
@@ -78,6 +79,21 @@ Status WithKernel(const runtime::Job& job, const runtime::JobAddresses& at, cons
     return status;
 }
 
+/// Returns `use(family, graph)` for a job of int4 whose B is widened panel by panel, on a chip that multiplies no int4.
+template <class ArchTag, class Use>
+Status WithStreamedInt4(const runtime::Job& job, const runtime::JobAddresses& at, const Use& use) {
+    Status status{Rule::WeightMethod, {}, Field::weightMethod};
+    if constexpr (WidensBoth(DataType::I4, DataType::I4, ArchTag::kValue)) {
+        if (!job.usesGraph) {
+            return use(WeightKernels<CFG_DYNAMIC, ArchTag, int8_t, void, int32_t, int32_t>{}, NoGraph{});
+        }
+        WithGraphOf(job, at, [&](auto graph) {
+            status = use(WeightKernels<CFG_DYNAMIC, ArchTag, int8_t, void, decltype(graph), int32_t>{}, graph);
+        });
+    }
+    return status;
+}
+
 /// What a vector core's UB holds beside what the plan itself needs there.
 template <class Kernel>
 uint64_t VectorUbBytes(const runtime::Job& job) {
@@ -113,6 +129,18 @@ Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chip, Kern
     const bool cubeStores =
         detail::CubeStores(isWidened ? DataType::I8 : problem.a.type, problem.c.type, DataType::None, architecture);
     request.hasGraph = !suitsFixpipe || (!cubeStores && hasVectorCores);
+    if (isWidened) {  // As Gemm does, it widens all of B first only for a request that streaming cannot serve.
+        Job job{detail::ChooseForWeights(CFG_DYNAMIC, problem, {}, DataType::I8, chip, request,
+                                         WeightMethod::Dequantise, nullptr),
+                fusion, request.hasGraph};
+        const auto measure = [&](auto family, const auto& graph) {
+            detail::MeasureWeightJob<decltype(family)>(job, detail::CallOf(job, {}), graph, chip);
+            return Status{};
+        };
+        if (job.status && detail::WithStreamedInt4<ArchTag>(job, {}, measure)) {
+            return job;
+        }
+    }
     Job job{ChooseKernel(CFG_DYNAMIC, problem, chip, request), fusion, request.hasGraph};
     const auto measure = [&](auto* kernel, const auto& graph) {
         using Kernel = std::remove_pointer_t<decltype(kernel)>;
@@ -141,7 +169,15 @@ Status QueueJob(const Stream& stream, const Job& job, const JobAddresses& at, Ca
                                                                                     at.workspace, site)
                       : status;
     };
-    return job.status ? detail::WithKernel<ArchTag>(job, at, stream.chip, launch) : job.status;
+    const auto launchStreaming = [&](auto family, const auto& graph) {
+        const Status status = detail::CheckOverlaps(call, job.plan, graph, at.workspace, job.workspaceBytes);
+        return status ? decltype(family)::Queue(stream, call, job, graph, at.workspace, site) : status;
+    };
+    if (!job.status) {
+        return job.status;
+    }
+    return job.method == WeightMethod::Dequantise ? detail::WithStreamedInt4<ArchTag>(job, at, launchStreaming)
+                                                  : detail::WithKernel<ArchTag>(job, at, stream.chip, launch);
 }
 
 }  // namespace runtime

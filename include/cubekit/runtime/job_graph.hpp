@@ -155,4 +155,12 @@ inline GemmCall CallOf(const runtime::Job& job, const runtime::JobAddresses& at)
     return call;
 }
 
+/// Fills in what a job needs under that family of WeightKernels.
+template <class Family, class Graph>
+void MeasureWeightJob(runtime::Job& job, const GemmCall& call, const Graph& graph, const Chip& chip) {
+    job.workspaceBytes = Family::WorkspaceBytes(call, job, graph);
+    job.buffers = BufferUse(job.plan, chip.architecture);
+    job.buffers.ub = Family::kUbBytes;
+}
+
 }  // namespace cubekit::detail

@@ -92,10 +92,7 @@ Job PlanWeightJob(const Problem& problem, const Fusion& fusion, const Chip& chip
     job = {ChooseWeightKernel(CFG_DYNAMIC, call.stored, call.tables, chip, request, method), fusion, request.hasGraph};
     job.stored = problem;
     const auto measure = [&](auto family, const auto& graph) {
-        using Family = decltype(family);
-        job.workspaceBytes = Family::WorkspaceBytes(call, job, graph);
-        job.buffers = BufferUse(job.plan, chip.architecture);
-        job.buffers.ub = Family::kUbBytes;
+        detail::MeasureWeightJob<decltype(family)>(job, call, graph, chip);
         return Status{};
     };
     job.status = job.status ? detail::WithWeightKernels<ArchTag>(job, {}, measure) : job.status;
