@@ -142,6 +142,7 @@ TEST(SmallResults, MxAgreesWithTheHostsQuantiser) {
         GraphCase<> test({shape.rows, n, 1}, PlanRequest{{0, {}, {16, baseN, 16}}});
         const auto in = test.Output<float>();
         FillInRuns(in, test.random, 135, true);
+        in.At(1, 0) = n == 1 ? 0x1.cp-127F : 0x1.dp-127F;  // At and past what e1m2 holds under the smallest scale.
         const MxScaleRule rule = ++turn % 2 == 0 ? MxScaleRule::Ocp : MxScaleRule::RoundUp;
         const MatrixShape table{shape.rows, detail::AlignUp(detail::CeilDiv(n, 32), turn == 4 ? 1 : 2)};
         const Packed outs[] = {

@@ -56,6 +56,12 @@ CUBEKIT_DEVICE void StoreMxLanes(const RegisterOps& v, UbPointer<T> elements, Ub
 
     LargestInHalves(scale, x, v.mask);
     reg::Compares<int32_t, AscendC::CMPMODE::LT>(isFinite, scale, kInfinityBits, all);
+    if constexpr (kTopExponent == 0) {  // A subnormal that the smallest scale holds must not carry.
+        constexpr int32_t kLargestUnderSmallest = ((kLargest & kMantissa) + kMantissa + 1) / 2;
+        reg::MaskReg isLarger;
+        reg::Compares<int32_t, AscendC::CMPMODE::GT>(isLarger, scale, kLargestUnderSmallest, all);
+        reg::And(scale, scale, scale, isLarger);
+    }
     reg::Adds(scale, scale, carry - (kTopExponent << kMantissaBits), isFinite);
     reg::Maxs(scale, scale, int32_t{0}, all);
     reg::ShiftRights(scale, scale, int16_t{kMantissaBits}, all);
