@@ -24,6 +24,11 @@ target_include_directories(cubekit_weights950 PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(cubekit_weights950 PRIVATE __NPU_ARCH__=3510)
 set_target_properties(cubekit_weights950 PROPERTIES EXCLUDE_FROM_ALL ON)
 
+# So is this.
+cubekit_add_program(cubekit_products950 950/product_benchmark.cpp)
+target_compile_definitions(cubekit_products950 PRIVATE __NPU_ARCH__=3510)
+set_target_properties(cubekit_products950 PROPERTIES EXCLUDE_FROM_ALL ON)
+
 if(CUBEKIT_BUILD_TOOLS)
     cubekit_add_program(cubekit_choices choice_benchmark.cpp)
     target_link_libraries(cubekit_choices PRIVATE cubekit_tool_parts)

@@ -38,7 +38,7 @@ std::vector<std::string> Advise(const Job& job, const Profile& profile, const Ch
     const Abilities& abilities = chip.architecture.abilities;
     const bool mayConvert = detail::HasNarrowNd2Nz(abilities) && !HasQuantisedWeights(job.stored);
     for (const detail::Side side : {detail::Side::A, detail::Side::B}) {
-        if (waitsForMemory && mayConvert && detail::HasSlowRows(side, plan.problem)) {
+        if (waitsForMemory && mayConvert && ConvertsSlowly(side, plan.problem, detail::TimingOf(chip))) {
             advice.push_back(fmt::format("{}'s rows are not 256 B aligned: try --kernel nd2nz",
                                          side == detail::Side::A ? 'A' : 'B'));
         }

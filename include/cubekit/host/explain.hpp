@@ -59,13 +59,14 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
         if (stored.type != StorageOf(side, plan.problem).type) {
             reasons.push_back(fmt::format("the vector cores widen {} from {} to {}", name, NameOf(stored.type),
                                           NameOf(plan.problem.a.type)));
-        } else if (detail::HasSlowRows(side, choice.stored)) {
+        } else if (ConvertsSlowly(side, choice.stored, detail::TimingOf(chip))) {
             reasons.push_back(
                 fmt::format("{}'s rows of {} B are no multiple of 256 B, {}", name, pitch,
                             converts ? "so the vector cores convert it to NZ" : "but it is not converted first"));
         } else if (converts) {
-            reasons.push_back(
-                fmt::format("the vector cores convert {} to NZ, in which a tile lies in fewer pages", name));
+            const bool savesPages = detail::TimingOf(chip).smallPageWalk != 0;
+            reasons.push_back(fmt::format("the vector cores convert {} to NZ, {}", name,
+                                          savesPages ? "in which a tile lies in fewer pages" : "as was asked"));
         }
         if (IsResident(side, plan)) {
             reasons.push_back(

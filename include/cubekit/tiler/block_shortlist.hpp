@@ -7,8 +7,8 @@
 #include <iterator>
 #include <limits>
 
-#include "cubekit/arch/chip_timing.hpp"
 #include "cubekit/config/validator.hpp"
+#include "cubekit/tiler/rates.hpp"
 
 namespace cubekit::detail {
 
@@ -43,17 +43,6 @@ constexpr bool DecodesWithExperts(const Problem& problem) {
            problem.shape.m < kFewRows * problem.groups.count;
 }
 
-/// The lines of L2 that a run of bytes touches at worst, if it starts at a multiple of `alignment`.
-inline double MostLines(double bytes, uint64_t alignment) {
-    return std::ceil((bytes + static_cast<double>(kL2LineBytes - alignment)) / kL2LineBytes);
-}
-
-/// The largest power of two, up to a line of L2, that divides those byte counts.
-constexpr uint64_t CommonAlignment(uint64_t x, uint64_t y = 0) {
-    const uint64_t bits = x | y | kL2LineBytes;
-    return bits & (~bits + 1);
-}
-
 /// Keeps the best few for whole tiles, for whole tiles beside a resident operand, and for a split of K.
 class BlockShortlist {
 public:
@@ -65,25 +54,27 @@ public:
         const double cores = FirstSet(request.tiling.cores, chip.cubeCores);
         const double k =
             1.0 * problem.shape.k / (problem.groups.kind == Grouping::AlongK ? std::max(problem.groups.count, 1U) : 1);
-        const double macs = timing.halfMacs * (bytes_ == 4 ? 0.25 : 2 / bytes_);
+        const double macs = MacsPerCycle(problem.a.type, timing);
+        // Where tiles go straight to UB, it must hold one of each section.
+        const uint32_t together = chip.architecture.abilities.groupPaths ? SectionsOf(problem) : 1;
         for (uint32_t i = 0; i < rows.count; ++i) {
             for (uint32_t j = 0; j < columns.count; ++j) {
                 const Extent& m = rows.items[i];
                 const Extent& n = columns.items[j];
                 const double area = 1.0 * m.size * n.size;
-                if (area * kAccumulatorBytes > static_cast<double>(chip.architecture.capacity.l0c)) {
+                if (together * area * kAccumulatorBytes > static_cast<double>(chip.architecture.capacity.l0c)) {
                     continue;
                 }
                 const double tiles = m.tiles * n.tiles;
                 const double rounds = std::ceil(tiles / cores);
-                const double computing =
-                    std::max(area / macs, (m.size / timing.toL0ARate + n.size / timing.toL0BRate) * bytes_);
+                const double computing = std::max(area / macs, StagingCycles(m.size, n.size, problem, timing));
                 const double ends =
                     area * kAccumulatorBytes / timing.fixpipeRate + 4 * (m.loading + n.loading) * kFractalRows;
                 // With one accumulator, the cube unit waits for each store.
                 const bool isDoubled =
                     2 * area * kAccumulatorBytes <= static_cast<double>(chip.architecture.capacity.l0c);
-                const double between = timing.hitLatency + (isDoubled ? 0 : area * 2 / timing.fixpipeRate);
+                const bool hidesStore = isDoubled || (request.switches.unitFlag && IsTunedFinely(chip));
+                const double between = timing.hitLatency + (hidesStore ? 0 : area * 2 / timing.fixpipeRate);
                 const auto inRounds = [&](double loading) {
                     return rounds * (k * (std::max(computing, loading) + loading / 16) + between) + ends;
                 };
@@ -132,9 +123,9 @@ public:
     }
 
 private:
-    static constexpr uint32_t kLimits[] = {512, 384, 320, 256, 224, 192, 176, 160, 144,
-                                           128, 112, 96,  80,  64,  48,  32,  16};
-    static constexpr uint32_t kListed = 6;
+    static constexpr uint32_t kLimits[] = {512, 480, 448, 416, 384, 368, 352, 336, 320, 304, 288, 272, 256, 240,
+                                           224, 208, 192, 176, 160, 144, 128, 112, 96,  80,  64,  48,  32,  16};
+    static constexpr uint32_t kListed = 12;
 
     struct Extent {
         uint32_t size;
@@ -154,10 +145,16 @@ private:
         double cycles = std::numeric_limits<double>::infinity();
     };
 
-    static void Keep(Entry (&list)[kListed], Entry entry) {
-        for (Entry& listed : list) {
-            if (entry.cycles < listed.cycles) {
-                std::swap(entry, listed);
+    /// Long blocks make few tiles, whose number decides how well the last round fills the cores.
+    bool Offers(uint32_t limit) const {
+        const uint32_t coarseStep = limit > 384 ? 128 : limit > 256 ? 64 : limit > 192 ? 32 : kFractalRows;
+        return limit % coarseStep == 0 || IsTunedFinely(chip_);
+    }
+
+    void Keep(Entry (&list)[kListed], Entry entry) const {
+        for (uint32_t i = 0; i < (IsTunedFinely(chip_) ? kListed : kListed / 2); ++i) {
+            if (entry.cycles < list[i].cycles) {
+                std::swap(entry, list[i]);
             }
         }
     }
@@ -178,7 +175,7 @@ private:
             const uint32_t size =
                 FirstSet(isA ? given.base.m : given.base.n,
                          AlignUp(std::clamp(task, 1U, std::min(limit, widest)), isA ? alignment.m : alignment.n));
-            if (size == 0 || (extents.count != 0 && extents.items[extents.count - 1].size == size)) {
+            if (size == 0 || !Offers(limit) || (extents.count != 0 && extents.items[extents.count - 1].size == size)) {
                 continue;
             }
             const double tiles =
@@ -190,11 +187,12 @@ private:
                      : std::min(size, whole)) *
                 bytes_;
             const bool isCutIntoRows = storage.format == Format::Nd && isA == storage.transposed;
-            const double requests = isCutIntoRows ? MostLines(rowBytes, CommonAlignment(BytesOf(storage.type, size)))
-                                                  : rowBytes / kL2LineBytes;
+            const uint64_t cut = CommonAlignment(BytesOf(storage.type, size));
+            const double requests = isCutIntoRows ? MostLines(rowBytes, cut) : rowBytes / kL2LineBytes;
+            const double carried = rowBytes + (isCutIntoRows ? SpareBytes(rowBytes, cut, timing_) : 0);
             const double misses = !isA && DecodesWithExperts(problem) ? rowBytes / kL2LineBytes : 0;
             extents.items[extents.count++] = {
-                size, tiles, rowBytes / timing_.readRate + requests * timing_.hitRequest + misses * timing_.missRequest,
+                size, tiles, carried / timing_.readRate + requests * timing_.hitRequest + misses * timing_.missRequest,
                 size * bytes_ * problem.shape.k <= 0.75 * static_cast<double>(chip_.architecture.capacity.l1)};
         }
         return extents;

@@ -6,9 +6,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "cubekit/arch/chip_timing.hpp"
-#include "cubekit/config/conversion.hpp"
 #include "cubekit/tiler/block_shortlist.hpp"
+#include "cubekit/tiler/chains.hpp"
 
 namespace cubekit::detail {
 
@@ -55,33 +54,6 @@ private:
         double m, n, k;
     };
 
-    /// Of tasks that one core runs back to back. The two chains overlap but for their ends.
-    struct Chains {
-        double computing = 0;
-        double loading = 0;
-        double storing = 0;  ///< By Fixpipe or the vector cores, whichever is slower.
-        double head = 0;     ///< The first panels' way in.
-        double tail = 0;     ///< The last panels' products.
-        double lastStore = 0;
-        double bytes = 0;  ///< Through L2.
-
-        void Add(const Chains& task, double count) {
-            if (count > 0) {
-                *this = {computing + count * task.computing,
-                         loading + count * task.loading,
-                         storing + count * task.storing,
-                         head != 0 ? head : task.head,
-                         task.tail,
-                         task.lastStore,
-                         bytes + count * task.bytes};
-            }
-        }
-
-        double Total() const {
-            return std::max({head + computing, loading + tail, head + storing - lastStore}) + lastStore;
-        }
-    };
-
     static double Padded(double extent) { return std::ceil(extent / kFractalRows) * kFractalRows; }
     double BytesPerCycle(double gigabytesPerSecond) const { return gigabytesPerSecond * 1000 / chip_.megahertz; }
 
@@ -92,7 +64,8 @@ private:
             problem.groups.count * (problem.groups.kind == Grouping::AlongM
                                         ? 1 - std::exp(-1.0 * problem.shape.m / std::max(problem.groups.count, 1U))
                                         : 1);
-        return outer * problem.shape.k * BitsOf(storage.type) / 8 * (storage.groupStride != 0 ? used : 1);
+        const double bits = BitsOf(storage.type) + (problem.IsScaled() ? 8.0 / kMxBlock : 0);
+        return outer * problem.shape.k * bits / 8 * (storage.groupStride != 0 ? used : 1);
     }
 
     double BytesOfResult() const {
@@ -123,7 +96,7 @@ private:
     }
 
     /// One copy to L1.
-    double Copying(Side side, double outer, double k, double panels, double coldness) const {
+    ReadCost Copying(Side side, double outer, double k, double panels, double coldness) const {
         const Storage& storage = StorageOf(side, plan_.problem);
         const StridedMatrix extent = MatrixOf(side, plan_.problem.shape, storage);
         const bool isKInner = (side == Side::A) != storage.transposed;
@@ -145,14 +118,16 @@ private:
                                     : runs * MostLines(rowBytes, alignment);
         const double rate = isNz || isOneRun ? timing_.readRate : Nd2NzRate(CommonAlignment(pitch), timing_);
         const double misses = coldness / (side == Side::A ? tileColumns_ : tileRows_);
+        const double carried = bytes + (isNz || isOneRun ? 0 : runs * SpareBytes(rowBytes, alignment, timing_));
         const double moving =
-            bytes / rate + std::max(requests, runs) * (timing_.hitRequest + misses * timing_.missRequest);
+            carried / rate + std::max(requests, runs) * (timing_.hitRequest + misses * timing_.missRequest);
         const bool hasSmallPages = BytesOfInput(side, plan_.problem) <= kMaxSmallPagedBytes &&
                                    StorageOf(side, stored_).format == storage.format;
         const double pages =
             std::max(runs * std::min(static_cast<double>(pitch) / kSmallPageBytes, 1.0), bytes / kSmallPageBytes);
-        return timing_.copyHead + (hasSmallPages ? pages * timing_.smallPageWalk : 0) +
-               moving * (1 + timing_.sameLineDelay * Sharing(side, panels));
+        return {timing_.copyHead + (hasSmallPages ? pages * timing_.smallPageWalk : 0) +
+                    moving * (1 + timing_.sameLineDelay * Sharing(side, panels)),
+                carried};
     }
 
     /// Rows of C, or of a crossing, on their way out of a core.
@@ -175,8 +150,72 @@ private:
         constexpr double kCyclesPerRepeat = 2.2;  // With a bank conflict and a barrier.
         const double repeats = m * std::ceil(n / 64) * SectionsOf(plan_.problem);
         const double operations = (hasGraph_ ? 8 : 1) + terms - 1;
-        return std::max({repeats * operations * kCyclesPerRepeat,
-                         terms * (timing_.copyHead + repeats * 256 / LineRate(timing_)), Storing(m, n, false, true)});
+        const double working = chip_.architecture.abilities.registers ? (hasGraph_ ? 8 : 2.5) + 2.5 * (terms - 1)
+                                                                      : operations * kCyclesPerRepeat;
+        const double fetching =
+            terms == 1 && IsDirect() ? 0 : terms * (timing_.copyHead + repeats * 256 / LineRate(timing_));
+        return std::max({repeats * working, fetching, Storing(m, n, false, true)});
+    }
+
+    /// Whole tiles reach the vector cores without crossing GM.
+    bool IsDirect() const { return chip_.architecture.abilities.groupPaths; }
+
+    double ReadLatency() const { return timing_.hitLatency + timing_.readLatency; }
+
+    /// The cycles from one Mmad to the next.
+    double Step(double mac, double m, double n, double baseK) const {
+        const double staging = StagingCycles(Padded(m), Padded(n), plan_.problem, timing_) * baseK;
+        const double fractalsK = chip_.architecture.abilities.gridLoads ? 1 : baseK * bytes_ / kBlockBytes;
+        const double issuing = timing_.issue * (std::min(Padded(m) / kFractalRows, fractalsK) +
+                                                std::min(Padded(n) / kFractalRows, fractalsK) + 7);
+        const double inTurn = mac + staging + timing_.localLatency + timing_.mmadLatency;
+        return std::max({mac, staging, issuing, t_.dbL0A == 2 && t_.dbL0B == 2 ? inTurn / 2 : inTurn});
+    }
+
+    /// One operand's panels, on their way to L1 for one tile.
+    struct Feed {
+        double panels;
+        double copy;      ///< Of one panel.
+        double products;  ///< How long the cube unit takes over one.
+        double loading;   ///< Of all, with their scales, and less what stays in L1.
+        double bytes;
+        double head;        ///< Of the first.
+        double roundTrips;  ///< `loading`, with the latency of each panel.
+    };
+
+    Feed FeedOf(Side side, double outer, double k, double step, double coldness) const {
+        const OperandTiling sizes = TilingOf(side, plan_);
+        const double baseK = std::min<double>(k, t_.base.k);
+        const double panelK = std::min(k, baseK * (plan_.switches.LoadsPanels() ? sizes.stepK : 1));
+        const double panels = std::ceil(k / panelK);
+        const ReadCost copy = Copying(side, outer, panelK, panels, coldness);
+        const double share = IsResident(side, plan_) ? ReloadShare(side) : 1;
+        const double spanK = std::min(k, 1.0 * sizes.scaleK * sizes.stepK * baseK);
+        const double spans = std::ceil(k / spanK);
+        const ReadCost scales =
+            sizes.copiesScales ? ScaleReadCost(side, plan_.problem, outer, spanK, timing_) : ReadCost{};
+        const double loading =
+            share * (copy.cycles * k / panelK + timing_.copyHead * (panels - k / panelK) + spans * scales.cycles);
+        const double spare = copy.bytes - outer * panelK * bytes_;
+        // At the start all cores load at once, and what no other reads with them may come from HBM.
+        const double together = t_.cores * (copy.bytes + scales.bytes);
+        const double burst =
+            std::max(together / BytesPerCycle(timing_.l2GigabytesPerSecond),
+                     together * coldness * (1 - Sharing(side, panels)) / BytesPerCycle(timing_.hbmGigabytesPerSecond));
+        return {panels,
+                copy.cycles,
+                step * panelK / baseK,
+                loading,
+                share * outer * k * bytes_ + share * (spare * panels + spans * scales.bytes),
+                std::max(copy.cycles + scales.cycles, IsTunedFinely(chip_) ? burst : 0),
+                loading + share * panels * ReadLatency()};
+    }
+
+    /// Copies run in order, so short panels wait behind each long one, and then come in only as fast as two slots
+    /// allow.
+    double Queueing(const Feed& longer, const Feed& shorter) const {
+        const double waiting = shorter.panels - longer.panels;
+        return longer.loading + waiting * (ReadLatency() + shorter.copy + shorter.products) / 2;
     }
 
     Chains Task(Extent task, bool isPart, double coldness) const {
@@ -184,37 +223,29 @@ private:
         const double n = std::min<double>(task.n, t_.base.n);
         const double k = std::max(task.k, 1.0);
         const double baseK = std::min<double>(k, t_.base.k);
-        const double macs = timing_.halfMacs * (bytes_ == 4 ? 0.25 : 2 / bytes_);
-        const double mac = timing_.mmadHead + Padded(m) * Padded(n) * baseK / macs;
-        const double staging = (Padded(m) / timing_.toL0ARate + Padded(n) / timing_.toL0BRate) * baseK * bytes_;
-        const double fractalsK = baseK * bytes_ / kBlockBytes;
-        const double issuing = timing_.issue * (std::min(Padded(m) / kFractalRows, fractalsK) +
-                                                std::min(Padded(n) / kFractalRows, fractalsK) + 7);
-        const double inTurn = mac + staging + timing_.localLatency;
-        const double step = std::max({mac, staging, issuing, t_.dbL0A == 2 && t_.dbL0B == 2 ? inTurn / 2 : inTurn});
+        const double mac =
+            timing_.mmadHead + Padded(m) * Padded(n) * baseK / MacsPerCycle(plan_.problem.a.type, timing_);
+        const double step = Step(mac, m, n, baseK);
+        const Feed a = FeedOf(Side::A, m, k, step, coldness);
+        const Feed b = FeedOf(Side::B, n, k, step, coldness);
 
         Chains tile;
         tile.computing = step * k / baseK;
-        tile.tail = tile.computing;
-        tile.head = timing_.hitLatency;
+        tile.loading = a.loading + b.loading;
+        tile.bytes = a.bytes + b.bytes;
+        tile.head = ReadLatency() + a.head + b.head;
+        tile.tail = std::min(tile.computing, std::min(a.products, b.products) + ReadLatency());
         double stalled = 0;
         for (const Side side : {Side::A, Side::B}) {
-            const OperandTiling sizes = TilingOf(side, plan_);
-            const double panelK = std::min(k, baseK * (plan_.switches.LoadsPanels() ? sizes.stepK : 1));
-            const double outer = side == Side::A ? m : n;
-            const double panels = std::ceil(k / panelK);
-            const double copy = Copying(side, outer, panelK, panels, coldness);
-            const double share = IsResident(side, plan_) ? ReloadShare(side) : 1;
-            const double all = share * (copy * k / panelK + timing_.copyHead * (panels - k / panelK));
-            tile.loading += all;
-            tile.bytes += share * outer * k * bytes_;
-            tile.head += copy;
-            tile.tail = std::min(tile.tail, step * panelK / baseK + timing_.hitLatency);
-            const double round = all + share * panels * timing_.hitLatency;
-            stalled = std::max(stalled, sizes.L1Slots() == 1 ? round : (round - tile.computing) / 2);
+            const double round = (side == Side::A ? a : b).roundTrips;
+            stalled = std::max(stalled, TilingOf(side, plan_).L1Slots() == 1 ? round : (round - tile.computing) / 2);
+        }
+        if (IsTunedFinely(chip_) && plan_.schedule.resident == Resident::None) {
+            tile.loading = std::max(tile.loading, a.panels < b.panels ? Queueing(a, b) : Queueing(b, a));
         }
         const bool crosses = isPart || hasGraph_ || plan_.schedule.vectorStores;
-        const double store = Storing(m, n, true, !crosses);
+        const bool goesToUb = crosses && !isPart && IsDirect();
+        const double store = goesToUb ? m * Padded(n) / timing_.drainLanes : Storing(m, n, true, !crosses);
         const double finishing = crosses && !isPart ? Finishing(m / 2, n, 1) / SectionsOf(plan_.problem) : 0;
         const double exposed = t_.dbL0C == 2             ? 0
                                : plan_.switches.unitFlag ? std::max(store - 2 * mac, 0.0)
@@ -222,10 +253,13 @@ private:
         tile.computing += stalled + exposed;
         // Loads run ahead of a store only until L1 is full.
         tile.loading += std::max(exposed - tile.head, 0.0);
-        tile.storing = std::max(store, finishing);
+        // The two UBs keep as much room for tiles as L0C has. With no slot to spare, Fixpipe and they take turns.
+        const bool takesTurns =
+            goesToUb && 2 * SectionsOf(plan_.problem) * AccumulatorBytes(t_) > chip_.architecture.capacity.l0c;
+        tile.storing = takesTurns ? store + finishing + 2 * timing_.hitLatency : std::max(store, finishing);
         tile.lastStore = store + timing_.hitLatency + (finishing != 0 ? finishing + 4 * timing_.hitLatency : 0);
         tile.head -= exposed;  // The last store is counted apart.
-        tile.bytes += m * n * (crosses ? 8 : 0) + m * n * BitsOf(stored_.c.type) / 8;
+        tile.bytes += m * n * (crosses && !goesToUb ? 8 : 0) + m * n * BitsOf(stored_.c.type) / 8;
         Chains whole;
         whole.Add(tile, std::ceil(task.m / t_.base.m) * std::ceil(task.n / t_.base.n) * SectionsOf(plan_.problem));
         return whole;
@@ -261,8 +295,9 @@ private:
             bytes = part.bytes * parts * splitTiles * stretches / share;
             const double terms = isStream ? std::ceil(stretches / share) + parts - 1 : stretches;
             const double bands = std::max(std::floor(2 * cores / splitTiles), 1.0);
-            adding = 4 * timing_.hitLatency + std::ceil(splitTiles * bands / (2 * cores)) *
-                                                  Finishing(std::ceil(full_.m / bands), full_.n, terms);
+            adding =
+                4 * timing_.hitLatency + (terms - 1) * timing_.readLatency +
+                std::ceil(splitTiles * bands / (2 * cores)) * Finishing(std::ceil(full_.m / bands), full_.n, terms);
         }
         const double addedAt = splitTiles != 0 ? core.Total() + adding : 0;
         if (rounds != 0) {
@@ -277,12 +312,18 @@ private:
         }
         const double fromHbm =
             coldness * (BytesOfInput(Side::A, plan_.problem) + BytesOfInput(Side::B, plan_.problem) + BytesOfResult());
-        const double streaming = std::max(bytes / BytesPerCycle(timing_.l2GigabytesPerSecond),
-                                          fromHbm / BytesPerCycle(timing_.hbmGigabytesPerSecond));
+        const double reading = fromHbm / BytesPerCycle(timing_.hbmGigabytesPerSecond);
+        const double streaming = std::max(bytes / BytesPerCycle(timing_.l2GigabytesPerSecond), reading);
+        // Loads that only just keep up stall the cube unit at each miss, since one core takes most of those.
+        const double tight = std::max(std::min(core.loading, core.computing) - 0.7 * core.computing, 0.0);
+        // Under K reorder, cores that share an operand ask HBM for all of it at the start of their tiles.
+        const bool bursts = plan_.switches.kReorder && tileRows_ > 1 && tileColumns_ > 1;
+        const double margin =
+            !IsTunedFinely(chip_) ? 0 : (0.03 + 0.2 * coldness) * tight + (bursts ? 0.05 * reading : 0);
         // The small share of the cores' own time tells apart the plans that memory bounds.
-        return std::max(
-            {core.Total(), addedAt,
-             streaming + straggling + core.tail + core.lastStore + (rounds == 0 ? adding : 0) + 0.05 * core.Total()});
+        return margin + std::max({core.Total(), addedAt,
+                                  streaming + straggling + core.tail + core.lastStore + (rounds == 0 ? adding : 0) +
+                                      0.05 * core.Total()});
     }
 
     double Converting() const {

@@ -48,12 +48,12 @@ constexpr bool MaySplit(const Problem& problem) {
 }
 
 /// Its rows are slow to convert; or it has many, and so few bytes that they lie in small pages.
-constexpr bool MayGainFromNz(Side side, const Problem& problem) {
+constexpr bool MayGainFromNz(Side side, const Problem& problem, const ChipTiming& timing) {
     const Storage& storage = StorageOf(side, problem);
     const StridedMatrix extent = MatrixOf(side, problem.shape, storage);
     const uint64_t bytes = BytesOf(storage.type, extent.StoredRows() * extent.pitch);
-    return HasSlowRows(side, problem) ||
-           (storage.format == Format::Nd && bytes > kMaxSmallPagedBytes / 2 && bytes <= kMaxSmallPagedBytes);
+    return ConvertsSlowly(side, problem, timing) || (timing.smallPageWalk != 0 && storage.format == Format::Nd &&
+                                                     bytes > kMaxSmallPagedBytes / 2 && bytes <= kMaxSmallPagedBytes);
 }
 
 inline bool IsUntuned(const MatmulConfig& config, const PlanRequest& request) {
@@ -91,8 +91,10 @@ inline KernelChoice ChooseWith(const MatmulConfig& config, const Problem& stored
         resident.resident = Resident::A;
         Schedule prefetching;
         prefetching.prefetches = chip.architecture.abilities.nd2nz;  // It needs a copy that takes one instruction.
-        const bool mayCross = asked.hasWorkspace && allows({KSplit::Stream});
-        freedom = {mayCross && MaySplit(problem), allows(resident), mayCross && !asked.hasGraph};
+        const bool mayCross = allows({KSplit::Stream});
+        const bool hasRoomForTiles = asked.hasWorkspace || chip.architecture.abilities.groupPaths;
+        freedom = {mayCross && asked.hasWorkspace && MaySplit(problem), allows(resident),
+                   mayCross && hasRoomForTiles && !asked.hasGraph, config.isDynamic && IsTunedFinely(chip)};
         request.schedule = allows(prefetching) ? prefetching : Schedule{};
     }
     Planned planned = PartialPlan(config, problem, chip, request);
@@ -123,7 +125,7 @@ KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chi
     for (const Side side : {Side::B, Side::A}) {
         const bool isReadOnce =
             side == Side::B && DecodesWithExperts(stored);  // A conversion would move it three times.
-        if (best.status && isFree && !isReadOnce && MayGainFromNz(side, best.plan.problem)) {
+        if (best.status && isFree && !isReadOnce && MayGainFromNz(side, best.plan.problem, TimingOf(chip))) {
             const KernelChoice other =
                 ChooseWith(config, stored, chip, request, side == Side::A, side == Side::B || best.Converts(Nd2Nz::B));
             best = other.status && other.estimatedMicroseconds < best.estimatedMicroseconds ? other : best;

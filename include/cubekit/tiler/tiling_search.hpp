@@ -16,6 +16,7 @@ struct Freedom {
     bool splits = false;
     bool keepsResident = false;
     bool storesByVector = false;
+    bool keepsOrder = false;  ///< It may turn K reorder off.
 };
 
 struct Candidate {
@@ -26,7 +27,7 @@ struct Candidate {
 /// A band keeps its rows of one operand in L2 while the other streams past. So where the operands outgrow L2, a
 /// band is as wide as half of L2 allows, and the other operand comes from HBM as seldom as it can.
 inline Swizzle UsualOrder(const Plan& plan, const Chip& chip) {
-    constexpr uint32_t kDefaultBand = 3;
+    const uint32_t usualBand = IsTunedFinely(chip) ? 4 : 3;  // It divides the numbers of cores that those chips have.
     const GemmCoord shape = plan.problem.shape;
     if (plan.schedule.resident != Resident::None) {
         return {1, plan.schedule.resident == Resident::A ? SwizzleDirection::Rows : SwizzleDirection::Columns};
@@ -38,8 +39,8 @@ inline Swizzle UsualOrder(const Plan& plan, const Chip& chip) {
     // Otherwise the shorter operand stays in L2 as a whole.
     const double task = byRows ? plan.tiling.single.m : plan.tiling.single.n;
     const double tasks = std::ceil((byRows ? shape.m : shape.n) / task);
-    const double band = streamed <= room ? kDefaultBand : std::ceil(tasks / std::ceil(tasks * task * lineBytes / room));
-    return {std::max(static_cast<uint32_t>(band), kDefaultBand),
+    const double band = streamed <= room ? usualBand : std::ceil(tasks / std::ceil(tasks * task * lineBytes / room));
+    return {std::max(static_cast<uint32_t>(band), usualBand),
             byRows ? SwizzleDirection::Rows : SwizzleDirection::Columns};
 }
 
@@ -95,6 +96,11 @@ private:
         Candidate best;
         Offer(best, *plan);
         OfferStream(best, *plan);
+        if (freedom_.storesByVector && IsTunedFinely(chip_) && plan->tiling.dbL0C == 1) {
+            Plan direct = *plan;  // The one accumulator is free sooner if it goes to UB.
+            direct.schedule.vectorStores = true;
+            Offer(best, direct);
+        }
         OfferSlices(best, *plan);
         OfferWholeRows(best, *plan);
         for (const Resident side : {Resident::A, Resident::B}) {
@@ -174,29 +180,50 @@ private:
         return AlignUp(length, length > line ? line : plan.tiling.base.k);
     }
 
-    /// One pass over what is still open: the panels' lengths, and who stores.
-    void Refine(Candidate& best) const {
+    /// Calls `visit(plan)` for each other length that the operand's panels may have, whether or not it fits.
+    template <class Visit>
+    void ForEachPanel(Side side, const Plan& start, const Visit& visit) const {
         const Tiling& given = request_.tiling;
-        for (const Side side : {Side::B, Side::A}) {
-            const bool isA = side == Side::A;
-            const Plan start = best.plan;
-            const OperandTiling sizes = TilingOf(side, start);
-            const bool isOpen =
-                (isA ? given.stepKa | given.depthA1 : given.stepKb | given.depthB1) == 0 && !NeedsWholeK(side, start);
-            const uint32_t wholeK = CeilDiv(start.tiling.single.k, start.tiling.base.k);
-            const bool hasOneTile =
-                start.tiling.single.m <= start.tiling.base.m && start.tiling.single.n <= start.tiling.base.n;
-            for (uint32_t step = std::max(sizes.stepK / 4, 1U);
-                 isOpen && hasOneTile && step < 2 * wholeK && step <= 8 * sizes.stepK; step *= 2) {
-                Plan plan = start;
-                (isA ? plan.tiling.stepKa : plan.tiling.stepKb) = std::min(step, wholeK);
-                (isA ? plan.tiling.depthA1 : plan.tiling.depthB1) =
-                    sizes.L1Slots() * sizes.stepOuter * std::min(step, wholeK);
-                if (step != sizes.stepK && ValidateTiling(plan, chip_.architecture)) {
-                    Offer(best, plan);
-                }
+        const bool isA = side == Side::A;
+        const OperandTiling sizes = TilingOf(side, start);
+        const bool isOpen =
+            (isA ? given.stepKa | given.depthA1 : given.stepKb | given.depthB1) == 0 && !NeedsWholeK(side, start);
+        const uint32_t wholeK = CeilDiv(start.tiling.single.k, start.tiling.base.k);
+        const bool hasOneTile =
+            start.tiling.single.m <= start.tiling.base.m && start.tiling.single.n <= start.tiling.base.n;
+        for (uint32_t step = std::max(sizes.stepK / 4, 1U);
+             isOpen && hasOneTile && step < 2 * wholeK && step <= 8 * sizes.stepK; step *= 2) {
+            Plan plan = start;
+            (isA ? plan.tiling.stepKa : plan.tiling.stepKb) = std::min(step, wholeK);
+            (isA ? plan.tiling.depthA1 : plan.tiling.depthB1) =
+                sizes.L1Slots() * sizes.stepOuter * std::min(step, wholeK);
+            if (step != sizes.stepK) {
+                visit(plan);
             }
         }
+    }
+
+    /// One pass over what is still open: the order of K, the panels' lengths, and who stores.
+    void Refine(Candidate& best) const {
+        const auto offer = [&](Plan plan) {
+            plan.tiling.scaleSpans = request_.tiling.scaleSpans;
+            plan.tiling = FitScales(plan, chip_.architecture);
+            if (ValidateTiling(plan, chip_.architecture)) {
+                Offer(best, plan);
+            }
+        };
+        if (freedom_.keepsOrder) {
+            Plan plan = best.plan;
+            plan.switches.kReorder = false;
+            Offer(best, plan);
+        }
+        ForEachPanel(Side::B, Plan(best.plan), [&](const Plan& plan) {
+            offer(plan);
+            if (IsTunedFinely(chip_)) {  // Unequal panels lose, so one length alone may not gain.
+                ForEachPanel(Side::A, plan, offer);
+            }
+        });
+        ForEachPanel(Side::A, Plan(best.plan), offer);
         if (freedom_.storesByVector) {
             Plan plan = best.plan;
             plan.schedule.vectorStores = !plan.schedule.vectorStores;

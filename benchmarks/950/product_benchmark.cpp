@@ -1,0 +1,102 @@
+// The automatic choice's modelled times on the 950, for the products that docs/performance.md compares with the
+// vendor's samples and with CATLASS. Each has the types and the order of B that its peer has.
+#include <exception>
+#include <stdexcept>
+#include <type_traits>
+
+#include "cubekit/cubekit.hpp"
+#include "cubekit/emu/timing/dry_run.hpp"
+#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/testing/emulation.hpp"
+
+namespace cubekit::benchmarks {
+namespace {
+
+struct Layer {
+    const char* name;
+    GemmCoord shape;
+};
+
+// The widths are those of each model's published configuration.
+constexpr Layer kTunedOn[] = {
+    {"Llama-2-7B down", {1, 4096, 11008}},   {"Llama-3-8B out", {16, 4096, 4096}},
+    {"Qwen3-32B down", {64, 5120, 25600}},   {"Qwen2.5-7B gate", {128, 18944, 3584}},
+    {"Llama-3-8B down", {512, 4096, 14336}}, {"Llama-3-8B gate+up", {1024, 28672, 4096}},
+    {"Llama-3-8B qkv", {2048, 6144, 4096}},  {"Llama-3-70B out", {4096, 8192, 8192}},
+};
+constexpr Layer kOthers[] = {
+    {"Mistral-Nemo qkv", {1, 6144, 5120}},   {"Yi-34B gate", {8, 20480, 7168}},
+    {"Gemma-2-27B down", {32, 4608, 36864}}, {"DeepSeek-V3 out", {96, 7168, 16384}},
+    {"GLM-4-9B down", {200, 4096, 13696}},   {"Gemma-2-9B gate+up", {768, 28672, 3584}},
+    {"Qwen2.5-14B out", {1536, 5120, 5120}}, {"Phi-3-mini qkv", {3000, 9216, 3072}},
+};
+
+/// CUBEKIT_SOC may name another 950.
+testing::Settings SettingsFor950() {
+    testing::Settings settings = testing::EnvironmentSettings();
+    const bool isOther = settings.chip->architecture.npuArch != DefaultArch::kValue.npuArch;
+    settings.chip = isOther ? &testing::ChipNamed("950PR_9589") : settings.chip;
+    return settings;
+}
+
+/// With a warm L2. `output(c)` gives Gemm's last argument. B is stored [N, K], except in float.
+template <class In, class Out, class Output>
+double Microseconds(GemmCoord shape, const Output& output) {
+    detail::emu::DryRun run(SettingsFor950());
+    const Device device;
+    const auto rowBytes = static_cast<uint32_t>(BytesOf(kDataTypeOf<In>, shape.k));
+    const Matrix<uint8_t> bytesA({shape.m, rowBytes});
+    const Matrix<uint8_t> bytesB({shape.n, rowBytes});
+    const Matrix<Out> c({shape.m, shape.n});
+    const MatrixView<In> a{reinterpret_cast<In*>(bytesA.data), {shape.m, shape.k}};
+    const MatrixView<In> b{reinterpret_cast<In*>(bytesB.data), {shape.k, shape.n}, 0, !std::is_same_v<In, float>};
+    Status status;
+    if constexpr (IsSmallFloat(kDataTypeOf<In>)) {
+        const Matrix<uint8_t> scalesA({shape.m, shape.k / kMxBlock});
+        const Matrix<uint8_t> scalesB({shape.n, shape.k / kMxBlock});
+        status = Gemm(device, MxScaled(a, scalesA), MxScaled(b, Transposed(scalesB)), output(c));
+    } else {
+        status = Gemm(device, a, b, output(c));
+    }
+    if (!status) {
+        throw std::runtime_error(ToString(status));
+    }
+    return ProfileOf(run.recordings.at(0)).microseconds;
+}
+
+template <class In, class Out>
+double Plain(GemmCoord shape) {
+    return Microseconds<In, Out>(shape, [](const MatrixView<Out>& c) { return c; });
+}
+
+void PrintLayers(const char* title, const Layer (&layers)[8]) {
+    fmt::print("\n{:22}{:>18}{:>10}{:>10}{:>10}{:>10}\n", title, "M x N x K", "half", "float", "MXFP8", "MXFP4");
+    for (const auto& [name, shape] : layers) {
+        fmt::print("{:22}{:>18}{:10.1f}{:10.1f}{:10.1f}{:10.1f}\n", name, shape, Plain<half, float>(shape),
+                   Plain<float, float>(shape), Plain<float8_e4m3_t, float>(shape),
+                   Plain<float4_e2m1x2_t, float>(shape));
+    }
+}
+
+void Print() {
+    constexpr GemmCoord kCube{8192, 8192, 8192};
+    const auto gelu = [](const MatrixView<float>& c) { return Store(c, GeluTanh(Acc{})); };
+    fmt::print("{}, modelled us\n{}: half {:.1f}, MXFP4 {:.1f}, half with GELU {:.1f}\n", SettingsFor950().chip->name,
+               kCube, Plain<half, half>(kCube), Plain<float4_e2m1x2_t, bfloat16_t>(kCube),
+               Microseconds<half, float>(kCube, gelu));
+    PrintLayers("Layers tuned on", kTunedOn);
+    PrintLayers("Other layers", kOthers);
+}
+
+}  // namespace
+}  // namespace cubekit::benchmarks
+
+int main() {
+    try {
+        cubekit::benchmarks::Print();
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "cubekit_products950: {}\n", error.what());
+        return 1;
+    }
+    return 0;
+}
