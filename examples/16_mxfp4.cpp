@@ -1,6 +1,6 @@
 // MXFP4 on the Ascend 950: a linear layer whose inputs and weights have 4 bits each, with a power of two as the scale
-// of each 32 along K. The cube unit applies the scales itself. Build it with --npu-arch=dav-3510; or
-// with -D__NPU_ARCH__=3510, and then run it with CUBEKIT_SOC=Ascend950PR_9589.
+// of each 32 along K. The cube unit applies the scales itself. Build it with --npu-arch=dav-3510, or
+// with -D__NPU_ARCH__=3510.
 #include <cubekit/cubekit.hpp>
 
 #include <algorithm>

@@ -292,7 +292,7 @@ TEST(Layers, OnlyTheCoreTopologyAsksWhetherCoresAreSeparated) {
         });
     }
     const size_t declarations = 1;
-    EXPECT_LE(reads.size(), 20 + declarations) << "Ask for an ability instead: " << ::testing::PrintToString(reads);
+    EXPECT_LE(reads.size(), 12 + declarations) << "Ask for an ability instead: " << ::testing::PrintToString(reads);
 }
 
 TEST(Layers, TheCheckCanFail) {

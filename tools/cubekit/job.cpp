@@ -129,7 +129,7 @@ std::string Describe(const Job& job) {
 
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip) {
     const char* separatedOnly = NeedOfVectorCores(problem, fusion, options);
-    if (!chip.architecture.isSeparated && separatedOnly != nullptr) {
+    if (!chip.architecture.abilities.mixedKernels && separatedOnly != nullptr) {
         throw InputError("{} needs A2 or A3, or a 950, and the chip is {}", separatedOnly, chip.name);
     }
     const bool hasWeights = HasQuantisedWeights(problem);

@@ -59,6 +59,8 @@ struct Abilities {
     uint8_t maxCubeCores = 24;    ///< The most that the library uses. Its rings in GM are sized for so many.
     /// Vector functions compute in registers, between their loads from UB and their stores.
     bool registers = false;
+    /// One kernel can run on a cube core and its vector cores together, with flags between them.
+    bool mixedKernels = false;
 };
 
 namespace detail {
@@ -73,6 +75,7 @@ CUBEKIT_HOST_DEVICE constexpr Abilities AbilitiesOf(uint32_t npuArch) {
         abilities.byteCopies = true;
         abilities.blockFill = true;
         abilities.extendedMatmul = true;
+        abilities.mixedKernels = true;
         abilities.l0Fills = true;
         abilities.sparseMmad = true;
         abilities.inputs = TypeSet::Of(DataType::F16, DataType::BF16, DataType::F32, DataType::I8, DataType::I4);
@@ -85,6 +88,7 @@ CUBEKIT_HOST_DEVICE constexpr Abilities AbilitiesOf(uint32_t npuArch) {
         abilities.byteCopies = true;
         abilities.blockFill = true;
         abilities.extendedMatmul = true;
+        abilities.mixedKernels = true;
         abilities.nzL0A = true;
         abilities.groupPaths = true;
         abilities.mx = true;

@@ -38,7 +38,7 @@ struct BufferBytes {
 
 struct Architecture {
     uint32_t npuArch = 0;  ///< The value of __NPU_ARCH__.
-    /// The cube and vector units are separate cores, so a kernel may be mixed. All else is among the abilities.
+    /// The cube and vector units are separate cores. All else is among the abilities.
     bool isSeparated = false;
     BufferBytes capacity;
     /// A tag for device code spells them out: clang takes this default for a dynamic initialiser, which is host code.

@@ -42,6 +42,7 @@
 #include "cubekit/ascendc/950/cube/fixpipe.hpp"
 #include "cubekit/ascendc/950/cube/loads.hpp"
 #include "cubekit/ascendc/950/cube/mx.hpp"
+#include "cubekit/ascendc/950/default_chip.hpp"
 #include "cubekit/ascendc/950/global_copies.hpp"
 #include "cubekit/ascendc/950/pair_types.hpp"
 #include "cubekit/ascendc/950/reg/reg.hpp"

@@ -24,7 +24,7 @@ CUBEKIT_HOST_DEVICE constexpr bool IsWidened(DataType b, DataType a) {
 
 /// Whether both inputs are widened to int8, because they are int4 and the chip multiplies none.
 CUBEKIT_HOST_DEVICE constexpr bool WidensBoth(DataType a, DataType b, const Architecture& architecture) {
-    return a == DataType::I4 && b == a && architecture.isSeparated && !architecture.abilities.inputs.Has(a);
+    return a == DataType::I4 && b == a && architecture.abilities.mixedKernels && !architecture.abilities.inputs.Has(a);
 }
 
 CUBEKIT_HOST_DEVICE constexpr StridedMatrix MatrixOf(Side side, GemmCoord shape, const Storage& storage) {

@@ -69,7 +69,7 @@ constexpr Status ValidateSchedule(const Plan& plan, const Architecture& architec
     const bool suitsVectorCores =
         plan.problem.c.format == Format::Nd && plan.problem.quantisation == Quantisation::None;
     return FirstRefusal({
-        {usesVectorCores && !architecture.isSeparated, {Rule::NotOnChip, {}, Field::schedule}},
+        {usesVectorCores && !architecture.abilities.mixedKernels, {Rule::NotOnChip, {}, Field::schedule}},
         {usesVectorCores && !suitsVectorCores, {Rule::VectorOutput, {}, Field::c}},
         {s.isAtomic && s.split == KSplit::None, {Rule::AtomicWithoutSplit, {}, Field::schedule}},
         {s.prefetches && !isPlainMdl, {Rule::Prefetch, {}, Field::schedule}},

@@ -74,7 +74,7 @@ Status ValidateWeights(const Problem& stored, const WeightScales& weights, const
         return storage.format == Format::Nd || storage.format == Format::Nz;
     };
     return FirstRefusal({
-        {!architecture.isSeparated, {Rule::NotOnChip, {}, Field::b}},
+        {!architecture.abilities.mixedKernels, {Rule::NotOnChip, {}, Field::b}},
         {!isPlain(stored.a), {Rule::InputFormat, {}, Field::a}},
         {!isPlain(stored.b), {Rule::InputFormat, {}, Field::b}},
         ValidateStorage(Field::a, stored.a, shape.m, shape.k, Switches{}, architecture),

@@ -49,7 +49,7 @@ struct NoGraph : Node {};
 /// The kernels of an architecture that read everything but the types from the plan.
 template <const MatmulConfig& Config, class ArchTag, class A, class StoredB, bool kIsMx = false>
 struct KernelsFor {
-    static constexpr bool kHasVectorCores = ArchTag::kValue.isSeparated;
+    static constexpr bool kHasVectorCores = ArchTag::kValue.abilities.mixedKernels;
     using B = std::conditional_t<kHasVectorCores && IsWidened(kDataTypeOf<StoredB>, kDataTypeOf<A>), A, StoredB>;
     template <class T>
     using TypeOf = std::conditional_t<kIsMx, MxMatrixType<T, Order::Dynamic>, MatrixType<T, Order::Dynamic>>;

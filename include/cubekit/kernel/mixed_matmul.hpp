@@ -28,7 +28,8 @@ public:
 
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
     static constexpr UbBudget kUbBudget = VectorEpilogue::kBudget;
-    static_assert(ArchTag::kValue.isSeparated, "cubekit: a coupled chip has no vector cores to help; use BasicMatmul");
+    static_assert(ArchTag::kValue.abilities.mixedKernels,
+                  "cubekit: a coupled chip has no vector cores to help; use BasicMatmul");
 
     struct Arguments {
         Plan plan{};

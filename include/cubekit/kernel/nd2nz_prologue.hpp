@@ -18,7 +18,7 @@ class Nd2NzPrologue {
 public:
     using ArchTag = typename Kernel::ArchTag;
     static constexpr KernelType kKernelType = KernelType::MixAic1To2;
-    static_assert(ArchTag::kValue.isSeparated,
+    static_assert(ArchTag::kValue.abilities.mixedKernels,
                   "cubekit: a coupled chip converts with enVecND2NZ, and needs no prologue");
 
     struct Arguments {

@@ -21,9 +21,9 @@ struct JobKernels {
     using Type = std::conditional_t<IsSmallFloat(kInput), OfAnyFormat<Exact>, Exact>;
 
     template <class C>
-    using Storing =
-        std::conditional_t<ArchTag::kValue.isSeparated, DefaultMixedMatmul<CFG_DYNAMIC, Type, Type, C, Sum, ArchTag>,
-                           DefaultMatmul<CFG_DYNAMIC, Type, Type, C, Sum, ArchTag>>;
+    using Storing = std::conditional_t<ArchTag::kValue.abilities.mixedKernels,
+                                       DefaultMixedMatmul<CFG_DYNAMIC, Type, Type, C, Sum, ArchTag>,
+                                       DefaultMatmul<CFG_DYNAMIC, Type, Type, C, Sum, ArchTag>>;
 
     template <class Graph>
     using Visiting = VisitorMatmul<CFG_DYNAMIC, Type, Type, Graph, Sum, kUsualRingTiles, ArchTag>;
@@ -51,7 +51,7 @@ void WithKernelOf(const runtime::Job& job, const runtime::JobAddresses& at, cons
     storing(typename Kernels::Sum{});
     storing(half{});
     storing(bfloat16_t{});
-    if constexpr (ArchTag::kValue.isSeparated) {
+    if constexpr (ArchTag::kValue.abilities.mixedKernels) {
         WithGraphOf(job, at, [&](auto graph) {
             use(static_cast<typename Kernels::template Visiting<decltype(graph)>*>(nullptr), graph);
         });
@@ -114,7 +114,7 @@ namespace runtime {
 template <class ArchTag = DefaultArch>
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Chip& chip, KernelRequest request = {}) {
     const Architecture& architecture = chip.architecture;
-    const bool hasVectorCores = architecture.isSeparated;
+    const bool hasVectorCores = architecture.abilities.mixedKernels;
     if (const Status status = detail::CheckJobChip<ArchTag>(chip); !status) {
         return {{status}};
     }

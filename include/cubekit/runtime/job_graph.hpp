@@ -130,13 +130,13 @@ inline Status CheckAddresses(const runtime::Fusion& fusion, const runtime::JobAd
 
 /// A file holds the kernels of one architecture with vector cores. That of A2 comes with the 310P's.
 template <class ArchTag>
-using SeparatedJobTag = std::conditional_t<ArchTag::kValue.isSeparated, ArchTag, AtlasA2>;
+using SeparatedJobTag = std::conditional_t<ArchTag::kValue.abilities.mixedKernels, ArchTag, AtlasA2>;
 
 template <class ArchTag>
 Status CheckJobChip(const Chip& chip) {
     constexpr Architecture kBuilt = SeparatedJobTag<ArchTag>::kValue;
     const Architecture& asked = chip.architecture;
-    const bool isServed = asked.isSeparated ? asked.npuArch == kBuilt.npuArch : !kBuilt.abilities.mx;
+    const bool isServed = asked.abilities.mixedKernels ? asked.npuArch == kBuilt.npuArch : !kBuilt.abilities.mx;
     return isServed ? Status{} : Status{Rule::WrongArchitecture, {kBuilt.npuArch, asked.npuArch}};
 }
 

@@ -115,7 +115,7 @@ KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chi
         IsWidened(stored.b.type, stored.a.type) || WidensBoth(stored.a.type, stored.b.type, chip.architecture);
     const bool mustA = asked == Nd2Nz::A || asked == Nd2Nz::Both;
     const bool mustB = asked == Nd2Nz::B || asked == Nd2Nz::Both || widens;
-    const bool hasVectorCores = chip.architecture.isSeparated;
+    const bool hasVectorCores = chip.architecture.abilities.mixedKernels;
     if (!hasVectorCores && (mustA || asked == Nd2Nz::B)) {
         return {{Rule::NotOnChip, {}, Field::nd2nz}};
     }

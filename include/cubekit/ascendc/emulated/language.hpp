@@ -19,6 +19,7 @@
 #ifndef __NPU_ARCH__
 #if CUBEKIT_NPU_ARCH == 3510
 #define __NPU_ARCH__ 3510
+#define CUBEKIT_IMPLIED_NPU_ARCH
 #else
 #define __NPU_ARCH__ 2201
 #endif
