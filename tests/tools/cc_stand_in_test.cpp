@@ -192,6 +192,35 @@ double OnTheHost(uint8_t* plain, GM_ADDR p) {
     EXPECT_THAT(Cc("strict", {"-fsyntax-only"}).err, ::testing::HasSubstr("app.asc:1: error: device code uses double"));
 }
 
+TEST_F(CcStandIn, TheDeviceRulesFollowAProgramIntoItsVectorFunctions) {
+    if (!std::filesystem::exists(CUBEKIT_BIN_DIR "/../lib/cubekit_device_rules.so")) {
+        GTEST_SKIP() << "the plugin is not built";
+    }
+    const std::string source = R"(#define CUBEKIT_BASIC_API_ONLY
+#include "kernel_operator.h"
+__aicore__ inline int Plain(int x) { return x; }
+__host__ __aicore__ inline int Shared(int x) { return x; }
+template <class Pointer>
+__simd_vf__ inline void Function(Pointer unknown, __ubuf__ float* near,
+                                 __gm__ float* far,  // refused
+                                 int n) {
+    AscendC::Reg::RegTensor<float> x;
+    AscendC::Reg::LoadAlign(x, near);
+    while (Shared(n) == 0) {}
+    Plain(n);  // refused
+}
+__global__ __vector__ void Kernel(__gm__ float* far, int n) {
+    __ubuf__ float* near = nullptr;
+    asc_vf_call<Function<__ubuf__ float*>>(near, near, far, n);
+    AscendC::Reg::UpdateMask<float>(*(uint32_t*)&n);  // refused
+    fp8_e4m3fn_t zero = 0;
+    n = (float)zero;  // refused
+})";
+    folder.Write("app.asc", source);
+    const ProcessResult result = Cc("on", {"--npu-arch=dav-3510", "-fsyntax-only", "--device-rules"});
+    EXPECT_EQ(LinesWith("error", result.err), LinesMarked("// refused", source)) << result.err;
+}
+
 TEST_F(CcStandIn, ALaunchIsJudgedByWhatItsKernelDeclaresAndByTheFlags) {
     const std::string source = R"(#include "acl/acl.h"
 #include "kernel_operator.h"
