@@ -105,7 +105,7 @@ public:
              {isScaled && !IsFloating(kDataTypeOf<T>), {Rule::StrayWeightScale, {}, Field::b}},
              detail::ValidateStreaming(plan, arguments.b, arguments.weights.groupSize, chip.architecture),
              detail::CheckTableAddresses(arguments.weights, stored),
-             detail::ValidateTeams(plan, arguments.team, chip.architecture),
+             detail::ValidateTeams(plan, arguments.team, ArchTag::kValue),
              {arguments.workspace == nullptr && needed != 0, {Rule::Workspace, {needed, 0}}}});
     }
 

@@ -22,6 +22,7 @@ CUBEKIT_HOST_DEVICE constexpr NibbleTable WidenedNibbles(DataType from, DataType
     NibbleTable table{};
     for (uint32_t code = 0; code < 16; ++code) {
         const uint32_t low = code % 8;
+        // Every fp4 value is a whole number of quarters, whose top bit gives the exponent.
         const uint32_t quarters = from == DataType::E1M2 ? low : low < 2 ? 2 * low : (2 + low % 2) << (low / 2);
         uint32_t top = 0;
         while (quarters >> top > 1) {

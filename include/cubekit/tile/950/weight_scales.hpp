@@ -8,7 +8,6 @@
 #include "cubekit/layout/fractal.hpp"
 #include "cubekit/layout/global_matrix.hpp"
 #include "cubekit/tile/950/register_casts.hpp"
-#include "cubekit/tile/ub_copy.hpp"
 
 namespace cubekit::detail {
 
@@ -119,7 +118,8 @@ CUBEKIT_DEVICE void SpreadAlongK(const AscendC::LocalTensor<Real>& spread, const
 
 /// Fills `table`, of bfloat16_t, from MX scales in any order.
 template <class Real>
-CUBEKIT_DEVICE void WidenMxScales(const LocalMatrix<Real>& table, const UbBytes& staged, const MxScaleOrder& order) {
+CUBEKIT_DEVICE void WidenMxScales(const LocalMatrix<Real>& table, const AscendC::LocalTensor<uint8_t>& staged,
+                                  const MxScaleOrder& order) {
     using weight_lanes::AddressAs;
     asc_vf_call<weight_lanes::WidenScales<uint16_t>>(
         AddressAs<uint16_t>(table.Data()), static_cast<uint32_t>(table.Pitch()), static_cast<uint16_t>(table.Rows()),

@@ -15,7 +15,7 @@ namespace cubekit::detail {
 
 /// Rows of weights as they are stored. Each starts at a whole register's worth of them.
 struct StoredWeights {
-    UbBytes data;
+    AscendC::LocalTensor<uint8_t> data;
     uint32_t pitchBytes;
     DataType type;
 };
