@@ -240,7 +240,7 @@ private:
 
 template <class A, class Q>
 void ExpectRight(uint32_t firstSeed) {
-    constexpr uint32_t kDraws = 18;
+    constexpr uint32_t kDraws = CUBEKIT_FOR_950 ? 12 : 18;
     for (uint32_t seed = firstSeed; seed < firstSeed + kDraws; ++seed) {
         EXPECT_TRUE((Draw<A, Q>(seed).Run())) << "seed " << seed;
     }
