@@ -5,10 +5,10 @@
 #include <type_traits>
 
 #include "cubekit/config/validator.hpp"
-#include "cubekit/epilogue/registers/lower_blocks.hpp"
-#include "cubekit/epilogue/registers/lower_compute.hpp"
-#include "cubekit/epilogue/registers/lower_memory.hpp"
-#include "cubekit/epilogue/registers/lower_reduction.hpp"
+#include "cubekit/epilogue/lower_blocks.hpp"
+#include "cubekit/epilogue/lower_compute.hpp"
+#include "cubekit/epilogue/lower_memory.hpp"
+#include "cubekit/epilogue/lower_reduction.hpp"
 #include "cubekit/pipeline/direct_channel.hpp"
 
 namespace cubekit {

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cubekit/epilogue/lowering.hpp"
 #include "cubekit/epilogue/memory_nodes.hpp"
 #include "cubekit/epilogue/operations.hpp"
-#include "cubekit/epilogue/registers/lowering.hpp"
 
 namespace cubekit::detail {
 

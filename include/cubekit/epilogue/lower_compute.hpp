@@ -6,7 +6,7 @@
 
 #include "cubekit/epilogue/compute_nodes.hpp"
 #include "cubekit/epilogue/gate_node.hpp"
-#include "cubekit/epilogue/registers/lowering.hpp"
+#include "cubekit/epilogue/lowering.hpp"
 
 namespace cubekit::detail {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "cubekit/epilogue/block_store_node.hpp"
-#include "cubekit/epilogue/registers/lowering.hpp"
+#include "cubekit/epilogue/lowering.hpp"
 #include "cubekit/tile/950/register_blocks.hpp"
 
 namespace cubekit::detail {

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "cubekit/epilogue/lowering.hpp"
 #include "cubekit/epilogue/reduction_node.hpp"
-#include "cubekit/epilogue/registers/lowering.hpp"
 
 namespace cubekit::detail {
 

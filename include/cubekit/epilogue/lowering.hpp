@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "cubekit/epilogue/registers/steps.hpp"
+#include "cubekit/epilogue/register_steps.hpp"
 
 namespace cubekit::detail {
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "cubekit/epilogue/lowering.hpp"
 #include "cubekit/epilogue/quantise_node.hpp"
-#include "cubekit/epilogue/registers/lowering.hpp"
 #include "cubekit/epilogue/routing_nodes.hpp"
 
 namespace cubekit::detail {
