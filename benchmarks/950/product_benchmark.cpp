@@ -25,10 +25,10 @@ constexpr Layer kTunedOn[] = {
     {"Llama-3-8B qkv", {2048, 6144, 4096}},  {"Llama-3-70B out", {4096, 8192, 8192}},
 };
 constexpr Layer kOthers[] = {
-    {"Mistral-Nemo qkv", {1, 6144, 5120}},   {"Yi-34B gate", {8, 20480, 7168}},
-    {"Gemma-2-27B down", {32, 4608, 36864}}, {"DeepSeek-V3 out", {96, 7168, 16384}},
-    {"GLM-4-9B down", {200, 4096, 13696}},   {"Gemma-2-9B gate+up", {768, 28672, 3584}},
-    {"Qwen2.5-14B out", {1536, 5120, 5120}}, {"Phi-3-mini qkv", {3000, 9216, 3072}},
+    {"Phi-3-medium qkv", {1, 7680, 5120}},      {"Mistral-Small-3 down", {4, 5120, 32768}},
+    {"Qwen2.5-72B/4 gate", {24, 7392, 8192}},   {"Gemma-7B gate", {80, 24576, 3072}},
+    {"InternLM2-20B down", {300, 6144, 16384}}, {"Falcon-40B qkv", {640, 9216, 8192}},
+    {"OLMo-2-13B gate", {1800, 13824, 5120}},   {"Qwen3-4B down", {2500, 2560, 9728}},
 };
 
 /// CUBEKIT_SOC may name another 950.

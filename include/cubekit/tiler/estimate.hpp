@@ -169,7 +169,10 @@ private:
         const double issuing = timing_.issue * (std::min(Padded(m) / kFractalRows, fractalsK) +
                                                 std::min(Padded(n) / kFractalRows, fractalsK) + 7);
         const double inTurn = mac + staging + timing_.localLatency + timing_.mmadLatency;
-        return std::max({mac, staging, issuing, t_.dbL0A == 2 && t_.dbL0B == 2 ? inTurn / 2 : inTurn});
+        // An Mmad of few fractals needs a barrier before the next.
+        const bool waits = std::floor(m / kFractalRows) * std::floor(n / kFractalRows) < kSelfOrderingFractals;
+        return std::max({mac + (waits ? timing_.mmadLatency : 0), staging, issuing,
+                         t_.dbL0A == 2 && t_.dbL0B == 2 ? inTurn / 2 : inTurn});
     }
 
     /// One operand's panels, on their way to L1 for one tile.
@@ -315,7 +318,7 @@ private:
         const double reading = fromHbm / BytesPerCycle(timing_.hbmGigabytesPerSecond);
         const double streaming = std::max(bytes / BytesPerCycle(timing_.l2GigabytesPerSecond), reading);
         // Loads that only just keep up stall the cube unit at each miss, since one core takes most of those.
-        const double tight = std::max(std::min(core.loading, core.computing) - 0.7 * core.computing, 0.0);
+        const double tight = std::max(0.3 * core.computing - std::abs(core.loading - core.computing), 0.0);
         // Under K reorder, cores that share an operand ask HBM for all of it at the start of their tiles.
         const bool bursts = plan_.switches.kReorder && tileRows_ > 1 && tileColumns_ > 1;
         const double margin =
