@@ -164,14 +164,17 @@ Status QueueJob(const Stream& stream, const Job& job, const JobAddresses& at, Ca
     }
     const detail::GemmCall call = detail::CallOf(job, at);
     const auto launch = [&](auto* kernel, const auto& graph) {
-        const Status status = detail::CheckOverlaps(call, job.plan, graph, at.workspace, job.workspaceBytes);
-        return status ? detail::LaunchCall<std::remove_pointer_t<decltype(kernel)>>(stream, call, job.plan, graph,
-                                                                                    at.workspace, site)
+        const Status status =
+            detail::CheckOverlaps(call, job.plan, graph, detail::GmAddress(at.workspace), job.workspaceBytes);
+        return status ? detail::LaunchCall<std::remove_pointer_t<decltype(kernel)>>(
+                            stream, call, job.plan, graph, detail::GmAddress(at.workspace), site)
                       : status;
     };
     const auto launchStreaming = [&](auto family, const auto& graph) {
-        const Status status = detail::CheckOverlaps(call, job.plan, graph, at.workspace, job.workspaceBytes);
-        return status ? decltype(family)::Queue(stream, call, job, graph, at.workspace, site) : status;
+        const Status status =
+            detail::CheckOverlaps(call, job.plan, graph, detail::GmAddress(at.workspace), job.workspaceBytes);
+        return status ? decltype(family)::Queue(stream, call, job, graph, detail::GmAddress(at.workspace), site)
+                      : status;
     };
     if (!job.status) {
         return job.status;

@@ -61,7 +61,7 @@ VisitorIfGiven<Operation, Child, Operand> IfGiven(const Child& child, const Oper
 
 inline GraphOperand FusedOperandAt(uint8_t* data, const runtime::FusedOperand& fused, MatrixShape shape,
                                    const Groups& groups) {
-    GraphOperand operand{data, shape.rows, shape.columns, 0, fused.type};
+    GraphOperand operand{GmAddress(data), shape.rows, shape.columns, 0, fused.type};
     operand.groupStride = fused.groupStride;
     operand.matrices = fused.groupStride != 0 ? groups.count : 1;
     return operand;
@@ -149,7 +149,8 @@ inline ScaleTable PairsAt(const uint8_t* address, Side side, const Problem& prob
 }
 
 inline GemmCall CallOf(const runtime::Job& job, const runtime::JobAddresses& at) {
-    GemmCall call{job.stored, at.a, at.b, job.usesGraph ? nullptr : at.c, at.bias};
+    GemmCall call{job.stored, GmAddress(at.a), GmAddress(at.b), GmAddress(job.usesGraph ? nullptr : at.c),
+                  GmAddress(at.bias)};
     call.relu = job.fusion.activation == Activation::Relu;
     call.mx = {PairsAt(at.scalesA, Side::A, job.stored), PairsAt(at.scalesB, Side::B, job.stored)};
     return call;

@@ -111,9 +111,10 @@ Status QueueWeightJob(const Stream& stream, const Job& job, const JobAddresses& 
             detail::CheckJobChip<ArchTag>(stream.chip),
             described,
             detail::CheckAddresses(job.fusion, at),
-            detail::CheckOverlaps(call, job.plan, graph, at.workspace, job.workspaceBytes),
+            detail::CheckOverlaps(call, job.plan, graph, detail::GmAddress(at.workspace), job.workspaceBytes),
         });
-        return status ? decltype(family)::Queue(stream, call, job, graph, at.workspace, site) : status;
+        return status ? decltype(family)::Queue(stream, call, job, graph, detail::GmAddress(at.workspace), site)
+                      : status;
     };
     return detail::WithWeightKernels<ArchTag>(job, at, launch);
 }
