@@ -3,6 +3,9 @@
 
 #include <gmock/gmock.h>
 
+#include "tools/cubekit/kernels_950.hpp"
+#include "tools/cubekit/weight_job.hpp"
+
 namespace cubekit::test {
 namespace {
 
@@ -43,6 +46,15 @@ TEST_F(GraphJob, ScalesThatWereNotPlannedAreRefused) {
     operands.rowScales = device.Allocate<uint8_t>({1, 128});
     EXPECT_EQ(tool::RunJob(device, tool::PlanJob(problem, {}, {}, device.GetChip()), operands).rule,
               Rule::GraphOperand);
+}
+
+TEST_F(GraphJob, AFileServesOnlyTheArchitectureThatItWasBuiltFor) {
+    for (const char* name : {"910B1", "310P3"}) {
+        EXPECT_EQ(tool::PlanOn950(problem, {}, *FindChip(name), {}, WeightMethod::Auto).status.rule,
+                  Rule::WrongArchitecture);
+    }
+    EXPECT_EQ(tool::PlanWithWeights(problem, {}, *FindChip("950PR_9589"), {}, WeightMethod::Auto).status.rule,
+              Rule::WrongArchitecture);
 }
 
 TEST_F(GraphJob, StoresOnlyRows) {
