@@ -18,10 +18,11 @@
          "give scales for each; float scales of B may also be for each 128 columns") \
     RULE(ScaleFormat, "only pairs of MX scales can be NZ", "give the scales in ND, or as a view of ScalePair") \
     RULE(OddPairs, "pairs of MX scales start at an odd address", "move them to an even one") \
+    RULE(StraySpans, "the tiling has scaleSpans, and the cube unit is given no MX scales", "leave them at 0") \
     RULE(BlockScaleK, "a product with block scales takes K in steps of 128, and this is {0}", \
          "make baseK 128 and a slice a multiple of that, or leave them open") \
     RULE(BlockScaleTile, "with block scales a tile's sums stay in UB, and a base block of {0} x {1} is too large for that", \
-         "use 128 x 256 or less") \
+         "use a baseM of at most 128 and a baseN of at most 256") \
     RULE(BlockScaleOrder, "a product with block scales is summed one tile at a time, and its parts in order", \
          "use the MDL template, with no outer product and no atomic split") \
     RULE(EmptyResident, "this chip needs room in L1 to stand in for an operand with K = 0", "plan it as one in GM") \

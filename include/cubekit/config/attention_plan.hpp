@@ -62,8 +62,6 @@ CUBEKIT_HOST_DEVICE constexpr bool HasDirectAttention(const Abilities& abilities
 /// There, so many later steps start before one finishes.
 inline constexpr uint32_t kDirectStepsAhead = 2;
 inline constexpr uint32_t kWeightSlots = 2;
-/// The bytes that a direct channel keeps after its slots in UB.
-inline constexpr uint32_t kSpareAfterSlots = 256;
 
 /// Where neighbouring heads of K and V are adjacent, `count` of them can be read as one wide head, in fewer and longer
 /// requests. Each query is then zero outside its own head's columns, and only those columns of its result are stored.

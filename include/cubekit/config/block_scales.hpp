@@ -17,18 +17,17 @@ namespace detail {
 struct BlockScaleBuffers {
     static constexpr uint32_t kStagedBlocks = kBlockBytes / sizeof(float);  ///< Of K, whose scales are loaded together.
     static constexpr uint32_t kStripColumns = kScaleBlock;
-    static constexpr uint32_t kRegisterBytes = 256;
     static constexpr uint32_t kMostSlots = 8;
-    /// Enough for a tile of 128 x 256 with four slots. A channel keeps one register spare.
-    static constexpr uint32_t kMostBytes = (212 << 10) + kRegisterBytes;
+    /// Enough for a tile of 128 x 256 with four slots.
+    static constexpr uint32_t kMostBytes = (212 << 10) + kSpareAfterSlots;
 
     CUBEKIT_HOST_DEVICE constexpr BlockScaleBuffers(GemmCoord base, uint32_t sections)
         : rows(AlignUp(CeilDiv(Max(base.m, 1), 2), kStagedBlocks)),
-          pitch(AlignUp(Max(base.n, 1), kRegisterBytes / sizeof(float))),
+          pitch(AlignUp(Max(base.n, 1), kVectorRegisterBytes / sizeof(float))),
           slotColumns(Min(pitch, kStripColumns)),
           sumBytes(uint64_t{rows} * pitch * sizeof(float)),
           stageBytes((uint64_t{rows} + pitch) * kBlockBytes) {
-        const uint64_t taken = Min(sections * sumBytes + 2 * stageBytes + kRegisterBytes, kMostBytes);
+        const uint64_t taken = Min(sections * sumBytes + 2 * stageBytes + kSpareAfterSlots, kMostBytes);
         slots = static_cast<uint32_t>(Min((kMostBytes - taken) / sizeof(float) / rows / slotColumns, kMostSlots));
     }
 

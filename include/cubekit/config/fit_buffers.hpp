@@ -52,12 +52,14 @@ CUBEKIT_HOST_DEVICE constexpr Tiling FitScales(Plan plan, const Architecture& ar
     if (!plan.problem.IsScaled() || t.scaleSpans.ka != 0) {
         return t;
     }
-    t.scaleSpans = {1, 1, 1, 1};
+    const ScaleSpans given = t.scaleSpans;
+    t.scaleSpans = {1, Max(given.kb, 1), Max(given.m, 1), Max(given.n, 1)};
     Tiling fitting = t;
     const uint32_t mostK = plan.switches.LoadsPanels() ? Min(plan.problem.shape.k, kFastK) : 0;
     for (uint32_t k = 2 * kMxStep; k / 2 < mostK; k *= 2) {
-        t.scaleSpans.ka = static_cast<uint8_t>(CeilDiv(CeilDiv(Min(k, mostK), Max(t.base.k, kMxStep)), t.stepKa));
-        t.scaleSpans.kb = static_cast<uint8_t>(CeilDiv(CeilDiv(Min(k, mostK), Max(t.base.k, kMxStep)), t.stepKb));
+        const uint32_t blocks = CeilDiv(Min(k, mostK), Max(t.base.k, kMxStep));
+        t.scaleSpans.ka = static_cast<uint8_t>(CeilDiv(blocks, t.stepKa));
+        t.scaleSpans.kb = static_cast<uint8_t>(FirstSet(given.kb, CeilDiv(blocks, t.stepKb)));
         fitting = BufferUse(plan, architecture).l1 <= architecture.capacity.l1 ? t : fitting;
     }
     return fitting;

@@ -139,6 +139,11 @@ struct Plan {
 
 namespace detail {
 
+/// The size of a vector core's registers, on a chip that has them.
+inline constexpr uint32_t kVectorRegisterBytes = 256;
+/// A register is always loaded whole, so a direct channel keeps so many bytes after its slots in UB.
+inline constexpr uint32_t kSpareAfterSlots = kVectorRegisterBytes;
+
 /// Which of a cube core's vector cores get a tile in their UB. A split gives the first half to the first.
 enum class UbTarget : uint8_t { None, First, Second, SplitM, SplitN };
 

@@ -53,8 +53,11 @@ constexpr Status ValidatePlan(const MatmulConfig& config, const Plan& plan, cons
 
 /// The first rule that running `plan` under `config` on `chip` would break.
 constexpr Status Validate(const MatmulConfig& config, const Plan& plan, const Chip& chip) {
+    const ScaleSpans spans = plan.tiling.scaleSpans;
+    const bool hasSpans = spans.ka != 0 || spans.kb != 0 || spans.m != 0 || spans.n != 0;
     return detail::FirstRefusal(
         {detail::ValidatePlan(config, plan, chip.architecture),
+         {hasSpans && !plan.problem.IsScaled(), {Rule::StraySpans}},
          {plan.tiling.cores > chip.cubeCores, {Rule::Cores, {plan.tiling.cores, chip.cubeCores}}}});
 }
 

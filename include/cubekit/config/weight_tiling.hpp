@@ -27,7 +27,6 @@ CUBEKIT_HOST_DEVICE constexpr uint32_t TallestWeightPiece(uint32_t columns) {
 /// leaves UB in steps of up to so many registers.
 inline constexpr uint32_t kStripPieceBytes = 16 << 10;
 inline constexpr uint32_t kStripStepRegisters = 64;
-inline constexpr uint32_t kWeightRegisterBytes = 256;
 inline constexpr uint32_t kWidestStripPiece = 1024;
 
 /// Rows along N have a scale for each element, so they are shorter, and more so if each scale takes a block of UB.

@@ -261,7 +261,8 @@ auto StoreMx(const View& matrix, const Scales& scales, const X& x, MxScaleRule r
     constexpr DataType kType = detail::ViewTraits<View>::kType;
     constexpr DataType kScale = detail::ViewTraits<Scales>::kType;
     static_assert(TypeSet::Of(DataType::E4M3, DataType::E5M2, DataType::E2M1, DataType::E1M2).Has(kType),
-                  "cubekit: StoreMx stores e4m3, e5m2, e2m1 or e1m2, which only the Ascend 950 has");
+                  "cubekit: StoreMx stores e4m3, e5m2, e2m1 or e1m2, which only the Ascend 950 has; view bytes with "
+                  "AsFp8 or AsFp4");
     static_assert(kScale == DataType::E8M0 || kScale == DataType::U8,
                   "cubekit: StoreMx's scales are fp8_e8m0_t or uint8_t");
     return VisitorBlockStore<kType, DataType::E8M0, X>{{}, detail::OutputOf(matrix), detail::OutputOf(scales), rule, x};

@@ -87,7 +87,10 @@ struct InputTraits<WithBlockScales<T>> : ScaledInputTraits<T, WithBlockScales<T>
 /// for a B, in either order. It may have one more along K to complete a pair, or be a view from AsScalePairs.
 template <class T, class Scale>
 MatrixView<WithMxScales<T>> MxScaled(const MatrixView<T>& values, const MatrixView<Scale>& scales) {
+    constexpr DataType kType = kDataTypeOf<typename detail::InputTraits<T>::Element>;
     constexpr DataType kScale = kDataTypeOf<typename detail::InputTraits<Scale>::Element>;
+    static_assert(detail::IsFp8(kType) || detail::IsFp4(kType),
+                  "cubekit: MxScaled values are e4m3, e5m2, e2m1 or e1m2; view their bytes with AsFp8 or AsFp4");
     static_assert(kScale == DataType::E8M0 || kScale == DataType::U8 || kScale == kDataTypeOf<ScalePair>,
                   "cubekit: MX scales are fp8_e8m0_t or uint8_t, or pairs of them from AsScalePairs");
     return {values, detail::ScaleTableOf(scales)};
@@ -122,7 +125,8 @@ auto AsScalePairs(const MatrixView<Byte>& scales) {
 template <class T, class Scale>
 MatrixView<WithBlockScales<T>> BlockScaled(const MatrixView<T>& values, const MatrixView<Scale>& scales) {
     constexpr DataType kType = kDataTypeOf<typename detail::InputTraits<T>::Element>;
-    static_assert(IsFloating(kType) && BitsOf(kType) == 8, "cubekit: BlockScaled values are fp8 or hifloat8_t");
+    static_assert(IsFloating(kType) && BitsOf(kType) == 8,
+                  "cubekit: BlockScaled values are fp8 or hifloat8_t; view their bytes with AsFp8");
     static_assert(std::is_same_v<typename detail::InputTraits<Scale>::Element, float>,
                   "cubekit: block scales are float");
     return {values, detail::ScaleTableOf(scales)};
@@ -132,6 +136,22 @@ MatrixView<WithBlockScales<T>> BlockScaled(const MatrixView<T>& values, const Ma
 template <class T, ScaleKind kKind>
 MatrixView<ScaledBy<T, kKind>> Transposed(const MatrixView<ScaledBy<T, kKind>>& view) {
     return {Transposed(view.matrix), detail::Swapped(view.scales)};
+}
+
+/// Cuts the stored rows of the values, and those of the scales, into `count` equal matrices. Throws DeviceError if that
+/// cannot be done.
+template <class T, ScaleKind kKind>
+MatrixView<ScaledBy<T, kKind>> Stacked(const MatrixView<ScaledBy<T, kKind>>& whole, uint32_t count) {
+    detail::ScaleTable table = whole.scales;
+    detail::StridedMatrix& matrix = table.matrix;
+    const Format format = matrix.stripColumns != 0 ? Format::Nz : Format::Nd;
+    const MatrixView<void> layout{nullptr,       {matrix.rows, matrix.columns}, matrix.pitch, matrix.transposed, format,
+                                  table.matrices};
+    const MatrixView<void> cut = Stacked(layout, count);
+    matrix = {cut.shape.rows, cut.shape.columns, cut.pitch, cut.transposed};
+    table.matrices = count;
+    table.groupStride = detail::GroupStrideOf(cut);
+    return {Stacked(whole.matrix, count), table};
 }
 
 /// Each row comes with its scales.

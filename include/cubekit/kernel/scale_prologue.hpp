@@ -43,10 +43,12 @@ struct MxScales {
         return Bytes(Side::A, problem) + Bytes(Side::B, problem);
     }
 
-    /// Where the cube cores find an operand's pairs.
+    /// Where the cube cores find an operand's pairs. It is null if an empty table would have to be paired.
     CUBEKIT_HOST_DEVICE GM_ADDR Pairs(Side side, const Problem& problem) const {
-        return Bytes(side, problem) == 0 ? reinterpret_cast<GM_ADDR>(Of(side).address)
-                                         : workspace + (side == Side::B ? Bytes(Side::A, problem) : 0);
+        if (!NeedsPairing(Of(side))) {
+            return reinterpret_cast<GM_ADDR>(Of(side).address);
+        }
+        return Bytes(side, problem) != 0 ? workspace + (side == Side::B ? Bytes(Side::A, problem) : 0) : nullptr;
     }
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "cubekit/base/call_site.hpp"
+#include "cubekit/config/plan.hpp"
 #include "cubekit/pipeline/tile_channel.hpp"
 #include "cubekit/tile/950/group_copies.hpp"
 
@@ -89,8 +90,8 @@ private:
 template <class T, uint32_t kSlots, class ArchTag>
 class TileChannel<Direction::CubeToVector, T, kSlots, DirectPath<ArchTag>> {
 public:
-    /// A register is always loaded whole, so a load of the last row's end reads up to so many bytes past it.
-    static constexpr uint32_t kSpareBytes = 256;
+    /// A load of the last row's end reads up to so many bytes past it.
+    static constexpr uint32_t kSpareBytes = detail::kSpareAfterSlots;
 
     /// In each vector core, for tiles of up to `rows` by `columns`.
     CUBEKIT_HOST_DEVICE static constexpr uint32_t SlotBytes(uint32_t rows, uint32_t columns) {

@@ -45,10 +45,10 @@ class StripDequantiser {
     using HardEvent = AscendC::HardEvent;
     using TPosition = AscendC::TPosition;
     static constexpr bool kIsScaled = sizeof(T) == 2;
-    static constexpr uint32_t kLanes = kWeightRegisterBytes / sizeof(T);
-    static constexpr uint32_t kBlocks = kWeightRegisterBytes / kBlockBytes;
+    static constexpr uint32_t kLanes = kVectorRegisterBytes / sizeof(T);
+    static constexpr uint32_t kBlocks = kVectorRegisterBytes / kBlockBytes;
     /// A step's strips have an odd number of rows, which takes up to a row of registers more.
-    static constexpr uint32_t kStepBytes = (kStripStepRegisters + kWidestStripPiece / 128) * kWeightRegisterBytes;
+    static constexpr uint32_t kStepBytes = (kStripStepRegisters + kWidestStripPiece / 128) * kVectorRegisterBytes;
     /// The most is needed for 256 rows of one register, which may touch five groups of scales.
     static constexpr uint32_t kTableValues = 5 * 256;
     static constexpr uint32_t kTableBytes = kIsScaled ? kTableValues * sizeof(float) : 0;

@@ -14,7 +14,7 @@ namespace cubekit::detail {
 
 /// The cycles in which a tile of so many rows and columns crosses and is added, for one block of K.
 inline double ScalingCycles(double rows, uint32_t columns, const BlockScaleBuffers& buffers, const ChipTiming& timing) {
-    constexpr uint32_t kLanes = BlockScaleBuffers::kRegisterBytes / sizeof(float);
+    constexpr uint32_t kLanes = kVectorRegisterBytes / sizeof(float);
     const double strips = CeilDiv(columns, buffers.slotColumns);
     const double registers = CeilDiv(columns, kLanes);
     // Two registers are written in a cycle: for each of the sums three, and two for a row's factor in each strip.

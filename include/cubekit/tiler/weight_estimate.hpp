@@ -231,7 +231,7 @@ private:
     /// Here `inTurn` is for the start of a kernel, where only the first piece's read is not hidden.
     Feeding DirectFeedingOf(bool isPart) const {
         const Storage& b = stored_.b;
-        const uint32_t lanes = kWeightRegisterBytes * 8 / BitsOf(plan_.problem.b.type);
+        const uint32_t lanes = kVectorRegisterBytes * 8 / BitsOf(plan_.problem.b.type);
         const double rows = std::ceil((b.transposed ? columns_ : depth_) / 2);
         const auto columns = static_cast<uint32_t>(b.transposed ? depth_ : columns_);
         const uint32_t width = std::min(columns, WidestStripPiece(b, weights_));
@@ -247,7 +247,7 @@ private:
         const double registers = rows * CeilDiv(columns, lanes);
         const double functions = registers / kStripStepRegisters + pieces;
         const double computing = (registers * CyclesPerRegister() + functions * timing_.vectorHead) / depth_;
-        const double writing = rows * columns / lanes * kWeightRegisterBytes / timing_.localRate / depth_;
+        const double writing = rows * columns / lanes * kVectorRegisterBytes / timing_.localRate / depth_;
         return {reading * std::min(1 / pieces, 1.0) + std::max(computing, writing) / 2,
                 std::max({reading, computing, writing, (reading + computing + pieces * MissLatency() / depth_) / 2})};
     }

@@ -5,9 +5,12 @@
 using namespace cubekit;
 
 [[maybe_unused]] Status Run([[maybe_unused]] const Device& device, [[maybe_unused]] const MatrixView<half>& x) {
-#ifdef CASE_ONE_SIDE  // error: an MX product needs MxScaled views of both A and B
+#ifdef CASE_ONE_SIDE  // error: an MxScaled A needs an MxScaled B
     const MatrixView<fp8_e4m3fn_t> values;
     return Gemm(device, MxScaled(values, MatrixView<uint8_t>{}), values, x);
+#endif
+#ifdef CASE_BYTES_AS_VALUES  // error: view their bytes with AsFp8 or AsFp4
+    static_cast<void>(MxScaled(MatrixView<uint8_t>{}, MatrixView<uint8_t>{}));
 #endif
 #ifdef CASE_INT4  // error: this chip multiplies no int4; widen both operands to int8_t first
     using In = MatmulType<AscendC::TPosition::GM, CubeFormat::ND, AscendC::int4b_t>;

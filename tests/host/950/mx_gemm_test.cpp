@@ -60,6 +60,9 @@ ScaledRecipe RandomRecipe(uint32_t seed, DataType a, DataType b, bool isMx) {
     ScaledRecipe recipe{{extent(150), extent(150), seed == 4 ? 0 : extent(400)}, {a, scales()}, {b, scales()}};
     recipe.Vary(random, isMx ? 64 : 1);
     recipe.options = RandomOptions(seed, random);
+    if (!isMx) {
+        recipe.options.request.tiling.scaleSpans = {};
+    }
     if (recipe.grouping > Grouping::Batch) {  // A group could start inside a strip.
         recipe.options.nd2nz = Nd2Nz::None;
     }
@@ -251,6 +254,50 @@ TEST(MxGemm, RefusesScalesThatDoNotSuit) {
     EXPECT_EQ(ruleOf(View{reinterpret_cast<uint8_t*>(c.View().data), {4, 32}}), Rule::Overlap);
     EXPECT_EQ(ruleOf(MatrixView<ScalePair>{reinterpret_cast<ScalePair*>(good.data + 1), {2, 32}}), Rule::OddPairs);
     EXPECT_EQ(ruleOf(GatherRows(good, test.Index())), Rule::ScaleLines);
+}
+
+TEST(MxGemm, TakesAnEmptySliceOfScalesThatWouldNeedPairing) {
+    ScaledCase test(Fp4Recipe({2, 2, 96}));
+    const auto c = test.Output<float>();
+    const StoredMatrix<float> bias({1, 2}, false, 0);
+    const MatrixView<uint8_t> fromSecondRow{test.scalesA.View<uint8_t>(true).data + 3, {0, 3}};
+    const auto a = MxScaled(MatrixView<E2m1>{test.valuesA.View<E2m1>(true).data, {0, 96}}, fromSecondRow);
+    const MatrixView<float> noRows{c.View().data, {0, 2}};
+    EXPECT_TRUE(test.IsClean(Gemm(test.device, a, Fp4B(test), noRows, bias.View())));
+}
+
+TEST(MxGemm, StackedTakesTheScalesAlong) {
+    ScaledRecipe recipe = Fp4Recipe({6, 10, 96});
+    recipe.grouping = Grouping::AlongM;
+    recipe.sizes = {1, 3, 2};
+    ScaledCase test(recipe);
+    const auto c = test.Output<float>();
+    StoredMatrix<float> bias({1, 10}, false, 0);
+    bias.Randomise(test.random);
+    const auto experts = MxScaled(MatrixView<E1m2>{test.valuesB.View<E1m2>(false).data, {30, 96}},
+                                  MatrixView<uint8_t>{test.scalesB.View<uint8_t>(false).data, {30, 3}});
+    const std::vector<double> product = test.Product();
+    const auto expected = [&](uint32_t row, uint32_t column) {
+        return product[row * 10 + column] + bias.At(0, column);
+    };
+    for (const auto& b : {Transposed(Stacked(experts, 3)), Stacked(Transposed(experts), 3)}) {
+        ASSERT_TRUE(test.IsClean(Gemm(test.device, Fp4A(test), b, c.View(), bias.View(), test.options)));
+        EXPECT_TRUE(Holds(c, expected, 0, kScaledTolerance));
+    }
+    EXPECT_THROW(Stacked(experts, 4), DeviceError);
+}
+
+TEST(MxGemm, KeepsTheSpansThatAreGivenAndRefusesThemWithoutScales) {
+    const Chip& chip = testing::ChipNamed("950PR_9589");
+    Problem problem{{256, 256, 4096}, {DataType::E4M3}, {DataType::E4M3, true}, {DataType::F16}};
+    PlanRequest request;
+    request.tiling.scaleSpans.kb = 3;
+    EXPECT_EQ(ChooseKernel(CFG_DYNAMIC, problem, chip, {request}).status.rule, Rule::StraySpans);
+    problem.scalesA = problem.scalesB = {DataType::E8M0};
+    const KernelChoice choice = ChooseKernel(CFG_DYNAMIC, problem, chip, {request});
+    ASSERT_TRUE(choice.status);
+    EXPECT_EQ(choice.plan.tiling.scaleSpans.kb, 3);
+    EXPECT_NE(choice.plan.tiling.scaleSpans.ka, 0);
 }
 
 TEST(MxGemm, StopsAtAGroupAlongKThatCutsAPair) {

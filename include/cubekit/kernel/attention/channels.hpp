@@ -57,7 +57,6 @@ struct ChannelsThroughGm {
 template <class T, class ArchTag>
 struct DirectChannels {
     using ToUb = TileChannel<Direction::CubeToVector, float, 2, DirectPath<ArchTag>>;
-    static_assert(ToUb::kSpareBytes == kSpareAfterSlots);
 
     CUBEKIT_DEVICE DirectChannels(CoreResources& resources, const AttentionCall& call, const AttentionPlan& plan,
                                   GM_ADDR /*workspace*/)

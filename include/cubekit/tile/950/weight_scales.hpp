@@ -28,8 +28,8 @@ using reg::LoadDist;
 using reg::MaskReg;
 using reg::RegTensor;
 
-inline constexpr uint32_t kLanes = kWeightRegisterBytes / sizeof(half);
-inline constexpr uint32_t kBlocks = kWeightRegisterBytes / kBlockBytes;
+inline constexpr uint32_t kLanes = kVectorRegisterBytes / sizeof(half);
+inline constexpr uint32_t kBlocks = kVectorRegisterBytes / kBlockBytes;
 
 template <class To, class T>
 CUBEKIT_DEVICE __ubuf__ To* AddressAs(const AscendC::LocalTensor<T>& tensor) {
@@ -41,7 +41,7 @@ template <class Word>
 __simd_vf__ inline void Spread(__ubuf__ Word* spread, __ubuf__ Word* table, uint16_t rows, uint16_t registers,
                                uint16_t firstK, int16_t groupShift, uint16_t lastGroup) {
     using Signed = std::make_signed_t<Word>;
-    constexpr uint32_t kRowsAtOnce = kWeightRegisterBytes / sizeof(Word) / kBlocks;
+    constexpr uint32_t kRowsAtOnce = kVectorRegisterBytes / sizeof(Word) / kBlocks;
     const auto gathers = static_cast<uint16_t>(rows / kRowsAtOnce);
     MaskReg all = reg::CreateMask<uint8_t>();
     RegTensor<Word> rowOf;
