@@ -56,7 +56,7 @@ constexpr Status ValidateAttention(const AttentionCall& call, const Chip& chip) 
     const uint32_t queryBatch = call.queryLengths.IsPacked() ? 1 : sequences;
     const uint32_t keyBatch = call.pageTable.isUsed ? k.batch : call.keyLengths.IsPacked() ? 1 : sequences;
     return FirstRefusal({
-        {!chip.architecture.abilities.fixpipe, {Rule::AttentionChip}},
+        {!chip.architecture.abilities.mixedKernels, {Rule::AttentionChip}},
         {call.type != DataType::F16 && call.type != DataType::BF16,
          {Rule::AttentionType, {static_cast<uint64_t>(call.type)}}},
         ValidateHeads(call.q, {queryBatch, q.heads, q.length, q.size}, Field::q),
