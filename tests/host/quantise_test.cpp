@@ -57,7 +57,7 @@ TEST(Quantisers, PerTensorScalesReachTheTop) {
 
 /// Neighbouring blocks differ so much in size that a wrong block's scale would ruin an element.
 TEST(Quantisers, EachValueComesBackToWithinItsTypesStepInItsOwnBlock) {
-    constexpr MatrixShape kShape{131, 134};
+    static constexpr MatrixShape kShape{131, 134};
     std::mt19937 random(5);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
     const auto expectClose = [&](MatrixShape block, float step, const auto& quantise) {
         Floats values(kShape.Elements());
