@@ -10,7 +10,8 @@ target_compile_options(card_timing_source PRIVATE -O0)
 cubekit_enable_warnings(card_timing_source)
 
 cubekit_add_program(cubekit_calibration published_cases.cpp 950/published_cases.cpp timing_calibration.cpp)
-set_source_files_properties(950/published_cases.cpp PROPERTIES COMPILE_DEFINITIONS __NPU_ARCH__=3510)
+# Its kernels run once, and only issue instructions.
+set_source_files_properties(950/published_cases.cpp PROPERTIES COMPILE_DEFINITIONS __NPU_ARCH__=3510 COMPILE_OPTIONS -O0)
 target_include_directories(cubekit_calibration PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(cubekit_calibration PRIVATE CUBEKIT_BENCHMARKS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 

@@ -108,7 +108,7 @@ inline GlobalMatrix<float> ViewOf(const Matrix<float>& matrix) {
 
 /// Each vector core takes a run of tiles.
 inline void Transform(const Row& row) {
-    const std::string kind = row.Text("kernel");
+    const std::string& kind = row.Text("kernel");
     const uint32_t packing = row.Text("type") == "fp16" ? 2 : 1;
     const MatrixShape shape{row["m"], row["n"] / packing};
     const MatrixShape tile{row["base_m"], row["base_n"] / packing};
