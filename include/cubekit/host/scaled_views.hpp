@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cubekit/config/validate_problem.hpp"
 #include "cubekit/host/operand_views.hpp"
 #include "cubekit/pipeline/scale_table.hpp"
 
