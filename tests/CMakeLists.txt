@@ -49,7 +49,13 @@ if(CUBEKIT_ONLY_HOST_TESTS)
     return()
 endif()
 
-cubekit_add_tests(library_tests arch base config tiler scheduler block pipeline epilogue kernel object host runtime portable project)
+# A kernel only issues instructions, so the sanitizers look at the host's code, and meet most kernels in the examples.
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
+    set(kernel_tests kernel/basic_matmul_property_test.cpp)
+else()
+    set(kernel_tests epilogue kernel)
+endif()
+cubekit_add_tests(library_tests arch base config tiler scheduler block pipeline ${kernel_tests} object host runtime portable project)
 cubekit_add_tests(emulator_tests emu ascendc)
 # The tests in folders named 950 are built for that architecture.
 cubekit_add_tests(ascend950_tests emu ascendc object)
@@ -65,7 +71,7 @@ set(both_architectures
     kernel/composition_property_test.cpp
     kernel/weights_property_test.cpp
 )
-if(CMAKE_BUILD_TYPE STREQUAL "Sanitize") # A kernel only issues instructions, so the sanitizers look at the host's code.
+if(CMAKE_BUILD_TYPE STREQUAL "Sanitize")
     cubekit_add_tests(library950_tests tiler host)
     target_sources(library950_tests PRIVATE project/strict_level_test.cpp)
 else()
