@@ -1,6 +1,8 @@
 cubekit_require(CLI11)
 cubekit_require(nlohmann_json)
 
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The parts also go into the Python extension.
+
 # All but main, so that tests can reach the parts. Two files need the paths that only cubekit-cc is given.
 file(GLOB tool_parts CONFIGURE_DEPENDS cubekit/*.cpp)
 file(GLOB cc_parts CONFIGURE_DEPENDS cubekit-cc/*.cpp)

@@ -45,6 +45,7 @@ using InstructionFilter = std::function<bool(const Instruction&)>;
 
 namespace cubekit::detail::emu {
 
+struct Description;
 struct Recording;
 
 /// What a test or a tool puts in place of the defaults.
@@ -61,6 +62,17 @@ struct Overrides {
 /// Returns the overrides that were in force. Null restores the defaults. Throws std::invalid_argument if the
 /// processor lacks the host ISA.
 CUBEKIT_EMU_API Overrides* SwapOverrides(Overrides* overrides);
+
+/// Sees each instruction as it takes effect. Cores call it from several threads at once.
+using Watcher = std::function<void(const CoreIdentity&, const Description&)>;
+
+/// Returns the one that was watching. It is apart from the overrides, so that it outlasts their changes.
+CUBEKIT_EMU_API const Watcher* SwapWatcher(const Watcher* watcher);
+
+/// From another thread: ends the running launch, if there is one, with an error. Each core stops at its next
+/// instruction. With `byForce`, a signal also stops those that are in the kernel's own code just then, as in a loop
+/// that issues nothing. So ask without it first, and then with it until the launch has returned.
+CUBEKIT_EMU_API void InterruptLaunch(bool byForce);
 
 /// Null if the processor lacks it.
 CUBEKIT_EMU_API const char* NameOfHostKernels(HostIsa isa);

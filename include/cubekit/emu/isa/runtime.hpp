@@ -123,6 +123,8 @@ CUBEKIT_EMU_API Error AllocateGlobal(void** address, uint64_t bytes, bool isShar
 CUBEKIT_EMU_API Error FreeGlobal(void* address, bool waits = true);
 CUBEKIT_EMU_API Error AllocateHost(void** address, uint64_t bytes);
 CUBEKIT_EMU_API Error FreeHost(void* address);
+/// Whether the address lies in a live allocation.
+CUBEKIT_EMU_API bool IsGlobal(const void* address);
 /// Succeeds if the bytes lie within one allocation. `call` names the caller in the message.
 CUBEKIT_EMU_API Error CheckGlobalRange(const char* call, const void* address, uint64_t bytes);
 

@@ -95,6 +95,10 @@ CUBEKIT_EMU_API Error CheckGlobalRange(const char* call, const void* address, ui
     return CheckGlobalRange(*MachineLock(), call, reinterpret_cast<uint64_t>(address), bytes);
 }
 
+CUBEKIT_EMU_API bool IsGlobal(const void* address) {
+    return MachineLock()->memory.Find(reinterpret_cast<uint64_t>(address)).bytes != 0;
+}
+
 CUBEKIT_EMU_API uint64_t GlobalBytesInUse() { return MachineLock()->memory.BytesInUse(); }
 
 CUBEKIT_EMU_API void NoteHostWrite(const void* address, uint64_t bytes) {

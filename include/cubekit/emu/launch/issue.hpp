@@ -262,6 +262,9 @@ bool TakeEffect(const Instruction& instruction, Core& core, const Description& d
 template <class Instruction>
 void Issue(const Instruction& instruction, Site site) {
     Core& core = RunningCore();
+    if (core.Launch().isInterrupted.load(std::memory_order_relaxed)) {
+        core.Stop();
+    }
     Description& description = core.description;
     ++core.state.issued;
     description.Reset(core.Locate(site));

@@ -13,6 +13,7 @@
 #include "cubekit/emu/isa/kernel_declaration.hpp"
 #include "cubekit/emu/isa/runtime.hpp"
 #include "cubekit/emu/isa/topology.hpp"
+#include "cubekit/emu/memory/program_image.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -25,7 +26,7 @@ public:
             const bool matches = kernel_.signature != nullptr
                                      ? std::strcmp(kernel_.signature, declaration.kernel.signature) == 0
                                      : BareName(kernel_.name) == declaration.kernel.name;
-            if (matches) {
+            if (matches && !IsOfAnotherLibrary(declaration)) {
                 declared_.push_back(declaration);
             }
         }
@@ -61,6 +62,13 @@ private:
         name = name.substr(0, name.find_last_not_of(") ") + 1);
         const size_t colons = keepsNamespace ? name.rfind("::") : std::string_view::npos;
         return name.substr(name.substr(0, colons).find_last_of(":( ") + 1);
+    }
+
+    /// A process may load several builds of one kernel, and each has its own declarations, or none.
+    bool IsOfAnotherLibrary(const Declaration& declaration) const {
+        const auto startOf = [](const char* text) { return SegmentAt(reinterpret_cast<uint64_t>(text)).begin; };
+        return kernel_.signature != nullptr && declaration.kernel.file != kernel_.file &&
+               startOf(declaration.kernel.signature) != startOf(kernel_.signature);
     }
 
     /// Kernels in different namespaces may share a name, and static ones in different files a signature too.

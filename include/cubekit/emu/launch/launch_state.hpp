@@ -1,6 +1,8 @@
 // What the cores of one launch share.
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
@@ -62,6 +64,7 @@ struct LaunchState {
     std::function<bool(const CoreIdentity&, const Description&)> dropsSync;  ///< Usually empty.
     FindingLog findings;
     std::atomic<bool> hasFaultedCore{false};  ///< The checker's errors do not count: their cores go on.
+    std::atomic<bool> isInterrupted{false};
     std::optional<LaunchChecker> checker;
 
     std::mutex atomicsMutex;
@@ -74,6 +77,7 @@ struct LaunchState {
     uint64_t generation = 0;
     uint32_t idleWorkers = 0;                        ///< Those that have found nothing to run in this generation.
     CrossCoreFlags<std::nullptr_t> flags{topology};  ///< Here a rise tells nothing more.
+    std::vector<pthread_t> busyWorkers;              ///< Those that are running a core.
     std::vector<testing::CoreEnd> coreEnds;
     std::set<uint64_t> testedKeys;  ///< By the kernel, or by a function that it has called.
     Location gathering;             ///< The first line that joins all cores of a kind. Its line is 0 if there is none.

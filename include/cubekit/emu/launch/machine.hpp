@@ -1,6 +1,7 @@
 // The emulated device: its settings, memory and streams.
 #pragma once
 
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <iterator>
@@ -29,6 +30,14 @@ public:
     struct Event {
         EventRecord record;
         StreamOrder::Progress progress;
+    };
+
+    /// What another thread needs in order to interrupt a launch.
+    struct Running {
+        std::mutex mutex;  ///< Guards the rest, since the launch holds the machine's.
+        LaunchState* launch = nullptr;
+        Segment code;  ///< The kernel's.
+        std::optional<struct sigaction> outerAction;
     };
 
     static Machine& Get() {
@@ -89,6 +98,8 @@ public:
     std::mutex mutex;  ///< Guards all else. A launch holds it, so launches from several threads take turns.
     Settings defaults;
     Overrides* overrides = nullptr;
+    const Watcher* watcher = nullptr;
+    Running running;
     GlobalMemory memory;
     std::map<uint64_t, uint64_t> hostBlocks;  ///< From aclrtMallocHost: the bytes at each address.
     StoragePool storage;

@@ -16,6 +16,7 @@
 #include "cubekit/emu/isa/runtime.hpp"
 #include "cubekit/emu/launch/crash_guard.hpp"
 #include "cubekit/emu/launch/division_guard.hpp"
+#include "cubekit/emu/launch/interruption.hpp"
 #include "cubekit/emu/launch/kernel_types.hpp"
 #include "cubekit/emu/launch/launch_audit.hpp"
 #include "cubekit/emu/launch/observer_reader.hpp"
@@ -36,6 +37,10 @@ CUBEKIT_EMU_API Overrides* SwapOverrides(Overrides* overrides) {
         throw std::invalid_argument("cubekit: the settings name no chip, or a host ISA that this processor lacks");
     }
     return std::exchange(MachineLock()->overrides, overrides);
+}
+
+CUBEKIT_EMU_API const Watcher* SwapWatcher(const Watcher* watcher) {
+    return std::exchange(MachineLock()->watcher, watcher);
 }
 
 CUBEKIT_EMU_API const Chip* CurrentChip() {
@@ -197,6 +202,9 @@ CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
             machine->overrides->observer(Observed(core, instruction));
         });
     }
+    if (machine->watcher != nullptr) {
+        launch.readers.push_back(*machine->watcher);
+    }
     if (machine->overrides != nullptr && machine->overrides->dropsSync) {
         launch.dropsSync = [&](const CoreIdentity& core, const Description& instruction) {
             return machine->overrides->dropsSync(Observed(core, instruction));
@@ -215,7 +223,10 @@ CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {
         machine->memory.ShowConstants(
             std::none_of(request.arguments, request.arguments + request.argumentCount,
                          [](uint64_t address) { return ReadOnlySegmentAt(address).bytes != 0; }));
-        RunCores(launch, *machine);
+        {
+            const InterruptibleLaunch interruptible(*machine, launch);
+            RunCores(launch, *machine);
+        }
         if (request.workspace == nullptr) {
             machine->memory.Free(launch.request.workspace, false);
         }

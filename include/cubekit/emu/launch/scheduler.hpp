@@ -57,9 +57,12 @@ private:
         Worker& worker = workers_[index];
         while (!IsOver()) {
             if (const auto [group, core] = FindRunnable(worker); core != nullptr) {
+                std::vector<pthread_t>& busy = launch_.busyWorkers;
+                busy.push_back(pthread_self());
                 lock.unlock();
                 core->Resume();
                 lock.lock();
+                busy.erase(std::find(busy.begin(), busy.end(), pthread_self()));
                 core->Settle();
                 Requeue(worker, group);
                 launch_.Signal();
@@ -75,7 +78,9 @@ private:
         }
     }
 
-    bool IsOver() const { return isAbandoned_ || (live_ == 0 && admitted_ == launch_.topology.Groups()); }
+    bool IsOver() const {
+        return isAbandoned_ || launch_.isInterrupted || (live_ == 0 && admitted_ == launch_.topology.Groups());
+    }
 
     bool CanAdmit(const Worker& worker) const {
         return admitted_ < launch_.topology.Groups() && live_ < launch_.topology.Places() && worker.size() < share_;
