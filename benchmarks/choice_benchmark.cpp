@@ -125,7 +125,7 @@ void Compare(const std::string& filter) {
             throw TooManyInstructions();
         }
         const double chosen = modelled->profile.microseconds;
-        const Trial best = Search(problem, {}, {}, settings).at(0);
+        const Trial best = Search(problem, {}, {}, settings, detail::emu::ThreadCount(settings)).at(0);
         const double ratio = chosen / best.microseconds;
         fmt::print("{:32}{:>18}{:>6}{:10.1f}{:10.1f}{:10.1f}{:7.3f}  {}\n", shape.name, shape.extent,
                    NameOf(shape.type), Roofline(problem, sizes, *settings.chip), chosen, best.microseconds, ratio,

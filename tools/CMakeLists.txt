@@ -33,7 +33,7 @@ add_library(cubekit_tool_parts STATIC ${tool_parts})
 target_include_directories(cubekit_tool_parts PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(cubekit_tool_parts PUBLIC cubekit::operators PRIVATE nlohmann_json::nlohmann_json)
 # The files read the same headers, so they are joined. They get the backend's -O2, since -O3 is slow to build.
-set_target_properties(cubekit_tool_parts PROPERTIES UNITY_BUILD ON)
+set_target_properties(cubekit_tool_parts PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 target_compile_options(cubekit_tool_parts PRIVATE $<$<CONFIG:Release>:-O2>)
 # Kernels only issue instructions, and these are many.
 set_source_files_properties(cubekit/kernels_950.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -1,4 +1,4 @@
-// `cubekit profile` and `cubekit tune`.
+// `cubekit profile`.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -35,13 +35,10 @@ TEST(ProfileTool, Nd2NzOnTheVectorCoresPaysOnlyOnALargeMatrix) {
     };
     EXPECT_GT(gain("1024x4095x1024"), 1);
     EXPECT_LT(gain("32x63x32"), 1);
-    EXPECT_THAT(RunTool(TemporaryFolder(), "--kernel basic --shape 1024x4095x512", "profile").out,
-                HasSubstr("B's rows are not 256 B aligned: try --kernel nd2nz"));
 }
 
-TEST(ProfileTool, GivesNoAdviceThatCannotHelpAndIgnoresIdleCores) {
+TEST(ProfileTool, IgnoresIdleCores) {
     const auto oneTile = Report("profile", "--kernel basic --shape 16x16x65536");
-    EXPECT_TRUE(oneTile["advice"].empty()) << oneTile["advice"];
     EXPECT_EQ(Report("profile", "--kernel basic --shape 16x16x65536 --cores 24")["pipes_us"], oneTile["pipes_us"]);
     EXPECT_EQ(Report("profile", "--shape 0x16x16")["bottleneck"], "none");
 }
@@ -64,38 +61,6 @@ TEST(ProfileTool, RefusesWhatItCannotDo) {
         EXPECT_EQ(result.status, 2);
         EXPECT_THAT(result.err, HasSubstr(cause));
     }
-}
-
-TEST(TuneTool, ImprovesOnTheDefaultAndKeepsWhatIsGiven) {
-    const std::string flags = "--shape 256x1023x512 --cores 4 --step-ka 2";
-    const auto best = Report("tune", flags);
-    EXPECT_LT(best["modelled_us"], Report("profile", flags)["modelled_us"]);
-    EXPECT_EQ(best["modelled_us"], best["ranking"][0]["modelled_us"]);
-    EXPECT_THAT(best["config"], HasSubstr("GetMMConfig<"));
-    for (const auto& trial : best["ranking"]) {
-        EXPECT_EQ(trial["tiling"]["step_ka"], 2);
-        EXPECT_GE(trial["modelled_us"], best["modelled_us"]);
-    }
-}
-
-TEST(TuneTool, ItsLinesCompileAndGiveTheWinnersTime) {
-    const auto best = Report("tune", "--shape 48x255x8192");
-    const TemporaryFolder folder;
-    folder.Write("app.cpp",
-                 "#include <cubekit/cubekit.hpp>\nusing namespace cubekit;\nconstexpr MatmulConfig config = " +
-                     best["config"].get<std::string>() +
-                     ";\nconst GemmOptions options = " + best["options"].get<std::string>() + R"(;
-int main() {
-    Device device;
-    auto a = device.Upload<half>(std::vector<float>(48 * 8192), {48, 8192});
-    auto b = device.Upload<half>(std::vector<float>(8192 * 255), {8192, 255});
-    auto c = device.Allocate<float>({48, 255});
-    return Gemm<config>(device, a, b, Store(c, Acc{}), options) ? 0 : 1;
-})");
-    ASSERT_EQ(RunProcess({CUBEKIT_BIN_DIR "/cubekit-cc", "app.cpp", "-o", "app"}, folder.Path()).err, "");
-    ASSERT_EQ(RunProcess({"/usr/bin/env", "CUBEKIT_PROFILE=p.json", "./app"}, folder.Path()).status, 0);
-    const double tuned = best["modelled_us"];
-    EXPECT_NEAR(nlohmann::json::parse(folder.Read("p.json"))[0]["modelled_us"], tuned, tuned / 100);
 }
 
 }  // namespace

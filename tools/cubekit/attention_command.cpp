@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "tools/cubekit/attention_job.hpp"
+#include "tools/cubekit/attention_advice.hpp"
 #include "tools/cubekit/attention_verify.hpp"
 #include "tools/cubekit/json_report.hpp"
 #include "tools/cubekit/report.hpp"
@@ -39,21 +39,6 @@ std::vector<std::string> ExplainAttention(const AttentionPlan& plan) {
     return reasons;
 }
 
-std::vector<std::string> AdviseOnAttention(const AttentionProblem& problem, const Profile& profile) {
-    if (profile.microseconds < 2 * profile.launchMicroseconds) {
-        return {"most of the time is the launch's: give it more sequences at once"};
-    }
-    std::vector<std::string> advice;
-    const bool waitsForMemory = profile.Bottleneck() == detail::emu::Column::Mte2;
-    if (waitsForMemory && problem.pageSize != 0 && problem.pageSize < detail::kKeyGranule) {
-        advice.emplace_back("each page takes a copy of its own: try a larger --page-size");
-    }
-    if (waitsForMemory && profile.isWarm && problem.q.length == 1) {
-        advice.emplace_back("a model's other layers push its cache out of L2: --cold is nearer to decoding");
-    }
-    return advice;
-}
-
 void PrintAttentionPlan(const AttentionJob& job, const Chip& chip) {
     const AttentionProblem& p = job.problem;
     std::string details = p.mask.isCausal ? ", causal" : "";
@@ -67,10 +52,11 @@ void PrintAttentionPlan(const AttentionJob& job, const Chip& chip) {
     std::fflush(stdout);
 }
 
-void PrintAttentionModel(const AttentionJob& job, const Profile& profile, const std::vector<AttentionTrial>& trials) {
+void PrintAttentionModel(const AttentionJob& job, const Profile& profile, const Advice& advice,
+                         const std::vector<AttentionTrial>& trials) {
     PrintProfile(profile);
     if (trials.empty()) {
-        PrintLines("advice", AdviseOnAttention(job.problem, profile));
+        PrintAdvice(advice);
         return;
     }
     fmt::print("\nThe best of {} tried, in modelled us:\n", trials.size());
@@ -80,8 +66,8 @@ void PrintAttentionModel(const AttentionJob& job, const Profile& profile, const 
     fmt::print("\nAttentionOptions options;\noptions.tiling = {};\n", AttentionTilingLine(job.plan.tiling));
 }
 
-void PrintAttentionJson(const AttentionJob& job, const Outcome& outcome, const std::vector<AttentionTrial>& trials,
-                        const Chip& chip) {
+void PrintAttentionJson(const AttentionJob& job, const Outcome& outcome, const Advice& advice,
+                        const std::vector<AttentionTrial>& trials, const Chip& chip) {
     const AttentionProblem& p = job.problem;
     Json object = ReportOf(outcome, chip,
                            {{"attention", AttentionShapeOf(p)},
@@ -95,7 +81,7 @@ void PrintAttentionJson(const AttentionJob& job, const Outcome& outcome, const s
                             {"tiling", JsonOf(job.plan.tiling)},
                             {"workspace_bytes", job.workspaceBytes}});
     if (outcome.modelled) {
-        object["advice"] = AdviseOnAttention(p, outcome.modelled->profile);
+        object.update(JsonOf(advice));
     }
     for (size_t i = 0; i < std::min(trials.size(), kTrialsShown); ++i) {
         object["ranking"].push_back({{"modelled_us", trials[i].microseconds},
@@ -145,12 +131,14 @@ bool RunAttentionCommand(const Options& options, const testing::Settings& settin
     outcome.modelled = std::move(modelled);
     const HeadsShape out = problem.Out();
     files.Write(outcome, problem.type, {out.batch, out.heads, out.length, out.size}, arrays.out.data);
+    const bool advises = outcome.modelled && trials.empty() && (options.json || !computes);
+    const Advice advice = advises ? Advise(job, outcome.modelled->profile, options, settings) : Advice{};
     if (options.json) {
-        PrintAttentionJson(job, outcome, trials, chip);
+        PrintAttentionJson(job, outcome, advice, trials, chip);
     } else if (computes) {
         PrintOutcome(outcome, 'O', settings);
     } else if (outcome.modelled) {
-        PrintAttentionModel(job, outcome.modelled->profile, trials);
+        PrintAttentionModel(job, outcome.modelled->profile, advice, trials);
     }
     return outcome.ok;
 }

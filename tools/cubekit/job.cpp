@@ -30,6 +30,7 @@ Nd2Nz ConversionFor(const Problem& problem, const Options& options) {
 
 PlanRequest RequestFor(const Options& options, const Chip& chip) {
     PlanRequest request{options.tiling};
+    request.team = options.weights.team;
     if (options.isTuned) {
         request.switches = options.switches;
     }
@@ -97,6 +98,26 @@ void RefuseWhatWeightsLack(const Options& options) {
     }
 }
 
+Job PlanRequested(const Problem& problem, const Fusion& fusion, const Chip& chip, const KernelRequest& request,
+                  WeightMethod method) {
+    return IsA950(chip)                   ? PlanOn950(problem, fusion, chip, request, method)
+           : HasQuantisedWeights(problem) ? PlanWithWeights(problem, fusion, chip, request, method)
+                                          : runtime::PlanJob(problem, fusion, chip, request);
+}
+
+/// The table's kernel in place of the job that the request gave, under the same rules as in Gemm.
+Job WithTable(Job job, const TuningTable& table, const Chip& chip, KernelRequest request, WeightMethod method) {
+    request.hasGraph = job.usesGraph;
+    job.table = detail::Consult(table, CFG_DYNAMIC, job.stored, job.fusion.weights, request, method);
+    if (job.table.use != TableUse::Used) {
+        return job;
+    }
+    Job tuned = PlanRequested(job.stored, job.fusion, chip, request, method);
+    tuned.table = job.table;
+    job.table = {TableUse::Refused, job.table.entry, tuned.status};
+    return tuned.status ? tuned : job;
+}
+
 }  // namespace
 
 const char* NameOf(Nd2Nz converted) {
@@ -127,26 +148,65 @@ std::string Describe(const Job& job) {
                                        job.usesGraph ? "on the vector cores" : "in Fixpipe");
 }
 
+std::string IdentityOf(const Job& job) { return fmt::format("{}; team {}", job.plan, job.team); }
+
+Options Pinned(const Job& job, Options options) {
+    if (HasQuantisedWeights(job.stored)) {
+        options.weights.method = job.method;
+    }
+    if (job.method == WeightMethod::SplitActivations) {
+        return options;
+    }
+    const Plan& plan = job.plan;
+    options.isTuned = true;
+    options.kernel = plan.schedule.split == KSplit::None     ? KernelName::Basic
+                     : plan.schedule.split == KSplit::Slices ? KernelName::SplitK
+                                                             : KernelName::StreamK;
+    options.nd2nz = job.Converted();
+    options.switches = plan.switches;
+    options.schedule = plan.schedule;
+    options.tiling.base = plan.tiling.base;
+    options.tiling.single.k = plan.schedule.split == KSplit::Slices ? plan.tiling.single.k : options.tiling.single.k;
+    options.tiling.stepKa = plan.tiling.stepKa;
+    options.tiling.stepKb = plan.tiling.stepKb;
+    options.tiling.swizzle = plan.tiling.swizzle;
+    return options;
+}
+
+bool MayWrap(const Job& job) {
+    const bool addsFloats =
+        job.method == WeightMethod::SplitActivations;  // Its terms are scaled before they are added.
+    return job.plan.schedule.split != KSplit::None && !addsFloats && !detail::MaySplit(job.plan.problem);
+}
+
 Job PlanJob(const Problem& problem, const Fusion& fusion, const Options& options, const Chip& chip) {
     const char* separatedOnly = NeedOfVectorCores(problem, fusion, options);
     if (!chip.architecture.abilities.mixedKernels && separatedOnly != nullptr) {
         throw InputError("{} needs A2 or A3, or a 950, and the chip is {}", separatedOnly, chip.name);
     }
-    const bool hasWeights = HasQuantisedWeights(problem);
-    if (hasWeights) {
+    if (HasQuantisedWeights(problem)) {
         RefuseWhatWeightsLack(options);
     }
     const KernelRequest request{RequestFor(options, chip), ConversionFor(problem, options)};
-    const Job job = IsA950(chip) ? PlanOn950(problem, fusion, chip, request, options.weights.method)
-                    : hasWeights ? PlanWithWeights(problem, fusion, chip, request, options.weights.method)
-                                 : runtime::PlanJob(problem, fusion, chip, request);
+    const Job job = PlanRequested(problem, fusion, chip, request, options.weights.method);
     if (job.usesGraph && options.schedule.vectorStores) {
         throw InputError("--vector-stores has no effect: the vector cores store this result anyway");
     }
     if (!job.status) {
         throw InputError("{}", job.status);
     }
-    return job;
+    return options.table ? WithTable(job, *options.table, chip, request, options.weights.method) : job;
+}
+
+std::optional<Job> PlanAlternative(const Problem& problem, const Fusion& fusion, const Options& options,
+                                   const Options& given, const Chip& chip) {
+    try {
+        const Job job = PlanJob(problem, fusion, options, chip);
+        const bool isSplitAskedFor = given.kernel == KernelName::SplitK || given.kernel == KernelName::StreamK;
+        return MayWrap(job) && !isSplitAskedFor ? std::nullopt : std::optional(job);
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
 }
 
 Status RunJob(const Device& device, const Job& job, const Operands& operands) {

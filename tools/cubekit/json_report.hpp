@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tools/cubekit/launches.hpp"
+#include "tools/cubekit/advice.hpp"
 
 namespace cubekit::tool {
 
@@ -11,6 +11,7 @@ using Json = nlohmann::ordered_json;
 
 /// The outcome's keys, around those that describe what was launched.
 Json ReportOf(const Outcome& outcome, const Chip& chip, const Json& description);
+Json JsonOf(const Advice& advice);
 void Print(const Json& object);
 
 }  // namespace cubekit::tool

@@ -7,8 +7,8 @@
 
 #include "tools/cubekit/op_command.hpp"
 #include "tools/cubekit/report.hpp"
+#include "tools/cubekit/row_flags.hpp"
 #include "tools/cubekit/run.hpp"
-#include "tools/cubekit/run_flags.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -84,8 +84,8 @@ int Main(int argc, char** argv) {
         AddRunFlags(*app.add_subcommand("run", "Compute a product or attention, and verify it"), Command::Run, options);
         AddRunFlags(*app.add_subcommand("profile", "Model its time on the chip, without computing it"),
                     Command::Profile, options);
-        AddRunFlags(*app.add_subcommand("tune", "Search for the tiling that is fastest under that model"),
-                    Command::Tune, options);
+        CLI::App& tune = *app.add_subcommand("tune", "Search for the tiling that is fastest under that model");
+        AddRunFlags(tune, Command::Tune, options);
         OpOptions opOptions;
         CLI::App& op = *app.add_subcommand("op", "Build an operator's folder, and run it with its own tiling function");
         AddOpFlags(op, opOptions);
@@ -96,6 +96,10 @@ int Main(int argc, char** argv) {
         }
         if (app.get_subcommands().empty()) {
             throw InputError("give a command, as in: cubekit run --shape 1024x4095x1024");
+        }
+        if (!options.shapes.empty()) {
+            RowFlags flags(tune);
+            return Run(options, [&](const ShapeRow& row) { return flags.Parse(row); });
         }
         return op.parsed() ? RunOperator(opOptions) : Run(options);
     } catch (const std::bad_alloc&) {

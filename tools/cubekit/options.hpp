@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -10,6 +11,7 @@
 #include "cubekit/config/attention_plan.hpp"
 #include "cubekit/config/conversion.hpp"
 #include "cubekit/host/format.hpp"
+#include "cubekit/tiler/tuning_table.hpp"
 #include "tools/cubekit/fusion.hpp"
 
 namespace cubekit::tool {
@@ -28,6 +30,9 @@ enum class Command : uint8_t { Run, Profile, Tune };
 
 enum class KernelName : uint8_t { Auto, Basic, Nd2Nz, SplitK, StreamK };
 
+/// A quick search is the full one where that is cheap, and otherwise times only the most promising plans.
+enum class SearchDepth : uint8_t { Full, Quick };
+
 /// The input of which a batch has only one.
 enum class Shared : uint8_t { Neither, A, B };
 
@@ -40,6 +45,7 @@ struct WeightOptions {
     bool isPerTensor = false;  ///< Of random tables.
     bool drawsZeros = true;    ///< The same.
     WeightMethod method = WeightMethod::Auto;
+    uint32_t team = 0;
 
     bool AreGiven() const { return type != DataType::None || !scales.empty(); }
 };
@@ -104,6 +110,13 @@ struct Options {
     bool hasTemplate = false;
     bool isTuned = false;  ///< The switches and the schedule are as given, and not left to the automatic choice.
     Nd2Nz nd2nz = Nd2Nz::Auto;
+
+    std::string tablePath;
+    std::shared_ptr<const TuningTable> table;  ///< Once it is loaded.
+    std::string shapes;
+    std::string tableOut;
+    SearchDepth depth = SearchDepth::Full;
+    std::string modelFlags;  ///< Those that were given, as text for a table.
 
     bool isCold = false;
     std::string trace;

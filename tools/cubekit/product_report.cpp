@@ -4,6 +4,8 @@
 
 #include "cubekit/host/explain.hpp"
 #include "tools/cubekit/json_report.hpp"
+#include "tools/cubekit/table_files.hpp"
+#include "tools/cubekit/winner_lines.hpp"
 
 namespace cubekit::tool {
 namespace {
@@ -62,6 +64,53 @@ std::string DescribeWeights(const Job& job) {
                        weights.zeros.IsGiven() ? " and zero points" : "", each, NameOf(job.method));
 }
 
+/// A table has a line of its own.
+std::vector<std::string> ReasonsFor(KernelChoice choice, const Chip& chip) {
+    choice.table = {};
+    return Explain(choice, chip);
+}
+
+/// How a listed product of that shape differs, since a forgotten flag is the usual reason for a miss.
+std::string NearMissOf(const Job& job, const TuningTable& table) {
+    const TunedProduct product =
+        detail::TunedProductOf(job.stored, job.fusion.weights, job.usesGraph).value_or(TunedProduct{});
+    std::string nearest;
+    size_t fewest = SIZE_MAX;
+    for (size_t i = 0; i < table.Entries().size(); ++i) {
+        const TunedProduct& listed = table.Entries()[i].product;
+        if (ToString(listed.shape) != ToString(job.stored.shape)) {
+            continue;
+        }
+        if (const std::vector<std::string> keys = KeysThatDiffer(listed, product); keys.size() < fewest) {
+            fewest = keys.size();
+            nearest = fmt::format("; entry {} has this shape, but with {}", i + 1, fmt::join(keys, ", "));
+        }
+    }
+    return nearest;
+}
+
+std::string DescribeTableUse(const Job& job, const Options& options) {
+    const TuningTable& table = *options.table;
+    if (job.table.use != TableUse::Used) {
+        return ToString(job.table) + (job.table.use == TableUse::NotListed ? NearMissOf(job, table) : "");
+    }
+    const TuningEntry& entry = table.Entries()[job.table.entry];
+    return fmt::format("entry {}{} of {}, which was tuned to {:.2f} us{}", job.table.entry + 1,
+                       entry.name.empty() ? "" : " (" + entry.name + ')', options.tablePath, entry.microseconds,
+                       table.timedWith.empty() ? "" : " with " + table.timedWith);
+}
+
+Json JsonOfTableUse(const Job& job, const TuningTable& table) {
+    constexpr const char* kUses[] = {"none", "used", "not-listed", "overridden", "refused"};
+    const bool isListed = job.table.use != TableUse::NotListed;
+    const TuningEntry* entry = isListed ? &table.Entries()[job.table.entry] : nullptr;
+    return {{"use", kUses[static_cast<uint8_t>(job.table.use)]},
+            {"entry", isListed ? Json(job.table.entry + 1) : Json()},
+            {"name", isListed ? Json(entry->name) : Json()},
+            {"tuned_us", isListed ? Json(entry->microseconds) : Json()},
+            {"reason", ToString(job.table) + (isListed ? "" : NearMissOf(job, table))}};
+}
+
 Json DescriptionOf(const Job& job, const Chip& chip) {
     constexpr const char* kGroupings[] = {"none", "batch", "m", "k"};
     const Problem& problem = job.stored;
@@ -82,7 +131,8 @@ Json DescriptionOf(const Job& job, const Chip& chip) {
                 {"mx", HasMxScales(detail::Side::B, problem)},
                 {"kernel", KernelNameOf(job)},
                 {"nd2nz", NameOf(job.Converted())},
-                {"reasons", Explain(job, chip)},
+                {"team", job.team},
+                {"reasons", ReasonsFor(job, chip)},
                 {"tiling", JsonOf(job.plan)}};
     for (const NamedBuffer& buffer : kBuffers) {
         object["buffer_bytes"][buffer.key] = job.buffers.*buffer.bytes;
@@ -92,7 +142,7 @@ Json DescriptionOf(const Job& job, const Chip& chip) {
 
 }  // namespace
 
-void PrintPlan(const Job& job, const Chip& chip) {
+void PrintPlan(const Job& job, const Options& options, const Chip& chip) {
     const BufferBytes use = job.buffers;
     std::vector<std::string> buffers;
     for (const NamedBuffer& buffer : kBuffers) {
@@ -108,19 +158,23 @@ void PrintPlan(const Job& job, const Chip& chip) {
     }
     fmt::print("chip     {}, emulated\nkernel   {}, {}\nschedule {}\ntiling   {}\nbuffers  {}\n", chip.name,
                Describe(job), job.plan.switches, job.plan.schedule, job.plan.tiling, fmt::join(buffers, ", "));
-    PrintLines("why", Explain(job, chip));
+    if (options.table) {
+        fmt::print("table    {}\n", DescribeTableUse(job, options));
+    }
+    PrintLines("why", ReasonsFor(job, chip));
     std::fflush(stdout);
 }
 
-void PrintModel(const Job& job, const Outcome& outcome, const std::vector<Trial>& trials, const Chip& chip) {
+void PrintModel(const Outcome& outcome, const Advice& advice, const std::vector<Trial>& trials) {
     if (!outcome.modelled) {
         return;
     }
     PrintProfile(outcome.modelled->profile);
     if (trials.empty()) {
-        PrintLines("advice", Advise(job, outcome.modelled->profile, chip));
+        PrintAdvice(advice);
         return;
     }
+    const Job& job = trials[0].job;
     fmt::print("\nThe best of {} tried, in modelled us:\n", trials.size());
     for (size_t i = 0; i < std::min(trials.size(), kTrialsShown); ++i) {
         const Trial& trial = trials[i];
@@ -131,19 +185,21 @@ void PrintModel(const Job& job, const Outcome& outcome, const std::vector<Trial>
                    KernelNameOf(trial.job), t.base, t.stepKa, t.stepKb, t.swizzle, trial.job.plan.switches,
                    trial.job.plan.schedule);
     }
-    fmt::print("\nconstexpr MatmulConfig config = {};\n", ConfigLine(job));
-    const std::vector<std::string> members = MemberLines(job);
-    fmt::print("{}GemmOptions options = {};\n", members.empty() ? "const " : "", OptionsLine(job));
+    fmt::print("\nconstexpr MatmulConfig config = {};\n", ConfigLine(trials[0]));
+    const std::vector<std::string> members = MemberLines(trials[0]);
+    fmt::print("{}GemmOptions options = {};\n", members.empty() ? "const " : "", OptionsLine(trials[0]));
     for (const std::string& member : members) {
         fmt::print("{}\n", member);
     }
 }
 
-void PrintJson(const Job& job, const Outcome& outcome, const std::vector<Trial>& trials, const Chip& chip) {
+void PrintJson(const Job& job, const Outcome& outcome, const Advice& advice, const std::vector<Trial>& trials,
+               const Options& options, const Chip& chip) {
     Json object = ReportOf(outcome, chip, DescriptionOf(job, chip));
     if (outcome.modelled) {
-        object["advice"] = Advise(job, outcome.modelled->profile, chip);
+        object.update(JsonOf(advice));
     }
+    object["table"] = options.table ? JsonOfTableUse(job, *options.table) : Json();
     for (size_t i = 0; i < std::min(trials.size(), kTrialsShown); ++i) {
         const Trial& trial = trials[i];
         object["ranking"].push_back({{"modelled_us", trial.microseconds},
@@ -152,8 +208,9 @@ void PrintJson(const Job& job, const Outcome& outcome, const std::vector<Trial>&
                                      {"tiling", JsonOf(trial.job.plan)}});
     }
     if (!trials.empty()) {
-        object["config"] = ConfigLine(job);
-        object["options"] = OptionsLine(job);
+        object["config"] = ConfigLine(trials[0]);
+        object["options"] = OptionsLine(trials[0]);
+        object["statements"] = MemberLines(trials[0]);
     }
     Print(object);
 }

@@ -1,6 +1,8 @@
 // A progress bar on standard error, for a terminal.
 #pragma once
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -8,6 +10,7 @@
 #include <cstdio>
 #include <mutex>
 #include <string>
+#include <utility>
 
 #include "cubekit/host/format.hpp"
 
@@ -18,12 +21,16 @@ class ProgressBar {
 public:
     explicit ProgressBar(double total) : total_(total) {}
 
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+    ~ProgressBar() { Finish(); }
+
     /// May be called from several threads.
     void Advance(uint64_t amount) {
         const uint64_t done = done_.fetch_add(amount) + amount;
         const std::unique_lock<std::mutex> lock(drawing_, std::try_to_lock);
         const Clock::time_point now = Clock::now();
-        if (!lock.owns_lock() || now < nextDrawing_) {
+        if (!isOnTerminal_ || !lock.owns_lock() || now < nextDrawing_) {
             return;
         }
         nextDrawing_ = now + kPeriod;
@@ -34,8 +41,8 @@ public:
                    std::string(static_cast<size_t>(share * kWidth), '#'), kWidth, 100 * share, left);
     }
 
-    void Finish() const {
-        if (isShown_) {
+    void Finish() {
+        if (std::exchange(isShown_, false)) {
             std::fputs("\r\033[K", stderr);
         }
     }
@@ -47,6 +54,7 @@ private:
     static constexpr std::chrono::milliseconds kPeriod{100};
 
     double total_;
+    bool isOnTerminal_ = isatty(STDERR_FILENO) != 0;
     std::atomic<uint64_t> done_{0};
     std::mutex drawing_;
     Clock::time_point start_ = Clock::now();

@@ -6,6 +6,9 @@
 #include "tools/cubekit/attention_command.hpp"
 #include "tools/cubekit/inputs.hpp"
 #include "tools/cubekit/product_report.hpp"
+#include "tools/cubekit/progress_bar.hpp"
+#include "tools/cubekit/table_files.hpp"
+#include "tools/cubekit/tune_shapes.hpp"
 #include "tools/cubekit/verify.hpp"
 
 namespace cubekit::tool {
@@ -61,14 +64,27 @@ Outcome ComputeProduct(const Job& job, const Operands& operands, const Options& 
     return ComputeAndVerify(launch, verify, PaddedOperations(job.plan), options, settings);
 }
 
-bool RunProduct(const Options& options, const testing::Settings& settings) {
+std::vector<Trial> TuneProduct(const Inputs& inputs, const Options& options, const testing::Settings& settings) {
+    constexpr double kTicks = 1000;
+    const TableWriter writer(options);
+    ProgressBar progress(kTicks);
+    std::vector<Trial> trials =
+        Search(inputs.GetProblem(), inputs.GetFusion(), options, settings, detail::emu::ThreadCount(settings),
+               [&](double share) { progress.Advance(static_cast<uint64_t>(share * kTicks)); });
+    if (!options.tableOut.empty()) {
+        writer.Write({EntryOf("", trials)}, *settings.chip);
+    }
+    return trials;
+}
+
+bool RunProduct(Options options, const testing::Settings& settings) {
     const Chip& chip = *settings.chip;
+    options.table = TableOfFlag(options, chip);
     const Inputs inputs(options, chip);
     const bool computes = options.command == Command::Run;
     const ResultFiles files(options);
-    const std::vector<Trial> trials = options.command == Command::Tune
-                                          ? Search(inputs.GetProblem(), inputs.GetFusion(), options, settings)
-                                          : std::vector<Trial>{};
+    const std::vector<Trial> trials =
+        options.command == Command::Tune ? TuneProduct(inputs, options, settings) : std::vector<Trial>{};
     const Job job = trials.empty() ? PlanJob(inputs.GetProblem(), inputs.GetFusion(), options, chip) : trials[0].job;
     const Operands operands = computes ? inputs.Load(chip, job.workspaceBytes) : Operands{};
     const bool needsModel = !computes || !options.trace.empty();
@@ -77,30 +93,37 @@ bool RunProduct(const Options& options, const testing::Settings& settings) {
         throw TooManyInstructions();
     }
     if (!options.json) {
-        PrintPlan(job, chip);
+        PrintPlan(job, options, chip);
     }
 
     Outcome outcome = computes ? ComputeProduct(job, operands, options, settings)
                                : Outcome{true, modelled ? modelled->hostSeconds : 0};
     outcome.modelled = std::move(modelled);
     files.Write(outcome, job.stored.c.type, ShapeOfResult(job.stored), operands.c.data);
+    // A search has tried all that advice would.
+    const bool advises = outcome.modelled && trials.empty() && (options.json || !computes);
+    const Advice advice = advises ? Advise(job, outcome.modelled->profile, options, settings) : Advice{};
     if (options.json) {
-        PrintJson(job, outcome, trials, chip);
+        PrintJson(job, outcome, advice, trials, options, chip);
     } else if (computes) {
         PrintOutcome(outcome, 'C', settings);
     } else {
-        PrintModel(job, outcome, trials, chip);
+        PrintModel(outcome, advice, trials);
     }
     return outcome.ok;
 }
 
 }  // namespace
 
-ExitStatus Run(const Options& options) {
+ExitStatus Run(const Options& options, const RowParser& parseRow) {
     const testing::Settings settings = SettingsFor(options);
     const testing::Emulation emulation(settings);
-    const bool ok =
-        options.attention.AreGiven() ? RunAttentionCommand(options, settings) : RunProduct(options, settings);
+    bool ok = true;
+    if (parseRow) {
+        TuneShapes(options, parseRow, settings);
+    } else {
+        ok = options.attention.AreGiven() ? RunAttentionCommand(options, settings) : RunProduct(options, settings);
+    }
     if (std::fflush(stdout) != 0) {
         throw InputError("the report could not be written to standard output");
     }

@@ -1,11 +1,11 @@
 // `cubekit run`.
 #pragma once
 
-#include "tools/cubekit/options.hpp"
+#include "tools/cubekit/shape_list.hpp"
 
 namespace cubekit::tool {
 
-/// Throws on bad input, before it computes anything.
-ExitStatus Run(const Options& options);
+/// Throws on bad input, before it computes anything. `parseRow` is given for `tune --shapes`.
+ExitStatus Run(const Options& options, const RowParser& parseRow = nullptr);
 
 }  // namespace cubekit::tool

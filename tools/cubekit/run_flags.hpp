@@ -93,6 +93,7 @@ inline void AddWeights(FlagAdder flags, WeightOptions& weights) {
                   {"dequantise", WeightMethod::Dequantise},
                   {"split-activations", WeightMethod::SplitActivations}},
                  "dequantise forbids the method that rounds A, and split-activations forces it");
+    flags.Count("--team", weights.team, "Blocks that share each dequantised panel of B");
 }
 
 inline void AddMx(FlagAdder flags, MxFlags& mx) {
@@ -176,6 +177,23 @@ inline void AddTiling(FlagAdder flags, Options& options) {
               });
 }
 
+inline void AddTable(FlagAdder flags, Command which, Options& options) {
+    if (which != Command::Tune) {
+        flags.Path("--table", options.tablePath,
+                   "Take the kernel from a table that tune wrote, if it has this product");
+        return;
+    }
+    flags.Path("--out", options.tableOut, "Write the winners as a table, for --table and for Gemm");
+    CLI::Option* shapes =
+        flags.Path("--shapes", options.shapes, "A CSV file with the columns M, N and K; other flags are its defaults")
+            ->needs("--out");
+    for (const char* flag : {"--shape", "--a", "--b", "--attention", "--q", "--k", "--v", "--trace"}) {
+        shapes->excludes(flag);
+    }
+    flags.Choice("--search", options.depth, {{"full", SearchDepth::Full}, {"quick", SearchDepth::Quick}},
+                 "quick times fewer plans of a large product (default: full, but quick with --shapes)");
+}
+
 /// A flag that the launch would not read is a mistake.
 inline void RefuseStrayFlags(const CLI::App& command, const Options& options) {
     const bool isAttention = options.attention.AreGiven();
@@ -206,6 +224,12 @@ inline void NoteGivenFlags(const CLI::App& command, Options& options) {
           "--step-kb", "--depth-a1", "--depth-b1", "--prefetch", "--resident", "--vector-stores"}) {
         options.isTuned = options.isTuned || command.count(flag) != 0;
     }
+    for (const char* name : {"--cold", "--l2", "--megahertz", "--hbm"}) {
+        if (const CLI::Option* flag = command.get_option_no_throw(name); flag != nullptr && flag->count() != 0) {
+            options.modelFlags += (options.modelFlags.empty() ? "" : " ") + flag->get_name() +
+                                  (flag->get_expected_max() == 0 ? "" : ' ' + flag->results().back());
+        }
+    }
     if (command.count("--swiglu") != 0) {
         options.activation = Activation::Silu;
     }
@@ -217,7 +241,9 @@ inline void AddRunFlags(CLI::App& command, Command which, Options& options) {
         if (!IsSmallFloat(options.typeB)) {
             options.weights.type = std::exchange(options.typeB, DataType::None);
         }
-        RefuseStrayFlags(command, options);
+        if (options.shapes.empty()) {  // Otherwise each row is judged.
+            RefuseStrayFlags(command, options);
+        }
         NoteGivenFlags(command, options);
     });
     AddProblem({command, "Problem"}, options);
@@ -237,6 +263,7 @@ inline void AddRunFlags(CLI::App& command, Command which, Options& options) {
     }
     flags.Path("--trace", options.trace, "Write the modelled timeline: for Perfetto, or a picture if it ends in .svg");
     flags.Switch("--json", options.json, true, "Print one JSON object");
+    AddTable({command, "Tuning tables"}, which, options);
 }
 
 }  // namespace cubekit::tool

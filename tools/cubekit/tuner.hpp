@@ -1,7 +1,7 @@
 // Searches for the tiling that is fastest under the model.
 #pragma once
 
-#include <string>
+#include <functional>
 #include <vector>
 
 #include "tools/cubekit/model.hpp"
@@ -12,17 +12,21 @@ struct Trial {
     Options options;
     Job job;
     double microseconds;
+    bool isStart = false;  ///< It is what the options give without a search.
 };
 
-/// All that were tried, fastest first. What the options give is kept. Throws InputError if they allow no plan.
-std::vector<Trial> Search(const Problem& problem, const Fusion& fusion, const Options& options,
-                          const testing::Settings& settings);
+/// Is told of each further share of a search that is done. The shares add up to 1.
+using SearchProgress = std::function<void(double)>;
 
-/// An expression that fixes the plan at compile time, as far as its method allows.
-std::string ConfigLine(const Job& job);
-/// The GemmOptions that go with it.
-std::string OptionsLine(const Job& job);
-/// Statements that set what the constructor of GemmOptions does not take.
-std::vector<std::string> MemberLines(const Job& job);
+/// All that were tried, fastest first. What the options give is kept. `workers` time plans side by side, and change
+/// nothing else. Throws InputError if the options allow no plan.
+std::vector<Trial> Search(const Problem& problem, const Fusion& fusion, const Options& options,
+                          const testing::Settings& settings, size_t workers, const SearchProgress& advance = nullptr);
+
+/// About how much timing the search from that job takes, in the unit of TimingEffort.
+double SearchEffort(const Job& start, SearchDepth depth);
+
+/// The trial's kernel, as a table holds it.
+TunedKernel KernelOf(const Trial& trial);
 
 }  // namespace cubekit::tool

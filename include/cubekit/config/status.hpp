@@ -130,6 +130,11 @@ namespace cubekit {
     RULE(PrologueStorage, "the plan is not for this operand, nor for it in dense NZ", "plan for WithNzInputs(problem)") \
     RULE(WrongArchitecture, "the kernel was built for architecture {0}, and the chip is of architecture {1}", \
          "instantiate it with the chip's ArchTag") \
+    RULE(TableChip, "the tuning table is for another chip than this one", \
+         "load it with the chip that runs the product, which names both") \
+    RULE(UnsafeSplit, "the parts of this integer sum could wrap, as it has a bias or a K of 131072 or more", \
+         "leave K whole") \
+    RULE(StrayTeam, "teams of {0} blocks share dequantised weights, and this kernel has none", "leave the team at 0") \
     RULE(LaunchFailed, "the launch failed with ACL error {0}", "see the findings on standard error") \
     RULE(StrideWithoutGroups, "a stride or a count of groups is given, and the problem has no groups", "set its Grouping") \
     RULE(GroupStride, "a group stride of {0} elements ends inside a byte or a block", "make it a multiple of {1}") \

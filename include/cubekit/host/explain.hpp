@@ -10,6 +10,19 @@
 
 namespace cubekit {
 
+/// Entries are counted from 1.
+inline std::string ToString(const TableOutcome& table) {
+    const uint32_t entry = table.entry + 1;
+    switch (table.use) {
+        case TableUse::NoTable: return "there is no tuning table";
+        case TableUse::Used: return fmt::format("the kernel is that of the table's entry {}", entry);
+        case TableUse::NotListed: return "the table has no entry for this product";
+        case TableUse::Overridden:
+            return fmt::format("the table's entry {} is not used, as it differs from what the caller fixed", entry);
+        default: return fmt::format("the table's entry {} is not used: {}", entry, table.refusal);
+    }
+}
+
 /// A sentence for each thing that the choice does beyond the basic kernel's, or one that says why it does none.
 inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& chip) {
     if (!choice.status) {
@@ -22,6 +35,9 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
         fmt::format("{}{} tiles of {}x{}", plan.problem.groups.kind == Grouping::AlongM ? "up to " : "", tiles,
                     t.single.m, t.single.n);
     std::vector<std::string> reasons;
+    if (choice.table.use != TableUse::NoTable) {
+        reasons.push_back(ToString(choice.table));
+    }
     if (plan.schedule.split == KSplit::None) {
         reasons.push_back(fmt::format("K is whole: {} take {} round{} on {} cores", cut,
                                       detail::CeilDiv(tiles, t.cores), tiles > t.cores ? "s" : "", t.cores));

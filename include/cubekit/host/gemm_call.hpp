@@ -230,31 +230,55 @@ struct ConvertingKernels {
     }
 };
 
+/// If the table's entry is to be used, `options` then ask for its kernel.
+inline TableOutcome ConsultTable(const MatmulConfig& config, const GemmCall& call, bool hasGraph,
+                                 GemmOptions& options) {
+    if (options.table == nullptr || call.blocks.b.IsGiven()) {  // Nothing tunes a product with block scales.
+        return {options.table == nullptr ? TableUse::NoTable : TableUse::NotListed};
+    }
+    KernelRequest request{options.request, options.nd2nz, hasGraph};
+    const TableOutcome outcome =
+        Consult(*options.table, config, call.stored, call.tables, request, options.weightMethod);
+    options.request = request.plan;
+    options.nd2nz = request.nd2nz;
+    return outcome;
+}
+
 /// Chooses the plan, gets the workspace, and queues the kernel.
 template <class Family, class Graph>
-Status QueueCall(const Stream& stream, const Architecture& built, GemmCall call, const Graph& graph,
-                 const GemmOptions& options, Workspace& workspace, CallSite site) {
+Status QueueCall(const Stream& stream, const MatmulConfig& config, const Architecture& built, GemmCall call,
+                 const Graph& graph, const GemmOptions& options, Workspace& workspace, CallSite site) {
     if (built.npuArch != stream.chip.architecture.npuArch) {
         return {Rule::WrongArchitecture, {built.npuArch, stream.chip.architecture.npuArch}};
+    }
+    if (options.table != nullptr && options.table->Soc() != stream.chip.name) {
+        return {Rule::TableChip};
     }
     Chip chip = stream.chip;
     chip.architecture = built;  // A tag may leave part of a buffer unused.
     KernelChoice choice;
     Status status;
     uint64_t ownBytes = 0;
-    const auto choose = [&](std::optional<uint64_t> room) {
-        choice = Family::Choose(call, graph, chip, options, room);
+    const auto choose = [&](const GemmOptions& asked, std::optional<uint64_t> room) {
+        choice = Family::Choose(call, graph, chip, asked, room);
         if (status = choice.status; status) {
             ownBytes = Family::WorkspaceBytes(call, choice, graph);
             ownBytes = call.StagedBytes() != 0 ? AlignUp(ownBytes, kFractalBytes) : ownBytes;
             status = workspace.Provide(ownBytes + call.StagedBytes(), stream.context);
         }
     };
-    choose(std::nullopt);
+    GemmOptions tuned = options;
+    TableOutcome table = ConsultTable(config, call, !std::is_same_v<Graph, NoGraph>, tuned);
+    choose(tuned, std::nullopt);
+    if (table.use == TableUse::Used && !status) {
+        table = {TableUse::Refused, table.entry, status};
+        choose(options, std::nullopt);
+    }
     if (status.rule == Rule::Workspace) {
         const uint64_t given = status.values[1];
-        choose(given - Min(given, call.StagedBytes() != 0 ? call.StagedBytes() + kFractalBytes : 0));
+        choose(options, given - Min(given, call.StagedBytes() != 0 ? call.StagedBytes() + kFractalBytes : 0));
     }
+    choice.table = table;
     if (options.choice != nullptr) {
         *options.choice = choice;
     }

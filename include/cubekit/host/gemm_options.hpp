@@ -6,7 +6,7 @@
 
 #include "cubekit/host/matrix.hpp"
 #include "cubekit/pipeline/widener.hpp"
-#include "cubekit/tiler/kernel_choice.hpp"
+#include "cubekit/tiler/tuning_table.hpp"
 
 namespace cubekit {
 
@@ -15,6 +15,7 @@ struct GemmOptions {
     // NOLINTBEGIN(google-explicit-constructor)
     GemmOptions(const PlanRequest& plan, Nd2Nz converted = Nd2Nz::Auto) : request(plan), nd2nz(converted) {}
     GemmOptions(Nd2Nz converted) : nd2nz(converted) {}
+    GemmOptions(const TuningTable& tuned) : table(&tuned) {}
     // NOLINTEND(google-explicit-constructor)
 
     PlanRequest request;
@@ -23,6 +24,7 @@ struct GemmOptions {
     WeightScale weights{};
     KernelChoice* choice = nullptr;                  ///< If given, it gets what was chosen.
     WeightMethod weightMethod = WeightMethod::Auto;  ///< Dequantise forbids the method that rounds A.
+    const TuningTable* table = nullptr;  ///< Its entry for the product, if any, stands in for the automatic choice.
 };
 
 /// What a list of groups holds for each.

@@ -257,7 +257,7 @@ private:
             std::conditional_t<kIsScaled || kWidensFp4, Streaming,
                                std::conditional_t<kIsQuantised, PlainWeightKernels<Streaming, Converting>, Converting>>;
         Workspace own = target.waits ? Workspace::Owning() : Workspace{};
-        const Status queued = QueueCall<Family>(target.stream, ArchTag::kValue, call, graph, options,
+        const Status queued = QueueCall<Family>(target.stream, Config, ArchTag::kValue, call, graph, options,
                                                 given != nullptr ? *given : own, target.site);
         return queued && target.waits ? Synchronize(target.stream) : queued;
     }

@@ -18,6 +18,21 @@ struct KernelRequest {
     bool hasWorkspace = true;  ///< If not, nothing is chosen that needs one.
 };
 
+enum class TableUse : uint8_t {
+    NoTable,
+    Used,
+    NotListed,
+    Overridden,  ///< The config or the options fix something that the entry has otherwise.
+    Refused,     ///< The entry's kernel breaks a rule in this call, as by needing a workspace.
+};
+
+/// What became of a tuning table in one call. Unless it was used, the choice is the one that is made without it.
+struct TableOutcome {
+    TableUse use = TableUse::NoTable;
+    uint32_t entry = 0;  ///< Its index in TuningTable::Entries(), if the product is listed.
+    Status refusal{};
+};
+
 /// The rest is meaningful only if `status` is success. Explain puts it into words.
 struct [[nodiscard]] KernelChoice {
     Status status{};
@@ -26,6 +41,7 @@ struct [[nodiscard]] KernelChoice {
     double estimatedMicroseconds = 0;
     WeightMethod method = WeightMethod::Auto;  ///< It stays Auto unless B is quantised.
     uint32_t team = 1;                         ///< The blocks that share each dequantised panel of B.
+    TableOutcome table{};
 
     bool Converts(Nd2Nz operand) const {
         const detail::Side side = operand == Nd2Nz::A ? detail::Side::A : detail::Side::B;

@@ -14,6 +14,7 @@ struct PlanRequest {
     std::optional<Switches> switches{};  ///< Only CFG_DYNAMIC leaves these open.
     bool sharesA = false;  ///< Sets Problem::sharesA, for callers that do not build the problem themselves.
     std::optional<Schedule> schedule{};
+    uint32_t team = 0;  ///< The blocks that share each dequantised panel of B.
 };
 
 /// `plan` is meaningful only if `status` is success.
@@ -33,7 +34,8 @@ inline Planned PartialPlan(const MatmulConfig& config, const Problem& problem, c
     const bool sharesNothing = request.sharesA && switches.kind != MatmulTemplate::IbShare;
     return {FirstRefusal({ValidateRequest(config, partial, chip.architecture),
                           ValidateAgreement(config, request.tiling),
-                          {sharesNothing, {Rule::NeedsIbShare, {}, Field::a}}}),
+                          {sharesNothing, {Rule::NeedsIbShare, {}, Field::a}},
+                          {request.team > 1, {Rule::StrayTeam, {request.team}}}}),
             partial};
 }
 

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <utility>
 
 #include "cubekit/config/validate_weights.hpp"
 #include "cubekit/tiler/kernel_choice.hpp"
@@ -28,6 +29,7 @@ public:
         Problem problem = WithStreamedWeights(stored_, type);
         problem.c = request_.hasGraph ? Storage{AccumulatorOf(type)} : problem.c;
         PlanRequest request = request_.plan;
+        const uint32_t team = std::exchange(request.team, 0);
         if (config_.isDynamic && !request.switches) {
             request.switches.emplace().unitFlag = true;
         }
@@ -56,6 +58,8 @@ public:
         }
         if (best_.status && std::isfinite(best_.estimatedMicroseconds)) {
             best_.status = Validate(config_, best_.plan, chip_);
+        } else if (best_.status && team > 1) {
+            best_.status = {chip_.architecture.abilities.groupPaths ? Rule::DirectTeams : Rule::Teams, {team}};
         }
         return best_;
     }
@@ -63,7 +67,8 @@ public:
     /// It has a loop of its own, so the request and the config may fix nothing.
     KernelChoice Splitting() {
         const bool isOpen = config_.isDynamic && !request_.plan.switches && !request_.plan.schedule &&
-                            !request_.plan.sharesA && IsOpenButForCores(WithFixedSizes(request_.plan.tiling, config_));
+                            !request_.plan.sharesA && request_.plan.team <= 1 &&
+                            IsOpenButForCores(WithFixedSizes(request_.plan.tiling, config_));
         Start(WeightMethod::SplitActivations,
               FirstRefusal(
                   {ValidateSplitting(stored_, weights_.groupSize, chip_.architecture), {!isOpen, {Rule::TunedSplit}}}));
@@ -214,7 +219,8 @@ private:
     void Offer(Plan plan) {
         Tiling& t = plan.tiling;
         const bool mayShare = best_.method == WeightMethod::Dequantise && !chip_.architecture.abilities.groupPaths;
-        for (uint32_t team = 2; mayShare && team <= kLargestTeam; ++team) {
+        const uint32_t given = request_.plan.team;
+        for (uint32_t team = std::max(given, 2U); mayShare && team <= FirstSet(given, kLargestTeam); ++team) {
             if (CeilDiv(stored_.shape.m, t.single.m) % team != 0) {
                 continue;
             }
@@ -224,6 +230,9 @@ private:
                 plan.switches.kReorder || (config_.isDynamic && IsUntuned(config_, request_.plan));
             shared.tiling.swizzle = t.swizzle.offset != 0 ? t.swizzle : TeamOrder(plan, team);
             Keep(shared, team);
+        }
+        if (given > 1) {
+            return;
         }
         t.swizzle = t.swizzle.offset != 0 ? t.swizzle : UsualOrder(plan, chip_);
         Keep(plan);
