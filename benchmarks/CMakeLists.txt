@@ -9,9 +9,13 @@ target_link_libraries(card_timing_source PRIVATE cubekit::compiled)
 target_compile_options(card_timing_source PRIVATE -O0)
 cubekit_enable_warnings(card_timing_source)
 
-cubekit_add_program(cubekit_calibration published_cases.cpp 950/published_cases.cpp timing_calibration.cpp)
+cubekit_require(nlohmann_json)
+cubekit_add_program(cubekit_calibration published_rows.cpp published_cases.cpp 950/published_cases.cpp timing_calibration.cpp)
+target_link_libraries(cubekit_calibration PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(cubekit_calibration PRIVATE -O2)
 # Its kernels run once, and only issue instructions.
-set_source_files_properties(950/published_cases.cpp PROPERTIES COMPILE_DEFINITIONS __NPU_ARCH__=3510 COMPILE_OPTIONS -O0)
+set_source_files_properties(published_cases.cpp 950/published_cases.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(950/published_cases.cpp PROPERTIES COMPILE_DEFINITIONS __NPU_ARCH__=3510)
 target_include_directories(cubekit_calibration PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(cubekit_calibration PRIVATE CUBEKIT_BENCHMARKS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "cubekit/host/attention.hpp"
 #include "cubekit/host/format.hpp"
 
@@ -32,7 +32,7 @@ struct Workload {
 };
 
 template <class ArchTag>
-detail::emu::Recording RecordAttention(const Workload& work, const testing::Settings& settings) {
+void LaunchAttention(const Workload& work) {
     std::vector<int32_t> queries;
     std::vector<int32_t> keys;
     for (const Requests& requests : work.batch) {
@@ -50,7 +50,6 @@ detail::emu::Recording RecordAttention(const Workload& work, const testing::Sett
     const HeadsShape ofKeys{isPaged ? pageCount : sequences, work.keyHeads, isPaged ? work.pageKeys : longest,
                             work.size};
 
-    detail::emu::DryRun run(settings);
     const Device device;
     std::vector<Matrix<half>> memory;
     std::vector<HeadsView<half>> views;
@@ -68,8 +67,17 @@ detail::emu::Recording RecordAttention(const Workload& work, const testing::Sett
         options.pageTable = PagesIn(table);
     }
     const Status status = Attention<ArchTag>(device, views[0], views[1], views[2], views[3], options);
-    if (!status || !run.recordings.at(0).isComplete) {
+    if (!status) {
         throw std::runtime_error(fmt::format("attention cannot be timed; its status is {}", status));
+    }
+}
+
+template <class ArchTag>
+detail::emu::Recording RecordAttention(const Workload& work, const testing::Settings& settings) {
+    detail::emu::DryRun run(settings);
+    LaunchAttention<ArchTag>(work);
+    if (!run.recordings.at(0).IsComplete()) {
+        throw std::runtime_error("attention has too many instructions to be timed");
     }
     return std::move(run.recordings.at(0));
 }
@@ -97,10 +105,10 @@ inline std::string TimedColumns(const Workload& work, const detail::emu::Recordi
     }
     const Chip& chip = *recording.chip;
     const detail::ChipTiming timing = detail::TimingOf(chip);
-    const double cube = scores * work.heads * 2 * work.size / timing.halfMacs / chip.cubeCores / chip.megahertz;
+    const double cube = scores * work.heads * 2 * work.size / timing.halfMacs / chip.cubeCores / timing.megahertz;
     const double cache = keys * work.keyHeads * 2 * work.size * sizeof(half) / timing.hbmGigabytesPerSecond / 1000;
-    const double warm = ProfileOf(recording, true).microseconds;
-    const double cold = ProfileOf(recording, false).microseconds;
+    const double warm = ProfileOf(recording).microseconds;
+    const double cold = ProfileOf(recording, testing::L2State::Cold).microseconds;
     const std::string mask = work.mask.window != 0 ? fmt::format("window of {}", work.mask.window)
                              : work.mask.isCausal  ? "causal"
                                                    : "none";

@@ -6,7 +6,7 @@
 
 #include "cubekit/cubekit.hpp"
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "cubekit/testing/emulation.hpp"
 
 namespace cubekit::benchmarks {
@@ -22,7 +22,7 @@ std::vector<detail::emu::Profile> ColdProfiles(const Launch& launch,
     std::vector<detail::emu::Profile> profiles;
     profiles.reserve(run.recordings.size());
     for (const detail::emu::Recording& recording : run.recordings) {
-        profiles.push_back(ProfileOf(recording, /*isWarm=*/false));
+        profiles.push_back(ProfileOf(recording, testing::L2State::Cold));
     }
     return profiles;
 }

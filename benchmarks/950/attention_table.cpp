@@ -23,7 +23,7 @@ void PrintAttentionTableOf950() {
     settings.chip = FindChip("Ascend950PR_9589");
     fmt::print("{} Through GM, warm, us |\n|---|---|---|---|---|---|---|---|---|\n", kAttentionColumns);
     for (const Workload& work : AttentionWorkloads()) {
-        const double throughGm = ProfileOf(RecordAttention<Ascend950ThroughGm>(work, settings), true).microseconds;
+        const double throughGm = ProfileOf(RecordAttention<Ascend950ThroughGm>(work, settings)).microseconds;
         fmt::print("{} {:.1f} |\n", TimedColumns(work, RecordAttention<Ascend950>(work, settings)), throughGm);
     }
 }

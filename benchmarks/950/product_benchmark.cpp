@@ -6,7 +6,7 @@
 
 #include "cubekit/cubekit.hpp"
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "cubekit/testing/emulation.hpp"
 
 namespace cubekit::benchmarks {

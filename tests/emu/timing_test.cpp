@@ -1,9 +1,10 @@
 // The timing model, against times worked out on paper from its parameters.
+#include <cmath>
 #include <cstdlib>
 
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
-#include "cubekit/emu/timing/trace.hpp"
+#include "cubekit/emu/timing/picture.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "tests/support/checker_test.hpp"
 #include "tests/support/process.hpp"
 
@@ -14,6 +15,7 @@ using detail::emu::Column;
 using detail::emu::Level;
 using detail::emu::Profile;
 using ::testing::HasSubstr;
+using testing::L2State;
 
 constexpr double kMegahertz = 1850;
 
@@ -22,19 +24,21 @@ detail::ChipTiming Plain() {
     detail::ChipTiming timing;
     timing.launchMicroseconds = timing.issue = timing.hitLatency = timing.missLatency = timing.localLatency = 0;
     timing.copyHead = timing.mmadHead = timing.hitRequest = timing.missRequest = timing.sameLineDelay = 0;
-    timing.dispatchMicroseconds = timing.copyIssue = timing.smallPageWalk = 0;
+    timing.dispatchMicroseconds = timing.copyIssue = timing.startMicroseconds = timing.coldCodeMicroseconds = 0;
     timing.sameGroupDelay = timing.sameBankDelay = 0;
+    timing.writeBackWeight = 1;
     timing.readRate = timing.fixpipeRate = timing.vectorWriteRate = 64;
     timing.l2GigabytesPerSecond = timing.hbmGigabytesPerSecond = 1e9;
     return timing;
 }
 
 Profile Timed(KernelType type, uint32_t blocks, const Code& code, const detail::ChipTiming& timing = Plain(),
-              bool isWarm = true, size_t slices = 0) {
+              L2State l2 = L2State::Warm, size_t slices = 0) {
     detail::emu::DryRun run({});
     LaunchKernel({type, blocks}, code);
     const auto& recording = run.recordings.at(0);
-    return detail::emu::Replay(recording, LocalitiesOf(recording, isWarm), timing, slices).Run();
+    return ProfileOf(recording, LocalitiesOf(recording, l2), timing, {true, testing::ProfileDepth::Totals, slices != 0},
+                     slices);
 }
 
 auto Cycles(double cycles, double slack = 0.5) {
@@ -79,7 +83,7 @@ TEST_F(Timing, CoresShareTheBandwidthOfHbmWhenL2IsCold) {
     timing.hbmGigabytesPerSecond = 128 * kMegahertz / 1000;
     const Code own = [&] { Fetch(static_cast<uint32_t>(AscendC::GetBlockIdx())); };
     EXPECT_THAT(Timed(KernelType::AivOnly, 48, own, timing), Cycles(128));
-    const Profile cold = Timed(KernelType::AivOnly, 48, own, timing, false);
+    const Profile cold = Timed(KernelType::AivOnly, 48, own, timing, L2State::Cold);
     EXPECT_THAT(cold, Cycles(48 * 64));
     EXPECT_EQ(cold.Bytes(Level::Hbm), 48 * kTileBytes);
 }
@@ -92,18 +96,51 @@ TEST_F(Timing, CoresThatReadTheSameLinesDelayEachOther) {
                 Cycles(192));
 }
 
-TEST_F(Timing, ALoopHitsOnlyIfItFitsL2) {
-    for (const uint32_t mebibytes : {180, 300}) {
-        const Matrix<float> large({mebibytes, 1 << 18});
-        const Profile profile = Timed(KernelType::AivOnly, 1, [&] {
-            AscendC::GlobalTensor<float> tensor;
-            tensor.SetGlobalBuffer(large.data);
-            for (uint64_t at = 0; at < large.shape.Elements(); at += 32768) {
-                AscendC::DataCopy(AscendC::LocalTensor<float>(TPosition::VECIN, 0, 32768), tensor[at], 32768);
+/// The share of an allocation's bytes that pass to or from HBM when one core reads or writes all of it.
+double ShareThroughHbm(uint32_t mebibytes, bool writes, L2State l2) {
+    const Matrix<float> large({mebibytes, 1 << 18});
+    const Code loop = [&] {
+        AscendC::GlobalTensor<float> tensor;
+        tensor.SetGlobalBuffer(large.data);
+        const AscendC::LocalTensor<float> ub(TPosition::VECIN, 0, 32768);
+        for (uint64_t at = 0; at < large.shape.Elements(); at += 32768) {
+            if (writes) {
+                AscendC::DataCopy(tensor[at], ub, 32768);
+            } else {
+                AscendC::DataCopy(ub, tensor[at], 32768);
             }
-        });
-        EXPECT_EQ(profile.Bytes(Level::Hbm), mebibytes < 192 ? 0 : large.Bytes());
+        }
+    };
+    return static_cast<double>(Timed(KernelType::AivOnly, 1, loop, Plain(), l2).Bytes(Level::Hbm)) /
+           static_cast<double>(large.Bytes());
+}
+
+TEST_F(Timing, ALoopMissesAsOftenAsItsSetsOverflow) {
+    for (const uint32_t mebibytes : {40, 120, 160, 300}) {
+        // A line misses if at least 16 others share its set. Their number follows Poisson's distribution.
+        const double others = 16 * mebibytes / (0.8 * 192);
+        double hits = 0;
+        for (int count = 0; count < 16; ++count) {
+            hits += std::exp(count * std::log(others) - others - std::lgamma(count + 1));
+        }
+        EXPECT_NEAR(ShareThroughHbm(mebibytes, false, L2State::Warm), 1 - hits, 0.03) << mebibytes;
     }
+}
+
+TEST_F(Timing, WritesStayInL2UntilTheyArePushedOut) {
+    EXPECT_EQ(ShareThroughHbm(8, true, L2State::Profiler), 0);
+    EXPECT_EQ(ShareThroughHbm(8, true, L2State::Warm), 0);
+    EXPECT_EQ(ShareThroughHbm(8, true, L2State::Cold), 1);
+    EXPECT_NEAR(ShareThroughHbm(384, true, L2State::Profiler), 1 - 0.8 * 192 / 384, 0.01);
+}
+
+TEST_F(Timing, ACoreThatAsksForALineOnItsWayFromHbmWaitsHalfAsLong) {
+    detail::ChipTiming timing = Plain();
+    timing.missRequest = 10;
+    const Profile profile = Timed(
+        KernelType::AivOnly, 2, [&] { Fetch(); }, timing, L2State::Cold);
+    EXPECT_EQ(profile.Bytes(Level::Hbm), kTileBytes);
+    EXPECT_NEAR(profile.PipeMicroseconds(Column::AivMte2) * kMegahertz, 128 + (160 + 80) / 2.0, 0.5);
 }
 
 TEST_F(Timing, BlocksPastTheChipsCoresTakeTurns) {
@@ -175,14 +212,17 @@ TEST_F(Timing, FixpipeIsSlowOnRowsThatStartInsideABlock) {
     EXPECT_THAT(with(1, 128), Cycles(512));
 }
 
-TEST_F(Timing, ACopyPaysForEachPageOfASmallAllocation) {
+TEST_F(Timing, APlainReadIsSlowFromAnUnalignedStartAndSlowerOnUnalignedRows) {
     detail::ChipTiming timing = Plain();
-    timing.smallPageWalk = 10;
-    const Gm<float> large((1 << 18) + 1);
-    const Code fromLarge = [&] { AscendC::DataCopy(UbTile(), large.Tensor(), kTile); };
-    const Code fromSmall = [&] { Fetch(); };
-    EXPECT_THAT(Timed(KernelType::AivOnly, 1, fromSmall, timing), Cycles(128 + 2 * 10));
-    EXPECT_THAT(Timed(KernelType::AivOnly, 1, fromLarge, timing), Cycles(128));
+    timing.unalignedShare = 0.5;
+    timing.unalignedNd2NzRate = 16;
+    const auto with = [&](uint32_t first, uint32_t gapBytes) {
+        const Code read = [&] { AscendC::DataCopyPad(UbTile(), gm.Tensor()[first], {16, 512, gapBytes, 0, 0}, {}); };
+        return Timed(KernelType::AivOnly, 1, read, timing);
+    };
+    EXPECT_THAT(with(0, 512), Cycles(128));
+    EXPECT_THAT(with(8, 512), Cycles(256));
+    EXPECT_THAT(with(0, 4), Cycles(512));
 }
 
 TEST_F(Timing, OperandsCollideInTheBanksOfUb) {
@@ -228,8 +268,9 @@ TEST_F(Timing, Hf32DoublesTheRateOfFloat) {
 
 TEST_F(Timing, ATraceThatIsCutSaysSo) {
     const Code thrice = [] { Double(), Double(), Double(); };
-    EXPECT_THAT(ChromeTrace(Timed(KernelType::AivOnly, 1, thrice, Plain(), true, 2)), HasSubstr("only the first"));
-    EXPECT_THAT(ChromeTrace(Timed(KernelType::AivOnly, 1, thrice, Plain(), true, 3)),
+    EXPECT_THAT(ToChromeTrace(Timed(KernelType::AivOnly, 1, thrice, Plain(), L2State::Warm, 2)),
+                HasSubstr("only the first"));
+    EXPECT_THAT(ToChromeTrace(Timed(KernelType::AivOnly, 1, thrice, Plain(), L2State::Warm, 3)),
                 ::testing::AllOf(::testing::Not(HasSubstr("only the first")), HasSubstr("timing_test.cpp:")));
 }
 
@@ -275,9 +316,10 @@ TEST_F(Timing, TheEnvironmentProfilesAKernelThatPolls) {
         settings);
     unsetenv("CUBEKIT_PROFILE");
     const std::string json = folder.Read("profile.json");
-    const std::string key = "\"modelled_us\":";
-    EXPECT_NEAR(std::stod(json.substr(json.rfind(key) + key.size())), 20 + detail::ChipTiming{}.launchMicroseconds,
-                0.5);
+    const auto valueOf = [&](const std::string& key) {
+        return std::stod(json.substr(json.rfind(key) + key.size() + 2));
+    };
+    EXPECT_NEAR(valueOf("modelled_us") - valueOf("launch_us"), 20, 0.5);
     EXPECT_EQ(flag[0], 1);
 }
 

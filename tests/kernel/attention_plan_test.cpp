@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "cubekit/host/attention.hpp"
 #include "tests/support/kernel_test.hpp"
 
@@ -79,7 +79,7 @@ double ModelledMicroseconds(HeadsShape queries, HeadsShape keys, bool isWarm) {
     const Matrix<half> memory[] = {allocate(queries), allocate(keys), allocate(keys), allocate(queries)};
     EXPECT_TRUE(Attention(device, TokenMajor(memory[0], queries), TokenMajor(memory[1], keys),
                           TokenMajor(memory[2], keys), TokenMajor(memory[3], queries)));
-    return ProfileOf(run.recordings.at(0), isWarm).microseconds;
+    return ProfileOf(run.recordings.at(0), isWarm ? testing::L2State::Warm : testing::L2State::Cold).microseconds;
 }
 
 TEST(AttentionTime, OfAShortPrefillStaysLow) {

@@ -1,6 +1,6 @@
 // What each part of a schedule does beside giving the right values, and what the groups refuse.
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "tests/support/graph_case.hpp"
 
 namespace cubekit::test {

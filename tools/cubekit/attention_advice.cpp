@@ -23,6 +23,7 @@ Advice Advise(const AttentionJob& job, const Profile& profile, Options options, 
     const AttentionProblem& problem = job.problem;
     const AttentionTiling& given = job.request;
     options.trace.clear();
+    options.listsLines = false;
     Advice advice(profile.microseconds, AttentionFlagsOf(problem, given));
     const auto weigh = [&](const std::string& cause, const AttentionProblem& other, const AttentionTiling& request) {
         try {
@@ -47,7 +48,8 @@ Advice Advise(const AttentionJob& job, const Profile& profile, Options options, 
     }
     if (profile.microseconds < 2 * profile.launchMicroseconds) {
         advice.notes.emplace_back("most of the time is the launch's, which more sequences at once would share");
-    } else if (profile.Bottleneck() == detail::emu::Column::Mte2 && profile.isWarm && problem.q.length == 1) {
+    } else if (profile.Bottleneck() == detail::emu::Column::Mte2 && profile.l2 == testing::L2State::Warm &&
+               problem.q.length == 1) {
         advice.notes.emplace_back(
             "a model's other layers push its cache out of L2, so a cold L2 is nearer to decoding");
     }

@@ -52,6 +52,7 @@ std::vector<AttentionTrial> Search(const AttentionProblem& problem, const Attent
                                    const testing::Settings& settings) {
     const Chip& chip = *settings.chip;
     options.trace.clear();
+    options.listsLines = false;
     std::vector<AttentionTrial> trials;
     const auto time = [&](const AttentionJob& job) {
         const auto isSame = [&](const AttentionTrial& trial) { return HaveOneTiling(trial.job.plan, job.plan); };

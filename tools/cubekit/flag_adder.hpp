@@ -48,7 +48,8 @@ public:
         return command_.add_option_function<std::string>(flag, take, help)->type_name(value)->group(group_);
     }
 
-    CLI::Option* Switch(const std::string& flag, bool& target, bool value, const std::string& help) {
+    template <class T>
+    CLI::Option* Switch(const std::string& flag, T& target, const T& value, const std::string& help) {
         return command_
             .add_flag_callback(
                 flag, [&target, value] { target = value; }, help)
@@ -64,11 +65,12 @@ public:
         });
     }
 
-    CLI::Option* Count(const std::string& flag, uint32_t& count, const std::string& help, uint32_t limit = kMaxExtent) {
-        return Add(flag, "N", help, [flag, &count, limit](const std::string& text) {
+    CLI::Option* Count(const std::string& flag, uint32_t& count, const std::string& help, uint32_t limit = kMaxExtent,
+                       uint32_t least = 1) {
+        return Add(flag, "N", help, [flag, &count, limit, least](const std::string& text) {
             count = ParseNumbers<1>(flag, text, "a whole number")[0];
-            if (count == 0 || count > limit) {
-                throw InputError("{} is {}, outside 1 to {}", flag, count, limit);
+            if (count < least || count > limit) {
+                throw InputError("{} is {}, outside {} to {}", flag, count, least, limit);
             }
         });
     }
@@ -92,5 +94,19 @@ private:
     CLI::App& command_;
     std::string group_;
 };
+
+inline void AddModelFlags(FlagAdder flags, ModelFlags& model) {
+    CLI::Option* l2 =
+        flags.Choice<std::string>("--l2", model.l2, {{"warm", "warm"}, {"cold", "cold"}, {"profiler", "profiler"}},
+                                  "What L2 holds: what the same launch left, other data, or nothing, as under msprof "
+                                  "op (default: CUBEKIT_L2, or warm)");
+    flags.Switch<std::string>("--cold", model.l2, "cold", "The same as --l2 cold")->excludes(l2);
+    flags.Count("--megahertz", model.board.megahertz,
+                "The board's clock (default: CUBEKIT_MHZ, or the chip's usual one)", Board::kMostMegahertz,
+                Board::kLeastMegahertz);
+    flags.Count("--hbm", model.board.hbmGigabytesPerSecond,
+                "The GB/s that the board reads from HBM (default: CUBEKIT_HBM, or the chip's usual rate)",
+                Board::kMostHbm, Board::kLeastHbm);
+}
 
 }  // namespace cubekit::tool

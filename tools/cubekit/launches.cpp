@@ -3,11 +3,12 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <mutex>
 
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
-#include "cubekit/emu/timing/trace.hpp"
+#include "cubekit/emu/timing/picture.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "tools/cubekit/progress_bar.hpp"
 
 namespace cubekit::tool {
@@ -53,6 +54,20 @@ Outcome ComputeAndVerify(const Launcher& launch, const std::function<Verdict()>&
     return outcome;
 }
 
+testing::Settings SettingsWith(const ModelFlags& flags) {
+    const auto set = [](const char* variable, const std::string& value) {
+        if (!value.empty() && value != "0") {
+            setenv(variable, value.c_str(), 1);
+        }
+    };
+    set("CUBEKIT_L2", flags.l2);
+    set("CUBEKIT_MHZ", std::to_string(flags.board.megahertz));
+    set("CUBEKIT_HBM", std::to_string(flags.board.hbmGigabytesPerSecond));
+    testing::Settings defaults;
+    defaults.l2 = testing::L2State::Warm;
+    return detail::emu::SettingsFromEnvironment(defaults);
+}
+
 std::optional<Modelled> ModelLaunch(const Launcher& launch, const Options& options, const testing::Settings& settings) {
     Recording recording;
     std::chrono::duration<double> elapsed{};
@@ -68,11 +83,19 @@ std::optional<Modelled> ModelLaunch(const Launcher& launch, const Options& optio
         elapsed = std::chrono::steady_clock::now() - start;
         recording = std::move(run.recordings.at(0));
     }
-    if (!recording.isComplete) {
+    if (!recording.IsComplete()) {
         return std::nullopt;
     }
-    return Modelled{ProfileOf(recording, !options.isCold, options.trace.empty() ? 0 : detail::emu::kMaxTraceSlices),
-                    elapsed.count()};
+    // The user has written no line of this kernel, so the profile names the library's own.
+    for (detail::emu::CoreRecording& core : recording.cores) {
+        for (detail::emu::Step& step : core.kinds) {
+            step.site.caller = {};
+        }
+    }
+    testing::ProfileOptions wanted;
+    wanted.depth = options.listsLines ? testing::ProfileDepth::Lines : testing::ProfileDepth::Totals;
+    wanted.hasTimeline = !options.trace.empty();
+    return Modelled{ProfileOf(recording, settings.l2, wanted), elapsed.count()};
 }
 
 InputError TooManyInstructions() {

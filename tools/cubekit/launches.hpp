@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "cubekit/emu/timing/profile.hpp"
+#include "cubekit/emu/control/profile.hpp"
 #include "cubekit/host/device.hpp"
 #include "cubekit/testing/emulation.hpp"
 #include "tools/cubekit/matrix_file.hpp"
@@ -35,6 +35,10 @@ struct Outcome {
 /// Prints the findings too. `operations` are the multiply-adds at which the progress bar is full.
 Outcome ComputeAndVerify(const Launcher& launch, const std::function<Verdict()>& verify, double operations,
                          const Options& options, const testing::Settings& settings);
+
+/// The environment's settings, with the flags in place of their variables. L2 is warm unless one of them says
+/// otherwise. Throws std::invalid_argument on a bad variable.
+testing::Settings SettingsWith(const ModelFlags& flags);
 
 /// Empty if the launch has too many instructions. Several threads may call it at once.
 std::optional<Modelled> ModelLaunch(const Launcher& launch, const Options& options, const testing::Settings& settings);

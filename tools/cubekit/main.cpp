@@ -66,11 +66,14 @@ void AddOpFlags(CLI::App& command, OpOptions& options) {
         .add_option("--trace", options.trace,
                     "Write the modelled timeline: for Perfetto, or a picture if it ends in .svg")
         ->type_name("FILE");
+    command.add_flag("--profile", options.isProfiled, "Show where the modelled time goes, line by line");
+    AddModelFlags({command, "Options"}, options.model);
     command.add_flag("--json", options.json, "Print one JSON object");
     CLI::Option* build = command.add_flag("--build", options.onlyBuilds,
                                           "Only build, for the definition's first types, and show the signature");
-    for (const char* flag : {"--input", "--attr", "--output", "--output-shape", "--expect", "--dtype", "--format",
-                             "--check", "--deterministic", "--trace"}) {
+    for (const char* flag :
+         {"--input", "--attr", "--output", "--output-shape", "--expect", "--dtype", "--format", "--check",
+          "--deterministic", "--trace", "--profile", "--l2", "--cold", "--megahertz", "--hbm"}) {
         build->excludes(flag);
     }
 }

@@ -34,6 +34,7 @@ std::optional<Modelled> Model(const Job& job, const Options& options, const test
 
 std::optional<double> ModelledTime(const Job& job, Options options, const testing::Settings& settings) {
     options.trace.clear();
+    options.listsLines = false;
     const std::optional<Modelled> modelled = Model(job, options, settings);
     return modelled ? std::optional(modelled->profile.microseconds) : std::nullopt;
 }

@@ -4,10 +4,11 @@
 #include <cstdlib>
 #include <map>
 
-#include "cubekit/emu/timing/trace.hpp"
+#include "cubekit/emu/timing/picture.hpp"
 #include "exe_graph/runtime/tiling_context.h"
 #include "graph/utils/type_utils.h"
 #include "tools/cubekit/array_file.hpp"
+#include "tools/cubekit/launches.hpp"
 #include "tools/cubekit/op_guard.hpp"
 #include "tools/cubekit/op_report.hpp"
 
@@ -81,6 +82,7 @@ testing::OperatorCall CallFor(const OpOptions& options) {
         ++call.listLengths[entry.first];
     }
     call.isDeterministic = options.isDeterministic;
+    call.isProfiled = options.isProfiled;
     call.isTraced = !options.trace.empty();
     return call;
 }
@@ -95,7 +97,9 @@ testing::OperatorOptions BuildOptionsFor(const OpOptions& options) {
     if (!options.check.empty()) {
         setenv("CUBEKIT_CHECK", options.check.c_str(), 1);
     }
+    const testing::Settings settings = SettingsWith(options.model);
     testing::OperatorOptions build;
+    build.settings = settings;
     build.name = options.name;
     build.opbase = options.opbase;
     build.compiler = std::filesystem::read_symlink("/proc/self/exe").replace_filename("cubekit-cc");

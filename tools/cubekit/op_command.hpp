@@ -29,6 +29,8 @@ struct OpOptions {
     std::string autoSync;
     std::string instrument;
     std::string trace;
+    ModelFlags model;
+    bool isProfiled = false;
     bool isDeterministic = false;
     bool onlyBuilds = false;
     bool json = false;

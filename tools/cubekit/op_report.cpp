@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "cubekit/emu/timing/profile_text.hpp"
+#include "tools/cubekit/report.hpp"
 #include "tools/operator/types.hpp"
 
 namespace cubekit::tool {
@@ -76,7 +78,7 @@ void PrintRunAsJson(const OpOutcome& outcome) {
                                           {"mismatch", comparison.mismatch}});
     }
     if (run.profile) {
-        object.update(OpJson::parse('{' + JsonMembers(*run.profile) + '}'));
+        object.update(OpJson::parse('{' + detail::emu::JsonMembers(*run.profile) + '}'));
     }
     PrintObject(object);
 }
@@ -120,6 +122,7 @@ void PrintRun(const OpOutcome& outcome, bool json) {
     if (run.profile) {
         fmt::print("time     {:.2f} us, modelled; the bottleneck is {}\n", run.profile->microseconds,
                    run.profile->BottleneckName());
+        PrintLineTable(*run.profile, 20);
     }
     for (const auto& [name, comparison] : outcome.comparisons) {
         if (comparison.mismatch.empty()) {

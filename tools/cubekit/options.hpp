@@ -71,6 +71,12 @@ struct AttentionFlags {
 };
 
 /// An empty path or name, a type of None and a size of 0 were not given.
+/// What the flags say of the board and of its L2. What they leave empty or 0 comes from the environment.
+struct ModelFlags {
+    std::string l2;
+    Board board;
+};
+
 struct Options {
     Command command = Command::Run;
     std::optional<GemmCoord> shape;
@@ -118,7 +124,8 @@ struct Options {
     SearchDepth depth = SearchDepth::Full;
     std::string modelFlags;  ///< Those that were given, as text for a table.
 
-    bool isCold = false;
+    ModelFlags model;
+    bool listsLines = false;  ///< The profile has a table of the kernel's lines.
     std::string trace;
 
     uint32_t threads = 0;

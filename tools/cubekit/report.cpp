@@ -1,7 +1,10 @@
 #include "tools/cubekit/report.hpp"
 
 #include <cstdio>
+#include <sstream>
+#include <utility>
 
+#include "cubekit/emu/timing/profile_text.hpp"
 #include "tools/cubekit/json_report.hpp"
 
 namespace cubekit::tool {
@@ -27,6 +30,11 @@ std::string DescribeVerdict(const Outcome& outcome, char result) {
                        fmt::join(verdict.first->index, "]["), verdict.first->got, verdict.first->expected);
 }
 
+const char* DescribeL2(testing::L2State state) {
+    constexpr const char* kTexts[] = {"an empty L2", "a warm L2", "a cold L2", "L2 as the profiler leaves it"};
+    return kTexts[static_cast<uint8_t>(state)];
+}
+
 }  // namespace
 
 void PrintOutcome(const Outcome& outcome, char result, const testing::Settings& settings) {
@@ -47,11 +55,20 @@ void PrintProfile(const Profile& profile) {
         moved[i] = fmt::format("{} {:.1f}", detail::emu::kLevelNames[i], static_cast<double>(profile.bytes[i]) / 1e6);
     }
     fmt::print(
-        "time     {:.2f} us, modelled, with a {} L2 and {:.1f} us for the launch{}\nbusy     {}\nMB moved {}\n"
+        "time     {:.2f} us, modelled, with {} and {:.1f} us for the launch{}\nbusy     {}\nMB moved {}\n"
         "cube     {:.0f}% of the chip's peak; the bottleneck is {}\n",
-        profile.microseconds, profile.isWarm ? "warm" : "cold", profile.launchMicroseconds,
+        profile.microseconds, DescribeL2(profile.l2), profile.launchMicroseconds,
         profile.isCalibrated ? "" : "; the model is not calibrated for this chip", fmt::join(pipes, ", "),
         fmt::join(moved, ", "), 100 * profile.cubeUtilisation, profile.BottleneckName());
+    PrintLineTable(profile, 6);
+}
+
+void PrintLineTable(const Profile& profile, size_t mostLines) {
+    std::istringstream table(detail::emu::LineTable(profile, mostLines));
+    const char* label = "lines";
+    for (std::string row; std::getline(table, row);) {
+        fmt::print("{:8} {}\n", std::exchange(label, ""), row);
+    }
 }
 
 void PrintLines(const char* label, const std::vector<std::string>& lines) {
@@ -77,7 +94,7 @@ Json ReportOf(const Outcome& outcome, const Chip& chip, const Json& description)
     }
     object["modelled_us"] = object["pipes_us"] = nullptr;
     if (outcome.modelled) {
-        object.update(Json::parse('{' + JsonMembers(outcome.modelled->profile) + '}'));
+        object.update(Json::parse('{' + detail::emu::JsonMembers(outcome.modelled->profile) + '}'));
     }
     return object;
 }

@@ -25,7 +25,7 @@ testing::Settings SettingsFor(const Options& options) {
     if (!options.check.empty()) {
         setenv("CUBEKIT_CHECK", options.check.c_str(), 1);
     }
-    testing::Settings settings = testing::EnvironmentSettings();
+    testing::Settings settings = SettingsWith(options.model);
     settings.autoSync = false;  // The library's kernels do not rely on it.
     return settings;
 }

@@ -238,6 +238,15 @@ inline void NoteGivenFlags(const CLI::App& command, Options& options) {
 inline void AddRunFlags(CLI::App& command, Command which, Options& options) {
     command.callback([&command, which, &options] {
         options.command = which;
+        options.listsLines = which == Command::Profile;
+        const ModelFlags& model = options.model;
+        const bool saysModel =
+            !model.l2.empty() || model.board.megahertz != 0 || model.board.hbmGigabytesPerSecond != 0;
+        if (which == Command::Run && saysModel && !options.json && options.trace.empty()) {
+            throw InputError(
+                "--l2, --cold, --megahertz and --hbm change the modelled time, which `run` gives only with --json or "
+                "--trace");
+        }
         if (!IsSmallFloat(options.typeB)) {
             options.weights.type = std::exchange(options.typeB, DataType::None);
         }
@@ -258,9 +267,8 @@ inline void AddRunFlags(CLI::App& command, Command which, Options& options) {
                 testing::Settings::kMaxThreads);
     if (which == Command::Run) {
         AddComputing(flags, options);
-    } else {
-        flags.Switch("--cold", options.isCold, true, "Start with an empty L2, not with what the same launch left");
     }
+    AddModelFlags(flags, options.model);
     flags.Path("--trace", options.trace, "Write the modelled timeline: for Perfetto, or a picture if it ends in .svg");
     flags.Switch("--json", options.json, true, "Print one JSON object");
     AddTable({command, "Tuning tables"}, which, options);

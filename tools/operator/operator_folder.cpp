@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "cubekit/emu/timing/replay.hpp"
-#include "cubekit/emu/timing/trace.hpp"
+#include "cubekit/testing/profiler.hpp"
 #include "tools/operator/device_arguments.hpp"
 #include "tools/operator/kernel_library.hpp"
 #include "tools/operator/refuse.hpp"
@@ -15,22 +14,6 @@ namespace cubekit::testing {
 namespace {
 
 namespace emu = detail::emu;
-
-/// While it lives, launches compute and are recorded, and their findings are kept.
-class Recorded {
-public:
-    explicit Recorded(const Settings& settings)
-        : overrides{settings, {}, nullptr, nullptr, &recordings, {}, true}, outer_(emu::SwapOverrides(&overrides)) {}
-    Recorded(const Recorded&) = delete;
-    Recorded& operator=(const Recorded&) = delete;
-    ~Recorded() { emu::SwapOverrides(outer_); }  // NOLINT(bugprone-exception-escape): it was valid before.
-
-    std::vector<emu::Recording> recordings;
-    emu::Overrides overrides;
-
-private:
-    emu::Overrides* outer_;
-};
 
 /// As AddConfig has it, such as "ascend910b".
 std::string ConfigNameOf(const Chip* chip) {
@@ -171,7 +154,8 @@ OperatorRun OperatorFolder::RunAsLinked(const OperatorCall& call) const {
     Settings settings = built_->options.settings;
     settings.autoSync = settings.autoSync && built_->kernel.autoSync;
     const detail::op::Definition& definition = built_->host.Definition();
-    Recorded recorded(settings);
+    Profiler profiler(
+        settings, {/*computes=*/true, call.isProfiled ? ProfileDepth::Losses : ProfileDepth::Totals, call.isTraced});
     const folder::Signature signature = Fit(built_->host, call);
     const std::shared_ptr<void> compileInfo =
         definition.functions.parse != nullptr ? definition.functions.makeCompileInfo() : nullptr;
@@ -216,10 +200,12 @@ OperatorRun OperatorFolder::RunAsLinked(const OperatorCall& call) const {
         emu::SynchronizeStream(nullptr);
         run.fields = fields.Of(data.GetData(), data.GetDataSize());
     }
-    arguments.Collect(built_->kernel.source, recorded.overrides.findings, run);
-    run.findings = recorded.overrides.findings;
-    if (!recorded.recordings.empty() && recorded.recordings[0].isComplete) {
-        run.profile = ProfileOf(recorded.recordings[0], true, call.isTraced ? emu::kMaxTraceSlices : 0);
+    std::vector<Finding> ofOutputs;
+    arguments.Collect(built_->kernel.source, ofOutputs, run);
+    run.findings = profiler.TakeFindings();
+    run.findings.insert(run.findings.end(), ofOutputs.begin(), ofOutputs.end());
+    if (!profiler.Profiles().empty()) {
+        run.profile = std::move(profiler.TakeProfiles().front());
     }
     return run;
 }

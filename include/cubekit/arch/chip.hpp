@@ -18,6 +18,17 @@ struct Chip {
     uint64_t memoryBytes = uint64_t{memoryGiB} << 30;
 };
 
+/// Boards with the same chip differ in these two, and tools/npu-report measures them. A 0 stands for the usual value.
+struct Board {
+    static constexpr uint32_t kLeastMegahertz = 100;
+    static constexpr uint32_t kMostMegahertz = 10000;
+    static constexpr uint32_t kLeastHbm = 10;
+    static constexpr uint32_t kMostHbm = 100000;
+
+    uint32_t megahertz = 0;
+    uint32_t hbmGigabytesPerSecond = 0;  ///< As a long read reaches it, which is less than the data sheet's peak.
+};
+
 /// The first chip of an architecture is its default.
 inline constexpr Chip kChips[] = {
     {"Ascend910B1", AtlasA2::kValue, 24, 48, 1850, 192, 64},

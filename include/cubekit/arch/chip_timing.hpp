@@ -8,22 +8,25 @@ namespace cubekit::detail {
 /// Times are in cycles, and rates in bytes a cycle for one core, unless the name says otherwise.
 struct ChipTiming {
     // Fitted to published kernel times.
-    double launchMicroseconds = 4.56;      ///< Before a core's first instruction.
-    double dispatchMicroseconds = 0.0417;  ///< More, for each core that a launch starts.
-    double issue = 2.54;                   ///< The scalar unit's time for each instruction.
-    double copyIssue = 18.8;               ///< More, for a copy between GM and a core.
-    double hitLatency = 224;               ///< Of such a copy.
-    double readRate = 151;                 ///< Beside the time of the requests.
-    double hitRequest = 2.01;      ///< A copy asks for one line of L2 at a time, however little of it is needed.
-    double missRequest = 7.75;     ///< More, for a line that is not there.
-    double sameLineDelay = 0.174;  ///< The share that a line takes longer while another core reads it.
-    double smallPageWalk = 13.9;   ///< For each page of 4 KiB that a copy enters.
-    double unalignedNd2NzRate = 22;
-    double hbmGigabytesPerSecond = 1350;  ///< For the whole chip, as is the next.
+    double launchMicroseconds = 1.18;      ///< Before the first core starts.
+    double dispatchMicroseconds = 0.0605;  ///< More, for each core that a launch starts.
+    double startMicroseconds = 1.59;       ///< From a core's start to its first instruction.
+    double coldCodeMicroseconds = 2.81;    ///< More, if a profiler has cleared the kernel's code out of L2.
+    double hitLatency = 217;               ///< Of a copy between GM and a core.
+    double readRate = 238;                 ///< Beside the time of the requests.
+    double hitRequest = 1.97;             ///< A copy asks for one line of L2 at a time, however little of it is needed.
+    double missRequest = 8.3;             ///< More, for a line that is not there.
+    double sameLineDelay = 0.22;          ///< The share that a line takes longer while another core reads it.
+    double unalignedNd2NzRate = 21.1;     ///< Of any read of rows that start inside a block.
+    double writeBackWeight = 1.38;        ///< How much longer HBM takes to write a line than to read one.
+    double hbmGigabytesPerSecond = 1430;  ///< For the whole chip, as is the next.
+    double l2GigabytesPerSecond = 5650;
 
     // As the vendor documents them, or derived from published figures.
-    double l2GigabytesPerSecond = 5000;
-    double missLatency = 300;  ///< More than a hit's.
+    double megahertz = kChips[0].megahertz;
+    double issue = 2.5;        ///< The scalar unit's time for each instruction.
+    double copyIssue = 18;     ///< More, for a copy between GM and a core.
+    double missLatency = 150;  ///< More than a hit's.
     double copyHead = 18;
     double fixpipeRate = 116;
     double unalignedFixpipeRate = 8.3;  ///< To rows that do not start with a block.
@@ -49,23 +52,16 @@ struct ChipTiming {
     uint32_t groupReads = 1;   ///< The blocks that a group can deliver at once.
     double readLatency = 0;    ///< More, for a read of GM, than `hitLatency`.
     double mmadLatency = 0;
-    double vectorHead = 0;      ///< The part of a vector instruction's latency in which the next cannot start.
-    double drainLanes = 64;     ///< The elements that leave L0C for another buffer in a cycle, at most.
-    double writeBackDelay = 0;  ///< How long L2 may hold a written line before the writer waits for HBM.
-    uint32_t sectorBytes = 1;   ///< A read moves whole pieces of a line, of this size.
-    bool fusesCalls = false;    ///< A high-level call is one vector function, whose steps work on registers.
+    double vectorHead = 0;     ///< The part of a vector instruction's latency in which the next cannot start.
+    double drainLanes = 64;    ///< The elements that leave L0C for another buffer in a cycle, at most.
+    uint32_t sectorBytes = 1;  ///< A read moves whole pieces of a line, of this size.
+    bool fusesCalls = false;   ///< A high-level call is one vector function, whose steps work on registers.
     bool isCalibrated = true;
 };
 
-/// How the chips of 1500 MHz differ, beside their clock. It is fitted.
-struct SlowChipTiming {
-    double launchMicroseconds = 5.57;
-};
-
 inline constexpr uint32_t kL2LineBytes = 512;
-/// aclrtMalloc gives huge pages only to larger allocations than this.
-inline constexpr uint64_t kMaxSmallPagedBytes = 1 << 20;
-inline constexpr uint64_t kSmallPageBytes = 4096;
+/// The share of L2 that holds a kernel's data. Loops over less than all of L2 are published as already missing.
+inline constexpr double kUsableShareOfL2 = 0.8;
 
 // The rates of copies whose rows in GM lie a multiple of `alignment` bytes apart.
 
@@ -95,17 +91,20 @@ constexpr double LineRate(const ChipTiming& timing) {
 constexpr ChipTiming Ascend950Timing() {
     ChipTiming timing;
     // Fitted to published kernel times.
-    timing.readLatency = 233;
-    timing.readRate = 149;
-    timing.hitRequest = 0.778;
-    timing.fixpipeRate = 90.4;
-    timing.mmadLatency = 80.3;
-    timing.vectorHead = 21.5;
-    timing.hbmGigabytesPerSecond = 1580;
-    timing.l2GigabytesPerSecond = 5160;
+    timing.readLatency = 246;
+    timing.readRate = 265;
+    timing.hitRequest = 0.977;
+    timing.fixpipeRate = 93.8;
+    timing.mmadLatency = 85.1;
+    timing.vectorHead = 24.3;
+    timing.writeBackWeight = 1.18;
+    timing.hbmGigabytesPerSecond = 1560;
+    timing.l2GigabytesPerSecond = 5220;
 
     // Read off single rows of those times.
-    timing.launchMicroseconds = 2.8;
+    timing.launchMicroseconds = 1.4;
+    timing.startMicroseconds = 0.7;
+    timing.coldCodeMicroseconds = 0.7;
     timing.dispatchMicroseconds = 0.005;
     timing.missLatency = 50;
     timing.missRequest = 5;
@@ -124,14 +123,22 @@ constexpr ChipTiming Ascend950Timing() {
     timing.fusesCalls = true;
 
     // Inferred.
-    timing.smallPageWalk = 0;
-    timing.writeBackDelay = 16384;
     timing.sectorBytes = 128;
     return timing;
 }
 
-/// `timing` and `slow` are A2's parameters.
-constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChipTiming slow = {}) {
+/// The parameters of the chip's architecture, as they are on its first chip.
+constexpr ChipTiming FamilyTimingOf(const Chip& chip) {
+    return chip.architecture.npuArch == Ascend950::kValue.npuArch ? Ascend950Timing() : ChipTiming{};
+}
+
+constexpr bool StartsWith(const char* text, const char* start) {
+    return *start == '\0' || (*text == *start && StartsWith(text + 1, start + 1));
+}
+
+/// `timing` has the parameters of the chip's architecture.
+constexpr ChipTiming TimingOf(const Chip& chip, const Board& board, ChipTiming timing) {
+    timing.megahertz = chip.megahertz;
     if (chip.architecture.npuArch == Atlas310P::kValue.npuArch) {
         // Only nominal rates are published: 17 and 114 bytes a cycle for each core.
         const double gigacycles = chip.cubeCores * chip.megahertz / 1000.0;
@@ -140,16 +147,39 @@ constexpr ChipTiming TimingOf(const Chip& chip, ChipTiming timing = {}, SlowChip
         timing.isCalibrated = false;
     } else if (chip.architecture.npuArch == Ascend950::kValue.npuArch) {
         // The 950DT has other memory, whose rate is known only at second hand.
-        const bool isDt = chip.name[sizeof("Ascend950") - 1] == 'D';
-        timing = Ascend950Timing();
+        const bool isDt = StartsWith(chip.name, "Ascend950DT");
         timing.hbmGigabytesPerSecond = isDt ? 2900 : timing.hbmGigabytesPerSecond;
         timing.l2GigabytesPerSecond *= chip.megahertz / 1650.0;
         timing.isCalibrated = !isDt;
-    } else if (chip.megahertz <= 1500) {
-        timing.launchMicroseconds = slow.launchMicroseconds;
+    } else if (StartsWith(chip.name, "Ascend910B4")) {
+        // These are the figures of the vendor's profiler, against 1.8 and 8 TB/s on the 910B1. It knows two kinds of
+        // memory for each chip. The 910B4 gets the usual one, and the 910B4-1 that of the only board with published
+        // times.
+        const bool isB41 = StartsWith(chip.name, "Ascend910B4-1");
+        timing.megahertz = 1650;
+        timing.hbmGigabytesPerSecond = isB41 ? 1200 : 1200 * 0.8 / 1.25;
+        timing.l2GigabytesPerSecond *= (isB41 ? 6.3 : 4.0) / 8;
+    } else {
+        timing.hbmGigabytesPerSecond *= chip.megahertz < 1850 ? 1.75 / 1.8 : 1;
         timing.l2GigabytesPerSecond *= chip.megahertz / 1850.0;
     }
+    if (board.megahertz != 0) {
+        // All but HBM is taken to run on that clock.
+        const double slowdown = timing.megahertz / board.megahertz;
+        timing.l2GigabytesPerSecond /= slowdown;
+        timing.launchMicroseconds *= slowdown;
+        timing.dispatchMicroseconds *= slowdown;
+        timing.startMicroseconds *= slowdown;
+        timing.megahertz = board.megahertz;
+    }
+    if (board.hbmGigabytesPerSecond != 0) {
+        timing.hbmGigabytesPerSecond = board.hbmGigabytesPerSecond;
+    }
     return timing;
+}
+
+constexpr ChipTiming TimingOf(const Chip& chip, const Board& board = {}) {
+    return TimingOf(chip, board, FamilyTimingOf(chip));
 }
 
 }  // namespace cubekit::detail

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "cubekit/ascendc/graph/types.h"
-#include "cubekit/emu/timing/profile.hpp"
+#include "cubekit/emu/control/profile.hpp"
 #include "cubekit/testing/emulation.hpp"
 
 namespace cubekit::testing {
@@ -99,7 +99,8 @@ struct OperatorCall {
     std::map<std::string, size_t> listLengths;
 
     bool isDeterministic = false;
-    bool isTraced = false;  ///< Keep the profile's slices.
+    bool isTraced = false;    ///< Keep the profile's slices.
+    bool isProfiled = false;  ///< Give the profile its lines, and what each could gain.
 };
 
 struct TilingField {
@@ -127,9 +128,9 @@ struct OperatorRun {
     std::multimap<std::string, Array> tensors;
     std::vector<std::string> outputNames;
     std::vector<Finding> findings;
-    std::vector<std::string> warnings;            ///< What is doubtful in the call, or in the host side's answers.
-    std::optional<detail::emu::Profile> profile;  ///< Modelled. Empty if the launch was too long to time.
-    double hostSeconds = 0;                       ///< Measured, for the launch alone.
+    std::vector<std::string> warnings;  ///< What is doubtful in the call, or in the host side's answers.
+    std::optional<Profile> profile;     ///< Modelled. Empty if the launch was too long to time.
+    double hostSeconds = 0;             ///< Measured, for the launch alone.
 };
 
 /// Its members throw OperatorError, and are for one thread at a time. Builds are cached, and libraries stay loaded

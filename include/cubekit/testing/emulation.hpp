@@ -9,8 +9,7 @@
 
 namespace cubekit::testing {
 
-/// The defaults, with CUBEKIT_SOC, CUBEKIT_THREADS and CUBEKIT_CHECK applied. Throws std::invalid_argument on a bad
-/// value.
+/// The defaults, with CUBEKIT_SOC and the other variables applied. Throws std::invalid_argument on a bad value.
 inline Settings EnvironmentSettings() { return detail::emu::SettingsFromEnvironment({}); }
 
 /// The name of the kernels that `isa` selects; null if this processor cannot run them.
@@ -35,6 +34,10 @@ public:
 
     /// Later launches skip the events, barriers and cross-core flags that `drops` picks, to show which are needed.
     void DropSync(InstructionFilter drops) { overrides_.dropsSync = std::move(drops); }
+
+protected:
+    detail::emu::Overrides& GetOverrides() { return overrides_; }
+    const detail::emu::Overrides& GetOverrides() const { return overrides_; }
 
 private:
     detail::emu::Overrides overrides_;

@@ -121,13 +121,7 @@ private:
         const double carried = bytes + (isNz || isOneRun ? 0 : runs * SpareBytes(rowBytes, alignment, timing_));
         const double moving =
             carried / rate + std::max(requests, runs) * (timing_.hitRequest + misses * timing_.missRequest);
-        const bool hasSmallPages = BytesOfInput(side, plan_.problem) <= kMaxSmallPagedBytes &&
-                                   StorageOf(side, stored_).format == storage.format;
-        const double pages =
-            std::max(runs * std::min(static_cast<double>(pitch) / kSmallPageBytes, 1.0), bytes / kSmallPageBytes);
-        return {timing_.copyHead + (hasSmallPages ? pages * timing_.smallPageWalk : 0) +
-                    moving * (1 + timing_.sameLineDelay * Sharing(side, panels)),
-                carried};
+        return {timing_.copyHead + moving * (1 + timing_.sameLineDelay * Sharing(side, panels)), carried};
     }
 
     /// Rows of C, or of a crossing, on their way out of a core.
@@ -138,10 +132,7 @@ private:
         const double rowBytes = n * (isResult ? BitsOf(c.type) / 8 : kAccumulatorBytes);
         const double rate =
             isFixpipe ? FixpipeRate(alignment, timing_) : PlainRate(timing_.vectorWriteRate, alignment, timing_);
-        const double pages = isResult && BytesOfResult() <= kMaxSmallPagedBytes
-                                 ? m * std::min(static_cast<double>(pitch) / kSmallPageBytes, 1.0)
-                                 : 0;
-        return timing_.copyHead + pages * timing_.smallPageWalk +
+        return timing_.copyHead +
                m * std::max(rowBytes / rate, std::ceil(rowBytes / kL2LineBytes) * timing_.hitRequest);
     }
 

@@ -63,15 +63,6 @@ constexpr bool MaySplit(const Problem& problem) {
     return IsFloating(problem.a.type) || (problem.shape.k <= kLongestSafeK && problem.bias == DataType::None);
 }
 
-/// Its rows are slow to convert; or it has many, and so few bytes that they lie in small pages.
-constexpr bool MayGainFromNz(Side side, const Problem& problem, const ChipTiming& timing) {
-    const Storage& storage = StorageOf(side, problem);
-    const StridedMatrix extent = MatrixOf(side, problem.shape, storage);
-    const uint64_t bytes = BytesOf(storage.type, extent.StoredRows() * extent.pitch);
-    return ConvertsSlowly(side, problem, timing) || (timing.smallPageWalk != 0 && storage.format == Format::Nd &&
-                                                     bytes > kMaxSmallPagedBytes / 2 && bytes <= kMaxSmallPagedBytes);
-}
-
 inline bool IsUntuned(const MatmulConfig& config, const PlanRequest& request) {
     const GemmCoord single = WithFixedSizes(request.tiling, config).single;
     return !request.switches && (single.m | single.n | single.k) == 0;
@@ -141,7 +132,7 @@ KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chi
     for (const Side side : {Side::B, Side::A}) {
         const bool isReadOnce =
             side == Side::B && DecodesWithExperts(stored);  // A conversion would move it three times.
-        if (best.status && isFree && !isReadOnce && MayGainFromNz(side, best.plan.problem, TimingOf(chip))) {
+        if (best.status && isFree && !isReadOnce && ConvertsSlowly(side, best.plan.problem, TimingOf(chip))) {
             const KernelChoice other =
                 ChooseWith(config, stored, chip, request, side == Side::A, side == Side::B || best.Converts(Nd2Nz::B));
             best = other.status && other.estimatedMicroseconds < best.estimatedMicroseconds ? other : best;

@@ -256,9 +256,7 @@ private:
         const DataType type = plan_.problem.a.type;
         const double size = BitsOf(type) / 8.0;
         const double depth = std::min<double>(t_.base.k * t_.stepKa, k_);
-        const bool hasSmallPages = BytesOf(type, uint64_t{stored_.shape.m} * stored_.shape.k) <= kMaxSmallPagedBytes;
-        const double perRow = std::ceil(depth * size / kL2LineBytes) * timing_.hitRequest +
-                              (hasSmallPages ? std::min(k_ * size / kSmallPageBytes, 1.0) * timing_.smallPageWalk : 0);
+        const double perRow = std::ceil(depth * size / kL2LineBytes) * timing_.hitRequest;
         return rows_ * size / timing_.readRate + (rows_ * perRow + timing_.copyHead) / depth;
     }
 

@@ -1,6 +1,6 @@
 // The 950's instructions in the timing model, against times worked out on paper from the vendor's nominal rates.
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "tests/support/checker_test.hpp"
 
 namespace cubekit::test::checker {
@@ -12,19 +12,19 @@ detail::ChipTiming Plain() {
     detail::ChipTiming timing = detail::Ascend950Timing();
     timing.launchMicroseconds = timing.issue = timing.hitLatency = timing.missLatency = timing.localLatency = 0;
     timing.copyHead = timing.mmadHead = timing.hitRequest = timing.missRequest = timing.sameLineDelay = 0;
-    timing.dispatchMicroseconds = timing.copyIssue = timing.smallPageWalk = 0;
+    timing.dispatchMicroseconds = timing.copyIssue = timing.startMicroseconds = 0;
     timing.readLatency = timing.mmadLatency = timing.vectorHead = 0;
     timing.unalignedShare = 1;
     timing.readRate = timing.vectorWriteRate = 64;
     return timing;
 }
 
-double CyclesOf(KernelType type, const Code& code, const detail::ChipTiming& timing = Plain(), bool isWarm = true) {
+double CyclesOf(KernelType type, const Code& code, const detail::ChipTiming& timing = Plain()) {
     const testing::Settings settings = UsualSettings();
     detail::emu::DryRun run(settings);
     LaunchKernel({type, 1}, code);
     const auto& recording = run.recordings.at(0);
-    const auto profile = detail::emu::Replay(recording, LocalitiesOf(recording, isWarm), timing).Run();
+    const auto profile = detail::emu::Replay(recording, LocalitiesOf(recording, testing::L2State::Warm), timing).Run();
     EXPECT_TRUE(profile.isCalibrated);
     return profile.microseconds * settings.chip->megahertz;
 }
@@ -88,16 +88,6 @@ TEST(Timing950, AReadMovesWholeSectors) {
     EXPECT_NEAR(with(0, 128), 16 * 2, 0.5);
     EXPECT_NEAR(with(0, 16), 16 * 2, 0.5);
     EXPECT_NEAR(with(1, 128), 16 * 4, 0.5);
-}
-
-TEST(Timing950, AWriteWaitsForHbmOnlyWhenL2HasHeldItTooLong) {
-    const Gm<float> gm(kTile);
-    detail::ChipTiming timing = Plain();
-    timing.hbmGigabytesPerSecond = 8 * 1.65;
-    const Code write = [&] { AscendC::DataCopy(gm.Tensor(), UbTile(), kTile); };
-    EXPECT_NEAR(CyclesOf(KernelType::AivOnly, write, timing, false), 128, 0.5);
-    timing.writeBackDelay = 512;
-    EXPECT_NEAR(CyclesOf(KernelType::AivOnly, write, timing, false), 1024 - 512, 1);
 }
 
 TEST(Timing950, EachVectorCallStartsUpOnceHoweverManyStepsItHas) {

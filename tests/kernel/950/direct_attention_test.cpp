@@ -1,6 +1,6 @@
 // What attention does only where its channels are direct. Its other tests are built for the 950 too.
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "tests/support/attention_case.hpp"
 #include "tests/support/mutation.hpp"
 
@@ -121,7 +121,7 @@ TEST(DirectAttention, KeepsTheCubeUnitBusyInTheModel) {
     options.tiling.cores = 1;
     const HeadsView<half> view = HeadMajor(in, kShape);
     EXPECT_TRUE(Attention(device, view, view, view, HeadMajor(out, kShape), options));
-    const detail::emu::Profile profile = ProfileOf(run.recordings.at(0), true);
+    const detail::emu::Profile profile = ProfileOf(run.recordings.at(0));
     const double atPeak = 2.0 * kShape.length * kShape.length * kShape.size / 4096 / device.GetChip().megahertz;
     EXPECT_LT(profile.microseconds - profile.launchMicroseconds, 1.3 * atPeak);
 }

@@ -6,7 +6,7 @@
 
 #include "cubekit/cubekit.hpp"
 #include "cubekit/emu/timing/dry_run.hpp"
-#include "cubekit/emu/timing/replay.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 #include "cubekit/host/explain.hpp"
 #include "tests/support/kernel_test.hpp"
 

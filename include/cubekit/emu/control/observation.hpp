@@ -3,10 +3,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cubekit/emu/control/findings.hpp"
+#include "cubekit/emu/control/profile.hpp"
 #include "cubekit/emu/control/settings.hpp"
 #include "cubekit/emu/isa/operand.hpp"
 
@@ -46,6 +49,7 @@ using InstructionFilter = std::function<bool(const Instruction&)>;
 namespace cubekit::detail::emu {
 
 struct Description;
+class LaunchTimer;
 struct Recording;
 
 /// What a test or a tool puts in place of the defaults.
@@ -56,7 +60,9 @@ struct Overrides {
     testing::InstructionFilter dropsSync;
     std::vector<Recording>* dryRuns = nullptr;  ///< If set, launches are recorded here, and compute nothing.
     std::vector<testing::CoreEnd> coreEnds{};   ///< Of the last launch.
-    bool recordsAndComputes = false;            ///< The launches in `dryRuns` compute after all.
+    std::optional<ProfileOptions> profiling{};  ///< If set, launches are timed.
+    std::vector<Profile> profiles{};
+    std::shared_ptr<LaunchTimer> timer{};  ///< The first timed launch makes it.
 };
 
 /// Returns the overrides that were in force. Null restores the defaults. Throws std::invalid_argument if the

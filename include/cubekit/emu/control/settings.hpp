@@ -17,6 +17,19 @@ namespace cubekit::testing {
 /// The host instructions that do the arithmetic. All give the same bits.
 enum class HostIsa : uint8_t { Best, Portable, Avx2, Avx512, Neon };
 
+/// What a timed launch finds in L2.
+enum class L2State : uint8_t {
+    Carried,   ///< What the timed launches before it have left. The first finds none of its data.
+    Warm,      ///< What a run of the same launch would have left.
+    Cold,      ///< Other data, as in a stream of layers. For each line that it writes, a line goes to HBM.
+    Profiler,  ///< Nothing, as under `msprof op`, which clears L2. Its code is not there either.
+};
+
+constexpr const char* NameOf(L2State state) {
+    constexpr const char* kNames[] = {"carried", "warm", "cold", "profiler"};
+    return kNames[static_cast<uint8_t>(state)];
+}
+
 struct Settings {
     static constexpr uint32_t kMaxThreads = 1024;
 
@@ -34,6 +47,9 @@ struct Settings {
     bool strict = false;
     /// With `checks`: a NaN or an infinity that reaches the host is traced to the instruction that made it.
     bool tracesNonFinite = false;
+    // These two change only modelled times.
+    L2State l2 = L2State::Carried;
+    Board board{};
 };
 
 /// Throws std::invalid_argument, listing the chips, if there is none of that name.
@@ -48,11 +64,22 @@ inline const Chip& ChipNamed(const std::string& name) {
     throw std::invalid_argument("unknown chip '" + name + "'; the chips are " + known);
 }
 
+/// Throws std::invalid_argument, listing the states, if there is none of that name.
+inline L2State L2StateNamed(const std::string& name) {
+    for (const L2State state : {L2State::Carried, L2State::Warm, L2State::Cold, L2State::Profiler}) {
+        if (name == NameOf(state)) {
+            return state;
+        }
+    }
+    throw std::invalid_argument("unknown state '" + name + "'; give carried, warm, cold or profiler");
+}
+
 }  // namespace cubekit::testing
 
 namespace cubekit::detail::emu {
 
 using testing::HostIsa;
+using testing::L2State;
 using testing::Settings;
 
 inline uint32_t ThreadCount(const Settings& settings) {
@@ -74,6 +101,18 @@ inline std::string Environment(const char* variable) {
     return value != nullptr ? value : "";
 }
 
+/// `unset` if the variable is not set. Throws std::invalid_argument unless it is a whole number within the limits.
+inline uint32_t NumberFromEnvironment(const char* variable, uint32_t least, uint32_t most, uint32_t unset) {
+    const std::string text = Environment(variable);
+    char* end = nullptr;
+    const int64_t number = std::strtoll(text.c_str(), &end, 10);
+    if (!text.empty() && (*end != '\0' || number < least || number > most)) {
+        throw std::invalid_argument(variable + (" is '" + text) + "'; give a number from " + std::to_string(least) +
+                                    " to " + std::to_string(most));
+    }
+    return text.empty() ? unset : static_cast<uint32_t>(number);
+}
+
 /// Throws std::invalid_argument, naming the variable, on a bad value. An empty variable counts as unset.
 inline Settings SettingsFromEnvironment(Settings settings) {
     if (const std::string name = Environment("CUBEKIT_SOC"); !name.empty()) {
@@ -83,14 +122,18 @@ inline Settings SettingsFromEnvironment(Settings settings) {
             throw std::invalid_argument(std::string("CUBEKIT_SOC: ") + error.what());
         }
     }
-    if (const std::string text = Environment("CUBEKIT_THREADS"); !text.empty()) {
-        char* end = nullptr;
-        const int64_t threads = std::strtoll(text.c_str(), &end, 10);
-        if (*end != '\0' || threads < 1 || threads > Settings::kMaxThreads) {
-            throw std::invalid_argument("CUBEKIT_THREADS is '" + text + "'; give a number from 1 to " +
-                                        std::to_string(Settings::kMaxThreads));
+    settings.threads = NumberFromEnvironment("CUBEKIT_THREADS", 1, Settings::kMaxThreads, settings.threads);
+    Board& board = settings.board;
+    board.megahertz =
+        NumberFromEnvironment("CUBEKIT_MHZ", Board::kLeastMegahertz, Board::kMostMegahertz, board.megahertz);
+    board.hbmGigabytesPerSecond =
+        NumberFromEnvironment("CUBEKIT_HBM", Board::kLeastHbm, Board::kMostHbm, board.hbmGigabytesPerSecond);
+    if (const std::string text = Environment("CUBEKIT_L2"); !text.empty()) {
+        try {
+            settings.l2 = testing::L2StateNamed(text);
+        } catch (const std::invalid_argument& error) {
+            throw std::invalid_argument(std::string("CUBEKIT_L2: ") + error.what());
         }
-        settings.threads = static_cast<uint32_t>(threads);
     }
     if (const std::string text = Environment("CUBEKIT_CHECK"); !text.empty()) {
         if (text != "on" && text != "off" && text != "strict") {

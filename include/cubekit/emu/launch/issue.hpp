@@ -239,6 +239,22 @@ inline void Execute(const Sync& sync, Core& core) {
     }
 }
 
+/// The work whose values kernels hardly ever branch on: all that feeds or drains the cube unit, and vector work that
+/// gives floating-point numbers.
+inline bool IsArithmetic(const Description& instruction) {
+    const Pipe pipe = instruction.pipe;
+    const bool fillsL1 = !instruction.accesses.empty() && instruction.accesses.back().operand.space == Space::L1;
+    const bool givesFloats = instruction.resultType != DataType::None && IsFloating(instruction.resultType);
+    return pipe == Pipe::M || pipe == Pipe::Mte1 || pipe == Pipe::Fix || fillsL1 || (pipe == Pipe::V && givesFloats);
+}
+
+inline bool HasEffect(const Description& instruction, const LaunchState& launch) {
+    if (instruction.pipe == Pipe::S || instruction.sync.kind != Sync::Kind::None) {
+        return true;
+    }
+    return launch.computes && !(launch.skipsArithmetic && IsArithmetic(instruction));
+}
+
 /// True if the core is found to be spinning on GM.
 template <class Instruction>
 bool TakeEffect(const Instruction& instruction, Core& core, const Description& description) {
@@ -251,7 +267,7 @@ bool TakeEffect(const Instruction& instruction, Core& core, const Description& d
         Execute(instruction, core);
         core.globalShift = 0;
         core.checker->AfterEffect(description);
-    } else if (core.Launch().computes || description.pipe == Pipe::S || description.sync.kind != Sync::Kind::None) {
+    } else if (HasEffect(description, core.Launch())) {
         Execute(instruction, core);
     }
     Retire(core, description);

@@ -60,7 +60,8 @@ struct LaunchState {
     /// Each sees each instruction of each core as it takes effect. Cores call them from several threads at once.
     std::vector<std::function<void(const CoreIdentity&, const Description&)>> readers;
     bool isWorkspaceGiven;
-    bool computes = true;
+    bool computes = true;          ///< False in a dry run, where only the scalar unit and synchronisation take effect.
+    bool skipsArithmetic = false;  ///< Only what IsArithmetic picks has no effect.
     std::function<bool(const CoreIdentity&, const Description&)> dropsSync;  ///< Usually empty.
     FindingLog findings;
     std::atomic<bool> hasFaultedCore{false};  ///< The checker's errors do not count: their cores go on.

@@ -22,6 +22,7 @@
 #include "cubekit/emu/launch/scheduler.hpp"
 #include "cubekit/emu/memory/global_memory.hpp"
 #include "cubekit/emu/timing/profile_files.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 
 namespace cubekit::detail::emu {
 
@@ -113,6 +114,7 @@ public:
     std::map<void*, std::shared_ptr<CapturedModel>> models;
     uint64_t modelsCreated = 0;
     ProfileFiles profiles;
+    LaunchTimer timer;  ///< For those files.
     bool isInitialised = false;
     bool isFinalised = false;
     uint32_t deviceHolds = 0;        ///< Calls of aclrtSetDevice and contexts that have not been undone.

@@ -21,7 +21,7 @@
 #include "cubekit/emu/launch/launch_audit.hpp"
 #include "cubekit/emu/launch/observer_reader.hpp"
 #include "cubekit/emu/launch/streams.hpp"
-#include "cubekit/emu/timing/recorder.hpp"
+#include "cubekit/emu/launch/timed_launch.hpp"
 
 // NOLINTBEGIN(misc-definitions-in-headers): in the compiled form only backend.cpp includes this.
 namespace cubekit::detail::emu {
@@ -148,36 +148,13 @@ inline void ConcludeChecks(LaunchState& launch, Machine& machine) {
     }
 }
 
-/// Also records the launch, if its time is wanted.
 inline void RunCores(LaunchState& launch, Machine& machine) {
-    std::vector<Recording>* dryRuns = machine.overrides != nullptr ? machine.overrides->dryRuns : nullptr;
     [[maybe_unused]] const DivisionGuard divisions;
     const CrashGuard crashes;
-    launch.computes = dryRuns == nullptr || machine.overrides->recordsAndComputes;
     if (launch.request.variables.begin != launch.request.variables.end) {
         launch.settings.threads = 1;  // The cores take turns in the one place that those variables have.
     }
-    if (dryRuns == nullptr && !ProfileFiles::AreWanted()) {
-        Scheduler(launch, machine.storage).Run();
-        return;
-    }
-    Recorder recorder(launch.topology, *launch.settings.chip, machine.memory, launch.site, launch.computes);
-    launch.readers.emplace_back([&](const auto& core, const auto& instruction) { recorder.Read(core, instruction); });
-    launch.settings.threads = launch.computes ? 1 : launch.settings.threads;
-    Scheduler(launch, machine.storage).Run();
-    launch.readers.pop_back();
-    if (launch.hasFaultedCore) {
-        return;
-    }
-    if (dryRuns != nullptr) {
-        dryRuns->push_back(recorder.Take());
-        return;
-    }
-    try {
-        machine.profiles.Add(recorder.Take());
-    } catch (const std::runtime_error& error) {
-        launch.findings.Add(Severity::Error, FindingKind::Launch, launch.site, nullptr, error.what());
-    }
+    RunAndTime(launch, machine);
 }
 
 CUBEKIT_EMU_API Error Launch(const LaunchRequest& asked, Site site) {

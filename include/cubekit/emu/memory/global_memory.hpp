@@ -24,6 +24,7 @@ public:
         GlobalShadow* shadow = nullptr;
         bool isShared = false;  ///< The host reads and writes it directly.
         bool isConstant = false;
+        uint64_t serial = 0;  ///< No other allocation has had it, though one may have had its address.
     };
 
     /// The allocation that an address belongs to, although it may lie outside its bytes.
@@ -41,7 +42,7 @@ public:
             return nullptr;
         }
         auto shadow = std::make_unique<GlobalShadow>(data, bytes);
-        const Range range{reinterpret_cast<uint64_t>(data), bytes, shadow.get(), isShared};
+        const Range range{reinterpret_cast<uint64_t>(data), bytes, shadow.get(), isShared, false, ++allocationsMade_};
         if (isShared) {
             shadow->Forget();
         } else {
@@ -138,7 +139,7 @@ private:
         if (isNew) {
             entry->second.Forget();
         }
-        return {segment.begin, segment.bytes, &entry->second, false, true};
+        return {segment.begin, segment.bytes, &entry->second, false, true, segment.begin};
     }
 
     AddressSpace addresses_;
@@ -151,6 +152,7 @@ private:
     mutable std::mutex constantsMutex_;
     mutable std::map<uint64_t, GlobalShadow> constants_;
     uint64_t bytesInUse_ = 0;
+    uint64_t allocationsMade_ = 0;
 };
 
 }  // namespace cubekit::detail::emu

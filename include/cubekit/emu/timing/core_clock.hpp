@@ -7,67 +7,79 @@
 #include <vector>
 
 #include "cubekit/emu/instructions/pipes.hpp"
-#include "cubekit/emu/timing/costs.hpp"
+#include "cubekit/emu/timing/journal.hpp"
+#include "cubekit/emu/timing/recording.hpp"
 
 namespace cubekit::detail::emu {
 
 /// All times are in cycles.
 class CoreClock {
 public:
-    explicit CoreClock(double start) { Hold(Pipe::S, start); }
+    explicit CoreClock(Moment start) { Hold(Pipe::S, start); }
 
     /// The scalar unit hands each instruction to its pipe.
     void Issue(double cycles) {
         PipeTimes& scalar = Of(Pipe::S);
-        scalar.free += cycles;
+        scalar.free.at += cycles;
         scalar.busy += cycles;
     }
 
-    void Hold(Pipe pipe, double until) { Of(pipe).free = std::max(Of(pipe).free, until); }
+    void Hold(Pipe pipe, Moment until) { Of(pipe).free = Later(Of(pipe).free, until); }
+
+    /// When the pipe can take an instruction that is issued now.
+    Moment Ready(Pipe pipe) const { return Later(Of(pipe).free, Of(Pipe::S).free); }
 
     /// When all that the pipe has been given is complete.
-    double Drained(Pipe pipe) const {
+    Moment Drained(Pipe pipe) const {
         if (pipe != Pipe::All) {
-            return std::max({Of(Pipe::S).free, Of(pipe).free, Of(pipe).done});
+            return Later(Of(pipe).done, Ready(pipe));
         }
-        double time = 0;
+        Moment time;
         for (const PipeTimes& each : pipes_) {
-            time = std::max({time, each.free, each.done});
+            time = Later(time, Later(each.done, each.free));
         }
         return time;
     }
 
     double Busy(Pipe pipe) const { return Of(pipe).busy; }
 
-    /// An event, a mutex or a barrier.
-    void Order(const Sync& sync) {
+    /// Sets an event, or unlocks a mutex.
+    void Signal(const Sync& sync) {
         if (sync.kind == Sync::Kind::SetEvent) {
             events_[IndexOf(sync)] = Drained(sync.from);
-            Enqueue(sync.from, Of(sync.from).free);
-        } else if (sync.kind == Sync::Kind::WaitEvent) {
-            Hold(sync.to, events_[IndexOf(sync)]);
-            Enqueue(sync.to, Of(sync.to).free);
-        } else if (sync.kind == Sync::Kind::Unlock) {
+        } else {
             unlocks_[sync.id] = {sync.from, Drained(sync.from)};
-            Enqueue(sync.from, Of(sync.from).free);
-        } else if (sync.kind == Sync::Kind::Lock) {
-            Hold(sync.from, unlocks_[sync.id].first != sync.from ? unlocks_[sync.id].second : 0);
-            Enqueue(sync.from, Of(sync.from).free);
-        } else if (sync.kind == Sync::Kind::Idle) {
-            Issue(sync.id);
-        } else if (sync.kind == Sync::Kind::Barrier) {
-            Hold(sync.from == Pipe::All ? Pipe::S : sync.from, Drained(sync.from));
+        }
+        Enqueue(sync.from, Of(sync.from).free);
+    }
+
+    /// What ends a wait for an event, a lock or a barrier.
+    Moment Awaited(const Sync& sync) const {
+        if (sync.kind == Sync::Kind::WaitEvent) {
+            return events_[IndexOf(sync)];
+        }
+        if (sync.kind == Sync::Kind::Lock) {
+            return unlocks_[sync.id].first != sync.from ? unlocks_[sync.id].second : Moment{};
+        }
+        return Drained(sync.from);
+    }
+
+    /// A wait for an event or a lock takes a place in its pipe's queue.
+    void Wait(const Step& step, Moment until) {
+        const Pipe pipe = step.HeldPipe();
+        Hold(pipe, until);
+        if (step.sync.kind == Sync::Kind::WaitEvent || step.sync.kind == Sync::Kind::Lock) {
+            Enqueue(pipe, Of(pipe).free);
         }
     }
 
     /// Under the unit flag a step may start with the one that it follows, but cannot end before it.
-    double StartOf(const Step& step) const {
-        const double start = std::max(Of(Pipe::S).free, Of(step.pipe).free);
-        return step.unitFlag == UnitFlag::Off ? start : std::max(start, Followed(step).start);
+    Moment StartOf(const Step& step) const {
+        return step.unitFlag == UnitFlag::Off ? Ready(step.pipe) : Later(Ready(step.pipe), Followed(step).start);
     }
 
-    /// Returns when the result is there.
-    double Run(const Step& step, double start, double end, double latency) {
+    /// `span` is the step's entry in the journal. Returns when the result is there.
+    Moment Run(const Step& step, uint32_t span, double start, double end, double latency) {
         if (step.unitFlag != UnitFlag::Off) {
             end = std::max(end, Followed(step).end);
         }
@@ -76,13 +88,13 @@ public:
                 return flip.pipe == step.pipe && flip.begin >= step.unitBegin && flip.limit <= step.unitEnd;
             };
             flips_.erase(std::remove_if(flips_.begin(), flips_.end(), isCovered), flips_.end());
-            flips_.push_back({step.pipe, step.unitBegin, step.unitEnd, {start, end}});
+            flips_.push_back({step.pipe, step.unitBegin, step.unitEnd, {{start, span}, end}});
         }
         PipeTimes& pipe = Of(step.pipe);
-        Enqueue(step.pipe, start);
-        const double done = std::max(pipe.done, end + latency);
-        pipe.busy += done - std::max(start, pipe.done);
-        pipe.free = end;
+        Enqueue(step.pipe, {start, span});
+        const Moment done = Later(pipe.done, {end + latency, span});
+        pipe.busy += done.at - std::max(start, pipe.done.at);
+        pipe.free = {end, span};
         pipe.done = done;
         return done;
     }
@@ -91,15 +103,15 @@ private:
     static constexpr uint32_t kQueueSlots = 32;
 
     struct PipeTimes {
-        double free = 0;  ///< For its next instruction.
-        double done = 0;
+        Moment free;  ///< For its next instruction.
+        Moment done;
         double busy = 0;
-        double starts[kQueueSlots] = {};  ///< Of its last instructions.
         uint32_t count = 0;
+        Moment starts[kQueueSlots];  ///< Of its last instructions.
     };
 
-    struct Span {
-        double start = 0;
+    struct Stretch {
+        Moment start;
         double end = 0;
     };
 
@@ -107,31 +119,31 @@ private:
         Pipe pipe;
         uint32_t begin;
         uint32_t limit;
-        Span span;
+        Stretch stretch;
     };
 
     PipeTimes& Of(Pipe pipe) { return pipes_[static_cast<uint8_t>(pipe) % kPipeCount]; }
     const PipeTimes& Of(Pipe pipe) const { return pipes_[static_cast<uint8_t>(pipe) % kPipeCount]; }
 
     /// The scalar unit stalls while the pipe's queue is full.
-    void Enqueue(Pipe pipe, double start) {
+    void Enqueue(Pipe pipe, Moment start) {
         PipeTimes& times = Of(pipe);
         Hold(Pipe::S, std::exchange(times.starts[times.count++ % kQueueSlots], start));
     }
 
-    Span Followed(const Step& step) const {
-        Span latest;
+    Stretch Followed(const Step& step) const {
+        Stretch latest;
         for (const Flip& flip : flips_) {
             if (flip.pipe != step.pipe && flip.begin < step.unitEnd && step.unitBegin < flip.limit) {
-                latest = {std::max(latest.start, flip.span.start), std::max(latest.end, flip.span.end)};
+                latest = {Later(latest.start, flip.stretch.start), std::max(latest.end, flip.stretch.end)};
             }
         }
         return latest;
     }
 
     PipeTimes pipes_[kPipeCount];
-    double events_[kEventCount] = {};
-    std::pair<Pipe, double> unlocks_[kMutexIds] = {};  ///< The last of each mutex.
+    Moment events_[kEventCount];
+    std::pair<Pipe, Moment> unlocks_[kMutexIds] = {};  ///< The last of each mutex.
     std::vector<Flip> flips_;
 };
 

@@ -16,6 +16,11 @@ struct Cost {
     double latency = 0;
 };
 
+/// The part of a launch's overhead that a profiler counts in a core's own time.
+inline double StartMicroseconds(L2State l2, const ChipTiming& timing) {
+    return timing.startMicroseconds + (l2 == L2State::Profiler ? timing.coldCodeMicroseconds : 0);
+}
+
 inline double Slowdown(BankConflicts conflicts, const ChipTiming& timing) {
     return std::max(1 + (conflicts.deepest - 1) * timing.sameGroupDelay,
                     conflicts.readMeetsWrite ? 1 + timing.sameBankDelay : 1);
@@ -54,38 +59,42 @@ inline Cost LocalCost(const Step& step, const ChipTiming& timing) {
     }
 }
 
-/// The largest power of two, up to a line, that divides the distance between rows. Dense rows count as one.
-inline uint64_t RowAlignment(const Pattern& pattern) {
-    const Pattern::Level& rows = pattern.levels[0];
-    const bool isOneRun = rows.count == 1 || (rows.step == static_cast<int64_t>(pattern.run) && pattern.run % 32 == 0);
-    const uint64_t pitch = (isOneRun ? 0 : static_cast<uint64_t>(rows.step)) | kL2LineBytes;
-    return pitch & (~pitch + 1);
-}
-
 /// What passes between L2 and the core. A copy that gathers has a cache of its own for the rest of each sector.
 inline double CarriedBytes(const Step& step, const Locality& locality) {
     return static_cast<double>(step.bytes + (step.from == Space::Gm && step.work == 0 ? locality.spareBytes : 0));
 }
 
+/// The bytes of a read that would keep HBM busy as long as the copy does.
+inline double HbmLoad(const Locality& locality, const ChipTiming& timing) {
+    return (locality.misses + locality.writeBacks * timing.writeBackWeight) * kL2LineBytes;
+}
+
+inline double GlobalRate(const Step& step, const ChipTiming& timing) {
+    if (step.from == Space::L0C) {
+        return FixpipeRate(step.convertsLayout ? step.alignment : kL2LineBytes, timing);
+    }
+    const bool reads = step.from == Space::Gm;
+    // A plain read realigns rows that start inside a block as slowly as ND2NZ does.
+    const bool realignsRows = reads && step.alignment < kBlockBytes && step.global.levels[0].count > 1;
+    if (step.convertsLayout || (realignsRows && timing.sectorBytes == 1)) {
+        return Nd2NzRate(step.alignment, timing);
+    }
+    return PlainRate(reads ? timing.readRate : timing.vectorWriteRate, step.alignment, timing);
+}
+
 /// Of a copy to or from GM, while no other core competes for bandwidth.
 inline Cost GlobalCost(const Step& step, const Locality& locality, const ChipTiming& timing) {
-    const uint64_t alignment = step.startsInsideBlock ? 1 : RowAlignment(step.global);
-    const double rate =
-        step.from == Space::L0C ? FixpipeRate(step.convertsLayout ? alignment : kL2LineBytes, timing)
-        : step.convertsLayout
-            ? Nd2NzRate(alignment, timing)
-            : PlainRate(step.from == Space::Gm ? timing.readRate : timing.vectorWriteRate, alignment, timing);
-    // A write does not wait for the line that it replaces, and its rate has its requests in it.
     const bool reads = step.from == Space::Gm;
-    const double misses = reads ? locality.misses : 0;
     const double requests = locality.requests;
-    const double carrying =
-        std::max(CarriedBytes(step, locality) / rate, static_cast<double>(step.work) * timing.gatheredPiece);
+    // A line that another core has asked HBM for is, on average, half way there.
+    const double misses = locality.misses + locality.late / 2.0;
+    const double carrying = std::max(CarriedBytes(step, locality) / GlobalRate(step, timing),
+                                     static_cast<double>(step.work) * timing.gatheredPiece);
     const double asking = requests * timing.hitRequest + misses * timing.missRequest;
+    // A write does not wait for the line that it replaces, and its rate has its requests in it.
     const double moving = reads ? carrying + asking : std::max(carrying, asking);
-    const double walking = step.hasSmallPages ? locality.pages * timing.smallPageWalk : 0;
-    return {timing.copyHead + walking + moving * (1 + timing.sameLineDelay * locality.shared / requests),
-            timing.hitLatency + (reads ? timing.readLatency : 0) + timing.missLatency * misses / requests};
+    return {timing.copyHead + moving * (1 + timing.sameLineDelay * locality.shared / requests),
+            timing.hitLatency + (reads ? timing.readLatency : 0) + (misses != 0 ? timing.missLatency : 0)};
 }
 
 /// What is left of a bandwidth in each stretch of time. Whoever asks first is served first.

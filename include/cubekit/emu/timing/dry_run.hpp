@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cubekit/emu/control/observation.hpp"
-#include "cubekit/emu/timing/recording.hpp"
+#include "cubekit/emu/timing/profiling.hpp"
 
 namespace cubekit::detail::emu {
 

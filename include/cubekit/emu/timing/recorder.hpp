@@ -9,19 +9,30 @@
 #include <vector>
 
 #include "cubekit/emu/memory/global_memory.hpp"
-#include "cubekit/emu/timing/recording.hpp"
+#include "cubekit/emu/timing/dataflow.hpp"
 
 namespace cubekit::detail::emu {
 
 class Recorder {
 public:
-    /// `followsWords` notes which core's write each poll of GM sees. The launch must then run on one thread.
-    Recorder(const Topology& topology, const Chip& chip, const GlobalMemory& memory, Site site, bool followsWords)
-        : memory_(memory), timing_(TimingOf(chip)), followsWords_(followsWords) {
-        recording_ = {&chip, site, static_cast<uint32_t>(topology.CoresOf(0).size()), topology, {}};
+    /// With more than Nothing, the launch must run on one thread.
+    enum class Follows : uint8_t {
+        Nothing,
+        Polls,  ///< Which core's write each poll of GM sees.
+        Data,   ///< That, and which steps depend on which.
+    };
+
+    Recorder(const Topology& topology, const Settings& settings, const GlobalMemory& memory, Site site, Follows follows)
+        : memory_(memory), timing_(TimingOf(*settings.chip)), follows_(follows) {
+        recording_.chip = settings.chip;
+        recording_.board = settings.board;
+        recording_.site = site;
+        recording_.groupCores = static_cast<uint32_t>(topology.CoresOf(0).size());
+        recording_.topology = topology;
+        recording_.hasNeeds = follows == Follows::Data;
         for (uint32_t group = 0; group < topology.Groups(); ++group) {
             for (const CoreIdentity& core : topology.CoresOf(group)) {
-                recording_.cores.push_back({core, {}, {}, {}, {}});
+                recording_.cores.emplace_back().identity = core;
             }
         }
         notes_.resize(recording_.cores.size());
@@ -41,22 +52,30 @@ public:
         }
         if (global != instruction.accesses.end()) {
             step.global = global->pattern;
-            step.startsInsideBlock = global->operand.address % kBlockBytes != 0;
-            step.hasSmallPages = memory_.Find(global->operand.address).bytes <= kMaxSmallPagedBytes;
-            if (followsWords_ && !FollowWords(index, *global, step)) {
+            step.alignment = AlignmentInGm(*global, step.convertsLayout);
+            if (follows_ != Follows::Nothing && !FollowWords(index, *global, step)) {
                 return;
             }
         } else if (step.kind != Step::Kind::Sync && step.kind != Step::Kind::Scalar) {
             notes_[index].lastRead = {};
         }
-        if (step.kind == Step::Kind::GlobalCopy) {
-            recording_.cores[index].addresses.push_back(global->operand.address);
+        if (follows_ == Follows::Data && steps_ <= Recording::kMaxExplainedSteps) {
+            FollowData(index, instruction);
         }
         Append(index, step);
+        if (step.kind == Step::Kind::GlobalCopy) {
+            CoreRecording& stream = recording_.cores[index];
+            const GlobalMemory::Range range = memory_.Find(global->operand.address);
+            const auto mebibytes = static_cast<uint32_t>(CeilDiv(range.bytes, uint64_t{1} << 20));
+            stream.copies.push_back(
+                {{range.serial, mebibytes}, global->operand.address - range.begin, stream.steps.back()});
+        }
     }
 
     Recording Take() {
-        recording_.isComplete = steps_ <= Recording::kMaxSteps;
+        for (const CoreRecording& core : recording_.cores) {
+            recording_.steps += core.steps.size();
+        }
         return std::move(recording_);
     }
 
@@ -79,6 +98,39 @@ private:
         if (instruction.isPartOfCall) {
             step.continuesFunction = last == step.site;
             step.conflicts = {};
+        }
+    }
+
+    /// The largest power of two, up to a line, that divides the distance between rows; dense rows count as one. A
+    /// start inside a block is as bad as any. One that is aligned to just a block slows a copy that keeps its layout.
+    static uint16_t AlignmentInGm(const Access& access, bool convertsLayout) {
+        const Pattern::Level& rows = access.pattern.levels[0];
+        const uint64_t run = access.pattern.run;
+        const bool isOneRun = rows.count == 1 || (rows.step == static_cast<int64_t>(run) && run % kBlockBytes == 0);
+        const uint64_t start = access.operand.address % (convertsLayout ? kBlockBytes : 2 * kBlockBytes);
+        const uint64_t bits = (isOneRun ? 0 : static_cast<uint64_t>(rows.step)) | start | kL2LineBytes;
+        return static_cast<uint16_t>(bits & (~bits + 1));
+    }
+
+    /// The core whose buffer that is. The first core of a block has its L1, and stands for it in GM.
+    uint32_t OwnerOf(uint32_t core, const Operand& operand) const {
+        const uint32_t first = core - core % recording_.groupCores;
+        if (operand.space != Space::Ub) {
+            return first;
+        }
+        return core == first && recording_.groupCores > 1 ? first + 1 + operand.vectorCore : core;
+    }
+
+    void FollowData(uint32_t core, const Description& instruction) {
+        CoreRecording& stream = recording_.cores[core];
+        const Dataflow::Author author{core, static_cast<uint32_t>(stream.steps.size()), instruction.pipe};
+        for (const Access& access : instruction.accesses) {
+            // The unit flag orders what it touches in L0C by itself, piece by piece.
+            if (access.operand.space != Space::L0C || instruction.unitFlag == UnitFlag::Off) {
+                const bool isGlobal = access.operand.space == Space::Gm;
+                dataflow_.Follow(author, access, OwnerOf(core, access.operand),
+                                 isGlobal ? memory_.Find(access.operand.address).serial : 0, stream.needs);
+            }
         }
     }
 
@@ -159,6 +211,8 @@ private:
                 Step wait;
                 wait.kind = Step::Kind::AwaitWord;
                 wait.pipe = step.pipe;
+                wait.name = "Poll of GM";
+                wait.site = step.site;
                 Append(core, wait);
                 isNew = true;
             }
@@ -176,13 +230,15 @@ private:
         const Sync& sync = step.sync;
         add(reinterpret_cast<uint64_t>(step.name), reinterpret_cast<uint64_t>(step.site.file), step.site.line,
             step.kind, step.pipe);
+        add(reinterpret_cast<uint64_t>(step.site.caller.file), step.site.caller.line,
+            reinterpret_cast<uint64_t>(step.site.operand));
         if (step.kind == Step::Kind::Sync) {
             add(sync.from, sync.to, sync.id, sync.mode);
             return hash;
         }
         add(step.from, step.to, step.publishes, step.unitFlag, step.unitBegin, step.unitEnd, step.bytes, step.work);
-        add(step.convertsLayout, step.hasSmallPages, step.startsInsideBlock, step.conflicts.deepest,
-            step.conflicts.readMeetsWrite, step.continuesFunction);
+        add(step.convertsLayout, step.alignment, step.conflicts.deepest, step.conflicts.readMeetsWrite,
+            step.continuesFunction);
         for (const Pattern::Level& level : step.global.levels) {
             add(level.count, level.step);
         }
@@ -205,7 +261,8 @@ private:
 
     const GlobalMemory& memory_;
     ChipTiming timing_;
-    bool followsWords_;
+    Follows follows_;
+    Dataflow dataflow_;
     Recording recording_;
     std::vector<Notes> notes_;
     std::unordered_map<uint64_t, Word> words_;

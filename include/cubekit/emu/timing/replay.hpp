@@ -11,28 +11,28 @@
 #include <vector>
 
 #include "cubekit/emu/instructions/cross_core_flags.hpp"
-#include "cubekit/emu/timing/core_clock.hpp"
-#include "cubekit/emu/timing/profile.hpp"
+#include "cubekit/emu/timing/what_if.hpp"
 
 namespace cubekit::detail::emu {
 
 class Replay {
 public:
-    /// The profile keeps up to `maxSlices`, from the start of the launch.
-    Replay(const Recording& recording, const Localities& localities, const ChipTiming& timing, size_t maxSlices = 0)
+    Replay(const Recording& recording, const Localities& localities, const ChipTiming& timing)
         : recording_(recording),
           localities_(localities),
           timing_(timing),
-          maxSlices_(maxSlices),
-          megahertz_(recording.chip->megahertz),
+          megahertz_(timing.megahertz),
           l2_(timing.l2GigabytesPerSecond * 1000 / megahertz_),
           hbm_(timing.hbmGigabytesPerSecond * 1000 / megahertz_),
           cores_(recording.cores.size()) {}
 
-    /// Call it once. Throws std::runtime_error if the cores cannot finish in the order that a chip starts them.
-    Profile Run() {
+    /// Call it once. It gives a profile's totals. Throws std::runtime_error if the cores cannot finish in the order
+    /// that a chip starts them.
+    Profile Run(Journal* journal = nullptr, WhatIf* change = nullptr) {
+        journal_ = journal;
+        change_ = change;
         for (uint32_t place = 0; place < recording_.topology.Places(); ++place) {
-            StartNextGroup(0);
+            StartNextGroup({});
         }
         while (!ready_.empty()) {
             const uint32_t core = ready_.top().second;
@@ -42,12 +42,15 @@ public:
         if (!waiting_.empty()) {
             throw std::runtime_error("the launch cannot be timed: a core waits for a block that has not started");
         }
-        profile_.launchMicroseconds =
-            timing_.launchMicroseconds +
-            timing_.dispatchMicroseconds *
-                static_cast<double>(
-                    std::min<size_t>(cores_.size(), size_t{recording_.topology.Places()} * recording_.groupCores));
-        profile_.microseconds = profile_.launchMicroseconds + end_ / megahertz_;
+        if (journal != nullptr) {
+            journal->end = end_;
+        }
+        const size_t started =
+            std::min<size_t>(cores_.size(), size_t{recording_.topology.Places()} * recording_.groupCores);
+        profile_.launchMicroseconds = timing_.launchMicroseconds +
+                                      timing_.dispatchMicroseconds * static_cast<double>(started) +
+                                      StartMicroseconds(localities_.start, timing_);
+        profile_.microseconds = profile_.launchMicroseconds + end_.at / megahertz_;
         for (size_t i = 0; i < std::size(kColumnNames); ++i) {
             profile_.pipes[i] /=
                 megahertz_ * std::max(std::min(columnCores_[i], CoresWith(static_cast<Column>(i))), 1U);
@@ -55,37 +58,49 @@ public:
         profile_.cubeUtilisation =
             macs_ / timing_.halfMacs / recording_.chip->cubeCores / megahertz_ / profile_.microseconds;
         profile_.isCalibrated = timing_.isCalibrated;
-        profile_.tracedMicroseconds = std::min(tracedUntil_, end_) / megahertz_;
+        profile_.file = recording_.site.file;
+        profile_.line = recording_.site.line;
+        profile_.chip = recording_.chip;
+        profile_.l2 = localities_.start;
         return std::move(profile_);
     }
 
 private:
     struct Running {
-        explicit Running(double start) : clock(start) {}
+        explicit Running(Moment start) : clock(start) {}
 
         CoreClock clock;
         std::vector<Cost> costs;  ///< Of each kind of step.
-        size_t step = 0;
+        uint32_t step = 0;
         size_t copy = 0;
         size_t word = 0;
     };
 
+    /// Of a cross-core flag's counter.
+    struct Rise {
+        Moment arrival;  ///< Of its last set.
+        bool isAmongAll = false;
+    };
+
     struct CoreTimes {
         std::unique_ptr<Running> running;
-        std::vector<double> published;
-        double end = -1;
+        std::vector<Moment> published;
+        Moment end{-1};
         bool hasWorked = false;
     };
 
-    void StartNextGroup(double start) {
+    void StartNextGroup(Moment start) {
         for (uint32_t i = 0; i < recording_.groupCores && started_ < cores_.size(); ++i, ++started_) {
             Running& running = *(cores_[started_].running = std::make_unique<Running>(start));
             for (const Step& step : recording_.cores[started_].kinds) {
-                running.costs.push_back(LocalCost(step, timing_));
+                const bool isMended = IsMended(started_, static_cast<uint32_t>(running.costs.size()));
+                running.costs.push_back(isMended ? change_->MendedCost(step, timing_) : LocalCost(step, timing_));
             }
-            ready_.emplace(start, started_);
+            ready_.emplace(start.at, started_);
         }
     }
+
+    bool IsMended(uint32_t core, uint32_t kind) const { return change_ != nullptr && change_->Mends(core, kind); }
 
     /// Up to the core's next copy with GM, or a wait for another core.
     void Advance(uint32_t core) {
@@ -95,12 +110,12 @@ private:
             const uint32_t kind = stream.steps[running.step];
             const Step& step = stream.kinds[kind];
             if (step.kind == Step::Kind::GlobalCopy && std::exchange(hasCopied, true)) {
-                ready_.emplace(running.clock.StartOf(step), core);
+                ready_.emplace(running.clock.StartOf(step).at, core);
                 return;
             }
             if (step.kind != Step::Kind::Sync && step.kind != Step::Kind::AwaitWord) {
-                Work(core, step, running.costs[kind]);
-            } else if (!Order(core, step)) {
+                Work(core, kind, step);
+            } else if (!(step.kind == Step::Kind::Sync ? Order(core, kind, step) : AwaitWord(core, kind, step))) {
                 waiting_.push_back(core);
                 return;
             }
@@ -108,78 +123,136 @@ private:
         Finish(core);
     }
 
-    void Work(uint32_t core, const Step& step, Cost cost) {
+    void Work(uint32_t core, uint32_t kind, const Step& step) {
         Running& running = *cores_[core].running;
         cores_[core].hasWorked = true;
-        running.clock.Issue(step.kind == Step::Kind::Scalar
-                                ? 0
-                                : timing_.issue + (step.kind == Step::Kind::GlobalCopy ? timing_.copyIssue : 0));
-        const double start = running.clock.StartOf(step);
-        double end = start + cost.busy;
+        if (change_ != nullptr) {
+            change_->Restrain(core, running.step, step, timing_.hitLatency, running.clock);
+        }
+        Cost cost = running.costs[kind];
         if (step.kind == Step::Kind::GlobalCopy) {
-            const Locality& locality = localities_[core][running.copy++];
-            const uint64_t fromHbm = uint64_t{locality.misses} * kL2LineBytes;
-            cost = GlobalCost(step, locality, timing_);
-            // A written line goes on to HBM in the background, over the first half of the time that L2 allows it.
-            const double delay = step.from == Space::Gm ? 0 : timing_.writeBackDelay;
-            end = std::max(l2_.Take(start, CarriedBytes(step, locality), cost.busy),
-                           hbm_.Take(start, static_cast<double>(fromHbm), cost.busy + delay / 2) - delay);
-            Count(Level::Hbm, fromHbm);
-            Count(step.from == Space::Gm ? Level::L2Read : Level::L2Write, step.bytes);
+            cost = Copy(core, kind, step);
+        } else if (step.kind != Step::Kind::Scalar) {
+            running.clock.Issue(timing_.issue);
         }
         if (step.kind == Step::Kind::Mmad) {
             macs_ += static_cast<double>(step.work);
         } else if (step.to == Space::L0A || step.to == Space::L0B) {
             Count(step.to == Space::L0A ? Level::L0A : Level::L0B, step.bytes);
         }
-        const double done = running.clock.Run(step, start, end, cost.latency);
+        const Moment start = running.clock.StartOf(step);
+        const Moment done = running.clock.Run(step, NextSpan(), start.at, start.at + cost.busy, cost.latency);
+        NoteSpan(core, kind, start, cost.busy, done.at - start.at);
+        if (change_ != nullptr) {
+            change_->NoteDone(core, running.step, done.at);
+        }
         if (step.publishes) {
             cores_[core].published.push_back(done);
             WakeAll();
         }
-        if (profile_.slices.size() < maxSlices_) {
-            profile_.slices.push_back({recording_.cores[core].identity, step.pipe, step.name, step.site,
-                                       start / megahertz_, (done - cost.latency) / megahertz_});
-        } else {
-            tracedUntil_ = std::min(tracedUntil_, start);
-        }
     }
 
-    /// False if it waits for something that another core has not reached.
-    bool Order(uint32_t core, const Step& step) {
-        CoreTimes& times = cores_[core];
-        CoreClock& clock = times.running->clock;
-        const CoreIdentity& identity = recording_.cores[core].identity;
-        if (step.kind == Step::Kind::AwaitWord) {
-            const Word word = recording_.cores[core].awaited[times.running->word];
-            if (word.serial >= cores_[word.core].published.size()) {
-                const bool startsLater = word.core >= started_;  // It came first only on the host.
-                times.running->word += startsLater ? 1 : 0;
-                return startsLater;
-            }
-            ++times.running->word;
-            clock.Hold(step.pipe, cores_[word.core].published[word.serial] + timing_.hitLatency);
-            return true;
+    /// Issues a copy with GM, and returns its cost beside the other cores' copies.
+    Cost Copy(uint32_t core, uint32_t kind, const Step& step) {
+        Running& running = *cores_[core].running;
+        Locality locality = localities_.copies[core][running.copy++];
+        Cost cost;
+        double fixedShare = 1;
+        if (IsMended(core, kind)) {
+            Step mended = step;
+            fixedShare = change_->MendCopy(mended, locality);
+            cost = GlobalCost(mended, locality, timing_);
+            cost.busy -= (1 - fixedShare) * timing_.copyHead;
+        } else {
+            cost = GlobalCost(step, locality, timing_);
         }
-        if (step.sync.kind == Sync::Kind::WaitFlag) {
-            if (!flags_.Has(identity, step.sync.id)) {
+        running.clock.Issue(fixedShare * (timing_.issue + timing_.copyIssue));
+        const double start = running.clock.StartOf(step).at;
+        const double end = std::max(l2_.Take(start, CarriedBytes(step, locality), cost.busy),
+                                    hbm_.Take(start, HbmLoad(locality, timing_), cost.busy));
+        Count(Level::Hbm, (uint64_t{locality.misses} + locality.writeBacks) * kL2LineBytes);
+        Count(step.from == Space::Gm ? Level::L2Read : Level::L2Write, step.bytes);
+        return {end - start, cost.latency};
+    }
+
+    // These two return false if the step waits for something that another core has not reached.
+
+    bool AwaitWord(uint32_t core, uint32_t kind, const Step& step) {
+        Running& running = *cores_[core].running;
+        const Word word = recording_.cores[core].awaited[running.word];
+        if (word.serial >= cores_[word.core].published.size()) {
+            const bool startsLater = word.core >= started_;  // It came first only on the host.
+            running.word += startsLater ? 1 : 0;
+            return startsLater;
+        }
+        ++running.word;
+        const Moment written = cores_[word.core].published[word.serial];
+        Wait(core, kind, step, {written.at + timing_.hitLatency, written.cause});
+        return true;
+    }
+
+    bool Order(uint32_t core, uint32_t kind, const Step& step) {
+        CoreClock& clock = cores_[core].running->clock;
+        const CoreIdentity& identity = recording_.cores[core].identity;
+        const Sync& sync = step.sync;
+        if (sync.kind == Sync::Kind::WaitFlag) {
+            if (!flags_.Has(identity, sync.id)) {
                 return false;
             }
-            clock.Hold(step.pipe, flags_.Take(identity, step.sync.id) + timing_.hitLatency);
+            const Rise rise = flags_.Take(identity, sync.id);
+            // What a flag among all blocks orders is not followed, so such a wait is never mended.
+            Wait(core, kind, step, change_ != nullptr && !rise.isAmongAll ? Mended(core, rise.arrival) : rise.arrival);
         }
         clock.Issue(timing_.issue);
-        const auto join = [&](double& time) { time = std::max(time, clock.Drained(step.pipe)); };
-        if (step.sync.kind != Sync::Kind::SetFlag) {
-            clock.Order(step.sync);
-        } else if (flags_.Set(identity, step.sync, join)) {
-            WakeAll();
+        switch (sync.kind) {
+            case Sync::Kind::SetEvent:
+            case Sync::Kind::Unlock: clock.Signal(sync); break;
+            case Sync::Kind::WaitEvent:
+            case Sync::Kind::Lock:
+            case Sync::Kind::Barrier:
+                Wait(core, kind, step, change_ != nullptr ? Mended(core, clock.Awaited(sync)) : clock.Awaited(sync));
+                break;
+            case Sync::Kind::SetFlag: SetFlag(core, kind, step); break;
+            case Sync::Kind::Idle: clock.Issue(sync.id); break;
+            default: break;
         }
         return true;
     }
 
+    Moment Mended(uint32_t core, Moment until) { return change_->MendWait(core, cores_[core].running->step, until); }
+
+    void Wait(uint32_t core, uint32_t kind, const Step& step, Moment until) {
+        CoreClock& clock = cores_[core].running->clock;
+        if (journal_ != nullptr && until.at > clock.Ready(step.HeldPipe()).at) {
+            journal_->waits.push_back({until, clock.Ready(step.HeldPipe()).at, core, kind});
+        }
+        clock.Wait(step, until);
+    }
+
+    /// A flag takes as long to arrive as a line from L2.
+    void SetFlag(uint32_t core, uint32_t kind, const Step& step) {
+        const Moment sent = cores_[core].running->clock.Drained(step.pipe);
+        const Moment arrival = IsMended(core, kind) ? Moment{} : Moment{sent.at + timing_.hitLatency, NextSpan()};
+        NoteSpan(core, kind, sent, 0, timing_.hitLatency);
+        const auto join = [&](Rise& rise) {
+            rise = {Later(rise.arrival, arrival), step.sync.mode == FlagMode::AllOfKind};
+        };
+        if (flags_.Set(recording_.cores[core].identity, step.sync, join)) {
+            WakeAll();
+        }
+    }
+
+    uint32_t NextSpan() const { return journal_ != nullptr ? static_cast<uint32_t>(journal_->spans.size()) : 0; }
+
+    void NoteSpan(uint32_t core, uint32_t kind, Moment start, double busy, double length) {
+        if (journal_ != nullptr) {
+            journal_->spans.push_back({start, static_cast<float>(busy), static_cast<float>(length), core, kind});
+        }
+    }
+
     void WakeAll() {
         for (const uint32_t core : std::exchange(waiting_, {})) {
-            ready_.emplace(cores_[core].running->clock.Drained(Pipe::S), core);
+            ready_.emplace(cores_[core].running->clock.Drained(Pipe::S).at, core);
         }
     }
 
@@ -208,11 +281,11 @@ private:
         }
         cores_[core].end = clock.Drained(Pipe::All);
         cores_[core].running.reset();
-        end_ = std::max(end_, cores_[core].end);
+        end_ = Later(end_, cores_[core].end);
         const auto [earliest, latest] =
             std::minmax_element(&cores_[first], &cores_[first] + recording_.groupCores,
-                                [](const CoreTimes& x, const CoreTimes& y) { return x.end < y.end; });
-        if (earliest->end >= 0) {
+                                [](const CoreTimes& x, const CoreTimes& y) { return x.end.at < y.end.at; });
+        if (earliest->end.at >= 0) {
             StartNextGroup(latest->end);
         }
     }
@@ -229,7 +302,8 @@ private:
     const Recording& recording_;
     const Localities& localities_;
     ChipTiming timing_;
-    size_t maxSlices_;
+    Journal* journal_ = nullptr;
+    WhatIf* change_ = nullptr;
     double megahertz_;
     SharedBandwidth l2_;
     SharedBandwidth hbm_;
@@ -237,20 +311,11 @@ private:
     uint32_t started_ = 0;
     std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
     std::vector<uint32_t> waiting_;
-    CrossCoreFlags<double> flags_{recording_.topology};  ///< A rise is the time of its last set.
+    CrossCoreFlags<Rise> flags_{recording_.topology};
     uint32_t columnCores_[std::size(kColumnNames)] = {};
     double macs_ = 0;
-    double end_ = 0;
-    double tracedUntil_ = 1e300;
+    Moment end_;
     Profile profile_;
 };
-
-/// With the chip's own parameters.
-inline Profile ProfileOf(const Recording& recording, bool isWarm = true, size_t maxSlices = 0) {
-    const Localities localities = LocalitiesOf(recording, isWarm);
-    Profile profile = Replay(recording, localities, TimingOf(*recording.chip), maxSlices).Run();
-    profile.isWarm = isWarm;
-    return profile;
-}
 
 }  // namespace cubekit::detail::emu

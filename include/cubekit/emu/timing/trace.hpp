@@ -1,26 +1,23 @@
-// Timelines: Chrome's trace format, which Perfetto opens, and SVG.
+// A timeline in Chrome's trace format, which Perfetto opens.
 #pragma once
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
-#include <set>
 #include <string>
-#include <string_view>
 #include <tuple>
-#include <vector>
 
-#include "cubekit/emu/control/findings.hpp"
-#include "cubekit/emu/isa/topology.hpp"
-#include "cubekit/emu/timing/profile.hpp"
+#include "cubekit/emu/timing/profile_text.hpp"
 
 namespace cubekit::detail::emu {
 
-inline constexpr size_t kMaxTraceSlices = 200000;
+inline std::string CoreNameOf(const testing::Slice& slice) {
+    return fmt::format("{} {}", slice.isOnVectorCore ? "AIV" : "AIC", slice.core);
+}
 
-inline std::string TrackName(const CoreIdentity& core) {
-    return fmt::format("{} {}", core.kind == CoreKind::Vector ? "AIV" : "AIC", core.Index());
+/// A barrier on all pipes holds the scalar unit.
+inline std::string PipeNameOf(const LineProfile& line) {
+    return line.pipe == NameOf(Pipe::All) ? NameOf(Pipe::S) : line.pipe;
 }
 
 inline std::string Caption(const Profile& profile) {
@@ -30,70 +27,92 @@ inline std::string Caption(const Profile& profile) {
                        isCut ? fmt::format("; only the first {:.4g} us are traced", profile.tracedMicroseconds) : "");
 }
 
-inline std::string ChromeTrace(const Profile& profile) {
-    std::string events;
-    std::set<std::pair<uint32_t, Pipe>> named;
-    for (const Slice& slice : profile.slices) {
-        const uint32_t core = Topology::NumberOf(slice.core);
-        const std::string track = fmt::format(R"("pid":{},"tid":{})", core + 1, static_cast<int>(slice.pipe) + 1);
-        events += events.empty() ? "\n" : ",\n";
-        if (named.emplace(core, slice.pipe).second) {
-            events += fmt::format(R"({{"ph":"M","name":"process_name",{0},"args":{{"name":"{1}"}}}},)"
-                                  R"({{"ph":"M","name":"thread_name",{0},"args":{{"name":"{2}"}}}},)",
-                                  track, TrackName(slice.core), NameOf(slice.pipe));
-        }
-        events += fmt::format(R"({{"ph":"X","name":"{}",{},"ts":{:.4f},"dur":{:.4f},"args":{{"source":{}}}}})",
-                              slice.name, track, slice.start, slice.end - slice.start,
-                              JsonString(fmt::format("{}:{}", slice.site.file, slice.site.line)));
+/// Such as "Mmad at kernel.asc:40 on AIC 3". Empty if the wait's cause is not among the slices.
+inline std::string CauseOf(const testing::Slice& wait, const Profile& profile) {
+    if (!wait.cause) {
+        return "";
     }
-    return fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"time":"{}"}},"traceEvents":[{}]}})", Caption(profile),
-                       events) +
-           '\n';
+    const testing::Slice& cause = profile.slices[*wait.cause];
+    const LineProfile& line = profile.lines[cause.line];
+    return fmt::format("{} at {} on {}", WorkOf(line), ShortPlaceOf(line), CoreNameOf(cause));
 }
 
-/// Shows the first two blocks. Slices that are less than a pixel apart are joined.
-inline std::string SvgTrace(const Profile& profile) {
-    constexpr double kLeft = 110;
-    constexpr double kWidth = 780;
-    constexpr double kRow = 18;
-    constexpr const char* kColours[] = {"#888",    "#59a14f", "#e15759", "#edc948",
-                                        "#4e79a7", "#76b7b2", "#b07aa1", "#888"};
-    const double scale = kWidth / std::max(profile.tracedMicroseconds, 1e-9);
-    std::map<std::tuple<uint32_t, Pipe, std::string>, std::vector<std::pair<double, double>>> tracks;
-    for (const Slice& slice : profile.slices) {
-        if (slice.core.group < 2 && slice.start < profile.tracedMicroseconds) {
-            auto& bars = tracks[{Topology::NumberOf(slice.core), slice.pipe, TrackName(slice.core)}];
-            if (bars.empty() || slice.start * scale > bars.back().second + 0.5) {
-                bars.emplace_back(slice.start * scale, 0);
-            }
-            bars.back().second = std::min(slice.end * scale, kWidth);
-        }
-    }
-    std::string body = fmt::format("<text x='8' y='16'>{}</text>\n", Caption(profile));
-    double y = 26;
-    for (const auto& [track, bars] : tracks) {
-        const auto& [number, pipe, core] = track;
-        body += fmt::format("<text x='8' y='{}'>{} {}</text><path fill='{}' d='", y + 12, core, NameOf(pipe),
-                            kColours[static_cast<int>(pipe)]);
-        for (const auto& [start, end] : bars) {
-            body += fmt::format("M{0:.1f} {1}h{2:.1f}v14h-{2:.1f}z", kLeft + start, y, std::max(end - start, 0.5));
-        }
-        body += "'/>\n";
-        y += kRow;
-    }
-    for (int tick = 0; tick <= 4; ++tick) {
-        body += fmt::format("<text x='{}' y='{}' text-anchor='middle'>{:.3g} us</text>\n", kLeft + kWidth * tick / 4,
-                            y + 14, profile.tracedMicroseconds * tick / 4);
-    }
-    return fmt::format(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='{}' height='{}' font-family='sans-serif' font-size='12'>\n"
-        "<rect width='100%' height='100%' fill='white'/>\n{}</svg>\n",
-        kLeft + kWidth + 40, y + 24, body);
-}
+class ChromeTraceWriter {
+public:
+    explicit ChromeTraceWriter(const Profile& profile) : profile_(profile) {}
 
-/// The format follows the file's name.
-inline std::string TraceFor(std::string_view path, const Profile& profile) {
-    return path.size() >= 4 && path.substr(path.size() - 4) == ".svg" ? SvgTrace(profile) : ChromeTrace(profile);
-}
+    std::string Write() {
+        for (const testing::Slice& slice : profile_.slices) {
+            AddSlice(slice);
+        }
+        return fmt::format(R"({{"displayTimeUnit":"ns","otherData":{{"time":"{}"}},"traceEvents":[{}]}})",
+                           Caption(profile_), events_) +
+               '\n';
+    }
+
+private:
+    /// Viewers keep whole nanoseconds. Ends are rounded, and not lengths, so that neighbours never overlap there.
+    static int64_t Nanoseconds(double microseconds) { return static_cast<int64_t>(microseconds * 1000 + 0.5); }
+    static std::string Text(int64_t nanoseconds) {
+        return fmt::format("{}.{:03}", nanoseconds / 1000, nanoseconds % 1000);
+    }
+
+    void Add(const std::string& event) { events_ += (events_.empty() ? "\n" : ",\n") + event; }
+
+    /// Each core is a process, and each pipe a thread.
+    const std::string& TrackOf(const testing::Slice& slice) {
+        const std::string pipe = PipeNameOf(profile_.lines[slice.line]);
+        const uint32_t process = 1 + slice.block * kMaxGroupCores + (slice.isOnVectorCore ? 1 + slice.core % 2 : 0);
+        const auto [entry, isNew] = tracks_.try_emplace({process, pipe});
+        if (isNew) {
+            entry->second = fmt::format(R"("pid":{},"tid":{})", process, kFirstThread + tracks_.size());
+            Add(fmt::format(R"({{"ph":"M","name":"process_name",{0},"args":{{"name":"{1}"}}}},)"
+                            R"({{"ph":"M","name":"thread_name",{0},"args":{{"name":"{2}"}}}})",
+                            entry->second, CoreNameOf(slice), pipe));
+        }
+        return entry->second;
+    }
+
+    void AddSlice(const testing::Slice& slice) {
+        const LineProfile& line = profile_.lines[slice.line];
+        const std::string& track = TrackOf(slice);
+        const int64_t start = Nanoseconds(slice.start);
+        const int64_t end = Nanoseconds(slice.end);
+        std::string arguments = R"("source":)" + JsonString(fmt::format("{}:{}", line.file, line.line));
+        arguments += line.operand.empty() ? "" : R"(,"operand":)" + JsonString(line.operand);
+        arguments += slice.isCritical ? R"(,"critical":true)" : "";
+        arguments += slice.cause ? R"(,"waits_for":)" + JsonString(CauseOf(slice, profile_)) : "";
+        Add(fmt::format(R"({{"ph":"X","name":{},"cat":"{}",{},"ts":{},"dur":{},"args":{{{}}}}})",
+                        JsonString(line.instruction), slice.isWait ? "wait" : "work", track, Text(start),
+                        Text(end - start), arguments));
+        if (!slice.cause) {
+            return;
+        }
+        // An arrow is bound to the slices that hold its ends, so those lie in the last nanosecond of each.
+        const testing::Slice& cause = profile_.slices[*slice.cause];
+        const int64_t from = std::min(std::max(Nanoseconds(cause.start), Nanoseconds(cause.end) - 1), end - 1);
+        const std::string& origin = TrackOf(cause);
+        if (end > start && from >= Nanoseconds(cause.start) && &origin != &track) {
+            Add(fmt::format(R"({{"ph":"s","name":"wait","cat":"wait","id":{0},{1},"ts":{2}}},)"
+                            R"({{"ph":"f","bp":"e","name":"wait","cat":"wait","id":{0},{3},"ts":{4}}})",
+                            ++arrows_, origin, Text(from), track, Text(end - 1)));
+        }
+    }
+
+    /// Viewers take a thread with a process's number for that process's own.
+    static constexpr size_t kFirstThread = 1 << 18;
+
+    const Profile& profile_;
+    std::map<std::pair<uint32_t, std::string>, std::string> tracks_;
+    std::string events_;
+    uint64_t arrows_ = 0;
+};
 
 }  // namespace cubekit::detail::emu
+
+namespace cubekit::testing {
+
+/// The profile's slices, for Perfetto. An arrow leads to each wait from the work that ended it.
+inline std::string ToChromeTrace(const Profile& profile) { return detail::emu::ChromeTraceWriter(profile).Write(); }
+
+}  // namespace cubekit::testing

@@ -1,4 +1,4 @@
-// The work of the 950's published rows that needs no cube unit: copies, and tiles on their way through a vector core.
+// The work of published rows that needs no cube unit: copies, and tiles on their way through a vector core.
 #pragma once
 
 #include <algorithm>
@@ -8,20 +8,28 @@
 #include "cubekit/cubekit.hpp"
 #include "kernel_operator.h"
 
+// One program holds this code for both architectures.
+#if __NPU_ARCH__ == 3510
+#define CUBEKIT_ROWS_OF ascend950
+#else
+#define CUBEKIT_ROWS_OF atlas_a2
+#endif
+
 namespace cubekit::calibration {
+inline namespace CUBEKIT_ROWS_OF {
 
 using Floats = AscendC::LocalTensor<float>;
 
 // Only the bytes of a copy count for its time, so matrices of half are taken as pairs, in floats.
 
 inline void CopyIn(const Floats& to, const GlobalMatrix<float>& from) {
-    const auto gap = static_cast<int64_t>(from.Pitch() - from.Columns()) * 4;
+    const auto gap = static_cast<uint32_t>(from.Pitch() - from.Columns()) * 4;
     AscendC::DataCopyPad(to, from.Data(), {static_cast<uint16_t>(from.Rows()), 4 * from.Columns(), gap, 0, 0}, {});
 }
 
 /// `skipped` blocks lie between the rows of `from`.
 inline void CopyOut(const GlobalMatrix<float>& to, const Floats& from, uint32_t skipped = 0) {
-    const auto gap = static_cast<int64_t>(to.Pitch() - to.Columns()) * 4;
+    const auto gap = static_cast<uint32_t>(to.Pitch() - to.Columns()) * 4;
     AscendC::DataCopyPad(to.Data(), from, {static_cast<uint16_t>(to.Rows()), 4 * to.Columns(), skipped, gap, 0});
 }
 
@@ -70,7 +78,9 @@ inline void TensorGelu(const Floats& y, const Floats& x, uint32_t count) {
     CUBEKIT_GELU_STEPS(AscendC, y, x, static_cast<int32_t>(count));
 }
 
-inline void RegisterGelu(const Floats& to, const Floats& from, uint32_t count) {
+#if __NPU_ARCH__ == 3510
+
+inline void FastestGelu(const Floats& to, const Floats& from, uint32_t count) {
     namespace Reg = AscendC::Reg;
     auto* const out = reinterpret_cast<__ubuf__ float*>(to.GetPhyAddr());
     auto* const in = reinterpret_cast<__ubuf__ float*>(from.GetPhyAddr());
@@ -85,7 +95,6 @@ inline void RegisterGelu(const Floats& to, const Floats& from, uint32_t count) {
         }
     }
 }
-#undef CUBEKIT_GELU_STEPS
 
 /// Deals the eight blocks of each row out to strips that lie `stripRows` blocks apart.
 inline void RowsToStrips(const Floats& to, const Floats& from, uint32_t rows, uint32_t stripRows) {
@@ -102,13 +111,24 @@ inline void RowsToStrips(const Floats& to, const Floats& from, uint32_t rows, ui
     }
 }
 
+#else
+
+inline void FastestGelu(const Floats& to, const Floats& from, uint32_t count) { TensorGelu(to, from, count); }
+
+inline void RowsToStrips(const Floats& to, const Floats& from, uint32_t rows, uint32_t stripRows) {
+    AscendC::Copy(to, from, uint64_t{64}, static_cast<uint8_t>(rows), {static_cast<uint16_t>(stripRows), 1, 1, 8});
+}
+
+#endif
+#undef CUBEKIT_GELU_STEPS
+
 inline GlobalMatrix<float> ViewOf(const Matrix<float>& matrix) {
     return {reinterpret_cast<GM_ADDR>(matrix.data), matrix.shape.rows, matrix.shape.columns, matrix.shape.columns};
 }
 
 /// Each vector core takes a run of tiles.
 inline void Transform(const Row& row) {
-    const std::string& kind = row.Text("kernel");
+    const std::string kind = row.Text("kernel");
     const uint32_t packing = row.Text("type") == "fp16" ? 2 : 1;
     const MatrixShape shape{row["m"], row["n"] / packing};
     const MatrixShape tile{row["base_m"], row["base_n"] / packing};
@@ -142,7 +162,7 @@ inline void Transform(const Row& row) {
                 if (kind == "add") {
                     AscendC::Add(y, x, x[room], static_cast<int32_t>(columns));
                 } else {
-                    (kind == "tensor_gelu" ? TensorGelu : RegisterGelu)(y, x, rows * columns);
+                    (kind == "tensor_gelu" ? TensorGelu : FastestGelu)(y, x, rows * columns);
                 }
             };
             if (kind.find("nd2nz") == std::string::npos) {
@@ -180,10 +200,11 @@ inline void Read(const Row& row) {
                     const uint32_t columns = std::min(width, n - across);
                     if (isToUb) {
                         AscendC::DataCopyPad(tile, gm[down * n + across],
-                                             {height, 2 * columns, 2 * int64_t{n - columns}, 0, 0}, {});
+                                             {height, 2 * columns, 2 * (n - columns), 0, 0}, {});
                     } else {
                         AscendC::DataCopy(tile, gm[down * n + across],
-                                          AscendC::Nd2NzParams(1, height, columns, 0, n, height, 1, 0));
+                                          AscendC::Nd2NzParams(1, height, static_cast<uint16_t>(columns), 0,
+                                                               static_cast<uint16_t>(n), height, 1, 0));
                     }
                 }
             }
@@ -191,4 +212,5 @@ inline void Read(const Row& row) {
     });
 }
 
+}  // namespace CUBEKIT_ROWS_OF
 }  // namespace cubekit::calibration
