@@ -1,5 +1,5 @@
-// Times half products on the device. Each line has the chip, its cube cores, the shape, and the microseconds of one
-// launch. tools/npu-report sets the model's times beside them.
+// Times half products on the device. Each line has the chip, the cube cores used, the shape, the microseconds of one
+// launch, and what the line is for. tools/npu-report sets the model's times beside them.
 #include <cubekit/cubekit.hpp>
 
 #include <algorithm>
@@ -21,12 +21,14 @@ void Expect(const Status& status) {
 }
 
 /// The choice is made once, and the launches are queued back to back, so that the host's time stays out.
-double Microseconds(const Device& device, GemmCoord shape, int launches) {
+double Microseconds(const Device& device, GemmCoord shape, uint32_t cores, int launches) {
     const auto a = device.Upload<half>(std::vector<float>(size_t{shape.m} * shape.k, 0.25F), {shape.m, shape.k});
     const auto b = device.Upload<half>(std::vector<float>(size_t{shape.k} * shape.n, 0.5F), {shape.k, shape.n});
     const auto c = device.Allocate<half>({shape.m, shape.n});
     const Problem problem{shape, {DataType::F16}, {DataType::F16}, {DataType::F16}};
-    const KernelChoice choice = ChooseKernel(CFG_DYNAMIC, problem, device.GetChip());
+    PlanRequest request;
+    request.tiling.cores = cores;
+    const KernelChoice choice = ChooseKernel(CFG_DYNAMIC, problem, device.GetChip(), request);
     Expect(choice.status);
 
     using Input = MatrixType<half, Order::Dynamic>;
@@ -73,11 +75,18 @@ int main() {
     try {
         const Device device;
         const Chip& chip = device.GetChip();
+        const auto print = [&](GemmCoord shape, uint32_t cores, const char* purpose) {
+            fmt::print("{} {} {} {}x{}x{} {:.1f} {}\n", kIsEmulated ? "emulator" : "card", chip.name, cores, shape.m,
+                       shape.n, shape.k, Microseconds(device, shape, cores, kIsEmulated ? 1 : 100), purpose);
+        };
+        // One core alone waits for its cube unit and for nothing else. Few rows times a matrix far larger than L2 wait
+        // only for HBM.
+        print(kIsEmulated ? GemmCoord{128, 256, 256} : GemmCoord{1024, 1024, 4096}, 1, "clock");
+        print(kIsEmulated ? GemmCoord{16, 512, 512} : GemmCoord{16, 16384, 16384}, chip.cubeCores, "hbm");
         for (const GemmCoord shape : kShapes) {
             const bool isLarge = uint64_t{shape.m} * shape.n * shape.k > 1 << 24;
             if ((chip.architecture.isSeparated || shape.n % 16 == 0) && !(kIsEmulated && isLarge)) {
-                fmt::print("{} {} {} {}x{}x{} {:.1f}\n", kIsEmulated ? "emulator" : "card", chip.name, chip.cubeCores,
-                           shape.m, shape.n, shape.k, Microseconds(device, shape, kIsEmulated ? 1 : 100));
+                print(shape, chip.cubeCores, "table");
             }
         }
         return 0;

@@ -15,7 +15,7 @@ function(expect_report folder targets chip)
         "CUBEKIT_NPU_TARGETS=${targets}"
         ${SOURCE_DIR}/tools/npu-report -DCMAKE_PREFIX_PATH=${BINARY_DIR}/asc -DCMAKE_CXX_COMPILER=${CXX} -DCMAKE_BUILD_TYPE=None ${ARGN}
         OUTPUT_VARIABLE report COMMAND_ERROR_IS_FATAL ANY)
-    if(NOT report MATCHES "100% tests passed.*emulator, ${chip} . 256x256x256 . [0-9.]+ . [1-9]")
+    if(NOT report MATCHES "100% tests passed.*CUBEKIT_MHZ=[0-9]+ CUBEKIT_HBM=[0-9]+.*emulator, ${chip} . 256x256x256 . [0-9.]+ . [1-9]")
         message(FATAL_ERROR "the report is incomplete:\n${report}")
     endif()
 endfunction()

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <numeric>
 #include <unordered_map>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -34,13 +36,33 @@ class L2Cache {
 public:
     explicit L2Cache(const Chip& chip)
         : sets_(static_cast<size_t>(kUsableShareOfL2 * chip.l2MiB * (1 << 20)) / kL2LineBytes / kWays),
-          visits_(sets_.size()),
+          states_(sets_.size()),
           sectorBytes_(TimingOf(chip).sectorBytes) {}
 
-    /// Leaves the cache as the launch would. With `isStreaming`, the launch follows others of its kind on other data,
-    /// so that it pushes out one of their written lines for each line that it writes.
-    std::vector<std::vector<Locality>> Run(const Recording& recording, bool isStreaming = false) {
-        isStreaming_ = isStreaming;
+    /// What a launch finds, beside the lines that this cache holds.
+    enum class Start : uint8_t {
+        AsItIs,
+        /// It follows others of its kind on other data, and pushes out a line that they wrote for each that it writes.
+        Streaming,
+        AllPresent,
+    };
+
+    /// Whether the launch's allocations take so little of the cache that less than one set in a thousand overflows.
+    bool HoldsEasily(const Recording& recording) const {
+        std::unordered_set<uint64_t> allocations;
+        uint64_t bytes = 0;
+        for (const CoreRecording& core : recording.cores) {
+            for (const GlobalCopy& copy : core.copies) {
+                const bool isNew = allocations.insert(copy.allocation.serial).second;
+                bytes += isNew ? uint64_t{copy.allocation.mebibytes} << 20 : 0;
+            }
+        }
+        return bytes / kL2LineBytes < sets_.size() * 6;
+    }
+
+    /// Leaves the cache as the launch would.
+    std::vector<std::vector<Locality>> Run(const Recording& recording, Start start = Start::AsItIs) {
+        start_ = start;
         std::vector<std::vector<Locality>> localities(recording.cores.size());
         const size_t together = size_t{recording.topology.Places()} * recording.groupCores;
         for (size_t first = 0; first < recording.cores.size(); first += together) {
@@ -70,17 +92,17 @@ private:
     static constexpr uint32_t kWays = 16;
     /// The lines that lie in neighbouring sets.
     static constexpr uint64_t kPageLines = 8;
-    static constexpr uint32_t kWritten = 1;
 
-    /// The lines that it holds, last used first. Each is its number, doubled, with kWritten; 0 is none.
+    /// The numbers of the lines that it holds; 0 is none.
     struct alignas(64) Set {
         uint32_t lines[kWays] = {};
     };
 
-    /// Of a set: the last round in which it was used, and bits for the lines, in their order, that this round has
-    /// used and has fetched.
-    struct Visit {
-        uint32_t round = 0;
+    /// What else a set knows. The sets of bits have one for each way.
+    struct SetState {
+        uint64_t order = 0xfedcba9876543210;  ///< The ways in four bits each, with the one used last at the bottom.
+        uint16_t written = 0;
+        uint16_t round = 0;  ///< The last in which the set was used. The next two are of that round.
         uint16_t used = 0;
         uint16_t fetched = 0;
     };
@@ -126,42 +148,59 @@ private:
         return locality;
     }
 
+    /// The way that holds the line, or kWays. Tuning spends its time here, so it has no branch.
+    static uint32_t Find(const Set& set, uint32_t line) {
+        using Four = int32_t __attribute__((vector_size(16)));
+        Four found{};
+        Four distances{kWays, kWays - 1, kWays - 2, kWays - 3};
+        for (uint32_t way = 0; way < kWays; way += 4, distances -= 4) {
+            Four lines;
+            std::memcpy(&lines, &set.lines[way], sizeof lines);
+            found |= (lines == static_cast<int32_t>(line)) & distances;
+        }
+        return kWays - static_cast<uint32_t>(found[0] | found[1] | found[2] | found[3]);
+    }
+
+    static uint64_t MovedToBottom(uint64_t order, uint64_t way) {
+        constexpr uint64_t kOnes = 0x1111111111111111;
+        const uint64_t others = order ^ (way * kOnes);
+        const uint64_t zeros = (others - kOnes) & ~others & (kOnes << 3);
+        const uint64_t top = zeros & (~zeros + 1);  // The highest of the way's four bits.
+        return (order & ~(2 * top - 1)) | (order & ((top >> 3) - 1)) << 4 | way;
+    }
+
     void Use(uint64_t line, bool writes, Locality& locality) {
         const size_t index = SetOf(line);
-        uint32_t* lines = sets_[index].lines;
-        Visit& visit = visits_[index];
-        if (visit.round != round_) {
-            visit = {round_, 0, 0};
-        }
-        const auto tag = static_cast<uint32_t>(line << 1);
-        // Each line moves back by one place, until the wanted one is met, or the last drops out.
-        uint32_t moved = lines[0];
-        uint32_t way = 0;
-        while ((moved & ~kWritten) != tag && way + 1 < kWays) {
-            std::swap(moved, lines[++way]);
-        }
-        const bool hits = (moved & ~kWritten) == tag;
-        const bool wasWritten = (moved & kWritten) != 0;
-        lines[0] = tag | (writes || (hits && wasWritten) ? kWritten : 0);
+        SetState& state = states_[index];
+        const uint32_t found = Find(sets_[index], static_cast<uint32_t>(line));
+        const auto way = found != kWays ? found : static_cast<uint32_t>(state.order >> 60);
+        sets_[index].lines[way] = static_cast<uint32_t>(line);
+        state.order = MovedToBottom(state.order, way);
 
-        const bool isFetched = !writes && (!hits || (visit.fetched >> way & 1) != 0);
-        locality.misses += isFetched && !hits ? 1 : 0;
-        locality.late += isFetched && hits ? 1 : 0;
-        locality.shared += hits && (visit.used >> way & 1) != 0 ? 1 : 0;
-        locality.writeBacks += (isStreaming_ ? writes && !(hits && wasWritten) : !hits && wasWritten) ? 1 : 0;
-        const auto moveToFront = [way](uint16_t bits, bool first) {
-            const uint32_t before = (1U << way) - 1;
-            return static_cast<uint16_t>((bits & ~(2 * before + 1)) | (bits & before) << 1 | (first ? 1 : 0));
+        // Each of these is 0 or 1.
+        const uint32_t hit = found != kWays ? 1 : 0;
+        const uint32_t write = writes ? 1 : 0;
+        const uint32_t wasWritten = state.written >> way & 1;
+        const uint32_t thisRound = std::exchange(state.round, round_) == round_ ? 0xffff : 0;
+        const uint32_t miss = ~hit & ~write & (start_ != Start::AllPresent ? 1 : 0);
+        const uint32_t late = hit & ~write & (state.fetched & thisRound) >> way;
+        locality.misses += miss;
+        locality.late += late;
+        locality.shared += hit & (state.used & thisRound) >> way;
+        locality.writeBacks += start_ == Start::Streaming ? write & ~(hit & wasWritten) : ~hit & wasWritten;
+        const auto with = [way](uint32_t bits, uint32_t bit) {
+            return static_cast<uint16_t>((bits & ~(1U << way)) | bit << way);
         };
-        visit.used = moveToFront(visit.used, true);
-        visit.fetched = moveToFront(visit.fetched, isFetched);
+        state.written = with(state.written, write | (hit & wasWritten));
+        state.used = with(state.used & thisRound, 1);
+        state.fetched = with(state.fetched & thisRound, miss | late);
     }
 
     std::vector<Set> sets_;
-    std::vector<Visit> visits_;
+    std::vector<SetState> states_;
     uint64_t sectorBytes_;  ///< A power of two.
-    bool isStreaming_ = false;
-    uint32_t round_ = 1;
+    Start start_ = Start::AsItIs;
+    uint16_t round_ = 1;
     uint64_t random_ = 0;
     std::unordered_map<uint64_t, uint64_t> bases_;
     uint64_t nextBase_ = uint64_t{1} << 20;
@@ -170,10 +209,15 @@ private:
 /// Of a launch before which no other has run.
 inline Localities LocalitiesOf(const Recording& recording, L2State start) {
     L2Cache cache(*recording.chip);
-    if (start == L2State::Warm) {
-        cache.Run(recording);
+    if (start != L2State::Warm) {
+        return {start,
+                cache.Run(recording, start == L2State::Cold ? L2Cache::Start::Streaming : L2Cache::Start::AsItIs)};
     }
-    return {start, cache.Run(recording, start == L2State::Cold)};
+    if (cache.HoldsEasily(recording)) {  // That spares the first run.
+        return {start, cache.Run(recording, L2Cache::Start::AllPresent)};
+    }
+    cache.Run(recording);
+    return {start, cache.Run(recording)};
 }
 
 }  // namespace cubekit::detail::emu
