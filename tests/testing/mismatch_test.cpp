@@ -2,6 +2,7 @@
 #include "cubekit/testing/mismatch.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "tests/support/kernel_test.hpp"
 

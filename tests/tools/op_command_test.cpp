@@ -49,6 +49,8 @@ TEST_F(OpCommand, ShowsTheTilingAndWritesTheResult) {
     const ProcessResult wrong = Op(call + "x.npy");
     EXPECT_EQ(wrong.status, 1);
     EXPECT_THAT(wrong.out, HasSubstr("WRONG in 1 of 6 elements; [1, 1] is 30, and should be 30.5"));
+    EXPECT_THAT(wrong.out, HasSubstr("where    row 1 (the last); column 1 (of 3)\nwriter   DataCopyPad at "));
+    EXPECT_THAT(wrong.out, HasSubstr(" on AIV 1\n"));
     EXPECT_EQ(Op(call + "x.npy --atol 0.5").status, 0);
 }
 

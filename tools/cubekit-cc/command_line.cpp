@@ -172,6 +172,11 @@ private:
         } else if (StartsWithAny(word, {"--launch-headers"})) {
             line_.goal = std::min(line_.goal, Goal::LaunchHeaders);
             line_.output = ValueOf("--launch-headers");
+        } else if (word == "--export-kernels" || StartsWithAny(word, {"--export="})) {
+            Words& instances = line_.exports ? *line_.exports : line_.exports.emplace();
+            if (word != "--export-kernels") {
+                instances.push_back(ValueOf("--export"));
+            }
         } else if (StartsWithAny(word, {"--tiling-header"})) {
             line_.tilingHeaders.push_back(ValueOf("--tiling-header"));
         } else if (StartsWithAny(word, {"--tiling-key"})) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,7 @@ struct CommandLine {
     std::string output;
     std::string tilingKey;  ///< As a literal, or empty.
     Words tilingHeaders;
+    std::optional<Words> exports;  ///< Set by --export-kernels. It holds the instances that --export names.
     std::vector<Input> inputs;
     Words preprocessorFlags;
     Words commonFlags;

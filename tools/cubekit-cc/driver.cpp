@@ -335,7 +335,8 @@ private:
     bool CompilePass(const Attempt& attempt, const std::string& source, Pass pass, const Words& flags,
                      const std::string& output) {
         const std::string text = folder_.NewFile(".ii");
-        if (!Call(attempt, Preprocess(source, attempt.macros + flags, attempt.headers) + Words{"-o", text})) {
+        const Words exports = line_.exports ? Words{"-include", "cubekit/ascendc/emulated/export.hpp"} : Words{};
+        if (!Call(attempt, Preprocess(source, exports + attempt.macros + flags, attempt.headers) + Words{"-o", text})) {
             return false;
         }
         const std::string preprocessed = ReadFile(text);
@@ -345,8 +346,8 @@ private:
         }
         const LauncherOptions launchers{line_.Defines("HAVE_WORKSPACE"), line_.Defines("HAVE_TILING")};
         const Rewritten rewritten =
-            Rewrite(preprocessed,
-                    {line_.npuArch, pass, hasLaunchers_ ? std::optional(launchers) : std::nullopt, line_.tilingKey});
+            Rewrite(preprocessed, {line_.npuArch, pass, hasLaunchers_ ? std::optional(launchers) : std::nullopt,
+                                   line_.tilingKey, line_.exports});
         WriteFile(text, rewritten.text);
         lastKernels_.clear();
         for (const KernelSignature& kernel : rewritten.kernels) {

@@ -19,6 +19,8 @@ Compiles Ascend C for cubekit's emulator. It takes a C++ compiler's usual flags,
   --instrument                   let the checker see raw pointers, integer overflow and variables that were never set
   --launch-headers=DIR           only write aclrtlaunch_<kernel>.h for each kernel
   --launchers                    define what those headers declare
+  --export-kernels               list the kernels and structs in a shared library, as Python's cubekit.compile needs
+  --export=INSTANCE              the same, and list an instance of a template too, such as 'Add<half>'
   --tiling-header=FILE           give an operator's kernel the tiling structs of its host side
   --tiling-key=N                 build for one tiling key, which is then a constant even to #if
   --host                         compile plain C++ that uses the emulator's headers

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "tools/cubekit-cc/array_rewriter.hpp"
+#include "tools/cubekit-cc/exports.hpp"
 #include "tools/cubekit-cc/key_rewriter.hpp"
 #include "tools/cubekit-cc/launch_rewriter.hpp"
 #include "tools/cubekit-cc/type_names.hpp"
@@ -10,18 +11,34 @@
 namespace cubekit::cc {
 namespace {
 
+/// It comes first, since the other steps copy parameters as they are spelt.
+std::string RewriteShortFloats(std::string_view source) {
+    if (source.find("__bf16") == std::string_view::npos && source.find("__fp16") == std::string_view::npos) {
+        return std::string(source);
+    }
+    Editor editor(source);
+    for (size_t i = 0; i < editor.Size(); ++i) {
+        if (editor.IsAmong(i, {"__bf16", "__fp16"}) && !IsInstalledHeader(editor.Location(i))) {
+            editor.Remove(i, i);
+            editor.After(i) = editor.Text(i) == "__bf16" ? "::bfloat16_t" : "::half";
+        }
+    }
+    return editor.Result();
+}
+
 class Rewriter {
 public:
     Rewriter(std::string_view source, const RewriteOptions& options)
-        : editor_(source), types_(editor_), options_(options) {}
+        : editor_(source), types_(editor_), options_(options) {
+        if (options.exports && (options.pass == Pass::Only || options.pass == Pass::Host)) {
+            exports_.emplace(source, editor_);
+        }
+    }
 
     Rewritten Run() {
         for (size_t i = 0; i < editor_.Size(); ++i) {
             if (editor_.IsTriple(i, '<') && editor_.Text(i - 1) != "operator") {
                 RewriteLaunch(editor_, i, options_.npuArch, templateKernels_);
-            } else if (editor_.IsAmong(i, {"__bf16", "__fp16"}) && !IsInstalledHeader(editor_.Location(i))) {
-                editor_.Remove(i, i);
-                editor_.After(i) = editor_.Text(i) == "__bf16" ? "::bfloat16_t" : "::half";
             } else if (editor_.Text(i) == "__cubekit_simd_vf__") {
                 MarkVectorFunction(i);
             } else if (const size_t length = AttributeAt(i); length != 0) {
@@ -34,7 +51,10 @@ public:
                 FollowDeclaration(i);
             }
         }
-        return {editor_.Result(), std::move(kernels_)};
+        const std::string end = !options_.exports ? ""
+                                : exports_        ? exports_->AtEnd(*options_.exports)
+                                                  : Exports::AtEndOfHalf(*options_.exports);
+        return {editor_.Result() + end, std::move(kernels_)};
     }
 
 private:
@@ -195,7 +215,7 @@ private:
                 editor_.After(open) += " static_cast<void>(&::cubekit::detail::emu::SeveralKernelsMark<>::kIsMade);";
             }
         }
-        if (options_.pass == Pass::Only && !options_.launchers) {
+        if (options_.pass == Pass::Only && !options_.launchers && !exports_) {
             return;
         }
         if (declaration_.parameters == 0) {
@@ -215,6 +235,9 @@ private:
         }
         if (options_.launchers && !kernel.isTemplate) {
             editor_.After(close) += LauncherDefinition(kernel, options_.npuArch, *options_.launchers);
+        }
+        if (exports_) {
+            editor_.After(close) += exports_->AfterKernel(kernel, declaration_.parameters);
         }
     }
 
@@ -308,6 +331,7 @@ private:
     Editor editor_;
     TypeNames types_;
     const RewriteOptions& options_;
+    std::optional<Exports> exports_;
     Declaration declaration_;
     size_t bodyEnd_ = 0;  ///< Of the function or class that is being read at namespace scope.
     bool hasSeenKernel_ = false;
@@ -320,7 +344,7 @@ private:
 Rewritten Rewrite(std::string_view source, const RewriteOptions& options) {
     const std::string keyed =
         options.onlyKey.empty() ? RewriteKeyTests(source) : DiscardOtherKeys(source, options.onlyKey);
-    const std::string placed = RewriteArrays(keyed);
+    const std::string placed = RewriteArrays(RewriteShortFloats(keyed));
     return Rewriter(placed, options).Run();
 }
 

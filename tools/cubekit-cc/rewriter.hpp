@@ -21,6 +21,8 @@ struct RewriteOptions {
     Pass pass = Pass::Only;
     std::optional<LauncherOptions> launchers{};  ///< Defines what ACLRT_LAUNCH_KERNEL calls.
     std::string onlyKey{};  ///< The spelling of the tiling key, if the code of all others is to be left out.
+    /// If set, the kernels are listed for a program that loads them, with these instances of templates.
+    std::optional<std::vector<std::string>> exports{};
 };
 
 struct Rewritten {

@@ -91,7 +91,13 @@ std::string PartsFrom(std::string_view source, bool (*isKept)(std::string_view f
 bool IsInstalledHeader(std::string_view file) {
     const auto has = [&](const char* part) { return file.find(part) != std::string_view::npos; };
     return file.substr(0, 13) == "/usr/include/" || has("/lib/gcc") || has("/lib/clang/") || has("/include/c++/") ||
-           has("/include/cubekit/");
+           has("/include/cubekit/") || has("/cubekit/include/fmt/");
+}
+
+bool MayHoldTilingStructs(std::string_view file) {
+    const size_t ours = file.rfind("/include/cubekit/");
+    return !IsInstalledHeader(file) ||
+           (ours != std::string_view::npos && file.find("tiling", ours) != std::string_view::npos);
 }
 
 std::string LocationOf(std::string_view source, size_t offset) {

@@ -24,6 +24,9 @@ std::string PartsFrom(std::string_view source, bool (*isKept)(std::string_view f
 /// Whether the file is one of the compiler's, the system's or cubekit's.
 bool IsInstalledHeader(std::string_view file);
 
+/// Whether the file is the user's, or has the vendor's tiling structs.
+bool MayHoldTilingStructs(std::string_view file);
+
 /// "file:line" of an offset, as the line markers give it.
 std::string LocationOf(std::string_view source, size_t offset);
 

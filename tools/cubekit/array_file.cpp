@@ -64,6 +64,14 @@ ge::DataType TypeNamed(const std::string& name) {
     throw InputError("'{}' is no type; the types are {}", name, fmt::join(names, ", "));
 }
 
+ge::Format FormatNamed(const std::string& name) {
+    const ge::Format format = name == "NZ" ? ge::FORMAT_FRACTAL_NZ : ge::TypeUtils::SerialStringToFormat(name);
+    if (format == ge::FORMAT_RESERVED) {
+        throw InputError("--format takes a format such as ND, NZ or NCHW, not '{}'", name);
+    }
+    return format;
+}
+
 testing::Array ReadArray(const std::string& flag, const std::string& path, std::optional<ge::DataType> type) {
     const InputFile file(flag, path, NpyTypes::OfOperators);
     if (!file.Header()) {

@@ -13,6 +13,9 @@ namespace cubekit::tool {
 /// numpy's name, or a short one such as "bf16".
 ge::DataType TypeNamed(const std::string& name);
 
+/// The vendor's name without "FORMAT_", or "NZ".
+ge::Format FormatNamed(const std::string& name);
+
 /// With `type`, the file holds that type's bits: uint16 for bfloat16, or int8 for int4. Without it, opaque bytes have
 /// the type DT_UNDEFINED, since the file does not say which type of one byte numpy saved.
 testing::Array ReadArray(const std::string& flag, const std::string& path, std::optional<ge::DataType> type);

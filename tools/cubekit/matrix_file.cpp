@@ -45,7 +45,21 @@ fs::path Resolve(fs::path path, std::error_code& error) {
     return fs::weakly_canonical(fs::absolute(path), error);
 }
 
+thread_local const std::map<std::string, LentArray>* lentArrays = nullptr;
+
+/// Reads bytes where they lie.
+class LentStream : private std::streambuf, public std::istream {
+public:
+    explicit LentStream(std::string_view bytes) : std::istream(this) {
+        char* first = const_cast<char*>(bytes.data());
+        setg(first, first, first + bytes.size());
+    }
+};
+
 }  // namespace
+
+LentArrays::LentArrays(const std::map<std::string, LentArray>& arrays) { lentArrays = &arrays; }
+LentArrays::~LentArrays() { lentArrays = nullptr; }
 
 InputFile::InputFile(const std::string& flag, const std::string& path, NpyTypes types)
     : label_(flag + " " + path), path_(path) {
@@ -57,6 +71,14 @@ InputFile::InputFile(const std::string& flag, const std::string& path, NpyTypes 
 }
 
 void InputFile::Open(NpyTypes types) {
+    if (lentArrays != nullptr && lentArrays->count(path_) != 0) {
+        const LentArray& lent = lentArrays->at(path_);
+        LentStream header(lent.header);
+        header_ = ReadNpyHeader(header, types);
+        dataBytes_ = DataBytesOf(*header_);
+        lent_ = lent.data;
+        return;
+    }
     std::error_code error;
     const fs::file_status status = fs::status(path_, error);
     if (error || !fs::is_regular_file(status)) {
@@ -92,11 +114,20 @@ void InputFile::Open(NpyTypes types) {
     }
 }
 
+std::unique_ptr<std::istream> InputFile::Data() const {
+    if (lent_) {
+        return std::make_unique<LentStream>(*lent_);
+    }
+    auto file = std::make_unique<std::ifstream>(path_, std::ios::binary);
+    file->seekg(static_cast<std::streamoff>(dataOffset_));
+    return file;
+}
+
 void InputFile::ReadInto(uint8_t* destination) const {
-    std::ifstream file(path_, std::ios::binary);
-    file.seekg(static_cast<std::streamoff>(dataOffset_));
-    if (dataBytes_ != 0 && !file.read(reinterpret_cast<char*>(destination), static_cast<std::streamsize>(dataBytes_))) {
-        throw InputError("{}: reading failed after {} of {} bytes", label_, file.gcount(), dataBytes_);
+    const std::unique_ptr<std::istream> file = Data();
+    if (dataBytes_ != 0 &&
+        !file->read(reinterpret_cast<char*>(destination), static_cast<std::streamsize>(dataBytes_))) {
+        throw InputError("{}: reading failed after {} of {} bytes", label_, file->gcount(), dataBytes_);
     }
     if (header_ && header_->isBigEndian) {
         const uint64_t size = ElementBytesOf(*header_) / (header_->code[0] == 'c' ? 2 : 1);  // A complex number is two.
@@ -107,10 +138,9 @@ void InputFile::ReadInto(uint8_t* destination) const {
 }
 
 void InputFile::PackInto(DataType type, uint8_t* destination) const {
-    std::ifstream file(path_, std::ios::binary);
-    file.seekg(static_cast<std::streamoff>(dataOffset_));
+    const std::unique_ptr<std::istream> file = Data();
     for (uint64_t i = 0; i < dataBytes_; ++i) {
-        const int byte = file.rdbuf()->sbumpc();
+        const int byte = file->rdbuf()->sbumpc();
         if (byte == std::ifstream::traits_type::eof()) {
             throw InputError("{}: reading failed after {} of {} bytes", label_, i, dataBytes_);
         }

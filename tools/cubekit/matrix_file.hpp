@@ -3,6 +3,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <istream>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +15,21 @@
 #include "tools/cubekit/npy.hpp"
 
 namespace cubekit::tool {
+
+/// An array in memory that stands for a .npy file.
+struct LentArray {
+    std::string header;  ///< The file's bytes before the data.
+    std::string_view data;
+};
+
+/// For a program that embeds the tool. While it lives, an InputFile on its thread takes each key for that array's path.
+class LentArrays {
+public:
+    explicit LentArrays(const std::map<std::string, LentArray>& arrays);
+    LentArrays(const LentArrays&) = delete;
+    LentArrays& operator=(const LentArrays&) = delete;
+    ~LentArrays();
+};
 
 /// Opening reads only the header, so that bad input is refused before any large read. Members throw InputError.
 class InputFile {
@@ -31,9 +49,11 @@ public:
 
 private:
     void Open(NpyTypes types);
+    std::unique_ptr<std::istream> Data() const;
 
     std::string label_;
     std::string path_;
+    std::optional<std::string_view> lent_;
     std::optional<NpyHeader> header_;
     uint64_t dataOffset_ = 0;
     uint64_t dataBytes_ = 0;

@@ -6,7 +6,6 @@
 
 #include "cubekit/emu/timing/picture.hpp"
 #include "exe_graph/runtime/tiling_context.h"
-#include "graph/utils/type_utils.h"
 #include "tools/cubekit/array_file.hpp"
 #include "tools/cubekit/launches.hpp"
 #include "tools/cubekit/op_guard.hpp"
@@ -73,10 +72,7 @@ testing::OperatorCall CallFor(const OpOptions& options) {
         call.outputShapes.emplace(name, ExtentsIn(text));
     }
     for (const auto& [name, text] : PairsIn("--format", options.formats, false)) {
-        call.formats[name] = text == "NZ" ? ge::FORMAT_FRACTAL_NZ : ge::TypeUtils::SerialStringToFormat(text);
-        if (call.formats[name] == ge::FORMAT_RESERVED) {
-            throw InputError("--format takes a format such as ND, NZ or NCHW, not '{}'", text);
-        }
+        call.formats[name] = FormatNamed(text);
     }
     for (const auto& entry : PairsIn("--output", options.outputs, true)) {
         ++call.listLengths[entry.first];
@@ -192,6 +188,7 @@ ExitStatus RunOperator(const OpOptions& options) {
             array.type = TypeOfInput("--input " + name, name, array, op.TypesOf(name));
         }
     }
+    const testing::WriteLog writes;  // So that a mismatch names its writer.
     OpOutcome outcome{op.Name(), build.settings.chip, op.Run(call)};
     guard.reset();
     Warn(outcome.run.warnings);

@@ -40,15 +40,7 @@ void WriteParts(int descriptor, std::initializer_list<const char*> parts) {
     _exit(role != nullptr ? kBadInput : kWrongResult);
 }
 
-void OnCrash(int signal) {
-    switch (signal) {
-        case SIGFPE: EndWith(" crashed: a division by zero");
-        case SIGABRT: EndWith(" crashed: it aborted");
-        case SIGILL:
-        case SIGTRAP: EndWith(" crashed: it trapped, or ended with no return");
-        default: EndWith(" crashed: a bad address");
-    }
-}
+void OnCrash(int signal) { EndWith(folder::CrashText(signal)); }
 
 void OnExit() {
     if (isGuarding) {

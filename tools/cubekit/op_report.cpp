@@ -75,7 +75,8 @@ void PrintRunAsJson(const OpOutcome& outcome) {
                                           {"checked", comparison.checked},
                                           {"wrong", comparison.wrong},
                                           {"largest_error", comparison.largestError},
-                                          {"mismatch", comparison.mismatch}});
+                                          {"mismatch", comparison.mismatch},
+                                          {"where", comparison.details ? comparison.details->where : ""}});
     }
     if (run.profile) {
         object.update(OpJson::parse('{' + detail::emu::JsonMembers(*run.profile) + '}'));
@@ -131,6 +132,13 @@ void PrintRun(const OpOutcome& outcome, bool json) {
         } else {
             fmt::print("verdict  {}: WRONG in {} of {} elements; {}\n", name, comparison.wrong, comparison.checked,
                        comparison.mismatch);
+        }
+        if (const auto& details = comparison.details; details && !details->where.empty()) {
+            fmt::print("where    {}\n", details->where);
+        }
+        if (const auto& details = comparison.details; details && details->isWriterKnown) {
+            fmt::print("writer   {}\n",
+                       details->writer ? ToString(*details->writer) : "no instruction wrote the first");
         }
     }
     if (outcome.comparisons.empty() || !run.ok) {

@@ -116,6 +116,14 @@ double OperandBytes(const Problem& problem, const Fusion& fusion) {
     return bytes;
 }
 
+std::vector<int64_t> ShapeOfResult(const Problem& problem) {
+    const GemmCoord shape = ResultShape(problem);
+    if (IsStacked(problem.groups)) {
+        return {problem.groups.count, shape.m, shape.n};
+    }
+    return {shape.m, shape.n};
+}
+
 void Poison(const Buffer& result) { SetBytes(result, 0xff); }
 
 }  // namespace cubekit::tool

@@ -57,6 +57,9 @@ Operands Reserve(const Problem& problem, const Fusion& fusion, const Chip& chip,
 /// The bytes of all operands but the workspace.
 double OperandBytes(const Problem& problem, const Fusion& fusion);
 
+/// As an array: with an axis of products in front, if each has a result.
+std::vector<int64_t> ShapeOfResult(const Problem& problem);
+
 /// Fills a result with NaN, or -1, so that an element that is never written is found wrong.
 void Poison(const Buffer& result);
 

@@ -43,14 +43,6 @@ double PaddedOperations(const Plan& plan) {
            detail::AlignUp(std::max(shape.k, 1U), BlockElements(plan.problem.a.type));
 }
 
-std::vector<int64_t> ShapeOfResult(const Problem& problem) {
-    const GemmCoord shape = ResultShape(problem);
-    if (IsStacked(problem.groups)) {
-        return {problem.groups.count, shape.m, shape.n};
-    }
-    return {shape.m, shape.n};
-}
-
 Outcome ComputeProduct(const Job& job, const Operands& operands, const Options& options,
                        const testing::Settings& settings) {
     const auto launch = [&](const Device& device) { return RunJob(device, job, operands); };

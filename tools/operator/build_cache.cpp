@@ -59,12 +59,6 @@ std::string Head(const std::string& log) {
     return head;
 }
 
-/// The scans need only the user's own code, and the vendor's tiling structs.
-bool IsScanned(std::string_view file) {
-    return !cc::IsInstalledHeader(file) ||
-           (file.find("/cubekit/") != std::string_view::npos && file.find("tiling") != std::string_view::npos);
-}
-
 }  // namespace
 
 BuildCache::BuildCache(const std::string& compiler)
@@ -132,8 +126,8 @@ fs::path BuildCache::Build(const Words& arguments, const std::string& file, cons
         fs::remove_all(fresh);
         Refuse("{} does not build:{}", subject, Head(log));
     }
-    if (fs::path(file).extension() == ".ii") {
-        cc::WriteFile(fresh / file, cc::PartsFrom(cc::ReadFile(fresh / file), IsScanned));
+    if (fs::path(file).extension() == ".ii") {  // The scans need no more than this.
+        cc::WriteFile(fresh / file, cc::PartsFrom(cc::ReadFile(fresh / file), cc::MayHoldTilingStructs));
     }
     const std::string rule = cc::ReadFile(fresh / "rule");
     const Words inputs = cc::PrerequisitesIn(rule);

@@ -14,8 +14,7 @@
 namespace cubekit::testing {
 namespace {
 
-/// It holds every 64-bit integer exactly.
-using Number = long double;
+using Number = detail::ExactNumber;
 
 template <class T, class Convert = Number (*)(T)>
 std::vector<Number> Widened(
@@ -52,52 +51,28 @@ std::vector<Number> NumbersOf(const Array& array) {
     }
 }
 
-double RelativeToleranceOf(ge::DataType type) {
+DataType ToleranceTypeOf(ge::DataType type) {
     switch (type) {
-        case ge::DT_FLOAT8_E5M2: return 0x1p-2;
-        case ge::DT_FLOAT8_E4M3FN:
-        case ge::DT_HIFLOAT8: return 0x1p-3;
         case ge::DT_COMPLEX32:
-        case ge::DT_FLOAT16: return 0x1p-9;
-        case ge::DT_BF16: return 0x1p-6;
+        case ge::DT_FLOAT16: return DataType::F16;
+        case ge::DT_BF16: return DataType::BF16;
         case ge::DT_FLOAT:
         case ge::DT_COMPLEX64:
-        case ge::DT_DOUBLE: return 1e-4;
-        default: return 0;
+        case ge::DT_DOUBLE: return DataType::F32;
+        default: return folder::FindElementType(type)->smallFloat.value_or(DataType::I64);
     }
 }
 
 bool IsComplex(const Array& array) { return array.type == ge::DT_COMPLEX64 || array.type == ge::DT_COMPLEX32; }
-
-/// Of the finite values other than 0.
-Number MedianSize(const std::vector<Number>& values) {
-    std::vector<Number> sizes;
-    for (const Number value : values) {
-        if (std::isfinite(value) && value != 0) {
-            sizes.push_back(std::abs(value));
-        }
-    }
-    const auto middle = sizes.begin() + static_cast<std::ptrdiff_t>(sizes.size() / 2);
-    std::nth_element(sizes.begin(), middle, sizes.end());
-    return sizes.empty() ? 0 : *middle;
-}
 
 Extents WithoutOnes(Extents shape) {
     shape.erase(std::remove(shape.begin(), shape.end(), 1), shape.end());
     return shape;
 }
 
-Extents IndexOf(size_t place, const Extents& shape) {
-    Extents index(shape.size());
-    for (size_t axis = shape.size(); axis-- != 0; place /= static_cast<size_t>(shape[axis])) {
-        index[axis] = static_cast<int64_t>(place) % shape[axis];
-    }
-    return index;
-}
-
 }  // namespace
 
-Comparison Compare(const Array& got, const Array& expected, const Tolerance& tolerance) {
+Comparison Compare(const Array& got, const Array& expected, const Tolerance& tolerance, std::optional<TileShape> tile) {
     if (IsComplex(got) != IsComplex(expected)) {
         folder::Refuse("a result of {} cannot be compared with {}", folder::NameOf(got.type),
                        folder::NameOf(expected.type));
@@ -112,20 +87,18 @@ Comparison Compare(const Array& got, const Array& expected, const Tolerance& tol
                                       fmt::join(expected.shape, ", "));
         return result;
     }
-    const double relative = tolerance.relative.value_or(RelativeToleranceOf(got.type));
-    // Below its smallest normal number, a half has steps of one size.
-    const Number least = got.type == ge::DT_FLOAT16 ? 0x1p-24 : 0;
-    const Number absolute = tolerance.absolute ? *tolerance.absolute : std::max(relative * MedianSize(wanted), least);
     for (size_t i = 0; i < values.size(); ++i) {
-        if (values[i] == wanted[i] || (std::isnan(values[i]) && std::isnan(wanted[i]))) {
-            continue;
-        }
-        const Number error = std::abs(values[i] - wanted[i]);
-        result.largestError = std::fmax(result.largestError, static_cast<double>(error));
-        if (!(std::isfinite(error) && error <= absolute + relative * std::abs(wanted[i])) && result.wrong++ == 0) {
-            result.mismatch = fmt::format("[{}] is {:.9g}, and should be {:.9g}",
-                                          fmt::join(IndexOf(i / (IsComplex(got) ? 2 : 1), got.shape), ", "),
-                                          static_cast<double>(values[i]), static_cast<double>(wanted[i]));
+        result.largestError = std::fmax(result.largestError, static_cast<double>(std::abs(values[i] - wanted[i])));
+    }
+    result.details = detail::MismatchOf(values, wanted, ToleranceTypeOf(got.type), got.shape, tolerance, tile);
+    if (result.details) {
+        Mismatch& first = *result.details;
+        result.wrong = first.wrong;
+        result.mismatch = fmt::format("[{}] is {:.9g}, and should be {:.9g}", fmt::join(first.index, ", "), first.got,
+                                      first.expected);
+        if (const uint64_t bytes = folder::FindElementType(got.type)->hostBytes; got.address != nullptr) {
+            detail::NameWriter(first, WriteLog::Current(),
+                               got.address + detail::PlaceOf(first.index, got.shape) * bytes, bytes);
         }
     }
     return result;

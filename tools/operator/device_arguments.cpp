@@ -148,7 +148,9 @@ void DeviceArguments::Collect(const std::string& source, std::vector<testing::Fi
                     findings[added].message.insert(0, "reading " + name + " back: ");
                 }
             }
-            run.tensors.emplace(name, FromStorage({address, address + bytes}, shape, argument.type, argument.format));
+            testing::Array array = FromStorage({address, address + bytes}, shape, argument.type, argument.format);
+            array.address = argument.format != ge::FORMAT_FRACTAL_NZ && array.bytes.size() == bytes ? address : nullptr;
+            run.tensors.emplace(name, std::move(array));
         }
         record += argument.parameter->isShapedByKernel ? kShapeWords * sizeof(uint64_t) : 0;
         if (argument.isOutput && !tensors_[i].empty()) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csetjmp>
+#include <csignal>
 #include <mutex>
 
 #include "tools/operator/refuse.hpp"
@@ -10,6 +12,24 @@ namespace cubekit::folder {
 namespace {
 
 std::atomic<const char*> runningRole{nullptr};
+thread_local sigjmp_buf* crashExit = nullptr;
+
+struct Crash {
+    int signal;
+};
+
+/// Throws Crash after LeaveCrashedFunction.
+ge::graphStatus CallWithExit(const std::function<ge::graphStatus()>& function) {
+    struct Reset {
+        ~Reset() { crashExit = nullptr; }
+    } const reset;
+    sigjmp_buf exit;
+    if (const int signal = sigsetjmp(exit, 1); signal != 0) {
+        throw Crash{signal};
+    }
+    crashExit = &exit;
+    return function();
+}
 
 /// Shipped tiling code asks a closed library of CANN for tuned tilings, and looks for it beside a library of this name.
 /// The host library stands in for it too, as a cache that is ready and holds nothing.
@@ -75,6 +95,22 @@ std::string NameAmong(const std::set<std::string>& chips, const SourceTree& tree
 }  // namespace
 
 const char* RunningRole() { return runningRole; }
+
+void LeaveCrashedFunction(int signal) {
+    if (runningRole != nullptr && crashExit != nullptr) {
+        siglongjmp(*crashExit, signal);
+    }
+}
+
+const char* CrashText(int signal) {
+    switch (signal) {
+        case SIGFPE: return " crashed: a division by zero";
+        case SIGABRT: return " crashed: it aborted";
+        case SIGILL:
+        case SIGTRAP: return " crashed: it trapped, or ended with no return";
+        default: return " crashed: a bad address";
+    }
+}
 
 HostLibrary::HostLibrary(const SourceTree& tree, const BuildCache& cache, const std::string& name)
     : tree_(tree), cache_(cache), name_(ChooseName(tree, name)) {
@@ -160,9 +196,11 @@ void HostLibrary::Call(const char* role, const std::function<ge::graphStatus()>&
     *registry_->errorSink = &errors;
     runningRole = role;
     try {
-        const ge::graphStatus status = function();
+        const ge::graphStatus status = CallWithExit(function);
         registry_->flushTilingData();
         failure = status == ge::GRAPH_SUCCESS ? "" : fmt::format("failed with status {:#x}", status);
+    } catch (const Crash& crash) {
+        failure = CrashText(crash.signal) + 1;
     } catch (const std::exception& error) {
         failure = fmt::format("threw an exception: {}", error.what());
     } catch (const char* text) {

@@ -52,4 +52,10 @@ private:
 /// What the operator's function that is running is for, such as "the tiling function"; null outside them.
 const char* RunningRole();
 
+/// For the handler of a crash, in a process that must outlive it: if this thread is in one of the operator's functions,
+/// it leaves that without unwinding it, and the call is refused. Otherwise it returns.
+void LeaveCrashedFunction(int signal);
+/// Such as " crashed: a division by zero". A signal's handler may call it.
+const char* CrashText(int signal);
+
 }  // namespace cubekit::folder

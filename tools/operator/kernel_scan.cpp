@@ -6,9 +6,9 @@
 
 #include "ascendc/host_api/tiling/template_argument.h"
 #include "tools/cubekit-cc/editor.hpp"
+#include "tools/cubekit-cc/struct_members.hpp"
 #include "tools/operator/refuse.hpp"
 #include "tools/operator/source_tree.hpp"
-#include "tools/operator/struct_members.hpp"
 #include "tools/operator/types.hpp"
 
 namespace cubekit::folder {
@@ -42,7 +42,7 @@ public:
         scan_.type = scan_.type ? scan_.type : usualType_;
         scan_.tilingStruct = selectedStruct_.empty() ? scan_.tilingStruct : selectedStruct_;
         scan_.testedKeys = hasOtherUseOfKey_ ? std::set<uint64_t>() : scan_.testedKeys;
-        scan_.members = TilingMembersIn(editor_, scan_.tilingStruct);
+        scan_.members = cc::StructMembers(editor_).OfTilingData(scan_.tilingStruct);
         return scan_;
     }
 

@@ -132,6 +132,21 @@ std::vector<ge::DataType> OperatorFolder::TypesOf(const std::string& name) const
     return types;
 }
 
+std::vector<OperatorParameter> OperatorFolder::Parameters() const {
+    using Role = OperatorParameter::Role;
+    const detail::op::Definition& definition = built_->host.Definition();
+    std::vector<OperatorParameter> parameters;
+    for (const Role role : {Role::Input, Role::Output}) {
+        for (const detail::op::Parameter& tensor : role == Role::Input ? definition.inputs : definition.outputs) {
+            parameters.push_back({tensor.name, role, tensor.presence == detail::op::Presence::List});
+        }
+    }
+    for (const detail::op::Attribute& attribute : definition.attributes) {
+        parameters.push_back({attribute.name, Role::Attribute});
+    }
+    return parameters;
+}
+
 const std::string& OperatorFolder::Name() const { return built_->host.Name(); }
 std::vector<std::string> OperatorFolder::Signature() const { return folder::Describe(built_->host.Definition()); }
 const std::vector<std::string>& OperatorFolder::Unlinked() const { return built_->host.Unlinked(); }

@@ -13,10 +13,9 @@
 #include "cubekit/ascendc/graph/types.h"
 #include "cubekit/emu/control/profile.hpp"
 #include "cubekit/testing/emulation.hpp"
+#include "cubekit/testing/mismatch.hpp"
 
 namespace cubekit::testing {
-
-using Extents = std::vector<int64_t>;
 
 /// A dense, row-major tensor on the host. An element of fewer than 8 bits takes a byte here, and is packed on the way
 /// to the device.
@@ -37,15 +36,8 @@ struct Array {
     ge::DataType type = ge::DT_UNDEFINED;
     Extents shape;
     std::vector<uint8_t> bytes;
-};
-
-/// An element passes if it is within `absolute + relative * |expected|`. NaN equals NaN.
-struct Tolerance {
-    /// By default 1e-4 for float32, 2^-9 for float16, 2^-6 for bfloat16, 2^-3 for e4m3 and hifloat8, 2^-2 for e5m2, and
-    /// 0 for all others.
-    std::optional<double> relative;
-    /// By default `relative` times the median size of the expected values, since a sum may cancel.
-    std::optional<double> absolute;
+    /// Where it lay in GM during a run, if it lay there as it does here. That is only for asking a WriteLog.
+    const uint8_t* address = nullptr;
 };
 
 struct Comparison {
@@ -53,10 +45,13 @@ struct Comparison {
     uint64_t wrong = 0;
     double largestError = 0;
     std::string mismatch;  ///< The first, in words. Empty if there is none.
+    /// Where the wrong elements lie. It names a writer if a WriteLog has seen the run. Empty if the shapes differ.
+    std::optional<Mismatch> details;
 };
 
 /// The type of `got` sets the tolerance, and `expected` may have any. Axes of extent 1 do not count.
-Comparison Compare(const Array& got, const Array& expected, const Tolerance& tolerance = {});
+Comparison Compare(const Array& got, const Array& expected, const Tolerance& tolerance = {},
+                   std::optional<TileShape> tile = {});
 
 /// The operator cannot be built, or refuses the call. The message names the cause.
 class OperatorError : public std::runtime_error {
@@ -133,6 +128,15 @@ struct OperatorRun {
     double hostSeconds = 0;             ///< Measured, for the launch alone.
 };
 
+/// An input, an output or an attribute of a definition.
+struct OperatorParameter {
+    enum class Role : uint8_t { Input, Output, Attribute };
+
+    std::string name;
+    Role role = Role::Input;
+    bool isList = false;  ///< Of tensors.
+};
+
 /// Its members throw OperatorError, and are for one thread at a time. Builds are cached, and libraries stay loaded
 /// until the program ends.
 class OperatorFolder {
@@ -146,6 +150,8 @@ public:
     const std::string& Name() const;
     /// The types that an input or an output can have on this chip.
     std::vector<ge::DataType> TypesOf(const std::string& name) const;
+    /// In the order of the definition.
+    std::vector<OperatorParameter> Parameters() const;
     /// A line for each input, output and attribute.
     std::vector<std::string> Signature() const;
     /// Functions that the host side declares and that no source defines. Calling one is an error.

@@ -2,10 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <iomanip>
 #include <iterator>
-#include <numeric>
 #include <optional>
 #include <ostream>
 #include <sstream>
@@ -74,7 +72,7 @@ std::integral_constant<DataType, kType> ToleranceTypeOf(const emu::SmallFloat<kT
 template <class T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
 std::integral_constant<DataType, std::is_floating_point_v<T> ? DataType::F32 : DataType::I64> ToleranceTypeOf(const T*);
 
-/// It knows no writer.
+/// It knows no writer. A complex element is two numbers.
 inline std::optional<testing::Mismatch> MismatchOf(const std::vector<ExactNumber>& got,
                                                    const std::vector<ExactNumber>& expected, DataType type,
                                                    const testing::Extents& shape, const testing::Tolerance& tolerance,
@@ -83,15 +81,16 @@ inline std::optional<testing::Mismatch> MismatchOf(const std::vector<ExactNumber
         throw std::invalid_argument("a tile has at least one row and one column");
     }
     const ErrorBound bound(tolerance, type, expected);
+    const size_t parts = got.empty() ? 1 : got.size() / VolumeOf(shape);
     WrongPlaces places(shape, tile);
     testing::Mismatch mismatch;
     for (size_t i = 0; i < got.size(); ++i) {
         if (bound.Passes(got[i], expected[i])) {
             continue;
         }
-        places.Add(i);
+        places.Add(i / parts);
         if (mismatch.wrong++ == 0) {
-            mismatch.index = IndexAt(i, shape);
+            mismatch.index = IndexAt(i / parts, shape);
             mismatch.got = static_cast<double>(got[i]);
             mismatch.expected = static_cast<double>(expected[i]);
         }
@@ -99,6 +98,14 @@ inline std::optional<testing::Mismatch> MismatchOf(const std::vector<ExactNumber
     mismatch.checked = got.size();
     mismatch.where = places.Text();
     return mismatch.wrong != 0 ? std::optional(mismatch) : std::nullopt;
+}
+
+/// The first wrong element lay in these bytes of GM. `log` may be null.
+inline void NameWriter(testing::Mismatch& mismatch, const testing::WriteLog* log, const void* address, uint64_t bytes) {
+    if (log != nullptr) {
+        mismatch.writer = log->WriterOf(address, bytes);
+        mismatch.isWriterKnown = log->IsComplete();
+    }
 }
 
 }  // namespace cubekit::detail
@@ -113,7 +120,7 @@ std::optional<Mismatch> FindMismatch(const T* got, const Container& expected, co
                                      const MismatchOptions& options = {}) {
     constexpr DataType kType = decltype(detail::ToleranceTypeOf(got))::value;
     static_assert(BitsOf(kType) >= 8, "unpack elements of 4 bits first");
-    const int64_t count = std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());
+    const int64_t count = detail::VolumeOf(shape);
     const int64_t columns = shape.empty() ? 1 : shape.back();
     if (count != static_cast<int64_t>(std::size(expected))) {
         throw std::invalid_argument("the reference has " + std::to_string(std::size(expected)) +
@@ -131,14 +138,8 @@ std::optional<Mismatch> FindMismatch(const T* got, const Container& expected, co
     }
     std::optional<Mismatch> mismatch = detail::MismatchOf(values, {std::begin(expected), std::end(expected)}, kType,
                                                           shape, options.tolerance, options.tile);
-    const WriteLog* log = WriteLog::Current();
-    if (mismatch && log != nullptr && detail::emu::IsGlobal(got)) {
-        int64_t place = 0;
-        for (size_t axis = 0; axis < shape.size(); ++axis) {
-            place = place * shape[axis] + mismatch->index[axis];
-        }
-        mismatch->writer = log->WriterOf(at(place), sizeof(T));
-        mismatch->isWriterKnown = log->IsComplete();
+    if (mismatch && detail::emu::IsGlobal(got)) {
+        detail::NameWriter(*mismatch, WriteLog::Current(), at(detail::PlaceOf(mismatch->index, shape)), sizeof(T));
     }
     return mismatch;
 }

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -43,6 +45,19 @@ inline std::string Joined(const testing::Extents& numbers) {
         text.append(text.empty() ? "" : ", ").append(std::to_string(number));
     }
     return text;
+}
+
+inline int64_t VolumeOf(const testing::Extents& shape) {
+    return std::accumulate(shape.begin(), shape.end(), int64_t{1}, std::multiplies<>());
+}
+
+/// In row-major order.
+inline int64_t PlaceOf(const testing::Extents& index, const testing::Extents& shape) {
+    int64_t place = 0;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+        place = place * shape[axis] + index[axis];
+    }
+    return place;
 }
 
 /// Of the element at `place` in row-major order.
