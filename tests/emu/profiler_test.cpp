@@ -192,6 +192,22 @@ TEST(Profiler, ABarrierThatTheDataNeedIsNoLoss) {
     EXPECT_NEAR(profile.lines[0].busyMicroseconds, 20 * 64 / 1850.0, 1e-4);
 }
 
+TEST(Profiler, EventsThatShareAHelpersLineHaveRowsOfTheirOwn) {
+    const Gm<float> gm(8 * kTile);
+    const Profile profile = ProfileOfKernel(KernelType::AivOnly, 1, [&] {
+        for (uint32_t i = 0; i < 8; ++i) {
+            AscendC::DataCopy(UbTile(i), gm.Tensor()[i * kTile], kTile);
+            Event<HardEvent::MTE2_V>(kBlamed);
+            Event<HardEvent::MTE3_V>(kBlamed);
+            AscendC::Exp(UbTile(8 + i), UbTile(i), kTile);
+            Event<HardEvent::V_MTE3>(kBlamed);
+            AscendC::DataCopy(gm.Tensor()[i * kTile], UbTile(8 + i), kTile);
+        }
+    });
+    EXPECT_EQ(profile.lines.at(0).instruction, "WaitFlag<MTE3_V>") << ToString(profile);
+    EXPECT_EQ(profile.lines[0].loss, Loss::NeedlessWait);
+}
+
 TEST(Profiler, TheCriticalPathHasNoGapAndEachWaitEndsWithItsCause) {
     std::mt19937 random(5);
     for (int round = 0; round < 8; ++round) {
@@ -279,28 +295,37 @@ TEST(Profiler, ABoardsClockAndHbmRateChangeTheTime) {
 }
 
 TEST(Profiler, RankPutsTheFastestFirstAndFailuresLast) {
-    const Stream fast;
-    const Stream slow{Loss::NeedlessWait};
+    const Gm<float> gm(kTile);
+    const auto reading = [&](int times) {
+        LaunchKernel({KernelType::AivOnly, 1}, [&] {
+            for (int i = 0; i < times; ++i) {
+                Consume(gm.Tensor());
+            }
+            Fence();
+        });
+    };
     const auto ranking = testing::Rank({
         {"hangs",
          [] {
              LaunchKernel({KernelType::AivOnly, 1}, [] { AscendC::WaitFlag<HardEvent::MTE2_V>(0); });
          }},
-        {"slow",
+        {"races",
          [&] {
-             LaunchKernel({KernelType::AivOnly, 4}, std::cref(slow));
+             LaunchKernel({KernelType::AivOnly, 1}, [&] {
+                 AscendC::DataCopy(UbTile(), gm.Tensor(), kTile);
+                 AscendC::Exp(UbTile(1), UbTile(), kTile);
+                 Fence();
+             });
          }},
-        {"fast",
-         [&] {
-             LaunchKernel({KernelType::AivOnly, 4}, std::cref(fast));
-         }},
+        {"slow", [&] { reading(3); }},
+        {"fast", [&] { reading(2); }},
     });
     aclrtSynchronizeDevice();
     const auto is = [](const char* name, bool ok) {
         return ::testing::AllOf(::testing::Field(&testing::RankedVariant::name, name),
                                 ::testing::Field(&testing::RankedVariant::ok, ok));
     };
-    EXPECT_THAT(ranking, ElementsAre(is("fast", true), is("slow", true), is("hangs", false)));
+    EXPECT_THAT(ranking, ElementsAre(is("fast", true), is("slow", true), is("hangs", false), is("races", false)));
     EXPECT_THAT(ranking[2].findings, ElementsAre(testing::IsFinding(FindingKind::Deadlock, "never ends")));
 }
 

@@ -91,6 +91,7 @@ TEST(Verify, IntegersAreExactButForSaturation) {
                                                                            {static_cast<int32_t>(got)}, {entry.bias});
             EXPECT_EQ(verdict.wrong == 0, got >= entry.lowest && got <= entry.highest) << got;
             EXPECT_EQ(verdict.saturated, entry.saturated) << got;
+            EXPECT_TRUE(verdict.wrong == 0 || verdict.largestError > 0) << got;
         }
     }
 }

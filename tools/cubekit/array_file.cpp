@@ -75,7 +75,7 @@ ge::Format FormatNamed(const std::string& name) {
 testing::Array ReadArray(const std::string& flag, const std::string& path, std::optional<ge::DataType> type) {
     const InputFile file(flag, path, NpyTypes::OfOperators);
     if (!file.Header()) {
-        throw InputError("{}: it is no .npy file, so it has no shape and no type", file.Label());
+        throw InputError("{}: it is no .npy or safetensors file, so it has no shape and no type", file.Label());
     }
     const NpyHeader& header = *file.Header();
     const ElementType& element = *std::find_if(std::begin(kElementTypes), std::end(kElementTypes),

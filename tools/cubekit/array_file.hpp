@@ -7,6 +7,7 @@
 
 #include "cubekit_operator_folder.h"
 #include "tools/cubekit/matrix_file.hpp"
+#include "tools/cubekit/staged_files.hpp"
 
 namespace cubekit::tool {
 

@@ -27,8 +27,8 @@ public:
             if (std::isfinite(got - row[i].value)) {
                 verdict.largestError = std::max(verdict.largestError, std::abs(got - row[i].value));
             }
-            if (!IsAcceptable(got, row[i], problem_.type) && verdict.wrong++ == 0) {
-                verdict.first = {{head / problem_.q.heads, head % problem_.q.heads, query, i}, got, row[i].value};
+            if (!IsAcceptable(got, row[i], problem_.type)) {
+                verdict.NoteWrong({{head / problem_.q.heads, head % problem_.q.heads, query, i}, got, row[i].value});
             }
         }
     }

@@ -35,10 +35,6 @@ Outcome Compute(const Launcher& launch, double operations, const testing::Settin
     return {status.Ok(), elapsed.count(), emulation.TakeFindings()};
 }
 
-std::optional<OutputFile> OutputFor(const char* flag, const std::string& path) {
-    return path.empty() ? std::nullopt : std::optional(OutputFile(flag, path));
-}
-
 }  // namespace
 
 Outcome ComputeAndVerify(const Launcher& launch, const std::function<Verdict()>& verify, double operations,
@@ -104,8 +100,21 @@ InputError TooManyInstructions() {
         Recording::kMaxSteps);
 }
 
-ResultFiles::ResultFiles(const Options& options)
-    : out_(OutputFor("--out", options.out)), trace_(OutputFor("--trace", options.trace)), traceName_(options.trace) {}
+ResultFiles::ResultFiles(const Options& options) : traceName_(options.trace) {
+    if (!options.out.empty()) {
+        // The result may take the place of an input, as in C = A B + C, but not that of a table.
+        out_ = OutputFile::ForArray("--out", options.out);
+        out_->ExpectApartFrom("--table", options.tablePath);
+    }
+    if (!options.trace.empty()) {
+        trace_.emplace("--trace", options.trace);
+        trace_->ExpectApartFrom("--out", options.out);
+        trace_->ExpectApartFrom("--out", options.tableOut);
+        for (const auto& [flag, path] : options.InputFiles()) {
+            trace_->ExpectApartFrom(flag, path);
+        }
+    }
+}
 
 void ResultFiles::Write(const Outcome& outcome, DataType type, const std::vector<int64_t>& shape,
                         const uint8_t* result) const {

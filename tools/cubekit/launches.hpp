@@ -10,6 +10,7 @@
 #include "cubekit/testing/emulation.hpp"
 #include "tools/cubekit/matrix_file.hpp"
 #include "tools/cubekit/options.hpp"
+#include "tools/cubekit/staged_files.hpp"
 #include "tools/cubekit/verdict.hpp"
 
 namespace cubekit::tool {

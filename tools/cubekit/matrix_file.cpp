@@ -1,27 +1,24 @@
 #include "tools/cubekit/matrix_file.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
-#include <functional>
-#include <numeric>
+#include <map>
 
 #include "tools/cubekit/options.hpp"
+#include "tools/cubekit/safetensors.hpp"
 
 namespace cubekit::tool {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::string ExtensionOf(const std::string& path) {
-    std::string extension = fs::path(path).extension().string();
-    std::transform(extension.begin(), extension.end(), extension.begin(),
-                   [](unsigned char c) { return std::tolower(c); });
-    return extension;
+std::string InLowerCase(std::string text) {
+    std::transform(text.begin(), text.end(), text.begin(), [](unsigned char c) { return std::tolower(c); });
+    return text;
 }
 
 uint64_t ElementBytesOf(const NpyHeader& header) { return std::stoull(header.code.substr(1)); }
@@ -35,14 +32,6 @@ uint64_t DataBytesOf(const NpyHeader& header) {
         }
     }
     return bytes;
-}
-
-/// Also follows a link to a file that is not there yet, so that writing does not replace the link.
-fs::path Resolve(fs::path path, std::error_code& error) {
-    while (fs::is_symlink(path, error) && fs::status(path, error).type() == fs::file_type::not_found) {
-        path = path.parent_path() / fs::read_symlink(path);
-    }
-    return fs::weakly_canonical(fs::absolute(path), error);
 }
 
 thread_local const std::map<std::string, LentArray>* lentArrays = nullptr;
@@ -61,16 +50,43 @@ public:
 LentArrays::LentArrays(const std::map<std::string, LentArray>& arrays) { lentArrays = &arrays; }
 LentArrays::~LentArrays() { lentArrays = nullptr; }
 
+std::string ExtensionOf(const std::string& path) { return InLowerCase(fs::path(path).extension().string()); }
+
+const char* ForeignFormatOf(const std::string& path) {
+    static const std::map<std::string, const char*> kFormats{{".npz", "a zip archive, as numpy.savez writes"},
+                                                             {".pt", "a file of PyTorch"},
+                                                             {".pth", "a file of PyTorch"},
+                                                             {".ckpt", "a checkpoint"},
+                                                             {".pkl", "a pickle"},
+                                                             {".csv", "a table in text"},
+                                                             {".tsv", "a table in text"},
+                                                             {".txt", "text"},
+                                                             {".json", "text"},
+                                                             {".xlsx", "a spreadsheet"},
+                                                             {".gguf", "a GGUF model"},
+                                                             {".onnx", "an ONNX model"},
+                                                             {".h5", "an HDF5 file"},
+                                                             {".mat", "a file of MATLAB"}};
+    const auto found = kFormats.find(ExtensionOf(path));
+    return found != kFormats.end() ? found->second : nullptr;
+}
+
+std::string FileOfInput(const std::string& input) {
+    const std::string ending = ".safetensors:";
+    const size_t at = InLowerCase(input).find(ending);
+    return at == std::string::npos ? input : input.substr(0, at + ending.size() - 1);
+}
+
 InputFile::InputFile(const std::string& flag, const std::string& path, NpyTypes types)
-    : label_(flag + " " + path), path_(path) {
+    : label_(flag + " " + path), path_(FileOfInput(path)) {
     try {
-        Open(types);
+        Open(path_ == path ? std::nullopt : std::optional(path.substr(path_.size() + 1)), types);
     } catch (const InputError& error) {
         throw InputError("{}: {}", label_, error.what());
     }
 }
 
-void InputFile::Open(NpyTypes types) {
+void InputFile::Open(const std::optional<std::string>& tensor, NpyTypes types) {
     if (lentArrays != nullptr && lentArrays->count(path_) != 0) {
         const LentArray& lent = lentArrays->at(path_);
         LentStream header(lent.header);
@@ -90,10 +106,22 @@ void InputFile::Open(NpyTypes types) {
     }
     const uint64_t size = fs::file_size(path_);
     const std::string extension = ExtensionOf(path_);
+    if (extension == ".safetensors") {
+        const StoredTensor stored = FindTensor(file, size, tensor, types);
+        header_ = stored.header;
+        dataOffset_ = stored.offset;
+        dataBytes_ = DataBytesOf(*header_);
+        if (dataBytes_ != stored.bytes) {
+            throw InputError("{} of shape ({}) takes {} bytes, and the tensor has {}", ElementsOf(*header_),
+                             fmt::join(header_->shape, ", "), dataBytes_, stored.bytes);
+        }
+        return;
+    }
     std::string start(kNpyMagic.size(), '\0');
     file.read(start.data(), static_cast<std::streamsize>(start.size()));
-    if (extension == ".npz" || (extension == ".npy" && start.compare(0, 4, "PK\3\4") == 0)) {
-        throw InputError("it is a zip archive, as numpy.savez writes; save each matrix with numpy.save");
+    const bool isArchive = extension == ".npy" && start.compare(0, 4, "PK\3\4") == 0;
+    if (const char* format = ForeignFormatOf(isArchive ? "a.npz" : path_); format != nullptr && start != kNpyMagic) {
+        throw InputError("it is {}; save each matrix with numpy.save, or as safetensors", format);
     }
     if (start != kNpyMagic && extension != ".npy") {
         dataBytes_ = size;
@@ -153,64 +181,6 @@ void InputFile::PackInto(DataType type, uint8_t* destination) const {
             throw InputError("{}: element {} is {}, and i4 holds -8 to 7", label_, i, value);
         }
         destination[i / 2] = static_cast<uint8_t>(i % 2 == 0 ? byte & 15 : destination[i / 2] | byte << 4);
-    }
-}
-
-OutputFile::OutputFile(const std::string& flag, const std::string& path) : label_(flag + " " + path), name_(path) {
-    std::error_code error;
-    const fs::file_status status = fs::status(path, error);
-    isSpecial_ = fs::is_other(status);
-    target_ = isSpecial_ ? fs::path(path) : Resolve(path, error);
-    if (fs::is_directory(status) || !target_.has_filename()) {
-        throw InputError("{}: {}", label_, error ? error.message() : "it names a folder");
-    }
-    if (ExtensionOf(path) == ".npz") {
-        throw InputError("{}: cubekit writes .npy or raw files, not .npz", label_);
-    }
-    if ((fs::exists(status) && access(target_.c_str(), W_OK) != 0) ||
-        (!isSpecial_ && access((target_.parent_path() / "").c_str(), W_OK) != 0)) {
-        throw InputError("{}: {}", label_, std::strerror(errno));
-    }
-}
-
-bool OutputFile::IsNpy() const { return ExtensionOf(name_) == ".npy"; }
-
-StagedFiles::~StagedFiles() {
-    for (const auto& entry : staged_) {
-        std::error_code ignored;
-        fs::remove(entry.first, ignored);
-    }
-}
-
-void StagedFiles::Write(const OutputFile& file, DataType type, const std::vector<int64_t>& shape, const uint8_t* data) {
-    const uint64_t elements = std::accumulate(shape.begin(), shape.end(), uint64_t{1}, std::multiplies<>());
-    Write(file, file.IsNpy() ? EncodeNpyHeader(NpyCodeOf(type), shape) : "",
-          {reinterpret_cast<const char*>(data), BytesOf(type, elements)});
-}
-
-void StagedFiles::Write(const OutputFile& file, std::string_view head, std::string_view rest) {
-    fs::path written = file.target_;
-    if (!file.isSpecial_) {
-        written.replace_filename(fmt::format(".cubekit-{}-{}.tmp", getpid(), staged_.size()));
-        staged_.emplace_back(written, &file);
-    }
-    std::ofstream stream(written, std::ios::binary);
-    stream << head << rest;
-    stream.close();
-    if (!stream) {
-        throw InputError("{}: {}", file.label_, std::strerror(errno));
-    }
-}
-
-void StagedFiles::Commit() const {
-    for (const auto& [written, file] : staged_) {
-        std::error_code error;
-        if (const fs::file_status old = fs::status(file->target_, error); fs::exists(old)) {
-            fs::permissions(written, old.permissions(), error);
-        }
-        if (fs::rename(written, file->target_, error); error) {
-            throw InputError("{}: {}", file->label_, error.message());
-        }
     }
 }
 

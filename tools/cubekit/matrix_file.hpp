@@ -1,16 +1,13 @@
-// Matrices on disk: .npy or raw bytes.
+// Matrices on disk: .npy, safetensors or raw bytes.
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <istream>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <vector>
 
 #include "tools/cubekit/npy.hpp"
 
@@ -31,6 +28,15 @@ public:
     ~LentArrays();
 };
 
+/// In lower case, with its dot.
+std::string ExtensionOf(const std::string& path);
+
+/// What a file of that name holds, if that is a format of arrays which cubekit neither reads nor writes. Or else null.
+const char* ForeignFormatOf(const std::string& path);
+
+/// An input may be FILE.safetensors:NAME. This is its part that names the file.
+std::string FileOfInput(const std::string& input);
+
 /// Opening reads only the header, so that bad input is refused before any large read. Members throw InputError.
 class InputFile {
 public:
@@ -48,7 +54,7 @@ public:
     void PackInto(DataType type, uint8_t* destination) const;
 
 private:
-    void Open(NpyTypes types);
+    void Open(const std::optional<std::string>& tensor, NpyTypes types);
     std::unique_ptr<std::istream> Data() const;
 
     std::string label_;
@@ -57,41 +63,6 @@ private:
     std::optional<NpyHeader> header_;
     uint64_t dataOffset_ = 0;
     uint64_t dataBytes_ = 0;
-};
-
-/// An existing file is replaced only by a complete new one. Members throw InputError.
-class OutputFile {
-public:
-    /// Checks that the path can be written, and touches nothing.
-    OutputFile(const std::string& flag, const std::string& path);
-
-    bool IsNpy() const;
-    const std::filesystem::path& Target() const { return target_; }
-
-private:
-    friend class StagedFiles;
-
-    std::string label_;
-    std::string name_;
-    std::filesystem::path target_;
-    bool isSpecial_;  ///< A device or a pipe, which is written in place.
-};
-
-/// Writes files beside their targets, and moves them there together, so that a failure touches none of them.
-class StagedFiles {
-public:
-    StagedFiles() = default;
-    StagedFiles(const StagedFiles&) = delete;
-    StagedFiles& operator=(const StagedFiles&) = delete;
-    ~StagedFiles();
-
-    /// The file must live until Commit.
-    void Write(const OutputFile& file, std::string_view head, std::string_view rest = {});
-    void Write(const OutputFile& file, DataType type, const std::vector<int64_t>& shape, const uint8_t* data);
-    void Commit() const;
-
-private:
-    std::vector<std::pair<std::filesystem::path, const OutputFile*>> staged_;
 };
 
 }  // namespace cubekit::tool

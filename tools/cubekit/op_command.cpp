@@ -114,25 +114,27 @@ testing::OperatorOptions BuildOptionsFor(const OpOptions& options) {
     return build;
 }
 
-/// Where a run's results go. No file may serve twice, or hold an expected result.
+/// Where a run's results go. No file may serve twice, or hold an expected result. An output may replace an input.
 struct Destinations {
     explicit Destinations(const OpOptions& options) {
-        std::map<std::filesystem::path, const char*> flags;
+        std::vector<std::pair<const char*, std::string>> taken;
         for (const auto& entry : PairsIn("--expect", options.expected, true)) {
-            flags.emplace(std::filesystem::weakly_canonical(entry.second), "--expect");
+            taken.emplace_back("--expect", entry.second);
         }
-        const auto claim = [&](const char* flag, const OutputFile& file) {
-            if (const auto [other, isNew] = flags.emplace(std::filesystem::weakly_canonical(file.Target()), flag);
-                !isNew) {
-                throw InputError("{} would overwrite {}, which {} names too", flag, file.Target().string(),
-                                 other->second);
+        const auto expectFree = [&](const OutputFile& file) {
+            for (const auto& [flag, path] : taken) {
+                file.ExpectApartFrom(flag, path);
             }
         };
         for (const auto& [name, path] : PairsIn("--output", options.outputs, true)) {
-            claim("--output", files.emplace(name, OutputFile("--output " + name, path))->second);
+            expectFree(files.emplace(name, OutputFile::ForArray("--output " + name, path))->second);
+            taken.emplace_back("--output", path);
+        }
+        for (const auto& entry : PairsIn("--input", options.inputs, true)) {
+            taken.emplace_back("--input", entry.second);
         }
         if (!options.trace.empty()) {
-            claim("--trace", trace.emplace("--trace", options.trace));
+            expectFree(trace.emplace("--trace", options.trace));
         }
     }
 

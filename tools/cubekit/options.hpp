@@ -7,6 +7,8 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "cubekit/config/attention_plan.hpp"
 #include "cubekit/config/conversion.hpp"
@@ -70,14 +72,34 @@ struct AttentionFlags {
     bool AreGiven() const { return shape || !q.empty() || !k.empty() || !v.empty(); }
 };
 
-/// An empty path or name, a type of None and a size of 0 were not given.
 /// What the flags say of the board and of its L2. What they leave empty or 0 comes from the environment.
 struct ModelFlags {
     std::string l2;
     Board board;
 };
 
+/// An empty path or name, a type of None and a size of 0 were not given.
 struct Options {
+    /// The flags that can name a file to read, and their values.
+    std::vector<std::pair<const char*, std::string>> InputFiles() const {
+        return {{"--a", a},
+                {"--b", b},
+                {"--bias", bias},
+                {"--residual", residual},
+                {"--row-scales", rowScales},
+                {"--column-scales", columnScales},
+                {"--groups", groups},
+                {"--scales", weights.scales},
+                {"--zeros", weights.zeros},
+                {"--a-scales", mx.a},
+                {"--b-scales", mx.b},
+                {"--q", attention.q},
+                {"--k", attention.k},
+                {"--v", attention.v},
+                {"--table", tablePath},
+                {"--shapes", shapes}};
+    }
+
     Command command = Command::Run;
     std::optional<GemmCoord> shape;
     std::string a;

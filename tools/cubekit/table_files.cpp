@@ -90,6 +90,9 @@ TableWriter::TableWriter(const Options& options) : timedWith_(options.modelFlags
     if (std::error_code error; std::filesystem::equivalent(options.tableOut, options.shapes, error)) {
         throw InputError("--out {} would replace the list of shapes", options.tableOut);
     }
+    for (const auto& [flag, path] : options.InputFiles()) {
+        file_->ExpectApartFrom(flag, path);
+    }
 }
 
 void TableWriter::Write(const std::vector<TuningEntry>& entries, const Chip& chip) const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/cubekit/staged_files.hpp"
 #include "tools/cubekit/tuner.hpp"
 
 namespace cubekit::tool {

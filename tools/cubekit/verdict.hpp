@@ -1,8 +1,11 @@
 // What a comparison with a reference finds, and the rule for one element.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "cubekit/base/data_type.hpp"
@@ -16,10 +19,19 @@ struct Mismatch {
 };
 
 struct Verdict {
+    /// Counts an element that is not acceptable. Its error always counts, and one that is no number as infinite.
+    void NoteWrong(Mismatch element) {
+        const double error = std::abs(element.got - element.expected);
+        largestError = std::max(largestError, std::isnan(error) ? HUGE_VAL : error);
+        if (wrong++ == 0) {
+            first = std::move(element);
+        }
+    }
+
     uint64_t total = 0;  ///< The result's elements.
     uint64_t checked = 0;
     uint64_t wrong = 0;
-    uint64_t saturated = 0;  ///< Integer sums that left 32 bits on the way. `largestError` leaves them out.
+    uint64_t saturated = 0;  ///< Integer sums that left 32 bits on the way. `largestError` leaves out the right ones.
     uint64_t rounded = 0;    ///< Whole numbers that the vector cores' float could not hold.
     double largestError = 0;
     std::optional<Mismatch> first;

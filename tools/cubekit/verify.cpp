@@ -199,10 +199,10 @@ private:
                                  !problem_.isGated && fusion_.activation <= Activation::Relu;
             verdict_.rounded += isWhole && type == DataType::I32 && got != expected.value ? 1 : 0;
         }
-        if (!IsAcceptable(got, expected, type) && verdict_.wrong++ == 0) {
+        if (!IsAcceptable(got, expected, type)) {
             const bool isStacked = IsStacked(problem_.groups);
-            verdict_.first = {isStacked ? std::vector{sample.group, row, column} : std::vector{row, column}, got,
-                              expected.value};
+            verdict_.NoteWrong(
+                {isStacked ? std::vector{sample.group, row, column} : std::vector{row, column}, got, expected.value});
         }
     }
 

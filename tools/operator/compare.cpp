@@ -83,12 +83,15 @@ Comparison Compare(const Array& got, const Array& expected, const Tolerance& tol
     result.checked = values.size();
     if (WithoutOnes(got.shape) != WithoutOnes(expected.shape) || values.size() != wanted.size()) {
         result.wrong = std::max(values.size(), wanted.size());
+        result.largestError = HUGE_VAL;
         result.mismatch = fmt::format("its shape is ({}), and should be ({})", fmt::join(got.shape, ", "),
                                       fmt::join(expected.shape, ", "));
         return result;
     }
     for (size_t i = 0; i < values.size(); ++i) {
-        result.largestError = std::fmax(result.largestError, static_cast<double>(std::abs(values[i] - wanted[i])));
+        const bool isNanAlone = std::isnan(values[i]) != std::isnan(wanted[i]);
+        result.largestError = std::fmax(result.largestError,
+                                        isNanAlone ? HUGE_VAL : static_cast<double>(std::abs(values[i] - wanted[i])));
     }
     result.details = detail::MismatchOf(values, wanted, ToleranceTypeOf(got.type), got.shape, tolerance, tile);
     if (result.details) {

@@ -54,10 +54,10 @@ struct RankedVariant {
     std::vector<Finding> findings;
 };
 
-/// Runs each variant under a Profiler of its own. The fastest comes first, and those that are not ok come last. By
-/// default the arithmetic and the checks are skipped.
+/// Runs each variant under a Profiler of its own. The fastest comes first, and those that are not ok come last.
+/// Skipping the arithmetic is quicker, but then no race is found, and the fastest variant is often the one with a race.
 inline std::vector<RankedVariant> Rank(const std::vector<Variant>& variants, const Settings& settings = {},
-                                       const ProfileOptions& options = {/*computes=*/false, ProfileDepth::Totals}) {
+                                       const ProfileOptions& options = {/*computes=*/true, ProfileDepth::Totals}) {
     std::vector<RankedVariant> ranking;
     for (const Variant& variant : variants) {
         Profiler profiler(settings, options);

@@ -16,9 +16,28 @@
 
 namespace cubekit::detail::emu {
 
+/// A file's name is any bytes, and JSON and SVG must be UTF-8. Each byte that is not becomes U+FFFD.
+inline std::string AsUtf8(std::string_view text) {
+    std::string valid;
+    for (size_t at = 0; at < text.size();) {
+        const auto byte = [&](size_t i) { return at + i < text.size() ? static_cast<uint8_t>(text[at + i]) : 0; };
+        const size_t length = byte(0) < 0x80 ? 1 : byte(0) < 0xe0 ? 2 : byte(0) < 0xf0 ? 3 : 4;
+        // The first two bytes rule out overlong forms, surrogates, and numbers past U+10FFFF.
+        const int start = byte(0) << 8 | byte(1);
+        bool isValid = length == 1 || (start >= 0xc280 && start < 0xe000) || (start >= 0xe0a0 && start < 0xeda0) ||
+                       (start >= 0xee80 && start < 0xf000) || (start >= 0xf090 && start < 0xf490);
+        for (size_t i = 1; i < length; ++i) {
+            isValid = isValid && byte(i) >> 6 == 2;
+        }
+        valid += isValid ? text.substr(at, length) : "\xef\xbf\xbd";
+        at += isValid ? length : 1;
+    }
+    return valid;
+}
+
 inline std::string JsonString(const std::string& text) {
     std::string json = "\"";
-    for (const char c : text) {
+    for (const char c : AsUtf8(text)) {
         const bool isPlain = c != '"' && c != '\\' && static_cast<unsigned char>(c) >= ' ';
         json += isPlain ? std::string(1, c) : std::string("\\u00") + char('0' + c / 16) + "0123456789abcdef"[c % 16];
     }

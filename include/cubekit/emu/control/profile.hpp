@@ -24,17 +24,18 @@ inline constexpr const char* kLevelNames[] = {"hbm", "l2_read", "l2_write", "l0a
 enum class Loss : uint8_t {
     None,
     NeedlessWait,  ///< A barrier or a wait holds back work that does not depend on what it waits for.
-    SingleBuffer,  ///< It waits for a buffer to be free again.
+    SingleBuffer,  ///< It waits for its one buffer to be free again.
     LateFlag,      ///< A cross-core flag is set later than the data are ready.
     Unaligned,     ///< A copy's rows in GM do not start with a line of L2.
     ShortCopies,   ///< A copy moves few bytes at a time, or short rows.
     BankConflict,  ///< A vector instruction's operands meet in a bank of UB.
     ScalarAccess,  ///< The scalar unit moves elements one by one.
+    FewBuffers,    ///< It waits for a free buffer, though it has several.
 };
 
 constexpr const char* NameOf(Loss loss) {
-    constexpr const char* kNames[] = {"none",      "needless-wait", "single-buffer", "late-flag",
-                                      "unaligned", "short-copies",  "bank-conflict", "scalar-access"};
+    constexpr const char* kNames[] = {"none",         "needless-wait", "single-buffer", "late-flag",  "unaligned",
+                                      "short-copies", "bank-conflict", "scalar-access", "few-buffers"};
     return kNames[static_cast<uint8_t>(loss)];
 }
 
@@ -43,7 +44,7 @@ struct LineProfile {
     std::string file;
     uint32_t line = 0;
     std::string operand;      ///< If the line calls the library: what that was working on, such as "A". Or empty.
-    std::string instruction;  ///< As in the reference, such as "Mmad".
+    std::string instruction;  ///< As in the reference, such as "Mmad" or "WaitFlag<MTE2_V>".
     std::string pipe;         ///< "MTE2", "M", ...
     bool isOnVectorCore = false;
 
@@ -105,7 +106,8 @@ struct Profile {
     uint64_t bytes[std::size(kLevelNames)] = {};
     double cubeUtilisation = 0;  ///< Of all the chip's cube units, padding included.
 
-    /// Those with a loss come first, by their gain. The others follow by their part of the critical path.
+    /// Those with a loss come first, by their gain, of which FewBuffers counts half since it needs more memory. The
+    /// others follow by their part of the critical path.
     std::vector<LineProfile> lines;
     /// The chain of instructions, each waiting for the one before, that ends last. Its times leave out the launch's.
     std::vector<PathStep> criticalPath;

@@ -107,8 +107,8 @@ inline uint32_t NumberFromEnvironment(const char* variable, uint32_t least, uint
     char* end = nullptr;
     const int64_t number = std::strtoll(text.c_str(), &end, 10);
     if (!text.empty() && (*end != '\0' || number < least || number > most)) {
-        throw std::invalid_argument(variable + (" is '" + text) + "'; give a number from " + std::to_string(least) +
-                                    " to " + std::to_string(most));
+        throw std::invalid_argument(variable + (" is '" + text) + "'; give a whole number from " +
+                                    std::to_string(least) + " to " + std::to_string(most));
     }
     return text.empty() ? unset : static_cast<uint32_t>(number);
 }

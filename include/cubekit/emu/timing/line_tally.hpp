@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -34,8 +35,15 @@ public:
     std::vector<bool> isCritical;  ///< For each of the journal's spans.
 
 private:
+    /// A helper's line may serve several events, so each has a row of its own.
+    static std::string InstructionOf(const Step& step) {
+        const bool isEvent = step.sync.kind == Sync::Kind::SetEvent || step.sync.kind == Sync::Kind::WaitEvent;
+        return isEvent ? std::string(step.name) + '<' + NameOf(step.sync.from) + '_' + NameOf(step.sync.to) + '>'
+                       : step.name;
+    }
+
     void ListLines() {
-        using Key = std::tuple<uint32_t, Pipe, bool, std::string_view, std::string_view, std::string_view>;
+        using Key = std::tuple<uint32_t, Pipe, bool, std::string, std::string_view, std::string_view>;
         std::map<Key, uint32_t> known;
         for (const CoreRecording& core : recording_.cores) {
             std::vector<uint32_t>& ofKind = lineOfKind.emplace_back();
@@ -44,13 +52,13 @@ private:
                 const Site site = UsersLine(step.site);
                 const char* operand = step.site.operand != nullptr ? step.site.operand : "";
                 const auto [entry, isNew] = known.try_emplace(
-                    {site.line, step.pipe, isOnVectorCore, step.name, operand, site.file}, lines.size());
+                    {site.line, step.pipe, isOnVectorCore, InstructionOf(step), operand, site.file}, lines.size());
                 if (isNew) {
                     LineProfile& line = lines.emplace_back();
                     line.file = site.file;
                     line.line = site.line;
                     line.operand = operand;
-                    line.instruction = step.name;
+                    line.instruction = InstructionOf(step);
                     line.pipe = NameOf(step.pipe);
                     line.isOnVectorCore = isOnVectorCore;
                 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <tuple>
 #include <vector>
 
@@ -22,7 +23,7 @@ public:
           timing_(timing),
           tally_(tally),
           microseconds_(profile.microseconds),
-          least_(kLeastShare * (profile.microseconds - profile.launchMicroseconds)) {}
+          least_(kLeastShare * std::max(profile.microseconds - profile.launchMicroseconds, profile.microseconds / 2)) {}
 
     /// Sets the loss and the gain of the tally's lines.
     void Run() {
@@ -33,7 +34,8 @@ public:
     }
 
 private:
-    /// Of the time in which cores run. A smaller gain is within what the order of the cores can change.
+    /// Of the time in which cores run, or of half the launch if that is more. A smaller gain is within what the order
+    /// of the cores can change.
     static constexpr double kLeastShare = 0.03;
     static constexpr size_t kMostTriedAlone = 4;
     /// A simpler mend is preferred if it has this share of a dearer one's gain.
@@ -136,10 +138,26 @@ private:
         }
     }
 
+    /// Each of a queue's buffers has an id of its own.
+    bool AlternatesIds(uint32_t line) const {
+        for (size_t core = 0; core < recording_.cores.size(); ++core) {
+            std::set<uint32_t> ids;
+            for (size_t kind = 0; kind < recording_.cores[core].kinds.size(); ++kind) {
+                if (tally_.lineOfKind[core][kind] == line) {
+                    ids.insert(recording_.cores[core].kinds[kind].sync.id);
+                }
+            }
+            if (ids.size() > 1) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void Blame(uint32_t index, Loss loss, double gain) {
         LineProfile& line = tally_.lines[index];
         if (gain >= least_ && gain * kSimplerShare > line.gainMicroseconds) {
-            line.loss = loss;
+            line.loss = loss == Loss::SingleBuffer && AlternatesIds(index) ? Loss::FewBuffers : loss;
             line.gainMicroseconds = gain;
         }
     }

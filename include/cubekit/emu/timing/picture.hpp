@@ -16,7 +16,7 @@ namespace cubekit::detail::emu {
 
 inline std::string XmlText(std::string_view text) {
     std::string escaped;
-    for (const char c : text) {
+    for (const char c : AsUtf8(text)) {
         const bool isControl = static_cast<unsigned char>(c) < ' ' && c != '\n';
         escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : std::string(1, isControl ? '?' : c);
     }
@@ -35,7 +35,9 @@ public:
                 tracks[{slice.block, slice.isOnVectorCore, slice.core, PipeOf(slice)}].push_back(&slice);
             }
         }
-        body_ = fmt::format("<text x='8' y='16'>{}. Thin bars are waits.</text>\n", Caption(profile_));
+        body_ = fmt::format(
+            "<text x='8' y='16'>{}. Thin grey bars are waits, and the critical path is underlined.</text>\n",
+            Caption(profile_));
         for (const auto& [track, slices] : tracks) {
             AddTrack(std::get<Pipe>(track), slices);
         }
@@ -54,9 +56,11 @@ private:
     static constexpr double kWidth = 780;
     static constexpr double kRow = 18;
 
+    using Bars = std::vector<std::pair<double, double>>;  ///< Their ends, in pixels.
+
     /// All the bars of one line on one track. They share a tooltip.
     struct Shape {
-        std::vector<std::pair<double, double>> bars;
+        Bars bars;
         double microseconds = 0;
         uint64_t count = 0;
         const testing::Slice* longest = nullptr;
@@ -71,17 +75,34 @@ private:
         return static_cast<Pipe>(pipe);
     }
 
-    /// Slices of one line that are less than half a pixel apart are joined.
+    /// Slices that are less than half a pixel apart are joined.
+    void Extend(Bars& bars, const testing::Slice& slice) const {
+        if (bars.empty() || slice.start * scale_ > bars.back().second + 0.5) {
+            bars.emplace_back(slice.start * scale_, 0);
+        }
+        bars.back().second = std::min(slice.end * scale_, kWidth);
+    }
+
+    void AddBars(const Bars& bars, const char* colour, int top, int height, const std::string& tooltip) {
+        body_ += fmt::format("<path fill='{}' d='", colour);
+        for (const auto& [start, end] : bars) {
+            body_ += fmt::format("M{0:.1f} {1}h{2:.1f}v{3}h-{2:.1f}z", kLeft + start, y_ + top,
+                                 std::max(end - start, 0.5), height);
+        }
+        body_ += "'><title>" + XmlText(tooltip) + "</title></path>\n";
+    }
+
     void AddTrack(Pipe pipe, const std::vector<const testing::Slice*>& slices) {
         constexpr const char* kColours[] = {"#888",    "#59a14f", "#e15759", "#edc948",
                                             "#4e79a7", "#76b7b2", "#b07aa1", "#888"};
         std::map<std::pair<bool, size_t>, Shape> shapes;  // Work comes last, and so lies on top.
+        Bars critical;
         for (const testing::Slice* slice : slices) {
             Shape& shape = shapes[{!slice->isWait, slice->line}];
-            if (shape.bars.empty() || slice->start * scale_ > shape.bars.back().second + 0.5) {
-                shape.bars.emplace_back(slice->start * scale_, 0);
+            Extend(shape.bars, *slice);
+            if (slice->isCritical) {
+                Extend(critical, *slice);
             }
-            shape.bars.back().second = std::min(slice->end * scale_, kWidth);
             shape.microseconds += slice->end - slice->start;
             ++shape.count;
             if (shape.longest == nullptr || slice->end - slice->start > shape.longest->end - shape.longest->start) {
@@ -91,12 +112,11 @@ private:
         body_ += fmt::format("<text x='8' y='{}'>{} {}</text>\n", y_ + 12, CoreNameOf(*slices.front()), NameOf(pipe));
         for (const auto& [key, shape] : shapes) {
             const bool isWork = key.first;
-            body_ += fmt::format("<path fill='{}' d='", isWork ? kColours[static_cast<int>(pipe)] : "#ccc");
-            for (const auto& [start, end] : shape.bars) {
-                body_ += fmt::format("M{0:.1f} {1}h{2:.1f}v{3}h-{2:.1f}z", kLeft + start, y_ + (isWork ? 0 : 4),
-                                     std::max(end - start, 0.5), isWork ? 14 : 6);
-            }
-            body_ += "'><title>" + XmlText(TooltipOf(shape)) + "</title></path>\n";
+            AddBars(shape.bars, isWork ? kColours[static_cast<int>(pipe)] : "#ccc", isWork ? 0 : 4, isWork ? 14 : 6,
+                    TooltipOf(shape));
+        }
+        if (!critical.empty()) {
+            AddBars(critical, "black", 14, 2, "The critical path");
         }
         y_ += kRow;
     }

@@ -15,7 +15,8 @@ inline const char* RemedyOf(Loss loss) {
     switch (loss) {
         case Loss::NeedlessWait:
             return "it holds back work that does not depend on what it waits for; narrow or move it";
-        case Loss::SingleBuffer: return "it waits for a buffer to be free again; give that one more buffer";
+        case Loss::SingleBuffer: return "it waits for its one buffer to be free again; give it a second";
+        case Loss::FewBuffers: return "it waits for a free buffer; one more would help, if it fits";
         case Loss::LateFlag: return "the other core's data are ready before this flag is set; set it sooner";
         case Loss::Unaligned: return "its rows in GM are not aligned; start them at multiples of 512 bytes";
         case Loss::ShortCopies: return "it moves few bytes at a time; copy more at once, in rows of 512 bytes or more";

@@ -16,8 +16,8 @@ namespace cubekit::detail::emu {
 inline void RankLines(Profile& profile) {
     std::vector<LineProfile> lines = std::move(profile.lines);
     const auto weight = [&](size_t i) {
-        return std::tuple(lines[i].gainMicroseconds, lines[i].criticalMicroseconds,
-                          lines[i].busyMicroseconds + lines[i].waitMicroseconds);
+        return std::tuple(lines[i].gainMicroseconds / (lines[i].loss == Loss::FewBuffers ? 2 : 1),
+                          lines[i].criticalMicroseconds, lines[i].busyMicroseconds + lines[i].waitMicroseconds);
     };
     std::vector<size_t> order(lines.size());
     std::iota(order.begin(), order.end(), 0);

@@ -59,9 +59,9 @@ private:
 
     void Add(const std::string& event) { events_ += (events_.empty() ? "\n" : ",\n") + event; }
 
-    /// Each core is a process, and each pipe a thread.
+    /// Each core is a process, and each pipe a thread. The sets of flags have no length, and would lie inside waits.
     const std::string& TrackOf(const testing::Slice& slice) {
-        const std::string pipe = PipeNameOf(profile_.lines[slice.line]);
+        const std::string pipe = slice.end == slice.start ? "flags" : PipeNameOf(profile_.lines[slice.line]);
         const uint32_t process = 1 + slice.block * kMaxGroupCores + (slice.isOnVectorCore ? 1 + slice.core % 2 : 0);
         const auto [entry, isNew] = tracks_.try_emplace({process, pipe});
         if (isNew) {

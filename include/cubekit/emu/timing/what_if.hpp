@@ -55,7 +55,8 @@ public:
             return static_cast<uint32_t>(uint64_t{count} * requests / locality.requests);
         };
         locality.shared = fewer(locality.shared);
-        locality.late = fewer(locality.late);
+        locality.misses = std::min(locality.misses, requests);
+        locality.late = std::min(fewer(locality.late), requests - locality.misses);
         locality.requests = requests;
         locality.spareBytes = 0;
         return loss_ == Loss::ShortCopies ? std::min(static_cast<double>(step.bytes) / kLongCopyBytes, 1.0) : 1;
