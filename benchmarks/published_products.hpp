@@ -37,7 +37,6 @@ inline Plan PlanOf(const Row& row, const Problem& types) {
     plan.problem.shape = shape;
     plan.problem.b.transposed = plan.problem.scalesB.transposed = row["trans_b"] != 0;
     plan.problem.b.format = row.Text("b_format") == "NZ" ? Format::Nz : Format::Nd;
-    plan.tiling.swizzle = {std::max(plan.tiling.cores * plan.tiling.single.n / shape.n, 1U), SwizzleDirection::Rows};
     plan.switches.kind = row.Text("template") == "norm" ? MatmulTemplate::Norm : MatmulTemplate::Mdl;
     plan.switches.unitFlag = row["unit_flag"] != 0;
     plan.schedule.prefetches = row.Text("template") == "prefetching";
@@ -60,11 +59,17 @@ struct Product {
           c({plan.problem.shape.m, plan.problem.shape.n / packing}),
           ring({plan.tiling.cores * stages * plan.tiling.base.m, plan.tiling.base.n}) {}
 
+    /// The tasks are dealt to the cores in turn, row by row.
     template <class Visit>
     void ForEachTask(const Visit& visit) const {
         const Tiling& t = plan.tiling;
-        for (uint64_t i = detail::BlockIndex(); i < TilesIn(plan.problem.shape, t.single); i += t.cores) {
-            visit(SwizzledTask(plan.problem.shape, t, i));
+        const GemmCoord shape = plan.problem.shape;
+        const uint32_t across = detail::CeilDiv(shape.n, t.single.n);
+        for (uint64_t i = detail::BlockIndex(); i < TilesIn(shape, t.single); i += t.cores) {
+            const auto row = static_cast<uint32_t>(i / across * t.single.m);
+            const auto column = static_cast<uint32_t>(i % across * t.single.n);
+            visit(Task{{row, column, 0},
+                       {std::min(t.single.m, shape.m - row), std::min(t.single.n, shape.n - column), shape.k}});
         }
     }
 

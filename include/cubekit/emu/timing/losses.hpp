@@ -67,6 +67,12 @@ private:
         } else if (step.conflicts.deepest > 1 || step.conflicts.readMeetsWrite) {
             losses.push_back(Loss::BankConflict);
         }
+        // A user chooses the operands and the tiling of a call of the library, but not its own waits and messages.
+        const auto isNotTheUsers = [&](Loss loss) {
+            return !(UsersLine(step.site) == step.site) &&
+                   (loss == Loss::NeedlessWait || loss == Loss::LateFlag || loss == Loss::ScalarAccess);
+        };
+        losses.erase(std::remove_if(losses.begin(), losses.end(), isNotTheUsers), losses.end());
         return losses;
     }
 
