@@ -44,7 +44,7 @@ Table TableOfA2() {
          CUBEKIT_FITTED(missRequest, 8), CUBEKIT_FITTED(sameLineDelay, 0.26), CUBEKIT_FITTED(unalignedNd2NzRate, 16),
          CUBEKIT_FITTED(writeBackWeight, 1.3), CUBEKIT_FITTED(hbmGigabytesPerSecond, 1490),
          CUBEKIT_FITTED(l2GigabytesPerSecond, 5200), CUBEKIT_FITTED(unknownMegahertz, 1650)},
-        {{kTiled, 99}, {kPoor, 99}, {kStreams, 99}}};
+        {{kTiled, 7}, {kPoor, 9.5}, {kStreams, 6.5}}};
 }
 
 /// The priors are the vendor's figures, A2's values, or round guesses.
@@ -56,7 +56,7 @@ Table TableOf950() {
              CUBEKIT_FITTED(fixpipeRate, 116), CUBEKIT_FITTED(mmadLatency, 60), CUBEKIT_FITTED(vectorHead, 30),
              CUBEKIT_FITTED(writeBackWeight, 1.3), CUBEKIT_FITTED(hbmGigabytesPerSecond, 1600),
              CUBEKIT_FITTED(l2GigabytesPerSecond, 5200)},
-            {{kTiled, 99}, {kPoor, 99}, {kStreams, 99}}};
+            {{kTiled, 3}, {kPoor, 7.5}, {kStreams, 5.5}}};
 }
 #undef CUBEKIT_FITTED
 

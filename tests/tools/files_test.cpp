@@ -53,16 +53,17 @@ TEST(ToolFiles, DamagedSafetensorsAndOtherFormatsAreRefusedByName) {
     folder.Write("w.pt", "PK\3\4");
     folder.Write("w.CSV", "1,2\n");
     ExpectToolRefuses(
-        folder, {{"--shape 1x1x2 --a model.safetensors",
+        folder, {{"--shape 1x1x2 --a model.safetensors --b model.safetensors",
                   R"(holds 2 tensors; name one, as in FILE.safetensors:NAME. They are "layer:0.weight", "x")"},
-                 {"--shape 1x1x2 --a model.safetensors:weight", "no tensor of that name; it has \"layer:0.weight\"\n"},
-                 {"--shape 1x1x2 --a short.safetensors", "it is truncated"},
-                 {"--shape 1x1x2 --a shape.safetensors", "takes 8 bytes, and the tensor has 4"},
-                 {"--shape 1x1x2 --a minus.safetensors", "shape is no list"},
-                 {"--shape 1x1x2 --a type.safetensors", "\"F6_E2M3\""},
-                 {"--shape 1x1x2 --a pointer.safetensors", "git lfs pull"},
-                 {"--shape 1x1x2 --a w.pt", "it is a file of PyTorch"},
-                 {"--shape 1x1x2 --a w.CSV", "it is a table in text"}});
+                 {"--shape 1x1x2 --a model.safetensors:weight --b model.safetensors:weight",
+                  "no tensor of that name; it has \"layer:0.weight\"\n"},
+                 {"--shape 1x1x2 --a short.safetensors --b short.safetensors", "it is truncated"},
+                 {"--shape 1x1x2 --a shape.safetensors --b shape.safetensors", "takes 8 bytes, and the tensor has 4"},
+                 {"--shape 1x1x2 --a minus.safetensors --b minus.safetensors", "shape is no list"},
+                 {"--shape 1x1x2 --a type.safetensors --b type.safetensors", "\"F6_E2M3\""},
+                 {"--shape 1x1x2 --a pointer.safetensors --b pointer.safetensors", "git lfs pull"},
+                 {"--shape 1x1x2 --a w.pt --b w.pt", "it is a file of PyTorch"},
+                 {"--shape 1x1x2 --a w.CSV --b w.CSV", "it is a table in text"}});
 }
 
 TEST(ToolFiles, NoOutputReplacesAFileThatAnotherFlagNames) {
@@ -74,10 +75,12 @@ TEST(ToolFiles, NoOutputReplacesAFileThatAnotherFlagNames) {
     const std::set<std::string> names = folder.Names();
     for (const auto& [verb, flags, cause] : std::vector<std::array<const char*, 3>>{
              {"run", "--a a.npy --b a.npy --trace a.npy", "which --a names too"},
-             {"profile", "--shape 1x1x1 --b a.npy --trace link.json", "which --b names too"},
+             {"profile", "--a a.npy --b a.npy --trace link.json", "which --a names too"},
              {"run", "--shape 1x1x1 --out c.npy --trace ./c.npy", "which --out names too"},
-             {"run", "--shape 1x1x2 --a model.safetensors:x --trace model.safetensors", "which --a names too"},
-             {"run", "--shape 1x1x2 --a model.safetensors:x --out model.safetensors", "not .safetensors"},
+             {"run", "--a model.safetensors:x --b model.safetensors:x --trans-b --trace model.safetensors",
+              "which --a names too"},
+             {"run", "--a model.safetensors:x --b model.safetensors:x --trans-b --out model.safetensors",
+              "not .safetensors"},
              {"tune", "--a a.npy --b a.npy --out a.npy", "which --a names too"},
              {"run", "--shape 1x1x1 --out c.npy --trace /dev/full", "No space left"}}) {
         const ProcessResult result = RunTool(folder, flags, verb);

@@ -72,7 +72,7 @@ TEST_F(OpCommand, RefusesWithTheCauseAndWritesNothing) {
         {"op --input x=x.npy --input shift=half.npy", "no build for x float32, shift float16 together"},
         {"op --input x=x.npy --input x=x.npy", "given twice"},
         {"op --input x=shift.npy", "x has 1 axes, and must have 2"},
-        {"op --input x=raw.bin", "no .npy file"},
+        {"op --input x=raw.bin", "no .npy or safetensors file"},
         {"op --input x.npy", "--input takes a name"},
         {"op --input x=x.npy --dtype x=int32", "not the bits of int32"},
         {"op --input x=x.npy --format x=NZ", "x float32 in FRACTAL_NZ"},
