@@ -38,10 +38,10 @@ TEST(Mismatch, NamesRowsAndColumns) {
 
 TEST(Mismatch, NamesTheGivenTilesOrFindsWholeOnes) {
     EXPECT_EQ(Where({100, 150}, [](size_t r, size_t c) { return r / 32 == c / 64; }),
-              "rows 0 to 95 (of 100); all columns; tiles (0, 0), (1, 1) and (2, 2) of the 12 of 32 x 64");
+              "rows 0 to 95 (of 100); all columns; tiles (0, 0), (1, 1) and (2, 2) (of 12, each of 32 x 64)");
     EXPECT_THAT(Where({100, 150}, [](size_t r, size_t c) { return r == c; }), ::testing::Not(HasSubstr("tile")));
     EXPECT_EQ(Where({250}, [](size_t, size_t c) { return c == 210; }, {{}, testing::TileShape{1, 100}}),
-              "element 210 (of 250); tile 2 of the 3 of 100");
+              "element 210 (of 250); tile 2 (of 3, each of 100)");
 }
 
 TEST(Mismatch, TheResultsTypeSetsTheTolerance) {

@@ -212,8 +212,9 @@ private:
             names.push_back(isVector ? std::to_string(at.second) : "(" + Joined({at.first, at.second}) + ")");
         }
         const int64_t all = CeilDiv(Rows(), tile.rows) * CeilDiv(Columns(), tile.columns);
-        return (names.size() == 1 ? "tile " : "tiles ") + Enumerated(names) + " of the " + std::to_string(all) +
-               " of " + (isVector ? "" : std::to_string(tile.rows) + " x ") + std::to_string(tile.columns);
+        const std::string size = (isVector ? "" : std::to_string(tile.rows) + " x ") + std::to_string(tile.columns);
+        return (names.size() == 1 ? "tile " : "tiles ") + Enumerated(names) + " (of " + std::to_string(all) +
+               ", each of " + size + ")";
     }
 
     testing::Extents shape_;
