@@ -23,7 +23,7 @@ class Profile:
         self, report: dict[str, Any], text: Callable[[], str], svg: Callable[[], str], trace: Callable[[], str]
     ) -> None:
         self.report = report
-        """All the keys of docs/timing.md."""
+        """All the keys of docs/profiling.md."""
         self._text, self._svg, self._trace = map(functools.cache, (text, svg, trace))
 
     @property
