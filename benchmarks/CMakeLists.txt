@@ -35,8 +35,10 @@ target_compile_definitions(cubekit_products950 PRIVATE __NPU_ARCH__=3510)
 set_target_properties(cubekit_products950 PROPERTIES EXCLUDE_FROM_ALL ON)
 
 if(CUBEKIT_BUILD_TOOLS)
+    cubekit_require(CLI11)
     cubekit_add_program(cubekit_choices choice_benchmark.cpp)
-    target_link_libraries(cubekit_choices PRIVATE cubekit_tool_parts)
+    target_link_libraries(cubekit_choices PRIVATE cubekit_tool_parts CLI11::CLI11)
+    target_compile_options(cubekit_choices PRIVATE -O0) # The work is in the tool's parts, and CLI11 is slow to optimise.
 endif()
 
 find_package(OpenBLAS CONFIG QUIET)

@@ -1,13 +1,19 @@
-// The automatic choice against the roofline and against `cubekit tune`'s best, on shapes from public language models.
-// All times on the chip are modelled.
+// The automatic choice against `cubekit tune`'s best. All times on the chip are modelled.
+//
+//   cubekit_choices [PART OF A NAME]           shapes from public language models, with their roofline
+//   cubekit_choices --draw SEED [COUNT [CHIP...]]   drawn shapes, on which it also follows each piece of advice
 #include <chrono>
 #include <cmath>
 #include <exception>
 #include <random>
 #include <string>
 
+#include "benchmarks/drawn_shapes.hpp"
 #include "cubekit/arch/chip_timing.hpp"
 #include "cubekit/host/device.hpp"
+#include "tools/cubekit/inputs.hpp"
+#include "tools/cubekit/product_advice.hpp"
+#include "tools/cubekit/run_flags.hpp"
 #include "tools/cubekit/tuner.hpp"
 
 namespace cubekit::tool {
@@ -79,8 +85,8 @@ double Roofline(const Problem& problem, const std::vector<int64_t>& sizes, const
     const double element = BitsOf(problem.a.type) / 8.0;
     const double bytes =
         (m + (problem.groups.count - idle) * n) * k * element + 1.0 * m * n * BitsOf(problem.c.type) / 8;
-    const double fromHbm = bytes - chip.l2MiB * 1048576.0;
-    return std::max({1.0 * m * n * k * element / 2 / timing.halfMacs / chip.cubeCores / chip.megahertz,
+    const double fromHbm = bytes - detail::kUsableShareOfL2 * chip.l2MiB * 1048576.0;
+    return std::max({1.0 * m * n * k * element / 2 / timing.halfMacs / chip.cubeCores / timing.megahertz,
                      bytes / timing.l2GigabytesPerSecond / 1000, fromHbm / timing.hbmGigabytesPerSecond / 1000});
 }
 
@@ -89,15 +95,69 @@ std::string Sketch(const Job& job) {
     return fmt::format("{} {} K {}/{} {} {}", Describe(job), t.base, t.stepKa, t.stepKb, t.swizzle, job.plan.schedule);
 }
 
-void Compare(const std::string& filter) {
-    const testing::Settings settings = testing::EnvironmentSettings();
+/// The choice and the search on one product after another.
+class Comparison {
+public:
+    /// Prints the rest of a row, and returns the automatic job with its profile.
+    std::pair<Job, Profile> Add(const Problem& problem, const Fusion& fusion, const Options& options,
+                                const testing::Settings& settings) {
+        constexpr int kRepeats = 5;
+        Job job;
+        double fastest = HUGE_VAL;
+        for (int i = 0; i < kRepeats; ++i) {
+            const auto start = std::chrono::steady_clock::now();
+            job = PlanJob(problem, fusion, options, *settings.chip);
+            fastest =
+                std::min(fastest, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        }
+        const std::optional<Modelled> modelled = Model(job, options, settings);
+        if (!modelled) {
+            throw TooManyInstructions();
+        }
+        const double chosen = modelled->profile.microseconds;
+        const Trial best = Search(problem, fusion, options, settings, detail::emu::ThreadCount(settings)).at(0);
+        const double ratio = chosen / best.microseconds;
+        fmt::print("{:10.1f}{:10.1f}{:10.1f}{:7.3f}  {}\n", job.estimatedMicroseconds, chosen, best.microseconds, ratio,
+                   Sketch(job));
+        if (ratio > 1.03) {
+            fmt::print("    tuned: {}\n", Sketch(best.job));
+        }
+        std::fflush(stdout);
+        logRatios_ += std::log(ratio);
+        worst_ = std::max(worst_, ratio);
+        errors_ += std::abs(job.estimatedMicroseconds / chosen - 1);
+        slowestChoice_ = std::max(slowestChoice_, fastest);
+        ++count_;
+        return {job, modelled->profile};
+    }
+
+    void PrintSummary() const {
+        if (count_ == 0) {
+            throw InputError("there is no such shape");
+        }
+        fmt::print(
+            "auto over tuned, {} shapes: {:.3f} in geometric mean, {:.3f} at worst\n"
+            "the choice's estimate is {:.1f}% off its modelled time on average\n"
+            "the slowest choice took {:.2f} ms, measured\n",
+            count_, std::exp(logRatios_ / count_), worst_, 100 * errors_ / count_, slowestChoice_ * 1000);
+    }
+
+private:
+    double logRatios_ = 0;
+    double worst_ = 0;
+    double errors_ = 0;
+    double slowestChoice_ = 0;
+    int count_ = 0;
+};
+
+constexpr const char* kColumns = "  estimate      auto     tuned  ratio  choice";
+
+void CompareLayers(const std::string& filter, const testing::Settings& settings) {
+    const testing::Emulation emulation(settings);
     const Device device;
-    double logRatios = 0;
-    double worst = 0;
-    double slowestChoice = 0;
-    int count = 0;
-    fmt::print("{}, modelled us\n{:32}{:>18}{:>6}{:>10}{:>10}{:>10}{:>7}  choice\n", settings.chip->name, "",
-               "M x N x K", "", "roofline", "auto", "tuned", "ratio");
+    Comparison comparison;
+    fmt::print("{}, modelled us\n{:32}{:>18}{:>6}{:>10}{}\n", settings.chip->name, "", "M x N x K", "", "roofline",
+               kColumns);
     for (const Shape& shape : kShapes) {
         if (std::string(shape.name).find(filter) == std::string::npos) {
             continue;
@@ -112,39 +172,67 @@ void Compare(const std::string& filter) {
             problem.groups = {Grouping::AlongM, shape.experts, reinterpret_cast<uint64_t>(list.data)};
             problem.b.groupStride = uint64_t{shape.extent.n} * shape.extent.k;
         }
-        constexpr int kRepeats = 20;
-        Job job;
-        const auto start = std::chrono::steady_clock::now();
-        for (int i = 0; i < kRepeats; ++i) {
-            job = PlanJob(problem, {}, {}, *settings.chip);
-        }
-        slowestChoice = std::max(
-            slowestChoice, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / kRepeats);
-        const std::optional<Modelled> modelled = Model(job, {}, settings);
-        if (!modelled) {
-            throw TooManyInstructions();
-        }
-        const double chosen = modelled->profile.microseconds;
-        const Trial best = Search(problem, {}, {}, settings, detail::emu::ThreadCount(settings)).at(0);
-        const double ratio = chosen / best.microseconds;
-        fmt::print("{:32}{:>18}{:>6}{:10.1f}{:10.1f}{:10.1f}{:7.3f}  {}\n", shape.name, shape.extent,
-                   NameOf(shape.type), Roofline(problem, sizes, *settings.chip), chosen, best.microseconds, ratio,
-                   Sketch(job));
-        if (ratio > 1.03) {
-            fmt::print("{:93}  {}\n", "", Sketch(best.job));
-        }
-        std::fflush(stdout);
-        logRatios += std::log(ratio);
-        worst = std::max(worst, ratio);
-        ++count;
+        fmt::print("{:32}{:>18}{:>6}{:10.1f}", shape.name, shape.extent, NameOf(shape.type),
+                   Roofline(problem, sizes, *settings.chip));
+        comparison.Add(problem, {}, {}, settings);
     }
-    if (count == 0) {
-        throw InputError("no shape's name holds '{}'", filter);
+    comparison.PrintSummary();
+}
+
+/// The tool's own reading of those flags, and the time that they give.
+double TimeUnder(const std::string& flags, const testing::Settings& settings) {
+    Options options;
+    CLI::App command;
+    AddRunFlags(command, Command::Profile, options);
+    command.parse(flags);
+    const Inputs inputs(options, *settings.chip);
+    const Job job = PlanJob(inputs.GetProblem(), inputs.GetFusion(), options, *settings.chip);
+    return ModelledTime(job, options, settings).value_or(HUGE_VAL);
+}
+
+/// False if some advice slows its plan.
+bool CompareDrawn(uint32_t seed, uint32_t count, const std::vector<const Chip*>& chips, testing::Settings settings) {
+    Comparison comparison;
+    int advised = 0;
+    int slowed = 0;
+    fmt::print("seed {}, modelled us\n{:100}{}\n", seed, "", kColumns);
+    for (const Options& options : DrawnShapes(seed, count, chips)) {
+        settings.chip = FindChip(options.soc.c_str());
+        const testing::Emulation emulation(settings);
+        const Inputs inputs(options, *settings.chip);
+        fmt::print("{:100}", FlagsOfDrawn(options));
+        const auto [job, profile] = comparison.Add(inputs.GetProblem(), inputs.GetFusion(), options, settings);
+        const Advice advice = Advise(job, profile, options, settings);
+        for (const Suggestion& suggestion : advice.Suggestions()) {
+            const std::string flags = fmt::format("{}", fmt::join(suggestion.add, " "));
+            const double followed = TimeUnder(FlagsOfDrawn(options) + ' ' + flags, settings);
+            fmt::print("    advice: {} promises {:.1f}, and gives {:.1f}\n", flags, suggestion.microseconds, followed);
+            ++advised;
+            slowed += followed >= profile.microseconds ? 1 : 0;
+        }
     }
-    fmt::print(
-        "auto over tuned, {} shapes: {:.3f} in geometric mean, {:.3f} at worst\nthe slowest choice took {:.2f} ms, "
-        "measured\n",
-        count, std::exp(logRatios / count), worst, slowestChoice * 1000);
+    comparison.PrintSummary();
+    fmt::print("of {} pieces of advice, {} slowed their plan\n", advised, slowed);
+    return slowed == 0;
+}
+
+bool Compare(const std::vector<std::string>& arguments) {
+    testing::Settings settings = SettingsWith({});
+    settings.autoSync = false;  // As in the tool.
+    if (arguments.empty() || arguments[0] != "--draw") {
+        CompareLayers(arguments.empty() ? "" : arguments[0], settings);
+        return true;
+    }
+    const auto number = [&](size_t i, const char* usual) {
+        return ParseNumbers<1>("--draw", i < arguments.size() ? arguments[i] : usual, "a seed, and then a count")[0];
+    };
+    std::vector<const Chip*> chips;
+    for (const std::string& name : arguments.size() > 3
+                                       ? std::vector(arguments.begin() + 3, arguments.end())
+                                       : std::vector<std::string>{"910B1", "910B3", "910B4", "950PR_9589"}) {
+        chips.push_back(&testing::ChipNamed(name));
+    }
+    return CompareDrawn(number(1, ""), number(2, "100"), chips, settings);
 }
 
 }  // namespace
@@ -152,10 +240,9 @@ void Compare(const std::string& filter) {
 
 int main(int argc, char** argv) {
     try {
-        cubekit::tool::Compare(argc > 1 ? argv[1] : "");
+        return cubekit::tool::Compare({argv + 1, argv + argc}) ? 0 : 1;
     } catch (const std::exception& error) {
         fmt::print(stderr, "cubekit_choices: {}\n", error.what());
         return 1;
     }
-    return 0;
 }

@@ -136,7 +136,7 @@ TEST(TuneShapes, RowsHaveTheirOwnFlagsAndTheTableGivesTheirTimes) {
     EXPECT_EQ(tuned["notes"][0], "these columns are not read: 'params'");
     const auto table = nlohmann::json::parse(folder.Read("t.json"));
     EXPECT_EQ(table["entries"][0]["name"], "q \"proj\", <0>");
-    EXPECT_THAT(table["timed_with"], HasSubstr("cold"));
+    EXPECT_EQ(table["timed_with"], "--l2 cold");
 
     const auto useOf = [&](const std::string& flags) {
         return RunTool(folder, "--table t.json --shape " + flags, "profile").out;

@@ -144,7 +144,6 @@ struct Options {
     std::string shapes;
     std::string tableOut;
     SearchDepth depth = SearchDepth::Full;
-    std::string modelFlags;  ///< Those that were given, as text for a table.
 
     ModelFlags model;
     bool listsLines = false;  ///< The profile has a table of the kernel's lines.

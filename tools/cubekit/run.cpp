@@ -64,7 +64,7 @@ std::vector<Trial> TuneProduct(const Inputs& inputs, const Options& options, con
         Search(inputs.GetProblem(), inputs.GetFusion(), options, settings, detail::emu::ThreadCount(settings),
                [&](double share) { progress.Advance(static_cast<uint64_t>(share * kTicks)); });
     if (!options.tableOut.empty()) {
-        writer.Write({EntryOf("", trials)}, *settings.chip);
+        writer.Write({EntryOf("", trials)}, settings);
     }
     return trials;
 }

@@ -224,12 +224,6 @@ inline void NoteGivenFlags(const CLI::App& command, Options& options) {
           "--step-kb", "--depth-a1", "--depth-b1", "--prefetch", "--resident", "--vector-stores"}) {
         options.isTuned = options.isTuned || command.count(flag) != 0;
     }
-    for (const char* name : {"--cold", "--l2", "--megahertz", "--hbm"}) {
-        if (const CLI::Option* flag = command.get_option_no_throw(name); flag != nullptr && flag->count() != 0) {
-            options.modelFlags += (options.modelFlags.empty() ? "" : " ") + flag->get_name() +
-                                  (flag->get_expected_max() == 0 ? "" : ' ' + flag->results().back());
-        }
-    }
     if (command.count("--swiglu") != 0) {
         options.activation = Activation::Silu;
     }

@@ -43,6 +43,14 @@ std::string TextOfEntry(const TuningEntry& entry) {
                        {"kernel", kernel}});
 }
 
+/// The flags that give the model these settings, whether flags or variables gave them.
+std::string ModelFlagsOf(const testing::Settings& settings) {
+    const Board& board = settings.board;
+    return fmt::format("--l2 {}{}{}", testing::NameOf(settings.l2),
+                       board.megahertz != 0 ? fmt::format(" --megahertz {}", board.megahertz) : "",
+                       board.hbmGigabytesPerSecond != 0 ? fmt::format(" --hbm {}", board.hbmGigabytesPerSecond) : "");
+}
+
 }  // namespace
 
 std::shared_ptr<const TuningTable> TableOfFlag(const Options& options, const Chip& chip) {
@@ -82,7 +90,7 @@ TuningEntry EntryOf(const std::string& name, const std::vector<Trial>& trials) {
     return {name, TableKeyOf(trials[0].job), KernelOf(trials[0]), trials[0].microseconds, start->microseconds};
 }
 
-TableWriter::TableWriter(const Options& options) : timedWith_(options.modelFlags) {
+TableWriter::TableWriter(const Options& options) {
     if (options.tableOut.empty()) {
         return;
     }
@@ -95,7 +103,7 @@ TableWriter::TableWriter(const Options& options) : timedWith_(options.modelFlags
     }
 }
 
-void TableWriter::Write(const std::vector<TuningEntry>& entries, const Chip& chip) const {
+void TableWriter::Write(const std::vector<TuningEntry>& entries, const testing::Settings& settings) const {
     if (!file_) {
         return;
     }
@@ -105,7 +113,8 @@ void TableWriter::Write(const std::vector<TuningEntry>& entries, const Chip& chi
     const std::string text = fmt::format(
         "{{\n  \"format\": \"{}\",\n  \"version\": {},\n  \"soc\": \"{}\",\n  \"timed_with\": {},\n"
         "  \"entries\": [\n    {}\n  ]\n}}\n",
-        detail::kTableFormat, detail::kTableVersion, chip.name, TextOfJson(timedWith_), fmt::join(lines, ",\n    "));
+        detail::kTableFormat, detail::kTableVersion, settings.chip->name, TextOfJson(ModelFlagsOf(settings)),
+        fmt::join(lines, ",\n    "));
     StagedFiles staged;
     staged.Write(*file_, text);
     staged.Commit();

@@ -30,11 +30,10 @@ public:
     explicit TableWriter(const Options& options);
 
     /// Without --out it does nothing.
-    void Write(const std::vector<TuningEntry>& entries, const Chip& chip) const;
+    void Write(const std::vector<TuningEntry>& entries, const testing::Settings& settings) const;
 
 private:
     std::optional<OutputFile> file_;
-    std::string timedWith_;
 };
 
 }  // namespace cubekit::tool

@@ -196,7 +196,7 @@ void TuneShapes(const Options& options, const RowParser& parse, const testing::S
         std::fflush(stdout);
     }
     tuner.Run();
-    writer.Write(tuner.entries, *settings.chip);
+    writer.Write(tuner.entries, settings);
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     if (options.json) {
         Print({{"ok", true},

@@ -80,7 +80,7 @@ inline std::vector<std::string> Explain(const KernelChoice& choice, const Chip& 
                 fmt::format("{}'s rows of {} B are no multiple of 256 B, {}", name, pitch,
                             converts ? "so the vector cores convert it to NZ" : "but it is not converted first"));
         } else if (converts) {
-            reasons.push_back(fmt::format("the vector cores convert {} to NZ, as was asked", name));
+            reasons.push_back(fmt::format("the vector cores convert {} to NZ before the product", name));
         }
         if (IsResident(side, plan)) {
             reasons.push_back(

@@ -28,7 +28,7 @@ public:
         const bool isPacked = call_.queryLengths.IsPacked() || call_.keyLengths.IsPacked();
         const double even = Cycles(cut, BatchOf(true));
         const double cycles = isPacked ? (even + Cycles(cut, BatchOf(false))) / 2 : even;
-        return timing_.dispatchMicroseconds * 3 * cut.tiling.cores + cycles / chip_.megahertz;
+        return timing_.dispatchMicroseconds * 3 * cut.tiling.cores + cycles / timing_.megahertz;
     }
 
 private:
@@ -144,7 +144,7 @@ private:
 
     /// Of a bandwidth that all blocks use at once.
     double CyclesPerByte(double gigabytesPerSecond, const AttentionTiling& t) const {
-        return chip_.megahertz / 1000.0 * t.cores / gigabytesPerSecond;
+        return timing_.megahertz / 1000.0 * t.cores / gigabytesPerSecond;
     }
 
     /// A copy asks for a line at a time, however little of it a head fills. The heads that share the line take turns

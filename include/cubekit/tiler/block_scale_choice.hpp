@@ -25,7 +25,7 @@ inline double ScalingCycles(double rows, uint32_t columns, const BlockScaleBuffe
 }
 
 /// The time of the launch, if only its busiest vector core counted.
-inline double ScalingMicroseconds(const Plan& plan, const Chip& chip, const ChipTiming& timing) {
+inline double ScalingMicroseconds(const Plan& plan, const ChipTiming& timing) {
     constexpr double kGraphBlocks = 3;  // A plain graph and the first step take about as long as so many blocks.
     constexpr double kCyclesToAddParts = 3000;
     const Problem& problem = plan.problem;
@@ -43,7 +43,8 @@ inline double ScalingMicroseconds(const Plan& plan, const Chip& chip, const Chip
     const double blocks = 1.0 * CeilDiv(shape.k, kScaleBlock) /
                           (problem.groups.kind == Grouping::AlongK ? std::max(problem.groups.count, 1U) : 1);
     const double steps = tiles * (share * blocks + std::ceil(share) * kGraphBlocks);
-    return timing.launchMicroseconds + (steps * step + (stretches > 1 ? kCyclesToAddParts : 0)) / chip.megahertz;
+    return timing.launchMicroseconds + timing.startMicroseconds +
+           (steps * step + (stretches > 1 ? kCyclesToAddParts : 0)) / timing.megahertz;
 }
 
 /// Weighs a list of base blocks, each with K whole and, if `maySplit`, with the splits that could fill the cores.
@@ -102,7 +103,7 @@ private:
         if (!ValidateTiling(plan, chip_.architecture)) {
             return;
         }
-        const double scaling = ScalingMicroseconds(plan, chip_, timing_);  // With the graph.
+        const double scaling = ScalingMicroseconds(plan, timing_);  // With the graph.
         const double rest = Estimate(stored_, plan, /*hasGraph=*/false, chip_, timing_).Microseconds();
         // The small share of the lesser time tells apart the plans that one of the two bounds.
         const double microseconds = std::max(scaling, rest) + 0.05 * std::min(scaling, rest);

@@ -8,40 +8,10 @@
 #include <limits>
 
 #include "cubekit/config/validator.hpp"
+#include "cubekit/tiler/expected_groups.hpp"
 #include "cubekit/tiler/rates.hpp"
 
 namespace cubekit::detail {
-
-/// The rows of tiles that a group is expected to have. Sizes along M are on the device, so they are taken to scatter as
-/// if each row had chosen its group at random, and a little more.
-inline double ExpectedTileRows(const Problem& problem, uint32_t height) {
-    if (problem.groups.kind != Grouping::AlongM) {
-        return CeilDiv(problem.shape.m, height);
-    }
-    const double mean = 1.0 * problem.shape.m / std::max(problem.groups.count, 1U);
-    const double spread = std::sqrt(mean) + mean / 20;
-    if (spread == 0 || spread > height / 2.0) {
-        return mean / height + (mean != 0 ? 0.5 : 0);
-    }
-    const double nearest = std::max(std::round(mean / height), 1.0);
-    return (1 - std::exp(-mean)) * (nearest + 1 / (1 + std::exp(1.7 * (nearest * height - mean) / spread)));
-}
-
-/// The rows of tiles of all groups along M. A round too many costs more than an idle core, so it is on the high side.
-inline double PlannedTileRows(const Problem& problem, uint32_t height) {
-    const double groups = std::max(problem.groups.count, 1U);
-    const double each = ExpectedTileRows(problem, height);
-    const double odds = each - std::floor(each);  // That a group has a row more.
-    return std::min<double>(std::round(groups * each + std::sqrt(groups * odds * (1 - odds))), problem.shape.m);
-}
-
-/// Whether the product is a layer of experts in decoding. With so few rows for each B, reading those is what takes
-/// time, and since a pass over a model reads them once, they come from HBM.
-constexpr bool DecodesWithExperts(const Problem& problem) {
-    constexpr uint64_t kFewRows = 64;
-    return problem.groups.kind == Grouping::AlongM && problem.b.groupStride != 0 &&
-           problem.shape.m < kFewRows * problem.groups.count;
-}
 
 /// Keeps the best few for whole tiles, for whole tiles beside a resident operand, and for a split of K.
 class BlockShortlist {
@@ -73,7 +43,7 @@ public:
                 // With one accumulator, the cube unit waits for each store.
                 const bool isDoubled =
                     2 * area * kAccumulatorBytes <= static_cast<double>(chip.architecture.capacity.l0c);
-                const bool hidesStore = isDoubled || (request.switches.unitFlag && IsTunedFinely(chip));
+                const bool hidesStore = isDoubled || request.switches.unitFlag;
                 const double between = timing.hitLatency + (hidesStore ? 0 : area * 2 / timing.fixpipeRate);
                 const auto inRounds = [&](double loading) {
                     return rounds * (k * (std::max(computing, loading) + loading / 16) + between) + ends;
@@ -122,6 +92,20 @@ public:
         }
     }
 
+    /// The same for the blocks whose sides are multiples of 64, or the least that make so few tiles.
+    template <class Visit>
+    void ForEachTight(const Visit& visit) const {
+        const Extents rows = ExtentsOf(Side::A);
+        const Extents columns = ExtentsOf(Side::B);
+        for (uint32_t i = 0; i < rows.count; ++i) {
+            for (uint32_t j = 0; rows.IsTight(i) && j < columns.count; ++j) {
+                if (columns.IsTight(j)) {
+                    visit(rows.items[i].size, columns.items[j].size);
+                }
+            }
+        }
+    }
+
 private:
     static constexpr uint32_t kLimits[] = {512, 480, 448, 416, 384, 368, 352, 336, 320, 304, 288, 272, 256, 240,
                                            224, 208, 192, 176, 160, 144, 128, 112, 96,  80,  64,  48,  32,  16};
@@ -137,6 +121,10 @@ private:
     struct Extents {
         Extent items[std::size(kLimits)];
         uint32_t count = 0;
+
+        bool IsTight(uint32_t i) const {
+            return i + 1 == count || items[i + 1].tiles != items[i].tiles || items[i].size % 64 == 0;
+        }
     };
 
     struct Entry {
@@ -145,16 +133,10 @@ private:
         double cycles = std::numeric_limits<double>::infinity();
     };
 
-    /// Long blocks make few tiles, whose number decides how well the last round fills the cores.
-    bool Offers(uint32_t limit) const {
-        const uint32_t coarseStep = limit > 384 ? 128 : limit > 256 ? 64 : limit > 192 ? 32 : kFractalRows;
-        return limit % coarseStep == 0 || IsTunedFinely(chip_);
-    }
-
-    void Keep(Entry (&list)[kListed], Entry entry) const {
-        for (uint32_t i = 0; i < (IsTunedFinely(chip_) ? kListed : kListed / 2); ++i) {
-            if (entry.cycles < list[i].cycles) {
-                std::swap(entry, list[i]);
+    static void Keep(Entry (&list)[kListed], Entry entry) {
+        for (Entry& listed : list) {
+            if (entry.cycles < listed.cycles) {
+                std::swap(entry, listed);
             }
         }
     }
@@ -175,7 +157,7 @@ private:
             const uint32_t size =
                 FirstSet(isA ? given.base.m : given.base.n,
                          AlignUp(std::clamp(task, 1U, std::min(limit, widest)), isA ? alignment.m : alignment.n));
-            if (size == 0 || !Offers(limit) || (extents.count != 0 && extents.items[extents.count - 1].size == size)) {
+            if (size == 0 || (extents.count != 0 && extents.items[extents.count - 1].size == size)) {
                 continue;
             }
             const double tiles =

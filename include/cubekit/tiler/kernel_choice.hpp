@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "cubekit/config/weights.hpp"
 #include "cubekit/tiler/tiler.hpp"
@@ -97,12 +98,14 @@ inline KernelChoice ChooseWith(const MatmulConfig& config, const Problem& stored
         Schedule resident;
         resident.resident = Resident::A;
         Schedule prefetching;
-        prefetching.prefetches = chip.architecture.abilities.nd2nz;  // It needs a copy that takes one instruction.
+        prefetching.prefetches = true;
         const bool mayCross = allows({KSplit::Stream});
         const bool hasRoomForTiles = asked.hasWorkspace || chip.architecture.abilities.groupPaths;
         freedom = {mayCross && asked.hasWorkspace && MaySplit(problem), allows(resident),
-                   mayCross && hasRoomForTiles && !asked.hasGraph, config.isDynamic && IsTunedFinely(chip)};
-        request.schedule = allows(prefetching) ? prefetching : Schedule{};
+                   mayCross && hasRoomForTiles && !asked.hasGraph, allows(prefetching),
+                   config.isDynamic && chip.architecture.abilities.extendedMatmul};
+        // Where a panel takes many instructions, asking for it early may hold up the loop.
+        request.schedule = freedom.choosesPrefetch && chip.architecture.abilities.nd2nz ? prefetching : Schedule{};
     }
     Planned planned = PartialPlan(config, problem, chip, request);
     if (!planned.status) {
@@ -113,6 +116,28 @@ inline KernelChoice ChooseWith(const MatmulConfig& config, const Problem& stored
     return {FirstRefusal({converts ? ValidateConverted(stored, chip.architecture) : Status{},
                           Validate(config, best.plan, chip)}),
             stored, best.plan, best.microseconds};
+}
+
+/// Whether converting those operands is worth a search of its own. Their rows must keep a cube core below its rate, and
+/// the plan that converts nothing must not lose much by it.
+inline bool MayGainFromNz(bool convertsA, bool convertsB, const KernelChoice& plain, bool hasGraph, const Chip& chip) {
+    constexpr double kMostGainOfRetiling = 1.12;
+    const ChipTiming timing = TimingOf(chip);
+    const Problem& problem = plain.plan.problem;
+    const auto isSlowed = [&](Side side) {
+        const Storage& storage = StorageOf(side, problem);
+        const uint64_t pitch = BytesOf(storage.type, MatrixOf(side, problem.shape, storage).pitch);
+        return storage.format == Format::Nd &&
+               Nd2NzRate(CommonAlignment(pitch), timing) < Nd2NzRate(kL2LineBytes, timing);
+    };
+    // A conversion would move the weights of experts three times, which are read only once.
+    if ((convertsA && !isSlowed(Side::A)) || (convertsB && (!isSlowed(Side::B) || DecodesWithExperts(problem)))) {
+        return false;
+    }
+    Plan converted = plain.plan;
+    converted.problem = WithNzInputs(problem, convertsA, convertsB);
+    return Estimate(plain.stored, converted, hasGraph, chip, timing).Microseconds() <
+           kMostGainOfRetiling * plain.estimatedMicroseconds;
 }
 
 template <int = 0>
@@ -129,12 +154,10 @@ KernelChoice Choose(const MatmulConfig& config, const Problem& stored, const Chi
     KernelChoice best = ChooseWith(config, stored, chip, request, mustA, mustB);
     const bool isFree = asked == Nd2Nz::Auto && IsUntuned(config, request.plan) && hasVectorCores &&
                         !request.plan.schedule && request.hasWorkspace;
-    for (const Side side : {Side::B, Side::A}) {
-        const bool isReadOnce =
-            side == Side::B && DecodesWithExperts(stored);  // A conversion would move it three times.
-        if (best.status && isFree && !isReadOnce && ConvertsSlowly(side, best.plan.problem, TimingOf(chip))) {
-            const KernelChoice other =
-                ChooseWith(config, stored, chip, request, side == Side::A, side == Side::B || best.Converts(Nd2Nz::B));
+    const KernelChoice plain = best;
+    for (const auto& [convertsA, convertsB] : {std::pair{false, true}, {true, false}, {true, true}}) {
+        if (plain.status && isFree && MayGainFromNz(convertsA, convertsB, plain, request.hasGraph, chip)) {
+            const KernelChoice other = ChooseWith(config, stored, chip, request, convertsA, convertsB || mustB);
             best = other.status && other.estimatedMicroseconds < best.estimatedMicroseconds ? other : best;
         }
     }

@@ -11,10 +11,6 @@
 
 namespace cubekit::detail {
 
-/// Whether the search weighs more candidates, and the formulas have their finer terms. The plans of the chips without
-/// direct paths are released, and stay as they are.
-constexpr bool IsTunedFinely(const Chip& chip) { return chip.architecture.abilities.groupPaths; }
-
 /// The lines of L2 that a run of bytes touches at worst, if it starts at a multiple of `alignment`.
 inline double MostLines(double bytes, uint64_t alignment) {
     return std::ceil((bytes + static_cast<double>(kL2LineBytes - alignment)) / kL2LineBytes);

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
 
 #include "cubekit/config/validator.hpp"
+#include "cubekit/tiler/block_shortlist.hpp"
 #include "cubekit/tiler/estimate.hpp"
+#include "cubekit/tiler/plan_completer.hpp"
 
 namespace cubekit::detail {
 
@@ -16,33 +19,14 @@ struct Freedom {
     bool splits = false;
     bool keepsResident = false;
     bool storesByVector = false;
-    bool keepsOrder = false;  ///< It may turn K reorder off.
+    bool choosesPrefetch = false;
+    bool choosesSwitches = false;  ///< The template and K reorder.
 };
 
 struct Candidate {
     Plan plan;
     double microseconds = std::numeric_limits<double>::infinity();
 };
-
-/// A band keeps its rows of one operand in L2 while the other streams past. So where the operands outgrow L2, a
-/// band is as wide as half of L2 allows, and the other operand comes from HBM as seldom as it can.
-inline Swizzle UsualOrder(const Plan& plan, const Chip& chip) {
-    const uint32_t usualBand = IsTunedFinely(chip) ? 4 : 3;  // It divides the numbers of cores that those chips have.
-    const GemmCoord shape = plan.problem.shape;
-    if (plan.schedule.resident != Resident::None) {
-        return {1, plan.schedule.resident == Resident::A ? SwizzleDirection::Rows : SwizzleDirection::Columns};
-    }
-    const double room = chip.l2MiB * 1048576.0 / 2;
-    const double lineBytes = shape.k * (BitsOf(plan.problem.a.type) / 8.0);
-    const bool byRows = shape.m > shape.n;
-    const double streamed = lineBytes * (byRows ? shape.n : shape.m);
-    // Otherwise the shorter operand stays in L2 as a whole.
-    const double task = byRows ? plan.tiling.single.m : plan.tiling.single.n;
-    const double tasks = std::ceil((byRows ? shape.m : shape.n) / task);
-    const double band = streamed <= room ? usualBand : std::ceil(tasks / std::ceil(tasks * task * lineBytes / room));
-    return {std::max(static_cast<uint32_t>(band), usualBand),
-            byRows ? SwizzleDirection::Rows : SwizzleDirection::Columns};
-}
 
 class TilingSearch {
 public:
@@ -54,7 +38,7 @@ public:
           timing_(TimingOf(chip)),
           hasGraph_(hasGraph),
           freedom_(freedom),
-          alignment_(BaseAlignment(request, chip.architecture)) {}
+          completer_(request, chip) {}
 
     /// If nothing fits, the plan is the smallest, for the validator to name the rule.
     Candidate Run() {
@@ -63,23 +47,44 @@ public:
                                     freedom_.keepsResident || request_.schedule.resident != Resident::None);
         const auto tryBlock = [this](uint32_t baseM, uint32_t baseN) { Try(baseM, baseN); };
         blocks.ForEachListed(tryBlock);
-        if (finalists_[0].microseconds == Candidate{}.microseconds) {
+        if (std::isinf(FastestFinalist())) {
             blocks.ForEach(tryBlock);
         }
         Candidate best{request_};
         best.plan.tiling = SmallestCompletion(request_, chip_.architecture);
-        for (Candidate& candidate : finalists_) {
-            if (candidate.microseconds < Candidate{}.microseconds) {
-                Refine(candidate);
-                best = candidate.microseconds < best.microseconds ? candidate : best;
+        const double limit = kMostGainOfRefining * FastestFinalist();
+        for (auto& kind : finalists_) {
+            for (Candidate& candidate : kind) {
+                if (candidate.microseconds < limit) {
+                    Refine(candidate);
+                    KeepFaster(kind[0], candidate);
+                }
             }
+        }
+        const double closeLimit = kMostGainOfBlocks * FastestFinalist();
+        for (auto& kind : finalists_) {
+            if (kind[0].microseconds < closeLimit) {
+                OfferBlocks(kind[0], blocks);
+                KeepFaster(best, kind[0]);
+            }
+        }
+        if (std::isfinite(best.microseconds)) {
+            Refine(best);
+            OfferNorm(best);
         }
         return best;
     }
 
 private:
-    static constexpr uint32_t kLargestBaseKBytes = 1024;
-    static constexpr uint32_t kFinalists = 4;
+    static constexpr uint32_t kFinalists = 2;  ///< Of each kind.
+    static constexpr double kMostGainOfRefining = 1.3;
+    static constexpr double kMostGainOfBlocks = 1.05;
+
+    static void KeepFaster(Candidate& best, const Candidate& other) {
+        if (other.microseconds < best.microseconds) {
+            best = other;
+        }
+    }
 
     void Try(uint32_t baseM, uint32_t baseN) {
         if (uint64_t{baseM} * baseN * kAccumulatorBytes > chip_.architecture.capacity.l0c) {
@@ -89,20 +94,23 @@ private:
         Plan start = request_;
         const bool hasRaggedRows = BytesOf(c.type, PitchOf(c, stored_.shape.m, stored_.shape.n)) % kBlockBytes != 0;
         start.schedule.vectorStores = freedom_.storesByVector ? hasRaggedRows : start.schedule.vectorStores;
-        const std::optional<Plan> plan = Complete(start, baseM, baseN);
+        const std::optional<Plan> plan = completer_.Complete(start, baseM, baseN);
         if (!plan) {
             return;
         }
         Candidate best;
         Offer(best, *plan);
-        OfferStream(best, *plan);
-        if (freedom_.storesByVector && IsTunedFinely(chip_) && plan->tiling.dbL0C == 1) {
+        if (freedom_.storesByVector && chip_.architecture.abilities.groupPaths && plan->tiling.dbL0C == 1) {
             Plan direct = *plan;  // The one accumulator is free sooner if it goes to UB.
             direct.schedule.vectorStores = true;
             Offer(best, direct);
         }
-        OfferSlices(best, *plan);
         OfferWholeRows(best, *plan);
+        Nominate(best);
+        Candidate split;
+        OfferStream(split, *plan);
+        OfferSlices(split, *plan);
+        Candidate keeps;
         for (const Resident side : {Resident::A, Resident::B}) {
             Plan request = start;
             request.schedule.resident = side;
@@ -110,17 +118,30 @@ private:
                                           uint64_t{side == Resident::A ? baseM : baseN} * request.problem.shape.k);
             const bool isReadOnce = side == Resident::B && DecodesWithExperts(request.problem);
             if (freedom_.keepsResident && !isReadOnce && kept < chip_.architecture.capacity.l1) {
-                if (const std::optional<Plan> keeping = Complete(request, baseM, baseN)) {
-                    Offer(best, *keeping);
-                    OfferStream(best, *keeping);
+                if (const std::optional<Plan> keeping = completer_.Complete(request, baseM, baseN)) {
+                    Offer(keeps, *keeping);
+                    OfferLongPanels(keeps, *keeping);
+                    OfferStream(split, *keeping);
                 }
             }
         }
-        for (Candidate& listed : finalists_) {
-            if (best.microseconds < listed.microseconds) {
-                std::swap(best, listed);
+        Nominate(split);
+        Nominate(keeps);
+    }
+
+    /// Kinds of schedule gain unequally from their panels and their order, so each kind has finalists of its own.
+    void Nominate(Candidate candidate) {
+        const Schedule& schedule = candidate.plan.schedule;
+        const uint32_t kind = schedule.split != KSplit::None ? 2 : schedule.resident != Resident::None ? 1 : 0;
+        for (Candidate& listed : finalists_[kind]) {
+            if (candidate.microseconds < listed.microseconds) {
+                std::swap(candidate, listed);
             }
         }
+    }
+
+    double FastestFinalist() const {
+        return std::min({finalists_[0][0].microseconds, finalists_[1][0].microseconds, finalists_[2][0].microseconds});
     }
 
     /// Keeps the faster. `plan` is valid but for its cores, which this sets.
@@ -132,12 +153,30 @@ private:
         }
     }
 
+    /// For a plan whose panels have changed.
+    void OfferIfValid(Candidate& best, Plan plan) const {
+        plan.tiling.scaleSpans = request_.tiling.scaleSpans;
+        plan.tiling = FitScales(plan, chip_.architecture);
+        if (ValidateTiling(plan, chip_.architecture)) {
+            Offer(best, plan);
+        }
+    }
+
     uint64_t Cores() const { return FirstSet(request_.tiling.cores, chip_.cubeCores); }
 
+    /// After many rounds, one that is not full costs little.
+    bool MayFillLastRound(const Plan& plan) const { return MostTiles(plan.problem, plan.tiling.single) < 16 * Cores(); }
+
     void OfferStream(Candidate& best, Plan plan) const {
-        if (freedom_.splits && MostTiles(plan.problem, plan.tiling.single) < 16 * Cores()) {
+        if (freedom_.splits && MayFillLastRound(plan)) {
             plan.schedule.split = KSplit::Stream;
-            Offer(best, plan);
+            // Groups along M aside, the host knows whether any tile would be split.
+            const uint32_t cores = FirstSet(request_.tiling.cores, UsefulCores(plan, chip_.cubeCores));
+            const bool leavesTiles = plan.problem.groups.kind == Grouping::AlongM ||
+                                     MostTiles(plan.problem, plan.tiling.single) % cores != 0;
+            if (leavesTiles && StretchCount(plan.problem, plan.tiling, KSplit::Stream) > 1) {
+                Offer(best, plan);
+            }
         }
     }
 
@@ -145,39 +184,33 @@ private:
     void OfferWholeRows(Candidate& best, Plan plan) const {
         const Tiling& given = request_.tiling;
         Tiling& t = plan.tiling;
-        if ((given.stepKb | given.depthB1) == 0 && plan.problem.b.transposed && HasSlowRows(Side::B, plan.problem)) {
+        if ((given.stepKb | given.depthB1) == 0 && plan.problem.b.transposed && HasSlowRows(Side::B, plan.problem) &&
+            !IsKept(Side::B, plan)) {
             t.stepKb = CeilDiv(std::max(plan.problem.shape.k, 1U), t.base.k);
             t.depthB1 = 2 * t.stepN * t.stepKb;
-            if ((given.stepKa | given.depthA1) == 0) {  // Short panels of A would each wait behind a long one of B.
+            // Short panels of A would each wait behind a long one of B.
+            if ((given.stepKa | given.depthA1) == 0 && !IsKept(Side::A, plan)) {
                 t.stepKa = t.stepKb;
                 t.depthA1 = 2 * t.stepM * t.stepKa;
             }
-            if (ValidateTiling(plan, chip_.architecture)) {
-                Offer(best, plan);
-            }
+            OfferIfValid(best, plan);
         }
     }
 
-    /// As many slices as fill the cores once, or twice.
+    /// As many slices as fill the cores once or twice, or half of them, since each core takes time to start.
     void OfferSlices(Candidate& best, Plan plan) const {
         const uint64_t cores = Cores();
         const uint64_t tiles = std::max<uint64_t>(MostTiles(plan.problem, plan.tiling.single), 1);
         const bool areSlicesOpen =
             request_.schedule.split == KSplit::Slices ? request_.tiling.single.k == 0 : freedom_.splits;
         plan.schedule.split = KSplit::Slices;
-        for (uint64_t rounds = 1; areSlicesOpen && rounds <= 2; ++rounds) {
-            if (const auto slices = static_cast<uint32_t>(rounds * cores / tiles); slices > rounds) {
+        for (const uint64_t tasks : {cores, 2 * cores, cores / 2}) {
+            if (const auto slices = static_cast<uint32_t>(tasks / tiles);
+                areSlicesOpen && slices > CeilDiv(tasks, cores)) {
                 plan.tiling.single.k = SliceLength(plan, slices);
                 Offer(best, plan);
             }
         }
-    }
-
-    /// Long slices start at a line of L2.
-    static uint32_t SliceLength(const Plan& plan, uint32_t slices) {
-        const uint32_t length = CeilDiv(std::max(plan.problem.shape.k, 1U), slices);
-        const uint32_t line = AlignUp(kL2LineBytes * 8 / BitsOf(plan.problem.a.type), plan.tiling.base.k);
-        return AlignUp(length, length > line ? line : plan.tiling.base.k);
     }
 
     /// Calls `visit(plan)` for each other length that the operand's panels may have, whether or not it fits.
@@ -191,7 +224,7 @@ private:
         const uint32_t wholeK = CeilDiv(start.tiling.single.k, start.tiling.base.k);
         const bool hasOneTile =
             start.tiling.single.m <= start.tiling.base.m && start.tiling.single.n <= start.tiling.base.n;
-        for (uint32_t step = std::max(sizes.stepK / 4, 1U);
+        for (uint32_t step = std::max(sizes.stepK / 8, 1U);
              isOpen && hasOneTile && step < 2 * wholeK && step <= 8 * sizes.stepK; step *= 2) {
             Plan plan = start;
             (isA ? plan.tiling.stepKa : plan.tiling.stepKb) = std::min(step, wholeK);
@@ -203,78 +236,143 @@ private:
         }
     }
 
-    /// One pass over what is still open: the order of K, the panels' lengths, and who stores.
-    void Refine(Candidate& best) const {
-        const auto offer = [&](Plan plan) {
-            plan.tiling.scaleSpans = request_.tiling.scaleSpans;
-            plan.tiling = FitScales(plan, chip_.architecture);
-            if (ValidateTiling(plan, chip_.architecture)) {
-                Offer(best, plan);
-            }
-        };
-        if (freedom_.keepsOrder) {
-            Plan plan = best.plan;
-            plan.switches.kReorder = false;
-            Offer(best, plan);
+    /// The panels of a narrow tile hold so few bytes that they wait for their latency.
+    void OfferLongPanels(Candidate& best, const Plan& start) const {
+        constexpr uint64_t kShortBytes = 32 << 10;
+        Plan plan = start;
+        bool hasGrown = false;
+        for (const Side side : {Side::A, Side::B}) {
+            const Plan before = plan;
+            ForEachPanel(side, before, [&](const Plan& longer) {
+                const OperandTiling sizes = TilingOf(side, longer);
+                if (sizes.stepK > TilingOf(side, plan).stepK && sizes.PanelBytes() <= 2 * kShortBytes &&
+                    BufferUse(longer, chip_.architecture).l1 <= chip_.architecture.capacity.l1) {
+                    plan = longer;
+                    hasGrown = true;
+                }
+            });
         }
-        ForEachPanel(Side::B, Plan(best.plan), [&](const Plan& plan) {
-            offer(plan);
-            if (IsTunedFinely(chip_)) {  // Unequal panels lose, so one length alone may not gain.
-                ForEachPanel(Side::A, plan, offer);
+        if (hasGrown) {
+            OfferIfValid(best, plan);
+        }
+    }
+
+    /// The shortlist's formula is rough, above all for short kernels. So the best schedule is also weighed with the
+    /// other blocks, but for much smaller ones.
+    void OfferBlocks(Candidate& best, const BlockShortlist& blocks) const {
+        const GemmCoord base = best.plan.tiling.base;
+        Plan request = request_;
+        request.switches = best.plan.switches;
+        request.schedule = best.plan.schedule;
+        Candidate other;
+        blocks.ForEachTight([&](uint32_t baseM, uint32_t baseN) {
+            const uint64_t area = uint64_t{baseM} * baseN;
+            if (4 * area < uint64_t{base.m} * base.n || area > uint64_t{4} * base.m * base.n ||
+                area * kAccumulatorBytes > chip_.architecture.capacity.l0c) {
+                return;
+            }
+            if (const std::optional<Plan> plan = completer_.Complete(request, baseM, baseN)) {
+                if (request.schedule.split == KSplit::Slices) {
+                    OfferSlices(other, *plan);
+                } else {
+                    Offer(other, *plan);
+                }
             }
         });
+        const bool isNew = other.plan.tiling.base.m != base.m || other.plan.tiling.base.n != base.n;
+        if (isNew && other.microseconds < kMostGainOfRefining * best.microseconds) {
+            Refine(other);
+            KeepFaster(best, other);
+        }
+    }
+
+    /// Its first Mmad starts sooner, which counts where K has few blocks.
+    void OfferNorm(Candidate& best) const {
+        Plan plan = best.plan;
+        plan.switches.kind = MatmulTemplate::Norm;
+        plan.switches.kReorder = plan.schedule.prefetches = false;
+        if (freedom_.choosesSwitches && !plan.problem.IsScaled() && plan.tiling.single.k <= 16 * plan.tiling.base.k) {
+            OfferIfValid(best, plan);
+        }
+    }
+
+    void OfferSplits(Candidate& best) const {
+        Plan plan = best.plan;
+        plan.schedule.split = KSplit::None;
+        plan.tiling.single.k = plan.problem.shape.k;
+        if (freedom_.splits) {
+            Candidate whole;
+            Offer(whole, plan);
+            best = whole.microseconds <= best.microseconds ? whole : best;
+            OfferStream(best, plan);
+            if (plan.schedule.resident == Resident::None) {
+                OfferSlices(best, plan);
+                plan.schedule.split = KSplit::Slices;
+                for (uint32_t slices = 2; slices <= 4 && MayFillLastRound(plan); ++slices) {
+                    plan.tiling.single.k = SliceLength(plan, slices);
+                    Offer(best, plan);
+                }
+            }
+        }
+    }
+
+    void OfferOrders(Candidate& best) const {
+        if (request_.tiling.swizzle.offset != 0 || best.plan.schedule.resident != Resident::None) {
+            return;
+        }
+        Plan plan = best.plan;
+        const GemmCoord shape = ResultShape(plan.problem);
+        const uint32_t rows = CeilDiv(shape.m, plan.tiling.single.m);
+        const uint32_t columns = CeilDiv(shape.n, plan.tiling.single.n);
+        for (const SwizzleDirection direction : {SwizzleDirection::Rows, SwizzleDirection::Columns}) {
+            const uint32_t lanes = direction == SwizzleDirection::Rows ? rows : columns;
+            for (const uint32_t offset : {1, 3, 6, 16}) {
+                if (offset < lanes && rows > 1 && columns > 1) {
+                    plan.tiling.swizzle = {offset, direction};
+                    Offer(best, plan);
+                }
+            }
+        }
+    }
+
+    /// One pass over what is still open: the panels' lengths, the order of K and of the tiles, and who stores.
+    void Refine(Candidate& best) const {
+        // The estimate cannot tell so small a gain from a loss, and panels of the usual length are the safer.
+        constexpr double kLeastGain = 0.003;
+        const auto offer = [&](const Plan& plan) {
+            Candidate other;
+            OfferIfValid(other, plan);
+            if (other.microseconds < (1 - kLeastGain) * best.microseconds) {
+                best = other;
+            }
+        };
         ForEachPanel(Side::A, Plan(best.plan), offer);
+        ForEachPanel(Side::B, Plan(best.plan), [&](const Plan& plan) {
+            offer(plan);
+            // Unequal panels lose, so one length alone may not gain.
+            ForEachPanel(Side::A, plan, [&](const Plan& both) {
+                if (both.tiling.stepKa == both.tiling.stepKb) {
+                    offer(both);
+                }
+            });
+        });
+        if (freedom_.choosesSwitches) {
+            Plan plan = best.plan;
+            plan.switches.kReorder = !plan.switches.kReorder;
+            Offer(best, plan);
+        }
+        OfferSplits(best);
+        OfferOrders(best);
+        if (freedom_.choosesPrefetch) {
+            Plan plan = best.plan;
+            plan.schedule.prefetches = !plan.schedule.prefetches;
+            Offer(best, plan);
+        }
         if (freedom_.storesByVector) {
             Plan plan = best.plan;
             plan.schedule.vectorStores = !plan.schedule.vectorStores;
             Offer(best, plan);
         }
-    }
-
-    /// The longest baseK that leaves room for double buffers, or else for single ones.
-    std::optional<Plan> Complete(const Plan& request, uint32_t baseM, uint32_t baseN) const {
-        const DataType type = request.problem.a.type;
-        const uint32_t parts =
-            request.schedule.split != KSplit::None ? 2 : 1;  // A split that is asked for must happen.
-        const uint32_t wholeK = AlignUp(CeilDiv(std::max(request.problem.shape.k, 1U), parts), alignment_.k);
-        const bool isL0Open = (request.tiling.base.k | request.tiling.dbL0A | request.tiling.dbL0B) == 0;
-        for (const bool wantsDouble : {true, false}) {
-            for (uint32_t limitK = kLargestBaseKBytes * 8 / BitsOf(type); limitK >= alignment_.k; limitK /= 2) {
-                const uint32_t baseK = FirstSet(request.tiling.base.k, std::min(limitK, wholeK));
-                if (wantsDouble && isL0Open &&
-                    2 * BytesOf(type, uint64_t{std::max(baseM, baseN)} * baseK) > chip_.architecture.capacity.l0a) {
-                    continue;
-                }
-                const Plan plan = Fill(request, {baseM, baseN, baseK});
-                if ((!wantsDouble || (IsDoubled(Side::A, plan) && IsDoubled(Side::B, plan))) &&
-                    ValidateTiling(plan, chip_.architecture)) {
-                    return plan;
-                }
-                if (request.tiling.base.k != 0) {
-                    break;
-                }
-            }
-        }
-        return std::nullopt;
-    }
-
-    /// As far as the request leaves that open.
-    bool IsDoubled(Side side, const Plan& plan) const {
-        const OperandTiling given = TilingOf(side, request_);
-        const OperandTiling chosen = TilingOf(side, plan);
-        return (given.l0Slots != 0 || chosen.l0Slots == 2) &&
-               (given.depth != 0 || chosen.L1Slots() != 1 || IsKept(side, plan));
-    }
-
-    Plan Fill(Plan plan, GemmCoord base) const {
-        Tiling& t = plan.tiling;
-        const bool areSlicesOpen = plan.schedule.split == KSplit::Slices && t.single.k == 0;
-        t.base = base;
-        t = FitBuffers(plan, chip_.architecture);
-        t.single.k = areSlicesOpen ? SliceLength(plan, 2) : t.single.k;
-        t.cores = FirstSet(t.cores, 1);
-        t.swizzle = t.swizzle.offset != 0 ? t.swizzle : UsualOrder(plan, chip_);
-        return plan;
     }
 
     const Problem& stored_;
@@ -283,8 +381,8 @@ private:
     ChipTiming timing_;
     bool hasGraph_;
     Freedom freedom_;
-    GemmCoord alignment_;
-    Candidate finalists_[kFinalists];
+    PlanCompleter completer_;
+    Candidate finalists_[3][kFinalists];
 };
 
 }  // namespace cubekit::detail

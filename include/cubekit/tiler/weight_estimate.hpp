@@ -224,7 +224,7 @@ private:
             return 0;
         }
         const double burst =
-            missShare_ * t_.cores * columns_ * weightBytes_ * chip_.megahertz / 1000 / timing_.hbmGigabytesPerSecond;
+            missShare_ * t_.cores * columns_ * weightBytes_ * timing_.megahertz / 1000 / timing_.hbmGigabytesPerSecond;
         return burst + step * (panels - 2) / panels;
     }
 
@@ -292,7 +292,7 @@ private:
                                partBytes + cores * work.ringBytes;
         const double memory =
             std::max(throughL2 / timing_.l2GigabytesPerSecond, fromHbm / timing_.hbmGigabytesPerSecond) *
-            chip_.megahertz / 1000;
+            timing_.megahertz / 1000;
         // A core's own time and its waits for memory overlap, but not wholly.
         const auto phase = [&](double own, double tiles) {
             const double shared = memory * tiles / tiles_;
@@ -306,8 +306,8 @@ private:
         const double adding = partBytes != 0 ? 2 * timing_.hitLatency + partBytes / (2 * cores) / LineRate(timing_) : 0;
         const double cycles = phase((tiles_ - lastTiles) / cores * wholeTile, tiles_ - lastTiles) +
                               phase(lastRound, lastTiles) + work.ends + adding;
-        return timing_.launchMicroseconds + (1 + work.vectorCores) * cores * timing_.dispatchMicroseconds +
-               cycles / chip_.megahertz;
+        return timing_.launchMicroseconds + timing_.startMicroseconds +
+               (1 + work.vectorCores) * cores * timing_.dispatchMicroseconds + cycles / timing_.megahertz;
     }
 
     const Problem& stored_;
