@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 #include <string>
 #include <tuple>
@@ -52,7 +54,7 @@ public:
 
 private:
     /// Viewers keep whole nanoseconds. Ends are rounded, and not lengths, so that neighbours never overlap there.
-    static int64_t Nanoseconds(double microseconds) { return static_cast<int64_t>(microseconds * 1000 + 0.5); }
+    static int64_t Nanoseconds(double microseconds) { return std::llround(microseconds * 1000); }
     static std::string Text(int64_t nanoseconds) {
         return fmt::format("{}.{:03}", nanoseconds / 1000, nanoseconds % 1000);
     }
