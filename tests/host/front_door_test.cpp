@@ -35,6 +35,25 @@ TEST(FrontDoor, SpellingDoesNotPickThePlan) {
     }
 }
 
+TEST(FrontDoor, ARememberedChoiceIsTheOneThatWouldBeMade) {
+    for (const char* soc : {"910B1", "910B4", "910B1"}) {
+        const testing::Emulation emulation(OnChip(soc));
+        const Device device;
+        const auto a = device.Allocate<half>({48, 2048});
+        const auto b = device.Allocate<half>({2048, 2048});
+        const auto c = device.Allocate<float>({48, 2048});
+        for (const MatrixView<half>& view : {MatrixView<half>(b), Transposed(b), MatrixView<half>(b)}) {
+            KernelChoice choice;
+            GemmOptions options;
+            options.choice = &choice;
+            Workspace query = Workspace::Query();
+            ASSERT_TRUE(Gemm(device.GetStream(), a, view, c, query, options));
+            EXPECT_EQ(choice.stored.b.transposed, view.transposed);
+            EXPECT_EQ(ToString(choice.plan), ToString(ChooseKernel(CFG_DYNAMIC, choice.stored, device.GetChip()).plan));
+        }
+    }
+}
+
 TEST(FrontDoor, APlainProductTakesGroupsConversionsAndAWorkspace) {
     GraphCase<> test({40, 48, 32});
     const auto sizes = test.device.Upload<int64_t>(std::vector<int64_t>{15, 25}, {1, 2});

@@ -58,7 +58,7 @@ TEST(Schedule, WideBandsSpareHbmWhereTheOperandsOutgrowL2) {
     const auto fromHbm = [](Swizzle swizzle) {
         Tiling tiling{0, {}, {128, 256, 64}};
         tiling.swizzle = swizzle;
-        return Modelled({4096, 4096, 20480}, Asking({}, tiling), "910B4").Bytes(Level::Hbm);
+        return Modelled({4096, 8192, 6144}, Asking({}, tiling), "910B4").Bytes(Level::Hbm);
     };
     EXPECT_LT(fromHbm({}), fromHbm({3, SwizzleDirection::Rows}) * 2 / 3);
 }

@@ -50,6 +50,13 @@ TEST(KernelChoice, AddsNothingToATunedRequest) {
     EXPECT_EQ(choice.Converted(), Nd2Nz::None);
 }
 
+TEST(KernelChoice, ReadsUnalignedRowsOfWeightsAsOneRunWhereAllOfKFits) {
+    const Problem problem{{51, 29056, 1744}, {DataType::F16}, {DataType::F16, true}, {DataType::F16}};
+    const KernelChoice choice = ChooseKernel(CFG_DYNAMIC, problem, kChips[0]);
+    EXPECT_GE(choice.plan.tiling.stepKb * choice.plan.tiling.base.k, 1744U);
+    EXPECT_FALSE(choice.Converts(Nd2Nz::B));
+}
+
 TEST(KernelChoice, IsValidForAnyProblemAndNeedsNoWorkspaceIfThereIsNone) {
     std::mt19937 random(5);
     const auto extent = [&] { return static_cast<uint32_t>(random() >> (1 + random() % 31)); };

@@ -8,6 +8,7 @@
 
 #include "cubekit/host/gemm_options.hpp"
 #include "cubekit/host/launch.hpp"
+#include "cubekit/host/recent_choices.hpp"
 #include "cubekit/host/scale_call.hpp"
 #include "cubekit/host/workspace.hpp"
 #include "cubekit/kernel/gather_prologue.hpp"
@@ -215,8 +216,9 @@ struct ConvertingKernels {
             {method != WeightMethod::Auto && (method != WeightMethod::WidenFirst || !(widens || widensBoth)),
              {Rule::WeightMethod, {}, Field::weightMethod}},
         });
-        return status ? ChooseKernel(Kernel::BlockMmad::kConfig, call.stored, chip,
-                                     {options.request, options.nd2nz, !std::is_same_v<Graph, NoGraph>, !room})
+        static char identity;  // Its address is this kernel's alone.
+        return status ? ChooseOrRecall(&identity, Kernel::BlockMmad::kConfig, call.stored, chip,
+                                       {options.request, options.nd2nz, !std::is_same_v<Graph, NoGraph>, !room})
                       : KernelChoice{status};
     }
 

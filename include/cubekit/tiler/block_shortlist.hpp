@@ -13,7 +13,7 @@
 
 namespace cubekit::detail {
 
-/// Keeps the best few for whole tiles, for whole tiles beside a resident operand, and for a split of K.
+/// Keeps the best few for whole tiles, for whole tiles beside a resident A or B, and for a split of K.
 class BlockShortlist {
 public:
     BlockShortlist(const Plan& request, const Chip& chip, const ChipTiming& timing, bool maySplit, bool mayKeep)
@@ -48,15 +48,19 @@ public:
                 const auto inRounds = [&](double loading) {
                     return rounds * (k * (std::max(computing, loading) + loading / 16) + between) + ends;
                 };
-                Keep(lists_[0], {m.size, n.size, inRounds(m.loading + n.loading)});
-                if (mayKeep && (m.fitsL1 || n.fitsL1)) {
-                    Keep(lists_[1],
-                         {m.size, n.size,
-                          inRounds(!n.fitsL1 || (m.fitsL1 && m.loading > n.loading) ? n.loading + m.loading / rounds
-                                                                                    : m.loading + n.loading / rounds)});
+                Keep(lists_[0], {m.size, n.size, inRounds(m.Streamed(n.shareOfL1) + n.Streamed(m.shareOfL1))});
+                if (mayKeep && m.fitsL1) {
+                    Keep(lists_[1], {m.size, n.size,
+                                     inRounds(n.Streamed(m.shareOfL1 / 2) +
+                                              m.wholeLoading / std::clamp(n.tiles, 1.0, std::max(rounds, 1.0)))});
+                }
+                if (mayKeep && n.fitsL1) {
+                    Keep(lists_[2], {m.size, n.size,
+                                     inRounds(m.Streamed(n.shareOfL1 / 2) +
+                                              n.wholeLoading / std::clamp(m.tiles, 1.0, std::max(rounds, 1.0)))});
                 }
                 if (maySplit) {
-                    Keep(lists_[2],
+                    Keep(lists_[3],
                          {m.size, n.size,
                           (inRounds(m.loading + n.loading) - ends) * tiles / cores / std::max(rounds, 1.0) + 2 * ends});
                 }
@@ -109,13 +113,21 @@ public:
 private:
     static constexpr uint32_t kLimits[] = {512, 480, 448, 416, 384, 368, 352, 336, 320, 304, 288, 272, 256, 240,
                                            224, 208, 192, 176, 160, 144, 128, 112, 96,  80,  64,  48,  32,  16};
-    static constexpr uint32_t kListed = 12;
+    static constexpr uint32_t kListed = 10;
 
     struct Extent {
         uint32_t size;
         double tiles;
-        double loading;  ///< Cycles for each element of K.
-        bool fitsL1;     ///< With all of K, beside the other operand's panels.
+        double loading;       ///< Cycles for each element of K.
+        bool fitsL1;          ///< With all of K, beside the other operand's panels.
+        double wholeLoading;  ///< In a panel with all of K, which is one run if the rows are dense.
+        double shareOfL1;     ///< Of such a panel.
+
+        /// With two whole panels if they fit. `taken` is the share of L1 that the other operand would like, for each
+        /// slot.
+        double Streamed(double taken) const {
+            return shareOfL1 + std::min(taken, 0.25) <= 0.5 ? wholeLoading : loading;
+        }
     };
 
     struct Extents {
@@ -173,9 +185,17 @@ private:
             const double requests = isCutIntoRows ? MostLines(rowBytes, cut) : rowBytes / kL2LineBytes;
             const double carried = rowBytes + (isCutIntoRows ? SpareBytes(rowBytes, cut, timing_) : 0);
             const double misses = !isA && DecodesWithExperts(problem) ? rowBytes / kL2LineBytes : 0;
+            const double asking = requests * timing_.hitRequest + misses * timing_.missRequest;
+            const uint64_t pitch = BytesOf(storage.type, MatrixOf(side, problem.shape, storage).pitch);
+            const bool isSlow = chip_.architecture.abilities.nd2nz && HasSlowRows(side, problem);
+            const double loading =
+                carried / (isSlow ? Nd2NzRate(CommonAlignment(pitch), timing_) : timing_.readRate) + asking;
+            const bool joinsRows = !isCutIntoRows && pitch % kBlockBytes == 0;
+            const double shareOfL1 =
+                size * bytes_ * problem.shape.k / static_cast<double>(chip_.architecture.capacity.l1);
             extents.items[extents.count++] = {
-                size, tiles, carried / timing_.readRate + requests * timing_.hitRequest + misses * timing_.missRequest,
-                size * bytes_ * problem.shape.k <= 0.75 * static_cast<double>(chip_.architecture.capacity.l1)};
+                size,     tiles, loading, shareOfL1 <= 0.85, joinsRows ? carried / timing_.readRate + asking : loading,
+                shareOfL1};
         }
         return extents;
     }
@@ -184,7 +204,7 @@ private:
     const Chip& chip_;
     const ChipTiming& timing_;
     double bytes_;  ///< Of an input's element.
-    Entry lists_[3][kListed];
+    Entry lists_[4][kListed];
 };
 
 }  // namespace cubekit::detail

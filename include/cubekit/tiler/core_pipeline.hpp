@@ -162,7 +162,8 @@ private:
         if (policy_.hasTwoL0) {
             const double room = blocks > 2 ? multiplied_ - 2 * tile.step : blocks > 1 ? before : 0;
             staged_ = std::max(loading + blocks * tile.staging, room + timing_.mmadLatency + staging);
-            l0Free_ = std::max(staged_, (blocks > 1 ? multiplied_ - tile.step : before) + timing_.mmadLatency);
+            const double last = blocks + 1 - std::ceil(blocks);  // A short last block hides less of the next load.
+            l0Free_ = std::max(staged_, (blocks > 1 ? multiplied_ - last * tile.step : before) + timing_.mmadLatency);
         } else {
             staged_ = multiplied_ - share * tile.mac - timing_.localLatency;
             l0Free_ = multiplied_ + timing_.mmadLatency;

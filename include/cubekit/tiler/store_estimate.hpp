@@ -36,7 +36,7 @@ inline TileDrain FinishingOf(const PlanFacts& facts, double m, double n, double 
     const double sections = SectionsOf(facts.plan.problem);
     const double elements = m * InFractals(n) * sections;
     const double repeats = m * std::ceil(n / 64) * sections;
-    const double pieces = std::ceil(repeats * 64 / (facts.hasGraph ? 4096 : 8192));
+    const double pieces = std::ceil(repeats * 64 / (facts.hasGraph ? 3072 : 8192));
     const double operations = (facts.hasGraph ? 16 : 1) + terms - 1;
     const double working = facts.abilities.registers
                                ? repeats * ((facts.hasGraph ? 16 : 2.5) + 2.5 * (terms - 1))

@@ -54,7 +54,8 @@ inline PanelReads ReadsOf(const PlanFacts& facts, Side side, double outer, doubl
     const bool isRegular = parts == nullptr || facts.plan.schedule.split == KSplit::Slices || parts->count == 1;
     const double lead = isRegular ? sharers.lead : std::max(1 / sharers.count, 0.5);
     const double alone = isRegular ? sharers.orders / sharers.count : 1;
-    const bool isInStep = isRegular && sharers.neighboursLag == 0 && facts.HasNeighbours();
+    const bool isInStep =
+        isRegular && sharers.neighboursLag == 0 && (facts.HasNeighbours() || IsResident(side, facts.plan));
     PanelCopy copy =
         PanelCopyOf(side, facts.plan, outer, panelK, {missed * lead, 1 - alone, isInStep, sharers.neighboursLag},
                     facts.abilities, facts.timing);
@@ -89,6 +90,13 @@ inline TileWork ProductsOf(const PlanFacts& facts, double m, double n, double k)
     tile.mac = facts.timing.mmadHead +
                InFractals(m) * InFractals(n) * facts.t.base.k / MacsPerCycle(facts.plan.problem.a.type, facts.timing);
     tile.staging = StagingCycles(InFractals(m), InFractals(n), facts.plan.problem, facts.timing) * facts.t.base.k;
+    // A narrow type is transposed in squares, and each square that is not full waits for the one before.
+    const OperandTiling b = TilingOf(Side::B, facts.plan);
+    const uint32_t square = BlockElements(b.type);
+    const bool hasRaggedSquares = !facts.abilities.gridLoads && !b.isKInner && square > kFractalRows &&
+                                  AlignUp(facts.stored.shape.n, kFractalRows) % square != 0;
+    tile.staging +=
+        hasRaggedSquares && facts.deal.rounds <= 1 ? facts.timing.localLatency * facts.t.base.k / square : 0;
     const double fractalsK = facts.abilities.gridLoads ? 1 : facts.t.base.k * facts.ElementBytes() / kBlockBytes;
     tile.loads = std::min(InFractals(m) / kFractalRows, fractalsK) + std::min(InFractals(n) / kFractalRows, fractalsK);
     // An Mmad of few fractals needs a barrier before the next.

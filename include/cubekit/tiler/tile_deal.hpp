@@ -155,10 +155,14 @@ inline Sharers SharersOf(Side side, const Plan& plan, const TileDeal& deal, uint
     double sharers = isLane ? along : together / along;
     auto distance = static_cast<uint32_t>(isLane ? lanes : 1);
     if (plan.schedule.resident != Resident::None && deal.rounds > 1) {
-        // Runs meet in the streamed operand only if they start at the same stop, and walk the same way.
-        const double rowsApart = 2 * stops / (deal.tiles - deal.splitTiles) * t.cores;
-        sharers = !isLane && rowsApart == std::floor(rowsApart) ? std::ceil(t.cores / rowsApart) : 1;
-        distance = static_cast<uint32_t>(rowsApart);
+        // Runs that start in one lane load its operand together. They meet in the streamed one only if they start at
+        // the same stop, and walk the same way.
+        const double runsInLane = stops / (deal.tiles - deal.splitTiles) * t.cores;
+        const double apart = 2 * runsInLane;
+        sharers = isLane                       ? std::clamp<double>(runsInLane, 1, t.cores)
+                  : apart == std::floor(apart) ? std::ceil(t.cores / apart)
+                                               : 1;
+        distance = isLane ? 1 : static_cast<uint32_t>(apart);
     }
     distance = std::max(distance, 1U) * cuts;
     const double orders = std::min<double>(phases / std::gcd(phases, distance), sharers);

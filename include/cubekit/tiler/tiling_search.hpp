@@ -76,9 +76,10 @@ public:
     }
 
 private:
+    static constexpr uint32_t kKinds = 4;      ///< Whole tiles with no resident operand, with A or with B; and a split.
     static constexpr uint32_t kFinalists = 2;  ///< Of each kind.
     static constexpr double kMostGainOfRefining = 1.3;
-    static constexpr double kMostGainOfBlocks = 1.05;
+    static constexpr double kMostGainOfBlocks = 1.15;
 
     static void KeepFaster(Candidate& best, const Candidate& other) {
         if (other.microseconds < best.microseconds) {
@@ -110,7 +111,6 @@ private:
         Candidate split;
         OfferStream(split, *plan);
         OfferSlices(split, *plan);
-        Candidate keeps;
         for (const Resident side : {Resident::A, Resident::B}) {
             Plan request = start;
             request.schedule.resident = side;
@@ -119,20 +119,22 @@ private:
             const bool isReadOnce = side == Resident::B && DecodesWithExperts(request.problem);
             if (freedom_.keepsResident && !isReadOnce && kept < chip_.architecture.capacity.l1) {
                 if (const std::optional<Plan> keeping = completer_.Complete(request, baseM, baseN)) {
+                    Candidate keeps{*keeping};
                     Offer(keeps, *keeping);
+                    OfferWholeRows(keeps, *keeping);
                     OfferLongPanels(keeps, *keeping);
-                    OfferStream(split, *keeping);
+                    OfferStream(split, keeps.plan);
+                    Nominate(keeps);
                 }
             }
         }
         Nominate(split);
-        Nominate(keeps);
     }
 
     /// Kinds of schedule gain unequally from their panels and their order, so each kind has finalists of its own.
     void Nominate(Candidate candidate) {
         const Schedule& schedule = candidate.plan.schedule;
-        const uint32_t kind = schedule.split != KSplit::None ? 2 : schedule.resident != Resident::None ? 1 : 0;
+        const uint32_t kind = schedule.split != KSplit::None ? kKinds - 1 : static_cast<uint32_t>(schedule.resident);
         for (Candidate& listed : finalists_[kind]) {
             if (candidate.microseconds < listed.microseconds) {
                 std::swap(candidate, listed);
@@ -141,7 +143,11 @@ private:
     }
 
     double FastestFinalist() const {
-        return std::min({finalists_[0][0].microseconds, finalists_[1][0].microseconds, finalists_[2][0].microseconds});
+        double fastest = Candidate{}.microseconds;
+        for (const auto& kind : finalists_) {
+            fastest = std::min(fastest, kind[0].microseconds);
+        }
+        return fastest;
     }
 
     /// Keeps the faster. `plan` is valid but for its cores, which this sets.
@@ -180,20 +186,30 @@ private:
         }
     }
 
-    /// A panel with all of K is one run of a dense B, and so is read at full rate however its rows are aligned.
-    void OfferWholeRows(Candidate& best, Plan plan) const {
-        const Tiling& given = request_.tiling;
-        Tiling& t = plan.tiling;
-        if ((given.stepKb | given.depthB1) == 0 && plan.problem.b.transposed && HasSlowRows(Side::B, plan.problem) &&
-            !IsKept(Side::B, plan)) {
-            t.stepKb = CeilDiv(std::max(plan.problem.shape.k, 1U), t.base.k);
-            t.depthB1 = 2 * t.stepN * t.stepKb;
-            // Short panels of A would each wait behind a long one of B.
-            if ((given.stepKa | given.depthA1) == 0 && !IsKept(Side::A, plan)) {
-                t.stepKa = t.stepKb;
-                t.depthA1 = 2 * t.stepM * t.stepKa;
+    /// A panel with all of K is one run of a dense operand, and so is read at full rate however its rows are aligned.
+    void OfferWholeRows(Candidate& best, const Plan& start) const {
+        const auto isOpen = [&](Side side) {
+            const OperandTiling given = TilingOf(side, request_);
+            return (given.stepK | given.depth) == 0 && !IsKept(side, start);
+        };
+        const auto gains = [&](Side side) {
+            return isOpen(side) && TilingOf(side, start).isKInner && HasSlowRows(side, start.problem);
+        };
+        const auto withWholeK = [](Side side, Plan plan) {
+            Tiling& t = plan.tiling;
+            const uint32_t blocks = CeilDiv(std::max(plan.problem.shape.k, 1U), t.base.k);
+            (side == Side::A ? t.stepKa : t.stepKb) = blocks;
+            (side == Side::A ? t.depthA1 : t.depthB1) = 2 * (side == Side::A ? t.stepM : t.stepN) * blocks;
+            return plan;
+        };
+        for (const Side side : {Side::A, Side::B}) {
+            if (gains(side)) {
+                OfferIfValid(best, withWholeK(side, start));
             }
-            OfferIfValid(best, plan);
+        }
+        // Short panels of one operand would each wait behind a long one of the other.
+        if ((gains(Side::A) || gains(Side::B)) && isOpen(Side::A) && isOpen(Side::B)) {
+            OfferIfValid(best, withWholeK(Side::A, withWholeK(Side::B, start)));
         }
     }
 
@@ -276,6 +292,7 @@ private:
                     OfferSlices(other, *plan);
                 } else {
                     Offer(other, *plan);
+                    OfferWholeRows(other, *plan);
                 }
             }
         });
@@ -292,6 +309,19 @@ private:
         plan.switches.kind = MatmulTemplate::Norm;
         plan.switches.kReorder = plan.schedule.prefetches = false;
         if (freedom_.choosesSwitches && !plan.problem.IsScaled() && plan.tiling.single.k <= 16 * plan.tiling.base.k) {
+            OfferIfValid(best, plan);
+        }
+    }
+
+    /// Where K has few blocks, a short last one leaves the cube unit waiting for L0.
+    void OfferEvenBlocks(Candidate& best) const {
+        constexpr uint32_t kFewBlocks = 8;
+        Plan plan = best.plan;
+        Tiling& t = plan.tiling;
+        const uint32_t k = plan.problem.shape.k;
+        const uint32_t blocks = CeilDiv(k, t.base.k);
+        if (request_.tiling.base.k == 0 && plan.schedule.split == KSplit::None && blocks > 1 && blocks <= kFewBlocks) {
+            t.base.k = AlignUp(CeilDiv(k, blocks), BaseAlignment(plan, chip_.architecture).k);
             OfferIfValid(best, plan);
         }
     }
@@ -361,6 +391,7 @@ private:
             plan.switches.kReorder = !plan.switches.kReorder;
             Offer(best, plan);
         }
+        OfferEvenBlocks(best);
         OfferSplits(best);
         OfferOrders(best);
         if (freedom_.choosesPrefetch) {
@@ -382,7 +413,7 @@ private:
     bool hasGraph_;
     Freedom freedom_;
     PlanCompleter completer_;
-    Candidate finalists_[3][kFinalists];
+    Candidate finalists_[kKinds][kFinalists];
 };
 
 }  // namespace cubekit::detail
