@@ -70,6 +70,17 @@ def test_an_instance_of_a_template_is_built_for_both_kinds_of_core(tmp_path):
     assert out.tolist() == [3, -3]
 
 
+def test_a_template_may_have_the_name_of_an_instruction(tmp_path):
+    (tmp_path / "add.asc").write_text("""
+        #include "kernel_operator.h"
+        using namespace AscendC;
+        template <class T>
+        __global__ __vector__ void Add(__gm__ T* sum, T term) { sum[0] += term; }""")
+    total = np.array([2], np.int32)
+    cubekit.compile(tmp_path / "add.asc")["Add<int32_t>"][1](total, 3)
+    assert total.tolist() == [5]
+
+
 def test_names(kernels):
     assert {"ByValue", "Product", "Tiling"} <= set(dir(kernels))
     assert kernels["shapes::ByValue"].name == kernels.ByValue.name

@@ -124,3 +124,23 @@ def test_matmul_reads_the_table_that_tune_writes(tmp_path):
     assert tuning.microseconds == tuning.ranking[0]["modelled_us"] <= cubekit.profile(cubekit.matmul, a, b).microseconds
     assert cubekit.profile(cubekit.matmul, a, b, table=tmp_path / "table.json").microseconds == tuning.microseconds
     assert_array_equal(cubekit.matmul(a, b, table=tmp_path / "table.json"), product(a, b))
+
+
+def test_no_number_is_read_as_another():
+    a, b = np.ones((2, 32)), np.ones((32, 2))
+    e4m3 = ml_dtypes.float8_e4m3fn
+    with pytest.raises(ValueError, match="`b`: it holds float8_e4m3fnuz"):
+        cubekit.matmul(a.astype(e4m3), b.astype(ml_dtypes.float8_e4m3fnuz), chip="950PR_9589")
+    with pytest.raises(ValueError, match="`dtype` is e5m2, and `a` holds float8_e4m3fn"):
+        cubekit.matmul(a.astype(e4m3), b.astype(e4m3), dtype="e5m2", chip="950PR_9589")
+    with pytest.raises(OverflowError, match="bias has a number"):
+        cubekit.matmul(a.astype(np.int8), b.astype(np.int8), bias=[1, 2**32])
+    with pytest.raises(TypeError, match="groups takes a list of integers"):
+        cubekit.matmul(a.astype(np.float16), np.ones((2, 32, 2), np.float16), groups=[1.5, 1.5])
+    assert cubekit.matmul(a.astype(np.float16), b.astype(np.float16), bias=[1, 2]).tolist() == [[33, 34]] * 2
+
+
+def test_a_timeline_is_not_saved_under_another_formats_name(tmp_path):
+    with pytest.raises(ValueError, match=r"saved as \.svg or \.json"):
+        cubekit.profile(shape=(16, 16, 16)).save(tmp_path / "timeline.png")
+    assert not list(tmp_path.iterdir())

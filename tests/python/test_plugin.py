@@ -1,6 +1,7 @@
 """The pytest plugin, in a run of its own."""
 
 import os
+import shlex
 import subprocess
 import sys
 
@@ -23,11 +24,11 @@ def test_marked():
 """
 
 
-def run_pytest(folder, *flags):
-    (folder / "test_inner.py").write_text(TESTS)
+def run_pytest(folder, *flags, tests=TESTS, **variables):
+    (folder / "test_inner.py").write_text(tests)
     (folder / "pytest.ini").write_text("[pytest]\ncubekit_check = strict\ncubekit_chip = 910B2\n")
     command = [sys.executable, "-m", "pytest", "-sv", "--strict-markers", "-p", "cubekit.pytest_plugin", *flags]
-    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} | variables
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=False)
 
 
@@ -52,3 +53,13 @@ def test_a_device_has_only_its_own_tests_findings(kernels, cubekit_device, turn)
     with pytest.raises(cubekit.KernelError):
         kernels.CopyBytes[1](np.ones(8, np.uint8), cubekit.unwritten(np.zeros(9, np.uint8)), 8)
     assert [finding.kind for finding in cubekit_device.findings] == ["unwritten"]
+
+
+def test_a_sweeps_line_runs_its_case_alone(tmp_path):
+    tests = "import cubekit\n@cubekit.sweep(n=(1, 9), cases=9)\ndef test(n, chip):\n"
+    tests += "    assert chip.architecture != 2002 or n < 5\n"
+    done = run_pytest(tmp_path, f"--rootdir={tmp_path.parent}", "--cubekit-chip=910B1,310P3", tests=tests)
+    variable, _, *arguments = shlex.split(done.stdout.partition("case alone: ")[2].splitlines()[0])
+    again = run_pytest(tmp_path, *arguments, tests=tests, CUBEKIT_CASE=variable.partition("=")[2])
+    assert "n=5,chip=Ascend310P3 fails" in again.stdout
+    assert "= 1 failed in" in again.stdout

@@ -136,3 +136,26 @@ def test_a_mismatch_finds_the_writer_through_views_and_later_launches(kernels):
     with pytest.raises(cubekit.MismatchError, match=r"shape is \(48, 4\), and should be \(4,\)"):
         cubekit.assert_close(y, np.ones(4))
     cubekit.assert_close(np.float16([1000, np.nan]), [1000.9, np.nan])
+
+
+def test_a_skipped_case_hides_no_other():
+    def test(n):
+        if n < 3:
+            pytest.skip("too short")
+        assert n < 50
+
+    try:
+        with pytest.raises(cubekit.SweepError, match="n=50,"):
+            cubekit.sweep(n=(1, 100), cases=30)(test)()
+        cubekit.sweep(n=(1, 9), cases=30)(test)()
+    except pytest.skip.Exception:
+        pytest.fail("the whole sweep was skipped")
+    with pytest.raises(pytest.skip.Exception, match="too short"):
+        cubekit.sweep(n=(1, 2), cases=5)(test)()
+
+
+def test_a_tile_is_any_integer_or_a_pair():
+    with pytest.raises(cubekit.MismatchError, match="tile 1"):
+        cubekit.assert_close(np.arange(8) // 4, 0, tile=np.int64(4))
+    with pytest.raises(TypeError, match=r"tile takes \(rows, columns\)"):
+        cubekit.assert_close(np.ones(8), 0, tile=(4,))

@@ -1,6 +1,7 @@
 """Compares a result with its reference, and says where it is wrong and what wrote it."""
 
 import collections
+import operator
 import weakref
 from typing import Any, NamedTuple
 
@@ -65,6 +66,16 @@ def _blame(mismatch: _core.Mismatch, got: Array) -> None:
             return
 
 
+def _tile_of(given: Any) -> tuple[int, int] | None:
+    if given is None:
+        return None
+    try:
+        rows, columns = map(operator.index, given if np.ndim(given) else (1, given))
+    except (TypeError, ValueError):
+        raise TypeError(f"tile takes (rows, columns) or columns alone, not {given!r}") from None
+    return rows, columns
+
+
 def assert_close(
     got: Any,
     expected: Any,
@@ -90,9 +101,8 @@ def assert_close(
     if any(side.dtype.kind == "c" for side in pair):
         pair = [side.astype(np.complex64) for side in pair]
     first, second = map(_arrays.dense, pair)
-    tile = (1, tile) if isinstance(tile, int) else tile
     try:
-        mismatch = _core.compare(_arrays.tensor_row(first), _arrays.tensor_row(second), rtol, atol, tile)
+        mismatch = _core.compare(_arrays.tensor_row(first), _arrays.tensor_row(second), rtol, atol, _tile_of(tile))
     except _core.RefusalError as refusal:
         raise TypeError(str(refusal)) from None
     if mismatch is not None:

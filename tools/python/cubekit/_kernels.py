@@ -3,6 +3,7 @@
 import operator
 import os
 import re
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ class _Build:
         self.structs: dict[str, _types.Struct] = {}
         self.templates: set[str] = set()
         for kind, name, description, names, handle in reversed(_core.load(path)):
+            name = name.removeprefix("::")
             if description is None:
                 self.templates.add(name)
             elif kind == "kernel":
@@ -56,7 +58,8 @@ class Kernels:
         if key not in self._builds:
             # A header counts as a source too, and .cce keeps its own language.
             language = [] if self._path.suffix.lower() not in ("", ".h", ".hpp", ".hh", ".inl") else ["-x", "asc"]
-            exports = f"--export={instance}" if instance else "--export-kernels"
+            # From the root, the name cannot mean a function that `using namespace AscendC` brings, such as Add.
+            exports = f"--export=::{instance}" if instance else "--export-kernels"
             arguments = [f"--npu-arch=dav-{chip.architecture}", exports, "-shared", "-fPIC", "-fvisibility=hidden"]
             arguments += [*language, str(self._path), "-x", "none", *self._flags]
             try:
@@ -181,7 +184,7 @@ def compile(
     source = Path(path).absolute()
     if not source.is_file():
         raise FileNotFoundError(f"there is no file {os.fspath(path)!r}")
-    own: list[str] = _programs.listed(flags)
+    own = shlex.split(flags) if isinstance(flags, str) else [os.fspath(flag) for flag in flags]
     if any(flag.startswith(("--npu-arch", "--cce-aicore-arch")) for flag in own):
         raise ValueError("the architecture follows the chip; give chip= in place of that flag")
     words = [*_programs.preprocessor_flags(defines, include_dirs), *(["--instrument"] if instrument else []), *own]

@@ -2,11 +2,13 @@
 
 import io
 import math
+import operator
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 from . import _arrays, _core, _errors, _programs, _settings
@@ -29,6 +31,25 @@ def _type_flag(dtype: Any, keyword: str) -> str:
     return _TYPE_NAMES[known]
 
 
+def _joined(numbers: Any, keyword: str) -> str:
+    try:
+        return ("," if keyword == "groups" else "x").join(str(operator.index(number)) for number in numbers)
+    except TypeError:
+        raise TypeError(f"{keyword} takes a list of integers, not {numbers!r}") from None
+
+
+def _as_bytes(array: Array, keyword: str) -> Array:
+    """The tool gets small floats as bits, so it cannot tell that they are of another format than it reads."""
+    if array.dtype in (DTYPES["i4"], ml_dtypes.uint4):
+        return array.astype(np.int8 if array.dtype == DTYPES["i4"] else np.uint8)
+    if array.dtype.kind in "iub":
+        return array
+    is_operand = keyword in ("a", "b") and array.dtype in _NAMED_BY_FLAG
+    if not is_operand and not (keyword.endswith("scales") and array.dtype == DTYPES["e8m0"]):
+        raise ValueError(f"`{keyword}`: it holds {array.dtype}, which the chip does not take there")
+    return array.view(np.uint8)
+
+
 def npy_header(array: Array) -> bytes:
     header = io.BytesIO()
     descr = "<V2" if array.dtype == DTYPES["bf16"] else array.dtype.str
@@ -49,6 +70,8 @@ class Request:
             flag = "--" + keyword.replace("_", "-")
             if value is None or value is False:
                 continue
+            if keyword in ("help", "version"):
+                raise TypeError(f"there is no keyword {keyword}")
             if keyword in ("bias", "residual", "zeros") or keyword.endswith("scales"):
                 self.add_array(keyword, value)
             elif keyword.endswith("dtype"):
@@ -56,18 +79,25 @@ class Request:
             elif value is True:
                 self.flags.append(flag)
             elif isinstance(value, list | tuple) or _arrays.is_array(value):
-                self.flags.append(f"{flag}={(',' if keyword == 'groups' else 'x').join(str(int(n)) for n in value)}")
+                self.flags.append(f"{flag}={_joined(value, keyword)}")
             else:
                 self.flags.append(f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}")
+
+    def _narrowed(self, numbers: Array, keyword: str) -> Array:
+        """Whole numbers count as floats where they are scales, or are added to a product of floats."""
+        is_added_to_floats = keyword != "zeros" and "--a" in self.arrays and self.arrays["--a"].dtype != np.int8
+        if numbers.dtype.kind == "f" or keyword.endswith("scales") or is_added_to_floats:
+            return numbers.astype(np.float32)
+        if (numbers.astype(np.int32) != numbers).any():
+            raise OverflowError(f"{keyword} has a number that int32 cannot hold")
+        return numbers.astype(np.int32)
 
     def add_array(self, keyword: str, value: Any, may_be_transposed: bool = False) -> None:
         array = _arrays.values_of(value, keyword)
         if not _arrays.is_array(value) and array.dtype.itemsize == 8:  # Python's own numbers have no width.
-            array = array.astype(np.float32 if array.dtype.kind == "f" or keyword.endswith("scales") else np.int32)
-        if array.dtype == DTYPES["i4"]:
-            array = array.astype(np.int8)
-        elif array.itemsize == 1 and array.dtype not in (np.int8, np.bool_):
-            array = array.view(np.uint8)
+            array = self._narrowed(array, keyword)
+        if array.itemsize == 1:
+            array = _as_bytes(array, keyword)
         # The kernel reads a matrix in Fortran order as the transpose that it is.
         is_usable = may_be_transposed and array.ndim == 2 and array.flags.f_contiguous and array.dtype.isnative
         self.arrays["--" + keyword.replace("_", "-")] = array if is_usable else _arrays.dense(array)
@@ -102,10 +132,14 @@ def product_request(a: Any, b: Any, **keywords: Any) -> tuple[Request, tuple[int
     if keywords.get("groups") is None and keywords.get("b_format") != "nz":
         batch = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
         left, right = _as_batch(left, batch), _as_batch(right, batch)
-    if left.dtype in _NAMED_BY_FLAG:
-        keywords.setdefault("dtype", left.dtype)
-    if right.dtype in _NAMED_BY_FLAG and right.dtype != left.dtype:
-        keywords.setdefault("b_dtype", right.dtype)
+    for keyword, name, side in (("dtype", "a", left), ("b_dtype", "b", right)):
+        if side.dtype not in _NAMED_BY_FLAG:
+            continue
+        given = keywords.get(keyword)
+        if given is not None and _type_flag(given, keyword) != _TYPE_NAMES[side.dtype]:
+            raise ValueError(f"`{keyword}` is {_type_flag(given, keyword)}, and `{name}` holds {side.dtype}")
+        if name == "a" or right.dtype != left.dtype:
+            keywords[keyword] = side.dtype
     request = Request()
     request.add_array("a", left, may_be_transposed=left.dtype not in _arrays.NIBBLES)
     request.add_array("b", right, may_be_transposed=right.dtype not in _arrays.NIBBLES)

@@ -46,9 +46,11 @@ class Profile:
         return list(self.report["lines"])
 
     def save(self, path: PathLike) -> None:
-        """Writes the timeline: as a picture if the name ends in .svg, and otherwise for Perfetto."""
-        is_picture = Path(path).suffix.lower() == ".svg"
-        Path(path).write_text(self._svg() if is_picture else self._trace(), encoding="utf-8")
+        """Writes the timeline: as a picture if the name ends in .svg, and for Perfetto if it ends in .json."""
+        text = {".svg": self._svg, ".json": self._trace}.get(Path(path).suffix.lower())
+        if text is None:
+            raise ValueError(f"a timeline is saved as .svg or .json, and {Path(path).name!r} is neither")
+        Path(path).write_text(text(), encoding="utf-8")
 
     def _repr_svg_(self) -> str:
         return self._svg()

@@ -5,6 +5,7 @@ import inspect
 import os
 import shlex
 import sys
+import unittest
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
 _Range: TypeAlias = tuple[str, int, int, int]
 # The chip's place among the sweep's, and a size for each dimension.
 _Point: TypeAlias = tuple[int, tuple[int, ...]]
+
+# While a test runs under the plugin, these are the arguments with which pytest runs it alone.
+pytest_arguments: list[str] = []
 
 
 class SweepError(AssertionError):
@@ -76,6 +80,8 @@ class _Sweep:
         self._tiles = tiles
         self._max_volume = max_volume
         self._failure: tuple[_Point, BaseException] | None = None
+        self._skip: BaseException | None = None
+        self._has_passed = False
 
     def _sizes_at(self, point: _Point) -> dict[str, int]:
         return {dimension[0]: size for dimension, size in zip(self._ranges, point[1], strict=True)}
@@ -97,16 +103,22 @@ class _Sweep:
         from hypothesis.errors import HypothesisException
 
         __tracebackhide__ = True
-        # What pytest.fail raises is no Exception.
-        failed = getattr(getattr(sys.modules.get("pytest"), "fail", None), "Exception", Exception)
+        # What pytest's functions raise is no Exception.
+        pytest = sys.modules.get("pytest")
+        failed = pytest.fail.Exception if pytest else Exception
+        skipped = (unittest.SkipTest, *((pytest.skip.Exception, pytest.xfail.Exception) if pytest else ()))
         chip = _settings.chip_named(self._chips[point[0]])
         try:
             with _settings.settings(chip=chip):
                 self._test({**self._sizes_at(point), "chip": chip, "rng": np.random.default_rng(0)})
         except HypothesisException:  # As from `assume`.
             raise
+        except skipped as skip:  # One shape that is left out must not hide the failures of the others.
+            self._skip = skip
         except (Exception, failed) as error:
             self._failure = point, error
+        else:
+            self._has_passed = True
 
     def _under_hypothesis(self, cases: int, seed: int | None, only: _Point | None) -> None:
         import hypothesis
@@ -158,12 +170,14 @@ class _Sweep:
                 # Hypothesis would stop at an edge or at a drawn size. This shrinker also searches between them.
                 _core.shrink(self._ranges, self._chips, self._tiles, *self._failure[0], self._fails)
         if self._failure is None:
+            if self._skip is not None and not self._has_passed:
+                raise self._skip
             return
         point, error = self._failure
         smallest, chip = self._sizes_at(point), self._chips[point[0]]
         case = ",".join(f"{name}={value}" for name, value in {**smallest, "chip": chip}.items())
         test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0]
-        command = f"CUBEKIT_CASE={case}" + (f" pytest {shlex.quote(test)}" if test else "")
+        command = f"CUBEKIT_CASE={case}" + (f" pytest {shlex.join(pytest_arguments or [test])}" if test else "")
         text = f"{case} fails:\n{str(error) or repr(error)}\nto run the smallest failing case alone: {command}"
         raise SweepError(text, smallest, chip) from error
 
@@ -189,6 +203,8 @@ def sweep(
     _core.check_ranges(dimensions, own_tiles)
     if cases < 1:
         raise ValueError("a sweep needs at least one case")
+    if not max_volume >= 1:
+        raise ValueError(f"max_volume is {max_volume}; give at least 1")
 
     def decorate(test: Callable[..., object]) -> Callable[..., None]:
         signature = inspect.signature(test)

@@ -7,7 +7,7 @@ from typing import get_args
 
 import pytest
 
-from . import _comparison, _errors, _programs, _settings
+from . import _comparison, _errors, _programs, _settings, _sweeps
 from ._errors import Finding
 from ._settings import Chip
 
@@ -61,6 +61,14 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         metafunc.parametrize("cubekit_device", names, indirect=True)
 
 
+def _arguments_for(request: pytest.FixtureRequest) -> list[str]:
+    """The chips are part of a test's name, and the level of checks may be why it fails."""
+    config = request.config
+    given = {flag: config.getoption(flag) for flag in ("--cubekit-chip", "--cubekit-check")}
+    flags = [f"{flag}={value}" for flag, value in given.items() if value]
+    return [*flags, config.cwd_relative_nodeid(request.node.nodeid)]
+
+
 @pytest.fixture(autouse=True)
 def cubekit_device(request: pytest.FixtureRequest) -> Iterator[Device]:
     """The test's chip and findings. No setting, finding or record of writes passes from one test to the next."""
@@ -78,4 +86,6 @@ def cubekit_device(request: pytest.FixtureRequest) -> Iterator[Device]:
         device = Device(_settings.current_chip())
         _errors.collectors.append(device.findings)
         stack.callback(_errors.collectors.pop)
+        _sweeps.pytest_arguments[:] = _arguments_for(request)
+        stack.callback(_sweeps.pytest_arguments.clear)
         yield device
