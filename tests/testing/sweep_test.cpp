@@ -139,6 +139,19 @@ TEST(Sweep, ShrinksToTheTrueMinimumFromAnySeed) {
     EXPECT_EQ(SmallestOf(SweepWhere({{"a", 1, 40}}, needsMoreCores)), "a=21,chip=Ascend910B3");
 }
 
+TEST(Sweep, ShrinksARemainderByTheCoresOrByATile) {
+    const std::vector<cubekit::testing::Dimension> dimensions{{"n", 1, 100000}};
+    const std::vector<const cubekit::Chip*> chips{&cubekit::testing::ChipNamed("910B1")};
+    const std::vector<int64_t> tiles{1400};
+    for (const int64_t unit : {24, 48, 1400}) {
+        const auto fails = [&](const auto& point) { return point.sizes[0] > unit && point.sizes[0] % unit == 21; };
+        for (int64_t count = 1; count < 70; ++count) {
+            cubekit::detail::Shrinker shrinker(dimensions, chips, tiles, fails);
+            EXPECT_EQ(shrinker.Shrink({0, {count * unit + 21}}).sizes[0], unit + 21) << count;
+        }
+    }
+}
+
 TEST(Sweep, TakesAnExceptionOrAnErrorOfTheCheckerForAFailure) {
     const auto throws = [](const Case& shape) { return shape["a"] > 6 ? throw std::runtime_error("too long") : false; };
     EXPECT_THAT(ToString(SweepWhere({{"a", 1, 99}}, throws)), AllOf(HasSubstr("a=7,"), HasSubstr("too long")));

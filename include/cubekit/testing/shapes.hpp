@@ -209,7 +209,7 @@ private:
     }
 
     /// Failures seldom grow with the size alone, so the candidates are tried from below. Then comes a bisection up to
-    /// the first that fails, and then steps of whole blocks, which keep a remainder.
+    /// the first that fails, and then steps of whole units, which keep a remainder.
     void LowerOne(size_t i) {
         const testing::Dimension& dimension = dimensions_[i];
         int64_t passing = dimension.low;
@@ -223,11 +223,28 @@ private:
             const int64_t middle = SizeAtOrBelow(dimension, (passing + best_.sizes[i]) / 2);
             passing = TrySize(i, middle) ? passing : middle;
         }
-        for (int64_t stride = kLargestSize; stride > 1; stride /= 2) {
-            if (stride % dimension.step == 0 && best_.sizes[i] - stride >= dimension.low) {
-                TrySize(i, best_.sizes[i] - stride);
+        for (const int64_t unit : Units()) {
+            int64_t stride = unit;
+            while (2 * stride <= best_.sizes[i]) {
+                stride *= 2;
+            }
+            for (; stride >= unit; stride /= 2) {
+                if (stride % dimension.step == 0 && best_.sizes[i] - stride >= dimension.low) {
+                    TrySize(i, best_.sizes[i] - stride);
+                }
             }
         }
+    }
+
+    /// What kernels divide their work by: blocks, cores, tiles, and a tile for each core.
+    Sizes Units() const {
+        const int64_t cubes = chips_[best_.chip]->cubeCores;
+        const int64_t vectors = chips_[best_.chip]->vectorCores;
+        Sizes units{2, cubes, vectors};
+        for (const int64_t tile : tiles_) {
+            units.insert(units.end(), {tile, tile * cubes, tile * vectors});
+        }
+        return units;
     }
 
     /// A failure may need a square.
