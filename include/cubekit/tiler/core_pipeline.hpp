@@ -197,8 +197,8 @@ private:
                 // Panels that came in during a store make the first turns faster than the copies can keep up.
                 Jump(std::max((multiplied_ - settled) / static_cast<double>(period), CopyingOfABlock(tile)) *
                      static_cast<double>(jumped));
-                for (uint32_t side = 0; side < 2; ++side) {
-                    ends[side] += ends[side] < total ? jumped : 0;
+                for (uint64_t& end : ends) {
+                    end += end < total ? jumped : 0;
                 }
                 block += jumped;
             }

@@ -55,7 +55,7 @@ inline double RefetchedShare(Side side, const Plan& plan, const TileDeal& deal, 
         pitch % kL2LineBytes == 0 ? static_cast<double>(std::gcd(pitch / kL2LineBytes, uint64_t{8})) : 1;
     const double ofPanels = MissOdds(parts * rows * kL2LineBytes * (sizes.isKInner ? crowding : 1), chip);
     const bool goesByStrips = !chip.architecture.abilities.nd2nz;
-    const double byStrips = goesByStrips ? ofPanels * (kL2LineBytes / kBlockBytes - 1.0) : 0;
+    const double byStrips = goesByStrips ? ofPanels * (double{kL2LineBytes} / kBlockBytes - 1) : 0;
     if (sizes.isKInner) {
         return std::max(spare * ofPanels, byStrips);
     }

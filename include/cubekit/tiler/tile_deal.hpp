@@ -165,7 +165,8 @@ inline Sharers SharersOf(Side side, const Plan& plan, const TileDeal& deal, uint
         distance = isLane ? 1 : static_cast<uint32_t>(apart);
     }
     distance = std::max(distance, 1U) * cuts;
-    const double orders = std::min<double>(phases / std::gcd(phases, distance), sharers);
+    const auto period = phases / std::gcd(phases, distance);
+    const double orders = std::min<double>(period, sharers);
     return {sharers, orders, std::max(1 - (sharers - 1) * distance / phases, 1 / orders),
             std::fmod((isLane ? 1 : lanes) * cuts, phases) / phases};
 }

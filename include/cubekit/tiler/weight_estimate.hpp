@@ -22,7 +22,6 @@ public:
           weights_(weights),
           plan_(plan),
           t_(plan.tiling),
-          chip_(chip),
           timing_(TimingOf(chip)),
           hasGraph_(hasGraph) {
         const Groups& groups = stored.groups;
@@ -314,7 +313,6 @@ private:
     const WeightScales& weights_;
     const Plan& plan_;
     const Tiling& t_;
-    const Chip& chip_;
     ChipTiming timing_;
     bool hasGraph_;
     double tiles_;
