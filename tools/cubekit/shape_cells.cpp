@@ -91,7 +91,7 @@ std::string WholeNumberIn(const char* name, const std::string& cell, char separa
         return *digits;
     }
     const size_t point = cell.find_last_of(".,");
-    const std::string whole = cell.substr(0, point);
+    std::string whole = cell.substr(0, point);
     const bool endsInZeros = point != std::string::npos && cell.find_first_not_of('0', point + 1) == std::string::npos;
     for (const std::string_view mark : {",", ".", " ", "'", "_", "\xE2\x80\xAF", "\xE2\x80\x99"}) {
         if (const std::optional<std::string> digits = Ungrouped(cell, mark)) {
