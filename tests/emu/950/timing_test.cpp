@@ -1,6 +1,7 @@
 // The 950's instructions in the timing model, against times worked out on paper from the vendor's nominal rates.
 #include "cubekit/emu/timing/dry_run.hpp"
 #include "cubekit/emu/timing/profiling.hpp"
+#include "cubekit/testing/profiler.hpp"
 #include "tests/support/checker_test.hpp"
 
 namespace cubekit::test::checker {
@@ -140,6 +141,21 @@ TEST(Timing950, EachTypeMultipliesAtItsOwnRate) {
     EXPECT_NEAR(CyclesOfACube<fp8_e5m2_t>(), kMacs / 8192, 0.5);
     EXPECT_NEAR(CyclesOfACube<float>(), kMacs / 256, 0.5);
     EXPECT_NEAR(CyclesOfACube<float>(true), kMacs / 2048, 0.5);
+}
+
+template <class T>
+void FillRegister() {
+    __VEC_SCOPE__ {
+        AscendC::Reg::RegTensor<T> value;
+        AscendC::Reg::Duplicate(value, T{1});
+    }
+}
+
+TEST(Timing950, AProfileNamesAVectorFunctionWithoutItsTemplateArguments) {
+    const testing::Profiler profiler(UsualSettings());
+    LaunchKernel({KernelType::AivOnly, 1}, [] { FillRegister<float>(); });
+    ASSERT_EQ(profiler.Profiles().at(0).lines.size(), 1U);
+    EXPECT_EQ(profiler.Profiles()[0].lines[0].instruction, "FillRegister");
 }
 
 }  // namespace timing_950

@@ -35,11 +35,13 @@ public:
     std::vector<bool> isCritical;  ///< For each of the journal's spans.
 
 private:
-    /// A helper's line may serve several events, so each has a row of its own.
+    /// A helper's line may serve several events, so each has a row of its own. A vector function goes by its own name,
+    /// whose template arguments can fill pages.
     static std::string InstructionOf(const Step& step) {
+        const std::string_view whole = step.name;
+        const std::string name(whole.substr(0, whole.find('<')));
         const bool isEvent = step.sync.kind == Sync::Kind::SetEvent || step.sync.kind == Sync::Kind::WaitEvent;
-        return isEvent ? std::string(step.name) + '<' + NameOf(step.sync.from) + '_' + NameOf(step.sync.to) + '>'
-                       : step.name;
+        return isEvent ? name + '<' + NameOf(step.sync.from) + '_' + NameOf(step.sync.to) + '>' : name;
     }
 
     void ListLines() {
