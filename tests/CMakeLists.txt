@@ -57,6 +57,7 @@ else()
 endif()
 cubekit_add_tests(library_tests arch base config tiler scheduler block pipeline ${kernel_tests} object host runtime portable project)
 cubekit_add_tests(emulator_tests emu ascendc testing)
+cubekit_add_tests(block_local_tests ascendc/block_local_program.cpp)
 # The tests in folders named 950 are built for that architecture.
 cubekit_add_tests(ascend950_tests emu ascendc object)
 # These are built for both. The names of their tests on the 950 end with "/950".

@@ -4,8 +4,6 @@
 
 namespace cubekit::test {
 
-__BLOCK_LOCAL__ __inline__ int64_t ownToEachCore = 7;
-
 namespace {
 
 using AscendC::LocalTensor;
@@ -33,19 +31,6 @@ TEST(ShippedNames, TheAddressOfACallHasItsDocumentedParameters) {
         AscendC::Adds<float, float>(y, x, 10, 1);
         EXPECT_EQ(Take(y), ThenKept({11}, 8));
     });
-}
-
-TEST(ShippedNames, EachCoreHasItsOwnBlockLocalVariables) {
-    const Gm<int64_t> seen(4 * 8);
-    const auto kernel = [&] {
-        ownToEachCore += AscendC::GetBlockIdx();
-        AscendC::SyncAll();
-        seen.Tensor().SetValue(8 * AscendC::GetBlockIdx(), ownToEachCore);
-    };
-    for (int launch = 0; launch < 2; ++launch) {
-        EXPECT_THAT(RunKernel(KernelType::MixAiv1To0, 4, kernel), IsEmpty());
-        EXPECT_THAT((std::vector{seen[0], seen[8], seen[16], seen[24]}), ElementsAre(7, 8, 9, 10));
-    }
 }
 
 TEST(ShippedNames, TheOlderFixpipeParametersCountStripsAndGaps) {
