@@ -26,8 +26,8 @@ double Microseconds(const Device& device, GemmCoord shape, uint32_t cores, int l
     const auto b = device.Upload<half>(std::vector<float>(size_t{shape.k} * shape.n, 0.5F), {shape.k, shape.n});
     const auto c = device.Allocate<half>({shape.m, shape.n});
     const Problem problem{shape, {DataType::F16}, {DataType::F16}, {DataType::F16}};
-    PlanRequest request;
-    request.tiling.cores = cores;
+    KernelRequest request;
+    request.plan.tiling.cores = cores;
     const KernelChoice choice = ChooseKernel(CFG_DYNAMIC, problem, device.GetChip(), request);
     Expect(choice.status);
 

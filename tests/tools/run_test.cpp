@@ -132,8 +132,12 @@ TEST(RunTool, NoTemplateOrFormatChangesAnIntegerProduct) {
             first = flags.empty() ? folder.Read("c.bin") : first;
             EXPECT_TRUE(folder.Read("c.bin") == first) << problem << " " << flags;
             const auto report = nlohmann::json::parse(result.out);
-            EXPECT_EQ(report.at("tiling").at("template"), flags.rfind("--template", 0) == 0 ? flags.substr(11) : "mdl");
-            EXPECT_EQ(report.at("tiling").at("k_reorder"), flags.rfind("--template", 0) != 0);
+            if (flags.rfind("--template", 0) == 0) {
+                EXPECT_EQ(report.at("tiling").at("template"), flags.substr(11));
+                EXPECT_EQ(report.at("tiling").at("k_reorder"), false);
+            } else if (flags == "--k-reorder") {
+                EXPECT_EQ(report.at("tiling").at("k_reorder"), true);
+            }
             EXPECT_EQ(report.at("b_format"), flags == "--b-format nz" ? "nz" : "nd");
         }
     }

@@ -10,7 +10,7 @@ namespace timing_950 {
 
 /// With no overheads, and 64 bytes a cycle to and from GM. A tile then takes 128 cycles to copy, and 32 to double.
 detail::ChipTiming Plain() {
-    detail::ChipTiming timing = detail::Ascend950Timing();
+    detail::ChipTiming timing = detail::TimingOf(*UsualSettings().chip);
     timing.launchMicroseconds = timing.issue = timing.hitLatency = timing.missLatency = timing.localLatency = 0;
     timing.copyHead = timing.mmadHead = timing.hitRequest = timing.missRequest = timing.sameLineDelay = 0;
     timing.dispatchMicroseconds = timing.copyIssue = timing.startMicroseconds = 0;

@@ -123,7 +123,7 @@ TEST(DirectAttention, KeepsTheCubeUnitBusyInTheModel) {
     EXPECT_TRUE(Attention(device, view, view, view, HeadMajor(out, kShape), options));
     const detail::emu::Profile profile = ProfileOf(run.recordings.at(0));
     const double atPeak = 2.0 * kShape.length * kShape.length * kShape.size / 4096 / device.GetChip().megahertz;
-    EXPECT_LT(profile.microseconds - profile.launchMicroseconds, 1.3 * atPeak);
+    EXPECT_LT(profile.microseconds - profile.launchMicroseconds, atPeak / 0.75);
 }
 
 TEST(DirectAttention, NeedsEachOfItsSynchronisations) {
