@@ -16,6 +16,11 @@ nlohmann::json Report(const std::string& command, const std::string& flags) {
     return nlohmann::json::parse(result.out);
 }
 
+TEST(ProfileTool, NamesTheWorkOnAGraphsNodeInPlainWords) {
+    const ProcessResult result = RunTool(TemporaryFolder(), "--shape 256x256x64 --activation gelu", "profile");
+    EXPECT_THAT(result.out, ::testing::HasSubstr("DataCopyPad of Store"));
+}
+
 TEST(ProfileTool, CountsTheBytesAndTheCubesTime) {
     const std::string flags = "--shape 256x256x512 --base 128x256x64 --single 128x256x512";
     const auto report = Report("profile", flags + " --cold");

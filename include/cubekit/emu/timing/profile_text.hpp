@@ -26,9 +26,10 @@ inline const char* RemedyOf(Loss loss) {
     }
 }
 
-/// Such as "DataCopy of A".
+/// Such as "DataCopy of A". The operand of a graph's node is already named "of Load".
 inline std::string WorkOf(const LineProfile& line) {
-    return line.instruction + (line.operand.empty() ? "" : " of " + line.operand);
+    const char* link = line.operand.empty() ? "" : line.operand.rfind("of ", 0) == 0 ? " " : " of ";
+    return line.instruction + link + line.operand;
 }
 
 /// The file's name without its folders, and the line.
