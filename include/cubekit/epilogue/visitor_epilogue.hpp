@@ -228,8 +228,11 @@ private:
         }
         for (uint32_t across = 0; across < whole.Columns(); across += kWidest) {
             const uint32_t columns = detail::Min(kWidest, whole.Columns() - across);
-            const uint32_t tallest =
+            const uint32_t mostRows =
                 detail::Min(kElements / detail::AlignUp(columns, detail::kRepeatFloats), detail::kMaxPieceRows);
+            // The pieces are equal, since a short last one could not hide the store of the one before.
+            const uint32_t pieces = detail::Max(detail::CeilDiv(whole.Rows(), mostRows), 1);
+            const uint32_t tallest = detail::CeilDiv(whole.Rows(), pieces);
             for (uint32_t down = 0; down < whole.Rows(); down += tallest) {
                 const uint32_t rows = detail::Min(tallest, whole.Rows() - down);
                 Run({input.row + down, input.column + across, rows, columns, input.group}, input,
