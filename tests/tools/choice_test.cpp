@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "benchmarks/drawn_shapes.hpp"
+#include "tests/tools/tool_test.hpp"
 #include "tools/cubekit/inputs.hpp"
 #include "tools/cubekit/tuner.hpp"
 
@@ -50,6 +51,37 @@ TEST(Choice, IsNearTheTunersBest) {
         logRatios += std::log(start->microseconds / trials[0].microseconds);
     });
     EXPECT_LT(std::exp(logRatios / kCount), 1.03);
+}
+
+TEST(Choice, IsNearAGoodPlanWhereAnObviousOneIsSlow) {
+    struct Case {
+        const char* trap;
+        std::string product;
+        const char* goodPlan;
+    };
+    const Case cases[] = {
+        {"lines of C leave L2 between two stores", "--soc 910B4 --shape 6272x14464x96 --out-dtype f16",
+         "--kernel basic --base 64x256x48 --prefetch"},
+        {"parts of stream-K start inside a line", "--shape 624x640x20992",
+         "--kernel splitk --base 208x128x64 --single 208x128x7168 --k-reorder"},
+        {"a core with one tile ends last", "--shape 422x299x127 --trans-b --random-bias",
+         "--kernel basic --base 48x16x128 --resident a --prefetch"},
+        {"a converted operand stays in L2", "--soc 910B3 --shape 1x6122x6016",
+         "--kernel streamk --nd2nz b --base 16x256x64 --resident a --vector-stores"},
+        {"a conversion gains only with other tiles",
+         "--soc 910B4 --shape 11x256x18112 --dtype i8 --random-bias --activation gelu",
+         "--nd2nz both --base 16x32x1024"},
+        {"narrow tiles need long panels", "--soc 950PR_9589 --shape 1x896x29952 --trans-b",
+         "--kernel basic --base 16x32x512 --template norm"},
+        {"a tile's last piece is short",
+         "--soc 950PR_9589 --shape 1024x20992x256 --dtype i8 --trans-b --activation gelu",
+         "--base 32x192x128 --resident a --prefetch"}};
+    for (const Case& each : cases) {
+        const double chosen = ToolReport(each.product, "profile").at("modelled_us");
+        const double good =
+            ToolReport(each.product + ' ' + each.goodPlan + " --unit-flag", "profile").at("modelled_us");
+        EXPECT_LT(chosen, 1.1 * good) << each.trap;
+    }
 }
 
 TEST(Choice, AskingForAResidentOperandReadsItOnceForEachCore) {

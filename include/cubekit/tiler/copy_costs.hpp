@@ -29,8 +29,8 @@ struct LineShares {
     double neighboursLag = 0;  ///< If not, the share of their common lines that one of the two gets to first.
 };
 
-/// A panel on its way to L1. It has `outer` rows of A or columns of B.
-inline PanelCopy PanelCopyOf(Side side, const Plan& plan, double outer, double k, LineShares lines,
+/// A panel on its way to L1. It has `outer` rows of A or columns of B. Its task starts at a multiple of `firstK`.
+inline PanelCopy PanelCopyOf(Side side, const Plan& plan, double outer, double k, uint64_t firstK, LineShares lines,
                              const Abilities& abilities, const ChipTiming& timing) {
     const Storage& storage = StorageOf(side, plan.problem);
     const StridedMatrix extent = MatrixOf(side, plan.problem.shape, storage);
@@ -62,7 +62,8 @@ inline PanelCopy PanelCopyOf(Side side, const Plan& plan, double outer, double k
         rate = Nd2NzRate(pitch % kBlockBytes == 0 || rows <= 1 ? kL2LineBytes : CommonAlignment(pitch), timing);
     } else {
         // Along K a task meets every offset within a line. Along M or N it has one, and the worst decides.
-        const double spare = 1 - static_cast<double>(alignment) / kL2LineBytes;
+        const bool isShifted = isKInner && BytesOf(storage.type, firstK) % alignment != 0;  // No row starts a line.
+        const double spare = isShifted ? 1 : 1 - static_cast<double>(alignment) / kL2LineBytes;
         const bool meetsAll = isKInner || pitch % kL2LineBytes != 0;
         const double unit = static_cast<double>(alignment);
         requests = rows * (meetsAll ? std::ceil(rowBytes / unit) * unit / kL2LineBytes + spare

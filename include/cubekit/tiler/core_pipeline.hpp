@@ -53,6 +53,7 @@ public:
         bool hasTwoL0;
         bool hasTwoAccumulators;
         bool hasUnitFlag;
+        bool addsBias;
     };
 
     /// The scalar unit's instructions for a block, beside its loads.
@@ -181,6 +182,10 @@ private:
             period = std::max(period, feed.blocks < total ? uint64_t{feed.blocks} * feed.surgePeriod : 1);
         }
         double& accumulator = accumulators_[policy_.hasTwoAccumulators ? tiles_ % 2 : 0];
+        if (policy_.addsBias && total == 1 &&
+            tiles_ != 0) {  // The one bias table is free once the last Mmad has ended.
+            l0Free_ = std::max(l0Free_, multiplied_ + timing_.mmadLatency);
+        }
         multiplied_ = std::max(multiplied_, accumulator);
         for (uint32_t side = 0; side < 2; ++side) {
             if (tile.feeds[side].waitsForTile) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <numeric>
 
 #include "cubekit/tiler/task_estimate.hpp"
 
@@ -26,21 +27,35 @@ public:
         return launch + (converting + (facts_.deal.tiles == 0 ? 0 : Multiplying())) / facts_.timing.megahertz;
     }
 
+    /// Of any tiling on as many cores: the conversion, and then the cube units at their peak or one read of the
+    /// operands.
+    double LeastMicroseconds() const {
+        const Problem& problem = facts_.plan.problem;
+        const double macs = facts_.deal.tiles * facts_.deal.mean.m * facts_.deal.mean.n * facts_.deal.full.k;
+        const double bytes = BytesOfInput(Side::A, problem) + BytesOfInput(Side::B, problem);
+        const double product =
+            std::max(macs / MacsPerCycle(problem.a.type, facts_.timing) / facts_.t.cores, bytes / facts_.l2Rate);
+        return facts_.timing.launchMicroseconds + facts_.timing.startMicroseconds +
+               (ConversionCycles(facts_) + product) / facts_.timing.megahertz;
+    }
+
 private:
     SplitParts PartsOfSplit() const {
         const KSplit split = facts_.plan.schedule.split;
         const double stretches = StretchCount(facts_.plan.problem, facts_.t, split);
-        const double length =
-            std::min<double>(StretchLength(facts_.plan.problem, facts_.t, split), facts_.stored.shape.k) *
-            facts_.deal.full.k / std::max(facts_.stored.shape.k, 1U);
+        const uint64_t stretch = StretchLength(facts_.plan.problem, facts_.t, split);
+        const double length = std::min<double>(static_cast<double>(stretch), facts_.stored.shape.k) *
+                              facts_.deal.full.k / std::max(facts_.stored.shape.k, 1U);
         const double all = facts_.deal.splitTiles * stretches;
         const double share = std::ceil(all / facts_.t.cores);
         if (split == KSplit::Slices) {
-            return {share, length, stretches, all / share};
+            return {share, length, stretches, all / share, stretch};
         }
         const double count = std::fmod(stretches, share) == 0 || facts_.deal.splitTiles == 1 ? 1 : 2;
+        const uint64_t apart =
+            std::gcd(static_cast<uint64_t>(share), static_cast<uint64_t>(count == 1 ? share : stretches));
         return {count, std::min(length * share, facts_.deal.full.k) / count, std::ceil(stretches / share) + count - 1,
-                all / share};
+                all / share, apart * stretch};
     }
 
     /// The vector cores wait for all parts, and share the rows of the split tiles.
@@ -134,10 +149,31 @@ private:
                         fromHbm / facts_.hbmRate);
     }
 
+    CorePipeline IdleCore() const {
+        return {{facts_.plan.switches.LoadsPanels(), facts_.plan.schedule.prefetches, facts_.HasTwoL0(),
+                 facts_.t.dbL0C == 2, facts_.plan.switches.unitFlag && facts_.abilities.fixpipe,
+                 facts_.plan.problem.bias != DataType::None},
+                facts_.timing};
+    }
+
+    /// Small tiles overlap one another's copies, so a core with fewer but larger ones may be the last to end.
+    double OfMostFullTiles() const {
+        const double count = facts_.deal.mostFullTiles;
+        if (count <= facts_.deal.fullTiles || count > 2 || facts_.deal.splitTiles != 0) {
+            return 0;
+        }
+        const bool isResident = facts_.plan.schedule.resident != Resident::None;
+        const double share = (facts_.deal.mean.m + facts_.deal.mean.n) / (facts_.deal.full.m + facts_.deal.full.n);
+        const TaskWork first = TaskOf(facts_, facts_.deal.full, nullptr, share * facts_.t.cores, false);
+        const TaskWork later = TaskOf(facts_, facts_.deal.full, nullptr, share * facts_.t.cores, isResident);
+        CorePipeline core = IdleCore();
+        core.Run(first.tile, first.tiles, count > 1 ? &later.tile : nullptr);
+        core.Run(later.tile, (count - 1) * later.tiles, nullptr);
+        return core.End();
+    }
+
     double Multiplying() const {
-        CorePipeline core({facts_.plan.switches.LoadsPanels(), facts_.plan.schedule.prefetches, facts_.HasTwoL0(),
-                           facts_.t.dbL0C == 2, facts_.plan.switches.unitFlag && facts_.abilities.fixpipe},
-                          facts_.timing);
+        CorePipeline core = IdleCore();
         Run runs[5];
         TaskWork tasks[std::size(runs)];
         const uint32_t count = ListWholeTiles(runs);
@@ -160,7 +196,8 @@ private:
         const double straggling = DecodesWithExperts(facts_.stored) && facts_.deal.splitTiles == 0 ? round / 3 : 0;
         const double streaming = Streaming(parts) + straggling + std::min(core.Tail(), round);
         // The small share of the core's own time tells apart the plans that memory bounds.
-        return core.End() + 0.9 * std::max(streaming - core.End(), 0.0);
+        const double own = std::max(core.End(), OfMostFullTiles());
+        return own + 0.9 * std::max(streaming - own, 0.0);
     }
 
     PlanFacts facts_;

@@ -119,9 +119,8 @@ inline KernelChoice ChooseWith(const MatmulConfig& config, const Problem& stored
 }
 
 /// Whether converting those operands is worth a search of its own. Their rows must keep a cube core below its rate, and
-/// the plan that converts nothing must not lose much by it.
+/// the conversion must leave time for the product.
 inline bool MayGainFromNz(bool convertsA, bool convertsB, const KernelChoice& plain, bool hasGraph, const Chip& chip) {
-    constexpr double kMostGainOfRetiling = 1.12;
     const ChipTiming timing = TimingOf(chip);
     const Problem& problem = plain.plan.problem;
     const auto isSlowed = [&](Side side) {
@@ -136,8 +135,8 @@ inline bool MayGainFromNz(bool convertsA, bool convertsB, const KernelChoice& pl
     }
     Plan converted = plain.plan;
     converted.problem = WithNzInputs(problem, convertsA, convertsB);
-    return Estimate(plain.stored, converted, hasGraph, chip, timing).Microseconds() <
-           kMostGainOfRetiling * plain.estimatedMicroseconds;
+    converted.tiling.cores = chip.cubeCores;
+    return Estimate(plain.stored, converted, hasGraph, chip, timing).LeastMicroseconds() < plain.estimatedMicroseconds;
 }
 
 template <int = 0>

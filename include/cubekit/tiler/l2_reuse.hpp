@@ -69,6 +69,34 @@ inline double RefetchedShare(Side side, const Plan& plan, const TileDeal& deal, 
     return std::max(spare * odds, byStrips);
 }
 
+/// The mean of those odds, where the bytes are anywhere between none and so many.
+inline double MissOddsUpTo(double bytes, const Chip& chip) {
+    return (MissOdds(bytes / 6, chip) + MissOdds(bytes / 2, chip) + MissOdds(bytes * 5 / 6, chip)) / 3;
+}
+
+/// Tiles that lie side by side may share lines of C. If such a line leaves L2 between their two stores, it goes to HBM
+/// twice. This is the share of C that does.
+inline double RewrittenShare(const Problem& stored, const Plan& plan, const TileDeal& deal, const Chip& chip) {
+    const Tiling& t = plan.tiling;
+    const bool byRows = t.swizzle.direction == SwizzleDirection::Rows;
+    if (stored.c.format != Format::Nd || deal.columns <= 1) {
+        return 0;
+    }
+    const uint64_t pitch = BytesOf(stored.c.type, PitchOf(stored.c, stored.shape.m, ResultShape(stored).n));
+    const uint64_t row = BytesOf(stored.c.type, t.single.n);
+    const double spare = static_cast<double>(kL2LineBytes - CommonAlignment(pitch, row)) / static_cast<double>(row);
+    const double lanes = std::min<double>(t.swizzle.offset, byRows ? deal.rows : deal.columns);
+    // A core takes its run in order, while all the others store too.
+    const double writers = plan.schedule.resident != Resident::None ? t.cores : 1;
+    const double ofTile = deal.mean.m * static_cast<double>(row);
+    if (byRows) {
+        return spare * MissOdds(std::min(writers * lanes, deal.tiles) * ofTile * (1 + spare), chip);
+    }
+    // Across the edge of a band the neighbour comes up to two bands later, since every second band goes backwards.
+    const double between = std::min(writers * 2 * lanes * deal.rows, deal.tiles) * ofTile * (1 + spare / lanes);
+    return lanes < deal.columns ? spare / lanes * MissOddsUpTo(between, chip) : 0;
+}
+
 struct L2Reuse {
     /// `stored` is the problem before any conversion.
     L2Reuse(const Problem& stored, const Plan& plan, const TileDeal& deal, const Chip& chip) {
@@ -76,7 +104,11 @@ struct L2Reuse {
         const double bytes[] = {BytesOfInput(Side::A, problem), BytesOfInput(Side::B, problem)};
         const double result = BytesOfResult(stored);
         const double converted = static_cast<double>(Nd2NzBytes(stored.a, stored.b, problem));
-        const double all = BytesOfInput(Side::A, stored) + BytesOfInput(Side::B, stored) + result + converted;
+        const double slots = plan.schedule.split == KSplit::Stream
+                                 ? deal.splitTiles + plan.tiling.cores
+                                 : deal.splitTiles * StretchCount(problem, plan.tiling, plan.schedule.split);
+        const double parts = slots * deal.mean.m * deal.mean.n * kAccumulatorBytes * SectionsOf(problem);
+        const double all = BytesOfInput(Side::A, stored) + BytesOfInput(Side::B, stored) + result + converted + parts;
         coldness = DecodesWithExperts(stored) ? 1 : MissOdds(all, chip);
         for (const Side side : {Side::A, Side::B}) {
             refetchedBytes[static_cast<uint32_t>(side)] =
@@ -117,11 +149,11 @@ struct L2Reuse {
         for (const Side side : {Side::A, Side::B}) {
             const auto i = static_cast<uint32_t>(side);
             const bool isFresh = StorageOf(side, stored).format != StorageOf(side, problem).format;
-            const double passes = (isFresh ? MissOdds(converted + bytes[i], chip) : coldness) + again[i];
+            const double passes = (isFresh ? MissOddsUpTo(converted + bytes[i], chip) : coldness) + again[i];
             missedBytes[i] = passes * bytes[i];
         }
-        writtenBytes = coldness * result;
-        writtenShare = (result + converted) / all;
+        writtenBytes = (coldness + RewrittenShare(stored, plan, deal, chip)) * result;
+        writtenShare = (result + converted + parts) / all;
     }
 
     double coldness = 0;            ///< The share of the data that the launch before has not left in L2.

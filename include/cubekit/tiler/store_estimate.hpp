@@ -48,7 +48,8 @@ inline TileDrain FinishingOf(const PlanFacts& facts, double m, double n, double 
                      (terms - 1) * pieces * latency / 2;
     const double storing = StoringResult(facts, m, n, false) + (pieces - 1) * facts.timing.copyHead;
     const double longest = std::max({working, fetching, storing});
-    return {0, 0, 0, longest,
+    const double inTwoSlots = (working + storing + pieces * facts.timing.hitLatency) / 2;
+    return {0, 0, 0, std::max(longest, inTwoSlots),
             (working + fetching + storing - longest) / std::max(pieces, 1.0) + (isInUb ? 0 : latency) +
                 facts.timing.hitLatency};
 }

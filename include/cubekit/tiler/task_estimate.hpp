@@ -17,10 +17,11 @@ struct TaskWork {
 
 /// How the split tiles are shared.
 struct SplitParts {
-    double count = 0;  ///< Of the busiest core.
-    double k = 0;      ///< The mean length of those.
-    double terms = 0;  ///< The most that a tile has.
-    double cores = 0;  ///< That have any.
+    double count = 0;     ///< Of the busiest core.
+    double k = 0;         ///< The mean length of those.
+    double terms = 0;     ///< The most that a tile has.
+    double cores = 0;     ///< That have any.
+    uint64_t firstK = 0;  ///< Each starts at a multiple of this.
 };
 
 /// How much longer copies take where the cores ask for that share of a bandwidth. They do not ask evenly, so they
@@ -50,15 +51,15 @@ inline PanelReads ReadsOf(const PlanFacts& facts, Side side, double outer, doubl
         parts != nullptr ? std::clamp<double>(std::round(facts.deal.full.k / k / parts->count), 1, facts.t.cores) : 1;
     const Sharers sharers = SharersOf(side, facts.plan, facts.deal, phases, static_cast<uint32_t>(cuts));
     const double missed = std::min(facts.MissedShare(side) * sharers.count, 1.0);
-    // SplitParts that do not divide their tiles lie at other places of K in each, so some core is mostly the first.
+    // Parts that do not divide their tiles lie at other places of K in each, so some core is mostly the first.
     const bool isRegular = parts == nullptr || facts.plan.schedule.split == KSplit::Slices || parts->count == 1;
     const double lead = isRegular ? sharers.lead : std::max(1 / sharers.count, 0.5);
     const double alone = isRegular ? sharers.orders / sharers.count : 1;
     const bool isInStep =
         isRegular && sharers.neighboursLag == 0 && (facts.HasNeighbours() || IsResident(side, facts.plan));
     PanelCopy copy =
-        PanelCopyOf(side, facts.plan, outer, panelK, {missed * lead, 1 - alone, isInStep, sharers.neighboursLag},
-                    facts.abilities, facts.timing);
+        PanelCopyOf(side, facts.plan, outer, panelK, parts != nullptr ? parts->firstK : 0,
+                    {missed * lead, 1 - alone, isInStep, sharers.neighboursLag}, facts.abilities, facts.timing);
     if (sizes.copiesScales) {
         const double spanK = std::min(k, 1.0 * sizes.scaleK * sizes.stepK * facts.t.base.k);
         const ReadCost scales = ScaleReadCost(side, facts.plan.problem, outer, spanK, facts.timing);
@@ -177,6 +178,7 @@ inline TaskWork TaskOf(const PlanFacts& facts, TaskExtent task, const SplitParts
         meanMissing += panels * reads.meanMissingPanels;
         shares[static_cast<uint32_t>(side)] = reads.coldPanels;
     }
+    fromL2 += parts == nullptr ? m * n * facts.ResultBytes() / std::max(tile.blocks, 1.0) : 0;
     own = std::max(own, 1.0);
     meanOwn = std::max(meanOwn, 1.0);
     // Each copy that misses queues for HBM, however short it is. A core with more misses than the others falls behind

@@ -67,6 +67,7 @@ struct TileDeal {
     TaskExtent largestSplit;
     double fullTiles;  ///< Of the busiest core. Its other tiles have the mean extent `rest`.
     TaskExtent rest;
+    double mostFullTiles = 0;  ///< Of any core, if the tiles are counted.
 
 private:
     static constexpr double kMostCounted = 256;
@@ -106,7 +107,7 @@ private:
             // A tile's time goes with its area or with its sides, as the cube unit or the copies bound it.
             share.weight += m * n * (full.m + full.n) + (m + n) * full.m * full.n;
             if (m == full.m && n == full.n) {
-                ++share.fullTiles;
+                mostFullTiles = std::max(mostFullTiles, ++share.fullTiles);
             } else {
                 share = {share.weight, share.fullTiles, share.others + 1, share.m + m, share.n + n};
             }

@@ -107,6 +107,7 @@ private:
             Offer(best, direct);
         }
         OfferWholeRows(best, *plan);
+        OfferLongPanels(best, *plan);
         Nominate(best);
         Candidate split;
         OfferStream(split, *plan);
@@ -223,9 +224,16 @@ private:
         for (const uint64_t tasks : {cores, 2 * cores, cores / 2}) {
             if (const auto slices = static_cast<uint32_t>(tasks / tiles);
                 areSlicesOpen && slices > CeilDiv(tasks, cores)) {
-                plan.tiling.single.k = SliceLength(plan, slices);
-                Offer(best, plan);
+                OfferSliced(best, plan, slices);
             }
+        }
+    }
+
+    /// Unless it is asked for, a split that leaves K whole is of no use.
+    void OfferSliced(Candidate& best, Plan plan, uint32_t slices) const {
+        plan.tiling.single.k = SliceLength(plan, slices);
+        if (plan.tiling.single.k < plan.problem.shape.k || request_.schedule.split == KSplit::Slices) {
+            Offer(best, plan);
         }
     }
 
@@ -303,12 +311,12 @@ private:
         }
     }
 
-    /// Its first Mmad starts sooner, which counts where K has few blocks.
+    /// Its first Mmad starts sooner, which counts in a short kernel.
     void OfferNorm(Candidate& best) const {
         Plan plan = best.plan;
         plan.switches.kind = MatmulTemplate::Norm;
         plan.switches.kReorder = plan.schedule.prefetches = false;
-        if (freedom_.choosesSwitches && !plan.problem.IsScaled() && plan.tiling.single.k <= 16 * plan.tiling.base.k) {
+        if (freedom_.choosesSwitches && !plan.problem.IsScaled()) {
             OfferIfValid(best, plan);
         }
     }
@@ -339,8 +347,7 @@ private:
                 OfferSlices(best, plan);
                 plan.schedule.split = KSplit::Slices;
                 for (uint32_t slices = 2; slices <= 4 && MayFillLastRound(plan); ++slices) {
-                    plan.tiling.single.k = SliceLength(plan, slices);
-                    Offer(best, plan);
+                    OfferSliced(best, plan, slices);
                 }
             }
         }
