@@ -1,8 +1,10 @@
 // The automatic choice's modelled times on the 950, for the products that docs/performance.md compares with the
-// vendor's samples and with CATLASS. Each has the types and the order of B that its peer has.
+// vendor's samples and with CATLASS. Each has the types and the order of B that its peer has. It also times block
+// scales, and a graph in registers and on tensors.
 #include <exception>
 #include <stdexcept>
 #include <type_traits>
+#include <vector>
 
 #include "cubekit/cubekit.hpp"
 #include "cubekit/emu/timing/dry_run.hpp"
@@ -78,6 +80,46 @@ void PrintLayers(const char* title, const Layer (&layers)[8]) {
     }
 }
 
+/// Without them and with them. Experts share the rows equally.
+void PrintBlockScales(GemmCoord shape, uint32_t experts = 1) {
+    constexpr uint32_t kBlock = 128;
+    detail::emu::DryRun run(SettingsFor950());
+    const Device device;
+    const Matrix<float8_e4m3_t> x({shape.m, shape.k});
+    const Matrix<float8_e4m3_t> w({experts * shape.n, shape.k});
+    const Matrix<float> scalesX({shape.m, shape.k / kBlock});
+    const Matrix<float> scalesW({experts * shape.n / kBlock, shape.k / kBlock});
+    const Matrix<bfloat16_t> y({shape.m, shape.n});
+    const auto sizes = device.Upload<int64_t>(std::vector<int64_t>(experts, shape.m / experts), {1, experts});
+    const auto time = [&](const auto& a, const auto& b) {
+        const Status status =
+            experts == 1 ? Gemm(device, a, b, y) : Gemm(device, a, Stacked(b, experts), y, GroupedAlongM(sizes));
+        if (!status) {
+            throw std::runtime_error(ToString(status));
+        }
+        return ProfileOf(run.recordings.back()).microseconds;
+    };
+    const double plain = time(x, Transposed(w));
+    const double scaled = time(BlockScaled(x, scalesX), Transposed(BlockScaled(w, scalesW)));
+    fmt::print("{:>18}{:9}{:10.1f}{:10.1f}{:7.2f}\n", shape, experts, plain, scaled, scaled / plain);
+}
+
+/// An operator with these parameters cannot run in registers.
+struct GeluOnTensors {
+    static constexpr uint32_t kTemps = op::Gelu::kTemps;
+
+    CUBEKIT_DEVICE void operator()(const VectorOps& v, const Values& out, const Values& x) const {
+        op::Gelu{}(v, out, x);
+    }
+};
+
+template <class Operation>
+double WithBiasAnd(GemmCoord shape) {
+    const Matrix<float> bias({1, shape.n});
+    return Microseconds<half, half>(
+        shape, [&](const MatrixView<half>& c) { return Store(c, Apply(Operation{}, Acc{} + PerColumn(bias))); });
+}
+
 void Print() {
     constexpr GemmCoord kCube{8192, 8192, 8192};
     const auto gelu = [](const MatrixView<float>& c) { return Store(c, GeluTanh(Acc{})); };
@@ -86,6 +128,15 @@ void Print() {
                Microseconds<half, float>(kCube, gelu));
     PrintLayers("Layers tuned on", kTunedOn);
     PrintLayers("Other layers", kOthers);
+    fmt::print("\n{:>18}{:>9}{:>10}{:>10}{:>7}\n", "M x N x K", "experts", "fp8", "scaled", "ratio");
+    for (const GemmCoord shape :
+         {GemmCoord{2048, 4096, 7168}, {2048, 7168, 2048}, {512, 1536, 7168}, {1024, 7168, 512}, {16, 7168, 2048}}) {
+        PrintBlockScales(shape);
+    }
+    PrintBlockScales({128, 4096, 7168}, 16);
+    constexpr GemmCoord kFlat{4096, 4096, 256};
+    fmt::print("\n{} with bias and GELU: in registers {:.1f}, on tensors {:.1f}\n", kFlat, WithBiasAnd<op::Gelu>(kFlat),
+               WithBiasAnd<GeluOnTensors>(kFlat));
 }
 
 }  // namespace
