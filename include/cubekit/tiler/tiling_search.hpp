@@ -375,7 +375,7 @@ private:
     /// One pass over what is still open: the panels' lengths, the order of K and of the tiles, and who stores.
     void Refine(Candidate& best) const {
         // The estimate cannot tell so small a gain from a loss, and panels of the usual length are the safer.
-        constexpr double kLeastGain = 0.003;
+        constexpr double kLeastGain = 0.006;
         const auto offer = [&](const Plan& plan) {
             Candidate other;
             OfferIfValid(other, plan);
