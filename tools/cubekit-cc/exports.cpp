@@ -139,10 +139,9 @@ std::string Exports::AtEnd(const std::vector<std::string>& instances) const {
             words.push_back(token.text);
         }
         words.insert(words.end(), found.words.begin(), found.words.end());
-        text += ExportStatement("Instance" + std::to_string(text.size()),
-                                "ExportKernel(R\"cubekit(" + instance + ")cubekit\", \"" + found.parameterNames +
-                                    "\", &" + instance + ", " + MemberLister(members_.Of(words)) + ")") +
-                "\n";
+        std::string call = "ExportKernel(R\"cubekit(" + instance + ")cubekit\", \"" + found.parameterNames;
+        call += "\", &" + instance + ", " + MemberLister(members_.Of(words)) + ")";
+        text += ExportStatement("Instance" + std::to_string(text.size()), call) + "\n";
     }
     return text;
 }
