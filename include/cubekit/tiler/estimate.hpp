@@ -145,8 +145,7 @@ private:
             facts_.reuse.missedBytes[0] + facts_.reuse.missedBytes[1] + facts_.reuse.refetchedBytes[0] +
             facts_.reuse.refetchedBytes[1] +
             facts_.timing.writeBackWeight * (facts_.reuse.writtenBytes + facts_.reuse.coldness * split);
-        const double inL2 =
-            (facts_.BytesRead(Side::A) + facts_.BytesRead(Side::B) + stored + crossing) / facts_.l2Rate;
+        const double inL2 = (facts_.BytesRead(Side::A) + facts_.BytesRead(Side::B) + stored + crossing) / facts_.l2Rate;
         // The two do not overlap perfectly.
         return inL2 * Crowding(fromHbm / facts_.hbmRate / inL2);
     }
