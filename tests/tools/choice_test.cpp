@@ -71,6 +71,8 @@ TEST(Choice, IsNearAGoodPlanWhereAnObviousOneIsSlow) {
         {"a conversion gains only with other tiles",
          "--soc 910B4 --shape 11x256x18112 --dtype i8 --random-bias --activation gelu",
          "--nd2nz both --base 16x32x1024"},
+        {"neighbours in step wait for the same misses", "--soc 910B3 --shape 2x4928x28032",
+         "--kernel splitk --base 16x512x32 --single 16x512x14080 --k-reorder --prefetch"},
         {"narrow tiles need long panels", "--soc 950PR_9589 --shape 1x896x29952 --trans-b",
          "--kernel basic --base 16x32x512 --template norm"},
         {"a tile's last piece is short",

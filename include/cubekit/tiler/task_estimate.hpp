@@ -57,9 +57,11 @@ inline PanelReads ReadsOf(const PlanFacts& facts, Side side, double outer, doubl
     const double alone = isRegular ? sharers.orders / sharers.count : 1;
     const bool isInStep =
         isRegular && sharers.neighboursLag == 0 && (facts.HasNeighbours() || IsResident(side, facts.plan));
-    PanelCopy copy =
-        PanelCopyOf(side, facts.plan, outer, panelK, parts != nullptr ? parts->firstK : 0,
-                    {missed * lead, 1 - alone, isInStep, sharers.neighboursLag}, facts.abilities, facts.timing);
+    // Out of step, a core finds the lines that it shares on one side already there. Only the foremost core does not,
+    // and that one often has the narrow last tile, or a round less.
+    const double lag = !isRegular ? 1 : sharers.neighboursLag != 0 ? std::max(sharers.neighboursLag, 0.5) : 0;
+    PanelCopy copy = PanelCopyOf(side, facts.plan, outer, panelK, parts != nullptr ? parts->firstK : 0,
+                                 {missed * lead, 1 - alone, isInStep, lag}, facts.abilities, facts.timing);
     if (sizes.copiesScales) {
         const double spanK = std::min(k, 1.0 * sizes.scaleK * sizes.stepK * facts.t.base.k);
         const ReadCost scales = ScaleReadCost(side, facts.plan.problem, outer, spanK, facts.timing);
