@@ -182,8 +182,8 @@ private:
             period = std::max(period, feed.blocks < total ? uint64_t{feed.blocks} * feed.surgePeriod : 1);
         }
         double& accumulator = accumulators_[policy_.hasTwoAccumulators ? tiles_ % 2 : 0];
-        if (policy_.addsBias && total == 1 &&
-            tiles_ != 0) {  // The one bias table is free once the last Mmad has ended.
+        // The one bias table is free once the last Mmad has ended.
+        if (policy_.addsBias && total == 1 && tiles_ != 0) {
             l0Free_ = std::max(l0Free_, multiplied_ + timing_.mmadLatency);
         }
         multiplied_ = std::max(multiplied_, accumulator);
